@@ -1,0 +1,73 @@
+# How the folders under src/ add their code to libhurstle.
+
+find_package(Threads REQUIRED)
+
+add_library(hurstle_internal INTERFACE)
+target_include_directories(hurstle_internal INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+
+function(hurstle_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PRIVATE hurstle_internal)
+  set_property(GLOBAL APPEND PROPERTY HURSTLE_OBJECTS $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# hurstle_add_vector_objects(name files...) compiles each file once for every vector level and
+# precision. numeric/lanes.h turns the definitions into types and symbol names.
+set(HURSTLE_LEVELS baseline)
+set(HURSTLE_BYTES_baseline 16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND HURSTLE_LEVELS avx2 avx512)
+  set(HURSTLE_BYTES_avx2 32)
+  set(HURSTLE_FLAGS_avx2 -mavx2 -mfma -mtune=haswell)
+  set(HURSTLE_BYTES_avx512 64)
+  set(HURSTLE_FLAGS_avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mtune=skylake-avx512)
+endif()
+
+function(hurstle_add_vector_objects name)
+  foreach(level ${HURSTLE_LEVELS})
+    foreach(bits 32 64)
+      set(target ${name}_${level}_f${bits})
+      hurstle_add_objects(${target} ${ARGN})
+      target_compile_definitions(${target} PRIVATE
+        REAL_BITS=${bits} VECTOR_BYTES=${HURSTLE_BYTES_${level}} VARIANT=${level}_f${bits})
+      target_compile_options(${target} PRIVATE
+        ${HURSTLE_FLAGS_${level}} -ffp-contract=fast -fno-math-errno)
+    endforeach()
+  endforeach()
+endfunction()
+
+# hurstle_add_kernels(name files...) embeds each GPU source file, with its includes expanded, as
+# `const char hst_source_<file name>[]`.
+function(hurstle_add_kernels name)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.clh
+    ${PROJECT_SOURCE_DIR}/src/numeric/portable/*.h)
+  set(generated)
+  foreach(file ${ARGN})
+    get_filename_component(stem ${file} NAME_WE)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${stem}_source.c)
+    add_custom_command(OUTPUT ${output}
+      COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src
+        -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/${file} -DOUTPUT=${output} -DSYMBOL=hst_source_${stem}
+        -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+      DEPENDS ${file} ${headers} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+      COMMENT "Embedding ${file}")
+    list(APPEND generated ${output})
+  endforeach()
+  hurstle_add_objects(${name} ${generated})
+endfunction()
+
+function(hurstle_finish_library)
+  get_property(objects GLOBAL PROPERTY HURSTLE_OBJECTS)
+  add_library(hurstle_shared SHARED ${objects})
+  add_library(hurstle_static STATIC ${objects})
+  foreach(target hurstle_shared hurstle_static)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME hurstle LINKER_LANGUAGE C)
+    target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(${target} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+  endforeach()
+  set_target_properties(hurstle_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  # Worker threads and fork handlers outlive a dlclose, so their code must too.
+  target_link_options(hurstle_shared PRIVATE LINKER:-z,nodelete)
+endfunction()

@@ -1,0 +1,71 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_OPTIONS_SIZE = 4096 };
+
+const char *hst_status_name(hst_status status)
+{
+    switch (status) {
+    case HST_OK:
+        return "ok";
+    case HST_INVALID:
+        return "invalid input";
+    case HST_UNSUPPORTED:
+        return "unsupported here";
+    case HST_OUT_OF_MEMORY:
+        return "out of memory";
+    case HST_COMPILE_ERROR:
+        return "compile error";
+    case HST_DEVICE_FAULT:
+        return "device fault";
+    case HST_IO_ERROR:
+        return "I/O error";
+    case HST_CANCELLED:
+        return "cancelled";
+    }
+    return "unknown status";
+}
+
+const char *hst_version(void)
+{
+    return HURSTLE_VERSION;
+}
+
+void hst_error_set(hst_error *error, hst_status status, const char *format, ...)
+{
+    if (!error)
+        return;
+    /* An argument may be the error's own earlier message. */
+    char message[HST_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (length >= HST_MESSAGE_SIZE)
+        memcpy(message + sizeof message - sizeof "...", "...", sizeof "...");
+    error->status = status;
+    memcpy(error->message, message, strlen(message) + 1);
+}
+
+hst_status hst_options_read(const void *options, void *copy, size_t size, const char *type_name,
+                            hst_error *error)
+{
+    if (!options)
+        return HST_FAIL(error, HST_INVALID, "the %s is NULL", type_name);
+    size_t given = 0;
+    memcpy(&given, options, sizeof given);
+    if (given < sizeof given || given > MAX_OPTIONS_SIZE)
+        return HST_FAIL(error, HST_INVALID, "%s.size is %zu; set it to sizeof(%s)", type_name,
+                        given, type_name);
+    const unsigned char *bytes = options;
+    for (size_t i = size; i < given; i++)
+        if (bytes[i])
+            return HST_FAIL(error, HST_UNSUPPORTED, "the %s sets an option that hurstle %s lacks",
+                            type_name, hst_version());
+    memset(copy, 0, size);
+    memcpy(copy, options, given < size ? given : size);
+    return HST_OK;
+}
