@@ -3,8 +3,13 @@
 #define HURSTLE_H
 
 #include <hurstle/array.h>
+#include <hurstle/buffer.h>
+#include <hurstle/cache.h>
+#include <hurstle/device.h>
 #include <hurstle/diff.h>
+#include <hurstle/module.h>
 #include <hurstle/simulate.h>
 #include <hurstle/status.h>
+#include <hurstle/stream.h>
 
 #endif

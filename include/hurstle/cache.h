@@ -1,0 +1,27 @@
+/* The disk cache of compiled modules: $HURSTLE_CACHE, else $XDG_CACHE_HOME/hurstle, else
+ * ~/.cache/hurstle. Both calls are blocking, and safe beside other threads and processes. */
+#ifndef HURSTLE_CACHE_H
+#define HURSTLE_CACHE_H
+
+#include <hurstle/status.h>
+
+HST_BEGIN_DECLS
+
+typedef struct hst_cache_info {
+    size_t size; /* set to sizeof(hst_cache_info) before the call */
+    int64_t entries;
+    int64_t bytes;
+    int64_t cap_bytes; /* $HURSTLE_CACHE_BYTES, else 256 MiB */
+    char path[4096];
+} hst_cache_info;
+
+/* A cache that does not exist yet is empty. One that cannot be used is an error here that says
+ * why, while compiling goes on without it. */
+HST_API hst_status hst_cache_describe(hst_cache_info *info, hst_error *error);
+
+/* Removes the cache's entries, and no other file. */
+HST_API hst_status hst_cache_clear(hst_error *error);
+
+HST_END_DECLS
+
+#endif

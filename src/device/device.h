@@ -1,0 +1,37 @@
+/* What the rest of the library needs of devices and streams, beyond the public headers. */
+#ifndef HST_DEVICE_DEVICE_H
+#define HST_DEVICE_DEVICE_H
+
+#include <hurstle/buffer.h>
+#include <hurstle/device.h>
+#include <hurstle/module.h>
+#include <hurstle/stream.h>
+
+typedef struct hst_device_limits {
+    hst_device_kind kind;
+    bool is_gpu; /* false for the CPU, also through OpenCL */
+    bool has_f64;
+    int max_threads; /* in a block */
+    int multiprocessors;
+    int64_t max_shared_bytes; /* in a block, with what a kernel must opt in to */
+    int64_t cache_bytes;      /* L2 */
+    int64_t max_buffer_bytes;
+} hst_device_limits;
+
+const hst_device_limits *hst_device_limits_of(const hst_device *device);
+
+/* The stream to queue on. It refuses a stream of another device, and a GPU after fork. NULL gives
+ * the default stream's object, on which calls are queued without waiting. */
+hst_status hst_stream_resolve(hst_device *device, hst_stream *given, hst_stream **resolved,
+                              hst_error *error);
+
+/* Waits for `resolved` if `given` is NULL. */
+hst_status hst_stream_finish(hst_stream *given, hst_stream *resolved, hst_error *error);
+
+/* Queues host work on a resolved CPU stream; the default stream runs it at once. `release`, unless
+ * NULL, is called exactly once, also on failure. A queued task's failure surfaces at the next
+ * wait, and the tasks after it still run. */
+hst_status hst_stream_run(hst_stream *stream, hst_status (*task)(void *context, hst_error *error),
+                          void (*release)(void *context), void *context, hst_error *error);
+
+#endif
