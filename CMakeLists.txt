@@ -34,3 +34,7 @@ if(HURSTLE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(HURSTLE_BENCH)
+  add_subdirectory(bench)
+endif()

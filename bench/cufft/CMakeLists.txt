@@ -1,0 +1,20 @@
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_FOUND)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(NOT CMAKE_CUDA_COMPILER OR NOT TARGET CUDA::cufft)
+  message(STATUS "No CUDA toolkit: the benchmark runs without cuFFT and the raw CUDA ceilings")
+  return()
+endif()
+
+# Machine code for these two, and PTX that the driver compiles for every later card.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75 90)
+endif()
+enable_language(CUDA)
+
+add_library(rival_cufft MODULE ceilings.cu naive.cu tuned.cu)
+set_target_properties(rival_cufft PROPERTIES CUDA_STANDARD 17)
+target_compile_options(rival_cufft PRIVATE -O3 --use_fast_math)
+target_link_libraries(rival_cufft PRIVATE CUDA::cufft)

@@ -1,0 +1,170 @@
+"""Reads the options, and runs and prints the tables that they pick."""
+
+import argparse
+import math
+import os
+import shlex
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from suite import bars, report
+from suite.machine import Description, Machine
+from suite.tables import Results, Table, all_tables
+from suite.timing import Failure, Result
+from suite.worker import ROW_SECONDS, Worker, WorkerLost
+
+RUNTIME = "runtime"
+# A contender that takes the worker down this often leaves the rest of its table.
+MOST_CRASHES = 2
+
+TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), RUNTIME]
+CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
+
+
+def _matches(key: str, words: Collection[str]) -> bool:
+    """`gpu`, `fgn` and `gpu-fgn` all match gpu-fgn-f32."""
+    return any(f"-{word}-" in f"-{key}-" for word in words)
+
+
+def picked(key: str, keys: Sequence[str], only: Collection[str], skip: Collection[str]) -> bool:
+    """Tables and contenders are picked apart: with no word for any of `keys`, all are."""
+    if _matches(key, skip):
+        return False
+    return _matches(key, only) or not any(_matches(other, only) for other in keys)
+
+
+def _words(text: str) -> list[str]:
+    words = text.split(",")
+    for word in words:
+        if not any(_matches(key, [word]) for key in TABLE_KEYS + CONTENDER_KEYS):
+            raise argparse.ArgumentTypeError(f"no table or contender is called {word!r}")
+    return words
+
+
+def _scale(text: str) -> float:
+    scale = float(text)
+    if not (math.isfinite(scale) and 0 < scale <= 1):
+        raise argparse.ArgumentTypeError(f"{text} is not above 0 and at most 1")
+    return scale
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="run.py",
+        description="Times hurstle beside the hardware's ceilings and its rivals, and prints "
+        "Markdown. The exit status is 1 if hurstle fails or gives a wrong result.",
+        epilog=f"Tables: {', '.join(TABLE_KEYS)}. Contenders: {', '.join(CONTENDER_KEYS)}. "
+        "A part of a name picks all that have it: --only gpu-fgn,ours",
+    )
+    build = Path(__file__).resolve().parents[2] / "build"
+    add = parser.add_argument
+    add("--build", type=Path, default=build, metavar="DIR", help="the build folder")
+    for name, verb in (("--only", "run only"), ("--skip", "leave out")):
+        help_text = f"{verb} these tables or contenders, with commas between"
+        add(name, type=_words, action="extend", default=[], metavar="NAMES", help=help_text)
+    add("--scale", type=_scale, default=1.0, metavar="X", help="shrink every job, to try things")
+    add("--opencl", metavar="DEVICE", help="such as opencl:1; by default the first OpenCL GPU")
+    options = parser.parse_args(arguments)
+    options.build = options.build.resolve()
+    if not (options.build / "libhurstle.so").exists():
+        parser.error(f"{options.build} has no libhurstle.so: run `make bench`, or pass --build")
+    return options
+
+
+def _chosen_tables(options: argparse.Namespace, cores: int) -> list[Table]:
+    chosen = []
+    for table in all_tables(options.scale, cores):
+        contenders = [
+            contender
+            for contender in table.contenders
+            if picked(contender.key, CONTENDER_KEYS, options.only, options.skip)
+        ]
+        if contenders and table.rows and picked(table.key, TABLE_KEYS, options.only, options.skip):
+            chosen.append(replace(table, contenders=contenders))
+    return chosen
+
+
+def _run_table(table: Table, worker: Worker) -> Results:
+    results: Results = {}
+    crashes: Counter[str] = Counter()
+    started = time.perf_counter()
+    report.start(table)
+    for label, job in table.rows.items():
+        dropped: dict[str, Result] = {
+            name: Failure("failed", f"left out after {count} crashes")
+            for name, count in crashes.items()
+            if count >= MOST_CRASHES
+        }
+        contenders = [each for each in table.contenders if each.name not in dropped]
+        cells, fatal = worker.measure(job, contenders, table.cell_seconds)
+        crashes.update(fatal)
+        results[label] = cells | dropped
+        report.row(table, label, results[label])
+    report.footnotes(table, results)
+    print(f"<!-- {table.key} took {time.perf_counter() - started:.1f} s -->", file=sys.stderr)
+    return results
+
+
+def _ours_failed(table: Table, results: Results) -> bool:
+    names = [each.name for each in table.contenders if _matches(each.key, ["ours"])]
+    ours = (cells.get(name) for cells in results.values() for name in names)
+    return any(isinstance(result, Failure) and result.kind != "absent" for result in ours)
+
+
+def _run_runtime(build: Path, left_out: list[str]) -> bool:
+    """Runs bench/runtime/, which prints its own table. Gives whether it went wrong."""
+    program = build / "bench" / RUNTIME / "bench_runtime"
+    if not os.access(program, os.X_OK):
+        left_out.append("The runtime's table: bench_runtime was not built.")
+        return False
+    report.say("\n## The device runtime\n")
+    try:
+        status = subprocess.run([program], timeout=ROW_SECONDS, check=False).returncode
+    except subprocess.TimeoutExpired:
+        left_out.append(f"The runtime's table: it was stopped after {ROW_SECONDS:g} s.")
+        return True
+    if status != 0:
+        left_out.append(f"The runtime's table: bench_runtime ended with status {status}.")
+    return status != 0
+
+
+def _print_bars(here: Description, results: dict[str, Results], scaled: bool) -> None:
+    same_card = len(here.cards) == 2 and len(set(here.cards.values())) == 1
+    further = bars.further_bars(here.cores, here.vector_level == "avx512")
+    if further := [bar for bar in further if bar.table in results]:
+        report.bars("Further bars", further, results, scaled)
+    report.bars("Bars", bars.main_bars(same_card), results, scaled)
+    report.say("\nThe GPU's bars are set for an H100.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = _parse(arguments)
+    results: dict[str, Results] = {}
+    left_out = []
+    failed = False
+    with closing(Worker(Machine(options.build, options.opencl))) as worker:
+        try:
+            here = worker.describe()
+        except WorkerLost as reason:
+            print(f"run.py: the library does not start: {reason}", file=sys.stderr)
+            return 1
+        report.machine(here.facts, shlex.join(["bench/run.py", *arguments]))
+        chosen = _chosen_tables(options, here.cores)
+        if not here.cards and any(table.on_gpu for table in chosen):
+            left_out.append("The GPU's tables and rivals: there is no GPU, as the top says.")
+            chosen = [table for table in chosen if not table.on_gpu]
+        for table in chosen:
+            results[table.key] = _run_table(table, worker)
+            failed |= _ours_failed(table, results[table.key])
+    if picked(RUNTIME, TABLE_KEYS, options.only, options.skip):
+        failed |= _run_runtime(options.build, left_out)
+    report.failures(results, left_out)
+    _print_bars(here, results, options.scale != 1)
+    return int(failed)
