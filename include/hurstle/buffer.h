@@ -1,7 +1,8 @@
 /* Buffers, copies, and the caching allocator behind them.
  *
  * Every call is thread-safe. Those with a stream are queued on it, and with NULL are done when they
- * return. Host memory that is not a buffer's must stay valid until the work on it is done. */
+ * return. Host memory must stay valid until the work on it is done, but for the device's pinned
+ * buffers, which may be freed at once. */
 #ifndef HURSTLE_BUFFER_H
 #define HURSTLE_BUFFER_H
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_OPTIONS_SIZE = 4096 };
+enum { MAX_OPTIONS_SIZE = 16384 };
 
 const char *hst_status_name(hst_status status)
 {
@@ -50,16 +50,23 @@ void hst_error_set(hst_error *error, hst_status status, const char *format, ...)
     memcpy(error->message, message, strlen(message) + 1);
 }
 
+static hst_status read_size(const void *sized, size_t *given, const char *type_name,
+                            hst_error *error)
+{
+    if (!sized)
+        return HST_FAIL(error, HST_INVALID, "the %s is NULL", type_name);
+    memcpy(given, sized, sizeof *given);
+    if (*given < sizeof *given || *given > MAX_OPTIONS_SIZE)
+        return HST_FAIL(error, HST_INVALID, "%s.size is %zu; set it to sizeof(%s)", type_name,
+                        *given, type_name);
+    return HST_OK;
+}
+
 hst_status hst_options_read(const void *options, void *copy, size_t size, const char *type_name,
                             hst_error *error)
 {
-    if (!options)
-        return HST_FAIL(error, HST_INVALID, "the %s is NULL", type_name);
     size_t given = 0;
-    memcpy(&given, options, sizeof given);
-    if (given < sizeof given || given > MAX_OPTIONS_SIZE)
-        return HST_FAIL(error, HST_INVALID, "%s.size is %zu; set it to sizeof(%s)", type_name,
-                        given, type_name);
+    HST_TRY(read_size(options, &given, type_name, error));
     const unsigned char *bytes = options;
     for (size_t i = size; i < given; i++)
         if (bytes[i])
@@ -67,5 +74,16 @@ hst_status hst_options_read(const void *options, void *copy, size_t size, const 
                             type_name, hst_version());
     memset(copy, 0, size);
     memcpy(copy, options, given < size ? given : size);
+    return HST_OK;
+}
+
+hst_status hst_info_write(void *info, const void *full, size_t size, const char *type_name,
+                          hst_error *error)
+{
+    size_t given = 0;
+    HST_TRY(read_size(info, &given, type_name, error));
+    memset(info, 0, given);
+    memcpy(info, full, given < size ? given : size);
+    memcpy(info, &given, sizeof given);
     return HST_OK;
 }

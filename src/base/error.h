@@ -13,6 +13,11 @@ void hst_error_set(hst_error *error, hst_status status, const char *format, ...)
  * sees that the failure is returned. */
 #define HST_FAIL(error, status, ...) (hst_error_set(error, status, __VA_ARGS__), (status))
 
+/* The two commonest failures. `what` is a noun phrase such as "the device". */
+#define HST_FAIL_NULL(error, what) HST_FAIL(error, HST_INVALID, "%s is NULL", what)
+#define HST_FAIL_MEMORY(error, what) \
+    HST_FAIL(error, HST_OUT_OF_MEMORY, "no host memory for %s", what)
+
 /* Returns from the calling function unless `call` gives HST_OK. */
 #define HST_TRY(call)               \
     do {                            \
@@ -25,5 +30,9 @@ void hst_error_set(hst_error *error, hst_status status, const char *format, ...)
  * caller does not have are zero; members of a newer caller that we do not know must be. */
 hst_status hst_options_read(const void *options, void *copy, size_t size, const char *type_name,
                             hst_error *error);
+
+/* Copies `full` into a caller's struct that begins with its size, as far as that size goes. */
+hst_status hst_info_write(void *info, const void *full, size_t size, const char *type_name,
+                          hst_error *error);
 
 #endif

@@ -1,0 +1,21 @@
+/* What the host has. */
+#ifndef HST_BASE_MACHINE_H
+#define HST_BASE_MACHINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The cores that this process may use, by its affinity and its control groups' quota. */
+int hst_machine_cores(void);
+
+/* The least quota, in cores rounded up, of the control groups that `membership` (the text of
+ * /proc/self/cgroup) names under `root` and of those above them; 0 for none. */
+int hst_machine_quota(const char *root, const char *membership);
+
+int64_t hst_machine_total_bytes(void);
+int64_t hst_machine_free_bytes(void);  /* -1 if unknown */
+int64_t hst_machine_cache_bytes(void); /* a core's L2 */
+
+void hst_machine_model(char *text, size_t size);
+
+#endif

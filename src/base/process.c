@@ -1,0 +1,95 @@
+#include "base/process.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_OUTPUT = 1 << 20 };
+
+static bool is_program(const char *path)
+{
+    hst_file_info info;
+    return hst_file_describe(path, &info) && info.is_regular && access(path, X_OK) == 0;
+}
+
+bool hst_program_find(const char *name, char path[HST_PATH_SIZE])
+{
+    if (strchr(name, '/'))
+        return hst_format(path, HST_PATH_SIZE, "%s", name) && is_program(path);
+    const char *folders = hst_environment("PATH");
+    for (const char *next = folders ? folders : "/usr/bin:/bin"; *next;) {
+        int length = (int)strcspn(next, ":");
+        if (length > 0 && hst_format(path, HST_PATH_SIZE, "%.*s/%s", length, next, name) &&
+            is_program(path))
+            return true;
+        next += length + (next[length] == ':');
+    }
+    return false;
+}
+
+/* Gives 0 or an errno. */
+static int spawn(char *const *arguments, int output, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code)
+        return code;
+    /* The caller may be one of our threads, which block every signal. */
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    code = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!code)
+        code = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    if (!code)
+        code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!code)
+        code = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+/* Reads to the end even when nothing more is kept, or the child would block. */
+static void drain(int descriptor, hst_bytes *output)
+{
+    char piece[4096];
+    for (;;) {
+        ssize_t got = read(descriptor, piece, sizeof piece);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return;
+        if (got > 0 && output->size < MAX_OUTPUT)
+            hst_bytes_append(output, piece, (size_t)got);
+    }
+}
+
+hst_status hst_program_run(char *const *arguments, hst_bytes *output, bool *succeeded,
+                           hst_error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return HST_FAIL(error, HST_IO_ERROR, "cannot run %s: %s", arguments[0], strerror(errno));
+    pid_t child = 0;
+    int code = spawn(arguments, ends[1], &child);
+    close(ends[1]);
+    if (!code)
+        drain(ends[0], output);
+    close(ends[0]);
+    if (code)
+        return HST_FAIL(error, HST_IO_ERROR, "cannot run %s: %s", arguments[0], strerror(code));
+    /* Where the program ignores SIGCHLD no status is kept, and this one stays 0. */
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    *succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    return HST_OK;
+}

@@ -1,0 +1,54 @@
+#include "base/thread.h"
+
+#include <signal.h>
+
+static hst_once watching = HST_ONCE_INIT;
+/* Written only in a new child, which has one thread. */
+static unsigned generation = 1;
+
+bool hst_thread_start(hst_thread *thread, void *(*function)(void *context), void *context)
+{
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    /* A thread's own faults must still reach the handler of a debugger or sanitizer. */
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    sigdelset(&blocked, SIGILL);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int failure = pthread_create(thread, NULL, function, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure == 0;
+}
+
+void hst_thread_join(hst_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+void hst_thread_detach(hst_thread thread)
+{
+    pthread_detach(thread);
+}
+
+void hst_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    pthread_atfork(before, in_parent, in_child);
+}
+
+static void count_fork(void)
+{
+    generation++;
+}
+
+static void watch_forks(void)
+{
+    hst_at_fork(NULL, NULL, count_fork);
+}
+
+unsigned hst_fork_generation(void)
+{
+    hst_run_once(&watching, watch_forks);
+    return generation;
+}
