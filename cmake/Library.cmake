@@ -6,10 +6,15 @@ add_library(hurstle_internal INTERFACE)
 target_include_directories(hurstle_internal INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 
+# The objects go into the library, or into the target HURSTLE_INTO where a test sets that.
 function(hurstle_add_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PRIVATE hurstle_internal)
-  set_property(GLOBAL APPEND PROPERTY HURSTLE_OBJECTS $<TARGET_OBJECTS:${name}>)
+  if(HURSTLE_INTO)
+    target_sources(${HURSTLE_INTO} PRIVATE $<TARGET_OBJECTS:${name}>)
+  else()
+    set_property(GLOBAL APPEND PROPERTY HURSTLE_OBJECTS $<TARGET_OBJECTS:${name}>)
+  endif()
 endfunction()
 
 # hurstle_add_vector_objects(name files...) compiles each file once for every vector level and
@@ -41,7 +46,7 @@ endfunction()
 # `const char hst_source_<file name>[]`.
 function(hurstle_add_kernels name)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.clh
-    ${PROJECT_SOURCE_DIR}/src/numeric/portable/*.h)
+    ${PROJECT_SOURCE_DIR}/src/*/portable/*.h)
   set(generated)
   foreach(file ${ARGN})
     get_filename_component(stem ${file} NAME_WE)

@@ -6,6 +6,15 @@ add_library(hurstle_test_support STATIC ${support})
 target_include_directories(hurstle_test_support PUBLIC . ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(hurstle_test_support PUBLIC hurstle_static hurstle_internal ${CMOCKA_LIBRARY})
 
+# FFTW and Random123, which tests compare with. The library uses neither.
+find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+find_library(FFTW_LIBRARY fftw3 REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+add_library(hurstle_oracles INTERFACE)
+target_include_directories(hurstle_oracles SYSTEM INTERFACE
+  ${FFTW_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(hurstle_oracles INTERFACE ${FFTW_LIBRARY})
+
 # hurstle_add_test(name [DEVICES] [SOURCES files...] [LIBRARIES libraries...]) builds test_<name>.c.
 # With DEVICES it runs once for each back end, whose name is its argument, as the test
 # <name>.<device>. A program that exits with 77 is reported as skipped.

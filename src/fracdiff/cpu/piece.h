@@ -1,0 +1,33 @@
+/* What the CPU's driver shares with its vector code. */
+#ifndef HST_FRACDIFF_CPU_PIECE_H
+#define HST_FRACDIFF_CPU_PIECE_H
+
+#include "numeric/cpu/fft.h"
+
+typedef struct hst_diff_tables {
+    int64_t window;
+    int64_t halo;
+    void *weights;
+    /* For the FFT methods alone: */
+    hst_fft fft;
+    void *gains;
+    void *spectrum; /* rows of vectors, in bit-reversed order */
+} hst_diff_tables;
+
+/* Some results of one series. */
+typedef struct hst_diff_piece {
+    const void *in;
+    int64_t length;
+    int64_t start; /* of the piece, which is `from` or a little before */
+    int64_t from;
+    int64_t to;
+    void *out; /* the result at `from` */
+} hst_diff_piece;
+
+/* `work` holds the transform's points. */
+typedef void hst_diff_piece_function(const hst_diff_tables *tables, const hst_diff_piece *piece,
+                                     void *work);
+HST_DECLARE_VARIANTS(hst_diff_piece_function, hst_diff_directly);
+HST_DECLARE_VARIANTS(hst_diff_piece_function, hst_diff_by_fft);
+
+#endif

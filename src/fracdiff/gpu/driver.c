@@ -1,0 +1,192 @@
+/* The driver for CUDA and OpenCL: picks the method, uploads its tables and launches it. */
+#include "base/error.h"
+#include "base/size.h"
+#include "fracdiff/gpu/sweeps.h"
+#include "numeric/rows.h"
+#include "numeric/turn.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const char hst_source_diff_direct[];
+extern const char hst_source_diff_fused[];
+
+enum {
+    LONGEST_DIRECT_WINDOW = 64,
+    DIRECT_THREADS = 128,
+    DIRECT_RESULTS = 7,
+    FEWEST_FUSED_BITS = 10,
+    PIECES_A_LAUNCH = 1 << 24,
+};
+
+typedef struct gpu_driver {
+    hst_filter_driver driver;
+    hst_device *device;
+    int64_t window;
+    int64_t tile; /* results that a block of the direct kernel does at once */
+    int64_t span; /* results in a piece of the body */
+    hst_buffer *weights;
+    hst_gpu_kernel direct;
+    /* For the FFT methods alone, which have one of the last two: */
+    hst_buffer *gains;
+    hst_buffer *spectrum;
+    hst_fft_kernel fused;
+    hst_diff_sweeps sweeps;
+} gpu_driver;
+
+static hst_status run_direct(const gpu_driver *self, const hst_filter_rows *rows,
+                             const hst_diff_layout *layout, int missing, hst_buffer *doubts,
+                             hst_stream *stream, hst_error *error)
+{
+    int only_doubted = doubts != NULL;
+    hst_argument arguments[] = {HST_BUFFER(self->weights),
+                                HST_MEMORY(&rows->in),
+                                HST_MEMORY(&rows->out),
+                                HST_VALUE(*layout),
+                                HST_VALUE(missing),
+                                HST_VALUE(only_doubted),
+                                HST_BUFFER(doubts ? doubts : self->weights)};
+    return hst_gpu_kernel_launch(&self->direct, rows->in.shape[0] * layout->pieces, arguments,
+                                 HST_COUNT(arguments), stream, error);
+}
+
+static hst_status run_fused(const gpu_driver *self, const hst_filter_rows *rows,
+                            const hst_diff_layout *layout, hst_stream *stream, hst_error *error)
+{
+    int64_t pieces = rows->in.shape[0] * layout->pieces;
+    HST_SCOPED(buffer) doubts = NULL;
+    HST_TRY(hst_buffer_create(self->device, pieces * (int64_t)sizeof(int), stream, &doubts, error));
+    hst_argument arguments[] = {HST_BUFFER(self->spectrum), HST_BUFFER(self->gains),
+                                HST_MEMORY(&rows->in),      HST_MEMORY(&rows->out),
+                                HST_VALUE(*layout),         HST_BUFFER(doubts)};
+    HST_TRY(hst_fft_kernel_launch(&self->fused, pieces, arguments, HST_COUNT(arguments), stream,
+                                  error));
+    return run_direct(self, rows, layout, false, doubts, stream, error);
+}
+
+static hst_status run_series(const gpu_driver *self, const hst_filter_rows *rows,
+                             hst_stream *stream, hst_error *error)
+{
+    hst_diff_layout head = hst_filter_head(rows, self->window, self->tile);
+    hst_diff_layout body = hst_filter_body(rows, self->window, self->span);
+    if (head.pieces > 0)
+        HST_TRY(run_direct(self, rows, &head, rows->head_missing, NULL, stream, error));
+    if (body.pieces == 0)
+        return HST_OK;
+    if (self->fused.turns)
+        return run_fused(self, rows, &body, stream, error);
+    if (self->spectrum)
+        return hst_diff_sweeps_run(&self->sweeps, self->spectrum, self->gains, rows, &body, stream,
+                                   error);
+    return run_direct(self, rows, &body, false, NULL, stream, error);
+}
+
+static hst_status run(hst_filter_driver *driver, const hst_filter_rows *rows, hst_stream *stream,
+                      hst_error *error)
+{
+    const gpu_driver *self = (const gpu_driver *)driver;
+    int64_t most_pieces = rows->in.shape[1] / hst_min(self->tile, self->span) + 2;
+    int64_t at_once = hst_max(1, PIECES_A_LAUNCH / most_pieces);
+    for (int64_t done = 0; done < rows->in.shape[0]; done += at_once) {
+        hst_filter_rows part = *rows;
+        part.in = hst_rows_slice(&rows->in, done, at_once);
+        part.out = hst_rows_slice(&rows->out, done, at_once);
+        HST_TRY(run_series(self, &part, stream, error));
+    }
+    return HST_OK;
+}
+
+static void destroy(hst_filter_driver *driver)
+{
+    gpu_driver *self = (gpu_driver *)driver;
+    hst_buffer_free(self->weights);
+    hst_buffer_free(self->gains);
+    hst_buffer_free(self->spectrum);
+    hst_fft_kernel_free(&self->fused);
+    hst_diff_sweeps_free(&self->sweeps);
+    free(self);
+}
+
+/* Frees `table`, which is NULL if there was no memory for it. */
+static hst_status upload(const gpu_driver *self, void *table, int64_t count, hst_dtype dtype,
+                         hst_buffer **buffer, hst_error *error)
+{
+    if (!table)
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the weights");
+    int64_t bytes = count * (int64_t)hst_dtype_size(dtype);
+    hst_status status = hst_gpu_upload(self->device, table, bytes, buffer, error);
+    free(table);
+    return status;
+}
+
+static hst_status upload_spectrum(gpu_driver *self, const hst_filter *filter, int64_t size,
+                                  hst_error *error)
+{
+    double *spectrum = NULL;
+    HST_TRY(hst_filter_spectrum(filter, size, &spectrum, error));
+    for (int64_t i = 0; filter->dtype == HST_F32 && i < size + 2; i++) {
+        float narrow = (float)spectrum[i];
+        memcpy((char *)spectrum + i * (int64_t)sizeof narrow, &narrow, sizeof narrow);
+    }
+    return upload(self, spectrum, size + 2, filter->dtype, &self->spectrum, error);
+}
+
+/* Up to 64 KB of points, two blocks share a multiprocessor and hide each other's waits. */
+static double fused_point_cost(hst_dtype dtype, int bits)
+{
+    return bits + (bits > (dtype == HST_F32 ? 13 : 12) ? 18 : 12);
+}
+
+static hst_status plan_fft(gpu_driver *self, const hst_filter *filter, hst_error *error)
+{
+    const hst_device_limits *limits = hst_device_limits_of(self->device);
+    int bits = hst_filter_best_bits(filter, FEWEST_FUSED_BITS,
+                                    hst_fft_block_bits(limits, filter->dtype), fused_point_cost);
+    if (bits > 0) {
+        self->driver.method_name = "overlap-save";
+        HST_TRY(hst_fft_kernel_create(
+            self->device, hst_fft_shape_for(limits, filter->dtype, bits, HST_FFT_ALONE),
+            hst_source_diff_fused, "diff_fused", "", &self->fused, error));
+    } else {
+        self->driver.method_name = "fft";
+        HST_TRY(hst_diff_sweeps_create(self->device, filter, &self->sweeps, error));
+        bits = self->sweeps.size_bits;
+    }
+    self->span = 2 * (hst_power_of_two(bits) - hst_filter_halo(filter->window));
+    HST_TRY(
+        upload(self, hst_filter_gains(filter), filter->window, filter->dtype, &self->gains, error));
+    return upload_spectrum(self, filter, hst_power_of_two(bits), error);
+}
+
+static hst_status plan(gpu_driver *self, const hst_filter *filter, hst_error *error)
+{
+    HST_TRY(hst_fft_check_device(self->device, filter->dtype, error));
+    /* Short series would leave most of a full block idle. */
+    bool is_short = filter->length > 0 && filter->length <= DIRECT_THREADS * DIRECT_RESULTS / 2;
+    self->direct.threads = is_short ? 32 : DIRECT_THREADS;
+    self->tile = (int64_t)self->direct.threads * DIRECT_RESULTS;
+    self->span = self->tile;
+    HST_TRY(hst_gpu_kernel_build(self->device, hst_source_diff_direct, "diff_direct", filter->dtype,
+                                 &self->direct.kernel, error, "-DTHREADS=%d -DRESULTS=%d",
+                                 self->direct.threads, DIRECT_RESULTS));
+    HST_TRY(upload(self, hst_filter_weights(filter), filter->window, filter->dtype, &self->weights,
+                   error));
+    return hst_filter_wants_fft(filter, LONGEST_DIRECT_WINDOW) ? plan_fft(self, filter, error)
+                                                               : HST_OK;
+}
+
+hst_status hst_filter_plan_gpu(hst_device *device, const hst_filter *filter,
+                               hst_filter_driver **driver, hst_error *error)
+{
+    gpu_driver *self = malloc(sizeof *self);
+    if (!self)
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a plan");
+    *self = (gpu_driver){
+        .driver = {run, destroy, "direct"}, .device = device, .window = filter->window};
+    hst_status status = plan(self, filter, error);
+    if (status == HST_OK)
+        *driver = &self->driver;
+    else
+        destroy(&self->driver);
+    return status;
+}

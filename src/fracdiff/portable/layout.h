@@ -1,0 +1,39 @@
+/* How a run is cut into pieces, and the constants of the FFT methods' guard. The host and the
+ * kernels share it.
+ *
+ * The FFT methods are overlap-save. A piece is two neighbouring segments of one series, which ride
+ * one complex transform as its real and imaginary parts. Each has `halo` values of history and
+ * gives span / 2 results. The piece's first value is taken off as a level and added back after.
+ *
+ * A transform spreads the rounding error of its largest value over all of its results. So a result
+ * is trusted only if its own window holds a value within 2^TRUST_BITS of that one. The others are
+ * worked out again: directly, or by a transform that leaves the large values out. */
+#ifndef HST_FRACDIFF_PORTABLE_LAYOUT_H
+#define HST_FRACDIFF_PORTABLE_LAYOUT_H
+
+#define TRUST_BITS (REAL_BITS == 32 ? 8 : 12)
+/* Values from 2^HUGE_BITS could overflow inside a transform, and are scaled down by as much. */
+#define HUGE_BITS (REAL_BITS == 32 ? 64 : 512)
+/* The first partial sums hold too few values to be trusted, so they are always direct. */
+#define DIRECT_HEAD 256
+/* Halos and pieces start at multiples of this, which is a whole number of vectors. */
+#define PIECE_ALIGNMENT 16
+
+/* Offsets and strides count elements. A position is an index along a row of the input, and
+ * `out_offset` is where position 0 would be. */
+typedef struct hst_diff_layout {
+    int64_t in_offset;
+    int64_t in_stride;
+    int64_t out_offset;
+    int64_t out_stride;
+    int64_t length;
+    int64_t from;   /* results are wanted from here ... */
+    int64_t to;     /* ... up to here */
+    int64_t origin; /* piece p covers positions from origin + p span */
+    int64_t span;
+    int64_t pieces; /* in a series */
+    int64_t window;
+    int64_t halo;
+} hst_diff_layout;
+
+#endif

@@ -1,0 +1,124 @@
+/* w[0] = 1 and w[k] = -w[k - 1] (d - k + 1) / k: the binomial series of (1 - B)^d (Hosking, 1981),
+ * for any real d. The product runs in long double, so that late weights are right to rounding. */
+#include "fracdiff/weights.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Past this, the weights of the whole differences alone overflow f64. */
+enum { MOST_WHOLE_DIFFERENCES = 1024 };
+
+static long double next_weight(long double previous, double d, int64_t k)
+{
+    return previous * (((long double)(k - 1) - d) / (long double)k);
+}
+
+/* With nothing cut off, taking whole differences first changes nothing. */
+static int64_t whole_differences(const hst_diff_options *options)
+{
+    return options->whole_first && !options->expanding ? (int64_t)options->d : 0;
+}
+
+static hst_status too_large(const hst_diff_options *options, hst_error *error)
+{
+    return HST_FAIL(error, HST_INVALID, "the weights of d %g are too large for %s", options->d,
+                    options->dtype == HST_F32 ? "f32" : "f64");
+}
+
+static hst_status count_by_threshold(const hst_diff_options *options, int64_t *count,
+                                     hst_error *error)
+{
+    double threshold = options->threshold != 0 ? options->threshold : HST_DEFAULT_THRESHOLD;
+    if (!(threshold > 0 && threshold <= 1))
+        return HST_FAIL(error, HST_INVALID, "threshold is %g; it must be in (0, 1]", threshold);
+    double d = options->d - (double)whole_differences(options);
+    long double weight = 1;
+    for (*count = 1; *count <= HST_MAX_THRESHOLD_WINDOW; ++*count) {
+        weight = next_weight(weight, d, *count);
+        if (fabs((double)weight) < threshold)
+            return HST_OK;
+        if (fabsl(weight) > DBL_MAX)
+            return too_large(options, error);
+    }
+    return HST_FAIL(error, HST_INVALID,
+                    "with d %g, threshold %g keeps more than %" PRId64
+                    " weights; raise the threshold, or give a window",
+                    options->d, threshold, HST_MAX_THRESHOLD_WINDOW);
+}
+
+hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, hst_error *error)
+{
+    if (!isfinite(options->d))
+        return HST_FAIL(error, HST_INVALID, "d is %g; it must be finite", options->d);
+    if ((options->threshold != 0) + (options->window != 0) + options->expanding > 1)
+        return HST_FAIL(error, HST_INVALID, "give only one of threshold, window and expanding");
+    if (options->whole_first && options->d < 0)
+        return HST_FAIL(error, HST_INVALID,
+                        "d is %g; taking whole differences first needs it to be 0 or more",
+                        options->d);
+    if (options->whole_first && options->d > MOST_WHOLE_DIFFERENCES)
+        return too_large(options, error);
+    int64_t count = options->expanding ? options->length : options->window;
+    if (count == 0 && !options->expanding)
+        HST_TRY(count_by_threshold(options, &count, error));
+    int64_t most = HST_MAX_WINDOW - whole_differences(options);
+    if (count < 1 || count > most)
+        return HST_FAIL(error, HST_INVALID, "%s is %" PRId64 "; it must be from 1 to %" PRId64,
+                        options->expanding ? "the length under an expanding window" : "window",
+                        count, most);
+    *window = count + whole_differences(options);
+    return HST_OK;
+}
+
+/* Multiplies the `kept` weights of the remainder by (1 - B)^whole. Away from the cut those are the
+ * weights of d itself; only the last `whole` need the product, which would cancel elsewhere. */
+static void mend_cut(double *weights, int64_t kept, double remainder, int64_t whole)
+{
+    long double tail[MOST_WHOLE_DIFFERENCES + 1] = {0};
+    long double weight = 1;
+    for (int64_t k = 0; k < kept; k++) {
+        if (kept - k <= whole)
+            tail[kept - k] = weight;
+        weight = next_weight(weight, remainder, k + 1);
+    }
+    for (int64_t past = 0; past < whole; past++) {
+        long double sum = 0;
+        long double binomial = 1;
+        for (int64_t j = 1; j <= whole; j++) {
+            binomial = next_weight(binomial, (double)whole, j);
+            if (j > past)
+                sum += binomial * tail[j - past];
+        }
+        weights[kept + past] = (double)sum;
+    }
+}
+
+hst_status hst_weights_create(const hst_diff_options *options, int64_t window, double **weights,
+                              hst_error *error)
+{
+    double *table = hst_allocate(window, sizeof *table);
+    if (!table)
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for %" PRId64 " weights", window);
+    long double weight = 1;
+    for (int64_t k = 0; k < window; k++) {
+        table[k] = (double)weight;
+        weight = next_weight(weight, options->d, k + 1);
+    }
+    int64_t whole = whole_differences(options);
+    if (whole > 0)
+        mend_cut(table, window - whole, options->d - (double)whole, whole);
+    double total = 0;
+    for (int64_t k = 0; k < window; k++)
+        total += fabs(table[k]);
+    if (!(total <= (options->dtype == HST_F32 ? FLT_MAX : DBL_MAX))) {
+        free(table);
+        return too_large(options, error);
+    }
+    *weights = table;
+    return HST_OK;
+}

@@ -1,0 +1,14 @@
+/* The weights of (1 - B)^d, and how many of them a set of options keeps. */
+#ifndef HST_FRACDIFF_WEIGHTS_H
+#define HST_FRACDIFF_WEIGHTS_H
+
+#include <hurstle/diff.h>
+
+/* Checks the options that shape the window, and gives its length. */
+hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, hst_error *error);
+
+/* The `window` weights of checked options. The caller frees them. */
+hst_status hst_weights_create(const hst_diff_options *options, int64_t window, double **weights,
+                              hst_error *error);
+
+#endif

@@ -1,0 +1,119 @@
+/* Radix-4 transforms over rows of vectors. They recurse depth first, so each pass runs in the
+ * smallest cache that holds it. */
+#include "numeric/cpu/fft_lanes.h"
+
+#include "base/size.h"
+
+/* Joins four transformed quarters, which lie in bit-reversed order. */
+static void join_quarters(point *rows, int64_t quarter, const real *turns)
+{
+    for (int64_t k = 0; k < quarter; k++, turns += 6) {
+        point v[4] = {
+            rows[k],
+            point_multiply(rows[k + quarter], spread_turn(turns + 2)),
+            point_multiply(rows[k + 2 * quarter], spread_turn(turns)),
+            point_multiply(rows[k + 3 * quarter], spread_turn(turns + 4)),
+        };
+        dft_from_reversed(v, 4);
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            rows[k + i * quarter] = v[i];
+    }
+}
+
+/* Leaves four quarters to be transformed, in bit-reversed order. */
+static void split_quarters(point *rows, int64_t quarter, const real *turns)
+{
+    for (int64_t k = 0; k < quarter; k++, turns += 6) {
+        point v[4] = {rows[k], rows[k + quarter], rows[k + 2 * quarter], rows[k + 3 * quarter]};
+        dft(v, 4);
+        rows[k] = v[0];
+        rows[k + quarter] = point_multiply(v[2], spread_turn(turns + 2));
+        rows[k + 2 * quarter] = point_multiply(v[1], spread_turn(turns));
+        rows[k + 3 * quarter] = point_multiply(v[3], spread_turn(turns + 4));
+    }
+}
+
+INLINE void transform_leaf(point *rows, int count)
+{
+    point v[HST_FFT_LEAF_ROWS];
+    fft_copy_points(v, rows, count);
+    dft_from_reversed(v, count);
+    fft_copy_points(rows, v, count);
+}
+
+static void transform(point *rows, int64_t count, const real *turns)
+{
+    if (count == HST_FFT_LEAF_ROWS) {
+        transform_leaf(rows, HST_FFT_LEAF_ROWS);
+    } else if (count == HST_FFT_LEAF_ROWS / 2) {
+        transform_leaf(rows, HST_FFT_LEAF_ROWS / 2);
+    } else {
+        int64_t quarter = count / 4;
+        for (int i = 0; i < 4; i++)
+            transform(rows + i * quarter, quarter, turns + 6 * quarter);
+        join_quarters(rows, quarter, turns);
+    }
+}
+
+void THIS_VARIANT(hst_fft_rows)(const hst_fft *fft, point *rows)
+{
+    transform(rows, fft->rows, fft->pass_turns);
+}
+
+INLINE void convolve_leaf(point *rows, const point *spectrum, int count)
+{
+    point v[HST_FFT_LEAF_ROWS];
+    fft_copy_points(v, rows, count);
+    dft(v, count);
+    UNROLL
+    for (int i = 0; i < count; i++)
+        v[i] = point_swap(point_multiply(v[i], spectrum[dft_reverse(i, count)]));
+    dft(v, count);
+    fft_copy_points(rows, v, count);
+}
+
+static void convolve(point *rows, const point *spectrum, int64_t count, const real *turns)
+{
+    if (count == HST_FFT_LEAF_ROWS) {
+        convolve_leaf(rows, spectrum, HST_FFT_LEAF_ROWS);
+    } else if (count == HST_FFT_LEAF_ROWS / 2) {
+        convolve_leaf(rows, spectrum, HST_FFT_LEAF_ROWS / 2);
+    } else {
+        int64_t quarter = count / 4;
+        split_quarters(rows, quarter, turns);
+        for (int i = 0; i < 4; i++)
+            convolve(rows + i * quarter, spectrum + i * quarter, quarter, turns + 6 * quarter);
+        join_quarters(rows, quarter, turns);
+    }
+}
+
+void THIS_VARIANT(hst_fft_convolve_rows)(const hst_fft *fft, point *rows, const point *spectrum)
+{
+    convolve(rows, spectrum, fft->rows, fft->pass_turns);
+}
+
+void THIS_VARIANT(hst_fft_forward)(const hst_fft *fft, void *values, void *work)
+{
+    real(*pairs)[2] = values;
+    point *rows = work;
+    int64_t blocks = fft->rows / LANES;
+    for (int64_t block = 0; block < blocks; block++) {
+        point v[LANES];
+        for (int k1 = 0; k1 < LANES; k1++) {
+            for (int lane = 0; lane < LANES; lane++) {
+                v[k1].re[lane] = pairs[k1 * fft->rows + block * LANES + lane][0];
+                v[k1].im[lane] = pairs[k1 * fft->rows + block * LANES + lane][1];
+            }
+        }
+        fft_block_to_rows(fft, block, v);
+        fft_store_reversed(fft, hst_reverse_bits(block, hst_log2_up(blocks)), v, rows);
+    }
+    transform(rows, fft->rows, fft->pass_turns);
+    for (int64_t row = 0; row < fft->rows; row++) {
+        for (int lane = 0; lane < LANES; lane++) {
+            pairs[row * LANES + lane][0] = rows[row].re[lane];
+            pairs[row * LANES + lane][1] = rows[row].im[lane];
+        }
+    }
+}

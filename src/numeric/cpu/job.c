@@ -1,0 +1,89 @@
+#include "numeric/cpu/job.h"
+
+#include "base/error.h"
+#include "base/size.h"
+#include "device/array.h"
+#include "device/cpu/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Enough work to repay waking a thread. */
+    VALUES_A_TASK = 1 << 16,
+    /* Long transforms run on fewer threads, so that memory does not grow with the cores. */
+    ALL_SCRATCH_BYTES = 256 << 20,
+    /* Keeps one thread's prefetcher out of the next one's scratch. */
+    SCRATCH_ALIGNMENT = 4096,
+};
+
+void hst_shared_start(hst_shared *shared, void *tables, void (*destroy)(void *tables))
+{
+    atomic_init(&shared->holders, 1);
+    shared->tables = tables;
+    shared->destroy = destroy;
+}
+
+void hst_shared_release(hst_shared *shared)
+{
+    if (atomic_fetch_sub(&shared->holders, 1) == 1)
+        shared->destroy(shared->tables);
+}
+
+typedef struct queued_job {
+    hst_cpu_job job;
+    int64_t items_a_task;
+    int workers;
+    char *scratch;
+    max_align_t arguments[];
+} queued_job;
+
+static void run_task(void *context, int64_t task, int worker)
+{
+    const queued_job *queued = context;
+    const hst_cpu_job *job = &queued->job;
+    int64_t end = hst_min((task + 1) * queued->items_a_task, job->items);
+    for (int64_t item = task * queued->items_a_task; item < end; item++)
+        job->run(job->shared->tables, queued->arguments, item,
+                 queued->scratch + worker * job->scratch_bytes);
+}
+
+static hst_status run_job(void *context, hst_error *error)
+{
+    (void)error;
+    queued_job *queued = context;
+    hst_parallel_for(hst_divide_up(queued->job.items, queued->items_a_task), queued->workers,
+                     run_task, queued);
+    return HST_OK;
+}
+
+static void release_job(void *context)
+{
+    queued_job *queued = context;
+    hst_shared_release(queued->job.shared);
+    free(queued);
+}
+
+hst_status hst_cpu_job_queue(hst_device *device, const hst_cpu_job *job, hst_stream *stream,
+                             hst_error *error)
+{
+    if (job->items == 0)
+        return HST_OK;
+    int64_t items_a_task = hst_max(1, VALUES_A_TASK / job->item_values);
+    int64_t scratch_bytes = hst_round_up(hst_max(1, job->scratch_bytes), SCRATCH_ALIGNMENT);
+    int64_t workers = hst_min(hst_pool_threads(), hst_divide_up(job->items, items_a_task));
+    workers = hst_min(workers, hst_max(1, ALL_SCRATCH_BYTES / scratch_bytes));
+
+    HST_SCOPED(buffer) scratch = NULL;
+    HST_TRY(hst_buffer_create(device, workers * scratch_bytes, stream, &scratch, error));
+    hst_array view = hst_buffer_matrix(scratch, HST_U8, workers, scratch_bytes);
+    HST_TRY(hst_array_use(&view, stream, error));
+    queued_job *queued = malloc(sizeof *queued + job->argument_bytes);
+    if (!queued)
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory to queue work");
+    *queued = (queued_job){*job, items_a_task, (int)workers, hst_buffer_data(scratch)};
+    queued->job.scratch_bytes = scratch_bytes;
+    memcpy(queued->arguments, job->arguments, job->argument_bytes);
+    atomic_fetch_add(&job->shared->holders, 1);
+    return hst_stream_run(stream, run_job, release_job, queued, error);
+}

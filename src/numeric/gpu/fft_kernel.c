@@ -1,0 +1,117 @@
+#include "numeric/gpu/fft_kernel.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
+#include "numeric/turn.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const char hst_source_fft_middle[];
+
+enum { MAX_ARGUMENTS = 24, LEAST_BLOCK_BITS = 10 };
+
+hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_error *error)
+{
+    const hst_device_limits *limits = hst_device_limits_of(device);
+    if (dtype == HST_F64 && !limits->has_f64)
+        return HST_FAIL(error, HST_UNSUPPORTED, "%s has no f64; use f32, or another device",
+                        hst_device_name(device));
+    if (limits->max_threads < 128 || hst_fft_block_bits(limits, dtype) < LEAST_BLOCK_BITS)
+        return HST_FAIL(error, HST_UNSUPPORTED,
+                        "%s gives a block %d threads and %lld bytes of shared memory; the kernels "
+                        "need 128 and 16384",
+                        hst_device_name(device), limits->max_threads,
+                        (long long)limits->max_shared_bytes);
+    return HST_OK;
+}
+
+/* For each pass after the first, exp(-2 pi i power j / (span radix)) at power * span + j. */
+static hst_status upload_turns(hst_device *device, hst_fft_kernel *kernel, hst_error *error)
+{
+    const hst_fft_shape *shape = &kernel->shape;
+    int64_t size = hst_power_of_two(shape->bits);
+    size_t point_bytes = 2 * hst_dtype_size(shape->dtype);
+    void *table = hst_allocate(2 * size, point_bytes);
+    if (!table)
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for an FFT's table");
+    int64_t count = 0;
+    hst_store_complex(table, shape->dtype, 0, hst_turn(0, 1));
+    for (int64_t span = shape->points; span < size; span *= shape->points) {
+        int64_t radix = hst_min(shape->points, size / span);
+        for (int64_t power = 0; power < radix; power++)
+            for (int64_t j = 0; j < span; j++)
+                hst_store_complex(table, shape->dtype, count++, hst_turn(power * j, span * radix));
+    }
+    int64_t bytes = hst_max(count, 1) * (int64_t)point_bytes;
+    hst_status status = hst_gpu_upload(device, table, bytes, &kernel->turns, error);
+    free(table);
+    return status;
+}
+
+hst_status hst_fft_kernel_create(hst_device *device, hst_fft_shape shape, const char *source,
+                                 const char *name, const char *defines, hst_fft_kernel *kernel,
+                                 hst_error *error)
+{
+    *kernel = (hst_fft_kernel){.shape = shape, .launch.threads = hst_fft_shape_threads(&shape)};
+    if (hst_device_limits_of(device)->kind == HST_DEVICE_CUDA)
+        kernel->launch.shared_bytes = (size_t)hst_fft_shape_shared_bytes(&shape);
+    char shape_defines[256];
+    hst_fft_shape_defines(&shape, shape_defines, sizeof shape_defines);
+    HST_TRY(hst_gpu_kernel_build(device, source, name, shape.dtype, &kernel->launch.kernel, error,
+                                 "%s %s", shape_defines, defines));
+    return upload_turns(device, kernel, error);
+}
+
+void hst_fft_kernel_free(hst_fft_kernel *kernel)
+{
+    hst_buffer_free(kernel->turns);
+    kernel->turns = NULL;
+}
+
+hst_status hst_fft_kernel_launch(const hst_fft_kernel *kernel, int64_t transforms,
+                                 const hst_argument *arguments, size_t count, hst_stream *stream,
+                                 hst_error *error)
+{
+    hst_argument all[MAX_ARGUMENTS] = {HST_BUFFER(kernel->turns)};
+    memcpy(all + 1, arguments, count * sizeof *arguments);
+    return hst_gpu_kernel_launch(&kernel->launch, hst_divide_up(transforms, kernel->shape.batch),
+                                 all, count + 1, stream, error);
+}
+
+hst_status hst_fft_middle_create(hst_device *device, hst_dtype dtype, const int *sweep_bits,
+                                 int count, hst_fft_middle *middle, hst_error *error)
+{
+    *middle = (hst_fft_middle){.count = count};
+    for (int i = 0; i < count; i++) {
+        hst_fft_shape shape =
+            hst_fft_shape_for(hst_device_limits_of(device), dtype, sweep_bits[i], HST_FFT_COLUMNS);
+        HST_TRY(hst_fft_kernel_create(device, shape, hst_source_fft_middle, "fft_middle", "",
+                                      &middle->sweeps[i], error));
+    }
+    return HST_OK;
+}
+
+void hst_fft_middle_free(hst_fft_middle *middle)
+{
+    for (int i = 0; i < middle->count; i++)
+        hst_fft_kernel_free(&middle->sweeps[i]);
+}
+
+hst_status hst_fft_middle_run(const hst_fft_middle *middle, int64_t transforms, int size_bits,
+                              int span_bits, hst_buffer *work[2], hst_stream *stream,
+                              hst_error *error)
+{
+    for (int i = 0; i < middle->count; i++) {
+        const hst_fft_kernel *sweep = &middle->sweeps[i];
+        hst_argument arguments[] = {HST_BUFFER(work[0]), HST_BUFFER(work[1]), HST_VALUE(size_bits),
+                                    HST_VALUE(span_bits)};
+        HST_TRY(hst_fft_kernel_launch(sweep, transforms << (size_bits - sweep->shape.bits),
+                                      arguments, HST_COUNT(arguments), stream, error));
+        span_bits += sweep->shape.bits;
+        work[0] = arguments[1].buffer;
+        work[1] = arguments[0].buffer;
+    }
+    return HST_OK;
+}

@@ -1,0 +1,106 @@
+#include "numeric/gpu/fft_shape.h"
+
+#include "base/size.h"
+
+#include <stdio.h>
+
+enum {
+    /* Eight neighbouring f32 columns fill a 32-byte sector of device memory. */
+    COLUMN_BATCH_BITS = 3,
+    /* Shared memory that a kernel may use beside its FFT. */
+    SPARE_SHARED_BYTES = 1024,
+    REGISTERS_A_MULTIPROCESSOR = 65536,
+};
+
+/* OpenCL drivers often allow a large kernel less than they report for the device, so there we stay
+ * within what common GPUs give. */
+static int thread_limit(const hst_device_limits *limits)
+{
+    return (int)hst_min(limits->max_threads, limits->kind == HST_DEVICE_CUDA ? 512 : 256);
+}
+
+static int64_t shared_limit(const hst_device_limits *limits)
+{
+    int64_t bytes = limits->max_shared_bytes;
+    return (limits->kind == HST_DEVICE_CUDA ? bytes : hst_min(bytes, 49152)) - SPARE_SHARED_BYTES;
+}
+
+int64_t hst_fft_shape_shared_bytes(const hst_fft_shape *shape)
+{
+    int64_t size = hst_power_of_two(shape->bits);
+    if (size == shape->points)
+        return 0;
+    int64_t cell_bytes = (int64_t)hst_dtype_size(shape->dtype) * (shape->split ? 1 : 2);
+    return (size + size / shape->points) * shape->batch * cell_bytes;
+}
+
+static bool fits(const hst_device_limits *limits, const hst_fft_shape *shape)
+{
+    return hst_fft_shape_threads(shape) <= thread_limit(limits) &&
+           hst_fft_shape_shared_bytes(shape) <= shared_limit(limits);
+}
+
+/* 32 points a thread take twice the registers of 16, which pays where it saves a trade. */
+static int points_a_thread(hst_dtype dtype, int bits)
+{
+    if (dtype == HST_F32 && hst_divide_up(bits, 5) < hst_divide_up(bits, 4))
+        return 32;
+    return 1 << hst_min(bits, 4);
+}
+
+hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype, int bits,
+                                hst_fft_layout layout)
+{
+    hst_fft_shape shape = {
+        .dtype = dtype,
+        .bits = bits,
+        .points = points_a_thread(dtype, bits),
+        .batch = 1,
+        .turn_step = dtype == HST_F32 ? 32 : 4,
+        .columns = layout == HST_FFT_COLUMNS,
+    };
+    int threads = hst_fft_shape_threads(&shape);
+    if (layout == HST_FFT_ROWS)
+        shape.batch = (int)hst_max(1, 128 / threads);
+    if (layout == HST_FFT_COLUMNS)
+        shape.batch = (int)hst_max(1 << COLUMN_BATCH_BITS, hst_min(256 / threads, 128));
+    shape.split = hst_fft_shape_shared_bytes(&shape) > shared_limit(limits);
+    while (shape.batch > 1 && !fits(limits, &shape))
+        shape.batch /= 2;
+    /* Half of a thread's registers hold its points. */
+    int registers = (int)hst_max(64, shape.points * (int64_t)hst_dtype_size(dtype));
+    shape.resident = (int)hst_max(1, REGISTERS_A_MULTIPROCESSOR / registers /
+                                         hst_max(128, hst_fft_shape_threads(&shape)));
+    return shape;
+}
+
+int hst_fft_block_bits(const hst_device_limits *limits, hst_dtype dtype)
+{
+    int bits = 14;
+    for (; bits > 0; bits--) {
+        hst_fft_shape shape = {dtype, bits, points_a_thread(dtype, bits), .batch = 1,
+                               .split = true};
+        if (fits(limits, &shape))
+            break;
+    }
+    return bits;
+}
+
+void hst_fft_shape_defines(const hst_fft_shape *shape, char *text, size_t size)
+{
+    snprintf(text, size,
+             "-DFFT_BITS=%d -DFFT_SIZE=%d -DFFT_POINTS=%d -DFFT_BATCH=%d -DFFT_TURN_STEP=%d "
+             "-DFFT_RESIDENT=%d -DFFT_COLUMNS=%d -DFFT_SPLIT=%d",
+             shape->bits, 1 << shape->bits, shape->points, shape->batch, shape->turn_step,
+             shape->resident, shape->columns, shape->split);
+}
+
+int hst_fft_cut(const hst_device_limits *limits, hst_dtype dtype, int bits, int fewest,
+                int sweep_bits[HST_FFT_MAX_SWEEPS])
+{
+    int64_t widest = hst_min(hst_fft_block_bits(limits, dtype), dtype == HST_F32 ? 13 : 12);
+    int count = (int)hst_max(fewest, hst_divide_up(bits, widest - COLUMN_BATCH_BITS));
+    for (int i = 0; i < count; i++)
+        sweep_bits[i] = (bits + count - 1 - i) / count;
+    return count;
+}

@@ -1,0 +1,36 @@
+#include "numeric/gpu/kernel.h"
+
+#include "base/error.h"
+#include "device/builtin.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+hst_status hst_gpu_kernel_build(hst_device *device, const char *source, const char *name,
+                                hst_dtype dtype, hst_kernel **kernel, hst_error *error,
+                                const char *format, ...)
+{
+    char defines[512];
+    int used = snprintf(defines, sizeof defines, "-DREAL_BITS=%zu ", 8 * hst_dtype_size(dtype));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(defines + used, sizeof defines - (size_t)used, format, arguments);
+    va_end(arguments);
+    return hst_builtin_kernel(device, source, defines, name, kernel, error);
+}
+
+hst_status hst_gpu_kernel_launch(const hst_gpu_kernel *kernel, int64_t blocks,
+                                 const hst_argument *arguments, size_t count, hst_stream *stream,
+                                 hst_error *error)
+{
+    hst_launch launch = {
+        .grid = {blocks}, .block = {kernel->threads}, .shared_bytes = kernel->shared_bytes};
+    return hst_kernel_launch(kernel->kernel, &launch, arguments, count, stream, error);
+}
+
+hst_status hst_gpu_upload(hst_device *device, const void *table, int64_t bytes, hst_buffer **buffer,
+                          hst_error *error)
+{
+    HST_TRY(hst_buffer_create(device, bytes, NULL, buffer, error));
+    return hst_buffer_write(*buffer, 0, table, bytes, NULL, error);
+}

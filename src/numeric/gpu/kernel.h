@@ -1,0 +1,48 @@
+/* Building and launching the embedded kernels, which CUDA and OpenCL share. */
+#ifndef HST_NUMERIC_GPU_KERNEL_H
+#define HST_NUMERIC_GPU_KERNEL_H
+
+#include "device/device.h"
+
+/* Initialisers for an hst_argument. */
+#define HST_VALUE(variable)                            \
+    {                                                  \
+        .value = &(variable), .size = sizeof(variable) \
+    }
+#define HST_BUFFER(handle) \
+    {                      \
+        .buffer = (handle) \
+    }
+/* An array's memory, which the kernel takes with hst_element_offset, since a cl_mem has none. */
+#define HST_MEMORY(array)                               \
+    {                                                   \
+        .value = &(array)->data, .size = sizeof(void *) \
+    }
+
+#define HST_COUNT(list) (sizeof(list) / sizeof((list)[0]))
+
+static inline int64_t hst_element_offset(const hst_array *array)
+{
+    return array->offset / (int64_t)hst_dtype_size(array->dtype);
+}
+
+typedef struct hst_gpu_kernel {
+    hst_kernel *kernel;
+    int threads;
+    size_t shared_bytes;
+} hst_gpu_kernel;
+
+/* Compiles `name` with REAL_BITS and the definitions that `format` prints. */
+hst_status hst_gpu_kernel_build(hst_device *device, const char *source, const char *name,
+                                hst_dtype dtype, hst_kernel **kernel, hst_error *error,
+                                const char *format, ...) __attribute__((format(printf, 7, 8)));
+
+hst_status hst_gpu_kernel_launch(const hst_gpu_kernel *kernel, int64_t blocks,
+                                 const hst_argument *arguments, size_t count, hst_stream *stream,
+                                 hst_error *error);
+
+/* A new buffer that holds a copy of `table`. */
+hst_status hst_gpu_upload(hst_device *device, const void *table, int64_t bytes, hst_buffer **buffer,
+                          hst_error *error);
+
+#endif

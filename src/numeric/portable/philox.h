@@ -1,0 +1,45 @@
+/* Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3",
+ * 2011) and our layout of its counter, which docs/randomness.md specifies. Users' seeds depend on
+ * both, so neither may change. */
+#ifndef HST_NUMERIC_PORTABLE_PHILOX_H
+#define HST_NUMERIC_PORTABLE_PHILOX_H
+
+#define PHILOX_ROUNDS 10
+
+/* Bits 24 to 31 of the counter's first word say what a draw is for. */
+#define PURPOSE_SPECTRUM 0x00000000U
+
+typedef struct philox_block {
+    words word[4];
+} philox_block;
+
+/* The index is in a word that the first round does not multiply, so draws that differ only in it
+ * share four of their twenty multiplications. */
+INLINE philox_block philox_counter(uint32_t purpose, words index, uint64_t path)
+{
+    philox_block counter = {{spread_word(purpose), index, spread_word((uint32_t)path),
+                             spread_word((uint32_t)(path >> 32))}};
+    return counter;
+}
+
+INLINE philox_block philox_round(philox_block in, uint64_t seed, uint32_t round)
+{
+    philox_block out;
+    words high_0;
+    words high_2;
+    multiply_wide(in.word[0], 0xD2511F53U, &high_0, &out.word[3]);
+    multiply_wide(in.word[2], 0xCD9E8D57U, &high_2, &out.word[1]);
+    out.word[0] = high_2 ^ (in.word[1] ^ spread_word((uint32_t)seed + round * 0x9E3779B9U));
+    out.word[2] = high_0 ^ (in.word[3] ^ spread_word((uint32_t)(seed >> 32) + round * 0xBB67AE85U));
+    return out;
+}
+
+INLINE philox_block philox(philox_block block, uint64_t seed)
+{
+    UNROLL
+    for (uint32_t round = 0; round < PHILOX_ROUNDS; round++)
+        block = philox_round(block, seed, round);
+    return block;
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* The FFT of a real sequence in double precision, for the tables that plans work out once. */
+#ifndef HST_NUMERIC_REAL_FFT_H
+#define HST_NUMERIC_REAL_FFT_H
+
+#include "numeric/turn.h"
+
+/* `values` has room for size + 2 doubles. Its first `size`, a power of two from 32, become the
+ * terms 0 to size / 2 of X[k] = sum over j of x[j] exp(-2 pi i j k / size), as pairs. */
+hst_status hst_real_fft(double *values, int64_t size, hst_error *error);
+
+/* Term k < size of that result. */
+static inline hst_complex hst_real_fft_term(const double *values, int64_t size, int64_t k)
+{
+    if (k <= size / 2)
+        return (hst_complex){values[2 * k], values[2 * k + 1]};
+    return (hst_complex){values[2 * (size - k)], -values[2 * (size - k) + 1]};
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* Arrays as rows of series, and staging the ones that kernels cannot reach as they lie. */
+#ifndef HST_NUMERIC_ROWS_H
+#define HST_NUMERIC_ROWS_H
+
+#include "device/device.h"
+
+/* Refuses any type but f32 and f64. */
+hst_status hst_check_real_type(hst_dtype dtype, hst_error *error);
+
+/* Checks a caller's array of rank 1 or 2 against a plan's device and type, and gives it as a
+ * matrix. `role` is as for hst_array_check. */
+hst_status hst_rows_of_input(const hst_array *array, const char *role, const hst_device *device,
+                             hst_dtype dtype, hst_array *rows, hst_error *error);
+hst_status hst_rows_of_output(const hst_array *array, const char *role, const hst_device *device,
+                              hst_dtype dtype, hst_array *rows, hst_error *error);
+
+/* At most `count` rows, from row `first`. */
+hst_array hst_rows_slice(const hst_array *rows, int64_t first, int64_t count);
+
+/* The first element of a row in host memory. */
+static inline void *hst_rows_address(const hst_array *rows, int64_t row)
+{
+    int64_t element_bytes = (int64_t)hst_dtype_size(rows->dtype);
+    return (char *)rows->data + rows->offset + row * rows->strides[0] * element_bytes;
+}
+
+/* Whether they are in the device's memory, each row's values one after another. */
+bool hst_rows_in_reach(const hst_array *rows, const hst_device *device);
+
+/* How many rows to stage at a time. */
+int64_t hst_rows_a_stage(const hst_array *rows);
+
+/* A matrix of the same shape that is in reach: `rows` itself, or else new memory. Either way the
+ * caller ends with hst_rows_release. */
+hst_status hst_rows_stage(const hst_array *rows, hst_device *device, hst_stream *stream,
+                          hst_array *staged, hst_error *error);
+void hst_rows_release(const hst_array *rows, const hst_array *staged);
+
+/* Ends a run whose queueing gave `status`, as hst_stream_finish does. It waits after a failure too,
+ * so that nothing is still writing the caller's memory. */
+hst_status hst_rows_finish(hst_status status, hst_stream *given, hst_stream *resolved,
+                           hst_error *error);
+
+#endif

@@ -1,0 +1,25 @@
+/* What the CPU's driver shares with its vector code. */
+#ifndef HST_SIMULATE_FGN_CPU_H
+#define HST_SIMULATE_FGN_CPU_H
+
+#include "numeric/cpu/fft.h"
+
+typedef struct hst_fgn_tables {
+    hst_fft fft;
+    bool summed;
+    void *amplitudes; /* a vector for each k1 of each block, the blocks in bit-reversed order */
+} hst_fgn_tables;
+
+typedef struct hst_fgn_pair {
+    uint64_t seed;
+    uint64_t transform;
+    int64_t length;
+    void *paths[2]; /* NULL for one that is not wanted */
+} hst_fgn_pair;
+
+/* `work` holds the transform's points. */
+typedef void hst_fgn_pair_function(const hst_fgn_tables *tables, const hst_fgn_pair *pair,
+                                   void *work);
+HST_DECLARE_VARIANTS(hst_fgn_pair_function, hst_fgn_make_pair);
+
+#endif

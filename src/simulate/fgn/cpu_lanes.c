@@ -1,0 +1,127 @@
+/* One pair of paths on one core. The noise is drawn a block at a time, straight into the first step
+ * of the transform. */
+#include "simulate/fgn/cpu.h"
+
+#include "base/size.h"
+#include "numeric/cpu/fft_lanes.h"
+#include "numeric/cpu/normal.h"
+#include "numeric/portable/philox.h"
+
+enum {
+    CALLS = LANES / 2,
+    /* Philox calls in lockstep, which hides the latency of their multiplications. */
+    TOGETHER = CALLS < 2 ? 1 : 2,
+    CACHE_LINE = 64,
+    /* A longer path would leave the cache again before it is written. */
+    PREFETCH_BYTES = 1 << 16,
+};
+
+/* Frequency k + size / 2 is LANES / 2 vectors after k, and takes the call's last two words. */
+INLINE void draw_words(const hst_fgn_pair *pair, words first, word rows, words radii[LANES],
+                       words angles[LANES])
+{
+    for (int call = 0; call < CALLS; call += TOGETHER) {
+        philox_block blocks[TOGETHER];
+        UNROLL
+        for (int i = 0; i < TOGETHER; i++)
+            blocks[i] =
+                philox_counter(PURPOSE_SPECTRUM, first + (word)(call + i) * rows, pair->transform);
+        UNROLL
+        for (uint32_t round = 0; round < PHILOX_ROUNDS; round++) {
+            UNROLL
+            for (int i = 0; i < TOGETHER; i++)
+                blocks[i] = philox_round(blocks[i], pair->seed, round);
+        }
+        UNROLL
+        for (int i = 0; i < TOGETHER; i++) {
+            radii[call + i] = blocks[i].word[0];
+            angles[call + i] = blocks[i].word[1];
+            radii[call + i + CALLS] = blocks[i].word[2];
+            angles[call + i + CALLS] = blocks[i].word[3];
+        }
+    }
+}
+
+INLINE void draw_block(const hst_fgn_tables *tables, const hst_fgn_pair *pair, int64_t block,
+                       const lanes *amplitudes, point v[LANES])
+{
+    word rows = (word)tables->fft.rows;
+    words first = lane_indices() + (word)block * LANES;
+    words radius_words[LANES];
+    words angles[LANES];
+    lanes radii[LANES];
+    draw_words(pair, first, rows, radius_words, angles);
+    if (tables->summed) {
+        int shift = 31 - hst_log2_up(tables->fft.size);
+        for (int i = 0; i < LANES; i++)
+            angles[i] += ((first + (word)i * rows) << shift) + 0x40000000U;
+    }
+    for (int i = 0; i < LANES; i++)
+        radii[i] = normal_radius(radius_words[i]) * amplitudes[i];
+    for (int i = 0; i < LANES; i++)
+        v[i] = normal_from_polar(radii[i], angles[i]);
+}
+
+/* Fetching the output's lines while the noise is drawn hides the wait for them. */
+INLINE void prefetch_share(const hst_fgn_pair *pair, int64_t place)
+{
+    const int64_t share = (int64_t)LANES * VECTOR_BYTES / 2;
+    int64_t bytes = pair->length * (int64_t)sizeof(real);
+    if (bytes > PREFETCH_BYTES || (place + 1) * share > bytes)
+        return;
+    for (int half = 0; half < 2; half++)
+        if (pair->paths[half])
+            for (int64_t at = 0; at < share; at += CACHE_LINE)
+                __builtin_prefetch((char *)pair->paths[half] + place * share + at, 1, 2);
+}
+
+/* Vector `row` of a path. `parts` is the real or the imaginary part of the first row. */
+INLINE lanes path_vector(const lanes *parts, int64_t row, bool summed, real drift)
+{
+    if (!summed)
+        return parts[2 * row];
+    lanes steps = from_signed(lane_indices() + (word)row * LANES);
+    return multiply_add(steps, spread(drift), parts[2 * row] - parts[0][0]);
+}
+
+INLINE void write_path(real *path, int64_t length, const lanes *parts, bool summed, real drift)
+{
+    int64_t whole = length / LANES;
+    for (int64_t row = 0; row < whole; row++)
+        store_lanes(path + row * LANES, path_vector(parts, row, summed, drift));
+    lanes last = path_vector(parts, whole, summed, drift);
+    for (int lane = 0; lane < length % LANES; lane++)
+        path[whole * LANES + lane] = last[lane];
+}
+
+void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn_pair *pair,
+                                     void *work)
+{
+    /* A copy, so that stores cannot seem to change the seed. */
+    const hst_fgn_pair own = *pair;
+    const hst_fft *fft = &tables->fft;
+    int64_t blocks = fft->rows / LANES;
+    int block_bits = hst_log2_up(blocks);
+    real drifts[2] = {0};
+    for (int64_t place = 0; place < blocks; place++) {
+        int64_t block = hst_reverse_bits(place, block_bits);
+        point v[LANES];
+        prefetch_share(&own, place);
+        draw_block(tables, &own, block, (const lanes *)tables->amplitudes + place * LANES, v);
+        if (block == 0) {
+            /* a[0] Z[0], less the quarter turn that summing added. */
+            drifts[0] = v[0].im[0];
+            drifts[1] = -v[0].re[0];
+        }
+        fft_block_to_rows(fft, block, v);
+        fft_store_reversed(fft, place, v, work);
+    }
+    THIS_VARIANT(hst_fft_rows)(fft, work);
+    for (int half = 0; half < 2; half++) {
+        const lanes *parts = (const lanes *)work + half;
+        if (own.paths[half] && tables->summed)
+            write_path(own.paths[half], own.length, parts, true, drifts[half]);
+        else if (own.paths[half])
+            write_path(own.paths[half], own.length, parts, false, 0);
+    }
+}

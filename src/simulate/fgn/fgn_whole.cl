@@ -1,0 +1,32 @@
+/* Pairs of paths whose transform fits in a block: nothing but the paths touches device memory. */
+#include "simulate/fgn/noise.clh"
+
+FFT_KERNEL void fgn_whole(GLOBAL const point *RESTRICT turns,
+                          GLOBAL const point *RESTRICT amplitudes, uint64_t seed,
+                          uint64_t first_transform, GLOBAL real *RESTRICT out, int64_t offset,
+                          int64_t stride, int64_t first_row, int64_t rows, int length)
+{
+    FFT_SHARED(cells);
+    point v[FFT_POINTS];
+    uint32_t index = BLOCK * FFT_BATCH + FFT_MEMBER;
+    draw_noise(v, amplitudes + FFT_THREAD, seed, first_transform + index, FFT_THREAD, FFT_THREADS,
+               FFT_BITS);
+    point origin = point_of(0, 0);
+    point drift = origin;
+#if SUMMED
+    STATIC_SHARED point origins[FFT_BATCH];
+    STATIC_SHARED point drifts[FFT_BATCH];
+    if (FFT_THREAD == 0)
+        drifts[FFT_MEMBER] = drift_of(v[0]);
+#endif
+    fft(v, cells, turns);
+#if SUMMED
+    if (FFT_THREAD == 0)
+        origins[FFT_MEMBER] = v[0];
+    fft_barrier();
+    origin = origins[FFT_MEMBER];
+    drift = drifts[FFT_MEMBER];
+#endif
+    write_paths(v, out + offset, stride, first_row + 2 * (int64_t)index, rows, length, FFT_THREAD,
+                FFT_THREADS, origin, drift);
+}

@@ -1,0 +1,13 @@
+/* The eigenvalues of the circulant that embeds unit fGn's covariance. */
+#ifndef HST_SIMULATE_FGN_SPECTRUM_H
+#define HST_SIMULATE_FGN_SPECTRUM_H
+
+#include <hurstle/status.h>
+
+/* The size M of the embedding. It is part of the format of seeded paths. */
+int64_t hst_fgn_embedding_size(int64_t steps);
+
+/* Eigenvalues 0 to size / 2, none negative, which the caller frees. The rest mirror them. */
+hst_status hst_fgn_eigenvalues(double hurst, int64_t size, double **eigenvalues, hst_error *error);
+
+#endif

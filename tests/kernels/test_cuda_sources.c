@@ -1,0 +1,78 @@
+/* Every embedded kernel compiles with NVRTC, at every shape of FFT that an H100 would use. This
+ * needs no GPU. */
+#include "device/cuda/nvrtc.h"
+#include "numeric/gpu/fft_shape.h"
+#include "support/rows.h"
+
+#include <stdio.h>
+
+extern const char hst_source_fft_middle[], hst_source_fgn_whole[], hst_source_fgn_first[],
+    hst_source_fgn_origin[], hst_source_fgn_last[], hst_source_diff_direct[],
+    hst_source_diff_fused[], hst_source_diff_survey[], hst_source_diff_sweep[];
+
+static const hst_device_limits H100 = {
+    .kind = HST_DEVICE_CUDA, .max_threads = 1024, .max_shared_bytes = 232448};
+
+static const struct {
+    const char *source;
+    const char *defines;
+    hst_fft_layout layout;
+    int fewest_bits; /* 0 for a kernel with no FFT */
+    int most_bits;
+} kernels[] = {
+    {hst_source_fft_middle, "", HST_FFT_COLUMNS, 5, 10},
+    {hst_source_fgn_whole, "-DSUMMED=0", HST_FFT_ROWS, 5, 14},
+    {hst_source_fgn_whole, "-DSUMMED=1", HST_FFT_ROWS, 5, 14},
+    {hst_source_fgn_first, "-DSUMMED=0", HST_FFT_ROWS, 10, 12},
+    {hst_source_fgn_first, "-DSUMMED=1", HST_FFT_ROWS, 10, 12},
+    {hst_source_fgn_last, "-DSUMMED=0", HST_FFT_COLUMNS, 4, 10},
+    {hst_source_fgn_last, "-DSUMMED=1", HST_FFT_COLUMNS, 4, 10},
+    {hst_source_fgn_origin, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=7", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_fused, "", HST_FFT_ALONE, 10, 14},
+    {hst_source_diff_survey, "-DTHREADS=128 -DGROUP=4096", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_sweep, "-DSWEEP=FIRST -DGROUP=4096", HST_FFT_COLUMNS, 7, 10},
+    {hst_source_diff_sweep, "-DSWEEP=TURN -DGROUP=4096", HST_FFT_COLUMNS, 7, 10},
+    {hst_source_diff_sweep, "-DSWEEP=LAST -DGROUP=4096", HST_FFT_COLUMNS, 7, 10},
+};
+
+static void compile(int kernel, hst_dtype dtype, int bits, int architecture)
+{
+    char shape_defines[256] = "";
+    char options[512];
+    if (bits > 0) {
+        hst_fft_shape shape = hst_fft_shape_for(&H100, dtype, bits, kernels[kernel].layout);
+        hst_fft_shape_defines(&shape, shape_defines, sizeof shape_defines);
+    }
+    snprintf(options, sizeof options, "-DREAL_BITS=%zu %s %s", 8 * hst_dtype_size(dtype),
+             shape_defines, kernels[kernel].defines);
+    assert_ok(hst_nvrtc_check(kernels[kernel].source, options, architecture, &test_error));
+}
+
+static void every_kernel_compiles_at_every_shape(void **state)
+{
+    (void)state;
+    for (int k = 0; k < COUNT(kernels); k++)
+        for (hst_dtype dtype = HST_F64; dtype <= HST_F32; dtype++)
+            for (int bits = kernels[k].fewest_bits; bits <= kernels[k].most_bits; bits++)
+                if (bits <= hst_fft_block_bits(&H100, dtype))
+                    compile(k, dtype, bits, 90);
+}
+
+static void every_kernel_compiles_for_an_older_card(void **state)
+{
+    (void)state;
+    for (int k = 0; k < COUNT(kernels); k++)
+        compile(k, HST_F32, kernels[k].fewest_bits, 75);
+}
+
+int main(void)
+{
+    if (hst_nvrtc_check("", NULL, 90, &test_error) == HST_UNSUPPORTED) {
+        printf("skipped: %s\n", test_error.message);
+        return TEST_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles_at_every_shape),
+                                       cmocka_unit_test(every_kernel_compiles_for_an_older_card)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
