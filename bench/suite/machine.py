@@ -136,7 +136,9 @@ class Machine:
                 facts[title] = f"none: {reason}"
             else:
                 cards[kind] = info.model.decode()
-                parts = (info.model, b"driver " + info.driver, info.compiler)
+                parts = [info.model, b"driver " + info.driver]
+                if info.compiler != info.driver:
+                    parts.append(info.compiler)
                 facts[title] = b", ".join(parts).decode()
         facts["System"] = f"{platform.system()} {platform.machine()}"
         facts["Python"] = ", ".join([platform.python_version(), *_package_versions()])

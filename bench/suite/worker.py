@@ -12,7 +12,7 @@ from suite.jobs import Job
 from suite.machine import Description, Machine
 from suite.timing import Contender, Failure, Result, first_line, measure
 
-ROW_SECONDS = 120.0
+ROW_SECONDS = 60.0
 
 
 class WorkerLost(Exception):

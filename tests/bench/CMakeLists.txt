@@ -1,0 +1,4 @@
+add_test(NAME bench COMMAND sh -c
+  "python3 -c 'import pytest, scipy' || exit 77 && exec python3 -B -m pytest -q -p no:cacheprovider"
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(bench PROPERTIES SKIP_RETURN_CODE 77)
