@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib
+import os
 import platform
 from contextlib import ExitStack
 from ctypes import c_void_p
@@ -140,7 +141,8 @@ class Machine:
                 if info.compiler != info.driver:
                     parts.append(info.compiler)
                 facts[title] = b", ".join(parts).decode()
-        facts["System"] = f"{platform.system()} {platform.machine()}"
+        load = f"load average {os.getloadavg()[0]:.1f} at the start"
+        facts["System"] = f"{platform.system()} {platform.machine()}, {load}"
         facts["Python"] = ", ".join([platform.python_version(), *_package_versions()])
         facts |= self._module_versions()
         return Description(cpu.multiprocessors, cpu.driver.decode(), facts, cards)
