@@ -29,6 +29,7 @@ foreach(folder base device numeric simulate fracdiff)
   add_subdirectory(src/${folder})
 endforeach()
 hurstle_finish_library()
+add_subdirectory(cli)
 
 if(HURSTLE_TESTS)
   enable_testing()

@@ -1,0 +1,33 @@
+/* A CSV file's series in memory, oldest row first. */
+#ifndef HURSTLE_CLI_FORMATS_TABLE_H
+#define HURSTLE_CLI_FORMATS_TABLE_H
+
+#include "arguments.h"
+#include "io/input.h"
+
+typedef struct table_row {
+    int64_t label; /* its offset in `labels` */
+    int64_t line;
+} table_row;
+
+typedef struct table {
+    char *label_name; /* of the date or index column; NULL if there is none */
+    char **names;
+    int64_t series_count;
+    double *values; /* row after row; NaN where a value is missing */
+    table_row *rows;
+    int64_t row_count;
+    char *labels;
+} table;
+
+/* Reads the columns that `wanted` names or numbers, or if it is empty, all that hold numbers but
+ * the date or index. Call table_free on failure too. */
+hst_status table_read(input *in, const word_list *wanted, table *result, hst_error *error);
+void table_free(table *result);
+
+/* A view of shape (series, rows). */
+hst_array table_series(const table *result);
+/* For a table that has a label column. */
+const char *table_label(const table *result, int64_t row);
+
+#endif

@@ -1,0 +1,87 @@
+#include "io/input.h"
+
+#include "allocate.h"
+#include "io/descriptor.h"
+#include "report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static hst_status cannot_read(const input *in, hst_status status, int fault, hst_error *error)
+{
+    return FAIL(error, status, "cannot read %s: %s", in->name, strerror(fault));
+}
+
+hst_status input_open(input *in, const char *path, hst_error *error)
+{
+    bool standard = strcmp(path, "-") == 0;
+    *in = (input){.name = standard ? "standard input" : path, .size = -1};
+    in->descriptor =
+        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat file;
+    if (in->descriptor < 0 || fstat(in->descriptor, &file) != 0)
+        return cannot_read(in, HST_INVALID, errno, error);
+    if (S_ISREG(file.st_mode)) {
+        in->origin = lseek(in->descriptor, 0, SEEK_CUR);
+        if (in->origin >= 0 && file.st_size > in->origin)
+            in->size = file.st_size - in->origin;
+    }
+    int fault = descriptor_read(in->descriptor, IN_TURN, in->head, sizeof in->head, &in->head_size);
+    if (fault)
+        return cannot_read(in, fault == EISDIR ? HST_INVALID : HST_IO_ERROR, fault, error);
+    return HST_OK;
+}
+
+void input_close(input *in)
+{
+    if (in->name && in->descriptor >= 0)
+        close(in->descriptor);
+    in->descriptor = -1;
+}
+
+hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_error *error)
+{
+    size_t known = 0;
+    if (in->position < (int64_t)in->head_size) {
+        known = (size_t)lesser((int64_t)size, (int64_t)in->head_size - in->position);
+        memcpy(bytes, in->head + in->position, known);
+        in->position += (int64_t)known;
+    }
+    size_t fresh = 0;
+    /* A terminal would wait for a second end of input. */
+    if (in->head_size == sizeof in->head) {
+        int64_t offset = in->size < 0 ? IN_TURN : in->origin + in->position;
+        int fault =
+            descriptor_read(in->descriptor, offset, (char *)bytes + known, size - known, &fresh);
+        if (fault)
+            return cannot_read(in, HST_IO_ERROR, fault, error);
+    }
+    in->position += (int64_t)fresh;
+    *count = known + fresh;
+    return HST_OK;
+}
+
+hst_status input_make_seekable(input *in, hst_error *error)
+{
+    if (in->size >= 0)
+        return HST_OK;
+    int scratch = -1;
+    int64_t count = 0;
+    int fault = scratch_open(&scratch);
+    if (!fault) {
+        fault = descriptor_copy(scratch, in->descriptor, &count);
+        close(in->descriptor);
+        in->descriptor = scratch;
+    }
+    if (fault)
+        return FAIL(error, HST_IO_ERROR,
+                    "cannot copy %s to a scratch file in %s: %s; TMPDIR names another folder",
+                    in->name, scratch_folder(), strerror(fault));
+    int64_t consumed = greater(in->position, (int64_t)in->head_size);
+    in->origin = -consumed;
+    in->size = consumed + count;
+    return HST_OK;
+}

@@ -1,0 +1,31 @@
+/* A file or pipe that is being read. */
+#ifndef HURSTLE_CLI_IO_INPUT_H
+#define HURSTLE_CLI_IO_INPUT_H
+
+#include <hurstle.h>
+
+enum { INPUT_HEAD_SIZE = 8 };
+
+typedef struct input {
+    const char *name; /* for messages */
+    int descriptor;
+    int64_t origin;   /* the descriptor's offset of byte 0 */
+    int64_t size;     /* -1 for a pipe */
+    int64_t position; /* of the next byte to be read */
+    /* The first bytes, which tell the format. Reading starts from them all the same. */
+    unsigned char head[INPUT_HEAD_SIZE];
+    size_t head_size;
+} input;
+
+/* "-" is standard input. `in` keeps `path`. Call input_close on failure too. */
+hst_status input_open(input *in, const char *path, hst_error *error);
+void input_close(input *in);
+
+/* `*count` is less than `size` only at the end. */
+hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_error *error);
+
+/* Moves what is left of a pipe into a scratch file, after which `size` is known and `position` may
+ * be set to any byte that was still unread. It does nothing to a file. */
+hst_status input_make_seekable(input *in, hst_error *error);
+
+#endif

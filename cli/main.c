@@ -1,0 +1,85 @@
+#include "arguments.h"
+#include "commands.h"
+#include "progress.h"
+#include "report.h"
+#include "suggest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    const char *summary;
+    hst_status (*run)(char **words, hst_error *error);
+} commands[] = {
+    {"simulate", "simulate paths of a model", command_simulate},
+    {"diff", "fractionally difference the series in a CSV or NPY file", command_diff},
+    {"models", "list the models, or describe one", command_models},
+    {"devices", "list the devices, and say why any back end is missing", command_devices},
+    {"cache", "show or empty the cache of compiled kernels", command_cache},
+};
+
+static void print_help(void)
+{
+    puts("Usage: hurstle COMMAND [ARGUMENTS]\n\n"
+         "Makes and transforms rough and long-memory time series, on the CPU or a GPU.\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        printf("  %-12s%s\n", commands[i].name, commands[i].summary);
+    puts("\n'hurstle COMMAND --help' lists a command's flags; 'hurstle --version' gives the "
+         "release.\nExit status: 0 done; 1 the job failed; 2 bad arguments or input.");
+}
+
+static hst_status run_command(const char *name, char **words, hst_error *error)
+{
+    suggestion nearest = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(words, error);
+        suggestion_offer(&nearest, commands[i].name);
+    }
+    suggestion_offer(&nearest, "--help");
+    suggestion_offer(&nearest, "--version");
+    return FAIL(error, HST_INVALID, "unknown %s '%s'%s", name[0] == '-' ? "flag" : "command", name,
+                nearest.hint[0] ? nearest.hint : "; 'hurstle --help' lists the commands");
+}
+
+static hst_status run(char **words, hst_error *error)
+{
+    if (!words[0])
+        return FAIL(error, HST_INVALID, "no command given; 'hurstle --help' lists them");
+    if (strcmp(words[0], "--version") == 0)
+        printf("hurstle %s\n", hst_version());
+    else if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
+        print_help();
+    else
+        TRY(run_command(words[0], words + 1, error));
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return FAIL(error, HST_IO_ERROR, "cannot write standard output: %s", strerror(errno));
+    return HST_OK;
+}
+
+/* If one is closed, the next file opened would take its number and be sent our notices. It is
+ * opened the wrong way round, so that using it still fails. */
+static void reserve_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+int main(int count, char **words)
+{
+    reserve_standard_descriptors();
+    /* A reader that has had enough ends us quietly; a file-size limit is an error to report. */
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
+
+    hst_error error = {0};
+    hst_status status = run(words + (count > 0), &error);
+    progress_clear();
+    return status == HST_OK ? 0 : report_failure(status, &error);
+}

@@ -1,0 +1,47 @@
+#include "report.h"
+
+#include "progress.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_JOB_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+void error_set(hst_error *error, hst_status status, const char *format, ...)
+{
+    /* The arguments may point into the message that is being replaced. */
+    char message[HST_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    error->status = status;
+    memcpy(error->message, message, strlen(message) + 1);
+}
+
+void notice(const char *format, ...)
+{
+    char line[HST_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = '?';
+    progress_clear();
+    fprintf(stderr, "hurstle: %s\n", line);
+}
+
+int report_failure(hst_status status, const hst_error *error)
+{
+    if (status == HST_COMPILE_ERROR) {
+        /* A compiler's log keeps its lines. */
+        progress_clear();
+        fprintf(stderr, "hurstle: %s\n", error->message);
+    } else {
+        notice("%s", error->message);
+    }
+    return status == HST_INVALID ? EXIT_BAD_INPUT : EXIT_JOB_FAILED;
+}

@@ -1,0 +1,103 @@
+#include "sink.h"
+
+#include "allocate.h"
+#include "matrix.h"
+#include "progress.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { FORMAT_CSV = 0, VALUES_BETWEEN_UPDATES = 1 << 16 };
+
+static bool wants_csv(const destination *where)
+{
+    if (where->has_format)
+        return where->format == FORMAT_CSV;
+    const char *ending = where->path ? strrchr(where->path, '.') : NULL;
+    return !ending || strcasecmp(ending, ".npy") != 0;
+}
+
+hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
+                     const captions *csv, hst_error *error)
+{
+    *to = (sink){.is_csv = wants_csv(where), .csv = *csv};
+    int64_t series = npy_series_count(layout);
+    int64_t length = npy_length(layout);
+    if (to->is_csv && !csv->unbounded && series * length > CSV_MOST_VALUES)
+        return FAIL(error, HST_INVALID,
+                    "%" PRId64 " values are too many for CSV, which takes up to %d; write NPY with "
+                    "-o FILE.npy or --format npy",
+                    series * length, CSV_MOST_VALUES);
+    TRY(output_open(&to->out, where->path, error));
+    if (to->is_csv) {
+        void *values =
+            memory_new(series * length, hst_dtype_size(layout->dtype), "the results", error);
+        to->gathered = hst_array_matrix(values, NULL, layout->dtype, series, length);
+        return values ? HST_OK : HST_OUT_OF_MEMORY;
+    }
+    if (to->out.is_terminal)
+        return FAIL(error, HST_INVALID,
+                    "NPY is binary and %s is a terminal; give -o FILE.npy, or redirect it",
+                    to->out.name);
+    return npy_writer_open(&to->npy, &to->out, layout, error);
+}
+
+hst_status sink_write(sink *to, int64_t first_series, int64_t first_time, const hst_array *tile,
+                      hst_error *error)
+{
+    if (!to->is_csv)
+        return npy_write(&to->npy, first_series, first_time, tile, error);
+    hst_array place =
+        matrix_block(&to->gathered, first_series, tile->shape[0], first_time, tile->shape[1]);
+    matrix_copy(&place, tile);
+    return HST_OK;
+}
+
+static hst_status write_csv(sink *to, hst_error *error)
+{
+    const captions *csv = &to->csv;
+    const hst_array *values = &to->gathered;
+    int64_t count = values->shape[0];
+    int64_t length = values->shape[1];
+    csv_writer writer = {.out = &to->out, .error = error};
+    if (csv->label_name)
+        csv_put_text(&writer, csv->label_name);
+    for (int64_t series = 0; series < count; series++)
+        csv->put_name(csv->context, &writer, series);
+    TRY(csv_end_row(&writer));
+
+    progress_start("writing");
+    int64_t since_update = 0;
+    for (int64_t time = 0; time < length; time++) {
+        if (csv->label_name)
+            csv->put_label(csv->context, &writer, time);
+        for (int64_t series = 0; series < count; series++)
+            csv_put_number(&writer, value_get(values->data, values->dtype, series * length + time),
+                           values->dtype);
+        TRY(csv_end_row(&writer));
+        since_update += count;
+        /* The bar would be mixed up with rows that go to the terminal. */
+        if (since_update >= VALUES_BETWEEN_UPDATES && !to->out.is_terminal) {
+            progress_update((double)(time + 1) / (double)length);
+            since_update = 0;
+        }
+    }
+    return csv_flush(&writer);
+}
+
+hst_status sink_commit(sink *to, hst_error *error)
+{
+    if (to->is_csv)
+        TRY(write_csv(to, error));
+    return output_commit(&to->out, error);
+}
+
+void sink_close(sink *to)
+{
+    free(to->gathered.data);
+    npy_writer_close(&to->npy);
+    output_close(&to->out);
+}

@@ -1,0 +1,52 @@
+/* Series on their way out, written a tile at a time. NPY streams. CSV has time down the rows, so it
+ * is gathered in memory and written at the end. */
+#ifndef HURSTLE_CLI_SINK_H
+#define HURSTLE_CLI_SINK_H
+
+#include "formats/csv_write.h"
+#include "formats/npy.h"
+
+/* The most values that are gathered for CSV, unless they came from a CSV file. */
+enum { CSV_MOST_VALUES = 1 << 25 };
+
+typedef struct destination {
+    const char *path;
+    bool has_format;
+    int format;
+} destination;
+
+/* Rows for a command's table of flags. */
+// clang-format off
+#define DESTINATION_FLAGS(d)                                                             \
+    {"-o", "FILE", "write to FILE (default: standard output)", .text = &(d)->path},      \
+    {"--format", "csv|npy", "default: npy if FILE ends in .npy, else csv",               \
+     .given = &(d)->has_format, .choice = &(d)->format}
+// clang-format on
+
+/* What CSV adds to the values. Each callback puts one cell. */
+typedef struct captions {
+    const void *context;
+    const char *label_name; /* heads the first column; NULL for no such column */
+    void (*put_label)(const void *context, csv_writer *writer, int64_t time);
+    void (*put_name)(const void *context, csv_writer *writer, int64_t series);
+    bool unbounded; /* CSV_MOST_VALUES does not apply */
+} captions;
+
+typedef struct sink {
+    bool is_csv;
+    output out;
+    npy_writer npy;
+    captions csv;
+    hst_array gathered;
+} sink;
+
+/* `to` must not move. Call sink_close on failure too; it accepts a zeroed `to`. */
+hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
+                     const captions *csv, hst_error *error);
+/* Takes a view of shape (series, times). */
+hst_status sink_write(sink *to, int64_t first_series, int64_t first_time, const hst_array *tile,
+                      hst_error *error);
+hst_status sink_commit(sink *to, hst_error *error);
+void sink_close(sink *to);
+
+#endif

@@ -1,0 +1,151 @@
+#include "source.h"
+
+#include "allocate.h"
+#include "matrix.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static hst_status refuse_known_formats(const input *in, hst_error *error)
+{
+    static const struct {
+        const char *magic;
+        const char *advice;
+    } formats[] = {
+        {"\x1f\x8b", "is compressed with gzip; unpack it, or pipe it through zcat"},
+        {"PK\x03\x04", "is a zip archive, as .npz and .xlsx are; give a CSV or NPY file"},
+        {"PAR1", "is a Parquet file; give a CSV or NPY file"},
+        {"\xff\xfe", "is UTF-16 text; save it as UTF-8"},
+        {"\xfe\xff", "is UTF-16 text; save it as UTF-8"},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        size_t size = strlen(formats[i].magic);
+        if (in->head_size >= size && memcmp(in->head, formats[i].magic, size) == 0)
+            return FAIL(error, HST_INVALID, "%s %s", in->name, formats[i].advice);
+    }
+    return HST_OK;
+}
+
+static hst_status choose_series(source *from, const word_list *columns, hst_error *error)
+{
+    if (from->layout.rank > 2)
+        return FAIL(error, HST_INVALID, "%s has %d axes, and --column needs 1 or 2", from->in.name,
+                    from->layout.rank);
+    int64_t count = npy_series_count(&from->layout);
+    from->chosen = memory_new(columns->count, sizeof *from->chosen, "the columns", error);
+    if (!from->chosen)
+        return HST_OUT_OF_MEMORY;
+    for (int64_t i = 0; i < columns->count; i++) {
+        uint64_t position = 0;
+        if (!whole_number_parse(columns->words[i], &position) || position - 1 >= (uint64_t)count)
+            return FAIL(error, HST_INVALID,
+                        "%s has no series '%s'; --column takes a position from 1 to %" PRId64,
+                        from->in.name, columns->words[i], count);
+        from->chosen[i] = (int64_t)position - 1;
+        for (int64_t earlier = 0; earlier < i; earlier++)
+            if (from->chosen[earlier] == from->chosen[i])
+                return FAIL(error, HST_INVALID, "--column names '%s' twice", columns->words[i]);
+    }
+    if (from->layout.rank == 2)
+        from->layout.shape[0] = columns->count;
+    from->layout.fortran_order = false;
+    return HST_OK;
+}
+
+hst_status source_open(source *from, const char *path, const word_list *columns, hst_error *error)
+{
+    *from = (source){0};
+    TRY(input_open(&from->in, path, error));
+    from->is_csv = !npy_is_recognised(&from->in);
+    if (from->is_csv) {
+        TRY(refuse_known_formats(&from->in, error));
+        TRY(table_read(&from->in, columns, &from->csv, error));
+        from->layout = (npy_header){
+            .dtype = HST_F64, .rank = 2, .shape = {from->csv.series_count, from->csv.row_count}};
+        return HST_OK;
+    }
+    TRY(npy_reader_open(&from->npy, &from->in, error));
+    from->layout = from->npy.header;
+    from->layout.dtype = from->npy.dtype;
+    from->layout.swapped = false;
+    if (npy_length(&from->layout) == 0)
+        return FAIL(error, HST_INVALID, "%s has no values: its last axis is empty", from->in.name);
+    return columns->count > 0 ? choose_series(from, columns, error) : HST_OK;
+}
+
+void source_close(source *from)
+{
+    free(from->chosen);
+    npy_reader_close(&from->npy);
+    table_free(&from->csv);
+    input_close(&from->in);
+}
+
+hst_status source_read(source *from, int64_t first_series, int64_t first_time,
+                       const hst_array *tile, hst_error *error)
+{
+    if (from->is_csv) {
+        hst_array all = table_series(&from->csv);
+        hst_array part =
+            matrix_block(&all, first_series, tile->shape[0], first_time, tile->shape[1]);
+        matrix_copy(tile, &part);
+        return HST_OK;
+    }
+    if (!from->chosen)
+        return npy_read(&from->npy, first_series, first_time, tile, error);
+    /* The series may be chosen in any order. */
+    TRY(input_make_seekable(&from->in, error));
+    for (int64_t i = 0; i < tile->shape[0]; i++) {
+        hst_array row = matrix_block(tile, i, 1, 0, tile->shape[1]);
+        TRY(npy_read(&from->npy, from->chosen[first_series + i], first_time, &row, error));
+    }
+    return HST_OK;
+}
+
+hst_status source_finish(source *from, hst_error *error)
+{
+    return from->is_csv ? HST_OK : npy_reader_finish(&from->npy, error);
+}
+
+/* Appends the series' index on each axis but the last, counted from `base`, between two affixes. */
+static void append_index(const source *from, int64_t series, int base, const char *before,
+                         const char *after, char text[SOURCE_TEXT_SIZE])
+{
+    int64_t index[NPY_MAX_RANK];
+    npy_series_index(&from->npy.header, from->chosen ? from->chosen[series] : series, index);
+    for (int axis = 0; axis < from->npy.header.rank - 1; axis++) {
+        size_t used = strlen(text);
+        snprintf(text + used, SOURCE_TEXT_SIZE - used, "%s%" PRId64 "%s", before,
+                 index[axis] + base, after);
+    }
+}
+
+const char *source_series_name(const source *from, int64_t series, char text[SOURCE_TEXT_SIZE])
+{
+    if (from->is_csv)
+        return from->csv.names[series];
+    snprintf(text, SOURCE_TEXT_SIZE, "%s", from->layout.rank == 1 ? "series_1" : "series");
+    append_index(from, series, 1, "_", "", text);
+    return text;
+}
+
+const char *source_place(const source *from, int64_t series, int64_t time,
+                         char text[SOURCE_TEXT_SIZE])
+{
+    const table *csv = &from->csv;
+    if (from->is_csv) {
+        bool labelled = csv->label_name;
+        snprintf(text, SOURCE_TEXT_SIZE, "line %" PRId64 "%s%.60s%s, column '%.100s'",
+                 csv->rows[time].line, labelled ? " (" : "", labelled ? table_label(csv, time) : "",
+                 labelled ? ")" : "", csv->names[series]);
+        return text;
+    }
+    snprintf(text, SOURCE_TEXT_SIZE, "index [");
+    append_index(from, series, 0, "", ", ", text);
+    size_t used = strlen(text);
+    snprintf(text + used, SOURCE_TEXT_SIZE - used, "%" PRId64 "]", time);
+    return text;
+}

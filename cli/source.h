@@ -1,0 +1,34 @@
+/* The series in an input file, whichever its format, read a tile at a time. */
+#ifndef HURSTLE_CLI_SOURCE_H
+#define HURSTLE_CLI_SOURCE_H
+
+#include "formats/npy.h"
+#include "formats/table.h"
+
+enum { SOURCE_TEXT_SIZE = 256 };
+
+typedef struct source {
+    npy_header layout; /* the type of the tiles, and the shape and order of the chosen series */
+    bool is_csv;
+    input in;
+    table csv;
+    npy_reader npy;
+    int64_t *chosen; /* the NPY series that --column picked, or NULL for all */
+} source;
+
+/* `from` must not move. Call source_close on failure too; it accepts a zeroed `from`. */
+hst_status source_open(source *from, const char *path, const word_list *columns, hst_error *error);
+void source_close(source *from);
+
+/* Fills a view of shape (series, times). No value is read twice. */
+hst_status source_read(source *from, int64_t first_series, int64_t first_time,
+                       const hst_array *tile, hst_error *error);
+/* Checks, after the last read, that nothing was left over or cut off. */
+hst_status source_finish(source *from, hst_error *error);
+
+/* Both give `text` or text that `from` owns. A place is a line and a column, or an index. */
+const char *source_series_name(const source *from, int64_t series, char text[SOURCE_TEXT_SIZE]);
+const char *source_place(const source *from, int64_t series, int64_t time,
+                         char text[SOURCE_TEXT_SIZE]);
+
+#endif

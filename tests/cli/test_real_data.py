@@ -1,0 +1,49 @@
+"""Public price files, which are kept beside the project in ../shared/data and not in it."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command import ROOT, assert_close, numbers_of, refused, rows_of, run, skipping_gaps, weights
+
+DATA = ROOT.parent / "shared" / "data"
+pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason=f"there is no {DATA}")
+
+
+@pytest.mark.parametrize(
+    ("name", "log"),
+    [
+        ("eia_brent_daily", True),
+        ("eia_wti_daily", False),
+        ("fred_wti_dots", True),
+        ("fred_dgs10_blanks", False),
+        ("ecb_eurofxref_1000", True),
+        ("nile_minima", False),
+    ],
+)
+def test_files_as_they_are_downloaded(device, name, log):
+    path = DATA / f"{name}.csv"
+    run("diff", path, "--d 0.4", "--log" * log, "-o features.csv --device", device)
+    found = rows_of(Path("features.csv").read_bytes())
+    given = rows_of(path.read_bytes())
+    if name.startswith("ecb"):
+        given = [row[:-1] for row in (given[0], *reversed(given[1:]))]
+    given = [["" if cell in (".", "N/A") else cell for cell in row] for row in given]
+    assert found[0] == given[0]
+    assert [row[0] for row in found] == [row[0] for row in given]
+    for column in range(1, len(given[0])):
+        values = numbers_of(given, column)
+        expected = skipping_gaps(np.log(values) if log else values, weights(0.4))
+        assert_close(numbers_of(found, column), expected, 1e-10)
+
+
+def test_the_negative_oil_price_is_named():
+    saying = ["line 8645", "2020-04-20", "-36.98"]
+    refused("diff", DATA / "eia_wti_daily.csv", "--d 0.4 --log", saying=saying)
+
+
+def test_short_files_say_that_they_are():
+    refused("diff", DATA / "nile_flow.csv", "--d 0.4", saying=["282", "only 100"])
+    rows = rows_of(run("diff", DATA / "us_macro.csv", "--d 1 --column realgdp").stdout)
+    assert rows[0] == ["year", "realgdp"]
+    assert float(rows[2][1]) == 2778.801 - 2710.349

@@ -1,0 +1,75 @@
+#include "formats/timeline.h"
+#include "support/check.h"
+
+#include <time.h>
+
+static void each_spelling_is_ordered_both_ways(void **state)
+{
+    (void)state;
+    static const char *const rising[][3] = {
+        {"1999-12-31", "2000-01-01", "2000-02-29"},
+        {"1/2/1986", "1/13/1986", "2/1/1986"},
+        {"2/1/1986", "13/1/1986", "1/2/1986"},
+        {"12/31/68", "1/2/69", "1/2/00"},
+        {"Dec 31, 2019", "January 2, 2020", "Sept. 3, 2020"},
+        {"Tue, 31 Dec 2019", "Thu, 2 Jan 2020", "Mon, 3 Feb 2020"},
+        {"2019-12", "2020-01", "2020-10"},
+        {"2019Q4", "2020-Q1", "2020 Q2"},
+        {"2019M12", "2020M01", "2020M02"},
+        {"1/13/2020 12:30 AM", "1/13/2020 11:00 AM", "1/13/2020 1:00 PM"},
+        {"2020-11-01 01:30:00-04:00", "2020-11-01 01:00:00-05:00", "2020-11-01T06:30:00Z"},
+        {"2020-01-02 00:30+0100", "2020-01-01 23:45 UTC", "2020-01-02 00:00"},
+        {"9:59:59", "10:00:00.000001", "10:00:00.000002"},
+        {"-1", "0.5", "622"},
+    };
+    for (size_t i = 0; i < sizeof rising / sizeof rising[0]; i++) {
+        timeline forward = {0};
+        timeline backward = {0};
+        for (int row = 0; row < 3; row++)
+            if (timeline_add(&forward, rising[i][row]) != TIMELINE_MOVES ||
+                timeline_add(&backward, rising[i][2 - row]) != TIMELINE_MOVES)
+                fail_msg("row %d from %s does not move", row, rising[i][0]);
+        assert_int_equal(timeline_result(&forward), OLDEST_FIRST);
+        assert_int_equal(timeline_result(&backward), NEWEST_FIRST);
+    }
+}
+
+static void days_are_counted_as_the_calendar_does(void **state)
+{
+    (void)state;
+    long previous = 0;
+    for (time_t day = -30000; day < 50000; day++) {
+        time_t seconds = 86400 * day;
+        struct tm date;
+        char text[32];
+        strftime(text, sizeof text, "%Y-%m-%d", gmtime_r(&seconds, &date));
+        stamp parsed;
+        int year = 0;
+        long number = 0;
+        assert_true(stamp_parse(text, &parsed));
+        assert_true(stamp_day(&parsed, YEAR_MONTH_DAY, &year, &number));
+        assert_true(previous == 0 || number == previous + 1);
+        previous = number;
+    }
+}
+
+static void numbers_and_impossible_dates_are_not_stamps(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {"",           "1234.5",     "1234,5",   "1,234", "1.234,56",
+                                        "2021-02-29", "2020-13-01", "12345678", "May",   "25:00",
+                                        "Q5 2020",    "1-2-3-4",    "nan"};
+    for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++)
+        if (text_is_stamp(texts[i]))
+            fail_msg("'%s' is taken for a date", texts[i]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_spelling_is_ordered_both_ways),
+        cmocka_unit_test(days_are_counted_as_the_calendar_does),
+        cmocka_unit_test(numbers_and_impossible_dates_are_not_stamps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
