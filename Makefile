@@ -1,0 +1,52 @@
+# The commands that people type. CMake does the building; docs/development.md has the details.
+
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+
+VENV := build/venv
+IN_VENV := scripts/with-venv.sh $(VENV)
+CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+# $(call build,FOLDER,OPTIONS). CMake's own make must not inherit this one's flags.
+build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
+	MAKEFLAGS= MAKELEVEL= cmake --build $(1) --parallel $(JOBS)
+
+.PHONY: all demo test lint sanitize sanitize-address sanitize-thread bench clean test-tools
+.NOTPARALLEL:
+
+all:
+	$(call build,build)
+
+demo:
+	@scripts/install.sh build
+	$(call build,build)
+	@scripts/demo.sh build
+
+test-tools:
+	@scripts/install.sh test $(VENV)
+
+test: test-tools
+	$(call build,build,-DHURSTLE_TESTS=ON)
+	$(IN_VENV) env -C build $(CTEST)
+
+lint:
+	@scripts/install.sh lint $(VENV)
+	cmake -S . -B build/lint --log-level=WARNING -DHURSTLE_TESTS=ON -DHURSTLE_BENCH=ON
+	$(IN_VENV) python3 scripts/lint.py build/lint --jobs $(JOBS)
+
+sanitize: sanitize-address sanitize-thread
+
+sanitize-address: SANITIZERS := address,undefined
+sanitize-thread: SANITIZERS := thread
+sanitize-address sanitize-thread: test-tools
+	$(call build,build/$@,-DHURSTLE_TESTS=ON -DHURSTLE_SANITIZE=$(SANITIZERS))
+	$(IN_VENV) scripts/run-sanitized.sh build/$@ $(CTEST) --label-exclude slow
+
+bench:
+	@scripts/install.sh bench build/bench-venv
+	$(call build,build,-DHURSTLE_BENCH=ON)
+	scripts/with-venv.sh build/bench-venv python3 bench/run.py $(BENCH_FLAGS)
+
+clean:
+	rm -rf build

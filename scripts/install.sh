@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# Usage: install.sh build | install.sh test|lint|bench VENV
+# Installs what a target lacks, saying what first. Without apt it only names the system packages.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+missing=()
+compiler=${CC:-cc}
+
+need_program() { command -v "$1" >/dev/null || missing+=("$2"); }
+
+need_header() {
+    echo "#include <$1>" | $compiler -E -x c - >/dev/null 2>&1 || missing+=("$2")
+}
+
+need_build_tools() {
+    need_program "${compiler%% *}" gcc
+    need_header stdio.h libc6-dev
+    need_program cmake cmake
+}
+
+need_python() {
+    python3 -c 'import venv, ensurepip' 2>/dev/null || missing+=(python3 python3-venv)
+}
+
+need_test_headers() {
+    need_header cmocka.h libcmocka-dev
+    need_header fftw3.h libfftw3-dev
+    need_header Random123/philox.h librandom123-dev
+    need_header CL/cl.h opencl-c-headers
+}
+
+need_opencl() {
+    local library
+    library=$($compiler -print-file-name=libOpenCL.so 2>/dev/null) || true
+    [ -e "$library" ] || missing+=(ocl-icd-opencl-dev)
+    compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null || missing+=(pocl-opencl-icd)
+    need_program oclgrind oclgrind
+}
+
+install_packages() {
+    [ ${#missing[@]} -gt 0 ] || return 0
+    if ! command -v apt-get >/dev/null; then
+        echo "Please install your system's equivalent of these Debian packages: ${missing[*]}" >&2
+        return 1
+    fi
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+    if [ "$(id -u)" != 0 ]; then
+        if ! command -v sudo >/dev/null; then
+            echo "Please have root run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing with ${apt[*]} install: ${missing[*]}"
+    # One unreachable source fails the update, though the others may have all that is needed.
+    "${apt[@]}" update || echo "Going on with the package lists as they are." >&2
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+# It sees the system's packages, so that a PyTorch or CuPy that is already there can be a rival.
+make_venv() {
+    [ -x "$venv/bin/pip" ] || python3 -m venv --system-site-packages "$venv"
+}
+
+# Takes pip's arguments, and does nothing if they are already met.
+install_python() {
+    "$venv/bin/pip" install --quiet --no-index "$@" >/dev/null 2>&1 && return 0
+    echo "Installing into $venv with pip: $*"
+    "$venv/bin/pip" install --quiet "$@"
+}
+
+install_requirements() {
+    local requirements
+    mapfile -t requirements < <(grep -Ev '^\s*(#|$)' "$1")
+    install_python "${requirements[@]}"
+}
+
+has_nvrtc() {
+    python3 -c 'import ctypes.util, sys; sys.exit(not ctypes.util.find_library("nvrtc"))' ||
+        compgen -G "${CUDA_HOME:-/usr/local/cuda}/lib*/libnvrtc.so*" >/dev/null
+}
+
+venv=${2:-}
+need_build_tools
+case $1 in
+build)
+    install_packages
+    ;;
+test)
+    need_python
+    need_test_headers
+    need_opencl
+    install_packages
+    make_venv
+    install_requirements scripts/requirements-test.txt
+    has_nvrtc || install_python 'nvidia-cuda-nvrtc>=13,<14'
+    ;;
+lint)
+    need_python
+    need_test_headers
+    need_program git git
+    need_program clang-format clang-format
+    need_program clang-tidy clang-tidy
+    need_program shellcheck shellcheck
+    install_packages
+    make_venv
+    install_requirements scripts/requirements-lint.txt
+    ;;
+bench)
+    # The benchmark says which rivals are absent, so nothing here stops it.
+    need_python
+    need_header fftw3.h libfftw3-dev
+    install_packages || true
+    make_venv || exit 0
+    grep -Ev '^\s*(#|$)' bench/requirements.txt | while read -r requirement; do
+        install_python "$requirement" || echo "Going on without $requirement." >&2
+    done
+    ;;
+*)
+    echo "install.sh: unknown target '$1'" >&2
+    exit 2
+    ;;
+esac
