@@ -23,15 +23,29 @@ INLINE uint32_t quietest_probe(GLOBAL const real *RESTRICT in, piece own, int wi
     return quietest;
 }
 
-/* Gives the largest size that the thread saw. */
-INLINE uint32_t load_piece(point *v, GLOBAL const real *RESTRICT in, piece own, int hop, real level)
+/* Most pieces lie well inside their series, and need no checks of their own. */
+INLINE bool is_inner(hst_diff_layout layout, piece own)
 {
+    return own.base >= 0 && own.from == layout.halo && own.high == layout.halo + layout.span;
+}
+
+INLINE void load_piece(point *v, GLOBAL const real *RESTRICT in, piece own, int hop, real level,
+                       bool inner)
+{
+    GLOBAL const real *first = in + own.in + THREAD;
+    GLOBAL const real *second = first + hop;
     UNROLL
     for (int i = 0; i < FFT_POINTS; i++) {
         int index = THREAD + i * FFT_THREADS;
-        v[i].re = is_between(index, own.low, own.high) ? in[index] : level;
-        v[i].im = is_between(index + hop, own.low, own.high) ? in[index + hop] : level;
+        v[i].re = inner || is_between(index, own.low, own.high) ? first[i * FFT_THREADS] : level;
+        v[i].im =
+            inner || is_between(index + hop, own.low, own.high) ? second[i * FFT_THREADS] : level;
     }
+}
+
+/* Gives the largest size that the thread saw. */
+INLINE uint32_t take_level_off(point *v, real level)
+{
     uint32_t top = 0;
     UNROLL
     for (int i = 0; i < FFT_POINTS; i++) {
@@ -43,19 +57,22 @@ INLINE uint32_t load_piece(point *v, GLOBAL const real *RESTRICT in, piece own, 
 
 INLINE void store_piece(const point *v, GLOBAL real *RESTRICT out,
                         GLOBAL const real *RESTRICT gains, hst_diff_layout layout, piece own,
-                        real level, bool partial)
+                        real level, bool inner)
 {
     int hop = (int)layout.span / 2;
+    GLOBAL real *first = out + own.out + THREAD;
+    GLOBAL real *second = first + hop;
     real gain = gains[layout.window - 1];
     UNROLL
     for (int i = 0; i < FFT_POINTS; i++) {
         int index = THREAD + i * FFT_THREADS;
-        if (is_between(index, own.from, own.high))
-            out[index] = multiply_add(level, partial ? piece_gain(gains, layout, own, index) : gain,
-                                      v[i].im);
-        if (index >= (int)layout.halo && index + hop < own.high)
-            out[index + hop] = multiply_add(
-                level, partial ? piece_gain(gains, layout, own, index + hop) : gain, v[i].re);
+        bool past_halo = index >= (int)layout.halo;
+        if (inner ? past_halo : is_between(index, own.from, own.high))
+            first[i * FFT_THREADS] =
+                multiply_add(level, inner ? gain : piece_gain(gains, layout, own, index), v[i].im);
+        if (past_halo && (inner || index + hop < own.high))
+            second[i * FFT_THREADS] = multiply_add(
+                level, inner ? gain : piece_gain(gains, layout, own, index + hop), v[i].re);
     }
 }
 
@@ -72,7 +89,10 @@ FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
     point v[FFT_POINTS];
     piece own = piece_locate(layout, BLOCK);
     real first = in[own.in + own.from];
-    uint32_t own_top = load_piece(v, in + own.in, own, (int)layout.span / 2, first);
+    if (is_inner(layout, own))
+        load_piece(v, in, own, (int)layout.span / 2, first, true);
+    else
+        load_piece(v, in, own, (int)layout.span / 2, first, false);
     uint32_t quietest = quietest_probe(in + own.in, own, (int)layout.window);
     /* What the end needs waits in shared memory, since the transforms want every register. */
     if (THREAD == 0) {
@@ -82,29 +102,25 @@ FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
         kept = own;
     }
     BARRIER();
-    raise_shared(&top, own_top);
+    raise_shared(&top, take_level_off(v, first));
     raise_shared(&not_quietest, ~quietest);
 
-    /* Rolled, or the compiler would hold the first transform's turns for the second. */
-    DO_NOT_UNROLL
-    for (int inverse = 0; inverse < 2; inverse++) {
-        fft(v, cells, turns);
-        if (!inverse) {
-            UNROLL
-            for (int i = 0; i < FFT_POINTS; i++) {
-                point term = spectrum_term(spectrum, THREAD + i * FFT_THREADS, FFT_SIZE,
-                                           i >= FFT_POINTS / 2);
-                v[i] = point_swap(point_multiply(v[i], term));
-            }
-        }
-        BARRIER();
+    fft(v, cells, turns);
+    UNROLL
+    for (int i = 0; i < FFT_POINTS; i++) {
+        point term =
+            spectrum_term(spectrum, THREAD + i * FFT_THREADS, FFT_SIZE, i >= FFT_POINTS / 2);
+        v[i] = point_swap(point_multiply(v[i], term));
     }
+    BARRIER();
+    /* The span is even. Not knowing that, the compiler loads the turns again rather than spill. */
+    fft(v, cells, turns + (layout.span & 1));
 
     own = kept;
-    if (own.base + own.from < layout.window - 1)
-        store_piece(v, out + own.out, gains, layout, own, level, true);
+    if (is_inner(layout, own))
+        store_piece(v, out, gains, layout, own, level, true);
     else
-        store_piece(v, out + own.out, gains, layout, own, level, false);
+        store_piece(v, out, gains, layout, own, level, false);
     if (THREAD == 0)
         doubts[BLOCK] = top >= SIZE_OF_HUGE || ~not_quietest < trusted_size(top);
 }
