@@ -119,9 +119,11 @@ def _ours_failed(table: Table, results: Results) -> bool:
 
 def _run_runtime(build: Path, left_out: list[str]) -> bool:
     """Runs bench/runtime/, which prints its own table. Gives whether it went wrong."""
-    program = build / "bench" / RUNTIME / "bench_runtime"
-    if not os.access(program, os.X_OK):
-        left_out.append("The runtime's table: bench_runtime was not built.")
+    files = sorted((build / "bench" / RUNTIME).glob("*"))
+    programs = (file for file in files if file.is_file() and not file.suffix)
+    program = next((file for file in programs if os.access(file, os.X_OK)), None)
+    if program is None:
+        left_out.append("The runtime's table: bench/runtime was not built.")
         return False
     report.say("\n## The device runtime\n")
     try:
@@ -130,7 +132,7 @@ def _run_runtime(build: Path, left_out: list[str]) -> bool:
         left_out.append(f"The runtime's table: it was stopped after {ROW_SECONDS:g} s.")
         return True
     if status != 0:
-        left_out.append(f"The runtime's table: bench_runtime ended with status {status}.")
+        left_out.append(f"The runtime's table: {program.name} ended with status {status}.")
     return status != 0
 
 

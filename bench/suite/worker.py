@@ -96,5 +96,5 @@ def _serve(
             return
         try:
             connection.send(measure(machine, announce, *row) if row else machine.describe())
-        except Exception as error:  # noqa: BLE001 - the parent reports it and starts afresh
+        except Exception as error:
             connection.send(WorkerLost(f"{type(error).__name__}: {first_line(error)}"))
