@@ -1,0 +1,157 @@
+#include "device/cuda/driver.h"
+#include "stand_in.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DECLARE(result, name, parameters) result name parameters;
+HST_CUDA_FUNCTIONS(DECLARE)
+
+enum { INVALID_CONTEXT = 201, HEAD = 64 };
+
+stand_in_state stand_in = {.free_bytes = STAND_IN_BYTES};
+
+static CUresult enter(void)
+{
+    stand_in.calls++;
+    return stand_in.context_depth == 1 ? CUDA_SUCCESS : INVALID_CONTEXT;
+}
+
+static char *pointer(CUdeviceptr address)
+{
+    char *found = NULL;
+    memcpy(&found, &address, sizeof found);
+    return found;
+}
+
+CUresult cuInit(unsigned flags)
+{
+    return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult result, const char **name)
+{
+    *name = "CUDA_ERROR_OUT_OF_MEMORY";
+    return result == CUDA_ERROR_OUT_OF_MEMORY ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGetErrorString(CUresult result, const char **text)
+{
+    return cuGetErrorName(result, text);
+}
+
+CUresult cuDriverGetVersion(int *version)
+{
+    *version = 10020; /* too old for any NVRTC */
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = 1;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int index)
+{
+    *device = index;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
+{
+    (void)attribute;
+    (void)device;
+    *value = 7;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device)
+{
+    (void)device;
+    *bytes = STAND_IN_BYTES;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    (void)device;
+    *context = (CUcontext)&stand_in;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    *context = stand_in.context_depth ? (CUcontext)&stand_in : NULL;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context)
+{
+    stand_in.context_depth += context == (CUcontext)&stand_in;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context)
+{
+    cuCtxGetCurrent(context);
+    stand_in.context_depth--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
+{
+    size_t *block = bytes <= stand_in.free_bytes ? malloc(HEAD + bytes) : NULL;
+    if (!block)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *block = bytes;
+    stand_in.free_bytes -= bytes;
+    char *data = (char *)block + HEAD;
+    memcpy(address, &data, sizeof data);
+    return enter();
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address)
+{
+    size_t *block = (size_t *)(pointer(address) - HEAD);
+    stand_in.free_bytes += *block;
+    free(block);
+    return enter();
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+{
+    (void)stream;
+    memcpy(pointer(to), pointer(from), bytes);
+    return enter();
+}
+
+CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *copy, CUstream stream)
+{
+    (void)stream;
+    char *to = copy->dstMemoryType == CU_MEMORYTYPE_HOST ? copy->dstHost : pointer(copy->dstDevice);
+    const char *from =
+        copy->srcMemoryType == CU_MEMORYTYPE_HOST ? copy->srcHost : pointer(copy->srcDevice);
+    for (size_t row = 0; row < copy->Height; row++)
+        memcpy(to + row * copy->dstPitch, from + row * copy->srcPitch, copy->WidthInBytes);
+    return enter();
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUstream stream)
+{
+    (void)stream;
+    for (size_t i = 0; i < count; i++)
+        memcpy(pointer(address) + i * sizeof value, &value, sizeof value);
+    return enter();
+}
+
+CUresult cuStreamQuery(CUstream stream)
+{
+    (void)stream;
+    return enter();
+}
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    return stand_in.fault ? stand_in.fault : cuStreamQuery(stream);
+}
