@@ -157,6 +157,16 @@ static bool is_wanted(const csv_columns *columns, int64_t column)
     return false;
 }
 
+/* As in "time", "open_time" and "OpenTime", but not "sentiment". */
+static bool has_word(const char *name, const char *word)
+{
+    for (const char *at = strcasestr(name, word); at; at = strcasestr(at + 1, word))
+        if (at == name || !isalpha((unsigned char)at[-1]) ||
+            (isupper((unsigned char)at[0]) && islower((unsigned char)at[-1])))
+            return true;
+    return false;
+}
+
 static bool holds_times(const csv_columns *columns, int64_t column, const char *first_cell)
 {
     const char *name = columns->names[column];
@@ -165,8 +175,8 @@ static bool holds_times(const csv_columns *columns, int64_t column, const char *
         return true;
     if (column > 0)
         return text_is_stamp(first_cell) && !number_parse(first_cell, &number);
-    return text_is_stamp(first_cell) || is_among(name, time_names) || strcasestr(name, "date") ||
-           strcasestr(name, "time");
+    return text_is_stamp(first_cell) || is_among(name, time_names) || has_word(name, "date") ||
+           has_word(name, "time");
 }
 
 static void find_label(const csv_records *records, csv_columns *columns)

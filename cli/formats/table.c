@@ -142,12 +142,15 @@ static hst_status read_row(reader *r, hst_error *error)
     if (columns->label != NO_COLUMN ? filled == 0 : is_blank && columns->named_count > 1)
         return HST_OK;
     int64_t needed = greater(columns->named_count, greater(columns->label, columns->clock) + 1);
-    if (r->records.count < needed || filled > needed)
+    int64_t found = greater(filled, lesser(r->records.count, needed));
+    if (found != needed)
         return FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": the row has %" PRId64 " cells, and the first line has "
-                    "%" PRId64,
-                    r->file, r->records.line, greater(filled, lesser(r->records.count, needed)),
-                    needed);
+                    "%s, line %" PRId64 ": the row has %" PRId64
+                    " cell%s, and the header has %" PRId64 "%s",
+                    r->file, r->records.line, found, found == 1 ? "" : "s", needed,
+                    r->filled_rows < 3 && found > needed
+                        ? "; remove any title above the header, and any comma within a number"
+                        : "");
     TRY(make_room_for_row(r, error));
     table *t = r->result;
     t->rows[t->row_count] = (table_row){r->label_size, r->records.line};

@@ -57,6 +57,15 @@ def test_newest_first_is_put_oldest_first_with_a_notice(dates):
     assert "oldest first" in backward.stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "is_time"),
+    [("open_time", True), ("TradeDate", True), ("sentiment", False), ("UPDATES", False)],
+)
+def test_a_first_column_of_numbers_is_a_time_by_its_name(name, is_time):
+    rows = rows_of(run("diff - --d 1", input=f"{name},p\n9,1\n7,4\n").stdout)
+    assert rows[2] == (["9", "-3"] if is_time else ["-2", "3"])
+
+
 def test_a_time_column_completes_the_date():
     text = "Date,Time,p\n2020-01-02,10:00,5\n2020-01-02,09:30,1\n"
     expected = b"Date Time,p\n2020-01-02 09:30,\n2020-01-02 10:00,4\n"
@@ -82,7 +91,7 @@ def test_a_time_column_completes_the_date():
         ("2020-01-01;1,5\n2020-01-02;2,5\n", ["line 1", "semicolons"]),
         (CLEAN.replace(",", "\t"), ["line 1", "tabs"]),
         (CLEAN.replace(",", " "), "line 2"),
-        ("Prices of oil\n" + CLEAN, "line 2"),
+        ("Prices of oil\n" + CLEAN, ["line 2", "title"]),
         ("Prices of oil,\n" + CLEAN, "line 2"),
         (CLEAN + "Total,15.5\n", ["line 6", "'Total'"]),
         (CLEAN + CLEAN, "line 6"),
