@@ -27,7 +27,7 @@ test-tools:
 	@scripts/install.sh test $(VENV)
 
 test: test-tools
-	$(call build,build,-DHURSTLE_TESTS=ON)
+	$(IN_VENV) $(call build,build,-DHURSTLE_TESTS=ON)
 	$(IN_VENV) env -C build $(CTEST)
 
 lint:

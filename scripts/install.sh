@@ -94,7 +94,8 @@ test)
     install_packages
     make_venv
     install_requirements scripts/requirements-test.txt
-    has_nvrtc || install_python 'nvidia-cuda-nvrtc>=13,<14'
+    # The second has cuda.h, against which our own declarations are checked.
+    has_nvrtc || install_python 'nvidia-cuda-nvrtc>=13,<14' 'nvidia-cuda-runtime>=13,<14'
     ;;
 lint)
     need_python

@@ -10,6 +10,7 @@ export PATH="$venv/bin:$PATH"
 for library in "$venv"/lib/python*/site-packages/nvidia/*/lib/libnvrtc.so*; do
     if [ -e "$library" ]; then
         export LD_LIBRARY_PATH="${library%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        export CUDA_HOME=${CUDA_HOME:-${library%/lib/*}}
     fi
 done
 exec "$@"
