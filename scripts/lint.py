@@ -12,6 +12,7 @@ import layers
 
 ROOT = Path(__file__).resolve().parent.parent
 C_FAMILY = (".c", ".h", ".cl", ".clh", ".cu", ".cuh")
+GCC_ONLY_FLAGS = "-fschedule-insns -fsched-pressure"
 
 
 def project_files(folders: list[str]) -> list[Path]:
@@ -24,6 +25,8 @@ def write_unique_database(build: Path, folder: Path) -> None:
     """Vector code is compiled for each level and precision, and clang-tidy would do them all."""
     entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     unique = {entry["file"]: entry for entry in reversed(entries)}
+    for entry in unique.values():
+        entry["command"] = entry["command"].replace(GCC_ONLY_FLAGS, "")
     (folder / "compile_commands.json").write_text(json.dumps(list(unique.values())))
 
 

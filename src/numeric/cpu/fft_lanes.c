@@ -17,7 +17,7 @@ static void join_quarters(point *rows, int64_t quarter, const real *turns)
         dft_from_reversed(v, 4);
         UNROLL
         for (int i = 0; i < 4; i++)
-            rows[k + i * quarter] = v[i];
+            store_point(rows + k + i * quarter, v[i]);
     }
 }
 
@@ -27,10 +27,10 @@ static void split_quarters(point *rows, int64_t quarter, const real *turns)
     for (int64_t k = 0; k < quarter; k++, turns += 6) {
         point v[4] = {rows[k], rows[k + quarter], rows[k + 2 * quarter], rows[k + 3 * quarter]};
         dft(v, 4);
-        rows[k] = v[0];
-        rows[k + quarter] = point_multiply(v[2], spread_turn(turns + 2));
-        rows[k + 2 * quarter] = point_multiply(v[1], spread_turn(turns));
-        rows[k + 3 * quarter] = point_multiply(v[3], spread_turn(turns + 4));
+        store_point(rows + k, v[0]);
+        store_point(rows + k + quarter, point_multiply(v[2], spread_turn(turns + 2)));
+        store_point(rows + k + 2 * quarter, point_multiply(v[1], spread_turn(turns)));
+        store_point(rows + k + 3 * quarter, point_multiply(v[3], spread_turn(turns + 4)));
     }
 }
 

@@ -11,11 +11,18 @@ INLINE point spread_turn(const real *turn)
     return point_of(spread(turn[0]), spread(turn[1]));
 }
 
+/* Part by part: GCC copies a whole struct in small pieces, which stall the loads that follow. */
+INLINE void store_point(point *to, point value)
+{
+    to->re = value.re;
+    to->im = value.im;
+}
+
 INLINE void fft_copy_points(point *to, const point *from, int count)
 {
     UNROLL
     for (int i = 0; i < count; i++)
-        to[i] = point_of(from[i].re, from[i].im);
+        store_point(to + i, from[i]);
 }
 
 INLINE void fft_turn_block(const hst_fft *fft, int64_t block, point v[LANES])
@@ -71,7 +78,7 @@ INLINE void fft_store_reversed(const hst_fft *fft, int64_t place, const point v[
     int64_t blocks = fft->rows / LANES;
     UNROLL
     for (int i = 0; i < LANES; i++)
-        rows[dft_reverse(i, LANES) * blocks + place] = v[i];
+        store_point(rows + dft_reverse(i, LANES) * blocks + place, v[i]);
 }
 
 /* The transform over the rows, from bit-reversed order to natural order. */

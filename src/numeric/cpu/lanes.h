@@ -159,6 +159,12 @@ INLINE void multiply_wide(words value, uint32_t factor, words *high, words *low)
 #elif REAL_BITS == 64
     *low = (words)X86(mul_epu32)((x86_integers)value, (x86_integers)spread_word(factor));
     *high = *low >> 32;
+#elif VECTOR_BYTES == 64
+    x86_integers by = (x86_integers)spread_word(factor);
+    x86_integers even = _mm512_mul_epu32((x86_integers)value, by);
+    x86_integers odd = _mm512_mul_epu32(_mm512_srli_epi64((x86_integers)value, 32), by);
+    *high = (words)_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_CDAB);
+    *low = (words)_mm512_mask_shuffle_epi32(even, 0xAAAA, odd, _MM_PERM_CDAB);
 #else
     x86_integers in = (x86_integers)value;
     x86_integers by = (x86_integers)spread_word(factor);

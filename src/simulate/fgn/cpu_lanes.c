@@ -10,7 +10,7 @@
 enum {
     CALLS = LANES / 2,
     /* Philox calls in lockstep, which hides the latency of their multiplications. */
-    TOGETHER = CALLS < 2 ? 1 : 2,
+    TOGETHER = CALLS < 4 ? CALLS : 4,
     CACHE_LINE = 64,
     /* A longer path would leave the cache again before it is written. */
     PREFETCH_BYTES = 1 << 16,
@@ -56,8 +56,10 @@ INLINE void draw_block(const hst_fgn_tables *tables, const hst_fgn_pair *pair, i
         for (int i = 0; i < LANES; i++)
             angles[i] += ((first + (word)i * rows) << shift) + 0x40000000U;
     }
+    UNROLL
     for (int i = 0; i < LANES; i++)
         radii[i] = normal_radius(radius_words[i]) * amplitudes[i];
+    UNROLL
     for (int i = 0; i < LANES; i++)
         v[i] = normal_from_polar(radii[i], angles[i]);
 }
