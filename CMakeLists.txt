@@ -35,6 +35,7 @@ if(HURSTLE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+add_subdirectory(examples)
 
 if(HURSTLE_BENCH)
   add_subdirectory(bench)

@@ -19,7 +19,7 @@ typedef struct loop {
     int max_workers;
     int joined;  /* workers so far, the caller included */
     int working; /* those that are still at it, the caller left out */
-    _Alignas(64) _Atomic uint64_t taken;
+    _Atomic uint64_t taken;
 } loop;
 
 static struct {

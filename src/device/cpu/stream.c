@@ -160,6 +160,7 @@ static void release_mark(void *context)
     free(point);
 }
 
+/* It gives up the task's reference itself. */
 static hst_status arrive(void *context, hst_error *error)
 {
     (void)error;
@@ -179,6 +180,7 @@ static hst_status arrive(void *context, hst_error *error)
     point->is_done = true;
     hst_wake_all(&point->has_arrived);
     hst_unlock(&point->lock);
+    release_mark(point);
     return HST_OK;
 }
 
@@ -192,13 +194,15 @@ static hst_status put_mark(hst_stream *stream, bool timed, void **placed, hst_er
     hst_mutex_init(&point->lock);
     hst_condition_init(&point->has_arrived);
     point->source = stream->state;
-    hst_status status = hst_stream_run(stream, arrive, release_mark, point, error);
-    mark *dropped = status == HST_OK ? *placed : point;
-    if (status == HST_OK)
-        *placed = point;
-    if (dropped)
-        release_mark(dropped);
-    return status;
+    hst_status status = hst_stream_run(stream, arrive, NULL, point, error);
+    if (status != HST_OK) {
+        free(point);
+        return status;
+    }
+    if (*placed)
+        release_mark(*placed);
+    *placed = point;
+    return HST_OK;
 }
 
 static hst_status query_mark(hst_device *device, void *placed, bool *done, hst_error *error)
