@@ -197,15 +197,6 @@ void assert_threads_succeed(hst_status (*body)(int number, void *context), void 
         assert_int_equal(runners[i].status, HST_OK);
 }
 
-/* ThreadSanitizer would otherwise kill a child that starts a thread. */
-#if defined(__SANITIZE_THREAD__)
-__attribute__((visibility("default"))) const char *__tsan_default_options(void);
-const char *__tsan_default_options(void)
-{
-    return "die_after_fork=0";
-}
-#endif
-
 int start_child(bool (*body)(void))
 {
     fflush(NULL);
