@@ -20,8 +20,8 @@ static void check(hst_diff_options options, int64_t rows, int64_t length)
 static void short_windows_match_by_both_methods(void **state)
 {
     (void)state;
-    const int64_t windows[] = {1, 2, 3, 7, 8, 17, 44, 224, 225};
-    const int64_t lengths[] = {1, 2, 31, 32, 33, 127, 129, 895, 896, 897, 2048, 8209};
+    const int64_t windows[] = {1, 2, 3, 9, 10, 17, 44, 288, 289};
+    const int64_t lengths[] = {1, 2, 31, 32, 33, 127, 129, 1151, 1152, 1153, 2048, 8209};
     for (hst_diff_method method = HST_DIFF_DIRECT; method <= HST_DIFF_FFT; method++) {
         for (int w = 0; w < COUNT(windows); w++) {
             for (int n = 0; n < COUNT(lengths); n++) {

@@ -28,7 +28,7 @@ static const struct {
     {hst_source_fgn_last, "-DSUMMED=0", HST_FFT_COLUMNS, 4, 10},
     {hst_source_fgn_last, "-DSUMMED=1", HST_FFT_COLUMNS, 4, 10},
     {hst_source_fgn_origin, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
-    {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=7", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=9", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_fused, "", HST_FFT_ALONE, 10, 14},
     {hst_source_diff_survey, "-DTHREADS=128 -DGROUP=4096", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_sweep, "-DSWEEP=FIRST -DGROUP=4096", HST_FFT_COLUMNS, 7, 10},

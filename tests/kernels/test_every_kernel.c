@@ -35,7 +35,7 @@ static void differencing_kernels_run(void **state)
         int64_t length;
     } cases[] = {
         {{.d = 0.4, .window = 10, .dtype = HST_F32}, 2000},
-        {{.d = 0.4, .window = 240, .warmup = HST_WARMUP_PARTIAL, .length = 1500}, 3000},
+        {{.d = 0.4, .window = 300, .warmup = HST_WARMUP_PARTIAL, .length = 1500}, 3000},
         {{.d = 0.4, .window = 12400, .dtype = HST_F32, .length = 13000}, 13000},
     };
     for (int i = 0; i < COUNT(cases); i++) {

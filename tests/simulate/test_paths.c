@@ -88,7 +88,7 @@ static void a_large_run_ends_with_the_same_paths(void **state)
     (void)state;
     if (test_compiles_slowly(device))
         skip();
-    const int64_t paths = 301;
+    const int64_t paths = 521;
     test_case spec = {"fbm", 0.3, 65537, HST_F32};
     hst_simulation *plan = test_plan(device, spec);
     int64_t length = hst_simulation_length(plan);

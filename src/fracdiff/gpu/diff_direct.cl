@@ -66,31 +66,49 @@ INLINE void sum_tile(real *sums, SHARED real *values, SHARED real *staged,
     }
 }
 
-/* With `only_doubted`, a block works only if `doubts` marks its piece. With `missing` it writes
- * NaN. */
+INLINE void write_tile(SHARED real *values, SHARED real *staged,
+                       GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRICT in,
+                       GLOBAL real *RESTRICT out, piece own, int tile, int window, bool missing)
+{
+    real sums[RESULTS] = {0};
+    sum_tile(sums, values, staged, weights, in + own.in, own, tile, missing ? 0 : window);
+    /* Through shared memory, so that the writes coalesce. */
+    UNROLL
+    for (int i = 0; i < RESULTS; i++)
+        values[THREAD * RESULTS + i] = missing ? NAN : sums[i];
+    BARRIER();
+    UNROLL
+    for (int i = 0; i < RESULTS; i++)
+        if (is_between(tile + THREAD + i * THREADS, own.from, own.high))
+            out[own.out + tile + THREAD + i * THREADS] = values[THREAD + i * THREADS];
+}
+
+/* A block a piece, which is one tile. With `missing` it writes NaN. */
 KERNEL(THREADS, 1024 / THREADS)
 void diff_direct(GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRICT in,
-                 GLOBAL real *RESTRICT out, hst_diff_layout layout, int missing, int only_doubted,
-                 GLOBAL const int *RESTRICT doubts)
+                 GLOBAL real *RESTRICT out, hst_diff_layout layout, int missing)
 {
     STATIC_SHARED real values[TILE + CHUNK];
     STATIC_SHARED real staged[CHUNK];
-    if (only_doubted && !doubts[BLOCK])
-        return;
-    piece own = piece_locate(layout, BLOCK);
-    for (int tile = (int)layout.halo; tile < own.high; tile += TILE) {
-        real sums[RESULTS] = {0};
-        sum_tile(sums, values, staged, weights, in + own.in, own, tile,
-                 missing ? 0 : (int)layout.window);
-        /* Through shared memory, so that the writes coalesce. */
-        UNROLL
-        for (int i = 0; i < RESULTS; i++)
-            values[THREAD * RESULTS + i] = missing ? NAN : sums[i];
-        BARRIER();
-        UNROLL
-        for (int i = 0; i < RESULTS; i++)
-            if (is_between(tile + THREAD + i * THREADS, own.from, own.high))
-                out[own.out + tile + THREAD + i * THREADS] = values[THREAD + i * THREADS];
+    write_tile(values, staged, weights, in, out, piece_locate(layout, BLOCK), (int)layout.halo,
+               (int)layout.window, missing);
+}
+
+/* Does again the pieces that diff_fused listed after their count. `blocks` share their tiles. */
+KERNEL(THREADS, 1024 / THREADS)
+void diff_redo(GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRICT in,
+               GLOBAL real *RESTRICT out, hst_diff_layout layout,
+               GLOBAL const uint32_t *RESTRICT doubted, uint32_t blocks)
+{
+    STATIC_SHARED real values[TILE + CHUNK];
+    STATIC_SHARED real staged[CHUNK];
+    uint32_t tiles = ((uint32_t)layout.span + TILE - 1) / TILE;
+    for (uint32_t job = BLOCK; job < doubted[0] * tiles; job += blocks) {
+        piece own = piece_locate(layout, doubted[1 + job / tiles]);
+        int tile = (int)layout.halo + (int)(job % tiles) * TILE;
+        /* A tile past the end of its series sums nothing and writes nothing. */
+        write_tile(values, staged, weights, in, out, own, tile, (int)layout.window,
+                   tile >= own.high);
         BARRIER();
     }
 }

@@ -1,5 +1,5 @@
 /* Overlap-save in one kernel: a block loads a piece, transforms it, multiplies, transforms back and
- * stores. It also says whether it doubts the piece, for diff_direct to do again. */
+ * stores. If it doubts the piece, it lists it for diff_redo. */
 #include "fracdiff/gpu/piece.clh"
 #include "numeric/gpu/fft.clh"
 
@@ -79,7 +79,7 @@ INLINE void store_piece(const point *v, GLOBAL real *RESTRICT out,
 FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
                            GLOBAL const point *RESTRICT spectrum, GLOBAL const real *RESTRICT gains,
                            GLOBAL const real *RESTRICT in, GLOBAL real *RESTRICT out,
-                           hst_diff_layout layout, GLOBAL int *RESTRICT doubts)
+                           hst_diff_layout layout, GLOBAL uint32_t *RESTRICT doubted)
 {
     FFT_SHARED(cells);
     STATIC_SHARED uint32_t top;
@@ -121,6 +121,6 @@ FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
         store_piece(v, out, gains, layout, own, level, true);
     else
         store_piece(v, out, gains, layout, own, level, false);
-    if (THREAD == 0)
-        doubts[BLOCK] = top >= SIZE_OF_HUGE || ~not_quietest < trusted_size(top);
+    if (THREAD == 0 && (top >= SIZE_OF_HUGE || ~not_quietest < trusted_size(top)))
+        doubted[1 + atomic_add(doubted, 1U)] = BLOCK;
 }

@@ -12,9 +12,9 @@ extern const char hst_source_diff_direct[];
 extern const char hst_source_diff_fused[];
 
 enum {
-    LONGEST_DIRECT_WINDOW = 64,
+    LONGEST_DIRECT_WINDOW = 48,
     DIRECT_THREADS = 128,
-    DIRECT_RESULTS = 7,
+    DIRECT_RESULTS = 9,
     FEWEST_FUSED_BITS = 10,
     PIECES_A_LAUNCH = 1 << 24,
 };
@@ -27,25 +27,20 @@ typedef struct gpu_driver {
     int64_t span; /* results in a piece of the body */
     hst_buffer *weights;
     hst_gpu_kernel direct;
-    /* For the FFT methods alone, which have one of the last two: */
+    /* For the FFT methods alone, which have either `fused` and `redo`, or `sweeps`: */
     hst_buffer *gains;
     hst_buffer *spectrum;
     hst_fft_kernel fused;
+    hst_gpu_kernel redo;
     hst_diff_sweeps sweeps;
 } gpu_driver;
 
 static hst_status run_direct(const gpu_driver *self, const hst_filter_rows *rows,
-                             const hst_diff_layout *layout, int missing, hst_buffer *doubts,
-                             hst_stream *stream, hst_error *error)
+                             const hst_diff_layout *layout, int missing, hst_stream *stream,
+                             hst_error *error)
 {
-    int only_doubted = doubts != NULL;
-    hst_argument arguments[] = {HST_BUFFER(self->weights),
-                                HST_MEMORY(&rows->in),
-                                HST_MEMORY(&rows->out),
-                                HST_VALUE(*layout),
-                                HST_VALUE(missing),
-                                HST_VALUE(only_doubted),
-                                HST_BUFFER(doubts ? doubts : self->weights)};
+    hst_argument arguments[] = {HST_BUFFER(self->weights), HST_MEMORY(&rows->in),
+                                HST_MEMORY(&rows->out), HST_VALUE(*layout), HST_VALUE(missing)};
     return hst_gpu_kernel_launch(&self->direct, rows->in.shape[0] * layout->pieces, arguments,
                                  HST_COUNT(arguments), stream, error);
 }
@@ -54,14 +49,21 @@ static hst_status run_fused(const gpu_driver *self, const hst_filter_rows *rows,
                             const hst_diff_layout *layout, hst_stream *stream, hst_error *error)
 {
     int64_t pieces = rows->in.shape[0] * layout->pieces;
-    HST_SCOPED(buffer) doubts = NULL;
-    HST_TRY(hst_buffer_create(self->device, pieces * (int64_t)sizeof(int), stream, &doubts, error));
-    hst_argument arguments[] = {HST_BUFFER(self->spectrum), HST_BUFFER(self->gains),
-                                HST_MEMORY(&rows->in),      HST_MEMORY(&rows->out),
-                                HST_VALUE(*layout),         HST_BUFFER(doubts)};
-    HST_TRY(hst_fft_kernel_launch(&self->fused, pieces, arguments, HST_COUNT(arguments), stream,
-                                  error));
-    return run_direct(self, rows, layout, false, doubts, stream, error);
+    const uint32_t none = 0;
+    HST_SCOPED(buffer) doubted = NULL;
+    HST_TRY(hst_buffer_create(self->device, (pieces + 1) * (int64_t)sizeof none, stream, &doubted,
+                              error));
+    HST_TRY(hst_buffer_fill(doubted, 0, sizeof none, &none, sizeof none, stream, error));
+    hst_argument fused[] = {HST_BUFFER(self->spectrum), HST_BUFFER(self->gains),
+                            HST_MEMORY(&rows->in),      HST_MEMORY(&rows->out),
+                            HST_VALUE(*layout),         HST_BUFFER(doubted)};
+    HST_TRY(hst_fft_kernel_launch(&self->fused, pieces, fused, HST_COUNT(fused), stream, error));
+    int64_t resident =
+        hst_device_limits_of(self->device)->multiprocessors * (int64_t)(1024 / self->redo.threads);
+    uint32_t blocks = (uint32_t)hst_min(resident, pieces * hst_divide_up(layout->span, self->tile));
+    hst_argument redo[] = {HST_BUFFER(self->weights), HST_MEMORY(&rows->in), HST_MEMORY(&rows->out),
+                           HST_VALUE(*layout),        HST_BUFFER(doubted),   HST_VALUE(blocks)};
+    return hst_gpu_kernel_launch(&self->redo, blocks, redo, HST_COUNT(redo), stream, error);
 }
 
 static hst_status run_series(const gpu_driver *self, const hst_filter_rows *rows,
@@ -70,7 +72,7 @@ static hst_status run_series(const gpu_driver *self, const hst_filter_rows *rows
     hst_diff_layout head = hst_filter_head(rows, self->window, self->tile);
     hst_diff_layout body = hst_filter_body(rows, self->window, self->span);
     if (head.pieces > 0)
-        HST_TRY(run_direct(self, rows, &head, rows->head_missing, NULL, stream, error));
+        HST_TRY(run_direct(self, rows, &head, rows->head_missing, stream, error));
     if (body.pieces == 0)
         return HST_OK;
     if (self->fused.turns)
@@ -78,7 +80,7 @@ static hst_status run_series(const gpu_driver *self, const hst_filter_rows *rows
     if (self->spectrum)
         return hst_diff_sweeps_run(&self->sweeps, self->spectrum, self->gains, rows, &body, stream,
                                    error);
-    return run_direct(self, rows, &body, false, NULL, stream, error);
+    return run_direct(self, rows, &body, false, stream, error);
 }
 
 static hst_status run(hst_filter_driver *driver, const hst_filter_rows *rows, hst_stream *stream,
@@ -131,10 +133,21 @@ static hst_status upload_spectrum(gpu_driver *self, const hst_filter *filter, in
     return upload(self, spectrum, size + 2, filter->dtype, &self->spectrum, error);
 }
 
-/* Up to 64 KB of points, two blocks share a multiprocessor and hide each other's waits. */
+/* Measured on an H100. Smaller blocks hide more of each other's waits. */
 static double fused_point_cost(hst_dtype dtype, int bits)
 {
-    return bits + (bits > (dtype == HST_F32 ? 13 : 12) ? 18 : 12);
+    static const double costs[] = {1.05, 1, 1.2, 1.6, 2};
+    (void)dtype;
+    return costs[bits - FEWEST_FUSED_BITS];
+}
+
+static hst_status build_direct(const gpu_driver *self, hst_dtype dtype, const char *name,
+                               hst_gpu_kernel *kernel, hst_error *error)
+{
+    kernel->threads = (int)(self->tile / DIRECT_RESULTS);
+    return hst_gpu_kernel_build(self->device, hst_source_diff_direct, name, dtype, &kernel->kernel,
+                                error, "-DTHREADS=%d -DRESULTS=%d", kernel->threads,
+                                DIRECT_RESULTS);
 }
 
 static hst_status plan_fft(gpu_driver *self, const hst_filter *filter, hst_error *error)
@@ -144,6 +157,7 @@ static hst_status plan_fft(gpu_driver *self, const hst_filter *filter, hst_error
                                     hst_fft_block_bits(limits, filter->dtype), fused_point_cost);
     if (bits > 0) {
         self->driver.method_name = "overlap-save";
+        HST_TRY(build_direct(self, filter->dtype, "diff_redo", &self->redo, error));
         HST_TRY(hst_fft_kernel_create(
             self->device, hst_fft_shape_for(limits, filter->dtype, bits, HST_FFT_ALONE),
             hst_source_diff_fused, "diff_fused", "", &self->fused, error));
@@ -163,12 +177,9 @@ static hst_status plan(gpu_driver *self, const hst_filter *filter, hst_error *er
     HST_TRY(hst_fft_check_device(self->device, filter->dtype, error));
     /* Short series would leave most of a full block idle. */
     bool is_short = filter->length > 0 && filter->length <= DIRECT_THREADS * DIRECT_RESULTS / 2;
-    self->direct.threads = is_short ? 32 : DIRECT_THREADS;
-    self->tile = (int64_t)self->direct.threads * DIRECT_RESULTS;
+    self->tile = (int64_t)(is_short ? 32 : DIRECT_THREADS) * DIRECT_RESULTS;
     self->span = self->tile;
-    HST_TRY(hst_gpu_kernel_build(self->device, hst_source_diff_direct, "diff_direct", filter->dtype,
-                                 &self->direct.kernel, error, "-DTHREADS=%d -DRESULTS=%d",
-                                 self->direct.threads, DIRECT_RESULTS));
+    HST_TRY(build_direct(self, filter->dtype, "diff_direct", &self->direct, error));
     HST_TRY(upload(self, hst_filter_weights(filter), filter->window, filter->dtype, &self->weights,
                    error));
     return hst_filter_wants_fft(filter, LONGEST_DIRECT_WINDOW) ? plan_fft(self, filter, error)

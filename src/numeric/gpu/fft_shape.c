@@ -59,6 +59,9 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
         .turn_step = dtype == HST_F32 ? 32 : 4,
         .columns = layout == HST_FFT_COLUMNS,
     };
+    /* With a whole row to each thread, the writes would not coalesce. */
+    if (layout == HST_FFT_ROWS && bits == 5)
+        shape.points = 8;
     int threads = hst_fft_shape_threads(&shape);
     if (layout == HST_FFT_ROWS)
         shape.batch = (int)hst_max(1, 128 / threads);

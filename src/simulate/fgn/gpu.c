@@ -16,10 +16,8 @@ extern const char hst_source_fgn_last[];
 
 enum {
     TRANSFORMS_A_LAUNCH = 1 << 22,
-    WORK_BYTES = 256 << 20,
+    WORK_BYTES = 512 << 20,
     ORIGIN_THREADS = 128,
-    WIDEST_FIRST_SWEEP = 12,
-    NARROWEST_LAST_SWEEP = 4,
 };
 
 typedef struct gpu_driver {
@@ -160,6 +158,13 @@ static hst_status upload_amplitudes(gpu_driver *self, const hst_embedding *embed
     return status;
 }
 
+/* 2^10 points are the fastest, but up to 2^12 keep the other sweeps few. The last needs 2^4. */
+static int first_sweep_bits(int size_bits, int block_bits)
+{
+    int64_t wanted = hst_min(hst_max(size_bits - 9, 10), 12);
+    return (int)hst_min(wanted, hst_min(block_bits, size_bits - 4));
+}
+
 static hst_status build_kernels(gpu_driver *self, hst_dtype dtype, hst_error *error)
 {
     hst_device *device = self->device;
@@ -171,8 +176,7 @@ static hst_status build_kernels(gpu_driver *self, hst_dtype dtype, hst_error *er
             device, hst_fft_shape_for(limits, dtype, self->size_bits, HST_FFT_ROWS),
             hst_source_fgn_whole, "fgn_whole", defines, &self->first, error);
 
-    int first_bits = (int)hst_min(hst_min(block_bits, WIDEST_FIRST_SWEEP),
-                                  self->size_bits - NARROWEST_LAST_SWEEP);
+    int first_bits = first_sweep_bits(self->size_bits, block_bits);
     int sweep_bits[HST_FFT_MAX_SWEEPS];
     int sweeps = hst_fft_cut(limits, dtype, self->size_bits - first_bits, 1, sweep_bits);
     HST_TRY(hst_fft_kernel_create(device,
