@@ -1,5 +1,6 @@
 add_executable(vector_add vector_add.c)
 target_link_libraries(vector_add PRIVATE hurstle_shared)
+add_subdirectory(rust)
 
 if(HURSTLE_TESTS)
   foreach(device cpu cuda opencl)

@@ -27,7 +27,7 @@ INLINE void add_terms(real *sums, real *held, SHARED const real *next, SHARED co
 }
 
 /* Stages TILE + count - 1 values from index `oldest`, with zeros outside the piece. */
-INLINE void stage_values(SHARED real *values, GLOBAL const real *RESTRICT in, piece own, int oldest,
+INLINE void stage_values(SHARED real *values, GLOBAL const real *in, piece own, int oldest,
                          int count)
 {
     real loaded[RESULTS];
@@ -44,8 +44,8 @@ INLINE void stage_values(SHARED real *values, GLOBAL const real *RESTRICT in, pi
 }
 
 INLINE void sum_tile(real *sums, SHARED real *values, SHARED real *staged,
-                     GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRICT in, piece own,
-                     int tile, int window)
+                     GLOBAL const real *weights, GLOBAL const real *in, piece own, int tile,
+                     int window)
 {
     for (int end = min(window, tile + TILE - own.low); end > 0; end -= CHUNK) {
         int count = min(end, CHUNK);
@@ -66,9 +66,9 @@ INLINE void sum_tile(real *sums, SHARED real *values, SHARED real *staged,
     }
 }
 
-INLINE void write_tile(SHARED real *values, SHARED real *staged,
-                       GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRICT in,
-                       GLOBAL real *RESTRICT out, piece own, int tile, int window, bool missing)
+INLINE void write_tile(SHARED real *values, SHARED real *staged, GLOBAL const real *weights,
+                       GLOBAL const real *in, GLOBAL real *out, piece own, int tile, int window,
+                       bool missing)
 {
     real sums[RESULTS] = {0};
     sum_tile(sums, values, staged, weights, in + own.in, own, tile, missing ? 0 : window);

@@ -7,7 +7,7 @@
 
 /* Probes of a few neighbouring values are spaced so that each window holds a whole one. This is the
  * least, over the thread's probes, of their largest size: a floor under every window's. */
-INLINE uint32_t quietest_probe(GLOBAL const real *RESTRICT in, piece own, int window)
+INLINE uint32_t quietest_probe(GLOBAL const real *in, piece own, int window)
 {
     int width = min(PROBE, window);
     int spacing = window - width + 1;
@@ -29,8 +29,7 @@ INLINE bool is_inner(hst_diff_layout layout, piece own)
     return own.base >= 0 && own.from == layout.halo && own.high == layout.halo + layout.span;
 }
 
-INLINE void load_piece(point *v, GLOBAL const real *RESTRICT in, piece own, int hop, real level,
-                       bool inner)
+INLINE void load_piece(point *v, GLOBAL const real *in, piece own, int hop, real level, bool inner)
 {
     GLOBAL const real *first = in + own.in + THREAD;
     GLOBAL const real *second = first + hop;
@@ -55,9 +54,8 @@ INLINE uint32_t take_level_off(point *v, real level)
     return top;
 }
 
-INLINE void store_piece(const point *v, GLOBAL real *RESTRICT out,
-                        GLOBAL const real *RESTRICT gains, hst_diff_layout layout, piece own,
-                        real level, bool inner)
+INLINE void store_piece(const point *v, GLOBAL real *out, GLOBAL const real *gains,
+                        hst_diff_layout layout, piece own, real level, bool inner)
 {
     int hop = (int)layout.span / 2;
     GLOBAL real *first = out + own.out + THREAD;

@@ -14,7 +14,7 @@ INLINE real round_scale(round_state state, int sign)
     return state.top < SIZE_OF_HUGE ? 1 : ldexp(REAL(1.0), sign * HUGE_BITS);
 }
 
-INLINE real round_level(GLOBAL const real *RESTRICT in, piece own, round_state state)
+INLINE real round_level(GLOBAL const real *in, piece own, round_state state)
 {
     real first = in[own.in + own.from];
     return size_of(first) < state.ceiling ? first : 0;
@@ -22,7 +22,7 @@ INLINE real round_level(GLOBAL const real *RESTRICT in, piece own, round_state s
 
 #if SWEEP == FIRST
 
-INLINE real load_deviation(GLOBAL const real *RESTRICT in, piece own, int index, round_state state,
+INLINE real load_deviation(GLOBAL const real *in, piece own, int index, round_state state,
                            real level)
 {
     real value = is_between(index, own.low, own.high) ? in[own.in + index] : level;
