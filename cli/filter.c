@@ -16,7 +16,7 @@
 enum {
     TILE_VALUES = 1 << 21,
     TILE_MOST_SERIES = 1 << 18,
-    /* A tile of a few series is at least this many windows long, so that its history is cheap. */
+    /* A tile of only some of the series is this many windows long, so that its history is cheap. */
     WINDOWS_IN_TILE = 3,
 };
 
@@ -48,11 +48,11 @@ static tiling choose_tiling(const npy_header *layout, int64_t window)
     int64_t count = greater(1, npy_series_count(layout));
     int64_t length = npy_length(layout);
     int64_t history = window - 1;
-    int64_t times = greater(TILE_VALUES - history, WINDOWS_IN_TILE * window);
+    int64_t times = greater(TILE_VALUES - history, window);
     if (layout->fortran_order && count > 1) {
-        times = TILE_VALUES / count - history;
-        if (times < window)
-            times = WINDOWS_IN_TILE * window;
+        int64_t with_all_series = TILE_VALUES / count - history;
+        times =
+            with_all_series >= window ? with_all_series : lesser(times, WINDOWS_IN_TILE * window);
     }
     if (times + history >= length) {
         times = length;
