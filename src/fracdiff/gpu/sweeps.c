@@ -168,7 +168,7 @@ hst_status hst_diff_sweeps_create(hst_device *device, const hst_filter *filter,
     *sweeps = (hst_diff_sweeps){
         .device = device,
         .size_bits = hst_filter_best_bits(filter, FEWEST_BITS, HST_FILTER_MAX_BITS, point_cost),
-        .group = hst_min(LARGEST_GROUP, hst_power_of_two(hst_log2_up(filter->window + 1) - 1)),
+        .group = hst_min(LARGEST_GROUP, hst_power_of_two(hst_log2_up(filter->window + 1)) / 2),
     };
     int bits[HST_FFT_MAX_SWEEPS];
     int count = hst_fft_cut(hst_device_limits_of(device), dtype, sweeps->size_bits, 2, bits);
