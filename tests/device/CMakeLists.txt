@@ -12,6 +12,18 @@ foreach(name info buffers copy allocator modules cache order large faults fork)
   hurstle_add_test(device_${name} DEVICES LIBRARIES device_harness)
 endforeach()
 
+# Oclgrind preloads itself, which a sanitizer does not allow, and exits with 0 whatever it finds.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND AND NOT HURSTLE_SANITIZE)
+  foreach(name info buffers copy allocator modules)
+    add_test(NAME device_${name}.oclgrind
+      COMMAND ${OCLGRIND} --check-api --data-races $<TARGET_FILE:test_device_${name}> opencl)
+    set_tests_properties(device_${name}.oclgrind PROPERTIES TIMEOUT 1200
+      FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|divergence|error detected"
+      ENVIRONMENT "HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache;HURSTLE_EXACT_BUFFERS=1")
+  endforeach()
+endif()
+
 hurstle_add_test(device_choice)
 hurstle_add_test(pool LIBRARIES device_harness)
 hurstle_add_test(cuda_images LIBRARIES device_harness)

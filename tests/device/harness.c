@@ -186,6 +186,8 @@ static void *run_body(void *context)
 
 void assert_threads_succeed(hst_status (*body)(int number, void *context), void *context)
 {
+    if (device && strstr(describe_device().model, "Oclgrind"))
+        skip(); /* it is not thread-safe */
     runner runners[THREADS];
     for (int i = 0; i < THREADS; i++) {
         runners[i] = (runner){.body = body, .context = context, .number = i};

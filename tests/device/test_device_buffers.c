@@ -37,7 +37,9 @@ static void a_buffer_knows_itself(void **state)
     assert_ptr_equal(hst_buffer_device(pinned), device);
     assert_ptr_equal(hst_buffer_matrix(buffer, HST_F32, 10, 25).device, device);
     assert_null(hst_buffer_matrix(pinned, HST_U8, 1, 10).device);
-    assert_int_equal((uintptr_t)hst_buffer_data(pinned) % 64, 0);
+    /* A GPU's driver chooses the alignment, which must suit every type of element. */
+    assert_int_equal(
+        (uintptr_t)hst_buffer_data(pinned) % (device_kind() == HST_DEVICE_CPU ? 64 : 8), 0);
     memset(hst_buffer_data(pinned), 9, 10);
     assert_bytes(pinned, 9);
 }
