@@ -31,6 +31,17 @@ static void a_small_job_starts_no_thread_and_no_driver(void **state)
                  mentions("/proc/self/maps", "libcuda") || mentions("/proc/self/maps", "libnvrtc"));
 }
 
+static void opencl_can_be_made_to_lack_f64(void **state)
+{
+    (void)state;
+    hst_device *device = NULL;
+    setenv("HURSTLE_OPENCL_NO_F64", "1", 1);
+    if (hst_device_open("opencl", &device, &test_error) == HST_UNSUPPORTED)
+        skip();
+    assert_non_null(device);
+    assert_false(hst_device_limits_of(device)->has_f64);
+}
+
 static void auto_takes_a_gpu_that_compiles_or_the_cpu(void **state)
 {
     (void)state;
@@ -91,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_job_starts_no_thread_and_no_driver),
+        cmocka_unit_test(opencl_can_be_made_to_lack_f64),
         cmocka_unit_test(auto_takes_a_gpu_that_compiles_or_the_cpu),
         cmocka_unit_test(bad_names_are_refused),
         cmocka_unit_test(the_vector_level_can_be_capped),

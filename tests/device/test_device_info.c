@@ -23,6 +23,7 @@ static void the_description_is_whole(void **state)
         assert_int_equal(info.free_bytes, -1);
     else
         assert_in_range(info.free_bytes, 1, info.total_bytes);
+    assert_true(info.has_f64 || info.kind == HST_DEVICE_OPENCL);
     assert_int_equal(info.compute_major > 0, info.kind == HST_DEVICE_CUDA);
     assert_int_equal(hst_device_native(device) == NULL, info.kind == HST_DEVICE_CPU);
 }
