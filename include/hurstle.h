@@ -12,5 +12,6 @@
 #include <hurstle/simulate.h>
 #include <hurstle/status.h>
 #include <hurstle/stream.h>
+#include <hurstle/verify.h>
 
 #endif

@@ -91,6 +91,8 @@ test)
     need_python
     need_test_headers
     need_opencl
+    need_program z3 z3
+    need_program cvc5 cvc5
     install_packages
     make_venv
     install_requirements scripts/requirements-test.txt
