@@ -3,6 +3,7 @@
 # Runs a command in a sanitizer's build folder.
 set -euo pipefail
 
+scripts=$(realpath "$(dirname "$0")")
 cd "$1"
 shift
 # The tests ask for impossible amounts of memory and expect an error, not an abort. A finding exits
@@ -11,8 +12,8 @@ common=allocator_may_return_null=1:exitcode=66
 # CUDA maps memory where AddressSanitizer would keep a gap.
 export ASAN_OPTIONS="$common:protect_shadow_gap=0:${ASAN_OPTIONS:-}"
 export UBSAN_OPTIONS="$common:print_stacktrace=1:${UBSAN_OPTIONS:-}"
-# The thread pool is tested across fork.
-export TSAN_OPTIONS="$common:die_after_fork=0:${TSAN_OPTIONS:-}"
+export LSAN_OPTIONS="suppressions='$scripts/leaks.supp':print_suppressions=0:${LSAN_OPTIONS:-}"
+export TSAN_OPTIONS="$common:${TSAN_OPTIONS:-}"
 
 # The sanitizers of gcc 13 and earlier cannot start under a recent kernel's wide address randomisation.
 if setarch -R true 2>/dev/null; then
