@@ -55,7 +55,7 @@ install_packages() {
     echo "Installing with ${apt[*]} install: ${missing[*]}"
     # One unreachable source fails the update, though the others may have all that is needed.
     "${apt[@]}" update || echo "Going on with the package lists as they are." >&2
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+    "${apt[@]}" install -y --no-upgrade --no-install-recommends "${missing[@]}"
 }
 
 # It sees the system's packages, so that a PyTorch or CuPy that is already there can be a rival.
