@@ -99,7 +99,7 @@ void THIS_VARIANT(hst_fft_forward)(const hst_fft *fft, void *values, void *work)
     point *rows = work;
     int64_t blocks = fft->rows / LANES;
     for (int64_t block = 0; block < blocks; block++) {
-        point v[LANES];
+        point v[LANES] = {0};
         for (int k1 = 0; k1 < LANES; k1++) {
             for (int lane = 0; lane < LANES; lane++) {
                 v[k1].re[lane] = pairs[k1 * fft->rows + block * LANES + lane][0];
