@@ -25,10 +25,11 @@ if(HURSTLE_SANITIZE)
 endif()
 
 include(cmake/Library.cmake)
-foreach(folder base device numeric simulate fracdiff)
+foreach(folder base device numeric simulate fracdiff pipeline)
   add_subdirectory(src/${folder})
 endforeach()
 hurstle_finish_library()
+find_package(PNG 1.6 QUIET)
 add_subdirectory(cli)
 
 if(HURSTLE_TESTS)

@@ -8,6 +8,7 @@
 #include <hurstle/device.h>
 #include <hurstle/diff.h>
 #include <hurstle/module.h>
+#include <hurstle/pipeline.h>
 #include <hurstle/program.h>
 #include <hurstle/simulate.h>
 #include <hurstle/status.h>

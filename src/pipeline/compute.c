@@ -1,0 +1,116 @@
+/* The launcher: takes each item through the steps and their loops, and queues its download. A cargo
+ * that is passed to a function here is the callee's to change, and the caller's to release. */
+#include "base/error.h"
+#include "pipeline/run.h"
+
+static hst_status launch_step(hst_worker *launcher, size_t index, hst_position at, hst_cargo *cargo)
+{
+    const hst_pipeline *pipeline = launcher->run->pipeline;
+    hst_step *step = pipeline->steps[index];
+    hst_error *error = &launcher->error;
+    hst_slot *slot = NULL;
+    at.part = HST_PART_STEPS + index;
+    HST_TRY(hst_worker_take(launcher, HST_SLOT_LAUNCH, at, &slot));
+    HST_TRY(hst_event_record(slot->start, pipeline->compute, error));
+    HST_TRY(step->launch(step, slot->lane, cargo, &slot->cargo, pipeline->compute, error));
+    HST_TRY(hst_event_record(slot->end, pipeline->compute, error));
+    slot->is_timed = true;
+    slot->bytes = hst_cargo_bytes(&slot->cargo);
+    slot->cargo.restarts = cargo->restarts;
+    hst_cargo_release(cargo);
+    *cargo = hst_cargo_take(&slot->cargo);
+    hst_worker_pass(launcher, slot);
+    return HST_OK;
+}
+
+static hst_status queue_download(const hst_pipeline *pipeline, const hst_cargo *cargo,
+                                 hst_slot *slot, hst_error *error)
+{
+    slot->cargo = *cargo;
+    slot->cargo.is_owned = false;
+    for (size_t i = 0; i < cargo->count; i++)
+        HST_TRY(hst_slot_pin(slot, i, pipeline->device, &slot->cargo.arrays[i], error));
+    HST_TRY(hst_event_record(slot->end, pipeline->compute, error));
+    HST_TRY(hst_stream_wait_event(pipeline->download, slot->end, error));
+    HST_TRY(hst_event_record(slot->start, pipeline->download, error));
+    for (size_t i = 0; i < cargo->count; i++)
+        HST_TRY(
+            hst_array_copy(&slot->cargo.arrays[i], &cargo->arrays[i], pipeline->download, error));
+    slot->is_timed = true;
+    return hst_event_record(slot->end, pipeline->download, error);
+}
+
+static hst_status emit(hst_worker *launcher, hst_position at, hst_cargo *cargo, hst_slot *finishes)
+{
+    const hst_pipeline *pipeline = launcher->run->pipeline;
+    hst_slot *slot = NULL;
+    at.part = HST_PART_STEPS + pipeline->step_count;
+    HST_TRY(hst_worker_take(launcher, HST_SLOT_RESULT, at, &slot));
+    slot->finishes = finishes;
+    slot->bytes = hst_cargo_bytes(cargo);
+    /* The sink reads the CPU's arrays where they are, unless a loop still needs them. */
+    if (pipeline->on_host && cargo->is_owned)
+        slot->cargo = hst_cargo_take(cargo);
+    else
+        HST_TRY(queue_download(pipeline, cargo, slot, &launcher->error));
+    hst_worker_pass(launcher, slot);
+    return HST_OK;
+}
+
+static hst_status advance(hst_worker *launcher, size_t first, hst_position at, hst_cargo *cargo,
+                          hst_slot *finishes);
+
+/* The steps after a loop borrow the result of a round that is not its last. */
+static hst_status branch(hst_worker *launcher, size_t first, hst_position at, hst_cargo *cargo)
+{
+    hst_cargo borrowed = *cargo;
+    borrowed.is_owned = false;
+    cargo->restarts = false;
+    hst_status status = advance(launcher, first, at, &borrowed, NULL);
+    hst_cargo_release(&borrowed);
+    return status;
+}
+
+static hst_status go_round(hst_worker *launcher, size_t first, hst_position *at, hst_cargo *cargo)
+{
+    const hst_step *head = launcher->run->pipeline->steps[first];
+    size_t end = first + head->loop_steps;
+    for (at->round = 1;; at->round++) {
+        for (size_t i = first; i < end; i++)
+            HST_TRY(launch_step(launcher, i, *at, cargo));
+        if (at->round == head->rounds)
+            return HST_OK;
+        if (at->round % head->every == 0)
+            HST_TRY(branch(launcher, end, *at, cargo));
+    }
+}
+
+static hst_status advance(hst_worker *launcher, size_t first, hst_position at, hst_cargo *cargo,
+                          hst_slot *finishes)
+{
+    const hst_pipeline *pipeline = launcher->run->pipeline;
+    for (size_t i = first; i < pipeline->step_count;) {
+        size_t loop_steps = pipeline->steps[i]->loop_steps;
+        HST_TRY(loop_steps ? go_round(launcher, i, &at, cargo)
+                           : launch_step(launcher, i, at, cargo));
+        i += loop_steps ? loop_steps : 1;
+    }
+    return emit(launcher, at, cargo, finishes);
+}
+
+hst_status hst_launch_items(hst_worker *launcher)
+{
+    hst_stream *compute = launcher->run->pipeline->compute;
+    for (hst_slot *item = NULL; (item = hst_queue_pop(&launcher->inbox));) {
+        hst_position at = item->at;
+        HST_TRY(hst_worker_reach(launcher, at));
+        if (item->is_timed)
+            HST_TRY(hst_stream_wait_event(compute, item->end, &launcher->error));
+        hst_cargo cargo = hst_cargo_take(&item->cargo);
+        hst_worker_pass(launcher, item);
+        hst_status status = advance(launcher, 0, at, &cargo, item);
+        hst_cargo_release(&cargo);
+        HST_TRY(status);
+    }
+    return HST_OK;
+}
