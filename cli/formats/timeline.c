@@ -3,6 +3,7 @@
 #include "formats/number.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { AS_NUMBER = FIELD_ORDERS, SECONDS_A_DAY = 86400 };
 
@@ -20,6 +21,17 @@ static timeline_step advance(timeline_reading *reading, bool is_first, long day,
         return TIMELINE_TURNS;
     reading->direction = direction;
     return TIMELINE_MOVES;
+}
+
+/* A double holds an epoch time in nanoseconds only to 256 of them, so a whole number is split. */
+static timeline_step advance_number(timeline_reading *reading, bool is_first, const char *text,
+                                    double number)
+{
+    char *end = NULL;
+    long whole = strtol(text, &end, 10);
+    if (*end || fabs(number) >= 0x1p63)
+        return advance(reading, is_first, 0, number);
+    return advance(reading, is_first, whole / SECONDS_A_DAY, (double)(whole % SECONDS_A_DAY));
 }
 
 timeline_step timeline_add(timeline *times, const char *text)
@@ -41,7 +53,7 @@ timeline_step timeline_add(timeline *times, const char *text)
         long day = 0;
         timeline_step step = TIMELINE_UNREADABLE;
         if (way == AS_NUMBER && is_number)
-            step = advance(reading, is_first, 0, number);
+            step = advance_number(reading, is_first, text, number);
         else if (way != AS_NUMBER && is_stamp && stamp_day(&parsed, way, &reading->year, &day))
             step = advance(reading, is_first, day, parsed.seconds);
         reading->dropped = step >= TIMELINE_TURNS;
