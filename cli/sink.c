@@ -26,11 +26,13 @@ hst_status sink_open(sink *to, const destination *where, const npy_header *layou
     *to = (sink){.is_csv = wants_csv(where), .csv = *csv};
     int64_t series = npy_series_count(layout);
     int64_t length = npy_length(layout);
-    if (to->is_csv && !csv->unbounded && series * length > CSV_MOST_VALUES)
+    /* With no series there is still a label for each row. */
+    int64_t cells = greater(1, series) * length;
+    if (to->is_csv && !csv->unbounded && cells > CSV_MOST_VALUES)
         return FAIL(error, HST_INVALID,
                     "%" PRId64 " values are too many for CSV, which takes up to %d; write NPY with "
                     "-o FILE.npy or --format npy",
-                    series * length, CSV_MOST_VALUES);
+                    cells, CSV_MOST_VALUES);
     TRY(output_open(&to->out, where->path, error));
     if (to->is_csv) {
         void *values =

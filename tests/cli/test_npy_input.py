@@ -110,3 +110,8 @@ def test_a_bad_file_is_refused_and_the_output_left_alone(content, saying):
 
 def test_a_pipe_that_is_cut_off_after_the_chosen_series_is_still_refused():
     refused("diff - --d 1 --column 1", input=GOOD[:-8], saying="cut off")
+
+
+def test_the_rows_of_an_array_with_no_series_count_towards_the_limit_of_csv():
+    empty = npy_bytes(np.zeros((0, 2**25 + 1)))
+    refused("diff - --d 1", input=empty, saying="too many for CSV")
