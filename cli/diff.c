@@ -91,6 +91,9 @@ static hst_status plan(job *j, hst_error *error)
     j->options.method = methods[j->method];
     j->options.dtype = layout->dtype;
     j->options.length = npy_length(layout);
+    /* Weights past the series' length meet no value, and would only cost memory and time. */
+    if (j->warmup == WARMUP_PARTIAL)
+        j->options.window = lesser(j->options.window, j->options.length);
     TRY(hst_diff_window(&j->options, &filter->window, error));
     filter->warmup = j->warmup == WARMUP_PARTIAL ? 0 : filter->window - 1;
     if (j->options.length <= filter->warmup)

@@ -148,3 +148,11 @@ def test_memory_of_differencing(device, shape, fortran, window, piped):
     else:
         size = run_within_bound("diff in.npy", *flags)
     assert size == os.path.getsize("in.npy") > MEMORY_BOUND
+
+
+@pytest.mark.parametrize("flags", ["", "--whole-first"])
+def test_a_window_far_longer_than_the_series_costs_no_more_than_the_series(flags):
+    series = np.random.default_rng(5).normal(size=50)
+    np.save("in.npy", series)
+    run_within_bound("diff in.npy --d 1.4 --window 2e7 --warmup partial -o out.npy", flags)
+    assert_close(np.load("out.npy"), differenced(series, weights(1.4, 50), partial=True))
