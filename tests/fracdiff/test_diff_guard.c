@@ -83,6 +83,31 @@ static void a_level_costs_the_fft_nothing(void **state)
     free(x);
 }
 
+/* Every term rounds the same way, so the direct sum's error grows as the window, not its root. */
+static void equal_terms_keep_to_the_worst_case_bound(void **state)
+{
+    (void)state;
+    enum { TERMS = 4000, DIRECT_HEAD = 256 };
+    for (hst_dtype dtype = HST_F64; dtype <= HST_F32; dtype++) {
+        double *x = test_doubles(TERMS);
+        for (int64_t at = 0; at < TERMS; at++)
+            x[at] = test_rounded(dtype, 0.1);
+        double unit = test_epsilon(dtype) * x[0];
+        for (hst_diff_method method = HST_DIFF_DIRECT; method <= HST_DIFF_FFT; method++) {
+            hst_diff_options sum = {.d = -1, .expanding = true, .method = method, .dtype = dtype};
+            double *y = test_diff(device, sum, x, 1, TERMS, TERMS);
+            for (int64_t at = 0; at < TERMS; at++) {
+                bool is_direct = method == HST_DIFF_DIRECT || at < DIRECT_HEAD;
+                double terms = (double)(at + 1);
+                double roundings = is_direct ? (1 + terms / 2) * terms : 8.0 * TERMS;
+                assert_near(y[at], terms * x[0], roundings * unit);
+            }
+            free(y);
+        }
+        free(x);
+    }
+}
+
 /* The bound would allow a little more: here the results that cannot see it are as good as ever. */
 static void an_outlier_leaves_other_results_alone(void **state)
 {
@@ -119,6 +144,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(mostly_zeros),
         cmocka_unit_test(values_near_overflow),
         cmocka_unit_test(a_level_costs_the_fft_nothing),
+        cmocka_unit_test(equal_terms_keep_to_the_worst_case_bound),
         cmocka_unit_test(an_outlier_leaves_other_results_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
