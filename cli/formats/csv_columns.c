@@ -157,12 +157,19 @@ static bool is_wanted(const csv_columns *columns, int64_t column)
     return false;
 }
 
-/* As in "time", "open_time" and "OpenTime", but not "sentiment". */
+/* Whether a word may end before `at`, which is not the start of its text. */
+static bool is_word_break(const char *at)
+{
+    unsigned char before = (unsigned char)at[-1];
+    unsigned char after = (unsigned char)at[0];
+    return !isalpha(before) || !isalpha(after) || (islower(before) && isupper(after));
+}
+
+/* As in "time", "open_time" and "OpenTime", but not "sentiment" or "times". */
 static bool has_word(const char *name, const char *word)
 {
     for (const char *at = strcasestr(name, word); at; at = strcasestr(at + 1, word))
-        if (at == name || !isalpha((unsigned char)at[-1]) ||
-            (isupper((unsigned char)at[0]) && islower((unsigned char)at[-1])))
+        if ((at == name || is_word_break(at)) && is_word_break(at + strlen(word)))
             return true;
     return false;
 }
@@ -176,7 +183,7 @@ static bool holds_times(const csv_columns *columns, int64_t column, const char *
     if (column > 0)
         return text_is_stamp(first_cell) && !number_parse(first_cell, &number);
     return text_is_stamp(first_cell) || is_among(name, time_names) || has_word(name, "date") ||
-           has_word(name, "time");
+           has_word(name, "time") || has_word(name, "timestamp") || has_word(name, "datetime");
 }
 
 static void find_label(const csv_records *records, csv_columns *columns)

@@ -59,7 +59,15 @@ def test_newest_first_is_put_oldest_first_with_a_notice(dates):
 
 @pytest.mark.parametrize(
     ("name", "is_time"),
-    [("open_time", True), ("TradeDate", True), ("sentiment", False), ("UPDATES", False)],
+    [
+        ("open_time", True),
+        ("TradeDate", True),
+        ("timestamp_ms", True),
+        ("sentiment", False),
+        ("UPDATES", False),
+        ("dated_brent", False),
+        ("timeshare", False),
+    ],
 )
 def test_a_first_column_of_numbers_is_a_time_by_its_name(name, is_time):
     rows = rows_of(run("diff - --d 1", input=f"{name},p\n9,1\n7,4\n").stdout)
