@@ -35,7 +35,15 @@
              const V in3[n], const W in4[n])
 
 /* hurstle's own front end defines __HURSTLE__, and has the rest built in. */
-#ifndef __HURSTLE__
+#ifdef __HURSTLE__
+
+#define HST_STAGE HST_STAGE
+#define HST_PARALLEL HST_PARALLEL
+#define HST_REQUIRE HST_REQUIRE
+#define HST_ASSERT HST_ASSERT
+#define HST_ADD HST_ADD
+
+#else
 
 #define HST_STAGE
 #define HST_ELEMENTWISE_STAGE_

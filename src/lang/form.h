@@ -121,13 +121,14 @@ typedef struct hst_ir_variable {
     hst_ir_storage storage;
     const hst_ir_type *type;
     hst_ir_position position;
-    bool is_const;     /* declared so; a stage's const arrays are its inputs */
+    bool is_const;     /* declared so, and never assigned; a stage's const arrays are its inputs */
     bool is_temporary; /* made by lowering */
     bool is_assigned;  /* an ASSIGN, ATOMIC_ADD or CALL may write it or a part of it */
     /* A stage's scalar parameter or a variable of its prologue. Nests never assign it, and those
      * that they read are scalars. */
     bool is_uniform;
     const hst_ir_value *values; /* a table's type->slots scalars, in memory order */
+    int64_t slot; /* in the interpreter's frame; `id` for a scalar or an array parameter */
 } hst_ir_variable;
 
 /* ---- Expressions ---- */
@@ -261,6 +262,7 @@ struct hst_ir_stmt {
     const hst_ir_stmt *head;
     const hst_ir_stmt *step;
     bool body_first;
+    bool was_parallel; /* an HST_PARALLEL loop that does not fit its nest's box */
     /* A counted loop: `counter` is an integer local of at least 32 bits, `step` is one ASSIGN that
      * adds the constant `stride` (not 0, perhaps negative) to it in its own type, and neither
      * `head` nor `body` assigns it. NULL for any other loop. */
@@ -306,6 +308,7 @@ struct hst_ir_function {
     const hst_ir_variable *const *variables;
     int variable_count;
     int parameter_count;
+    int64_t slot_count; /* of the interpreter's frame */
 
     /* A helper's statements, or a stage's prologue: its HST_REQUIREs, its scalar declarations and
      * the bounds of its parallel loops. A prologue touches no array parameter and runs once, before

@@ -15,6 +15,10 @@ typedef struct hst_ir_source {
     size_t define_count;
     const char *const *include_folders;
     size_t include_folder_count;
+    /* Unless NULL, these stand in for the disk, and are found by name. A program's `files`, with
+     * the same path, defines and folders, give the same program again. */
+    const hst_ir_file *files;
+    size_t file_count;
 } hst_ir_source;
 
 /* Thread-safe. Source that is refused gives HST_COMPILE_ERROR, with the first fault as

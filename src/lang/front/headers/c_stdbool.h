@@ -1,0 +1,4 @@
+/* <stdbool.h> as Stage C has it. */
+#define bool _Bool
+#define true 1
+#define false 0

@@ -1,0 +1,2 @@
+add_executable(lang_probe probe.c)
+target_link_libraries(lang_probe PRIVATE hurstle_static hurstle_internal)
