@@ -71,8 +71,9 @@ typedef struct hst_stage_parameter {
     const char *name;
     hst_parameter_role role;
     hst_dtype dtype;
-    int32_t rank;            /* 0 for a scalar */
-    const char *declaration; /* such as "const float in[h][w + 2]" */
+    int32_t rank;                /* 0 for a scalar */
+    const char *declaration;     /* such as "const float in[h][w + 2]" */
+    int64_t shape[HST_MAX_RANK]; /* 0 where the extent is not a constant */
 } hst_stage_parameter;
 
 HST_API const char *hst_stage_name(const hst_stage *stage);
@@ -101,7 +102,8 @@ HST_API hst_status hst_call_set_text(hst_call *call, const char *name, const cha
 
 /* Binds an array of the parameter's type and rank, to which leading axes of length 1 may be added;
  * NULL unbinds it. The view is copied. A launch works in place on a contiguous array on the stage's
- * device, and through a copy on any other. An output keeps what the stage does not write. */
+ * device, and through a copy on any other there or on the host. An output keeps what the stage does
+ * not write. The arrays of an element-wise stage may have any one shape. */
 HST_API hst_status hst_call_set_array(hst_call *call, const char *name, const hst_array *array,
                                       hst_error *error);
 
@@ -129,6 +131,36 @@ HST_API hst_status hst_call_wait(hst_call *call, hst_error *error);
  * the call's: the next launch may reuse it, and hst_call_free frees it. */
 HST_API hst_status hst_call_output(hst_call *call, const char *name, hst_array *output,
                                    hst_error *error);
+
+typedef enum hst_emit_kind {
+    HST_EMIT_CUDA = 0,
+    HST_EMIT_PTX = 1,
+    HST_EMIT_CUBIN = 2,
+    HST_EMIT_OPENCL = 3,
+    HST_EMIT_C = 4,
+    HST_EMIT_HEADER = 5, /* the code for every device, and a typed C wrapper for each stage */
+} hst_emit_kind;
+
+typedef struct hst_emit_options {
+    size_t size; /* sizeof(hst_emit_options) */
+    hst_emit_kind kind;
+    int32_t architecture; /* CUDA's, such as 90; 0 is 75 for PTX and 90 for a cubin */
+    const char *prefix;   /* of the header's names; NULL is the stem of the source's name */
+    const char *compiler_options[3]; /* for each hst_device_kind */
+} hst_emit_options;
+
+/* Translates the program, with no need of a GPU. The caller frees `bytes` with free(); a 0 follows
+ * them. */
+HST_API hst_status hst_program_emit(const hst_program *program, const hst_emit_options *options,
+                                    char **bytes, size_t *size, hst_error *error);
+
+/* The files that the program was read from, its own first; NULL past the end. */
+HST_API const char *hst_program_file_at(const hst_program *program, size_t index);
+
+/* Loads the image that an emitted header holds, with no compiler or solver. It is code, and must be
+ * trusted as such. The image is copied, and the caller frees the program. */
+HST_API hst_status hst_program_load(hst_device *device, const void *image, size_t size,
+                                    hst_program **program, hst_error *error);
 
 /* For HST_SCOPED. */
 static inline void hst_program_cleanup(hst_program **program)

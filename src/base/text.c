@@ -30,6 +30,20 @@ bool hst_bytes_append(hst_bytes *bytes, const void *data, size_t size)
     return true;
 }
 
+bool hst_bytes_print(hst_bytes *bytes, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return false;
+    bool was_added = hst_bytes_append(bytes, text, (size_t)length);
+    free(text);
+    return was_added;
+}
+
 void hst_bytes_free(hst_bytes *bytes)
 {
     free(bytes->data);

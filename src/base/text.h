@@ -13,6 +13,8 @@ typedef struct hst_bytes {
 /* Replaces `bytes`, which must own nothing, with `size` zeros. False without memory. */
 bool hst_bytes_create(hst_bytes *bytes, size_t size);
 bool hst_bytes_append(hst_bytes *bytes, const void *data, size_t size);
+bool hst_bytes_print(hst_bytes *bytes, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 void hst_bytes_free(hst_bytes *bytes);
 
 /* snprintf that is false if the text did not fit. */

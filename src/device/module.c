@@ -112,7 +112,8 @@ static hst_status compile(hst_module *module, const char *source, const char *op
     char compiler[HST_COMPILER_TEXT_SIZE];
     HST_TRY(calls->compiler(module->device, compiler, error));
     hst_digest key = hst_cache_key(compiler, source, options);
-    bool is_cacheable = !reads_other_files(source, options);
+    /* Nor does the key say which processor -march=native would mean. */
+    bool is_cacheable = !reads_other_files(source, options) && !strstr(options, "=native");
     if (is_cacheable && hst_cache_load(&key, &module->image)) {
         module->was_cached = calls->load(module, NULL) == HST_OK;
         if (module->was_cached)

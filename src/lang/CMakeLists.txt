@@ -13,3 +13,5 @@ hurstle_add_objects(hurstle_lang_front front/block.c front/bounds.c front/build.
 hurstle_add_kernels(hurstle_lang_headers ../../include/hurstle/stage.h front/headers/c_assert.h
   front/headers/c_float.h front/headers/c_limits.h front/headers/c_math.h
   front/headers/c_stdbool.h front/headers/c_stddef.h front/headers/c_stdint.h)
+
+add_subdirectory(emit)

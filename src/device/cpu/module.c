@@ -85,22 +85,22 @@ static hst_status write_source(const char *path, const char *source, hst_error *
     return status;
 }
 
-static hst_status list_arguments(hst_words *words, const char *input, const char *output,
-                                 const char *options, hst_error *error)
+static hst_status list_arguments(hst_words *words, hst_level level, const char *input,
+                                 const char *output, const char *options, hst_error *error)
 {
     char compiler[HST_PATH_SIZE];
     HST_TRY(find_compiler(compiler, error));
     HST_TRY(hst_words_add(words, compiler, error));
     HST_TRY(hst_words_split(words, common_flags, error));
-    HST_TRY(hst_words_split(words, level_flags[hst_cpu_level()], error));
+    HST_TRY(hst_words_split(words, level_flags[level], error));
     HST_TRY(hst_words_add(words, input, error));
     HST_TRY(hst_words_split(words, options, error));
     HST_TRY(hst_words_split(words, "-lm -o", error));
     return hst_words_add(words, output, error);
 }
 
-static hst_status compile(hst_module *module, const char *source, const char *options,
-                          hst_error *error)
+hst_status hst_cpu_compile(hst_level level, const char *source, const char *options,
+                           hst_bytes *image, hst_error *error)
 {
     char folder[HST_PATH_SIZE];
     HST_TRY(hst_folder_create_temporary(folder, error));
@@ -113,16 +113,22 @@ static hst_status compile(hst_module *module, const char *source, const char *op
     bool succeeded = false;
     hst_status status = write_source(input, source, error);
     if (status == HST_OK)
-        status = list_arguments(&words, input, output, options, error);
+        status = list_arguments(&words, level, input, output, options, error);
     if (status == HST_OK)
         status = hst_program_run(words.items, &log, &succeeded, error);
-    if (status == HST_OK && !(succeeded && hst_file_read(output, &module->image, NULL) == HST_OK))
+    if (status == HST_OK && !(succeeded && hst_file_read(output, image, NULL) == HST_OK))
         status = HST_FAIL(error, HST_COMPILE_ERROR, "the source does not compile for the CPU:\n%s",
                           log.data ? log.data : "the compiler gave no reason");
     hst_bytes_free(&log);
     hst_words_free(&words);
     hst_folder_remove(folder);
     return status;
+}
+
+static hst_status compile(hst_module *module, const char *source, const char *options,
+                          hst_error *error)
+{
+    return hst_cpu_compile(hst_cpu_level(), source, options, &module->image, error);
 }
 
 static hst_status load(hst_module *module, hst_error *error)

@@ -1,0 +1,185 @@
+#include "arguments.h"
+#include "commands.h"
+#include "io/output.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct request {
+    word_list operands;
+    word_list defines;
+    word_list folders;
+    hst_program_options build;
+    hst_emit_options emit;
+    const char *output_path;
+    const char *depfile_path;
+    bool wants_report;
+} request;
+
+/* Compilers take "-DNAME" as well as "-D NAME". The caller frees the list, but not its words. */
+static char **detach_values(char **words)
+{
+    static char define[] = "-D";
+    static char include[] = "-I";
+    size_t count = 0;
+    while (words[count])
+        count++;
+    char **detached = calloc(2 * count + 1, sizeof *detached);
+    bool are_flags = true;
+    for (size_t i = 0, next = 0; detached && i < count; i++) {
+        char *word = words[i];
+        are_flags = are_flags && strcmp(word, "--") != 0;
+        bool is_value = i > 0 && strstr(words[i - 1], "-options") && !strchr(words[i - 1], '=');
+        if (are_flags && !is_value && word[0] == '-' && (word[1] == 'D' || word[1] == 'I') &&
+            word[2]) {
+            detached[next++] = word[1] == 'D' ? define : include;
+            word += 2;
+        }
+        detached[next++] = word;
+    }
+    return detached;
+}
+
+static hst_status read_request(char **words, request *job, bool *helped, hst_error *error)
+{
+    int kind = -1;
+    int checks = HST_CHECKS_UNPROVED;
+    int64_t architecture = 0;
+    const char **options = job->emit.compiler_options;
+    const flag flags[] = {
+        {"--emit", "cuda|ptx|cubin|opencl|c|header", "what to write", .choice = &kind},
+        {"-o", "FILE", "where to write it; default standard output", .text = &job->output_path},
+        {"-D", "NAME[=VALUE]", "define a macro", .list = &job->defines},
+        {"-I", "FOLDER", "look for headers there", .list = &job->folders},
+        {"--checks", "unproved|all|none|proved",
+         "the run-time checks to keep; proved fails if any is needed", .choice = &checks},
+        {"--certificate", "DIR", "use the proofs saved there", .text = &job->build.certificates},
+        {"--report", NULL, "name each check that is kept, and why", .given = &job->wants_report},
+        {"--arch", "N", "CUDA's architecture; default 75 for PTX, 90 for a cubin",
+         .count = &architecture, .most = 999},
+        {"--cpu-options", "TEXT", "more options for cc", .text = &options[HST_DEVICE_CPU]},
+        {"--cuda-options", "TEXT", "more options for NVRTC", .text = &options[HST_DEVICE_CUDA]},
+        {"--opencl-options", "TEXT", "more options for the OpenCL driver",
+         .text = &options[HST_DEVICE_OPENCL]},
+        {"--prefix", "NAME", "of a header's names; default the file's stem",
+         .text = &job->emit.prefix},
+        {"--depfile", "FILE", "list the files read, for make or ninja", .text = &job->depfile_path},
+    };
+    const syntax rules = {
+        .command = "compile",
+        .usage = "FILE.c --emit cuda|ptx|cubin|opencl|c|header [FLAGS]",
+        .description = "Translates the stages of a Stage C file. No GPU is needed.",
+        .flags = flags,
+        .flag_count = COUNT_OF(flags),
+        .most_operands = 1,
+    };
+    TRY(arguments_parse(&rules, words, &job->operands, helped, error));
+    if (*helped)
+        return HST_OK;
+    if (job->operands.count == 0 || kind < 0)
+        return FAIL(error, HST_INVALID, "%s is missing; usage: hurstle compile %s",
+                    job->operands.count ? "--emit" : "the file", rules.usage);
+    if (job->depfile_path && !job->output_path)
+        return FAIL(error, HST_INVALID, "--depfile needs -o");
+    job->emit.kind = (hst_emit_kind)kind;
+    job->emit.architecture = (int32_t)architecture;
+    job->build.checks = (hst_checks)checks;
+    return HST_OK;
+}
+
+/* The same words, ending in NULL. */
+static const char **terminated(const word_list *list)
+{
+    const char **words = calloc((size_t)list->count + 1, sizeof *words);
+    for (int64_t i = 0; words && i < list->count; i++)
+        words[i] = list->words[i];
+    return words;
+}
+
+static hst_status build(request *job, hst_program **program, hst_error *error)
+{
+    const char **defines = terminated(&job->defines);
+    const char **folders = terminated(&job->folders);
+    hst_program_options options = job->build;
+    options.defines = defines;
+    options.include_folders = folders;
+    hst_status status =
+        defines && folders
+            ? hst_program_build_file(NULL, job->operands.words[0], &options, program, error)
+            : FAIL(error, HST_OUT_OF_MEMORY, "no memory for the arguments");
+    free(defines);
+    free(folders);
+    return status;
+}
+
+static hst_status write_make_path(output *out, const char *path, const char *after,
+                                  hst_error *error)
+{
+    for (; *path; path++) {
+        if (strchr(" #$", *path))
+            TRY(output_write(out, *path == '$' ? "$" : "\\", 1, error));
+        TRY(output_write(out, path, 1, error));
+    }
+    return output_write(out, after, strlen(after), error);
+}
+
+static hst_status write_depfile(output *out, const request *job, const hst_program *program,
+                                hst_error *error)
+{
+    TRY(output_open(out, job->depfile_path, error));
+    TRY(write_make_path(out, job->output_path, ": ", error));
+    for (size_t i = 0; hst_program_file_at(program, i); i++)
+        TRY(write_make_path(out, hst_program_file_at(program, i),
+                            hst_program_file_at(program, i + 1) ? " " : "\n", error));
+    return output_commit(out, error);
+}
+
+static hst_status write_bytes(output *out, const request *job, const char *bytes, size_t size,
+                              hst_error *error)
+{
+    TRY(output_open(out, job->output_path, error));
+    if (out->is_terminal && job->emit.kind == HST_EMIT_CUBIN)
+        return FAIL(error, HST_INVALID, "a cubin is binary; give -o FILE");
+    TRY(output_write(out, bytes, size, error));
+    return output_commit(out, error);
+}
+
+static hst_status compile(request *job, hst_error *error)
+{
+    HST_SCOPED(program) program = NULL;
+    TRY(build(job, &program, error));
+    fputs(hst_program_warnings(program), stderr);
+    if (job->wants_report)
+        fputs(hst_program_report(program), stderr);
+    char *bytes = NULL;
+    size_t size = 0;
+    TRY(hst_program_emit(program, &job->emit, &bytes, &size, error));
+    output code = {0};
+    output depfile = {0};
+    hst_status status = write_bytes(&code, job, bytes, size, error);
+    if (status == HST_OK && job->depfile_path)
+        status = write_depfile(&depfile, job, program, error);
+    output_close(&code);
+    output_close(&depfile);
+    free(bytes);
+    return status;
+}
+
+hst_status command_compile(char **words, hst_error *error)
+{
+    char **detached = detach_values(words);
+    if (!detached)
+        return FAIL(error, HST_OUT_OF_MEMORY, "no memory for the arguments");
+    request job = {.build.size = sizeof job.build, .emit.size = sizeof job.emit};
+    bool helped = false;
+    hst_status status = read_request(detached, &job, &helped, error);
+    if (status == HST_OK && !helped)
+        status = compile(&job, error);
+    word_list_free(&job.operands);
+    word_list_free(&job.defines);
+    word_list_free(&job.folders);
+    free(detached);
+    return status;
+}

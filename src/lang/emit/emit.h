@@ -1,0 +1,45 @@
+/* The typed form to C, CUDA C or OpenCL C.
+ *
+ * A nest becomes one or more kernels. Their arguments
+ * are, in order:
+ *   - each variable that the survey says it uses, by id. On OpenCL an array is followed by the
+ *     int64_t offset of its first element;
+ *   - for each loop, outermost first, the counter's first value and an int32_t count of iterations,
+ *     and on the CPU an int32_t count of those that a block runs;
+ *   - if it is guarded, an hst_fault and the uint32_t number of this step of the call.
+ * The innermost loop is the grid's first axis. On a GPU a thread runs `span` iterations: those of a
+ * single loop HST_THREADS apart, else neighbouring ones of the second axis. */
+#ifndef HST_LANG_EMIT_EMIT_H
+#define HST_LANG_EMIT_EMIT_H
+
+#include "base/text.h"
+#include "lang/emit/survey.h"
+
+#include <hurstle/device.h>
+
+#include "lang/emit/portable/fault.h"
+
+enum { HST_EMIT_THREADS = 256, HST_KERNEL_NAME_SIZE = 64 };
+
+/* A nest with checks also has a plain kernel if a launch may be able to show that none of them can
+ * fail. A packed one is for a GPU, has no checks, and needs arrays aligned to 8 bytes, rows of a
+ * multiple of HST_PACK iterations, and no fewer rows than a thread runs. */
+typedef enum hst_kernel_kind { HST_PLAIN, HST_CHECKED, HST_PACKED } hst_kernel_kind;
+
+void hst_kernel_name_of(const hst_ir_function *stage, int nest, hst_kernel_kind kind,
+                        char name[HST_KERNEL_NAME_SIZE]);
+
+/* The iterations that a GPU's thread runs along an axis of the grid. */
+static inline int hst_thread_span(const hst_ir_nest *nest, const hst_nest_survey *survey,
+                                  bool is_packed, int axis)
+{
+    if (is_packed)
+        return axis == 0 ? HST_PACK : axis == 1 ? survey->packed_rows : 1;
+    return axis == (nest->loop_count > 1) ? survey->span : 1;
+}
+
+/* Thread-safe. `source` owns nothing before, and nothing after a failure. */
+hst_status hst_emit_source(const hst_survey *survey, hst_device_kind target, hst_bytes *source,
+                           hst_error *error);
+
+#endif

@@ -1,0 +1,246 @@
+#include "lang/emit/survey.h"
+
+#include "base/error.h"
+#include "base/size.h"
+#include "lang/emit/ranges.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_ROUNDS = 32,
+    MOST_WEIGHT = 1 << 30,
+    /* A thread should store this much, to have enough loads in flight and to share a stencil's. */
+    BYTES_PER_THREAD = 16,
+    MOST_SPAN = 8,
+    MOST_SPAN_WEIGHT = 2400,
+};
+
+typedef struct walk {
+    hst_survey *survey;
+    hst_traits traits;
+    bool *uses; /* NULL in a helper */
+} walk;
+
+bool hst_survey_keeps(const hst_survey *survey, const hst_ir_check *check)
+{
+    return check && survey->kept[check->id] && !check->is_assumed && !check->at_launch &&
+           check->kind != HST_IR_CHECK_UNSET;
+}
+
+const hst_ir_variable *hst_loaded_variable(const hst_ir_expr *expr)
+{
+    bool is_whole = expr->op == HST_IR_LOAD && expr->operands[0]->op == HST_IR_VARIABLE;
+    return is_whole ? expr->operands[0]->variable : NULL;
+}
+
+bool hst_loop_bounds(const hst_ir_stmt *loop, const hst_ir_expr **start, const hst_ir_expr **limit,
+                     bool *is_inclusive)
+{
+    const hst_ir_stmt *init = loop->init;
+    const hst_ir_expr *test = loop->value;
+    if (!loop->counter || loop->stride < 0 || loop->body_first || loop->head || !init ||
+        init->next || init->kind != HST_IR_DECLARE || init->variable != loop->counter ||
+        !init->value || (test->op != HST_IR_LESS && test->op != HST_IR_LESS_EQUAL) ||
+        hst_loaded_variable(test->operands[0]) != loop->counter)
+        return false;
+    *start = init->value;
+    *limit = test->operands[1];
+    *is_inclusive = test->op == HST_IR_LESS_EQUAL;
+    return true;
+}
+
+int hst_loop_rounds(const hst_ir_stmt *loop)
+{
+    const hst_ir_expr *start = NULL;
+    const hst_ir_expr *limit = NULL;
+    bool is_inclusive = false;
+    if (!hst_loop_bounds(loop, &start, &limit, &is_inclusive) || start->op != HST_IR_CONSTANT ||
+        limit->op != HST_IR_CONSTANT)
+        return 0;
+    uint64_t length = limit->value.u - start->value.u + is_inclusive;
+    return length <= MOST_ROUNDS ? (int)hst_divide_up((int64_t)length, loop->stride) : 0;
+}
+
+static bool expr_reads(const hst_ir_expr *expr, const hst_ir_variable *array)
+{
+    for (int i = 0; expr && i < expr->operand_count; i++)
+        if (expr_reads(expr->operands[i], array))
+            return true;
+    return expr && expr->op == HST_IR_LOAD && expr->operands[0]->variable == array;
+}
+
+bool hst_block_reads(const hst_ir_stmt *block, const hst_ir_variable *array)
+{
+    for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
+        bool found = expr_reads(stmt->value, array) || expr_reads(stmt->target, array) ||
+                     (stmt->kind == HST_IR_ATOMIC_ADD && stmt->target->variable == array) ||
+                     hst_block_reads(stmt->init, array) || hst_block_reads(stmt->head, array) ||
+                     hst_block_reads(stmt->body, array) || hst_block_reads(stmt->step, array) ||
+                     hst_block_reads(stmt->otherwise, array);
+        for (int i = 0; stmt->kind == HST_IR_CALL && i < stmt->callee->parameter_count; i++)
+            found |= stmt->arguments[i]->variable == array || expr_reads(stmt->arguments[i], array);
+        for (const hst_ir_case *label = stmt->cases; label; label = label->next)
+            found |= hst_block_reads(label->body, array);
+        if (found)
+            return true;
+    }
+    return false;
+}
+
+static bool holds_double(const hst_ir_type *type)
+{
+    while (type->kind == HST_IR_ARRAY)
+        type = type->element;
+    for (int i = 0; type->kind == HST_IR_STRUCT && i < type->field_count; i++)
+        if (holds_double(type->fields[i].type))
+            return true;
+    return type->kind == HST_IR_SCALAR && type->dtype == HST_F64;
+}
+
+static void note_double(walk *at, bool is_double, const hst_ir_position *position)
+{
+    if (is_double && !at->traits.double_use)
+        at->traits.double_use = position;
+}
+
+static void add_traits(hst_traits *sum, const hst_traits *part, int times)
+{
+    sum->has_checks |= part->has_checks;
+    sum->has_long_loop |= part->has_long_loop;
+    sum->weight = hst_min(sum->weight + part->weight * times, MOST_WEIGHT);
+    sum->stored_bytes = hst_min(sum->stored_bytes + part->stored_bytes * times, MOST_WEIGHT);
+    if (!sum->double_use)
+        sum->double_use = part->double_use;
+}
+
+static void walk_expr(walk *at, const hst_ir_expr *expr)
+{
+    if (!expr)
+        return;
+    const hst_ir_check *checks[] = {expr->check, expr->overflow};
+    for (int i = 0; i < 2; i++) {
+        if (hst_survey_keeps(at->survey, checks[i])) {
+            at->traits.has_checks = true;
+            at->survey->checked[checks[i]->id] = expr;
+        }
+    }
+    bool is_builtin = expr->op == HST_IR_BUILTIN;
+    note_double(at, holds_double(expr->type) || (is_builtin && expr->builtin == HST_IR_NORMAL),
+                &expr->position);
+    at->traits.weight += is_builtin ? 16 : expr->op > HST_IR_LOAD || expr->op == HST_IR_INDEX;
+    if (expr->op == HST_IR_VARIABLE && at->uses && expr->variable->storage != HST_IR_TABLE &&
+        !at->uses[expr->variable->id]) {
+        at->uses[expr->variable->id] = true;
+        for (const hst_ir_type *type = expr->type; type->kind == HST_IR_ARRAY; type = type->element)
+            walk_expr(at, type->extent);
+    }
+    for (int i = 0; i < expr->operand_count; i++)
+        walk_expr(at, expr->operands[i]);
+}
+
+static void walk_block(walk *at, const hst_ir_stmt *block);
+
+static void walk_parts(walk *at, const hst_ir_stmt *stmt)
+{
+    at->traits.has_checks |= hst_survey_keeps(at->survey, stmt->check);
+    walk_expr(at, stmt->value);
+    walk_expr(at, stmt->target);
+    if (stmt->variable)
+        note_double(at, holds_double(stmt->variable->type), &stmt->position);
+    if (stmt->target && hst_is_array_parameter(stmt->target->variable))
+        at->traits.stored_bytes += (int64_t)hst_dtype_size(stmt->target->type->dtype);
+    if (stmt->kind == HST_IR_CALL) {
+        for (int i = 0; i < stmt->callee->parameter_count; i++)
+            walk_expr(at, stmt->arguments[i]);
+        add_traits(&at->traits, &at->survey->helpers[stmt->callee->id], 1);
+    }
+    const hst_ir_stmt *blocks[] = {stmt->init, stmt->head, stmt->body, stmt->step, stmt->otherwise};
+    for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++)
+        walk_block(at, blocks[i]);
+    for (const hst_ir_case *label = stmt->cases; label; label = label->next)
+        walk_block(at, label->body);
+}
+
+static void walk_block(walk *at, const hst_ir_stmt *block)
+{
+    for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
+        walk inner = {.survey = at->survey, .traits.weight = 1, .uses = at->uses};
+        walk_parts(&inner, stmt);
+        int rounds = stmt->kind == HST_IR_LOOP ? hst_loop_rounds(stmt) : 1;
+        inner.traits.has_long_loop |= rounds == 0;
+        add_traits(&at->traits, &inner.traits, rounds ? rounds : 1);
+    }
+}
+
+static int choose_span(const hst_traits *traits)
+{
+    int span = 1;
+    while (!traits->has_long_loop && span < MOST_SPAN &&
+           span * traits->stored_bytes < BYTES_PER_THREAD &&
+           traits->weight * span * 2 <= MOST_SPAN_WEIGHT)
+        span *= 2;
+    return span;
+}
+
+static bool survey_stage(hst_survey *survey, const hst_ir_function *stage)
+{
+    hst_nest_survey *nests = calloc((size_t)stage->nest_count + 1, sizeof *nests);
+    survey->nests[stage->id] = nests;
+    bool has_checks = false;
+    for (int i = 0; nests && i < stage->nest_count; i++) {
+        const hst_ir_nest *nest = &stage->nests[i];
+        nests[i].uses = calloc((size_t)stage->variable_count, sizeof(bool));
+        if (!nests[i].uses)
+            return false;
+        walk at = {.survey = survey, .uses = nests[i].uses};
+        for (int loop = 0; loop < nest->loop_count; loop++)
+            walk_expr(&at, nest->loops[loop].step);
+        walk_block(&at, nest->body);
+        nests[i].traits = at.traits;
+        nests[i].span = choose_span(&at.traits);
+        nests[i].needs_checks = at.traits.has_checks && !hst_ranges_may_settle(survey, stage, i);
+        nests[i].packed_rows = hst_packed_rows(stage, nest, &nests[i]);
+        has_checks |= at.traits.has_checks;
+    }
+    for (int i = 0; nests && i < stage->nest_count; i++)
+        nests[i].is_guarded = has_checks;
+    return nests != NULL;
+}
+
+hst_status hst_survey_create(const hst_ir_program *program, const bool *kept, hst_survey *survey,
+                             hst_error *error)
+{
+    size_t functions = (size_t)program->function_count + 1;
+    *survey = (hst_survey){
+        .program = program,
+        .kept = kept,
+        .helpers = calloc(functions, sizeof(hst_traits)),
+        .nests = calloc(functions, sizeof(hst_nest_survey *)),
+        .checked = calloc((size_t)program->check_count + 1, sizeof(hst_ir_expr *)),
+    };
+    bool has_memory = survey->helpers && survey->nests && survey->checked;
+    for (int i = 0; has_memory && i < program->function_count; i++) {
+        const hst_ir_function *function = program->functions[i];
+        if (function->kind == HST_IR_STAGE) {
+            has_memory = survey_stage(survey, function);
+        } else {
+            walk at = {.survey = survey};
+            walk_block(&at, function->body);
+            survey->helpers[i] = at.traits;
+        }
+    }
+    return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "a program");
+}
+
+void hst_survey_free(hst_survey *survey)
+{
+    for (int i = 0; survey->nests && i < survey->program->function_count; i++) {
+        for (int n = 0; survey->nests[i] && n < survey->program->functions[i]->nest_count; n++)
+            free(survey->nests[i][n].uses);
+        free(survey->nests[i]);
+    }
+    free(survey->helpers);
+    free(survey->nests);
+    free(survey->checked);
+    *survey = (hst_survey){0};
+}

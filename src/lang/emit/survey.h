@@ -1,0 +1,68 @@
+/* What the emitters and the launcher must agree on about each nest. */
+#ifndef HST_LANG_EMIT_SURVEY_H
+#define HST_LANG_EMIT_SURVEY_H
+
+#include "lang/form.h"
+
+enum { HST_PACK = 8 };
+
+/* These count the helpers that the code calls. */
+typedef struct hst_traits {
+    bool has_checks;                   /* that are kept */
+    bool has_long_loop;                /* whose rounds are not few and constant */
+    int64_t weight;                    /* operations, with the other loops unrolled; it saturates */
+    int64_t stored_bytes;              /* in array parameters, counted likewise */
+    const hst_ir_position *double_use; /* the first, or NULL */
+} hst_traits;
+
+typedef struct hst_nest_survey {
+    hst_traits traits;
+    /* By variable id. The nest's kernels take the arrays and the uniform scalars that it uses. */
+    bool *uses;
+    int span;          /* iterations that one thread of a GPU runs */
+    int packed_rows;   /* of HST_PACK iterations that it runs in the packed kernel; 0 for none */
+    bool needs_checks; /* one depends on the data, so no launch could settle it beforehand */
+    bool is_guarded;   /* its stage has checks, so it must be skipped after one that fails */
+} hst_nest_survey;
+
+typedef struct hst_survey {
+    const hst_ir_program *program;
+    const bool *kept;            /* by check id; borrowed */
+    hst_traits *helpers;         /* by function id */
+    hst_nest_survey **nests;     /* by function id, then by nest */
+    const hst_ir_expr **checked; /* by check id: the kept check's expression, or NULL */
+} hst_survey;
+
+/* The caller frees the survey, also after a failure. */
+hst_status hst_survey_create(const hst_ir_program *program, const bool *kept, hst_survey *survey,
+                             hst_error *error);
+void hst_survey_free(hst_survey *survey);
+
+/* Whether emitted code tests the check, which may be NULL. */
+bool hst_survey_keeps(const hst_survey *survey, const hst_ir_check *check);
+
+/* The rounds of a loop that is worth unrolling, else 0. */
+int hst_loop_rounds(const hst_ir_stmt *loop);
+
+/* For a counted loop that runs `for (counter = *start; counter < *limit; ...)`, or up to and with
+ * the limit if `is_inclusive`. */
+bool hst_loop_bounds(const hst_ir_stmt *loop, const hst_ir_expr **start, const hst_ir_expr **limit,
+                     bool *is_inclusive);
+
+/* An array that is added to or given to a helper counts as read. */
+bool hst_block_reads(const hst_ir_stmt *block, const hst_ir_variable *array);
+
+/* packing.c. The extent of a row is the limit of the nest's innermost loop. */
+int hst_packed_rows(const hst_ir_function *stage, const hst_ir_nest *nest,
+                    const hst_nest_survey *survey);
+bool hst_is_row_extent(const hst_ir_nest *nest, const hst_ir_expr *extent);
+
+/* The variable that `expr` loads whole, or NULL. */
+const hst_ir_variable *hst_loaded_variable(const hst_ir_expr *expr);
+
+static inline bool hst_is_array_parameter(const hst_ir_variable *variable)
+{
+    return variable->storage == HST_IR_PARAMETER && variable->type->kind == HST_IR_ARRAY;
+}
+
+#endif

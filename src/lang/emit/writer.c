@@ -1,0 +1,160 @@
+#include "lang/emit/writer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const char hst_source_support[];
+
+struct hst_scrap {
+    hst_scrap *next;
+    char text[];
+};
+
+static const char *spell(hst_writer *writer, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    hst_scrap *scrap = length < 0 ? NULL : malloc(sizeof *scrap + (size_t)length + 1);
+    if (!scrap) {
+        writer->lacks_memory = true;
+        return "";
+    }
+    vsnprintf(scrap->text, (size_t)length + 1, format, arguments);
+    scrap->next = writer->scraps;
+    writer->scraps = scrap;
+    return scrap->text;
+}
+
+const char *hst_spell(hst_writer *writer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = spell(writer, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+const char *hst_spell_list(hst_writer *writer, const char *list, const char *item)
+{
+    return list[0] ? hst_spell(writer, "%s, %s", list, item) : item;
+}
+
+void hst_writer_sweep(hst_writer *writer)
+{
+    while (writer->scraps) {
+        hst_scrap *next = writer->scraps->next;
+        free(writer->scraps);
+        writer->scraps = next;
+    }
+}
+
+void hst_writer_add(hst_writer *writer, hst_bytes *text, const char *more)
+{
+    writer->lacks_memory |= !hst_bytes_append(text, more, strlen(more));
+}
+
+bool hst_writer_once(hst_writer *writer, const char *key)
+{
+    const char *marked = hst_spell(writer, "<%s>", key);
+    if (writer->written.data && strstr(writer->written.data, marked))
+        return false;
+    hst_writer_add(writer, &writer->written, marked);
+    return !writer->lacks_memory;
+}
+
+static const char *find_piece(hst_writer *writer, const char *piece)
+{
+    const char *kind = hst_device_kind_name(writer->target);
+    const char *found =
+        strstr(hst_source_support, hst_spell(writer, "piece %s.%s */", piece, kind));
+    if (!found)
+        found = strstr(hst_source_support, hst_spell(writer, "piece %s */", piece));
+    return found ? strchr(found, '\n') + 1 : NULL;
+}
+
+static void add_piece(hst_writer *writer, const char *text, const char *type, const char *as_bits)
+{
+    const char *end = strstr(text, "/* piece ");
+    if (!end)
+        end = text + strlen(text);
+    while (text < end) {
+        size_t plain = 0;
+        while (text + plain < end && strncmp(text + plain, "TYPE", 4) != 0 &&
+               strncmp(text + plain, "UNSIGNED", 8) != 0)
+            plain++;
+        writer->lacks_memory |= !hst_bytes_append(&writer->support, text, plain);
+        text += plain;
+        if (text < end) {
+            hst_writer_add(writer, &writer->support, *text == 'T' ? type : as_bits);
+            text += strlen(*text == 'T' ? "TYPE" : "UNSIGNED");
+        }
+    }
+}
+
+void hst_writer_need(hst_writer *writer, const char *piece)
+{
+    const char *text = hst_writer_once(writer, piece) ? find_piece(writer, piece) : NULL;
+    if (text)
+        add_piece(writer, text, "", "");
+}
+
+const char *hst_writer_need_typed(hst_writer *writer, const char *piece, hst_dtype dtype)
+{
+    const char *text = find_piece(writer, piece);
+    if (!text)
+        return NULL;
+    const char *type = hst_spell_dtype(writer, dtype);
+    const char *name = hst_spell(writer, "hst_%s_%s", piece, type);
+    if (hst_writer_once(writer, name))
+        add_piece(writer, text, type, hst_spell(writer, "uint%d_t", hst_ir_bits(dtype)));
+    return name;
+}
+
+void hst_line(hst_routine *routine, const char *format, ...)
+{
+    hst_writer *writer = routine->writer;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *line = spell(writer, format, arguments);
+    va_end(arguments);
+    routine->depth -= line[0] == '}';
+    hst_writer_add(writer, &routine->text,
+                   hst_spell(writer, "%*s%s\n", 4 * routine->depth, "", line));
+    routine->depth += line[0] && line[strlen(line) - 1] == '{';
+    routine->next.line++;
+}
+
+void hst_line_from(hst_routine *routine, hst_ir_position position)
+{
+    hst_writer *writer = routine->writer;
+    bool is_same_file = position.file == routine->next.file;
+    if (!position.file || position.line < 1 ||
+        (is_same_file && position.line == routine->next.line))
+        return;
+    hst_writer_add(writer, &routine->text, hst_spell(writer, "#line %d", position.line));
+    if (!is_same_file) {
+        hst_writer_add(writer, &routine->text, " \"");
+        /* Compilers copy the name into assembly, and not all of them quote it there. */
+        for (const char *next = position.file->name; *next; next++) {
+            bool is_plain = *next >= ' ' && *next < 0x7F && !strchr("\"\\?#", *next);
+            writer->lacks_memory |= !hst_bytes_append(&routine->text, is_plain ? next : "_", 1);
+        }
+        hst_writer_add(writer, &routine->text, "\"");
+    }
+    hst_writer_add(writer, &routine->text, "\n");
+    routine->next = position;
+}
+
+void hst_routine_finish(hst_routine *routine)
+{
+    hst_writer *writer = routine->writer;
+    hst_writer_add(writer, &writer->functions, "\n");
+    if (routine->text.data)
+        hst_writer_add(writer, &writer->functions, routine->text.data);
+    hst_bytes_free(&routine->text);
+    free(routine->linear);
+}

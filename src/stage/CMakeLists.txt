@@ -1,0 +1,2 @@
+hurstle_add_objects(hurstle_stage
+  call.c checks.c cover.c grid.c header.c image.c launch.c program.c shapes.c stage.c translate.c)
