@@ -25,7 +25,7 @@ if(HURSTLE_SANITIZE)
 endif()
 
 include(cmake/Library.cmake)
-foreach(folder base device numeric lang stage simulate fracdiff pipeline)
+foreach(folder base device numeric lang prove stage simulate fracdiff pipeline)
   add_subdirectory(src/${folder})
 endforeach()
 hurstle_finish_library()

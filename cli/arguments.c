@@ -203,3 +203,34 @@ hst_status arguments_parse(const syntax *rules, char **words, word_list *operand
     }
     return HST_OK;
 }
+
+char **arguments_detach(char **words)
+{
+    static char define[] = "-D";
+    static char include[] = "-I";
+    size_t count = 0;
+    while (words[count])
+        count++;
+    char **detached = calloc(2 * count + 1, sizeof *detached);
+    bool are_flags = true;
+    for (size_t i = 0, next = 0; detached && i < count; i++) {
+        char *word = words[i];
+        are_flags = are_flags && strcmp(word, "--") != 0;
+        bool is_value = i > 0 && strstr(words[i - 1], "-options") && !strchr(words[i - 1], '=');
+        if (are_flags && !is_value && word[0] == '-' && (word[1] == 'D' || word[1] == 'I') &&
+            word[2]) {
+            detached[next++] = word[1] == 'D' ? define : include;
+            word += 2;
+        }
+        detached[next++] = word;
+    }
+    return detached;
+}
+
+const char **word_list_terminated(const word_list *list)
+{
+    const char **words = calloc((size_t)list->count + 1, sizeof *words);
+    for (int64_t i = 0; words && i < list->count; i++)
+        words[i] = list->words[i];
+    return words;
+}

@@ -44,6 +44,11 @@ typedef struct syntax {
 hst_status arguments_parse(const syntax *rules, char **words, word_list *operands, bool *helped,
                            hst_error *error);
 
+/* Compilers take "-DNAME" as well as "-D NAME". The caller frees the list, but not its words. */
+char **arguments_detach(char **words);
+
+/* The same words, ending in NULL. The caller frees the list. */
+const char **word_list_terminated(const word_list *list);
 void word_list_free(word_list *list);
 
 /* A whole number from 0 to 2^64 - 1, as 1000000 or 1e6. */

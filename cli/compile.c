@@ -18,30 +18,6 @@ typedef struct request {
     bool wants_report;
 } request;
 
-/* Compilers take "-DNAME" as well as "-D NAME". The caller frees the list, but not its words. */
-static char **detach_values(char **words)
-{
-    static char define[] = "-D";
-    static char include[] = "-I";
-    size_t count = 0;
-    while (words[count])
-        count++;
-    char **detached = calloc(2 * count + 1, sizeof *detached);
-    bool are_flags = true;
-    for (size_t i = 0, next = 0; detached && i < count; i++) {
-        char *word = words[i];
-        are_flags = are_flags && strcmp(word, "--") != 0;
-        bool is_value = i > 0 && strstr(words[i - 1], "-options") && !strchr(words[i - 1], '=');
-        if (are_flags && !is_value && word[0] == '-' && (word[1] == 'D' || word[1] == 'I') &&
-            word[2]) {
-            detached[next++] = word[1] == 'D' ? define : include;
-            word += 2;
-        }
-        detached[next++] = word;
-    }
-    return detached;
-}
-
 static hst_status read_request(char **words, request *job, bool *helped, hst_error *error)
 {
     int kind = -1;
@@ -89,19 +65,10 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
     return HST_OK;
 }
 
-/* The same words, ending in NULL. */
-static const char **terminated(const word_list *list)
-{
-    const char **words = calloc((size_t)list->count + 1, sizeof *words);
-    for (int64_t i = 0; words && i < list->count; i++)
-        words[i] = list->words[i];
-    return words;
-}
-
 static hst_status build(request *job, hst_program **program, hst_error *error)
 {
-    const char **defines = terminated(&job->defines);
-    const char **folders = terminated(&job->folders);
+    const char **defines = word_list_terminated(&job->defines);
+    const char **folders = word_list_terminated(&job->folders);
     hst_program_options options = job->build;
     options.defines = defines;
     options.include_folders = folders;
@@ -169,7 +136,7 @@ static hst_status compile(request *job, hst_error *error)
 
 hst_status command_compile(char **words, hst_error *error)
 {
-    char **detached = detach_values(words);
+    char **detached = arguments_detach(words);
     if (!detached)
         return FAIL(error, HST_OUT_OF_MEMORY, "no memory for the arguments");
     request job = {.build.size = sizeof job.build, .emit.size = sizeof job.emit};

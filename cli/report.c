@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXIT_JOB_FAILED = 1, EXIT_BAD_INPUT = 2 };
+enum { EXIT_JOB_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_UNDECIDED = 3 };
 
 void error_set(hst_error *error, hst_status status, const char *format, ...)
 {
@@ -36,12 +36,14 @@ void notice(const char *format, ...)
 
 int report_failure(hst_status status, const hst_error *error)
 {
-    if (status == HST_COMPILE_ERROR) {
+    if (status == HST_COMPILE_ERROR || status == STATUS_BAD_SOURCE) {
         /* A compiler's log keeps its lines. */
         progress_clear();
         fprintf(stderr, "hurstle: %s\n", error->message);
     } else {
         notice("%s", error->message);
     }
-    return status == HST_INVALID ? EXIT_BAD_INPUT : EXIT_JOB_FAILED;
+    if (status == STATUS_UNDECIDED)
+        return EXIT_UNDECIDED;
+    return status == HST_INVALID || status == STATUS_BAD_SOURCE ? EXIT_BAD_INPUT : EXIT_JOB_FAILED;
 }

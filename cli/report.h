@@ -21,6 +21,10 @@ void error_set(hst_error *error, hst_status status, const char *format, ...)
 /* Prints one line. Control characters, which may come from a file, are shown as '?'. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* What `verify` fails with, since its exit status 1 means "refuted" alone. */
+#define STATUS_BAD_SOURCE ((hst_status)100)
+#define STATUS_UNDECIDED ((hst_status)101)
+
 /* Prints the failure and gives the exit status for it. */
 int report_failure(hst_status status, const hst_error *error);
 

@@ -27,6 +27,7 @@ typedef struct hst_finding {
     /* False for a launch condition, which is unknown, and for a check that is not in the stage or
      * its helpers, which is proved. */
     bool is_obligation;
+    hst_ir_position position; /* the check's; the stage's, or the access's in a refuted race */
     /* NULL if proved. If unknown, a clause such as "the solver z3 was not found". If refuted, the
      * replay's message, of several lines, which begins with the position. */
     char *reason;

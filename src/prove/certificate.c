@@ -1,0 +1,26 @@
+/* A certificate is an SMT-LIB script, to each of whose queries a solver should answer "unsat". It
+ * is accepted only if proving the stage asks exactly those queries, in that order. */
+#include "prove/prover.h"
+
+const char *hst_certificate_opening(hst_space *space, const hst_ir_function *stage)
+{
+    return hst_space_print(space, "; hurstle certificate 1\n; stage %s\n(set-logic ALL)\n",
+                           stage->name);
+}
+
+const char *hst_certificate_entry(hst_space *space, const char *query)
+{
+    return hst_space_print(space, "(push 1)\n%s(check-sat)\n(pop 1)\n", query);
+}
+
+const char *hst_certificate_text(hst_prover *prover)
+{
+    hst_space *space = &prover->space;
+    hst_script text = {0};
+    hst_script_add(space, &text, "%s", hst_certificate_opening(space, prover->stage));
+    for (size_t i = 0; i < prover->asked.count; i++)
+        if (prover->asked.items[i].text)
+            hst_script_add(space, &text, "%s",
+                           hst_certificate_entry(space, prover->asked.items[i].text));
+    return text.items;
+}
