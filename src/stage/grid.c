@@ -136,7 +136,7 @@ bool hst_nest_can_pack(const hst_call *call, int nest)
     const hst_ir_function *function = call->stage->function;
     const hst_ir_parallel *loops = function->nests[nest].loops;
     int inner = function->nests[nest].loop_count - 1;
-    int least = call->stage->program->survey.nests[function->id][nest].packed_rows;
+    int least = call->stage->program->survey.stages[function->id].nests[nest].packed_rows;
     if (least == 0 || hst_device_is_host(call->stage->program->device))
         return false;
     /* Rows that took several launches could leave the last too few. */
@@ -163,7 +163,7 @@ hst_status hst_nest_launch(hst_call *call, int nest, hst_stream *stream, hst_err
     const hst_ir_function *function = call->stage->function;
     grid work = {.call = call,
                  .nest = &function->nests[nest],
-                 .survey = &call->stage->program->survey.nests[function->id][nest],
+                 .survey = &call->stage->program->survey.stages[function->id].nests[nest],
                  .stream = stream,
                  .totals = {1, 1, 1}};
     for (int loop = 0; loop < work.nest->loop_count; loop++)

@@ -67,7 +67,7 @@ static hst_status pack_source(const hst_program *program, hst_bytes *image, hst_
         HST_TRY(put_text(image, "define", program->defines.items[i], error));
     for (size_t i = 0; i < program->include_folders.count; i++)
         HST_TRY(put_text(image, "folder", program->include_folders.items[i], error));
-    HST_TRY(put(image, "kept", program->kept, (size_t)form->check_count, error));
+    HST_TRY(put(image, "kept", program->kept, hst_kept_size(form), error));
     if (program->checks == HST_CHECKS_NONE)
         HST_TRY(put_text(image, "unchecked", "", error));
     HST_TRY(put_text(image, "warnings", program->warnings.data, error));
@@ -141,12 +141,11 @@ hst_status hst_program_pack(const hst_program *program, const hst_emit_options *
     hst_error failure;
     hst_status status = pack_cuda(program, options, image, &failure);
     /* Naming an architecture asks for CUDA code; else it is left out where there is no NVRTC. */
-    if (status != HST_UNSUPPORTED || options->architecture != 0)
-        return status == HST_OK ? HST_OK : HST_FAIL(error, status, "%s", failure.message);
-    if (!hst_bytes_print(lacks,
-                         "There was no NVRTC to compile this, so CUDA needs one at run time."))
+    if (status != HST_OK && (status != HST_UNSUPPORTED || options->architecture != 0))
+        return HST_FAIL(error, status, "%s", failure.message);
+    if (status != HST_OK && !hst_bytes_print(lacks, "It has no CUDA code, for lack of NVRTC."))
         return HST_FAIL_MEMORY(error, "a program's image");
-    return HST_OK;
+    return put_text(image, "end", "", error);
 }
 
 /* ---- Loading ---- */
@@ -229,11 +228,11 @@ static hst_status unpack_source(hst_program *program, record image, hst_error *e
 {
     record release = find(image, format_tag);
     record print = find(image, "fingerprint");
-    if (!release.data || print.size != sizeof(hst_digest) || !find(image, "options opencl").data)
+    if (!release.data || print.size != sizeof(hst_digest) || !find(image, "end").data)
         return HST_FAIL(error, HST_INVALID, "this is not the whole image of a program of stages");
     HST_TRY(parse_again(program, image, error));
     record kept = find(image, "kept");
-    size_t count = (size_t)program->form->check_count;
+    size_t count = hst_kept_size(program->form);
     program->checks = find(image, "unchecked").data ? HST_CHECKS_NONE : HST_CHECKS_UNPROVED;
     program->kept = calloc(count + 1, sizeof *program->kept);
     if (!program->kept || !copy_text(find(image, "warnings"), &program->warnings) ||

@@ -40,7 +40,7 @@ static hst_status plan_nest(hst_call *call, int nest, hst_module *module, hst_er
 {
     const hst_ir_function *function = call->stage->function;
     const hst_survey *survey = &call->stage->program->survey;
-    const hst_nest_survey *facts = &survey->nests[function->id][nest];
+    const hst_nest_survey *facts = &survey->stages[function->id].nests[nest];
     hst_nest_plan *plan = &call->plans[nest];
     *plan = (hst_nest_plan){0};
     for (int loop = 0; loop < function->nests[nest].loop_count; loop++)
@@ -151,7 +151,8 @@ static hst_status prepare(hst_call *call, int id, hst_stream *stream, hst_error 
 static hst_status prepare_fault(hst_call *call, hst_stream *stream, hst_error *error)
 {
     const hst_ir_function *function = call->stage->function;
-    if (function->nest_count == 0 || !call->stage->program->survey.nests[function->id]->is_guarded)
+    if (function->nest_count == 0 ||
+        !call->stage->program->survey.stages[function->id].nests->is_guarded)
         return HST_OK;
     if (!call->fault)
         HST_TRY(hst_buffer_create(stream->device, sizeof(hst_fault), stream, &call->fault, error));

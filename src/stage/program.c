@@ -78,8 +78,9 @@ static bool changes_arithmetic(const char *option)
 hst_status hst_compiler_options(const hst_program *program, hst_device_kind kind, const char *given,
                                 hst_bytes *all, hst_error *error)
 {
+    /* gcc vectorises a large loop only if it may first take out the tests that do not change. */
     static const char *const own[] = {
-        [HST_DEVICE_CPU] = "-ffp-contract=off -fno-trapping-math",
+        [HST_DEVICE_CPU] = "-ffp-contract=off -fno-trapping-math --param=max-unswitch-insns=1000",
         [HST_DEVICE_CUDA] = "--fmad=false",
         [HST_DEVICE_OPENCL] = "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt",
     };
@@ -105,7 +106,8 @@ static hst_status refuse_doubles(const hst_program *program, hst_error *error)
     for (size_t i = 0; i < program->stage_count; i++) {
         const hst_ir_function *stage = program->stages[i].function;
         for (int nest = 0; nest < stage->nest_count; nest++) {
-            const hst_ir_position *use = program->survey.nests[stage->id][nest].traits.double_use;
+            const hst_ir_position *use =
+                program->survey.stages[stage->id].nests[nest].traits.double_use;
             if (!use)
                 continue;
             char message[256];

@@ -24,7 +24,7 @@ struct hst_program {
     hst_words include_folders;
 
     hst_checks checks;
-    bool *kept; /* by check id */
+    bool *kept; /* as the survey takes it */
     hst_bytes warnings;
     hst_bytes report;
     hst_survey survey;

@@ -81,7 +81,7 @@ static hst_status count_arguments(const hst_survey *survey, const hst_ir_functio
     for (int nest = 0; nest < stage->nest_count; nest++) {
         int count = 0;
         for (int id = 0; id < stage->variable_count; id++)
-            if (survey->nests[stage->id][nest].uses[id])
+            if (survey->stages[stage->id].nests[nest].uses[id])
                 count += stage->variables[id]->is_uniform +
                          2 * hst_is_array_parameter(stage->variables[id]);
         if (count > HST_MAX_ARGUMENTS - OWN_ARGUMENTS) {

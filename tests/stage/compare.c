@@ -86,8 +86,7 @@ static uint64_t next_random(uint64_t *state)
     return (*state ^ *state >> 29) * 0xBF58476D1CE4E5B9U;
 }
 
-/* Integers of any value, one in eight of them small or extreme, and floats from -4 to 4. */
-static void randomise(hst_dtype dtype, void *data, int64_t count, uint64_t seed)
+void test_randomise(hst_dtype dtype, void *data, int64_t count, uint64_t seed)
 {
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits = next_random(&seed);
@@ -138,7 +137,8 @@ static placed place(hst_call *call, int id, bool discards)
     size_t size = (size_t)at.bytes + GUARD + GUARD;
     at.expected = calloc((size_t)at.bytes, 1);
     at.whole = memset(malloc(size), GUARD_BYTE, size);
-    randomise(array.dtype, at.whole + GUARD, hst_array_count(&array), (uint64_t)(id + at.bytes));
+    test_randomise(array.dtype, at.whole + GUARD, hst_array_count(&array),
+                   (uint64_t)(id + at.bytes));
     assert_ok(hst_buffer_create(array.device, (int64_t)size, NULL, &at.buffer, &test_error));
     assert_ok(hst_buffer_write(at.buffer, 0, at.whole, (int64_t)size, NULL, &test_error));
     array.buffer = at.buffer;

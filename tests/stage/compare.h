@@ -19,6 +19,9 @@ void test_pair_free(test_pair *pair);
 /* A call whose scalars are set from text such as "h=3 w=5". */
 hst_call *test_call(const hst_program *program, const char *stage, const char *scalars);
 
+/* Integers of any value, one in eight of them small or extreme, and floats from -4 to 4. */
+void test_randomise(hst_dtype dtype, void *data, int64_t count, uint64_t seed);
+
 /* A view of host memory with one axis. */
 hst_array test_vector(void *data, hst_dtype dtype, int64_t count);
 

@@ -141,7 +141,7 @@ static void checks_are_hoisted_unless_one_can_fail(void **state)
         bool is_safe = interpret(call, 0, out) && interpret(call, 255, out);
         if (hst_ranges_settle(&program->survey, stage, 0, call->values) != examples[i].is_shown ||
             is_safe != examples[i].is_shown ||
-            (is_safe && program->survey.nests[stage->id][0].needs_checks))
+            (is_safe && program->survey.stages[stage->id].nests[0].needs_checks))
             fail_msg("%s", examples[i].body);
     }
 }

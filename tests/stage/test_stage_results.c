@@ -1,4 +1,5 @@
 /* Each stage gives what its sequential build gives, with its checks and without them. */
+#include "device/device.h"
 #include "stage/compare.h"
 #include "support/device.h"
 
@@ -47,6 +48,18 @@ static void statements_and_nests_run_at_any_size(void **state)
         test_compare(&pair, "strided", box, 0);
         test_compare(&pair, "mixed", line, 0);
     }
+    /* Rows of whole words, which a GPU's packed kernel takes. */
+    static const char *const packed[] = {"h=4 w=8", "h=3 w=16", "h=37 w=1032", "h=1030 w=24"};
+    for (size_t i = 0; i < sizeof packed / sizeof *packed; i++) {
+        char box[64];
+        snprintf(box, sizeof box, "d=%zu %s", i + 1, packed[i]);
+        test_compare(&pair, "stencil", packed[i], 0);
+        test_compare(&pair, "narrow", box, 0);
+    }
+    test_compare(&pair, "narrow", "d=2 h=19 w=131", 0);
+    test_compare(&pair, "roots", "n=100003 first=-3 step=92230000000001", 0);
+    if (hst_device_limits_of(device)->is_gpu)
+        test_compare(&pair, "roots", "n=16777300 first=-3 step=1", 0);
     test_compare(&pair, "in_turn", "n=301", 0);
     /* Wider than a tile on the CPU, and taller and deeper than a GPU's grid. */
     test_compare(&pair, "stencil", "h=2 w=300007", 0);

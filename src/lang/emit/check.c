@@ -70,7 +70,7 @@ void hst_emit_checks(hst_routine *routine, const hst_ir_expr *expr, const char *
 {
     hst_writer *writer = routine->writer;
     const hst_ir_check *check = expr->check;
-    if (hst_survey_keeps(writer->survey, check)) {
+    if (hst_survey_keeps(writer->stage, check)) {
         const char *condition = NULL;
         if (check->kind == HST_IR_CHECK_INDEX) {
             condition = index_fails(writer, expr, a, b);
@@ -86,6 +86,6 @@ void hst_emit_checks(hst_routine *routine, const hst_ir_expr *expr, const char *
         }
         hst_emit_failure(routine, check, condition, a, b);
     }
-    if (hst_survey_keeps(writer->survey, expr->overflow))
+    if (hst_survey_keeps(writer->stage, expr->overflow))
         hst_emit_failure(routine, expr->overflow, overflows(writer, expr, a, b), a, b);
 }

@@ -36,7 +36,7 @@ const char *hst_emit_operand(hst_routine *routine, const hst_ir_expr *expr)
 
 static bool has_own_checks(const hst_routine *routine, const hst_ir_expr *expr)
 {
-    const hst_survey *survey = routine->writer->survey;
+    const hst_stage_survey *survey = routine->writer->stage;
     return routine->is_checked &&
            (hst_survey_keeps(survey, expr->check) || hst_survey_keeps(survey, expr->overflow));
 }

@@ -226,7 +226,6 @@ static void emit_pack(kernel *code)
     int rows = code->survey->packed_rows;
     const char *edges[HST_IR_MAX_LOOPS][2] = {0};
     const char *x = counter_of(code, inner);
-    hst_writer_need(writer, "words");
     hst_line(routine, "const %s hst_column = %sfirst + %snumber;", type_of(code, inner), x, x);
     if (inner > 0) {
         const char *y = counter_of(code, inner - 1);
@@ -373,7 +372,7 @@ static void emit_nest(hst_writer *writer, const hst_ir_function *stage, int inde
     kernel code = {
         .routine = {.writer = writer, .function = stage, .leave = "return;", .skip = "return;"},
         .nest = &stage->nests[index],
-        .survey = &writer->survey->nests[stage->id][index],
+        .survey = &writer->stage->nests[index],
         .index = index,
     };
     code.routine.is_checked = kind == HST_CHECKED;
@@ -381,6 +380,8 @@ static void emit_nest(hst_writer *writer, const hst_ir_function *stage, int inde
     code.routine.unrolls =
         kind != HST_CHECKED && code.survey->traits.weight <= HST_MOST_EXPANDED_WEIGHT;
     writer->nest = code.nest;
+    if (kind == HST_PACKED)
+        hst_writer_need(writer, "words");
     memset(writer->margins, 0, sizeof writer->margins);
     if (code.routine.unrolls) {
         hst_writer_need(writer, "edges");
@@ -400,15 +401,17 @@ static void emit_nest(hst_writer *writer, const hst_ir_function *stage, int inde
 hst_status hst_emit_source(const hst_survey *survey, hst_device_kind target, hst_bytes *source,
                            hst_error *error)
 {
-    hst_writer writer = {.survey = survey, .target = target};
+    hst_writer writer = {.target = target};
     hst_writer_add(&writer, &writer.support, "/* Emitted by hurstle from Stage C. */\n");
     hst_writer_need(&writer, "start");
     if (target != HST_DEVICE_CPU)
         hst_writer_need(&writer, "gpu");
     for (int i = 0; i < survey->program->function_count; i++) {
         const hst_ir_function *stage = survey->program->functions[i];
+        writer.stage = &survey->stages[i];
+        writer.stage_id = i;
         for (int nest = 0; nest < stage->nest_count; nest++) {
-            const hst_nest_survey *facts = &survey->nests[i][nest];
+            const hst_nest_survey *facts = &survey->stages[i].nests[nest];
             if (!facts->needs_checks)
                 emit_nest(&writer, stage, nest, HST_PLAIN);
             if (facts->traits.has_checks)

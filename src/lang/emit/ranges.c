@@ -1,6 +1,7 @@
 /* One pass over the statements with an interval for each scalar variable. A condition narrows the
- * variables that it compares. What a loop or a switch assigns may hold anything, but for a loop's
- * counter, which moves one way. Arrays hold any value of their type. */
+ * variables that it compares. A short loop is followed round by round. What any other loop or a
+ * switch assigns may hold anything, but for a loop's counter, which moves one way. Arrays hold any
+ * value of their type. */
 #include "lang/emit/ranges.h"
 
 #include "lang/emit/interval.h"
@@ -14,7 +15,7 @@
 enum { MOST_WORK = 100000, MOST_TABLE_SLOTS = 1024, TRIAL_SCALAR = 7 };
 
 typedef struct search {
-    const hst_survey *survey;
+    const hst_stage_survey *survey;
     bool is_trial; /* the scalars are made up */
     bool is_settled;
     int work;
@@ -231,10 +232,24 @@ static void run_aside(const facts *known, const hst_ir_stmt *block)
     leave(&aside);
 }
 
+static bool may_jump(const hst_ir_stmt *block)
+{
+    for (; block; block = block->next)
+        if (block->kind == HST_IR_BREAK || block->kind == HST_IR_CONTINUE || block->cases ||
+            (block->kind != HST_IR_LOOP && (may_jump(block->body) || may_jump(block->otherwise))))
+            return true;
+    return false;
+}
+
 static void run_loop(facts *known, const hst_ir_stmt *loop)
 {
     run(known, loop->init);
-    if (!known->of)
+    int rounds = may_jump(loop->body) ? 0 : hst_loop_rounds(loop);
+    for (int i = 0; i < rounds; i++) {
+        run(known, loop->body);
+        run(known, loop->step);
+    }
+    if (!known->of || rounds > 0)
         return;
     const hst_ir_variable *counter = loop->counter;
     hst_interval first = counter ? known->of[counter->id] : (hst_interval){0};
@@ -338,7 +353,9 @@ static void run(facts *known, const hst_ir_stmt *block)
 bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
                        const hst_ir_value *values)
 {
-    search shared = {.survey = survey, .is_trial = !values, .is_settled = LDBL_MANT_DIG >= 64};
+    search shared = {.survey = &survey->stages[stage->id],
+                     .is_trial = !values,
+                     .is_settled = LDBL_MANT_DIG >= 64};
     facts known = start(&shared, stage, NULL);
     for (int id = 0; known.of && id < stage->variable_count; id++) {
         const hst_ir_variable *variable = stage->variables[id];

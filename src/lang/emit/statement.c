@@ -19,7 +19,7 @@ static void emit_helper(hst_routine *routine, const char *name)
     routine->leave = helper->result->kind == HST_IR_VOID ? "return;" : "return 0;";
     if (helper->result->kind == HST_IR_STRUCT)
         routine->leave = hst_spell(writer, "{ %s hst_none = {0}; return hst_none; }", result);
-    bool is_small = writer->survey->helpers[helper->id].weight <= HST_MOST_EXPANDED_WEIGHT;
+    bool is_small = writer->stage->helpers[helper->id].weight <= HST_MOST_EXPANDED_WEIGHT;
     routine->unrolls = is_small && !routine->is_checked;
     hst_line_from(routine, helper->position);
     hst_line(routine, "%s %s %s(%s)", is_small ? "HST_INLINE" : "HST_FUNCTION", result, name,
@@ -57,7 +57,7 @@ static void emit_call(hst_routine *routine, const hst_ir_stmt *stmt)
     hst_writer *writer = routine->writer;
     const hst_ir_function *callee = stmt->callee;
     hst_routine helper = {.writer = writer, .function = callee, .spaces = ""};
-    helper.is_checked = routine->is_checked && writer->survey->helpers[callee->id].has_checks;
+    helper.is_checked = routine->is_checked && writer->stage->helpers[callee->id].has_checks;
     const char *name = hst_spell_name(writer, callee->name);
     const char *list = helper.is_checked ? "hst_own" : "";
     if (knows_edges(routine, stmt, &helper)) {
@@ -75,7 +75,7 @@ static void emit_call(hst_routine *routine, const hst_ir_stmt *stmt)
                               (is_array ? hst_emit_place : hst_emit_value)(routine, argument));
     }
     if (helper.is_checked)
-        name = hst_spell(writer, "%sChecked", name);
+        name = hst_spell(writer, "%sChecked%d", name, writer->stage_id);
     if (hst_writer_once(writer, hst_spell(writer, "%s()", name)))
         emit_helper(&helper, name);
     else
@@ -240,7 +240,7 @@ static void emit_switch(hst_routine *routine, const hst_ir_stmt *stmt)
 
 static void emit_check(hst_routine *routine, const hst_ir_stmt *stmt)
 {
-    bool is_kept = routine->is_checked && hst_survey_keeps(routine->writer->survey, stmt->check);
+    bool is_kept = routine->is_checked && hst_survey_keeps(routine->writer->stage, stmt->check);
     if (!is_kept && !hst_emits_checks(routine, stmt->value))
         return;
     const char *condition = hst_emit_operand(routine, stmt->value);

@@ -65,6 +65,9 @@ typedef ulong uint64_t;
 /* piece gpu */
 #define HST_UNROLL _Pragma("unroll")
 #define HST_NO_UNROLL _Pragma("unroll 1")
+#if defined(__CUDACC__) || defined(cl_nv_pragma_unroll)
+#define HST_NVIDIA
+#endif
 #ifndef HST_THREADS
 #define HST_THREADS 256
 #endif
@@ -133,30 +136,60 @@ typedef struct hst_edges {
     int after[3];
 } hst_edges;
 
-/* piece words.cuda */
+/* piece words */
+#ifdef __CUDACC__
 #define HST_WORDS(pointer) ((uint64_t *)(pointer))
-
-/* piece words.opencl */
+#else
 #define HST_WORDS(pointer) ((__global uint64_t *)(pointer))
+#endif
+
+/* Each hexadecimal digit of `order` picks a byte of the result from the eight that are given. */
+HST_INLINE uint32_t hst_permute(uint32_t low, uint32_t high, uint32_t order)
+{
+    uint32_t result = 0;
+#ifdef HST_NVIDIA
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(order));
+#else
+    HST_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const uint32_t byte = order >> 4 * i;
+        result |= ((byte & 4 ? high : low) >> 8 * (byte & 3) & 0xFF) << 8 * i;
+    }
+#endif
+    return result;
+}
 
 /* piece unpack */
 /* row[index], by way of its word, which its neighbours share. */
 #define hst_unpack_TYPE(row, index) \
     hst_pick_TYPE(HST_WORDS(row)[(index) >> (4 - sizeof(TYPE))], (int)(index))
-HST_INLINE TYPE hst_pick_TYPE(uint64_t word, int index)
+HST_INLINE int32_t hst_pick_TYPE(uint64_t word, int index)
 {
-    const int bit = index * 8 * (int)sizeof(TYPE);
-    return (TYPE)((bit & 32 ? (uint32_t)(word >> 32) : (uint32_t)word) >> (bit & 31));
+    const uint32_t byte = (uint32_t)index * (uint32_t)sizeof(TYPE);
+    const uint32_t part = byte & 4 ? (uint32_t)(word >> 32) : (uint32_t)word;
+#ifdef HST_NVIDIA
+    if ((TYPE)-1 > 0) {
+        const uint32_t order = sizeof(TYPE) == 1 ? 0x4440 + (byte & 3) : 0x4410 + 0x11 * (byte & 3);
+        const uint32_t value = hst_permute(part, 0, order);
+#ifdef __CUDACC__
+        __builtin_assume(value >> 8 * sizeof(TYPE) == 0);
+#endif
+        return (int32_t)value;
+    }
+#endif
+    return (TYPE)(part >> 8 * (byte & 3));
 }
 
 /* piece pack */
 HST_INLINE uint64_t hst_pack_TYPE(const TYPE *values)
 {
-    uint32_t halves[2] = {0, 0};
+    uint32_t pairs[4];
     HST_UNROLL
-    for (int bit = 0; bit < 64; bit += 8 * (int)sizeof(TYPE))
-        halves[bit / 32] |= (uint32_t)(UNSIGNED)values[bit / 8 / (int)sizeof(TYPE)] << bit % 32;
-    return (uint64_t)halves[1] << 32 | halves[0];
+    for (int i = 0; i < 4; i++)
+        pairs[i] = sizeof(TYPE) == 1 ? hst_permute(values[2 * i], values[2 * i + 1], 0x0040)
+                                     : (uint32_t)values[i];
+    return (uint64_t)hst_permute(pairs[2], pairs[3], 0x5410) << 32 |
+           hst_permute(pairs[0], pairs[1], 0x5410);
 }
 
 /* piece whole_root */
@@ -164,7 +197,7 @@ HST_INLINE uint64_t hst_pack_TYPE(const TYPE *values)
  * root, less its branch for arguments that are tiny or infinite. The small term is for 0. */
 HST_INLINE float hst_whole_root_float(float square)
 {
-#if defined(__CUDACC__) || defined(cl_nv_pragma_unroll)
+#ifdef HST_NVIDIA
     float inverse;
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(square + 1e-20f));
     const float root = square * inverse;

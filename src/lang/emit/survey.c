@@ -17,13 +17,14 @@ enum {
 
 typedef struct walk {
     hst_survey *survey;
+    hst_stage_survey *stage;
     hst_traits traits;
     bool *uses; /* NULL in a helper */
 } walk;
 
-bool hst_survey_keeps(const hst_survey *survey, const hst_ir_check *check)
+bool hst_survey_keeps(const hst_stage_survey *stage, const hst_ir_check *check)
 {
-    return check && survey->kept[check->id] && !check->is_assumed && !check->at_launch &&
+    return check && stage->kept[check->id] && !check->is_assumed && !check->at_launch &&
            check->kind != HST_IR_CHECK_UNSET;
 }
 
@@ -58,7 +59,11 @@ int hst_loop_rounds(const hst_ir_stmt *loop)
         limit->op != HST_IR_CONSTANT)
         return 0;
     uint64_t length = limit->value.u - start->value.u + is_inclusive;
-    return length <= MOST_ROUNDS ? (int)hst_divide_up((int64_t)length, loop->stride) : 0;
+    /* Near the ends of its type, a counter might wrap and go on. */
+    bool is_safe = start->value.i > -MOST_WEIGHT && start->value.i < MOST_WEIGHT &&
+                   loop->stride < MOST_WEIGHT / 2 &&
+                   (start->value.i >= 0 || hst_ir_is_signed(start->type->dtype));
+    return is_safe && length <= MOST_ROUNDS ? (int)hst_divide_up((int64_t)length, loop->stride) : 0;
 }
 
 static bool expr_reads(const hst_ir_expr *expr, const hst_ir_variable *array)
@@ -119,7 +124,7 @@ static void walk_expr(walk *at, const hst_ir_expr *expr)
         return;
     const hst_ir_check *checks[] = {expr->check, expr->overflow};
     for (int i = 0; i < 2; i++) {
-        if (hst_survey_keeps(at->survey, checks[i])) {
+        if (hst_survey_keeps(at->stage, checks[i])) {
             at->traits.has_checks = true;
             at->survey->checked[checks[i]->id] = expr;
         }
@@ -142,7 +147,7 @@ static void walk_block(walk *at, const hst_ir_stmt *block);
 
 static void walk_parts(walk *at, const hst_ir_stmt *stmt)
 {
-    at->traits.has_checks |= hst_survey_keeps(at->survey, stmt->check);
+    at->traits.has_checks |= hst_survey_keeps(at->stage, stmt->check);
     walk_expr(at, stmt->value);
     walk_expr(at, stmt->target);
     if (stmt->variable)
@@ -152,7 +157,13 @@ static void walk_parts(walk *at, const hst_ir_stmt *stmt)
     if (stmt->kind == HST_IR_CALL) {
         for (int i = 0; i < stmt->callee->parameter_count; i++)
             walk_expr(at, stmt->arguments[i]);
-        add_traits(&at->traits, &at->survey->helpers[stmt->callee->id], 1);
+        hst_traits *helper = &at->stage->helpers[stmt->callee->id];
+        if (helper->weight == 0) {
+            walk callee = {.survey = at->survey, .stage = at->stage, .traits.weight = 1};
+            walk_block(&callee, stmt->callee->body);
+            *helper = callee.traits;
+        }
+        add_traits(&at->traits, helper, 1);
     }
     const hst_ir_stmt *blocks[] = {stmt->init, stmt->head, stmt->body, stmt->step, stmt->otherwise};
     for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++)
@@ -164,7 +175,8 @@ static void walk_parts(walk *at, const hst_ir_stmt *stmt)
 static void walk_block(walk *at, const hst_ir_stmt *block)
 {
     for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
-        walk inner = {.survey = at->survey, .traits.weight = 1, .uses = at->uses};
+        walk inner = {
+            .survey = at->survey, .stage = at->stage, .traits.weight = 1, .uses = at->uses};
         walk_parts(&inner, stmt);
         int rounds = stmt->kind == HST_IR_LOOP ? hst_loop_rounds(stmt) : 1;
         inner.traits.has_long_loop |= rounds == 0;
@@ -182,17 +194,20 @@ static int choose_span(const hst_traits *traits)
     return span;
 }
 
-static bool survey_stage(hst_survey *survey, const hst_ir_function *stage)
+static bool survey_stage(hst_survey *survey, const hst_ir_function *stage, const bool *kept)
 {
     hst_nest_survey *nests = calloc((size_t)stage->nest_count + 1, sizeof *nests);
-    survey->nests[stage->id] = nests;
+    hst_stage_survey *own = &survey->stages[stage->id];
+    *own = (hst_stage_survey){kept, calloc((size_t)stage->id + 1, sizeof(hst_traits)), nests};
+    if (!own->helpers)
+        return false;
     bool has_checks = false;
     for (int i = 0; nests && i < stage->nest_count; i++) {
         const hst_ir_nest *nest = &stage->nests[i];
         nests[i].uses = calloc((size_t)stage->variable_count, sizeof(bool));
         if (!nests[i].uses)
             return false;
-        walk at = {.survey = survey, .uses = nests[i].uses};
+        walk at = {.survey = survey, .stage = own, .uses = nests[i].uses};
         for (int loop = 0; loop < nest->loop_count; loop++)
             walk_expr(&at, nest->loops[loop].step);
         walk_block(&at, nest->body);
@@ -207,26 +222,27 @@ static bool survey_stage(hst_survey *survey, const hst_ir_function *stage)
     return nests != NULL;
 }
 
+size_t hst_kept_size(const hst_ir_program *program)
+{
+    size_t size = 0;
+    for (int i = 0; i < program->function_count; i++)
+        size += program->functions[i]->kind == HST_IR_STAGE ? (size_t)program->check_count : 0;
+    return size;
+}
+
 hst_status hst_survey_create(const hst_ir_program *program, const bool *kept, hst_survey *survey,
                              hst_error *error)
 {
-    size_t functions = (size_t)program->function_count + 1;
     *survey = (hst_survey){
         .program = program,
-        .kept = kept,
-        .helpers = calloc(functions, sizeof(hst_traits)),
-        .nests = calloc(functions, sizeof(hst_nest_survey *)),
+        .stages = calloc((size_t)program->function_count + 1, sizeof(hst_stage_survey)),
         .checked = calloc((size_t)program->check_count + 1, sizeof(hst_ir_expr *)),
     };
-    bool has_memory = survey->helpers && survey->nests && survey->checked;
+    bool has_memory = survey->stages && survey->checked;
     for (int i = 0; has_memory && i < program->function_count; i++) {
-        const hst_ir_function *function = program->functions[i];
-        if (function->kind == HST_IR_STAGE) {
-            has_memory = survey_stage(survey, function);
-        } else {
-            walk at = {.survey = survey};
-            walk_block(&at, function->body);
-            survey->helpers[i] = at.traits;
+        if (program->functions[i]->kind == HST_IR_STAGE) {
+            has_memory = survey_stage(survey, program->functions[i], kept);
+            kept += program->check_count;
         }
     }
     return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "a program");
@@ -234,13 +250,14 @@ hst_status hst_survey_create(const hst_ir_program *program, const bool *kept, hs
 
 void hst_survey_free(hst_survey *survey)
 {
-    for (int i = 0; survey->nests && i < survey->program->function_count; i++) {
-        for (int n = 0; survey->nests[i] && n < survey->program->functions[i]->nest_count; n++)
-            free(survey->nests[i][n].uses);
-        free(survey->nests[i]);
+    for (int i = 0; survey->stages && i < survey->program->function_count; i++) {
+        hst_stage_survey *stage = &survey->stages[i];
+        for (int n = 0; stage->nests && n < survey->program->functions[i]->nest_count; n++)
+            free(stage->nests[n].uses);
+        free(stage->nests);
+        free(stage->helpers);
     }
-    free(survey->helpers);
-    free(survey->nests);
+    free(survey->stages);
     free(survey->checked);
     *survey = (hst_survey){0};
 }

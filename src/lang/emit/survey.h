@@ -25,13 +25,21 @@ typedef struct hst_nest_survey {
     bool is_guarded;   /* its stage has checks, so it must be skipped after one that fails */
 } hst_nest_survey;
 
+/* One for each function; a helper's is empty. */
+typedef struct hst_stage_survey {
+    const bool *kept;    /* by check id. A helper's check may be proved for one stage alone */
+    hst_traits *helpers; /* by function id, for those that it calls */
+    hst_nest_survey *nests;
+} hst_stage_survey;
+
 typedef struct hst_survey {
     const hst_ir_program *program;
-    const bool *kept;            /* by check id; borrowed */
-    hst_traits *helpers;         /* by function id */
-    hst_nest_survey **nests;     /* by function id, then by nest */
+    hst_stage_survey *stages;    /* by function id */
     const hst_ir_expr **checked; /* by check id: the kept check's expression, or NULL */
 } hst_survey;
+
+/* `kept` has a row for each stage in turn, by check id, and is borrowed. This is its size. */
+size_t hst_kept_size(const hst_ir_program *program);
 
 /* The caller frees the survey, also after a failure. */
 hst_status hst_survey_create(const hst_ir_program *program, const bool *kept, hst_survey *survey,
@@ -39,7 +47,7 @@ hst_status hst_survey_create(const hst_ir_program *program, const bool *kept, hs
 void hst_survey_free(hst_survey *survey);
 
 /* Whether emitted code tests the check, which may be NULL. */
-bool hst_survey_keeps(const hst_survey *survey, const hst_ir_check *check);
+bool hst_survey_keeps(const hst_stage_survey *stage, const hst_ir_check *check);
 
 /* The rounds of a loop that is worth unrolling, else 0. */
 int hst_loop_rounds(const hst_ir_stmt *loop);

@@ -11,7 +11,6 @@ enum { HST_MOST_EXPANDED_WEIGHT = 4000 };
 typedef struct hst_scrap hst_scrap;
 
 typedef struct hst_writer {
-    const hst_survey *survey;
     hst_device_kind target;
     bool lacks_memory;
     hst_bytes support;   /* pieces, structs and tables, as each is first needed */
@@ -19,6 +18,8 @@ typedef struct hst_writer {
     hst_bytes written;   /* the keys of hst_writer_once */
     hst_scrap *scraps;
 
+    const hst_stage_survey *stage; /* that is being written */
+    int stage_id;
     const hst_ir_nest *nest;       /* that is being written */
     int margins[HST_IR_MAX_LOOPS]; /* how far from each loop's ends its edge tests are all settled
                                     */

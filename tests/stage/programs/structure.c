@@ -119,6 +119,31 @@ HST_STAGE void in_turn(int n, const uint8_t in[n], uint16_t doubled[n], uint16_t
             out[i][j] = (uint16_t)(doubled[n - 1 - i] + doubled[j]);
 }
 
+HST_STAGE void narrow(int d, int h, int w, const int8_t a[d][h][w][3], const uint16_t b[w],
+                      const int16_t c[h][w], const bool pick[h][w], int16_t wide[d][h][w],
+                      uint8_t root[d][h][w])
+{
+    HST_PARALLEL for (int z = 0; z < d; z++)
+        HST_PARALLEL for (int y = 0; y < h; y++)
+            HST_PARALLEL for (int x = 0; x < w; x++) {
+                const int left = 2 > x ? w - 1 : x - 2;
+                const int right = x + 1 != w ? x + 1 : 0;
+                const int below = h - 1 <= y ? 0 : y + 1;
+                if (pick[y][x])
+                    wide[z][y][x] = (int16_t)(a[z][below][left][2] * a[z][y][x][0]);
+                else
+                    wide[z][y][x] = (int16_t)(c[y >= 1 ? y - 1 : y][right] / 2);
+                root[z][y][x] = (uint8_t)sqrtf((float)b[x == 0 ? x : x - 1]);
+            }
+}
+
+/* Every whole number that a float holds, and some that it rounds. */
+HST_STAGE void roots(int n, int64_t first, int64_t step, float out[n])
+{
+    HST_PARALLEL for (int i = 0; i < n; i++)
+        out[i] = sqrtf((float)(first + i * step));
+}
+
 static float mix(float a, uint8_t b)
 {
     return a * (float)b;
