@@ -16,12 +16,13 @@ enum { HELP_COLUMN = 24 };
 
 static hst_status word_list_add(word_list *list, const char *word, hst_error *error)
 {
-    const char **words = memory_grow(list->words, &list->capacity, list->count + 1, sizeof *words,
+    const char **words = memory_grow(list->words, &list->capacity, list->count + 2, sizeof *words,
                                      "the arguments", error);
     if (!words)
         return HST_OUT_OF_MEMORY;
     list->words = words;
     words[list->count++] = word;
+    words[list->count] = NULL;
     return HST_OK;
 }
 
@@ -110,7 +111,8 @@ static const flag *find_flag(const syntax *rules, const char *word)
     size_t length = strcspn(word, "=");
     for (size_t i = 0; i < rules->flag_count; i++) {
         const char *name = rules->flags[i].name;
-        if (strlen(name) == length && memcmp(name, word, length) == 0)
+        bool has_length = strlen(name) == length || rules->flags[i].is_glued;
+        if (has_length && strncmp(name, word, strlen(name)) == 0)
             return &rules->flags[i];
     }
     return NULL;
@@ -135,13 +137,16 @@ static hst_status refuse_flag(const syntax *rules, const char *word, hst_error *
 /* Leaves `*at` on the last word that the flag takes. */
 static hst_status read_flag(const syntax *rules, const flag *f, char ***at, hst_error *error)
 {
-    const char *attached = strchr(**at, '=');
+    const char *rest = **at + strlen(f->name);
+    const char *attached = *rest ? rest + (*rest == '=') : NULL;
     if (f->given)
         *f->given = true;
     if (!f->placeholder)
         return attached ? FAIL(error, HST_INVALID, "%s takes no value", f->name) : HST_OK;
-    const char *value = attached ? attached + 1 : (*at)[1];
-    if (!value || !value[0] || (!attached && find_flag(rules, value)))
+    const char *value = attached ? attached : (*at)[1];
+    /* A compiler's options, which are one value, may begin with -D. */
+    const flag *following = value ? find_flag(rules, value) : NULL;
+    if (!value || !value[0] || (!attached && following && !following->is_glued))
         return FAIL(error, HST_INVALID, "%s needs a value: %s %s", f->name, f->name,
                     f->placeholder);
     *at += !attached;
@@ -193,7 +198,7 @@ hst_status arguments_parse(const syntax *rules, char **words, word_list *operand
             if (!f)
                 return refuse_flag(rules, word, error);
             TRY(read_flag(rules, f, &words, error));
-            open_list = operands->count > 0 ? f->list : NULL;
+            open_list = operands->count > 0 && !f->is_glued ? f->list : NULL;
         } else if (open_list || operands->count < rules->most_operands) {
             TRY(word_list_add(open_list ? open_list : operands, word, error));
         } else {
@@ -202,35 +207,4 @@ hst_status arguments_parse(const syntax *rules, char **words, word_list *operand
         }
     }
     return HST_OK;
-}
-
-char **arguments_detach(char **words)
-{
-    static char define[] = "-D";
-    static char include[] = "-I";
-    size_t count = 0;
-    while (words[count])
-        count++;
-    char **detached = calloc(2 * count + 1, sizeof *detached);
-    bool are_flags = true;
-    for (size_t i = 0, next = 0; detached && i < count; i++) {
-        char *word = words[i];
-        are_flags = are_flags && strcmp(word, "--") != 0;
-        bool is_value = i > 0 && strstr(words[i - 1], "-options") && !strchr(words[i - 1], '=');
-        if (are_flags && !is_value && word[0] == '-' && (word[1] == 'D' || word[1] == 'I') &&
-            word[2]) {
-            detached[next++] = word[1] == 'D' ? define : include;
-            word += 2;
-        }
-        detached[next++] = word;
-    }
-    return detached;
-}
-
-const char **word_list_terminated(const word_list *list)
-{
-    const char **words = calloc((size_t)list->count + 1, sizeof *words);
-    for (int64_t i = 0; words && i < list->count; i++)
-        words[i] = list->words[i];
-    return words;
 }

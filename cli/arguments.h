@@ -7,7 +7,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef struct word_list {
-    const char **words;
+    const char **words; /* NULL, or ending in NULL */
     int64_t count;
     int64_t capacity;
 } word_list;
@@ -28,6 +28,7 @@ typedef struct flag {
     int *choice;      /* the position from 0 among the placeholder's "a|b|c" */
     word_list *list;  /* every use; once there is an operand, also the words that follow */
     int64_t most;
+    bool is_glued; /* a list as a compiler's: one value a use, as -D NAME or -DNAME */
 } flag;
 
 typedef struct syntax {
@@ -44,11 +45,6 @@ typedef struct syntax {
 hst_status arguments_parse(const syntax *rules, char **words, word_list *operands, bool *helped,
                            hst_error *error);
 
-/* Compilers take "-DNAME" as well as "-D NAME". The caller frees the list, but not its words. */
-char **arguments_detach(char **words);
-
-/* The same words, ending in NULL. The caller frees the list. */
-const char **word_list_terminated(const word_list *list);
 void word_list_free(word_list *list);
 
 /* A whole number from 0 to 2^64 - 1, as 1000000 or 1e6. */

@@ -1,4 +1,5 @@
 #include "arguments.h"
+#include "build.h"
 #include "commands.h"
 #include "io/output.h"
 #include "report.h"
@@ -9,9 +10,7 @@
 
 typedef struct request {
     word_list operands;
-    word_list defines;
-    word_list folders;
-    hst_program_options build;
+    build_flags build;
     hst_emit_options emit;
     const char *output_path;
     const char *depfile_path;
@@ -21,17 +20,12 @@ typedef struct request {
 static hst_status read_request(char **words, request *job, bool *helped, hst_error *error)
 {
     int kind = -1;
-    int checks = HST_CHECKS_UNPROVED;
     int64_t architecture = 0;
     const char **options = job->emit.compiler_options;
     const flag flags[] = {
         {"--emit", "cuda|ptx|cubin|opencl|c|header", "what to write", .choice = &kind},
         {"-o", "FILE", "where to write it; default standard output", .text = &job->output_path},
-        {"-D", "NAME[=VALUE]", "define a macro", .list = &job->defines},
-        {"-I", "FOLDER", "look for headers there", .list = &job->folders},
-        {"--checks", "unproved|all|none|proved",
-         "the run-time checks to keep; proved fails if any is needed", .choice = &checks},
-        {"--certificate", "DIR", "use the proofs saved there", .text = &job->build.certificates},
+        BUILD_FLAGS(&job->build),
         {"--report", NULL, "name each check that is kept, and why", .given = &job->wants_report},
         {"--arch", "N", "CUDA's architecture; default 75 for PTX, 90 for a cubin",
          .count = &architecture, .most = 999},
@@ -61,24 +55,7 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
         return FAIL(error, HST_INVALID, "--depfile needs -o");
     job->emit.kind = (hst_emit_kind)kind;
     job->emit.architecture = (int32_t)architecture;
-    job->build.checks = (hst_checks)checks;
     return HST_OK;
-}
-
-static hst_status build(request *job, hst_program **program, hst_error *error)
-{
-    const char **defines = word_list_terminated(&job->defines);
-    const char **folders = word_list_terminated(&job->folders);
-    hst_program_options options = job->build;
-    options.defines = defines;
-    options.include_folders = folders;
-    hst_status status =
-        defines && folders
-            ? hst_program_build_file(NULL, job->operands.words[0], &options, program, error)
-            : FAIL(error, HST_OUT_OF_MEMORY, "no memory for the arguments");
-    free(defines);
-    free(folders);
-    return status;
 }
 
 static hst_status write_make_path(output *out, const char *path, const char *after,
@@ -116,8 +93,7 @@ static hst_status write_bytes(output *out, const request *job, const char *bytes
 static hst_status compile(request *job, hst_error *error)
 {
     HST_SCOPED(program) program = NULL;
-    TRY(build(job, &program, error));
-    fputs(hst_program_warnings(program), stderr);
+    TRY(build_program(&job->build, NULL, job->operands.words[0], &program, error));
     if (job->wants_report)
         fputs(hst_program_report(program), stderr);
     char *bytes = NULL;
@@ -136,17 +112,12 @@ static hst_status compile(request *job, hst_error *error)
 
 hst_status command_compile(char **words, hst_error *error)
 {
-    char **detached = arguments_detach(words);
-    if (!detached)
-        return FAIL(error, HST_OUT_OF_MEMORY, "no memory for the arguments");
-    request job = {.build.size = sizeof job.build, .emit.size = sizeof job.emit};
+    request job = {.emit.size = sizeof job.emit};
     bool helped = false;
-    hst_status status = read_request(detached, &job, &helped, error);
+    hst_status status = read_request(words, &job, &helped, error);
     if (status == HST_OK && !helped)
         status = compile(&job, error);
     word_list_free(&job.operands);
-    word_list_free(&job.defines);
-    word_list_free(&job.folders);
-    free(detached);
+    build_flags_free(&job.build);
     return status;
 }

@@ -21,6 +21,7 @@ static const struct {
     {"compile", "translate stages to CUDA, OpenCL or C, or embed them in a header",
      command_compile},
     {"verify", "prove stages safe, or find inputs that they fail on", command_verify},
+    {"run", "run stages on NPY and PNG files", command_run},
     {"models", "list the models, or describe one", command_models},
     {"devices", "list the devices, and say why any back end is missing", command_devices},
     {"cache", "show or empty the cache of compiled kernels", command_cache},

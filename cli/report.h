@@ -21,7 +21,7 @@ void error_set(hst_error *error, hst_status status, const char *format, ...)
 /* Prints one line. Control characters, which may come from a file, are shown as '?'. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* What `verify` fails with, since its exit status 1 means "refuted" alone. */
+/* A Stage C file that is refused or unreadable, and one that `verify` could not decide. */
 #define STATUS_BAD_SOURCE ((hst_status)100)
 #define STATUS_UNDECIDED ((hst_status)101)
 

@@ -5,7 +5,6 @@
 #include "report.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct request {
@@ -35,8 +34,8 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
         {"--solver", "SOLVER", "default $HURSTLE_SOLVER, else z3", .text = &options->solver},
         {"--seconds", "S", "the time limit for each stage; default 30",
          .positive = &options->seconds},
-        {"-D", "NAME[=VALUE]", "define a macro", .list = &job->defines},
-        {"-I", "FOLDER", "look for headers there", .list = &job->folders},
+        {"-D", "NAME[=VALUE]", "define a macro", .list = &job->defines, .is_glued = true},
+        {"-I", "FOLDER", "look for headers there", .list = &job->folders, .is_glued = true},
         {"--json", NULL, "print every obligation as JSON", .given = &job->as_json},
     };
     const syntax rules = {
@@ -138,24 +137,15 @@ static hst_status verify(const request *job, hst_error *error)
 
 hst_status command_verify(char **words, hst_error *error)
 {
-    char **detached = arguments_detach(words);
-    if (!detached)
-        return FAIL(error, HST_OUT_OF_MEMORY, "no memory for the arguments");
     request job = {.options.size = sizeof job.options};
     bool helped = false;
-    hst_status status = read_request(detached, &job, &helped, error);
-    const char **defines = word_list_terminated(&job.defines);
-    const char **folders = word_list_terminated(&job.folders);
-    job.options.defines = defines;
-    job.options.include_folders = folders;
+    hst_status status = read_request(words, &job, &helped, error);
+    job.options.defines = job.defines.words;
+    job.options.include_folders = job.folders.words;
     if (status == HST_OK && !helped)
-        status = defines && folders ? verify(&job, error)
-                                    : FAIL(error, HST_OUT_OF_MEMORY, "no memory for the arguments");
-    free(defines);
-    free(folders);
+        status = verify(&job, error);
     word_list_free(&job.operands);
     word_list_free(&job.defines);
     word_list_free(&job.folders);
-    free(detached);
     return status;
 }

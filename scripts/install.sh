@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install.sh build | install.sh test|lint|bench VENV
+# Usage: install.sh build|examples | install.sh test|lint|bench VENV
 # Installs what a target lacks, saying what first. Without apt it only names the system packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -28,6 +28,7 @@ need_test_headers() {
     need_header fftw3.h libfftw3-dev
     need_header Random123/philox.h librandom123-dev
     need_header CL/cl.h opencl-c-headers
+    need_header png.h libpng-dev
 }
 
 need_opencl() {
@@ -85,6 +86,10 @@ venv=${2:-}
 need_build_tools
 case $1 in
 build)
+    install_packages
+    ;;
+examples)
+    need_header png.h libpng-dev
     install_packages
     ;;
 test)

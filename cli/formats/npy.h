@@ -47,6 +47,12 @@ hst_status npy_read(npy_reader *reader, int64_t first_series, int64_t first_time
 hst_status npy_reader_finish(npy_reader *reader, hst_error *error);
 void npy_reader_close(npy_reader *reader);
 
+/* The whole array, in its own type and memory order. The caller frees `array->data`, which starts
+ * as NULL, on failure too. */
+hst_status npy_read_whole(input *in, hst_array *array, hst_error *error);
+/* For a contiguous array in host memory. */
+hst_status npy_write_whole(output *out, const hst_array *array, hst_error *error);
+
 typedef struct npy_writer {
     output *out;
     npy_header header;

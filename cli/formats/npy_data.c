@@ -108,7 +108,7 @@ static hst_status make_seekable(npy_reader *reader, hst_error *error)
     return check_size(reader, reader->in->size, error);
 }
 
-hst_status npy_reader_open(npy_reader *reader, input *in, hst_error *error)
+static hst_status open_any_type(npy_reader *reader, input *in, hst_error *error)
 {
     *reader = (npy_reader){.in = in};
     TRY(npy_header_read(in, &reader->header, error));
@@ -121,6 +121,15 @@ hst_status npy_reader_open(npy_reader *reader, input *in, hst_error *error)
         TRY(check_size(reader, in->size, error));
     reader->scratch = memory_new(SCRATCH_VALUES, 2 * sizeof(double), "reading NPY", error);
     return reader->scratch ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
+hst_status npy_reader_open(npy_reader *reader, input *in, hst_error *error)
+{
+    TRY(open_any_type(reader, in, error));
+    if (reader->header.dtype == HST_BOOL)
+        return FAIL(error, HST_INVALID,
+                    "%s: the NPY type is bool, not float32, float64 or an integer", in->name);
+    return HST_OK;
 }
 
 /* Reads `count` values from index `first` of the file to index `place` of the scratch space. */
@@ -189,6 +198,58 @@ void npy_reader_close(npy_reader *reader)
 {
     free(reader->scratch);
     reader->scratch = NULL;
+}
+
+static hst_status read_whole(npy_reader *reader, hst_array *array, hst_error *error)
+{
+    const npy_header *header = &reader->header;
+    if (header->rank > HST_MAX_RANK)
+        return FAIL(error, HST_INVALID, "%s has rank %d; the most is %d", reader->in->name,
+                    header->rank, HST_MAX_RANK);
+    /* A pipe's header is not to be believed with an allocation. */
+    TRY(make_seekable(reader, error));
+    *array = (hst_array){.dtype = header->dtype, .rank = header->rank};
+    int64_t count = 1;
+    for (int i = 0; i < header->rank; i++) {
+        int axis = header->fortran_order ? i : header->rank - 1 - i;
+        array->shape[axis] = header->shape[axis];
+        array->strides[axis] = count;
+        count *= header->shape[axis];
+    }
+    if (count == 0)
+        return FAIL(error, HST_INVALID, "%s has no values", reader->in->name);
+    size_t size = hst_dtype_size(header->dtype);
+    unsigned char *bytes = array->data = memory_new(count, size, reader->in->name, error);
+    if (!bytes)
+        return HST_OUT_OF_MEMORY;
+    size_t got = 0;
+    TRY(input_read(reader->in, bytes, (size_t)count * size, &got, error));
+    if (header->swapped)
+        swap_bytes(bytes, size, count);
+    for (int64_t i = 0; header->dtype == HST_BOOL && i < count; i++)
+        bytes[i] = bytes[i] != 0;
+    return check_size(reader, reader->in->position, error);
+}
+
+hst_status npy_read_whole(input *in, hst_array *array, hst_error *error)
+{
+    npy_reader reader;
+    hst_status status = open_any_type(&reader, in, error);
+    if (status == HST_OK)
+        status = read_whole(&reader, array, error);
+    npy_reader_close(&reader);
+    return status;
+}
+
+hst_status npy_write_whole(output *out, const hst_array *array, hst_error *error)
+{
+    npy_header header = {.dtype = array->dtype, .rank = array->rank};
+    memcpy(header.shape, array->shape, sizeof array->shape);
+    int64_t bytes = 0;
+    npy_data_size(&header, &bytes);
+    TRY(output_expect(out, bytes, error));
+    TRY(npy_header_write(out, &header, error));
+    return output_write(out, array->data, (size_t)bytes, error);
 }
 
 hst_status npy_writer_open(npy_writer *writer, output *out, const npy_header *header,

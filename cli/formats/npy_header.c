@@ -21,8 +21,9 @@ static const struct {
     const char *code;
     hst_dtype dtype;
 } types[] = {
-    {"f8", HST_F64}, {"f4", HST_F32}, {"i1", HST_I8},  {"i2", HST_I16}, {"i4", HST_I32},
-    {"i8", HST_I64}, {"u1", HST_U8},  {"u2", HST_U16}, {"u4", HST_U32}, {"u8", HST_U64},
+    {"f8", HST_F64}, {"f4", HST_F32}, {"i1", HST_I8},   {"i2", HST_I16},
+    {"i4", HST_I32}, {"i8", HST_I64}, {"u1", HST_U8},   {"u2", HST_U16},
+    {"u4", HST_U32}, {"u8", HST_U64}, {"b1", HST_BOOL},
 };
 enum { TYPE_COUNT = sizeof types / sizeof types[0] };
 

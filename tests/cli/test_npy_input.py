@@ -94,6 +94,7 @@ def test_series_are_chosen_by_position(order, count):
         (npy_bytes(np.array(1.0)), "single number"),
         (npy_bytes(np.zeros(4, complex)), "c16"),
         (npy_bytes(np.zeros(4, np.float16)), "f2"),
+        (npy_bytes(np.zeros(4, bool)), "bool"),
         (npy_bytes(np.zeros(4, object)), "|O"),
         (npy_bytes(np.zeros(4, [("a", "f8")])), "record"),
     ],
