@@ -12,7 +12,7 @@ CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_F
 build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
 	MAKEFLAGS= MAKELEVEL= cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all demo test lint sanitize sanitize-address sanitize-thread bench clean test-tools
+.PHONY: all demo examples test lint sanitize sanitize-address sanitize-thread bench clean test-tools
 .NOTPARALLEL:
 
 all:
@@ -22,6 +22,10 @@ demo:
 	@scripts/install.sh build
 	$(call build,build)
 	@scripts/demo.sh build
+
+examples:
+	@scripts/install.sh examples
+	$(call build,build) --target all sobel latbol
 
 test-tools:
 	@scripts/install.sh test $(VENV)
@@ -33,6 +37,8 @@ test: test-tools
 lint:
 	@scripts/install.sh lint $(VENV)
 	cmake -S . -B build/lint --log-level=WARNING -DHURSTLE_TESTS=ON -DHURSTLE_BENCH=ON
+	@# These include headers that the build generates.
+	MAKEFLAGS= MAKELEVEL= cmake --build build/lint --parallel $(JOBS) --target sobel latbol
 	$(IN_VENV) python3 scripts/lint.py build/lint --jobs $(JOBS)
 
 sanitize: sanitize-address sanitize-thread

@@ -12,3 +12,27 @@ if(HURSTLE_TESTS)
       ENVIRONMENT HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
   endforeach()
 endif()
+
+add_executable(features features/main.c)
+target_link_libraries(features PRIVATE hurstle_shared)
+
+# Compiling stages for every device takes seconds, so a plain build leaves these two out.
+if(PNG_FOUND)
+  foreach(example sobel latbol)
+    add_executable(${example} ${example}/main.c)
+    if(NOT HURSTLE_TESTS)
+      set_target_properties(${example} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+    target_link_libraries(${example} PRIVATE hurstle_shared PNG::PNG)
+  endforeach()
+  hurstle_add_stages(sobel sobel/sobel.c)
+  hurstle_add_stages(latbol latbol/scene.c)
+endif()
+
+# A stage is also plain C, which editors and linters read with these options.
+if(HURSTLE_TESTS)
+  add_library(example_stages OBJECT
+    features/volatility.c latbol/latbol.c latbol/scene.c sobel/sobel.c)
+  target_link_libraries(example_stages PRIVATE hurstle_shared)
+  target_compile_options(example_stages PRIVATE -Wno-missing-prototypes -UNDEBUG)
+endif()

@@ -18,7 +18,7 @@ function(add_command_test name)
     add_test(NAME ${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pytest.sh
       ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     set(environment HURSTLE_COMMAND=$<TARGET_FILE:hurstle> HURSTLE_TEST_DEVICE=${device}
-      HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+      HURSTLE_TEST_PNG=$<BOOL:${PNG_FOUND}> HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
     set_tests_properties(${test} PROPERTIES
       SKIP_RETURN_CODE 77 TIMEOUT 1200 ENVIRONMENT "${environment}")
     if(TEST_SLOW)
@@ -35,6 +35,9 @@ add_command_test(output)
 add_command_test(full_disk)
 add_command_test(simulate DEVICES)
 add_command_test(diff DEVICES)
+add_command_test(run DEVICES)
+add_command_test(run_png)
+add_command_test(examples DEVICES SLOW)
 add_command_test(real_data DEVICES)
 add_command_test(streaming DEVICES SLOW)
 add_command_test(compile DEVICES SLOW)
