@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import os
 import shlex
 import subprocess
 import sys
@@ -20,10 +19,12 @@ from suite.timing import Failure, Result
 from suite.worker import ROW_SECONDS, Worker, WorkerLost
 
 RUNTIME = "runtime"
+STAGES = "stages"
+STAGES_SECONDS = 600
 # A contender that takes the worker down this often leaves the rest of its table.
 MOST_CRASHES = 2
 
-TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), RUNTIME]
+TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), RUNTIME, STAGES]
 CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
 
 
@@ -117,23 +118,37 @@ def _ours_failed(table: Table, results: Results) -> bool:
     return any(isinstance(result, Failure) and result.kind != "absent" for result in ours)
 
 
+def _run_program(key: str, command: Sequence[str], seconds: float, left_out: list[str]) -> bool:
+    """Runs a program that prints its own tables. Gives whether it went wrong."""
+    try:
+        status = subprocess.run(command, timeout=seconds, check=False).returncode
+    except subprocess.TimeoutExpired:
+        left_out.append(f"The table of bench/{key}: it was stopped after {seconds:g} s.")
+        return True
+    if status != 0:
+        left_out.append(f"The table of bench/{key}: it ended with status {status}.")
+    return status != 0
+
+
 def _run_runtime(build: Path, left_out: list[str]) -> bool:
-    """Runs bench/runtime/, which prints its own table. Gives whether it went wrong."""
-    files = sorted((build / "bench" / RUNTIME).glob("*"))
-    programs = (file for file in files if file.is_file() and not file.suffix)
-    program = next((file for file in programs if os.access(file, os.X_OK)), None)
-    if program is None:
+    program = build / "bench" / RUNTIME / "bench_runtime"
+    if not program.exists():
         left_out.append("The runtime's table: bench/runtime was not built.")
         return False
     report.say("\n## The device runtime\n")
-    try:
-        status = subprocess.run([program], timeout=ROW_SECONDS, check=False).returncode
-    except subprocess.TimeoutExpired:
-        left_out.append(f"The runtime's table: it was stopped after {ROW_SECONDS:g} s.")
-        return True
-    if status != 0:
-        left_out.append(f"The runtime's table: {program.name} ended with status {status}.")
-    return status != 0
+    return _run_program(RUNTIME, [str(program)], ROW_SECONDS, left_out)
+
+
+def _run_stages(options: argparse.Namespace, left_out: list[str]) -> bool:
+    program = options.build / "bench" / STAGES / "bench_stages"
+    if not program.exists():
+        left_out.append("The tables of stages and pipelines: bench/stages was not built.")
+        return False
+    report.say("\n## Stages and pipelines\n")
+    timing = [str(program), str(options.scale), *([options.opencl] if options.opencl else [])]
+    effort = [sys.executable, str(Path(__file__).resolve().parents[1] / STAGES / "effort.py")]
+    failed = _run_program(STAGES, timing, STAGES_SECONDS, left_out)
+    return _run_program(STAGES, effort, STAGES_SECONDS, left_out) or failed
 
 
 def _print_bars(here: Description, results: dict[str, Results], scaled: bool) -> None:
@@ -167,6 +182,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             failed |= _ours_failed(table, results[table.key])
     if picked(RUNTIME, TABLE_KEYS, options.only, options.skip):
         failed |= _run_runtime(options.build, left_out)
+    if picked(STAGES, TABLE_KEYS, options.only, options.skip):
+        failed |= _run_stages(options, left_out)
     report.failures(results, left_out)
     _print_bars(here, results, options.scale != 1)
     return int(failed)

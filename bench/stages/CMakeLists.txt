@@ -1,0 +1,50 @@
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_FOUND)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75 90)
+  endif()
+  enable_language(CUDA)
+endif()
+
+add_executable(bench_stages applications.c harness.c main.c pipelines.c
+  latbol/hurstle.c latbol/sequential.c sobel/hurstle.c sobel/sequential.c)
+target_include_directories(bench_stages PRIVATE .)
+target_compile_definitions(bench_stages PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+target_link_libraries(bench_stages PRIVATE hurstle_shared)
+
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-march=native HAS_MARCH_NATIVE)
+set(native -O3 -fno-math-errno -fno-trapping-math $<$<BOOL:${HAS_MARCH_NATIVE}>:-march=native>)
+set_source_files_properties(latbol/sequential.c sobel/sequential.c PROPERTIES
+  COMPILE_OPTIONS "${native};-ffp-contract=off;-Wno-missing-prototypes")
+set_source_files_properties(latbol/openmp.c sobel/openmp.c PROPERTIES
+  COMPILE_OPTIONS "${native};-ffast-math;-Wno-unknown-pragmas")
+
+# Each hand-written version is built only where its tools are.
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  target_sources(bench_stages PRIVATE latbol/openmp.c sobel/openmp.c)
+  target_link_libraries(bench_stages PRIVATE OpenMP::OpenMP_C)
+endif()
+
+if(CMAKE_CUDA_COMPILER)
+  add_library(rival_stages_cuda STATIC latbol/cuda.cu sobel/cuda.cu)
+  set_target_properties(rival_stages_cuda PROPERTIES CUDA_STANDARD 17)
+  target_include_directories(rival_stages_cuda PRIVATE .)
+  target_compile_options(rival_stages_cuda PRIVATE -O3 --use_fast_math)
+  target_link_libraries(bench_stages PRIVATE rival_stages_cuda)
+  target_compile_definitions(bench_stages PRIVATE HAS_CUDA)
+endif()
+
+find_path(OPENCL_HEADERS CL/cl.h)
+find_library(OPENCL_LOADER NAMES OpenCL libOpenCL.so.1 HINTS ${CUDAToolkit_LIBRARY_DIR})
+if(OPENCL_HEADERS AND OPENCL_LOADER)
+  target_sources(bench_stages PRIVATE latbol/opencl.c sobel/opencl.c)
+  target_include_directories(bench_stages SYSTEM PRIVATE ${OPENCL_HEADERS})
+  target_link_libraries(bench_stages PRIVATE ${OPENCL_LOADER})
+  target_compile_definitions(bench_stages PRIVATE HAS_OPENCL CL_TARGET_OPENCL_VERSION=120)
+endif()
