@@ -64,9 +64,9 @@ struct hst_ir_type {
     const hst_ir_expr *extent;
     int rank; /* 0 unless an array; at most HST_MAX_RANK */
 
+    int field_count;
     const char *name; /* a struct's tag or typedef, made unique among the program's structs */
     const hst_ir_field *fields;
-    int field_count;
 };
 
 /* ---- Checks ---- */

@@ -15,13 +15,13 @@ hst_ir_check *hst_check_create(hst_parser *p, hst_span span, hst_ir_check_kind k
 
 static bool is_below(const hst_ir_expr *expr, uint64_t limit)
 {
-    const bool is_negative = hst_ir_is_signed(expr->type->dtype) && expr->value.i < 0;
-    return hst_is_constant(expr) && !is_negative && expr->value.u < limit;
+    /* A negative value is huge in `u`. */
+    return expr && hst_is_constant(expr) && expr->value.u < limit;
 }
 
 static bool differs_from(const hst_ir_expr *expr, int64_t value)
 {
-    return hst_is_constant(expr) && expr->value.i != value;
+    return expr && hst_is_constant(expr) && expr->value.i != value;
 }
 
 /* Whether it is unset is known only once the whole program has been read. */
@@ -36,6 +36,8 @@ static bool needs_check(const hst_ir_expr *node, hst_ir_check_kind *kind)
 {
     const hst_ir_expr *a = node->operands[0];
     const hst_ir_expr *b = node->operands[1];
+    if (!a)
+        return false;
     switch (node->op) {
     case HST_IR_INDEX:
         *kind = HST_IR_CHECK_INDEX;

@@ -228,10 +228,10 @@ hst_source_file *hst_source_open_include(hst_front *front, const hst_source_file
     hst_source_file *file = look_in_folders(front, from, token, name, is_quoted);
     if (file)
         return file;
-    if (spelling.hint[0] && strcmp(name, "tgmath.h") != 0)
-        hst_refuse(front, token, "'%s' was not found%s", name, spelling.hint);
     if (is_quoted)
         hst_refuse(front, token, "'%s' was not found; name its folder with -I", name);
+    if (spelling.hint[0] && spelling.distance == 1)
+        hst_refuse(front, token, "'%s' was not found%s", name, spelling.hint);
     hst_refuse(front, token,
                "<%s> is not one of Stage C's headers, which are <hurstle/stage.h>, <math.h>, "
                "<stdint.h>, <stdbool.h>, <stddef.h>, <stdlib.h>, <limits.h>, <float.h> and "

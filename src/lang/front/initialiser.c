@@ -1,6 +1,8 @@
 /* Initialisers in braces, with designators and with inner braces left out (C11 6.7.9). */
 #include "lang/front/parser.h"
 
+enum { MAX_OVERRIDE_WORK = 1 << 26 };
+
 typedef struct item {
     int64_t slot;
     const hst_ir_expr *value; /* a scalar or a whole struct; NULL where braces start afresh */
@@ -152,8 +154,13 @@ static const hst_ir_expr *place_of(hst_parser *p, const hst_variable *variable, 
 /* Braces for a part that was filled before discard what it held. */
 static void drop_overridden(initialiser *in)
 {
+    size_t work = 0;
     for (size_t i = 0; i < in->items.count; i++) {
         const item *fresh = in->items.items[i];
+        work += fresh->value ? 0 : i;
+        if (work > MAX_OVERRIDE_WORK)
+            hst_refuse(in->p->front, fresh->span.first,
+                       "too many parts of this list are out of order; sort them");
         for (size_t j = 0; !fresh->value && j < i; j++) {
             item *old = in->items.items[j];
             if (old->value && old->slot >= fresh->slot &&
@@ -224,7 +231,7 @@ void hst_parse_initialiser(hst_parser *p, hst_variable *variable, bool is_static
     hst_ir_variable *form = &variable->form;
     check_slots(p, variable);
     if (!hst_at(p, "{"))
-        hst_refuse_unexpected(p, "'{', as this initialiser is a list,");
+        hst_refuse_unexpected(p, "a list in braces");
     initialiser in = {p, .first_access = p->access_count};
     parse_list(&in, (level){.type = form->type});
     drop_overridden(&in);

@@ -56,7 +56,7 @@ hst_library_function hst_library_function_find(const char *name)
         if (strcmp(name + length, "f") == 0 && has_float_form(function))
             return function;
     }
-    return (hst_library_function){HST_LIBRARY_NONE};
+    return (hst_library_function){.kind = HST_LIBRARY_NONE};
 }
 
 void hst_library_functions_offer(hst_spelling *spelling)

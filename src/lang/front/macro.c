@@ -238,7 +238,7 @@ static hst_tokens next_piece(const reader *in, const invocation *call, const hst
     *single = *(*at)++;
     single->origin = call->use;
     const int index = parameter_index(macro, single);
-    if (index >= 0) {
+    if (macro->is_function && index >= 0) {
         const bool is_raw = is_pasted || (*at < macro->end && hst_token_is(*at, "##"));
         return is_raw ? call->arguments[index].given : *expanded(in, call, &call->arguments[index]);
     }

@@ -52,13 +52,17 @@ static void parse_start(hst_parser *p, hst_loop_header *header)
         refuse_form(p, "';' after the one counter");
 }
 
-static const hst_ir_expr *parse_bound(hst_parser *p, const hst_loop_header *header, bool is_step)
+/* The right side of the operator `after`. */
+static const hst_ir_expr *parse_bound(hst_parser *p, const hst_loop_header *header,
+                                      const char *after)
 {
-    const hst_token less = {.name = hst_name_of(p->front, "<")};
+    const hst_token token = {.name = hst_name_of(p->front, after)};
+    const int precedence = hst_operator_find(&token).precedence;
+    const bool is_step = after[0] == '+';
     const size_t first_access = p->access_count;
-    const hst_operand operand = is_step
-                                    ? hst_parse_assignment(p)
-                                    : hst_parse_binary(p, hst_operator_find(&less).precedence + 1);
+    /* In i = i + a - b the step is a - b. */
+    const hst_operand operand =
+        precedence ? hst_parse_binary(p, precedence + !is_step) : hst_parse_assignment(p);
     for (size_t i = first_access; i < p->access_count; i++) {
         if (p->accesses[i].variable == header->counter || p->accesses[i].is_write)
             hst_refuse(p->front, p->accesses[i].token,
@@ -75,19 +79,19 @@ static void parse_limit(hst_parser *p, hst_loop_header *header)
     if (is_reversed && hst_at(p, ";"))
         refuse_form(p, "a limit");
     if (is_reversed)
-        header->limit = parse_bound(p, header, false);
+        header->limit = parse_bound(p, header, "<");
     header->is_inclusive = hst_accept(p, is_reversed ? ">=" : "<=");
     if (!header->is_inclusive && !hst_accept(p, is_reversed ? ">" : "<"))
         refuse_form(p, "the counter, then '<' or '<='");
     if (!is_reversed)
-        header->limit = parse_bound(p, header, false);
+        header->limit = parse_bound(p, header, "<");
     else if (!accept_counter(p, header))
         refuse_form(p, "the counter");
     if (!hst_accept(p, ";"))
         refuse_form(p, "';' after the one limit");
 }
 
-/* step: "++" name | name "++" | name "+=" assignment | name "=" name "+" term */
+/* step: "++" name | name "++" | name "+=" assignment | name "=" name "+" sum */
 static void parse_step(hst_parser *p, hst_loop_header *header)
 {
     const bool is_prefix = hst_accept(p, "++");
@@ -97,7 +101,7 @@ static void parse_step(hst_parser *p, hst_loop_header *header)
         header->step = hst_build_integer(p, hst_span_at(p->token), HST_I32, 1);
     else if (hst_accept(p, "+=") ||
              (hst_accept(p, "=") && accept_counter(p, header) && hst_accept(p, "+")))
-        header->step = parse_bound(p, header, true);
+        header->step = parse_bound(p, header, p->token[-1].name->text);
     else
         refuse_form(p, "'++' or '+=' on the counter");
     const hst_ir_expr *step = header->step;

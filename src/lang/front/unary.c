@@ -189,6 +189,13 @@ static hst_operand parse_cast(hst_parser *p)
         result.is_assignable = true;
         return parse_postfix(p, end(p, result, hst_build_variable(p, result.span, literal)));
     }
+    /* `(void)name;` only quietens a compiler, so it is no use of the name. */
+    const hst_symbol *named = p->token->name->symbol;
+    if (type.type->kind == HST_IR_VOID && named && named->kind != HST_SYMBOL_TYPEDEF &&
+        hst_token_is(p->token + 1, ";")) {
+        hst_take(p);
+        return end(p, result, NULL);
+    }
     const hst_operand operand = hst_parse_unary(p);
     result = end(p, result, NULL);
     if (type.type->kind == HST_IR_VOID)
