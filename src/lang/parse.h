@@ -21,7 +21,8 @@ typedef struct hst_ir_source {
     size_t file_count;
 } hst_ir_source;
 
-/* Thread-safe. Source that is refused gives HST_COMPILE_ERROR, with the first fault as
+/* Thread-safe; the deepest source needs under 1 MiB of stack. Source that is refused gives
+ * HST_COMPILE_ERROR, with the first fault as
  *
  *     file:line:column: error: what is wrong, and what to write instead
  *        12 | the line

@@ -81,6 +81,16 @@ static int run_stage(const hst_ir_program *program, char **words)
     return status;
 }
 
+/* A node that the tree had in two places would have been numbered twice. */
+static bool numbers_each_check_once(const hst_ir_program *program)
+{
+    for (int i = 0; i < program->check_count; i++) {
+        if (program->checks[i]->id != i)
+            return false;
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     const char *defines[MAX_WORDS];
@@ -101,7 +111,9 @@ int main(int argc, char **argv)
         puts(error.message);
         return error.status == HST_COMPILE_ERROR ? 2 : 3;
     }
-    const int status = argc - at == 3 ? run_stage(program, argv + at) : 0;
+    int status = numbers_each_check_once(program) ? 0 : 3;
+    if (status == 0 && argc - at == 3)
+        status = run_stage(program, argv + at);
     hst_ir_program_free(program);
     return status;
 }

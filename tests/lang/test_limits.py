@@ -29,6 +29,7 @@ CASES = {
     "calls": (returning("abs(" * MANY + "a" + ")" * MANY), DEEP),
     "choices": (returning("a ? a : " * MANY + "a"), DEEP),
     "assignments": (returning("a = " * MANY + "a"), DEEP),
+    "precedence": (returning("a || a && a | a ^ a & a == a < a + a * (" * 99), DEEP),
     "sum": (returning("a + " * MANY + "a"), "more than 1024 operations"),
     "conjunction": (returning("a && " * MANY + "a"), "more than 1024 operations"),
     "blocks": (doing("{" * MANY + "}" * MANY), DEEP),
@@ -80,4 +81,5 @@ def test_at_the_limits():
     assert probe(returning("(" * 256 + "a" + ")" * 256))[0] == REFUSED
     assert probe(returning("a + " * 1000 + "a")) == (FINISHED, "")
     assert probe(doing("{ int i = a; } " * MANY)) == (FINISHED, "")
+    assert probe(doing("{ int f = a; } " * MANY)) == (FINISHED, "")
     assert probe("static const char t[] = {" + "1," * 400_000 + "};") == (FINISHED, "")

@@ -89,7 +89,12 @@ hst_operand hst_parse_binary(hst_parser *p, int least_precedence)
     for (hst_operator found;
          (found = hst_operator_find(p->token)).precedence >= least_precedence;) {
         const bool is_lazy = found.op == HST_IR_AND || found.op == HST_IR_OR;
+        /* An operator within another's right side is a level of nesting, even without brackets. */
+        if (least_precedence > 1)
+            hst_front_enter(p->front, p->token);
         left = is_lazy ? parse_lazy(p, left, found) : parse_eager(p, left, found);
+        if (least_precedence > 1)
+            hst_front_leave(p->front);
     }
     return left;
 }

@@ -26,7 +26,8 @@ typedef struct hst_name {
     struct hst_symbol *tag;
     int keyword;
     int owner;  /* which set of unique names has taken it */
-    int suffix; /* the last that was added to it there */
+    int suffix; /* the last that was added to it, in the set `suffix_owner` */
+    int suffix_owner;
 } hst_name;
 
 typedef enum hst_token_kind {

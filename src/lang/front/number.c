@@ -8,6 +8,8 @@
 /* Values of hst_name.owner; a function's variables have FIRST_FUNCTION + its id. */
 enum { STRUCTS = 1, GLOBALS, FIRST_FUNCTION };
 
+enum { MAX_STEM = 64 };
+
 typedef struct numbering {
     hst_front *front;
     hst_list checks;
@@ -19,18 +21,17 @@ typedef struct numbering {
 
 static const char *unique_name(hst_front *front, const char *text, int owner)
 {
-    hst_name *stem = hst_name_of(front, text);
-    hst_name *name = stem;
-    const bool is_numbered = stem->owner == owner && stem->suffix > 1;
-    int suffix = is_numbered ? stem->suffix : 1;
+    hst_name *name = hst_name_of(front, text);
+    hst_name *stem = hst_name_find(front, text, strnlen(text, MAX_STEM));
+    if (stem->suffix_owner != owner)
+        stem->suffix = 1;
+    stem->suffix_owner = owner;
     while (name->owner == owner || (owner > GLOBALS && name->owner == GLOBALS)) {
-        char longer[96];
-        hst_format(longer, sizeof longer, "%.64s_%d", text, ++suffix);
+        char longer[MAX_STEM + 16];
+        hst_format(longer, sizeof longer, "%s_%d", stem->text, ++stem->suffix);
         name = hst_name_of(front, longer);
     }
     name->owner = owner;
-    name->suffix = 1;
-    stem->suffix = suffix;
     return name->text;
 }
 
