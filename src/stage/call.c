@@ -2,6 +2,7 @@
 #include "stage/call.h"
 
 #include "base/error.h"
+#include "device/timeline.h"
 
 #include <hurstle/buffer.h>
 
@@ -25,6 +26,7 @@ hst_status hst_call_create(const hst_stage *stage, hst_call **call, hst_error *e
     size_t parameters = (size_t)function->parameter_count + 1;
     atomic_fetch_add(&stage->program->references, 1);
     made->stage = stage;
+    made->generation = hst_fork_generation();
     made->slots = calloc(parameters, sizeof *made->slots);
     made->shapes = calloc(parameters, sizeof *made->shapes);
     made->scalars = calloc(parameters, sizeof *made->scalars);
@@ -45,7 +47,12 @@ void hst_call_free(hst_call *call)
     for (int id = 0; call->slots && id < call->stage->function->parameter_count; id++)
         hst_buffer_free(call->slots[id].owned);
     hst_buffer_free(call->fault);
-    hst_event_free(call->done);
+    hst_device *device = call->stage->program->device;
+    if (call->stream && call->generation == hst_fork_generation()) {
+        if (call->done)
+            device->backend->streams->free_mark(device, call->done);
+        hst_timeline_release(call->stream);
+    }
     hst_program_free(call->stage->program);
     free(call->slots);
     free(call->shapes);

@@ -40,8 +40,12 @@ struct hst_call {
     bool is_planned;
     hst_nest_plan *plans;
 
-    hst_event *done; /* after the latest launch */
-    bool is_pending; /* nobody has waited for it */
+    /* The latest launch's stream, which is retained, and a mark after it. An event would be timed,
+     * which holds up the next kernel. */
+    hst_stream *stream;
+    void *done;
+    unsigned generation; /* of fork */
+    bool is_pending;     /* nobody has waited for it */
     hst_buffer *fault;
     bool is_fault_clear;
     uint32_t steps; /* nests with checks that were queued since the last wait */

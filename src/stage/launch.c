@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "device/array.h"
 #include "device/host_copy.h"
+#include "device/timeline.h"
 #include "lang/emit/ranges.h"
 #include "lang/interpret.h"
 #include "stage/call.h"
@@ -169,8 +170,8 @@ static hst_status queue(hst_call *call, hst_stream *stream, hst_error *error)
     for (int id = 0; id < function->parameter_count; id++)
         if (call->stage->parameters[id].rank > 0)
             HST_TRY(allocate(call, id, stream, error));
-    if (call->is_pending)
-        HST_TRY(hst_stream_wait_event(stream, call->done, error));
+    if (call->is_pending && call->stream != stream)
+        HST_TRY(stream->device->backend->streams->follow(stream, call->done, error));
     HST_TRY(prepare_fault(call, stream, error));
     for (int id = 0; id < function->parameter_count; id++)
         if (call->stage->parameters[id].rank > 0)
@@ -203,6 +204,26 @@ static void keep_outputs(hst_call *call, bool was_queued)
     }
 }
 
+static hst_status check_fork(const hst_call *call, hst_error *error)
+{
+    if (call->generation != hst_fork_generation())
+        return HST_FAIL(error, HST_UNSUPPORTED, "the call was made before a fork; make another");
+    return HST_OK;
+}
+
+static hst_status mark_end(hst_call *call, hst_stream *stream, hst_error *error)
+{
+    if (call->stream != stream) {
+        hst_timeline_retain(stream);
+        if (call->stream)
+            hst_timeline_release(call->stream);
+        call->stream = stream;
+    }
+    HST_TRY(stream->device->backend->streams->mark(stream, false, &call->done, error));
+    call->is_pending = true;
+    return HST_OK;
+}
+
 hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error)
 {
     if (!call)
@@ -220,13 +241,11 @@ hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error)
     HST_TRY(plan(call, error));
     if (call->steps > INT32_MAX)
         HST_TRY(hst_call_wait(call, error));
-    if (!call->done)
-        HST_TRY(hst_event_create(device, &call->done, error));
+    HST_TRY(check_fork(call, error));
     hst_status status = queue(call, resolved, error);
     keep_outputs(call, status == HST_OK);
     /* Part of a launch that failed may be queued too. */
-    hst_status marked = hst_event_record(call->done, resolved, status == HST_OK ? error : NULL);
-    call->is_pending = true;
+    hst_status marked = mark_end(call, resolved, status == HST_OK ? error : NULL);
     if (status != HST_OK && !stream)
         hst_call_wait(call, NULL);
     HST_TRY(status);
@@ -275,11 +294,13 @@ hst_status hst_call_wait(hst_call *call, hst_error *error)
         return HST_FAIL_NULL(error, "the call");
     if (!call->is_pending)
         return HST_OK;
+    HST_TRY(check_fork(call, error));
     bool had_checks = call->steps > 0;
     call->is_pending = false;
     call->steps = 0;
     call->is_fault_clear &= !had_checks;
-    HST_TRY(hst_event_wait(call->done, error));
+    hst_device *device = call->stream->device;
+    HST_TRY(device->backend->streams->wait_mark(device, call->done, error));
     if (!had_checks)
         return HST_OK;
     hst_fault fault;

@@ -145,6 +145,11 @@ static hst_status make_module(hst_program *program, bool is_wide, hst_error *err
         return HST_FAIL_MEMORY(error, "the compiler's options");
     hst_status status =
         hst_module_compile(program->device, program->source.data, options.data, module, error);
+    /* OpenCL C cannot ask whether a card is too old for that instruction. */
+    if (status == HST_COMPILE_ERROR && program->device->limits.kind == HST_DEVICE_OPENCL &&
+        strstr(program->source.data, "dp4a") && hst_bytes_print(&options, " -DHST_NO_DOT"))
+        status =
+            hst_module_compile(program->device, program->source.data, options.data, module, error);
     hst_bytes_free(&options);
     return status;
 }

@@ -122,7 +122,9 @@ def test_ptx_and_cubins_need_no_gpu_and_fuse_nothing(nvrtc):
         run("compile", ROOT / f"tests/stage/programs/{name}.c", "--emit ptx --checks all")
     refused(*BLUR, "--emit ptx --arch 999", saying="does not know sm_999")
     refused(*BLUR, "--emit ptx --cuda-options=--use_fast_math", saying="changes what arithmetic")
-    assert "fma" in run(*BLUR, "--emit ptx --checks none --cuda-options=--fmad=true").stdout.decode()
+    assert (
+        "fma" in run(*BLUR, "--emit ptx --checks none --cuda-options=--fmad=true").stdout.decode()
+    )
 
 
 def test_bad_requests_are_refused_and_leave_no_file():

@@ -65,8 +65,9 @@ def test_only_the_unproved_check_is_kept_and_reported():
     assert checks_in("gather.c --checks all") == ["index"] * 3
     assert checks_in("gather.c") == ["index"]
     report = run("compile gather.c --emit c --report").stderr
-    assert re.findall(r"^gather.c:5:\d+: gather: the index check of '(.*)' is kept: it can fail",
-                      report, re.M) == ["where[where[i]]"]
+    assert re.findall(
+        r"^gather.c:5:\d+: gather: the index check of '(.*)' is kept: it can fail", report, re.M
+    ) == ["where[where[i]]"]
     assert run("compile gather.c --emit c").stderr == ""
 
 

@@ -54,6 +54,7 @@ static void statements_and_nests_run_at_any_size(void **state)
         char box[64];
         snprintf(box, sizeof box, "d=%zu %s", i + 1, packed[i]);
         test_compare(&pair, "stencil", packed[i], 0);
+        test_compare(&pair, "weighted", packed[i], 0);
         test_compare(&pair, "narrow", box, 0);
     }
     test_compare(&pair, "narrow", "d=2 h=19 w=131", 0);

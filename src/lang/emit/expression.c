@@ -68,8 +68,7 @@ static term emit_operand(hst_routine *routine, const hst_ir_expr *expr, int whic
     return (term){name, TIGHT};
 }
 
-/* Whether the place is a column of an input, near the iteration's own. */
-static bool is_near_column(const hst_routine *routine, const hst_ir_expr *place)
+bool hst_is_near_column(const hst_routine *routine, const hst_ir_expr *place)
 {
     const hst_ir_nest *nest = routine->writer->nest;
     return routine->is_packed && hst_is_array_parameter(place->variable) &&
@@ -108,7 +107,7 @@ static location locate(hst_routine *routine, const hst_ir_expr *place, bool is_e
     const char *extent = hst_emit_operand(routine, place->operands[0]->type->extent);
     if (has_own_checks(routine, place))
         hst_emit_checks(routine, place, index.text, extent);
-    if (is_element && is_near_column(routine, place)) {
+    if (is_element && hst_is_near_column(routine, place)) {
         found = locate_column(routine, place, found, index, extent);
         index = found.index;
     } else if (found.index.text)
@@ -263,7 +262,11 @@ static term emit_operation(hst_routine *routine, const hst_ir_expr *expr, const 
                       TIGHT};
     if (expr->type->dtype == HST_BOOL)
         return (term){hst_spell(writer, "%s != 0", operand), LOOSE};
-    return (term){hst_spell(writer, "(%s)%s", hst_spell_type(writer, expr->type), operand), TIGHT};
+    /* The value is known to fit, and a GPU would mask it again. */
+    bool is_wider = routine->is_packed && hst_ir_is_float(expr->operands[0]->type->dtype) &&
+                    hst_ir_bits(expr->type->dtype) < 32;
+    const char *type = is_wider ? "int32_t" : hst_spell_type(writer, expr->type);
+    return (term){hst_spell(writer, "(%s)%s", type, operand), TIGHT};
 }
 
 static term emit(hst_routine *routine, const hst_ir_expr *expr)
@@ -272,6 +275,9 @@ static term emit(hst_routine *routine, const hst_ir_expr *expr)
         return (term){hst_spell_constant(routine->writer, expr->type->dtype, expr->value), TIGHT};
     if (expr->op == HST_IR_LOAD)
         return emit_load(routine, expr);
+    const char *dot = hst_spell_dot(routine, expr);
+    if (dot)
+        return (term){dot, TIGHT};
     bool is_lazy = expr->op == HST_IR_AND || expr->op == HST_IR_OR || expr->op == HST_IR_SELECT;
     for (int i = 1; is_lazy && i < expr->operand_count; i++)
         if (hst_emits_checks(routine, expr->operands[i]))

@@ -57,10 +57,11 @@ static const char *list_variables(const kernel *code, listing form)
             continue;
         const hst_ir_variable *variable = code->routine.function->variables[id];
         const char *name = hst_spell_variable(writer, variable);
-        hst_space space = form < RESTRICTED && is_gathered(code, id) ? HST_PRIVATE : HST_GLOBAL;
-        const char *item = hst_spell_parameter(writer, variable, space, form >= RESTRICTED);
-        if (form == NAMES)
-            item = hst_spell(writer, "%s%s", name, space == HST_PRIVATE ? "row" : "");
+        const char *item =
+            form == NAMES ? name
+                          : hst_spell_parameter(writer, variable, HST_GLOBAL, form >= RESTRICTED);
+        if (form < RESTRICTED && is_gathered(code, id))
+            item = hst_spell(writer, form == NAMES ? "%srow" : "int32_t *%s", name);
         if (form == WITH_OFFSETS && hst_is_array_parameter(variable))
             item = hst_spell(writer, "%s, int64_t %soffset", item, name);
         list = hst_spell_list(writer, list, item);
@@ -238,8 +239,7 @@ static void emit_pack(kernel *code)
     for (int id = 0; id < routine->function->parameter_count; id++) {
         const hst_ir_variable *array = routine->function->variables[id];
         if (is_gathered(code, id))
-            hst_line(routine, "%s %srow[%d];", hst_spell_type(writer, array->type),
-                     hst_spell_variable(writer, array), HST_PACK);
+            hst_line(routine, "int32_t %srow[%d];", hst_spell_variable(writer, array), HST_PACK);
     }
     hst_line(routine, "HST_UNROLL for (int j = 0; j < %d; j++) {", HST_PACK);
     hst_line(routine, "const %s %s = hst_column + j;", type_of(code, inner), x);

@@ -1,6 +1,7 @@
 /* The pieces from which emitted code takes what it needs. Each runs from a line that names it to
  * the next such line. A name that ends in a device's kind is preferred on that device. TYPE stands
- * for the scalar type that the piece is asked for, and UNSIGNED for the unsigned one of its size. */
+ * for the scalar type that the piece is asked for, and UNSIGNED for the unsigned one of its size.
+ */
 
 /* piece start.cpu */
 /* Compile with -ffp-contract=off, and never with fast-math options. */
@@ -180,8 +181,42 @@ HST_INLINE int32_t hst_pick_TYPE(uint64_t word, int index)
     return (TYPE)(part >> 8 * (byte & 3));
 }
 
+/* piece dot */
+HST_INLINE uint32_t hst_half(uint64_t word, int index)
+{
+    return index & 4 ? (uint32_t)(word >> 32) : (uint32_t)word;
+}
+
+/* Three bytes of a row, in one step if the middle one shares its four with another. */
+#define hst_window(row, a, b, c)                                                                \
+    hst_gather((row)[(a) >> 3], (row)[(b) >> 3], (row)[(c) >> 3], (int)(a), (int)(b), (int)(c), \
+               (a) >> 2 == (b) >> 2, (c) >> 2 == (b) >> 2)
+HST_INLINE uint32_t hst_gather(uint64_t first, uint64_t middle, uint64_t last, int a, int b, int c,
+                               int is_with_first, int is_with_last)
+{
+    const uint32_t order = (a & 3) + 0x10 * (b & 3) + 0x100 * (c & 3) + 0x400;
+    if ((b & 3) == 0 ? is_with_last : !is_with_first & is_with_last)
+        return hst_permute(hst_half(first, a), hst_half(last, c), order + 0x40);
+    if (is_with_first)
+        return hst_permute(hst_half(first, a), hst_half(last, c), order);
+    const uint32_t two = hst_permute(hst_half(first, a), hst_half(middle, b), order + 0x40);
+    return hst_permute(two, hst_half(last, c), 0x410 + 0x100 * (c & 3));
+}
+
+HST_INLINE int32_t hst_dot(uint32_t bytes, int a, int b, int c, int32_t sum)
+{
+#if defined(HST_NVIDIA) && !defined(HST_NO_DOT) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 610)
+    const int weights = (a & 0xFF) | (b & 0xFF) << 8 | (c & 0xFF) << 16;
+    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(weights));
+    return sum;
+#else
+    return sum + a * (int)(bytes & 0xFF) + b * (int)(bytes >> 8 & 0xFF) +
+           c * (int)(bytes >> 16 & 0xFF);
+#endif
+}
+
 /* piece pack */
-HST_INLINE uint64_t hst_pack_TYPE(const TYPE *values)
+HST_INLINE uint64_t hst_pack_TYPE(const int32_t *values)
 {
     uint32_t pairs[4];
     HST_UNROLL

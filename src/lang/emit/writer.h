@@ -110,6 +110,14 @@ const char *hst_emit_place(hst_routine *routine, const hst_ir_expr *place);
 hst_space hst_space_of(const hst_routine *routine, const hst_ir_expr *place);
 bool hst_emits_checks(const hst_routine *routine, const hst_ir_expr *expr);
 
+/* Whether the place is a column of an array of a packed kernel, near the iteration's own. */
+bool hst_is_near_column(const hst_routine *routine, const hst_ir_expr *place);
+
+/* ---- dot.c ---- */
+
+/* NULL unless the expression is a weighted sum of such bytes. */
+const char *hst_spell_dot(hst_routine *routine, const hst_ir_expr *expr);
+
 /* ---- check.c ---- */
 
 /* Tests the node's own checks, given the texts of its operands; for an index, it and the extent. */

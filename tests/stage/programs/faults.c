@@ -1,4 +1,5 @@
 /* Stages that fail when they are told to. */
+/* clang-format off */
 #include <hurstle/stage.h>
 
 static int at(int n, const int values[n], int i)
@@ -21,7 +22,6 @@ HST_STAGE void operate(int op, const int64_t in[2], const double real[1], int64_
         const int y = (int)b;
         const int few[3] = {1, 2, 3};
         switch (op) {
-        /* clang-format off */
         case 0: out[i] = x + y; break;
         case 1: out[i] = x - y; break;
         case 2: out[i] = (int64_t)(x * y); break;
@@ -47,7 +47,6 @@ HST_STAGE void operate(int op, const int64_t in[2], const double real[1], int64_
         case 22: out[i] = (int64_t)real[0]; break;
         case 23: out[i] = (int64_t)(uint64_t)real[0]; break;
         default: out[i] = (int16_t)real[0];
-        /* clang-format on */
         }
     }
 }

@@ -1,4 +1,5 @@
 /* Stages whose results would differ between devices if they were translated word for word. */
+/* clang-format off */
 #include <hurstle/stage.h>
 #include <limits.h>
 
@@ -90,7 +91,7 @@ static float2 dot(float2 half, int class)
 HST_STAGE void kernel(int local, const float global[local], float private[local])
 {
     const int threadIdx = local - 1;
-    HST_PARALLEL for (int new = 0; new < local; new ++) {
+    HST_PARALLEL for (int new = 0; new < local; new++) {
         const int __device_ = constant[new % 3], t1 = 1, k = 2, new_ = 3, uchar = 4, M_PI_F = 5;
         const float2 template = dot((float2){global[threadIdx - new], 2}, __device_);
         private[new] = template.this * template.x + (t1 + k * new_ + uchar * M_PI_F);

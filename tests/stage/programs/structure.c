@@ -1,4 +1,5 @@
 /* Stages with each kind of statement, helper and nest. */
+/* clang-format off */
 #include <hurstle/stage.h>
 
 typedef struct cell {
@@ -135,6 +136,22 @@ HST_STAGE void narrow(int d, int h, int w, const int8_t a[d][h][w][3], const uin
                     wide[z][y][x] = (int16_t)(c[y >= 1 ? y - 1 : y][right] / 2);
                 root[z][y][x] = (uint8_t)sqrtf((float)b[x == 0 ? x : x - 1]);
             }
+}
+
+HST_STAGE void weighted(int h, int w, const uint8_t in[h][w], int16_t out[h][w], int8_t low[h][w])
+{
+    HST_PARALLEL for (int y = 0; y < h; y++)
+        HST_PARALLEL for (int x = 0; x < w; x++) {
+            const int up = y > 0 ? y - 1 : y;
+            const int left = x > 0 ? x - 1 : x;
+            const int right = x < w - 1 ? x + 1 : 0;
+            const int far = x >= 5 ? x - 5 : w - 1;
+            const int a = in[up][right] - 3 * (in[y][left] - in[y][right] * 2) + -in[up][x];
+            const int b = 127 * in[y][far] - in[y][x] + in[y][right] - 126 * in[y][far];
+            const int c = 100 * in[y][x] + 100 * in[y][x] + in[y][left] + in[y][right];
+            out[y][x] = (int16_t)(a + 5 * b - c / 8);
+            low[y][x] = (int8_t)((float)b / -8);
+        }
 }
 
 /* Every whole number that a float holds, and some that it rounds. */
