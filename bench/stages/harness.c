@@ -69,7 +69,7 @@ static int by_value(const void *a, const void *b)
 double time_of(void (*run)(int times))
 {
     double once = time_once(run, 1);
-    if (once < budget_seconds)
+    if (once < round_seconds)
         once = time_once(run, (int)ceil(round_seconds / once));
     int times = (int)ceil(round_seconds / once);
     double seconds[MOST_ROUNDS];

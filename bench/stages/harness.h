@@ -25,7 +25,7 @@ void bars_print(void);
 /* The devices that are measured, by hst_device_kind; NULL for one that is missing. */
 extern hst_device *devices[3];
 
-/* Each prints a table. `side` is 8192 unless the jobs are scaled down. */
+/* Each adds its bars, and the first two print tables. `side` is that of the pictures. */
 void compare_applications(int side);
 void compare_pipelines(int side);
 void time_cached_loads(void);

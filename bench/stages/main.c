@@ -37,9 +37,10 @@ int main(int argc, char **argv)
     devices[HST_DEVICE_CPU] = open_device("cpu", false);
     devices[HST_DEVICE_CUDA] = open_device("cuda", true);
     devices[HST_DEVICE_OPENCL] = open_device(argc > 2 ? argv[2] : "opencl", argc <= 2);
-    compare_applications(side);
-    compare_pipelines(side);
     time_cached_loads();
+    compare_pipelines(side / 4);
+    compare_pipelines(side / 2);
+    compare_applications(side);
     bars_print();
     return 0;
 }

@@ -70,6 +70,45 @@ static double time_stream(const hst_stage *edges, int depth)
     return seconds;
 }
 
+static struct {
+    hst_stream *stream;
+    hst_buffer *host;
+    hst_buffer *device;
+} ways[2];
+
+static void move_both_ways(int times)
+{
+    int64_t bytes = hst_buffer_size(ways[0].host);
+    for (int i = 0; i < times; i++) {
+        MUST(hst_buffer_copy(ways[0].device, 0, ways[0].host, 0, bytes, ways[0].stream,
+                             &bench_error));
+        MUST(hst_buffer_copy(ways[1].host, 0, ways[1].device, 0, bytes, ways[1].stream,
+                             &bench_error));
+    }
+    for (int way = 0; way < 2; way++)
+        MUST(hst_stream_wait(ways[way].stream, &bench_error));
+}
+
+/* No pipeline can beat the bus with bare copies going each way at once. */
+static void time_bus(hst_device *device)
+{
+    int64_t bytes = (int64_t)stream.side * stream.side;
+    for (int way = 0; way < 2; way++) {
+        MUST(hst_stream_create(device, &ways[way].stream, &bench_error));
+        MUST(hst_buffer_create_pinned(device, bytes, &ways[way].host, &bench_error));
+        MUST(hst_buffer_create(device, bytes, NULL, &ways[way].device, &bench_error));
+        MUST(hst_buffer_write(ways[way].device, 0, stream.picture, bytes, NULL, &bench_error));
+    }
+    double seconds = time_of(move_both_ways);
+    printf("| %s, bare copies both ways | %.3g | %.1f | | | |\n", hst_device_name(device),
+           1e3 * seconds, 1e-9 * (double)bytes / seconds);
+    for (int way = 0; way < 2; way++) {
+        hst_buffer_free(ways[way].host);
+        hst_buffer_free(ways[way].device);
+        hst_stream_free(ways[way].stream);
+    }
+}
+
 /* A grey pixel's luma is itself, so the reference for all of sobel serves for its second stage. */
 static void make_picture(int side)
 {
@@ -99,7 +138,7 @@ void compare_pipelines(int side)
 {
     if (!devices[HST_DEVICE_CUDA] && !devices[HST_DEVICE_OPENCL])
         return;
-    make_picture(side / 2);
+    make_picture(side);
     printf("\n| %d pictures of %d x %d through edges | ms each | GB/s each way | Upload, ms | "
            "Stage, ms | Download, ms |\n| --- | --- | --- | --- | --- | --- |\n",
            ITEMS, stream.side, stream.side);
@@ -109,8 +148,10 @@ void compare_pipelines(int side)
         HST_SCOPED(program) program = build_sobel(devices[kind]);
         double serial = time_stream(hst_program_stage_at(program, 1), 1);
         double overlapped = time_stream(hst_program_stage_at(program, 1), 0);
-        bar_add("A transfer-bound pipeline, overlapped", devices[kind], "x serial",
-                serial / overlapped, 1.6, false);
+        time_bus(devices[kind]);
+        char work[80];
+        snprintf(work, sizeof work, "A transfer-bound pipeline, %d x %d", side, side);
+        bar_add(work, devices[kind], "x serial", serial / overlapped, 1.6, false);
     }
     free(stream.picture);
     free(stream.edges);
