@@ -92,6 +92,9 @@ static hst_status write_bytes(output *out, const request *job, const char *bytes
 
 static hst_status compile(request *job, hst_error *error)
 {
+    /* A source that cannot be listed is bad input, while a proof that fails is a failed job. */
+    HST_SCOPED(program) listing = NULL;
+    TRY(build_listing(&job->build, job->operands.words[0], &listing, error));
     HST_SCOPED(program) program = NULL;
     TRY(build_program(&job->build, NULL, job->operands.words[0], &program, error));
     if (job->wants_report)

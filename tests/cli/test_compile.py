@@ -131,9 +131,9 @@ def test_bad_requests_are_refused_and_leave_no_file():
     refused("compile", saying="the file is missing")
     refused("compile blur.c", saying="--emit is missing")
     refused("compile blur.c --emit rust", saying="must be one of")
-    refused("compile absent.c --emit c", saying="absent.c", status=1)
+    refused("compile absent.c --emit c", saying="absent.c")
     refused("compile gather.c --emit header --checks all --prefix 9a", saying="another prefix")
-    result = run("compile blur.c --emit c -o out.c", status=1)
+    result = run("compile blur.c --emit c -o out.c", status=2)
     assert "blur.c:2:" in result.stderr and "gain.h" in result.stderr
     assert not Path("out.c").exists()
 

@@ -8,3 +8,9 @@ foreach(name calls faults random results)
   hurstle_add_test(stage_${name} DEVICES LIBRARIES test_stage_support)
 endforeach()
 set_tests_properties(stage_random.opencl stage_results.opencl PROPERTIES LABELS slow)
+
+# The tests build these themselves. As a target they reach the linter with the right flags.
+add_library(test_stage_programs OBJECT EXCLUDE_FROM_ALL
+  programs/faults.c programs/meaning.c programs/structure.c)
+target_include_directories(test_stage_programs PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(test_stage_programs PRIVATE -Wno-missing-prototypes -Wno-sign-compare)

@@ -117,7 +117,7 @@ static void a_failure_ends_its_iteration_and_skips_later_nests(void **state)
     gathering data;
     HST_SCOPED(call) call = gather_call(&data);
     data.where[3][277] = -123456789;
-    assert_fails(hst_call_launch(call, NULL, &test_error), HST_DEVICE_FAULT, "test.c:6:");
+    assert_fails(hst_call_launch(call, NULL, &test_error), HST_DEVICE_FAULT, "test.c:7:19:");
     assert_fails(test_error.status, HST_DEVICE_FAULT, "-123456789");
     assert_fails(test_error.status, HST_DEVICE_FAULT, "y = 3, x = 277");
     for (int i = 0; i < HEIGHT * WIDTH; i++)

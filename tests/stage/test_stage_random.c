@@ -29,7 +29,8 @@ static char *generate(const char *risk)
              "for seed in range(%d): print(generate(%s + seed, %s).source)",
              limits->kind == HST_DEVICE_OPENCL && !limits->is_gpu ? 6 : 24, first ? first : "0",
              risk);
-    char *arguments[] = {python, "-Bc", script, PROJECT_FOLDER "/tests/lang", NULL};
+    char folder[] = PROJECT_FOLDER "/tests/lang";
+    char *arguments[] = {python, "-Bc", script, folder, NULL};
     hst_bytes source = {0};
     bool succeeded = false;
     assert_ok(hst_program_run(arguments, &source, &succeeded, &test_error));
@@ -72,6 +73,8 @@ static void defined_programs_give_what_their_sequential_builds_give(void **state
 static hst_ir_verdict launch_and_interpret(hst_call *call)
 {
     const hst_ir_function *stage = call->stage->function;
+    if (hst_call_resolve(call, NULL) != HST_OK)
+        return HST_IR_BAD_EXTENT;
     hst_ir_argument arguments[MOST_PARAMETERS] = {0};
     assert_in_range(stage->parameter_count, 1, MOST_PARAMETERS);
     for (int id = 0; id < stage->parameter_count; id++) {
@@ -80,8 +83,7 @@ static hst_ir_verdict launch_and_interpret(hst_call *call)
         arguments[id].scalar = call->slots[id].scalar;
         if (parameter->rank == 0)
             continue;
-        if (hst_call_shape(call, parameter->name, &array, NULL) != HST_OK)
-            return HST_IR_BAD_EXTENT;
+        assert_ok(hst_call_shape(call, parameter->name, &array, &test_error));
         array.device = NULL;
         array.data = arguments[id].data = calloc((size_t)hst_array_count(&array), sizeof(double));
         if (parameter->role == HST_PARAMETER_INPUT) {

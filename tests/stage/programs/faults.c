@@ -24,7 +24,7 @@ HST_STAGE void operate(int op, const int64_t in[2], const double real[1], int64_
         switch (op) {
         case 0: out[i] = x + y; break;
         case 1: out[i] = x - y; break;
-        case 2: out[i] = (int64_t)(x * y); break;
+        case 2: out[i] = ~(x * y); break;
         case 3: out[i] = x / y; break;
         case 4: out[i] = x % y; break;
         case 5: out[i] = x << b; break;
