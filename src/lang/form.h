@@ -256,6 +256,9 @@ struct hst_ir_stmt {
 
     const hst_ir_stmt *body;
     const hst_ir_stmt *otherwise;
+    /* On a BLOCK that was the body of an inner loop of its nest's box: that loop's counter. Nothing
+     * follows the block. In C, what precedes it runs even if the loop is empty. */
+    const hst_ir_variable *opens;
     const hst_ir_case *cases;
 
     const hst_ir_stmt *init;

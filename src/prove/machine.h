@@ -82,6 +82,9 @@ void hst_machine_run(hst_machine *machine, const hst_ir_stmt *block);
 /* Goes on where `condition` holds, and gives the state where it does not. */
 hst_state hst_machine_branch(hst_machine *machine, hst_term *condition);
 
+/* trace.c. From here on the nest's loop with that counter is known not to be empty. */
+void hst_machine_open_loop(hst_machine *machine, const hst_ir_variable *counter);
+
 /* loop.c */
 void hst_machine_loop(hst_machine *machine, const hst_ir_stmt *loop);
 

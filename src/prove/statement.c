@@ -167,6 +167,8 @@ static void run_statement(hst_machine *machine, const hst_ir_stmt *stmt)
         hst_machine_evaluate(machine, stmt->value);
         break;
     case HST_IR_BLOCK:
+        if (stmt->opens)
+            hst_machine_open_loop(machine, stmt->opens);
         hst_machine_run(machine, stmt->body);
         break;
     case HST_IR_IF:

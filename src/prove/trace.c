@@ -53,16 +53,51 @@ static hst_term *choose_iteration(hst_machine *machine, const hst_ir_parallel *l
     hst_terms *terms = machine->terms;
     hst_term *start = hst_machine_evaluate(machine, loop->start);
     hst_term *limit = hst_machine_evaluate(machine, loop->limit);
-    hst_term *step = hst_machine_evaluate(machine, loop->step);
     if (start->least >= limit->greatest)
         return NULL;
     hst_term *counter = hst_term_ranged(terms, start->dtype, start->least, limit->greatest - 1);
-    hst_machine_assume(machine, HST_FACT_COUNTER, hst_term_at_most(terms, start, counter));
-    hst_machine_assume(machine, HST_FACT_COUNTER, hst_term_less(terms, counter, limit));
-    if (!hst_term_is(step, 1))
-        hst_machine_assume(machine, HST_FACT_COUNTER, is_on_stride(terms, counter, start, step));
     machine->state.cells[loop->counter->id] = (hst_cell){counter, hst_term_truth(terms, true)};
     return counter;
+}
+
+/* Unless the loop `is_entered`, the facts hold only if it is not empty. */
+static void bound_counter(hst_machine *machine, int depth, bool is_entered)
+{
+    hst_terms *terms = machine->terms;
+    const hst_ir_parallel *loop = &machine->trace->stage->nests[machine->nest].loops[depth];
+    hst_term *counter = machine->trace->nests[machine->nest].counters[depth];
+    if (!counter) {
+        if (is_entered)
+            machine->state.path = hst_term_truth(terms, false);
+        return;
+    }
+    hst_term *start = hst_machine_evaluate(machine, loop->start);
+    hst_term *limit = hst_machine_evaluate(machine, loop->limit);
+    hst_term *step = hst_machine_evaluate(machine, loop->step);
+    hst_term *premise =
+        is_entered ? hst_term_truth(terms, true) : hst_term_less(terms, start, limit);
+    hst_term *facts[3] = {hst_term_at_most(terms, start, counter)};
+    facts[1] = hst_term_less(terms, counter, limit);
+    facts[2] = hst_term_is(step, 1) ? NULL : is_on_stride(terms, counter, start, step);
+    for (int i = 0; i < 3 && facts[i]; i++)
+        hst_machine_assume(machine, HST_FACT_COUNTER, hst_term_implies(terms, premise, facts[i]));
+}
+
+void hst_machine_open_loop(hst_machine *machine, const hst_ir_variable *counter)
+{
+    const hst_ir_nest *nest = &machine->trace->stage->nests[machine->nest];
+    for (int i = 0; i < nest->loop_count; i++)
+        if (nest->loops[i].counter == counter)
+            bound_counter(machine, i, true);
+}
+
+static bool opens_later(const hst_ir_stmt *block, const hst_ir_variable *counter)
+{
+    for (; block; block = block->next)
+        if (block->kind == HST_IR_BLOCK &&
+            (block->opens == counter || opens_later(block->body, counter)))
+            return true;
+    return false;
 }
 
 static void run_nest(hst_machine *machine, const hst_ir_nest *nest, hst_trace_nest *record)
@@ -73,14 +108,12 @@ static void run_nest(hst_machine *machine, const hst_ir_nest *nest, hst_trace_ne
             machine->state.cells[i].value = hst_memory_unknown(machine->terms, -1);
     record->first_term = machine->terms->count;
     record->first_fact = machine->trace->facts.count;
-    bool is_entered = !hst_term_is(machine->state.path, false);
-    for (int i = 0; is_entered && i < nest->loop_count; i++) {
+    for (int i = 0; i < nest->loop_count && !hst_term_is(machine->state.path, false); i++) {
         record->counters[i] = choose_iteration(machine, &nest->loops[i]);
-        is_entered = record->counters[i] != NULL;
+        bound_counter(machine, i, !opens_later(nest->body, nest->loops[i].counter));
     }
     *machine->after_continue = hst_state_unreached(machine);
-    if (is_entered)
-        hst_machine_run(machine, nest->body);
+    hst_machine_run(machine, nest->body);
     record->end_fact = machine->trace->facts.count;
     hst_machine_forget(machine, record->first_fact);
 }

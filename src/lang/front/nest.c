@@ -176,7 +176,8 @@ static void make_nest(hst_parser *p, parallel_loop *outermost)
             hst_loop_find_counter(loop->stand_in);
         } else if (loop->stand_in) {
             *loop->stand_in =
-                (hst_ir_stmt){HST_IR_BLOCK, loop->stand_in->position, .body = loop->body.first};
+                (hst_ir_stmt){HST_IR_BLOCK, loop->stand_in->position, .body = loop->body.first,
+                              .opens = &loop->header.counter->form};
         }
     }
     nest->body = outermost->body.first;
