@@ -62,6 +62,9 @@ static void shape_blocks(grid *work, const hst_device *device)
 {
     int64_t *block = work->launch.block;
     int64_t threads = hst_min(HST_EMIT_THREADS, device->limits.max_threads);
+    /* Such a driver may keep the locals of all a block's threads on one stack. */
+    if (!device->limits.is_gpu && work->survey->traits.local_slots > HST_FEW_LOCAL_SLOTS)
+        threads = 1;
     bool has_rows = work->nest->loop_count > 1;
     int64_t wanted[HST_IR_MAX_LOOPS] = {MOST_ROW_THREADS / 2, has_rows ? 2 : 1, 1};
     for (int axis = 0; device->limits.is_gpu && axis < HST_IR_MAX_LOOPS; axis++) {

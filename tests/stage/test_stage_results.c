@@ -69,6 +69,15 @@ static void statements_and_nests_run_at_any_size(void **state)
     test_pair_free(&pair);
 }
 
+static void the_largest_locals_fit(void **state)
+{
+    (void)state;
+    test_pair pair = build("tests/stage/programs", "locals.c", HST_CHECKS_ALL);
+    test_compare(&pair, "in_a_loop", "n=301", 0);
+    test_compare(&pair, "in_a_helper", "h=3 w=131", 0);
+    test_pair_free(&pair);
+}
+
 static void the_specification_s_stages_run(void **state)
 {
     (void)state;
@@ -96,6 +105,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_prestate(meaning_is_that_of_c, &none),
         cmocka_unit_test_prestate(statements_and_nests_run_at_any_size, &all),
         cmocka_unit_test_prestate(statements_and_nests_run_at_any_size, &none),
+        cmocka_unit_test(the_largest_locals_fit),
         cmocka_unit_test(the_specification_s_stages_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

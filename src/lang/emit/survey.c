@@ -114,6 +114,7 @@ static void add_traits(hst_traits *sum, const hst_traits *part, int times)
     sum->has_long_loop |= part->has_long_loop;
     sum->weight = hst_min(sum->weight + part->weight * times, MOST_WEIGHT);
     sum->stored_bytes = hst_min(sum->stored_bytes + part->stored_bytes * times, MOST_WEIGHT);
+    sum->local_slots = hst_min(sum->local_slots + part->local_slots, MOST_WEIGHT);
     if (!sum->double_use)
         sum->double_use = part->double_use;
 }
@@ -143,6 +144,12 @@ static void walk_expr(walk *at, const hst_ir_expr *expr)
         walk_expr(at, expr->operands[i]);
 }
 
+static void note_local(walk *at, const hst_ir_variable *variable)
+{
+    if (variable->type->kind != HST_IR_SCALAR && !hst_is_array_parameter(variable))
+        at->traits.local_slots += variable->type->slots;
+}
+
 static void walk_block(walk *at, const hst_ir_stmt *block);
 
 static void walk_parts(walk *at, const hst_ir_stmt *stmt)
@@ -150,13 +157,17 @@ static void walk_parts(walk *at, const hst_ir_stmt *stmt)
     at->traits.has_checks |= hst_survey_keeps(at->stage, stmt->check);
     walk_expr(at, stmt->value);
     walk_expr(at, stmt->target);
-    if (stmt->variable)
+    if (stmt->variable) {
         note_double(at, holds_double(stmt->variable->type), &stmt->position);
+        note_local(at, stmt->variable);
+    }
     if (stmt->target && hst_is_array_parameter(stmt->target->variable))
         at->traits.stored_bytes += (int64_t)hst_dtype_size(stmt->target->type->dtype);
     if (stmt->kind == HST_IR_CALL) {
-        for (int i = 0; i < stmt->callee->parameter_count; i++)
+        for (int i = 0; i < stmt->callee->parameter_count; i++) {
             walk_expr(at, stmt->arguments[i]);
+            note_local(at, stmt->callee->variables[i]);
+        }
         hst_traits *helper = &at->stage->helpers[stmt->callee->id];
         if (helper->weight == 0) {
             walk callee = {.survey = at->survey, .stage = at->stage, .traits.weight = 1};
@@ -187,8 +198,8 @@ static void walk_block(walk *at, const hst_ir_stmt *block)
 static int choose_span(const hst_traits *traits)
 {
     int span = 1;
-    while (!traits->has_long_loop && span < MOST_SPAN &&
-           span * traits->stored_bytes < BYTES_PER_THREAD &&
+    while (!traits->has_long_loop && traits->local_slots <= HST_FEW_LOCAL_SLOTS &&
+           span < MOST_SPAN && span * traits->stored_bytes < BYTES_PER_THREAD &&
            traits->weight * span * 2 <= MOST_SPAN_WEIGHT)
         span *= 2;
     return span;

@@ -4,7 +4,11 @@
 
 #include "lang/form.h"
 
-enum { HST_PACK = 8 };
+enum {
+    HST_PACK = 8,
+    /* Of an iteration. With more, a block may be short of threads, and each runs only one. */
+    HST_FEW_LOCAL_SLOTS = 256,
+};
 
 /* These count the helpers that the code calls. */
 typedef struct hst_traits {
@@ -12,6 +16,7 @@ typedef struct hst_traits {
     bool has_long_loop;                /* whose rounds are not few and constant */
     int64_t weight;                    /* operations, with the other loops unrolled; it saturates */
     int64_t stored_bytes;              /* in array parameters, counted likewise */
+    int64_t local_slots;               /* scalars in arrays and structs, once for each call */
     const hst_ir_position *double_use; /* the first, or NULL */
 } hst_traits;
 
