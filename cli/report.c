@@ -36,8 +36,9 @@ void notice(const char *format, ...)
 
 int report_failure(hst_status status, const hst_error *error)
 {
-    if (status == HST_COMPILE_ERROR || status == STATUS_BAD_SOURCE) {
-        /* A compiler's log keeps its lines. */
+    bool has_caret_line = strstr(error->message, "\n      | ") != NULL;
+    if (status == HST_COMPILE_ERROR || status == STATUS_BAD_SOURCE || has_caret_line) {
+        /* A compiler's log keeps its lines, as does a failed check's place in the source. */
         progress_clear();
         fprintf(stderr, "hurstle: %s\n", error->message);
     } else {

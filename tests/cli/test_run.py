@@ -107,7 +107,16 @@ def test_a_failed_check_names_its_line_and_leaves_the_old_file(device):
     words = "run s.c slope in=@x.npy --out out=y.npy --device"
     result = run(words, device, status=1)
     assert "stage 'slope'" in result.stderr and "s.c:20" in result.stderr
+    _, line, caret = result.stderr.splitlines()
+    assert line == "   20 | " + STAGES.splitlines()[19]
+    assert caret.index("^") == line.index("i + 1")
     np.testing.assert_array_equal(np.load("y.npy"), X * X)
+
+
+def test_a_requirement_that_fails_shows_its_line():
+    Path("s.c").write_text(STAGES.replace("{\n", "{\n\tHST_REQUIRE(by > 0);\n", 1))
+    result = run("run s.c scale by=0 in=@x.npy --out out=o.npy", status=2)
+    assert result.stderr.splitlines()[1:] == ["    4 | \tHST_REQUIRE(by > 0);", "      | \t^~~~~~~~~~~"]
 
 
 @pytest.mark.parametrize(
