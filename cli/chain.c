@@ -1,6 +1,7 @@
 #include "chain.h"
 
 #include "allocate.h"
+#include "io/output.h"
 #include "report.h"
 #include "suggest.h"
 
@@ -91,7 +92,7 @@ static hst_status add_assignment(chain *line, const char *word, bool follows_out
     for (const assignment *other = line->assignments; other < given; other++) {
         if (other->is_output == given->is_output && strcmp(other->name, given->name) == 0)
             return FAIL(error, HST_INVALID, "%s is given twice", given->name);
-        if (other->is_output && given->is_output && strcmp(other->value, given->value) == 0)
+        if (other->is_output && given->is_output && output_replaces(other->value, given->value))
             return FAIL(error, HST_INVALID, "two outputs would go to %s", given->value);
     }
     return HST_OK;

@@ -53,6 +53,8 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
                     job->operands.count ? "--emit" : "the file", rules.usage);
     if (job->depfile_path && !job->output_path)
         return FAIL(error, HST_INVALID, "--depfile needs -o");
+    if (job->depfile_path && output_replaces(job->depfile_path, job->output_path))
+        return FAIL(error, HST_INVALID, "two outputs would go to %s", job->output_path);
     job->emit.kind = (hst_emit_kind)kind;
     job->emit.architecture = (int32_t)architecture;
     return HST_OK;
@@ -90,6 +92,15 @@ static hst_status write_bytes(output *out, const request *job, const char *bytes
     return output_commit(out, error);
 }
 
+static hst_status spare_sources(const char *path, const hst_program *program, hst_error *error)
+{
+    for (size_t i = 0; path && hst_program_file_at(program, i); i++)
+        if (output_replaces(path, hst_program_file_at(program, i)))
+            return FAIL(error, HST_INVALID, "writing %s would replace the source %s", path,
+                        hst_program_file_at(program, i));
+    return HST_OK;
+}
+
 static hst_status compile(request *job, hst_error *error)
 {
     /* A source that cannot be listed is bad input, while a proof that fails is a failed job. */
@@ -97,6 +108,8 @@ static hst_status compile(request *job, hst_error *error)
     TRY(build_listing(&job->build, job->operands.words[0], &listing, error));
     HST_SCOPED(program) program = NULL;
     TRY(build_program(&job->build, NULL, job->operands.words[0], &program, error));
+    TRY(spare_sources(job->output_path, program, error));
+    TRY(spare_sources(job->depfile_path, program, error));
     if (job->wants_report)
         fputs(hst_program_report(program), stderr);
     char *bytes = NULL;

@@ -45,6 +45,28 @@ static int follow_links(const char *path, char target[PATH_MAX])
     return ELOOP;
 }
 
+/* Gives the file's name within its folder, or NULL if that cannot be found. */
+static const char *find_entry(const char *path, char target[PATH_MAX], struct stat *folder)
+{
+    if (follow_links(path, target) != 0)
+        return NULL;
+    char *slash = strrchr(target, '/');
+    if (!slash)
+        return stat(".", folder) == 0 ? target : NULL;
+    *slash = '\0';
+    return stat(slash == target ? "/" : target, folder) == 0 ? slash + 1 : NULL;
+}
+
+bool output_replaces(const char *path, const char *other)
+{
+    char targets[2][PATH_MAX];
+    struct stat folders[2];
+    const char *name = find_entry(path, targets[0], &folders[0]);
+    const char *other_name = find_entry(other, targets[1], &folders[1]);
+    return name && other_name && same_file(&folders[0], &folders[1]) &&
+           strcmp(name, other_name) == 0;
+}
+
 static int adopt(output *out, int descriptor)
 {
     if (descriptor < 0)

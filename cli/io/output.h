@@ -23,6 +23,9 @@ typedef struct output {
  * failure too. */
 hst_status output_open(output *out, const char *path, hst_error *error);
 
+/* Whether a file written to one path would take the place of the other, however each is spelt. */
+bool output_replaces(const char *path, const char *other);
+
 /* Fails at once if a file of `size` bytes cannot fit, rather than when the disk is full. */
 hst_status output_expect(const output *out, int64_t size, hst_error *error);
 

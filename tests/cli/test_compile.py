@@ -138,6 +138,17 @@ def test_bad_requests_are_refused_and_leave_no_file():
     assert not Path("out.c").exists()
 
 
+def test_no_output_replaces_a_source_or_the_other():
+    Path("link.c").symlink_to("my headers/gain.h")
+    words = (*BLUR, "--emit c --checks all")
+    for outputs in ["-o blur.c", "-o ./blur.c", "-o link.c", "-o out.c --depfile blur.c"]:
+        refused(*words, outputs, saying="would replace the source")
+    refused(*words, "-o out.c --depfile ./out.c", saying="two outputs")
+    assert Path("blur.c").read_text() == STAGES
+    assert Path("link.c").read_text() == "#define GAIN 10\n"
+    run(*words, "-o", Path("my headers/blur.c"))
+
+
 def test_a_name_reaches_no_shell():
     name = Path('a"; touch hacked; $(touch hacked) `touch hacked`\\.c')
     name.write_text(GATHER)

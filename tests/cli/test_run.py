@@ -116,7 +116,10 @@ def test_a_failed_check_names_its_line_and_leaves_the_old_file(device):
 def test_a_requirement_that_fails_shows_its_line():
     Path("s.c").write_text(STAGES.replace("{\n", "{\n\tHST_REQUIRE(by > 0);\n", 1))
     result = run("run s.c scale by=0 in=@x.npy --out out=o.npy", status=2)
-    assert result.stderr.splitlines()[1:] == ["    4 | \tHST_REQUIRE(by > 0);", "      | \t^~~~~~~~~~~"]
+    assert result.stderr.splitlines()[1:] == [
+        "    4 | \tHST_REQUIRE(by > 0);",
+        "      | \t^~~~~~~~~~~",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -142,6 +145,8 @@ def test_a_requirement_that_fails_shows_its_line():
         ("scale by=1 in=@none.npy --out out=o.npy", "cannot read none.npy"),
         ("scale by=1 in=@s.c --out out=o.npy", "neither NPY nor PNG"),
         ("add in=@x.npy more=@y.npy --out out=o.npy sign=o.npy", "two outputs"),
+        ("add in=@x.npy more=@y.npy --out out=o.npy sign=./o.npy", "two outputs"),
+        ("add in=@x.npy more=@y.npy --out out=- sign=-", "two outputs"),
         ("scale,slope by=1 in=@x.npy --out scale.out=o.npy", "goes to the next stage"),
         ("add,scale by=1 in=@x.npy more=@y.npy --out out=o.npy", "gives 2 arrays"),
         ("count,scale by=1 n=3 first=0 --out out=o.npy", "stage 'count' gives u64[3]"),
