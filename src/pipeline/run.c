@@ -56,7 +56,8 @@ static hst_status watch(hst_pipeline *pipeline, hst_slot *slot, hst_error *error
     if (!slot->is_timed)
         return HST_OK;
     HST_TRY(hst_event_elapsed(slot->start, slot->end, &seconds, error));
-    hst_report_add(pipeline, slot->at.part, slot->bytes, seconds);
+    /* NVIDIA's OpenCL now and then dates a marker before the one ahead of it. */
+    hst_report_add(pipeline, slot->at.part, slot->bytes, seconds > 0 ? seconds : 0);
     if (slot->kind != HST_SLOT_LAUNCH)
         return HST_OK;
     hst_step *step = pipeline->steps[slot->at.part - HST_PART_STEPS];
