@@ -262,9 +262,14 @@ static term emit_operation(hst_routine *routine, const hst_ir_expr *expr, const 
                       TIGHT};
     if (expr->type->dtype == HST_BOOL)
         return (term){hst_spell(writer, "%s != 0", operand), LOOSE};
+    hst_dtype from = expr->operands[0]->type->dtype;
+    if (hst_ir_is_float(from) && !hst_ir_is_float(expr->type->dtype) &&
+        writer->target == HST_DEVICE_CPU)
+        operand = hst_spell(writer, "%s(%s)", hst_writer_need_typed(writer, "whole", from),
+                            operands[0].text);
     /* The value is known to fit, and a GPU would mask it again. */
-    bool is_wider = routine->is_packed && hst_ir_is_float(expr->operands[0]->type->dtype) &&
-                    hst_ir_bits(expr->type->dtype) < 32;
+    bool is_wider =
+        routine->is_packed && hst_ir_is_float(from) && hst_ir_bits(expr->type->dtype) < 32;
     const char *type = is_wider ? "int32_t" : hst_spell_type(writer, expr->type);
     return (term){hst_spell(writer, "(%s)%s", type, operand), TIGHT};
 }

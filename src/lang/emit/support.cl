@@ -306,6 +306,17 @@ HST_INLINE TYPE hst_fmax_TYPE(TYPE a, TYPE b)
     return (a > b) | (b != b) ? a : b;
 }
 
+/* piece whole.cpu */
+/* Where there is an instruction for it, gcc makes (float)(int)a into trunc(a), which may be -0. */
+HST_INLINE TYPE hst_whole_TYPE(TYPE a)
+{
+#if defined(__clang__) || (defined(__x86_64__) && !defined(__SSE4_1__))
+    return a;
+#else
+    return _Generic(a, float : truncf, double : trunc)(a) + 0;
+#endif
+}
+
 /* piece isnormal.cuda */
 HST_INLINE int hst_isnormal_TYPE(TYPE a)
 {

@@ -30,7 +30,7 @@ HST_STAGE void integers(int n, char bias, long big, bool flip, const char a[n], 
 }
 
 HST_STAGE void exact_floats(int n, float big, const float a[n], const float b[n], const double c[n],
-                            const uint64_t u[n], float out[n][14], double wide[n][6], int64_t whole[n][5])
+                            const uint64_t u[n], float out[n][15], double wide[n][7], int64_t whole[n][5])
 {
     HST_PARALLEL for (int i = 0; i < n; i++) {
         const float same = big + (a[i] > 5);
@@ -48,6 +48,8 @@ HST_STAGE void exact_floats(int n, float big, const float a[n], const float b[n]
         out[i][11] = a[i] / 3;
         out[i][12] = copysignf(ldexpf(a[i], 7), b[i]);
         out[i][13] = hst_uniformf(u[i], 3, (uint64_t)i << 30);
+        out[i][14] = (float)(int)a[i];
+        wide[i][6] = (double)(uint8_t)(c[i] / 5);
         wide[i][0] = c[i] * c[i] - a[i] * c[i];
         wide[i][1] = sqrt(fabs(c[i])) / c[i];
         wide[i][2] = (double)u[i] + 0.1;
