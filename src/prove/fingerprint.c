@@ -92,6 +92,7 @@ static void add_block(walk *state, const hst_ir_stmt *stmt)
     for (; stmt; stmt = stmt->next) {
         add(state, 1 + stmt->kind * 4 + stmt->is_zeroed * 2 + stmt->body_first);
         add_name(state, stmt->variable);
+        add_name(state, stmt->opens);
         add_expr(state, stmt->target);
         add_expr(state, stmt->value);
         add_check(state, stmt->check);
