@@ -1,5 +1,6 @@
 """`hurstle compile`, and hurstle_add_stages as another project would use it."""
 
+import json
 import os
 import re
 import shutil
@@ -167,6 +168,22 @@ def test_a_program_needs_no_compiler_or_source_where_it_runs(device):
     result = subprocess.run(["build/user", device], env=environment, capture_output=True, text=True)
     assert result.stdout.startswith("40.5 140.5\n"), result.stdout + result.stderr
     assert "gather.c:5:" in result.stdout and "i = 1" in result.stdout
+
+
+def test_a_project_keeps_its_names_and_assertions_and_the_library_its_speed():
+    Path("main.c").write_text("int main(void) {}\n")
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(user C)\n"
+        f'add_subdirectory("{ROOT}" hurstle)\nadd_executable(features main.c)\n'
+        "hurstle_add_stages(features gather.c)\n"
+    )
+    words = ["cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    result = subprocess.run(words, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    entries = json.loads(Path("build/compile_commands.json").read_text())
+    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    assert "-DNDEBUG" not in commands[Path("main.c").resolve()]
+    assert "-O3" in commands[ROOT / "src/stage/launch.c"]
 
 
 def test_a_changed_header_is_built_again_and_a_wrong_argument_is_not():
