@@ -1,4 +1,5 @@
 /* Local arrays so large that those of a whole block would not fit on a stack. */
+/* clang-format off */
 #include <hurstle/stage.h>
 
 enum { SLOTS = 1 << 14 };
