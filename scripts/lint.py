@@ -12,6 +12,7 @@ import layers
 
 ROOT = Path(__file__).resolve().parent.parent
 C_FAMILY = (".c", ".h", ".cl", ".clh", ".cu", ".cuh")
+WRONG_ON_PURPOSE = "tests/prove/kernels/unsafe/"
 GCC_ONLY_FLAGS = "-fschedule-insns -fsched-pressure"
 
 
@@ -46,7 +47,7 @@ def commands_for(files: list[Path], database: str) -> list[list[str]]:
     ]
     tidy = ["clang-tidy", "--quiet", "-p", database, "--extra-arg=-Wno-unknown-warning-option"]
     return [tool + names for tool, names in batches if names] + [
-        [*tidy, name] for name in named(".c")
+        [*tidy, name] for name in named(".c") if not name.startswith(WRONG_ON_PURPOSE)
     ]
 
 

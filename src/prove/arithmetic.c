@@ -194,6 +194,8 @@ hst_term *hst_term_convert(hst_terms *terms, hst_dtype dtype, hst_term *a)
 
 hst_term *hst_term_fits(hst_terms *terms, hst_term *operation)
 {
+    if (operation->op == HST_TERM_VARIABLE && !operation->is_exact)
+        return hst_term_variable(terms, HST_BOOL);
     /* Anything else is an operand that the operation folded to, as x + 0 does. */
     hst_term_op op = operation->op;
     bool can_overflow =

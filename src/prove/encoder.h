@@ -37,6 +37,7 @@ typedef struct hst_encoder {
     hst_space *space;
     hst_terms *terms;
     bool is_nonlinear;
+    int farthest; /* the greatest k in the lemmas on products */
     bool has_products;
     bool is_blurred;
     int names;
@@ -49,7 +50,7 @@ typedef struct hst_encoder {
 
     bool has_limits;
     HST_LIST(hst_rounding) roundings;
-    hst_term_list landmarks; /* the finite float constants */
+    hst_term_list landmarks; /* finite constants, and what a conversion is compared with */
 } hst_encoder;
 
 #define HST_TEXT(encoder, ...) hst_space_print((encoder)->space, __VA_ARGS__)

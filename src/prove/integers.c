@@ -299,8 +299,8 @@ const hst_encoded *hst_encode(hst_encoder *encoder, hst_term *term)
     if (term->pass == encoder->terms->pass)
         return term->note;
     hst_encoded *encoded = hst_space_take(encoder->space, 1, sizeof *encoded);
-    const hst_term *first = term->operands[0];
-    if (hst_ir_is_float(term->dtype) || (first && hst_ir_is_float(first->dtype)))
+    bool is_leaf = term->op <= HST_TERM_READ;
+    if (hst_ir_is_float(term->dtype) || (!is_leaf && hst_ir_is_float(term->operands[0]->dtype)))
         *encoded = hst_encode_real(encoder, term);
     else if (term->dtype == HST_BOOL)
         encoded->text = encode_condition(encoder, term);
@@ -312,9 +312,12 @@ const hst_encoded *hst_encode(hst_encoder *encoder, hst_term *term)
 }
 
 hst_query hst_query_numbers(hst_space *space, hst_terms *terms, const hst_term_list *asserted,
-                            const hst_term_list *wanted, bool is_nonlinear)
+                            const hst_term_list *wanted, hst_encoding encoding)
 {
-    hst_encoder encoder = {.space = space, .terms = terms, .is_nonlinear = is_nonlinear};
+    hst_encoder encoder = {.space = space,
+                           .terms = terms,
+                           .is_nonlinear = encoding == HST_ENCODING_NONLINEAR,
+                           .farthest = encoding == HST_ENCODING_FAR ? 6 : 2};
     terms->pass++;
     for (size_t i = 0; i < asserted->count; i++) {
         const char *text = hst_encode(&encoder, asserted->items[i])->text;

@@ -109,25 +109,36 @@ static hst_term *wide_difference(hst_terms *terms, hst_term *a, hst_term *b)
     return hst_term_binary(terms, HST_TERM_SUBTRACT, wide, hst_term_convert(terms, HST_I64, b));
 }
 
-/* A sum moves by no more than its greatest increment for each step of a counter. */
+/* For each step of a counter, a sum moves by its increment, or by no more than the greatest. */
 static void guess_pace(guesser *state, const changed *sum, const changed *counter)
 {
     hst_terms *terms = state->terms;
     const hst_term *stride = stride_of(counter);
-    hst_wide range[2] = {0, 0};
-    if (!stride || !hst_term_is(stride, 1) ||
-        !find_increment(sum->next, sum->head, range, SEARCH_DEPTH))
+    if (!stride || !hst_term_is(stride, 1))
         return;
     hst_term *moved = wide_difference(terms, sum->head, sum->entry);
     hst_term *rounds = counter->next->op == HST_TERM_ADD
                            ? wide_difference(terms, counter->head, counter->entry)
                            : wide_difference(terms, counter->entry, counter->head);
+    if (!moved->is_exact || !rounds->is_exact)
+        return;
+    hst_term *increment = stride_of(sum);
+    if (increment && sum->next->op == HST_TERM_ADD && is_fixed(state, increment)) {
+        hst_term *pace = hst_term_convert(terms, HST_I64, increment);
+        hst_term *distance = hst_term_binary(terms, HST_TERM_MULTIPLY, rounds, pace);
+        if (distance->is_exact)
+            guess(state, hst_term_equal(terms, moved, distance));
+        return;
+    }
+    hst_wide range[2] = {0, 0};
+    if (!find_increment(sum->next, sum->head, range, SEARCH_DEPTH))
+        return;
     for (int side = 0; side < 2; side++) {
         if (range[side] < -MOST_INCREMENT || range[side] > MOST_INCREMENT)
             continue;
         hst_term *pace = hst_term_whole(terms, HST_I64, range[side]);
         hst_term *limit = hst_term_binary(terms, HST_TERM_MULTIPLY, rounds, pace);
-        if (moved->is_exact && rounds->is_exact && limit->is_exact)
+        if (limit->is_exact)
             guess(state, side ? hst_term_at_most(terms, moved, limit)
                               : hst_term_at_most(terms, limit, moved));
     }

@@ -9,8 +9,7 @@ hst_query hst_prover_encode(hst_prover *prover, const hst_term_list *asserted,
     hst_terms *terms = &prover->trace->terms;
     if (encoding == HST_ENCODING_BITS)
         return hst_query_bits(&prover->scratch, terms, asserted, wanted);
-    return hst_query_numbers(&prover->scratch, terms, asserted, wanted,
-                             encoding == HST_ENCODING_NONLINEAR);
+    return hst_query_numbers(&prover->scratch, terms, asserted, wanted, encoding);
 }
 
 static hst_answer consult_certificate(hst_prover *prover, const char *query)
@@ -54,7 +53,7 @@ static hst_answer try_encoding(hst_prover *prover, const hst_term_list *asserted
     if (prover->solver.has_stopped)
         return HST_ANSWER_NONE;
     *query = hst_prover_encode(prover, asserted, &(hst_term_list){0}, encoding);
-    return ask(prover, query->text, encoding != HST_ENCODING_LINEAR);
+    return ask(prover, query->text, encoding >= HST_ENCODING_NONLINEAR);
 }
 
 bool hst_prover_shows_easily(hst_prover *prover, const hst_claim *claim)
@@ -81,28 +80,48 @@ const char *hst_prover_excuse(hst_prover *prover, hst_answer answer)
                                                      : "the solver could not decide it");
 }
 
+static bool is_refuted(const hst_prover *prover)
+{
+    for (int id = 0; id < prover->program->check_count; id++)
+        if (prover->checks[id].verdict == HST_VERDICT_REFUTED)
+            return true;
+    return prover->race.verdict == HST_VERDICT_REFUTED;
+}
+
+static bool is_worth_trying(const hst_query *linear, hst_encoding encoding)
+{
+    if (encoding == HST_ENCODING_LINEAR)
+        return !linear->has_products;
+    return encoding == HST_ENCODING_BITS ? linear->is_blurred : linear->has_products;
+}
+
 bool hst_prover_shows(hst_prover *prover, const hst_claim *claim, hst_standing *target)
 {
     if (hst_prover_shows_easily(prover, claim))
         return true;
     hst_term_list asserted = hst_claim_terms(prover, claim, &(hst_term_list){0});
     hst_query linear;
-    hst_answer answer = try_encoding(prover, &asserted, HST_ENCODING_LINEAR, &linear);
-    for (int step = 0; step < 2 && answer != HST_ANSWER_UNSAT; step++) {
-        hst_encoding encoding = step                  ? HST_ENCODING_BITS
-                                : linear.has_products ? HST_ENCODING_NONLINEAR
-                                                      : HST_ENCODING_LINEAR;
-        if (step && !linear.is_blurred)
-            break;
+    try_encoding(prover, &asserted, HST_ENCODING_LINEAR, &linear);
+    for (hst_encoding encoding = HST_ENCODING_LINEAR; encoding <= HST_ENCODING_BITS; encoding++) {
+        if (!is_worth_trying(&linear, encoding))
+            continue;
+        /* Hard queries take seconds. A race is worth them, since no run-time check finds one. */
+        if (encoding >= HST_ENCODING_NONLINEAR && target && target != &prover->race &&
+            is_refuted(prover)) {
+            target->reason = "it was not tried hard, since the stage is refuted elsewhere";
+            return false;
+        }
         hst_query query;
-        answer = try_encoding(prover, &asserted, encoding, &query);
-        if (answer == HST_ANSWER_UNSAT || !target)
+        hst_answer answer = try_encoding(prover, &asserted, encoding, &query);
+        if (answer == HST_ANSWER_UNSAT)
+            return true;
+        if (!target)
             continue;
         target->reason = hst_prover_excuse(prover, answer);
-        if (!prover->certificate)
+        if (!prover->certificate && encoding != HST_ENCODING_FAR)
             hst_refute_by_models(prover, claim, encoding, target);
         if (target->verdict == HST_VERDICT_REFUTED)
-            break;
+            return false;
     }
-    return answer == HST_ANSWER_UNSAT;
+    return false;
 }

@@ -1,7 +1,7 @@
 /* Linearising. Each product of variables gets a name of its own, and for each factor f and any two
  * things a and b that it multiplies, among them 0, the solver is told that for f >= 0
  *
- *     a >= b  gives  (a - b) f >= 0,        a > b  gives  (a - b) f >= f.
+ *     a - b >= k  gives  (a - b) f >= k f,        for k from -1 to a few.
  *
  * These hold for all integers, so a linear proof stands. A linear model may be false. */
 #include "prove/encoder.h"
@@ -113,10 +113,17 @@ static void add_lemma(hst_encoder *encoder, hst_polynomial factor, hst_polynomia
     const char *d = hst_encoder_spell(encoder, gap);
     const char *f = hst_encoder_spell(encoder, factor);
     const char *p = hst_encoder_spell(encoder, product);
-    HST_ASSERT_TEXT(encoder,
-                    "(let ((d %s) (f %s) (p %s)) (or (< f 0) (and (or (< d 0) (>= p 0)) "
-                    "(or (> d 0) (<= p 0)) (or (<= d 0) (>= p f)) (or (>= d 0) (<= p (- f))))))",
-                    d, f, p);
+    hst_script steps = {0};
+    for (int k = -encoder->farthest; k <= encoder->farthest; k++) {
+        const char *rows = hst_encoder_number(encoder, k);
+        const char *multiple = k == 0 ? "0" : k == 1 ? "f" : HST_TEXT(encoder, "(* %s f)", rows);
+        if (k >= -1)
+            hst_script_add(encoder->space, &steps, " (or (< d %s) (>= p %s))", rows, multiple);
+        if (k <= 1)
+            hst_script_add(encoder->space, &steps, " (or (> d %s) (<= p %s))", rows, multiple);
+    }
+    HST_ASSERT_TEXT(encoder, "(let ((d %s) (f %s) (p %s)) (or (< f 0) (and%s)))", d, f, p,
+                    steps.items);
 }
 
 void hst_encoder_add_product_lemmas(hst_encoder *encoder)

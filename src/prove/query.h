@@ -9,7 +9,8 @@
 
 typedef enum hst_encoding {
     HST_ENCODING_LINEAR,    /* integers and reals, with a name and lemmas for each product */
-    HST_ENCODING_NONLINEAR, /* the same, and each product is what it says */
+    HST_ENCODING_FAR,       /* the same, with lemmas for indices that are several rows apart */
+    HST_ENCODING_NONLINEAR, /* as the first, and each product is what it says */
     HST_ENCODING_BITS,      /* bit-vectors and floating point */
 } hst_encoding;
 
@@ -18,13 +19,13 @@ typedef struct hst_query {
     /* An expression for each wanted term, for get-value. Outside HST_ENCODING_BITS a float has
      * two: whether it is NaN, and a real. */
     const char *wanted;
-    bool has_products; /* so HST_ENCODING_NONLINEAR may do better than HST_ENCODING_LINEAR */
+    bool has_products; /* so the next two encodings may do better than the first */
     bool is_blurred;   /* it has floats or bitwise operations, so HST_ENCODING_BITS may */
 } hst_query;
 
 /* The query is made in `space`. A wanted float must be a variable or a read. */
 hst_query hst_query_numbers(hst_space *space, hst_terms *terms, const hst_term_list *asserted,
-                            const hst_term_list *wanted, bool is_nonlinear);
+                            const hst_term_list *wanted, hst_encoding encoding);
 hst_query hst_query_bits(hst_space *space, hst_terms *terms, const hst_term_list *asserted,
                          const hst_term_list *wanted);
 

@@ -208,6 +208,10 @@ static const char *compare(hst_encoder *encoder, hst_term *term, const char *rel
 {
     const hst_encoded *a = hst_encode(encoder, term->operands[0]);
     const hst_encoded *b = hst_encode(encoder, term->operands[1]);
+    for (int i = 0; i < 2 && encoder->landmarks.count < MOST_LANDMARKS; i++)
+        if (term->operands[i]->op != HST_TERM_CONSTANT &&
+            term->operands[!i]->op == HST_TERM_CONVERT)
+            HST_PUSH(encoder->space, encoder->landmarks, term->operands[i]);
     return HST_TEXT(encoder, "(and (not %s) (not %s) (%s %s %s))", a->is_nan, b->is_nan, relation,
                     a->text, b->text);
 }

@@ -77,7 +77,7 @@ static hst_inputs make_trial(hst_prover *prover, int trial, uint64_t *seed)
         const hst_ir_type *type = prover->stage->variables[i]->type;
         hst_input *input = &inputs.parameters[i];
         bool is_array = type->kind == HST_IR_ARRAY;
-        input->value = is_array || draw(seed, 8) == 0
+        input->value = is_array || trial % 5 == 4 || draw(seed, 8) == 0
                            ? awkward_value(seed, type->dtype, size)
                            : small_value(type->dtype, 1 + draw(seed, size));
         for (int offset = 0; is_array && trial % 2 && offset < TRIAL_ELEMENTS; offset++)
@@ -256,12 +256,16 @@ void hst_refute_by_models(hst_prover *prover, const hst_claim *claim, hst_encodi
     }
     state.values = hst_space_take(&prover->scratch, state.wanted.count, sizeof *state.values);
 
-    if (find_model(&state, SMALL))
-        replay_model(&state, target);
-    if (target->verdict != HST_VERDICT_REFUTED && find_model(&state, MIDDLING))
-        replay_model(&state, target);
-    else if (target->verdict != HST_VERDICT_REFUTED && find_model(&state, UINT64_MAX)) {
+    bool has_small_model = find_model(&state, SMALL);
+    for (int bound = 1; has_small_model && bound <= SMALL; bound *= 2)
+        if (target->verdict != HST_VERDICT_REFUTED && find_model(&state, bound))
+            replay_model(&state, target);
+    if (target->verdict == HST_VERDICT_REFUTED)
+        return;
+    if (!find_model(&state, MIDDLING)) {
+        if (!find_model(&state, UINT64_MAX))
+            return;
         minimise_model(&state, MIDDLING);
-        replay_model(&state, target);
     }
+    replay_model(&state, target);
 }

@@ -83,6 +83,16 @@ static void drop_elements(shrinker *state, hst_input *input)
     input->elements.count = count;
 }
 
+/* An array that is all one value is simpler than one with an exception. */
+static void spread_element(shrinker *state, hst_input *input)
+{
+    if (input->elements.count != 1)
+        return;
+    input->elements.count = 0;
+    if (!try_value(state, &input->value, input->elements.items[0].value))
+        input->elements.count = 1;
+}
+
 void hst_inputs_shrink(hst_space *space, hst_inputs *inputs, hst_ir_outcome *outcome,
                        int64_t step_limit)
 {
@@ -92,6 +102,7 @@ void hst_inputs_shrink(hst_space *space, hst_inputs *inputs, hst_ir_outcome *out
             hst_dtype dtype = inputs->stage->variables[i]->type->dtype;
             hst_input *input = &inputs->parameters[i];
             drop_elements(&state, input);
+            spread_element(&state, input);
             shrink_value(&state, dtype, &input->value);
             for (size_t j = 0; j < input->elements.count; j++)
                 shrink_value(&state, dtype, &input->elements.items[j].value);

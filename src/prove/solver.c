@@ -46,7 +46,7 @@ static const char *converse(hst_solver *solver, const char *const *parts)
     for (; *parts; parts++)
         has_room = has_room && hst_bytes_append(&question, *parts, strlen(*parts));
     has_room = has_room && hst_bytes_append(&question, ending, sizeof ending - 1);
-    double share = hst_clock_seconds() + solver->seconds / 3;
+    double share = hst_clock_seconds() + solver->seconds / 5;
     hst_bytes_free(&solver->reply);
     hst_reply reply = HST_REPLY_BROKEN;
     if (has_room)

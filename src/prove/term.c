@@ -53,6 +53,7 @@ hst_term *hst_term_intern(hst_terms *terms, hst_term draft)
     if (draft.depth > MOST_DEPTH && draft.op != HST_TERM_PAIR && draft.op != HST_TERM_LOOKUP) {
         hst_term_op op = draft.op > HST_TERM_PAIR ? HST_TERM_UNKNOWN : HST_TERM_VARIABLE;
         draft = hst_term_draft(op, draft.dtype, NULL, NULL, NULL);
+        draft.is_exact = false;
     }
     if (draft.op == HST_TERM_VARIABLE || draft.op == HST_TERM_UNKNOWN) {
         draft.newest = terms->count;

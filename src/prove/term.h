@@ -125,7 +125,8 @@ static inline bool hst_term_is(const hst_term *term, hst_wide value)
 /* A term to be interned: exact and total, over its type's whole range. */
 hst_term hst_term_draft(hst_term_op op, hst_dtype dtype, hst_term *a, hst_term *b, hst_term *c);
 
-/* The one term like `draft`. One that is too deep to recurse over becomes a new unknown. */
+/* The one term like `draft`. One that is too deep to recurse over becomes a new unknown, which is
+ * not exact. */
 hst_term *hst_term_intern(hst_terms *terms, hst_term draft);
 
 hst_term *hst_term_constant(hst_terms *terms, hst_dtype dtype, hst_ir_value value);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Well past the limits under which a counterexample is found. */
-enum { REPLAY_STEPS = 5000000 };
+enum { REPLAY_STEPS = 1000000 };
 
 struct hst_proof {
     hst_ir_program *program;
