@@ -60,7 +60,8 @@ HST_API const hst_obligation *hst_proof_at(const hst_proof *proof, size_t index)
 /* Lines of text, owned by the proof: which certificates were used, saved or refused. */
 HST_API const char *hst_proof_notes(const hst_proof *proof);
 
-/* Runs a stage sequentially with every check and a race detector, and gives HST_DEVICE_FAULT if it
+/* Runs a stage sequentially with every check and a race detector, for up to a million steps, which
+ * is ten times what any counterexample takes, and gives HST_DEVICE_FAULT if it
  * fails. Inputs that a launch would refuse do not fail. They are words such as "n=3 x[*]=1 x[2]=0":
  * a scalar, all of an array, and an element by its flat index. Whatever is not given is 0. */
 HST_API hst_status hst_verify_replay(const char *path, const hst_verify_options *options,

@@ -104,6 +104,7 @@ static hst_term *read_table(hst_machine *machine, const hst_ir_variable *table, 
     bool is_few = first > last - MOST_TABLE_CHOICES;
     if (!is_few && hst_ir_is_float(dtype))
         return hst_term_variable(terms, dtype);
+    machine->steps += last > first ? (last - first) / 16 : 0;
     hst_term *choice = NULL;
     hst_wide least = UINT64_MAX;
     hst_wide greatest = INT64_MIN;

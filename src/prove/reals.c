@@ -9,7 +9,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_LANDMARKS = 12 };
+enum { MOST_LANDMARKS = 12, MOST_DEPTH = 48 };
 
 /* Exactly, and with no decimal point from the locale. */
 static const char *spell(hst_encoder *encoder, double value)
@@ -249,7 +249,8 @@ hst_encoded hst_encode_real(hst_encoder *encoder, hst_term *term)
         return (hst_encoded){.text = define(encoder, "Real", text), .is_nan = a->is_nan};
     }
     default:
-        return arithmetic(encoder, term);
+        /* The end of a long computation is left arbitrary: its roundings would swamp the solver. */
+        return term->depth > MOST_DEPTH ? any_float(encoder) : arithmetic(encoder, term);
     }
 }
 

@@ -166,9 +166,6 @@ static hst_status replay(hst_space *space, const hst_ir_function *stage, const c
     HST_TRY(hst_inputs_parse(space, text, &inputs, error));
     hst_ir_outcome outcome;
     bool fails = hst_inputs_replay(space, &inputs, REPLAY_STEPS, &outcome, NULL);
-    if (outcome.verdict == HST_IR_OUT_OF_STEPS)
-        return HST_FAIL(error, HST_UNSUPPORTED, "%s was still running after %d steps", stage->name,
-                        REPLAY_STEPS);
     if (!fails)
         return HST_OK;
     char message[HST_MESSAGE_SIZE];

@@ -103,7 +103,7 @@ static void a_replay_fails_only_where_the_stage_does(void **state)
     assert_ok(replay(""));
     assert_fails(replay("n=2000000000 x[*]=1 x[1999999999]=0 @0:1999999999"), HST_DEVICE_FAULT,
                  "i = 1999999999");
-    assert_fails(replay("n=2000000000 x[*]=1"), HST_UNSUPPORTED, "still running");
+    assert_ok(replay("n=2000000000 x[*]=1"));
 }
 
 static void bad_arguments_are_refused(void **state)

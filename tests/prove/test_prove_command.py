@@ -174,6 +174,7 @@ def run_test():
         ("y[0] += 1;", ("y[0] += 1", "HST_ADD(y[0], 1)"), "data race"),
         ("int v; if (i) v = 1; y[i] = v;", ("int v;", "int v = 0;"), "unset"),
         ("y[i] = i + 1000;", ("i + 1000", "i - 1000"), "overflow"),
+        ("for (int j = 0; j < n + n; j++) y[i] = j;", ("n + n", "n"), "overflow"),
     ],
 )
 def test_the_written_test_fails_until_the_stage_is_mended(body, mend, saying):
