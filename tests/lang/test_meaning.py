@@ -78,7 +78,9 @@ SEQUENTIAL = {
     "order": """int c[1] = {0}, v[4] = {0}, k = 0; W(n < 0 && bump(c)); W(n > 0 || bump(c));
         W(n > 0 && bump(c)); W(n ? bump(c) : bump(c) * 9); v[bump(c)] += 4; W(v[3]); W(c[0]);
         v[k++]++; W(k); W(v[0]--); W(--v[0]); W((k = 7, k + 1)); W(k = v[1] = 3.9);
-        n ? (void)k++ : (void)0; W(k); while (bump(c) < 9) k++; W(k);""",
+        n ? (void)k++ : (void)0; W(k); while (bump(c) < 9) k++; W(k);
+        c[0] = bump(c) * 2; W(c[0]); c[0] += bump(c); W(c[0]); W(total(bump(v) * 0 + 2, v));
+        W(v[bump(v) & 1]); W(bump(c) + bump(v));""",
     "control": """for (int i = 0; i < 6; i++) { switch (i) { int held; case 0: held = 4; W(held);
         default: W(i); break; case 2: continue; case 3:; int late = 8; W(late); case 4: late = 1;
         W(late); } W(99); } int k = 0; do { if (++k == 2) continue; W(k); } while (k < 2);

@@ -193,6 +193,27 @@ def test_refusal(source, words):
     assert caret.index("^") == len("      | ") + len(lines[-1])
 
 
+WRITER = "static int next(int s[1]) { return s[0]++; } typedef struct { int v[1]; } Q;\n"
+STATE = "static int use(Q q, int a) { int s[1] = {0}, t[2] = {0};\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a = atan2(next(s), next(`s));",
+        "a = s[0] + next(`s);",
+        "a = next(s) * `s[0]++;",
+        "t[next(s)] = next(`s);",
+        "a = (s[0] = 1) + next(`s);",
+        "int u[2] = {next(s), next(`s)};",
+        "a = use(q, next(`q.v));",
+        "a = next(q.v) - `q.v[0];",
+    ],
+)
+def test_a_helpers_write_needs_a_defined_order(line):
+    test_refusal(WRITER + STATE + line + " return a; }", "in an order that C does not define")
+
+
 def test_a_fault_in_a_macro_is_traced_to_its_body():
     source = "#define INNER (width)\n#define OUTER(a) a + INNER\n\tenum { A = OUTER(1) };\n"
     assert probe(source)[1] == (

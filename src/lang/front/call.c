@@ -36,6 +36,8 @@ static hst_operand parse_argument(hst_parser *p, const call *site, int index)
     if (index > 0)
         hst_expect(p, ",", "between arguments");
     const hst_operand argument = hst_parse_assignment(p);
+    if (argument.expr && argument.expr->type->kind == HST_IR_STRUCT)
+        hst_access_note_part(p, &argument, false);
     hst_access_check(p, site->first_access, argument.first_access);
     return argument;
 }
@@ -70,6 +72,18 @@ static const hst_ir_expr *array_argument(hst_parser *p, hst_operand argument,
     return place;
 }
 
+/* A helper uses its arrays once all its arguments are worked out. */
+static void note_arrays(hst_parser *p, const hst_routine *callee,
+                        const hst_ir_expr *const *arguments, const hst_span *spans)
+{
+    for (size_t i = 0; i < callee->parameters.count; i++) {
+        const hst_variable *parameter = callee->parameters.items[i];
+        const bool may_write = callee->is_defined ? parameter->writes : !parameter->form.is_const;
+        if (parameter->form.type->rank)
+            hst_access_note_part(p, &(hst_operand){arguments[i], .span = spans[i]}, may_write);
+    }
+}
+
 static void parse_helper_call(hst_parser *p, call *site, hst_operand *result)
 {
     const hst_routine *callee = site->callee;
@@ -91,6 +105,7 @@ static void parse_helper_call(hst_parser *p, call *site, hst_operand *result)
                                              : hst_operand_as(p, argument, parameter->type);
     }
     const hst_span span = end_arguments(p, site);
+    note_arrays(p, callee, arguments, spans);
     hst_ir_stmt stmt = {HST_IR_CALL, .callee = &callee->form, .arguments = arguments};
     if (callee->form.result->kind != HST_IR_VOID) {
         const hst_variable *held =

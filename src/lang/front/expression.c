@@ -153,6 +153,11 @@ static hst_operand parse_store(hst_parser *p, hst_operand left, hst_operator com
     const hst_token *token = hst_take(p);
     const hst_ir_expr *target = hst_operand_target(p, left, token);
     const bool is_variable = target->op == HST_IR_VARIABLE;
+    /* An element is stored after the right side, whatever helpers that calls. */
+    const bool is_element = !is_variable && p->access_count > left.first_access &&
+                            &p->accesses[p->access_count - 1].variable->form == target->variable &&
+                            !p->accesses[p->access_count - 1].is_write;
+    p->access_count -= is_element;
     const size_t last_write = p->last_write;
     hst_front_enter(p->front, token);
     const hst_operand right = hst_parse_assignment(p);
@@ -171,6 +176,8 @@ static hst_operand parse_store(hst_parser *p, hst_operand left, hst_operator com
     if (!is_variable || p->last_write != last_write)
         hst_access_check(p, left.first_access, right.first_access);
     hst_access_note(p, left.span.first, hst_variable_of(target->variable), true);
+    if (!hst_is_scalar(target->variable->type))
+        hst_access_note_part(p, &(hst_operand){target, .span = left.span}, false);
     return result;
 }
 

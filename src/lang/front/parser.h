@@ -241,6 +241,9 @@ _Noreturn void hst_refuse_pointer(hst_parser *p, const hst_token *token);
 /* Refuses a write to the variable that is not allowed here; else counts it. */
 void hst_rules_write(hst_parser *p, const hst_token *token, hst_variable *variable);
 void hst_access_note(hst_parser *p, const hst_token *token, hst_variable *variable, bool is_write);
+/* For an array or a struct. Only a helper's writes are noted as such, as others may be to different
+ * elements. */
+void hst_access_note_part(hst_parser *p, const hst_operand *place, bool is_write);
 /* Refuses a variable that is written in one of two unsequenced runs of accesses, from `left` to
  * `right` and from `right` on, and used in the other. */
 void hst_access_check(hst_parser *p, size_t left, size_t right);

@@ -111,15 +111,27 @@ void hst_rules_write(hst_parser *p, const hst_token *token, hst_variable *variab
     variable->writes++;
 }
 
-void hst_access_note(hst_parser *p, const hst_token *token, hst_variable *variable, bool is_write)
+static void add_access(hst_parser *p, const hst_token *token, hst_variable *variable, bool is_write)
 {
-    if (!hst_is_scalar(variable->form.type) || p->is_unevaluated)
+    if (p->is_unevaluated)
         return;
     p->accesses = hst_front_grow(p->front, p->accesses, p->access_count, &p->access_capacity,
                                  sizeof(hst_access));
     p->accesses[p->access_count++] = (hst_access){variable, token, is_write};
     if (is_write)
         p->last_write = p->access_count;
+}
+
+void hst_access_note(hst_parser *p, const hst_token *token, hst_variable *variable, bool is_write)
+{
+    if (hst_is_scalar(variable->form.type))
+        add_access(p, token, variable, is_write);
+}
+
+void hst_access_note_part(hst_parser *p, const hst_operand *place, bool is_write)
+{
+    if (place->expr && place->expr->variable)
+        add_access(p, place->span.first, hst_variable_of(place->expr->variable), is_write);
 }
 
 void hst_access_check(hst_parser *p, size_t left, size_t right)

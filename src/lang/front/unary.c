@@ -146,8 +146,12 @@ static hst_operand increment(hst_parser *p, hst_operand operand, hst_span span)
 /* postfix: primary ("[" expression "]" | "." name | "++" | "--")* */
 static hst_operand parse_postfix(hst_parser *p, hst_operand operand)
 {
-    for (;;) {
+    for (bool is_indexed = false;;) {
         const hst_token *token = p->token;
+        bool goes_deeper = hst_at(p, "[") || hst_at(p, ".");
+        if (is_indexed && !goes_deeper && !operand.expr->type->rank)
+            hst_access_note_part(p, &operand, false);
+        is_indexed = goes_deeper && (is_indexed || hst_at(p, "["));
         if (hst_at(p, "["))
             operand = parse_index(p, operand);
         else if (hst_at(p, "."))
