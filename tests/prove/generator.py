@@ -1,4 +1,6 @@
-"""Random kernels that are near the edge of safety: many guards are right, and many just miss."""
+"""Random kernels that are near the edge of safety: many guards are right, and many just miss.
+
+What may overflow is written +(...), which sanitized.py keeps gcc from narrowing."""
 
 import random
 
@@ -86,15 +88,15 @@ class Writer:
         small = self.pick(["2", "3", "4", "(-3)", "n", "m", "5u"])
         return self.pick(
             [
-                f"({a} {self.pick('++--*')} {b})",
-                f"({a} {self.pick('+-')} {self.pick(NUMBERS)})",
+                f"+({a} {self.pick('++--*')} {b})",
+                f"+({a} {self.pick('+-')} {self.pick(NUMBERS)})",
                 f"({a} {self.pick('/%%')} {small})",
                 f"({a} {self.pick('/%')} {self.pick([b, small, f'({b} | 1)'])})",
                 f"({a} {self.pick('&&|^')} {self.pick([b, self.pick(NUMBERS)])})",
-                f"({a} {self.pick(['<<', '>>', '>>'])} {self.pick(['1', '30', f'({b} & 7)'])})",
+                f"+({a} {self.pick(['<<', '>>', '>>'])} {self.pick(['1', '30', f'({b} & 7)'])})",
                 f"({self.pick(INTEGERS)}){a}",
                 f"({self.condition(0)} ? {a} : {b})",
-                self.pick([f"(-{a})", f"(~{a})", f"({self.pick(INTEGERS)}){self.real(2)}"]),
+                self.pick([f"+(-{a})", f"(~{a})", f"({self.pick(INTEGERS)}){self.real(2)}"]),
             ]
         )
 

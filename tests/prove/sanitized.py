@@ -33,6 +33,21 @@ def kind_of(type_name):
     return "WATCH_UNSIGNED" if type_name.startswith(("u", "size_t")) else "WATCH_SIGNED"
 
 
+def with_first_indices_checked(function):
+    """UBSan leaves a parameter's first index to ASan, which cannot see into a larger array."""
+    header, body = function.groups()
+    for name, extent, inner in re.findall(r"(\w+)\[([^\]]*)\](\[)?", header):
+        if not inner and header.startswith("HST_STAGE"):
+            continue
+        for use in reversed(list(re.finditer(rf"\b{name}\[", body))):
+            end, depth = use.end(), 1
+            while depth := depth + {"[": 1, "]": -1}.get(body[end], 0):
+                end += 1
+            index = f"WATCH_INDEX({body[use.end() : end]}, {extent})"
+            body = body[: use.end()] + index + body[end:]
+    return header + body
+
+
 def instrumented(source, number, build):
     """The kernel with its loops reporting, its lines in place, and names that are its own."""
     text = source.replace("#include <hurstle/stage.h>", "").replace("HST_ADD(", "WATCH_ADD(")
@@ -40,6 +55,11 @@ def instrumented(source, number, build):
     text = re.sub(r"(?<!HST_PARALLEL )\bfor \(([^;]*);", r"for (\1; watch_round(),", text)
     text = re.sub(r"HST_PARALLEL for \(([^;]*);", r"HST_PARALLEL for (\1; watch_iteration(),", text)
     text = re.sub(r"^    HST_PARALLEL", "    watch_nest();", text, flags=re.M)
+    function = re.compile(r"^((?:static|HST_STAGE) [^\n]*\))(\n\{.*?^\})", re.M | re.S)
+    text = function.sub(with_first_indices_checked, text)
+    text = text.replace("+(", "WATCH_WHOLE(")
+    # gcc folds an overflow of constants without a word to UBSan.
+    text = re.sub(r"\b\d{5,}\b(?![.\]])", r"(*(volatile __typeof__(\g<0>)[]){\g<0>})", text)
     names = re.findall(r"^(?:static|HST_STAGE) [\w ]*?(\w+)[(\[]", text, re.M)
     names += re.findall(r"^typedef .* (\w+);", text, re.M)
     for name in set(names):

@@ -76,6 +76,13 @@ _Noreturn void watch_assertion(int line)
     report("assertion", (unsigned long)line);
 }
 
+long long watch_index(long double index, long double extent, int line)
+{
+    if (index < 0 || index >= extent)
+        report("index", (unsigned long)line);
+    return (long long)index;
+}
+
 static unsigned draw(unsigned count)
 {
     run.seed = run.seed * 2862933555777941757u + 3037000493u;

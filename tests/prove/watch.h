@@ -21,6 +21,8 @@ long double watch_scalar(int position, watch_type type, size_t size, bool is_in_
 long long watch_extent(long double extent);
 void *watch_array(long long count, watch_type type, size_t size, bool is_output);
 
+long long watch_index(long double index, long double extent, int line);
+
 /* Each ends the run. */
 _Noreturn void watch_refuse(void);
 _Noreturn void watch_assertion(int line);
@@ -35,6 +37,13 @@ void watch_adding(bool is_adding);
 #undef HST_ASSERT
 #define HST_REQUIRE(condition) ((condition) ? (void)0 : watch_refuse())
 #define HST_ASSERT(condition) ((condition) ? (void)0 : watch_assertion(__LINE__))
+/* gcc works out (uint8_t)(a + b) in the narrow type, where UBSan sees no overflow. */
+#define WATCH_WHOLE(value)            \
+    ({                                \
+        __auto_type whole = +(value); \
+        whole;                        \
+    })
+#define WATCH_INDEX(index, extent) watch_index(index, extent, __LINE__)
 #define WATCH_ADD(element, value)                 \
     do {                                          \
         __typeof__(element) added = (value);      \
