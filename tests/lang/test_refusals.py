@@ -53,6 +53,7 @@ int `f(void) { return 1; } | must be 'static', as a helper, or 'HST_STAGE'
 static float `sqrt(float v) { return v; } | is a built-in function
 static int f(int `*p); | no pointers
 static int f(int `v[]); | needs its extent
+static void f(int n, int v[`1 + (int)powf(n, 0.5f)]) {} | an extent cannot call <math.h>
 static int f(int n, `...); | no variable arguments
 static int f(int v[2], int w[`v[0]]); | only earlier scalar parameters
 static int g(int); static int f(int n, int v[`g(n)]); | cannot call a helper

@@ -145,6 +145,14 @@ hst_qualified hst_parse_plain_specifiers(hst_parser *p)
     return found.base;
 }
 
+static bool calls_library(const hst_ir_expr *expression)
+{
+    for (int i = 0; i < expression->operand_count; i++)
+        if (calls_library(expression->operands[i]))
+            return true;
+    return expression->op == HST_IR_BUILTIN;
+}
+
 /* extents: ("[" qualifier* integer? "]")* */
 static const hst_ir_type *parse_extents(hst_parser *p, const hst_ir_type *base)
 {
@@ -161,6 +169,11 @@ static const hst_ir_type *parse_extents(hst_parser *p, const hst_ir_type *base)
         hst_refuse(p->front, first,
                    "only a parameter's extent may vary; give this array a constant extent, such as "
                    "the largest that it needs");
+    /* The host sizes the array and the device checks indices, so both must get the same extent. */
+    if (extent && calls_library(extent))
+        hst_refuse(p->front, first,
+                   "an extent cannot call <math.h>, whose results may differ between devices; pass "
+                   "the size as a parameter");
     hst_expect_closing(p, "]", opening);
     const hst_ir_type *element = parse_extents(p, base);
     hst_front_leave(p->front);
