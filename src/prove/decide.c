@@ -137,7 +137,7 @@ static void look_for_launch(hst_prover *prover)
     hst_term_list asserted = hst_claim_terms(prover, &claim, NULL);
     hst_query query =
         hst_prover_encode(prover, &asserted, &(hst_term_list){0}, HST_ENCODING_NONLINEAR);
-    prover->may_be_vacuous = hst_solver_ask(&prover->solver, query.text, true) != HST_ANSWER_SAT;
+    prover->may_be_vacuous = hst_solver_ask(&prover->solver, query.text, false) != HST_ANSWER_SAT;
 }
 
 void hst_prover_decide(hst_prover *prover)

@@ -96,7 +96,7 @@ static bool find_increment(const hst_term *value, const hst_term *head, hst_wide
         range[1] = hst_wide_max(range[1], other[1]);
         return true;
     }
-    if (value->op != HST_TERM_ADD && value->op != HST_TERM_SUBTRACT)
+    if (!parts[1] || (value->op != HST_TERM_ADD && value->op != HST_TERM_SUBTRACT))
         return false;
     range[0] += value->op == HST_TERM_ADD ? parts[1]->least : -parts[1]->greatest;
     range[1] += value->op == HST_TERM_ADD ? parts[1]->greatest : -parts[1]->least;

@@ -145,7 +145,7 @@ static hst_term *load_scalar(hst_machine *machine, const hst_location *location,
     hst_terms *terms = machine->terms;
     hst_dtype dtype = slot_dtype(location->type, slot);
     hst_term *index = slot ? advance(machine, location->index, slot) : location->index;
-    if (location->root->storage == HST_IR_TABLE)
+    if (index && location->root->storage == HST_IR_TABLE)
         return read_table(machine, location->root, index, dtype);
     const hst_cell *cell = cell_of(machine, location);
     if (unset)

@@ -53,7 +53,7 @@ static hst_answer try_encoding(hst_prover *prover, const hst_term_list *asserted
     if (prover->solver.has_stopped)
         return HST_ANSWER_NONE;
     *query = hst_prover_encode(prover, asserted, &(hst_term_list){0}, encoding);
-    return ask(prover, query->text, encoding >= HST_ENCODING_NONLINEAR);
+    return ask(prover, query->text, encoding == HST_ENCODING_BITS);
 }
 
 bool hst_prover_shows_easily(hst_prover *prover, const hst_claim *claim)

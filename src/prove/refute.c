@@ -145,7 +145,7 @@ static bool find_model(search *state, hst_wide bound)
     }
     hst_query query = hst_prover_encode(prover, &state->asserted, &state->wanted, state->encoding);
     state->asserted.count = count;
-    if (hst_solver_ask(&prover->solver, query.text, state->encoding != HST_ENCODING_LINEAR) !=
+    if (hst_solver_ask(&prover->solver, query.text, state->encoding == HST_ENCODING_BITS) !=
         HST_ANSWER_SAT)
         return false;
     const char *reply = hst_solver_values(&prover->solver, query.wanted);

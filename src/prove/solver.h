@@ -31,7 +31,8 @@ typedef struct hst_solver {
 void hst_solver_start(hst_solver *solver, const char *name, double seconds);
 
 /* `query` is declarations and assertions. A hard one gets a fresh solver with all its
- * preprocessing, which costs some milliseconds. */
+ * preprocessing, which bit-vectors need. Products are better without: Z3 would switch between its
+ * methods for them by the clock. */
 hst_answer hst_solver_ask(hst_solver *solver, const char *query, bool is_hard);
 
 /* After HST_ANSWER_SAT, the reply to get-value for the expressions, until the next call; or NULL.
