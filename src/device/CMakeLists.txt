@@ -3,5 +3,6 @@ hurstle_add_objects(hurstle_device
   module.c stream.c timeline.c
   cpu/device.c cpu/level.c cpu/module.c cpu/pool.c cpu/stream.c
   cuda/device.c cuda/driver.c cuda/image.c cuda/memory.c cuda/module.c cuda/nvrtc.c cuda/stream.c
-  opencl/device.c opencl/driver.c opencl/memory.c opencl/module.c opencl/stream.c)
+  opencl/device.c opencl/downloads.c opencl/driver.c opencl/memory.c opencl/module.c
+  opencl/stream.c)
 hurstle_add_kernels(hurstle_device_kernels strided_copy.cl cpu/cpu_prelude.h)

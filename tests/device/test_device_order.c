@@ -300,6 +300,32 @@ static void copies_in_opposite_directions_overlap(void **state)
     assert_bytes(received, 6);
 }
 
+static void pass_through_the_host(void *host)
+{
+    HST_SCOPED(stream) stream = new_stream();
+    HST_SCOPED(buffer) from = new_buffer(64, stream);
+    HST_SCOPED(buffer) to = new_buffer(64, stream);
+    memset(host, 0, 64);
+    set_bytes(from, 9, NULL);
+    gate_shut(stream);
+    gate_open_soon();
+    assert_ok(hst_buffer_read(from, 0, host, 64, stream, &test_error));
+    assert_ok(hst_buffer_write(to, 0, host, 64, stream, &test_error));
+    wait_for(stream);
+    gate_open();
+    assert_bytes(to, 9);
+}
+
+/* A driver may copy a small upload aside as soon as it is queued. */
+static void an_upload_sees_the_download_before_it(void **state)
+{
+    (void)state;
+    char ordinary[64];
+    HST_SCOPED(buffer) pinned = new_pinned(sizeof ordinary);
+    pass_through_the_host(ordinary);
+    pass_through_the_host(hst_buffer_data(pinned));
+}
+
 int main(int argc, char **argv)
 {
     unsetenv("HURSTLE_EXACT_BUFFERS");
@@ -315,6 +341,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_block_outlasts_the_wrapper_of_its_stream),
         cmocka_unit_test(trim_waits_for_queued_work),
         cmocka_unit_test(a_queued_launch_keeps_its_module_and_its_values),
+        cmocka_unit_test(an_upload_sees_the_download_before_it),
         cmocka_unit_test(copies_in_opposite_directions_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

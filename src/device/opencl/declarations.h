@@ -150,6 +150,7 @@
     X(cl_int, clWaitForEvents, (cl_uint, const cl_event *)) \
     X(cl_int, clGetEventInfo, (cl_event, HST_OPENCL_INFO)) \
     X(cl_int, clGetEventProfilingInfo, (cl_event, HST_OPENCL_INFO)) \
+    X(cl_int, clRetainEvent, (cl_event)) \
     X(cl_int, clReleaseEvent, (cl_event)) \
     X(cl_program, clCreateProgramWithSource, (cl_context, cl_uint, const char **, const size_t *, \
         cl_int *)) \

@@ -1,4 +1,5 @@
 /* OpenCL memory. Pinned memory is a buffer that the driver puts on the host, kept mapped. */
+#include "device/opencl/downloads.h"
 #include "device/opencl/driver.h"
 
 static hst_status allocate(hst_device *device, hst_memory_kind kind, int64_t bytes,
@@ -56,9 +57,12 @@ static hst_status queue_row(cl_command_queue queue, const hst_transfer *transfer
     if (from->on_host)
         return HST_OPENCL(error, clEnqueueWriteBuffer, queue, to->data, CL_FALSE, (size_t)target,
                           width, (const char *)from->data + source, 0, NULL, NULL);
-    if (to->on_host)
-        return HST_OPENCL(error, clEnqueueReadBuffer, queue, from->data, CL_FALSE, (size_t)source,
-                          width, (char *)to->data + target, 0, NULL, NULL);
+    if (to->on_host) {
+        cl_event done = NULL;
+        HST_TRY(HST_OPENCL(error, clEnqueueReadBuffer, queue, from->data, CL_FALSE, (size_t)source,
+                           width, (char *)to->data + target, 0, NULL, &done));
+        return hst_opencl_note_download(transfer, done, error);
+    }
     return HST_OPENCL(error, clEnqueueCopyBuffer, queue, from->data, to->data, (size_t)source,
                       (size_t)target, width, 0, NULL, NULL);
 }
@@ -85,6 +89,8 @@ static hst_status queue_rows(cl_command_queue queue, const hst_transfer *transfe
  */
 static hst_status queue_transfer(hst_stream *stream, const hst_transfer *transfer, hst_error *error)
 {
+    if (transfer->from.on_host)
+        HST_TRY(hst_opencl_await_downloads(transfer, error));
     int64_t last = transfer->rows - 1;
     hst_status status = last > 0 ? queue_rows(stream->native, transfer, last, error) : HST_OK;
     if (status == HST_OK)
