@@ -68,17 +68,26 @@ static bool receive(int descriptor, hst_bytes *reply)
     return got > 0 && reply->size < MAX_REPLY && hst_bytes_append(reply, piece, (size_t)got);
 }
 
-static bool has_line_with(const hst_bytes *reply, const char *mark)
+/* Moves `from` past what cannot hold the mark, so that a long reply is searched only once. */
+static bool has_line_with(const hst_bytes *reply, const char *mark, size_t *from)
 {
-    const char *found = reply->data ? strstr(reply->data, mark) : NULL;
-    return found && strchr(found, '\n');
+    if (!reply->data)
+        return false;
+    const char *rest = reply->data + *from;
+    const char *found = strstr(rest, mark);
+    if (found)
+        return strchr(found, '\n') != NULL;
+    size_t length = strlen(rest);
+    *from += length > strlen(mark) ? length - strlen(mark) : 0;
+    return false;
 }
 
 hst_reply hst_dialogue_ask(hst_dialogue *dialogue, const char *question, const char *mark,
                            double deadline, hst_bytes *reply)
 {
     size_t unsent = strlen(question);
-    while (!has_line_with(reply, mark)) {
+    size_t searched = 0;
+    while (!has_line_with(reply, mark, &searched)) {
         double left_ms = 1000 * (deadline - hst_clock_seconds());
         if (!(left_ms > 0))
             return HST_REPLY_LATE;
