@@ -8,11 +8,13 @@
 #include <hurstle/device.h>
 #include <hurstle/diff.h>
 #include <hurstle/module.h>
+#include <hurstle/order.h>
 #include <hurstle/pipeline.h>
 #include <hurstle/program.h>
 #include <hurstle/simulate.h>
 #include <hurstle/status.h>
 #include <hurstle/stream.h>
+#include <hurstle/unitroot.h>
 #include <hurstle/verify.h>
 
 #endif

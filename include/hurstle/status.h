@@ -42,8 +42,18 @@ typedef struct hst_error {
     char message[HST_MESSAGE_SIZE];
 } hst_error;
 
-/* Both return static text and are thread-safe. */
+/* What became of one series in a call that measures many. */
+typedef enum hst_series_status {
+    HST_SERIES_OK = 0,
+    HST_SERIES_TOO_SHORT = 1,
+    HST_SERIES_NOT_FINITE = 2,       /* it holds an infinity, or a NaN that is not skipped */
+    HST_SERIES_DEGENERATE = 3,       /* no noise to measure, as in a constant or a straight line */
+    HST_SERIES_NEVER_STATIONARY = 4, /* no order up to 2 passes */
+} hst_series_status;
+
+/* These return static text and are thread-safe. */
 HST_API const char *hst_status_name(hst_status status);
+HST_API const char *hst_series_status_name(hst_series_status status); /* such as "too short" */
 HST_API const char *hst_version(void);
 
 HST_END_DECLS

@@ -29,6 +29,23 @@ const char *hst_status_name(hst_status status)
     return "unknown status";
 }
 
+const char *hst_series_status_name(hst_series_status status)
+{
+    switch (status) {
+    case HST_SERIES_OK:
+        return "ok";
+    case HST_SERIES_TOO_SHORT:
+        return "too short";
+    case HST_SERIES_NOT_FINITE:
+        return "missing or infinite values";
+    case HST_SERIES_DEGENERATE:
+        return "degenerate regression";
+    case HST_SERIES_NEVER_STATIONARY:
+        return "never stationary";
+    }
+    return "unknown status";
+}
+
 const char *hst_version(void)
 {
     return HURSTLE_VERSION;

@@ -1,0 +1,67 @@
+/* The least order of differencing that makes a series stationary: the least d, in hundredths, from
+ * which every larger d up to 1 passes a criterion. If 1 fails, it is the same from 1.01 up to 2,
+ * with the whole difference taken first. docs/stationarity.md says what passing does and does not
+ * show. */
+#ifndef HURSTLE_ORDER_H
+#define HURSTLE_ORDER_H
+
+#include <hurstle/unitroot.h>
+
+HST_BEGIN_DECLS
+
+enum {
+    HST_ORDER_FEWEST_ROWS = 50,
+    HST_ORDER_CURVE_POINTS = 201,
+};
+
+/* The tests have a constant and their default lags. */
+typedef enum hst_criterion {
+    HST_CRITERION_ADF = 0,    /* ADF rejects a unit root at 5% */
+    HST_CRITERION_KPSS = 1,   /* KPSS does not reject stationarity at 5% */
+    HST_CRITERION_MEMORY = 2, /* the estimated memory is below 1/2 */
+} hst_criterion;
+
+typedef struct hst_order_options {
+    size_t size; /* sizeof(hst_order_options) */
+    hst_criterion criterion;
+    int64_t window;    /* weights, the same for every d; 0 is min(n / 4, 500) for n values */
+    bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
+} hst_order_options;
+
+/* `d`, `window` and `whole_first` are the members of hst_diff_options that give the result. Unless
+ * the status is HST_SERIES_OK, only `window` and `rows` are known, and the reals are NaN. */
+typedef struct hst_order_result {
+    hst_series_status status;
+    double d;
+    int64_t window;
+    bool whole_first;   /* set when d > 1 */
+    int64_t rows;       /* those tested: all but the first window - 1, and one fewer when d > 1 */
+    double correlation; /* of the result with the original, on those rows */
+    hst_unitroot_result adf;
+    hst_unitroot_result kpss;
+    double memory;       /* the result's own order of integration, as estimated */
+    double memory_se;    /* its standard error */
+    bool memory_warning; /* ADF passes, yet the memory is 1/2 or more: usual for prices */
+} hst_order_result;
+
+/* Point i is d = i / 100. A point that cannot be tested is NaN. */
+typedef struct hst_order_curve {
+    int32_t points;  /* 101, or 201 if d = 1 fails, or 0 if the series cannot be scanned */
+    double critical; /* a d passes when its statistic is below this */
+    double statistic[HST_ORDER_CURVE_POINTS]; /* the criterion's: ADF's, KPSS's or the memory */
+    double correlation[HST_ORDER_CURVE_POINTS];
+} hst_order_curve;
+
+/* Finds the least order of each row of `series`, which is as for hst_unitroot_run. The caller owns
+ * `results` and `curves`, which have room for one a series. `curves` may be NULL, which is faster:
+ * the scan then stops at the first d that fails. A series with no answer gets a status of its own,
+ * and does not fail the call.
+ *
+ * The work is done in f64 on the CPU's threads. Blocking and thread-safe. */
+HST_API hst_status hst_order_find(const hst_order_options *options, const hst_array *series,
+                                  hst_order_result *results, hst_order_curve *curves,
+                                  hst_error *error);
+
+HST_END_DECLS
+
+#endif

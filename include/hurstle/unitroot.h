@@ -1,0 +1,57 @@
+/* Unit-root and stationarity tests, for many series at once. docs/stationarity.md has the formulas.
+ */
+#ifndef HURSTLE_UNITROOT_H
+#define HURSTLE_UNITROOT_H
+
+#include <hurstle/array.h>
+
+HST_BEGIN_DECLS
+
+typedef enum hst_unitroot_test {
+    HST_UNITROOT_ADF = 0,  /* a small p-value is evidence against a unit root */
+    HST_UNITROOT_KPSS = 1, /* a small p-value is evidence against stationarity */
+} hst_unitroot_test;
+
+typedef enum hst_regression {
+    HST_REGRESSION_CONSTANT = 0,
+    HST_REGRESSION_TREND = 1, /* a constant and a linear trend */
+    HST_REGRESSION_NONE = 2,  /* ADF only */
+} hst_regression;
+
+typedef enum hst_lag_rule {
+    HST_LAGS_DEFAULT = 0, /* AIC for ADF; for KPSS, the rule of Hobijn, Franses and Ooms */
+    HST_LAGS_FIXED = 1,
+    HST_LAGS_AIC = 2, /* these three are for ADF only */
+    HST_LAGS_BIC = 3,
+    HST_LAGS_TSTAT = 4,
+} hst_lag_rule;
+
+typedef struct hst_unitroot_options {
+    size_t size; /* sizeof(hst_unitroot_options) */
+    hst_unitroot_test test;
+    hst_regression regression;
+    hst_lag_rule lag_rule;
+    int64_t lags;      /* the fixed number. For ADF's other rules, the most to try, where 0 is
+                          12 (n / 100)^(1/4), rounded up */
+    bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
+} hst_unitroot_options;
+
+typedef struct hst_unitroot_result {
+    hst_series_status status; /* unless it is HST_SERIES_OK, the reals are NaN and the counts 0 */
+    double statistic;
+    double p_value; /* KPSS's is cut off at the ends of its table, 0.01 and 0.1 */
+    int64_t lags;
+    int64_t nobs; /* rows in the test's regression */
+} hst_unitroot_result;
+
+/* Tests each row of `series`, which is f32 or f64 with the shape (series, length) or (length), with
+ * any strides, on any device. The caller owns `results`, which has room for one a series. A series
+ * that cannot be tested gets a status of its own, and does not fail the call.
+ *
+ * The work is done in f64 on the CPU's threads. Blocking and thread-safe. */
+HST_API hst_status hst_unitroot_run(const hst_unitroot_options *options, const hst_array *series,
+                                    hst_unitroot_result *results, hst_error *error);
+
+HST_END_DECLS
+
+#endif
