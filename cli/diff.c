@@ -15,7 +15,7 @@ enum { UNSET = -1, WARMUP_NAN, WARMUP_PARTIAL, WARMUP_DROP };
 
 typedef struct job {
     word_list operands;
-    word_list columns;
+    reading how;
     hst_diff_options options;
     bool has_d;
     int warmup;
@@ -166,7 +166,7 @@ static hst_status run(job *j, hst_error *error)
 {
     compute_start(&j->on);
     TRY(check_flags(j, error));
-    TRY(source_open(&j->from, j->operands.words[0], &j->columns, error));
+    TRY(source_open(&j->from, j->operands.words[0], &j->how, error));
     TRY(plan(j, error));
     TRY(open_sink(j, error));
     barren_series barren;
@@ -194,8 +194,7 @@ hst_status command_diff(char **words, hst_error *error)
         {"--expanding", NULL, "use every earlier value", .given = &j.options.expanding},
         {"--whole-first", NULL, "take floor(D) ordinary differences; cut only the rest's weights",
          .given = &j.options.whole_first},
-        {"--column", "NAME ...", "names, or positions from 1 (default: all but the date and text)",
-         .list = &j.columns},
+        READING_FLAGS(&j.how),
         {"--log", NULL, "take natural logarithms first", .given = &j.filter.log},
         {"--warmup", WARMUP_CHOICES, "the results before the window is full (default nan)",
          .choice = &j.warmup},
@@ -224,7 +223,7 @@ hst_status command_diff(char **words, hst_error *error)
     hst_diff_free(j.filter.plan);
     sink_close(&j.to);
     source_close(&j.from);
-    word_list_free(&j.columns);
+    reading_free(&j.how);
     word_list_free(&j.operands);
     return status;
 }

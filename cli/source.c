@@ -55,14 +55,14 @@ static hst_status choose_series(source *from, const word_list *columns, hst_erro
     return HST_OK;
 }
 
-hst_status source_open(source *from, const char *path, const word_list *columns, hst_error *error)
+hst_status source_open(source *from, const char *path, const reading *how, hst_error *error)
 {
     *from = (source){0};
     TRY(input_open(&from->in, path, error));
     from->is_csv = !npy_is_recognised(&from->in);
     if (from->is_csv) {
         TRY(refuse_known_formats(&from->in, error));
-        TRY(table_read(&from->in, columns, &from->csv, error));
+        TRY(table_read(&from->in, how, &from->csv, error));
         from->layout = (npy_header){
             .dtype = HST_F64, .rank = 2, .shape = {from->csv.series_count, from->csv.row_count}};
         return HST_OK;
@@ -73,7 +73,7 @@ hst_status source_open(source *from, const char *path, const word_list *columns,
     from->layout.swapped = false;
     if (npy_length(&from->layout) == 0)
         return FAIL(error, HST_INVALID, "%s has no values: its last axis is empty", from->in.name);
-    return columns->count > 0 ? choose_series(from, columns, error) : HST_OK;
+    return how->columns.count > 0 ? choose_series(from, &how->columns, error) : HST_OK;
 }
 
 void source_close(source *from)
@@ -148,4 +148,19 @@ const char *source_place(const source *from, int64_t series, int64_t time,
     size_t used = strlen(text);
     snprintf(text + used, SOURCE_TEXT_SIZE - used, "%" PRId64 "]", time);
     return text;
+}
+
+static const char *label_of(const void *csv, int64_t row)
+{
+    return table_label(csv, row);
+}
+
+chart_axis source_time_axis(const source *from)
+{
+    if (!from->is_csv || !from->csv.label_name)
+        return (chart_axis){.label = "index"};
+    return (chart_axis){.label = from->csv.label_name,
+                        .text = label_of,
+                        .context = &from->csv,
+                        .text_count = from->csv.row_count};
 }

@@ -2,6 +2,7 @@
 #ifndef HURSTLE_CLI_SOURCE_H
 #define HURSTLE_CLI_SOURCE_H
 
+#include "formats/chart.h"
 #include "formats/npy.h"
 #include "formats/table.h"
 
@@ -17,7 +18,7 @@ typedef struct source {
 } source;
 
 /* `from` must not move. Call source_close on failure too; it accepts a zeroed `from`. */
-hst_status source_open(source *from, const char *path, const word_list *columns, hst_error *error);
+hst_status source_open(source *from, const char *path, const reading *how, hst_error *error);
 void source_close(source *from);
 
 /* Fills a view of shape (series, times). No value is read twice. */
@@ -30,5 +31,8 @@ hst_status source_finish(source *from, hst_error *error);
 const char *source_series_name(const source *from, int64_t series, char text[SOURCE_TEXT_SIZE]);
 const char *source_place(const source *from, int64_t series, int64_t time,
                          char text[SOURCE_TEXT_SIZE]);
+
+/* An x axis whose positions are the rows, shown by their dates if they have any. */
+chart_axis source_time_axis(const source *from);
 
 #endif

@@ -277,8 +277,9 @@ static hst_status read_table(reader *r, const word_list *wanted, hst_error *erro
     return put_oldest_first(r, error);
 }
 
-hst_status table_read(input *in, const word_list *wanted, table *result, hst_error *error)
+hst_status table_read(input *in, const reading *how, table *result, hst_error *error)
 {
+    const word_list *wanted = &how->columns;
     *result = (table){0};
     reader r = {.file = in->name, .records.in = in, .chosen = wanted->count > 0, .result = result};
     hst_status status = read_table(&r, wanted, error);

@@ -2,7 +2,7 @@
 #ifndef HURSTLE_CLI_FORMATS_TABLE_H
 #define HURSTLE_CLI_FORMATS_TABLE_H
 
-#include "arguments.h"
+#include "formats/reading.h"
 #include "io/input.h"
 
 typedef struct table_row {
@@ -20,9 +20,9 @@ typedef struct table {
     char *labels;
 } table;
 
-/* Reads the columns that `wanted` names or numbers, or if it is empty, all that hold numbers but
+/* Reads the columns that `how` names or numbers, or failing that, all that hold numbers but
  * the date or index. Call table_free on failure too. */
-hst_status table_read(input *in, const word_list *wanted, table *result, hst_error *error);
+hst_status table_read(input *in, const reading *how, table *result, hst_error *error);
 void table_free(table *result);
 
 /* A view of shape (series, rows). */

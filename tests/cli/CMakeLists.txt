@@ -1,4 +1,4 @@
-foreach(name number timeline csv draft)
+foreach(name number timeline csv draft chart)
   hurstle_add_test(${name} LIBRARIES hurstle_cli)
 endforeach()
 
