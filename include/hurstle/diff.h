@@ -25,6 +25,14 @@ typedef enum hst_warmup {
     HST_WARMUP_PARTIAL = 2,
 } hst_warmup;
 
+/* What a NaN in a series means. */
+typedef enum hst_missing {
+    HST_MISSING_PROPAGATE = 0, /* every result whose window holds it is NaN */
+    HST_MISSING_SKIP = 1,      /* it is not a step: its result is NaN, and windows reach past it */
+    HST_MISSING_FFILL = 2, /* it takes the value before it; those before any value are skipped */
+    HST_MISSING_ERROR = 3, /* it is refused, by its index */
+} hst_missing;
+
 /* Set at most one of `threshold`, `window` and `expanding`. With none, the threshold is
  * HST_DEFAULT_THRESHOLD. */
 typedef struct hst_diff_options {
@@ -39,6 +47,8 @@ typedef struct hst_diff_options {
     hst_dtype dtype;
     int64_t length; /* values in a series. An expanding plan refuses longer ones; a fixed window
                        only tunes itself by it, and takes 0 for "long" */
+    hst_missing missing;
+    bool log; /* take natural logarithms first; a value of 0 or less is refused, by its index */
 } hst_diff_options;
 
 typedef struct hst_diff hst_diff;
@@ -60,15 +70,53 @@ HST_API const char *hst_diff_method_name(const hst_diff *diff);
  * `in` is history: that drops a warm-up, or continues a series from an earlier piece.
  *
  * A result is not finite exactly when its window holds a NaN or an infinity, or it overflows. A
- * series shorter than a fixed window is refused unless the warm-up is partial.
+ * series shorter than a fixed window is refused unless the warm-up is partial. Skipped values do
+ * not count towards the warm-up, so a series that has too few others is all NaN.
  *
  * The work is queued on `stream`; with NULL it is done when the call returns. On a GPU the "fft"
- * method also waits for the stream. Several threads may run one plan at once. */
+ * method also waits for the stream. With `log`, or a rule for missing values other than to
+ * propagate, the values pass through the host and the call blocks. Several threads may run one plan
+ * at once. */
 HST_API hst_status hst_diff_run(hst_diff *diff, const hst_array *in, const hst_array *out,
                                 hst_stream *stream, hst_error *error);
 
 /* Accepts NULL. Work that is already queued still completes. */
 HST_API void hst_diff_free(hst_diff *diff);
+
+/* Differences series as their values arrive, keeping the last window - 1 of each on the host. */
+typedef struct hst_diff_filter hst_diff_filter;
+
+/* Starts `series` series under a plan, which must outlive the filter. Under an expanding plan each
+ * may grow to the plan's `length`. The caller frees the filter. Thread-safe. */
+HST_API hst_status hst_diff_filter_create(hst_diff *diff, int64_t series, hst_diff_filter **filter,
+                                          hst_error *error);
+
+/* Takes the next values of each series, one or any number, and gives the results that hst_diff_run
+ * would give for them: bit for bit with HST_DIFF_DIRECT, and otherwise within its error bound. The
+ * arrays are as for hst_diff_run, but may overlap, and `out` may be NULL to feed in history. Input
+ * that is refused leaves the filter as it was. Blocking; one thread at a time may use a filter. */
+HST_API hst_status hst_diff_filter_push(hst_diff_filter *filter, const hst_array *in,
+                                        const hst_array *out, hst_error *error);
+
+/* Accepts NULL. */
+HST_API void hst_diff_filter_free(hst_diff_filter *filter);
+
+/* Turns the differences in `in`, made under `options`, back into levels in `out`, by the recursion
+ * x[t] = y[t] - sum over 0 < k < window of w[k] x[t - k]. The arrays are in host memory, have the
+ * options' type, a row for each series and any strides, and must not overlap. `out` has the shape
+ * of `in`. The options' `length` and `method` are not used.
+ *
+ * `history` holds original levels, and in[t] is the difference at history[start + t]. So `start` is
+ * the history's length for forecasts that follow it, and 0 for hst_diff_run's own output. Its
+ * levels are used before `start`, and after that only where `in` is not finite, as in a warm-up.
+ * Where neither has a value, `missing` applies. It needs window - 1 levels before a series' first
+ * difference, unless the warm-up is partial. With NULL history, `in` holds partial sums.
+ *
+ * It is refused if rounding would grow past the bound in docs/differencing.md, as it does on long
+ * series for 1 < d < 2 without `whole_first`. Blocking and thread-safe. */
+HST_API hst_status hst_diff_invert(const hst_diff_options *options, const hst_array *in,
+                                   const hst_array *history, int64_t start, const hst_array *out,
+                                   hst_error *error);
 
 HST_END_DECLS
 

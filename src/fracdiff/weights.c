@@ -75,9 +75,20 @@ hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, h
     return HST_OK;
 }
 
+/* Passes each weight's rounding on to the next. With a whole difference the weights sum to zero,
+ * and any gain that rounding left would leak a series' level into its results, for the inverse to
+ * sum. */
+static double round_carrying(long double weight, long double *carry)
+{
+    double rounded = (double)(weight + *carry);
+    *carry += weight - rounded;
+    return rounded;
+}
+
 /* Multiplies the `kept` weights of the remainder by (1 - B)^whole. Away from the cut those are the
  * weights of d itself; only the last `whole` need the product, which would cancel elsewhere. */
-static void mend_cut(double *weights, int64_t kept, double remainder, int64_t whole)
+static void mend_cut(double *weights, int64_t kept, double remainder, int64_t whole,
+                     long double carry)
 {
     long double tail[MOST_WHOLE_DIFFERENCES + 1] = {0};
     long double weight = 1;
@@ -94,7 +105,7 @@ static void mend_cut(double *weights, int64_t kept, double remainder, int64_t wh
             if (j > past)
                 sum += binomial * tail[j - past];
         }
-        weights[kept + past] = (double)sum;
+        weights[kept + past] = round_carrying(sum, &carry);
     }
 }
 
@@ -104,14 +115,15 @@ hst_status hst_weights_create(const hst_diff_options *options, int64_t window, d
     double *table = hst_allocate(window, sizeof *table);
     if (!table)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for %" PRId64 " weights", window);
+    int64_t whole = whole_differences(options);
     long double weight = 1;
-    for (int64_t k = 0; k < window; k++) {
-        table[k] = (double)weight;
+    long double carry = 0;
+    for (int64_t k = 0; k < window - whole; k++) {
+        table[k] = whole > 0 ? round_carrying(weight, &carry) : (double)weight;
         weight = next_weight(weight, options->d, k + 1);
     }
-    int64_t whole = whole_differences(options);
     if (whole > 0)
-        mend_cut(table, window - whole, options->d - (double)whole, whole);
+        mend_cut(table, window - whole, options->d - (double)whole, whole, carry);
     double total = 0;
     for (int64_t k = 0; k < window; k++)
         total += fabs(table[k]);
@@ -121,4 +133,20 @@ hst_status hst_weights_create(const hst_diff_options *options, int64_t window, d
     }
     *weights = table;
     return HST_OK;
+}
+
+hst_factors hst_weights_factor(const hst_diff_options *options, int64_t window)
+{
+    int64_t whole = whole_differences(options);
+    window -= whole;
+    if (options->expanding && options->d > 1 && options->d <= MOST_WHOLE_DIFFERENCES)
+        whole = (int64_t)options->d;
+    return (hst_factors){whole, options->d - (double)whole, window};
+}
+
+hst_status hst_weights_of_remainder(const hst_factors *factors, hst_dtype dtype, double **weights,
+                                    hst_error *error)
+{
+    hst_diff_options remainder = {.d = factors->d, .dtype = dtype};
+    return hst_weights_create(&remainder, factors->window, weights, error);
 }

@@ -11,4 +11,18 @@ hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, h
 hst_status hst_weights_create(const hst_diff_options *options, int64_t window, double **weights,
                               hst_error *error);
 
+/* The same filter as (1 - B)^whole times a remainder of order `d`, cut to `window` weights. */
+typedef struct hst_factors {
+    int64_t whole;
+    double d;
+    int64_t window;
+} hst_factors;
+
+/* Whole differences come out only where that leaves the filter as it is. */
+hst_factors hst_weights_factor(const hst_diff_options *options, int64_t window);
+
+/* The remainder's weights. The caller frees them. */
+hst_status hst_weights_of_remainder(const hst_factors *factors, hst_dtype dtype, double **weights,
+                                    hst_error *error);
+
 #endif

@@ -138,6 +138,10 @@ hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options 
     HST_TRY(hst_options_read(options, &own, sizeof own, "hst_diff_options", error));
     if ((unsigned)history > HST_HISTORY_NONE)
         return HST_FAIL(error, HST_INVALID, "history %d is not an hst_history", (int)history);
+    if (own.log || own.missing != HST_MISSING_PROPAGATE)
+        return HST_FAIL(error, HST_UNSUPPORTED,
+                        "a pipeline's differencing takes no log and propagates missing values; "
+                        "use a stage before it, or hst_diff_filter_push");
     HST_TRY(check_item(pipeline, own.dtype, error));
     const hst_ports *ports = hst_pipeline_ports(pipeline, pipeline->step_count);
     own.size = sizeof own;

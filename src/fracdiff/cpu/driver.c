@@ -18,6 +18,7 @@ typedef struct cpu_driver {
     hst_shared shared;
     hst_variant variant; /* of the direct sum */
     hst_diff_tables tables;
+    int64_t whole;
 } cpu_driver;
 
 /* Each series is the pieces of its head, then those of its body. */
@@ -28,6 +29,26 @@ typedef struct run_arguments {
     hst_diff_layout body;
     bool head_missing;
 } run_arguments;
+
+/* How far before its start a piece reads. */
+static int64_t reach_of(const cpu_driver *self)
+{
+    return self->tables.halo + hst_round_up(self->whole, PIECE_ALIGNMENT);
+}
+
+/* Moves the piece onto the whole differences of what it reads, which go in `room`. */
+static void take_whole_differences(const cpu_driver *self, hst_diff_piece *piece, void *room)
+{
+    int64_t first = hst_max(0, piece->start - reach_of(self));
+    int64_t bytes = (int64_t)hst_dtype_size(self->variant.dtype);
+    HST_PICK_VARIANT(hst_diff_whole_function, hst_diff_whole, self->variant)
+    ((const char *)piece->in + first * bytes, piece->to - first, self->whole, room);
+    piece->in = room;
+    piece->start -= first;
+    piece->from -= first;
+    piece->to -= first;
+    piece->length = piece->to;
+}
 
 static void run_piece(const void *context, const void *arguments, int64_t item, void *scratch)
 {
@@ -52,6 +73,8 @@ static void run_piece(const void *context, const void *arguments, int64_t item, 
             hst_store_real(piece.out, self->variant.dtype, i, NAN);
         return;
     }
+    if (self->whole > 0)
+        take_whole_differences(self, &piece, (char *)scratch + 2 * tables->fft.size * bytes);
     hst_diff_piece_function *method =
         in_head || !tables->spectrum
             ? HST_PICK_VARIANT(hst_diff_piece_function, hst_diff_directly, self->variant)
@@ -68,6 +91,8 @@ static hst_status run(hst_filter_driver *driver, const hst_filter_rows *rows, hs
     run_arguments arguments = {rows->in.data, rows->out.data,
                                hst_filter_head(rows, tables->window, DIRECT_SPAN),
                                hst_filter_body(rows, tables->window, span), rows->head_missing};
+    int64_t piece_reads = hst_min(rows->in.shape[1], reach_of(self) + hst_max(span, DIRECT_SPAN));
+    int64_t scratch_values = 2 * tables->fft.size + (self->whole > 0 ? piece_reads : 0);
     hst_cpu_job job = {
         .shared = &self->shared,
         .run = run_piece,
@@ -75,7 +100,7 @@ static hst_status run(hst_filter_driver *driver, const hst_filter_rows *rows, hs
         .argument_bytes = sizeof arguments,
         .items = rows->in.shape[0] * (arguments.head.pieces + arguments.body.pieces),
         .item_values = hst_min(span, rows->in.shape[1]),
-        .scratch_bytes = 2 * tables->fft.size * (int64_t)hst_dtype_size(self->variant.dtype),
+        .scratch_bytes = scratch_values * (int64_t)hst_dtype_size(self->variant.dtype),
     };
     return hst_cpu_job_queue(self->device, &job, stream, error);
 }
@@ -148,6 +173,7 @@ hst_status hst_filter_plan_cpu(hst_device *device, const hst_filter *filter,
     self->driver = (hst_filter_driver){run, release, "direct"};
     self->device = device;
     self->variant = (hst_variant){hst_cpu_level(), filter->dtype};
+    self->whole = filter->whole;
     self->tables.window = filter->window;
     self->tables.halo = hst_filter_halo(filter->window);
     self->tables.weights = hst_filter_weights(filter);

@@ -1,0 +1,57 @@
+/* The log and the rules for missing values, on a run of one series' values in host memory. */
+#ifndef HST_FRACDIFF_MISSING_H
+#define HST_FRACDIFF_MISSING_H
+
+#include <hurstle/diff.h>
+
+typedef struct hst_run {
+    void *values;
+    hst_dtype dtype;
+    int64_t stride;
+    int64_t count;
+} hst_run;
+
+static inline double hst_run_get(hst_run run, int64_t index)
+{
+    return run.dtype == HST_F32 ? ((const float *)run.values)[index * run.stride]
+                                : ((const double *)run.values)[index * run.stride];
+}
+
+static inline void hst_run_set(hst_run run, int64_t index, double value)
+{
+    if (run.dtype == HST_F32)
+        ((float *)run.values)[index * run.stride] = (float)value;
+    else
+        ((double *)run.values)[index * run.stride] = value;
+}
+
+/* A row of a matrix in host memory. */
+hst_run hst_run_of_row(const hst_array *rows, int64_t row);
+
+/* Both refuse a value by its index, given that of the run's first. `role` names the array. */
+hst_status hst_run_check_positive(hst_run run, const char *role, int64_t series, int64_t time,
+                                  hst_error *error);
+hst_status hst_run_check_present(hst_run run, const char *role, int64_t series, int64_t time,
+                                 hst_error *error);
+
+void hst_run_take_log(hst_run run);
+
+/* Applies a rule to the next value of a series, and says whether that is a step. `*last` carries
+ * the latest step's value, and is NaN before the first. */
+static inline bool hst_missing_step(hst_missing rule, double *value, double *last)
+{
+    if (rule == HST_MISSING_FFILL && __builtin_isnan(*value))
+        *value = *last;
+    if (__builtin_isnan(*value))
+        return rule == HST_MISSING_PROPAGATE;
+    *last = *value;
+    return true;
+}
+
+/* Moves the steps to the front, and gives how many there are. Unless all are, `is_gap` says which
+ * values were not. */
+int64_t hst_run_close_gaps(hst_run run, hst_missing rule, double *last, bool *is_gap);
+/* The reverse, for the `steps` results at the front. */
+void hst_run_open_gaps(hst_run run, int64_t steps, const bool *is_gap);
+
+#endif

@@ -1,0 +1,30 @@
+/* A plan's inside, and its filter without the log or the rules for missing values. */
+#ifndef HST_FRACDIFF_PLAN_H
+#define HST_FRACDIFF_PLAN_H
+
+#include "fracdiff/filter.h"
+
+struct hst_diff {
+    hst_device *device;
+    hst_filter_driver *driver;
+    hst_dtype dtype;
+    int64_t window;
+    bool expanding;
+    bool partial;
+    hst_missing missing;
+    bool log;
+};
+
+/* Refuses a series that is too long for an expanding plan or, unless `partial`, too short. */
+hst_status hst_diff_check_length(const hst_diff *diff, int64_t length, bool partial,
+                                 hst_error *error);
+
+/* Checks a caller's arrays against the plan and each other, and gives them as matrices. */
+hst_status hst_diff_check_arrays(const hst_diff *diff, const hst_array *in, const hst_array *out,
+                                 hst_array *from, hst_array *to, hst_error *error);
+
+/* hst_diff_run on checked matrices, with a warm-up of partial sums or of NaN. */
+hst_status hst_diff_convolve(const hst_diff *diff, const hst_array *from, const hst_array *to,
+                             bool partial, hst_stream *stream, hst_error *error);
+
+#endif

@@ -1,0 +1,148 @@
+/* The inverse of differencing, by recursion on the same weights. With the filter factored as
+ * (1 - B)^whole v(B), z[t] = y[t] - sum over k > 0 of v[k] z[t - k] gives the whole differences,
+ * and running sums in long double give the levels.
+ *
+ * Each difference was rounded by about eps W of the series' size, where W is the sum of |w[k]|. The
+ * recursion multiplies that by the norm of its impulse response, which is exponential in the length
+ * if the cut weights have a root inside the unit circle, as they do for 1 < d < 2. */
+#include "fracdiff/recursion.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
+#include "fracdiff/weights.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_ROOM = 1024 };
+
+hst_status hst_recursion_create(const hst_diff_options *options, int64_t window, int64_t length,
+                                hst_recursion *recursion, hst_error *error)
+{
+    hst_factors factors = hst_weights_factor(options, window);
+    factors.window = hst_min(factors.window, length);
+    int64_t lags = factors.window - 1;
+    *recursion = (hst_recursion){.whole = factors.whole, .lags = lags};
+    double *weights = NULL;
+    HST_TRY(hst_weights_of_remainder(&factors, options->dtype, &weights, error));
+    recursion->weights = weights;
+    /* The filter had them in its own type. */
+    for (int64_t k = 0; options->dtype == HST_F32 && k <= lags; k++)
+        weights[k] = (float)weights[k];
+    recursion->room = hst_min(length, 2 * lags + LEAST_ROOM);
+    recursion->past = hst_allocate(recursion->room, sizeof *recursion->past);
+    recursion->latest = hst_allocate(factors.whole, sizeof *recursion->latest);
+    return recursion->past && recursion->latest ? HST_OK : HST_FAIL_MEMORY(error, "the inverse");
+}
+
+void hst_recursion_free(hst_recursion *recursion)
+{
+    free(recursion->weights);
+    free(recursion->past);
+    free(recursion->latest);
+}
+
+void hst_recursion_restart(hst_recursion *recursion)
+{
+    recursion->newest = recursion->room;
+    for (int64_t order = 0; order < recursion->whole; order++)
+        recursion->latest[order] = 0;
+}
+
+static void remember(hst_recursion *recursion, double value)
+{
+    if (recursion->newest == 0) {
+        recursion->newest = recursion->room - recursion->lags;
+        memmove(recursion->past + recursion->newest, recursion->past,
+                (size_t)recursion->lags * sizeof *recursion->past);
+    }
+    recursion->past[--recursion->newest] = value;
+}
+
+/* From the oldest, and so the smallest, in chains that the compiler can keep in vectors. */
+static double weigh_past(const hst_recursion *recursion)
+{
+    enum { CHAINS = 8 };
+    const double *weights = recursion->weights + 1;
+    const double *past = recursion->past + recursion->newest;
+    int64_t left = hst_min(recursion->lags, recursion->room - recursion->newest);
+    double sums[CHAINS] = {0};
+    for (; left > CHAINS; left -= CHAINS) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < CHAINS; i++)
+            sums[i] += weights[left - CHAINS + i] * past[left - CHAINS + i];
+    }
+    double sum =
+        ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+    for (; left > 0; left--)
+        sum += weights[left - 1] * past[left - 1];
+    return sum;
+}
+
+void hst_recursion_take_level(hst_recursion *recursion, double level)
+{
+    long double value = level;
+    for (int64_t order = 0; order < recursion->whole; order++) {
+        long double before = recursion->latest[order];
+        recursion->latest[order] = value;
+        value -= before;
+    }
+    remember(recursion, (double)value);
+}
+
+double hst_recursion_take_difference(hst_recursion *recursion, double difference)
+{
+    double step = difference - weigh_past(recursion);
+    /* A response that dies away would otherwise end in subnormal numbers, which are slow. */
+    remember(recursion, difference == 0 && fabs(step) < 0x1p-960 ? 0 : step);
+    long double value = step;
+    for (int64_t order = recursion->whole - 1; order >= 0; order--) {
+        recursion->latest[order] += value;
+        value = recursion->latest[order];
+    }
+    return (double)value;
+}
+
+/* Where running sums do the growing, the differences are exact or rounded at the size of the steps,
+ * so the estimate is high by the ratio of a series' level to its steps. */
+static double error_limit(const hst_recursion *recursion, const hst_diff_options *options)
+{
+    if (options->dtype == HST_F32)
+        return 1e-2;
+    return recursion->whole > 0 || options->d == floor(options->d) ? 1e-6 : 1e-9;
+}
+
+hst_status hst_recursion_check_growth(hst_recursion *recursion, const hst_diff_options *options,
+                                      int64_t steps, hst_error *error)
+{
+    double weight = 0;
+    for (int64_t k = 0; k <= recursion->lags; k++)
+        weight += fabs(recursion->weights[k]);
+    double epsilon = options->dtype == HST_F32 ? FLT_EPSILON : DBL_EPSILON;
+    double limit = error_limit(recursion, options);
+    double most = limit / ldexp(epsilon * weight, (int)recursion->whole);
+    double squares = 0;
+    int64_t safe = 0;
+    hst_recursion_restart(recursion);
+    for (; safe < steps; safe++) {
+        double response = hst_recursion_take_difference(recursion, safe == 0);
+        squares += response * response;
+        if (!(sqrt(squares) <= most))
+            break;
+    }
+    if (safe == steps)
+        return HST_OK;
+    const char *remedy = "invert fewer at a time, each part from the levels before it";
+    if (options->d > 1 && options->d != floor(options->d) && recursion->whole == 0)
+        remedy = "difference and invert with --whole-first (whole_first in code)";
+    else if (options->dtype == HST_F32)
+        remedy = "difference in f64, or invert fewer at a time";
+    return HST_FAIL(error, HST_INVALID,
+                    "at d %g the inverse's rounding error would pass %g of a series' size after "
+                    "%" PRId64 " values, and there are %" PRId64 "; %s",
+                    options->d, limit, safe, steps, remedy);
+}

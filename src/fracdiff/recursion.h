@@ -1,0 +1,32 @@
+/* The state of the inverse's recursion on one series, which starts from zeros. */
+#ifndef HST_FRACDIFF_RECURSION_H
+#define HST_FRACDIFF_RECURSION_H
+
+#include <hurstle/diff.h>
+
+typedef struct hst_recursion {
+    int64_t whole;
+    long double *latest; /* the latest ordinary difference of each order under `whole` */
+    int64_t lags;
+    double *weights; /* the remainder's, from lag 0 */
+    double *past;    /* whole differences, newest first from `newest` up to `room` */
+    int64_t newest;
+    int64_t room;
+} hst_recursion;
+
+/* For checked options, and series of 1 to `length` steps. Call hst_recursion_free on failure too;
+ * it accepts a zeroed `recursion`. */
+hst_status hst_recursion_create(const hst_diff_options *options, int64_t window, int64_t length,
+                                hst_recursion *recursion, hst_error *error);
+void hst_recursion_free(hst_recursion *recursion);
+
+/* Refuses `steps` differences in a row if their rounding would grow past the bound. */
+hst_status hst_recursion_check_growth(hst_recursion *recursion, const hst_diff_options *options,
+                                      int64_t steps, hst_error *error);
+
+/* Begins a series. Each step after it is a known level, or a difference, which gives its level. */
+void hst_recursion_restart(hst_recursion *recursion);
+void hst_recursion_take_level(hst_recursion *recursion, double level);
+double hst_recursion_take_difference(hst_recursion *recursion, double difference);
+
+#endif
