@@ -30,6 +30,14 @@ hst_status compute_open(compute *c, int64_t series, int64_t length, hst_dtype dt
     return info.has_f64 ? HST_OK : hst_device_open("cpu", &c->device, error);
 }
 
+hst_status compute_open_cpu(compute *c, const char *command, hst_error *error)
+{
+    const char *name = c->device_name;
+    if (name && (strncmp(name, "cuda", 4) == 0 || strncmp(name, "opencl", 6) == 0))
+        return FAIL(error, HST_UNSUPPORTED, "%s runs only on the CPU, not on %s", command, name);
+    return compute_open(c, 0, 0, HST_F64, error);
+}
+
 void compute_report(const compute *c, const char *method, int64_t values, hst_dtype dtype)
 {
     double seconds = clock_seconds() - c->started;

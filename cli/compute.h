@@ -29,6 +29,9 @@ void compute_start(compute *c);
 hst_status compute_open(compute *c, int64_t series, int64_t length, hst_dtype dtype,
                         hst_error *error);
 
+/* For a `command` that only the CPU does. Any other device that is named is refused. */
+hst_status compute_open_cpu(compute *c, const char *command, hst_error *error);
+
 /* With --verbose, says that `values` were made by `method`. */
 void compute_report(const compute *c, const char *method, int64_t values, hst_dtype dtype);
 

@@ -17,8 +17,8 @@ function(hurstle_add_objects name)
   endif()
 endfunction()
 
-# hurstle_add_vector_objects(name files...) compiles each file once for every vector level and
-# precision. numeric/lanes.h turns the definitions into types and symbol names.
+# hurstle_add_vector_objects(name [F64_ONLY] files...) compiles each file once for every vector level
+# and precision. numeric/lanes.h turns the definitions into types and symbol names.
 set(HURSTLE_LEVELS baseline)
 set(HURSTLE_BYTES_baseline 16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -30,10 +30,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 function(hurstle_add_vector_objects name)
+  cmake_parse_arguments(VECTOR "F64_ONLY" "" "" ${ARGN})
+  set(precisions 32 64)
+  if(VECTOR_F64_ONLY)
+    set(precisions 64)
+  endif()
   foreach(level ${HURSTLE_LEVELS})
-    foreach(bits 32 64)
+    foreach(bits ${precisions})
       set(target ${name}_${level}_f${bits})
-      hurstle_add_objects(${target} ${ARGN})
+      hurstle_add_objects(${target} ${VECTOR_UNPARSED_ARGUMENTS})
       target_compile_definitions(${target} PRIVATE
         REAL_BITS=${bits} VECTOR_BYTES=${HURSTLE_BYTES_${level}} VARIANT=${level}_f${bits})
       # Scheduling interleaves the long, independent chains of unrolled vectors: 15% on fGn.

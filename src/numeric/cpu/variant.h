@@ -31,4 +31,11 @@ static inline int hst_variant_lanes(hst_variant variant)
     (((type *const[]){HST_VARIANTS(name)})[2 * (variant).level + ((variant).dtype == HST_F32)])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* The copies of a name from a file that is compiled with F64_ONLY, in the order of the levels. */
+#if defined(__x86_64__)
+#define HST_F64_VARIANTS(name) name##_baseline_f64, name##_avx2_f64, name##_avx512_f64
+#else
+#define HST_F64_VARIANTS(name) name##_baseline_f64
+#endif
+
 #endif

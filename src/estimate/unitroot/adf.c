@@ -1,0 +1,147 @@
+/* The augmented Dickey-Fuller test (Said and Dickey, 1984): the t-statistic of g in
+ *
+ *     x[t] - x[t-1] = a + b t + g x[t-1] + sum over j = 1..q of c[j] (x[t-j] - x[t-j-1]) + e[t].
+ *
+ * A search for q compares every model on the rows that the longest one has, and the chosen model is
+ * then fitted on all of its own. p-values are MacKinnon's (1994) asymptotic ones. */
+#include "estimate/unitroot/tests.h"
+
+#include "base/size.h"
+
+/* The standard normal's 95th percentile. */
+static const double NORMAL_95 = 1.6448536269514722;
+
+/* p is the normal distribution function of a polynomial in the statistic, from `lowest` to
+ * `highest`. */
+static const struct response {
+    double lowest;
+    double join;
+    double highest;
+    double below[4];
+    double above[4];
+} responses[] = {
+    // clang-format off
+    [HST_REGRESSION_NONE] = {-19.04, -1.04, INFINITY,
+        {0.6344, 1.2378, 0.032496}, {0.4797, 0.93557, -0.06999, 0.033066}},
+    [HST_REGRESSION_CONSTANT] = {-18.83, -1.61, 2.74,
+        {2.1659, 1.4412, 0.038269}, {1.7339, 0.93202, -0.12745, -0.010368}},
+    [HST_REGRESSION_TREND] = {-16.18, -2.89, 0.7,
+        {3.2512, 1.6047, 0.049588}, {2.5261, 0.61654, -0.37956, -0.060285}},
+    // clang-format on
+};
+
+static double p_value_of(double statistic, hst_regression regression)
+{
+    const struct response *response = &responses[regression];
+    if (statistic < response->lowest)
+        return 0;
+    if (statistic > response->highest)
+        return 1;
+    const double *c = statistic <= response->join ? response->below : response->above;
+    double normal = c[0] + statistic * (c[1] + statistic * (c[2] + statistic * c[3]));
+    return erfc(-normal * M_SQRT1_2) / 2;
+}
+
+double hst_adf_critical(void)
+{
+    const double *c = responses[HST_REGRESSION_CONSTANT].below;
+    return (sqrt(c[1] * c[1] - 4 * c[2] * (c[0] + NORMAL_95)) - c[1]) / (2 * c[2]);
+}
+
+/* Negative if even no lags are too many. The second bound leaves a degree of freedom. */
+static int64_t lag_limit(const hst_unitroot_options *options, int64_t count)
+{
+    return hst_min(count / 2 - hst_regression_terms(options->regression) - 1, (count + 1) / 2 - 2);
+}
+
+static int64_t lags_wanted(const hst_unitroot_options *options, int64_t count)
+{
+    if (options->lag_rule == HST_LAGS_FIXED || options->lags > 0)
+        return options->lags;
+    int64_t schwert = (int64_t)ceil(12 * pow((double)count / 100, 0.25));
+    return hst_max(0, hst_min(schwert, lag_limit(options, count)));
+}
+
+int64_t hst_adf_most_lags(const hst_unitroot_options *options, int64_t count)
+{
+    int64_t lags = lags_wanted(options, count);
+    return lags <= lag_limit(options, count) ? lags : 0;
+}
+
+static int64_t rank_through(const hst_nested_fit *fit, int64_t column)
+{
+    int64_t rank = 0;
+    for (int64_t i = 0; i <= column; i++)
+        rank += fit->independent[i];
+    return rank;
+}
+
+/* Of a regressor, in the model that ends with it. */
+static double t_statistic(const hst_design *design, int64_t column)
+{
+    const hst_nested_fit *fit = &design->fit;
+    double freedom = (double)(hst_design_rows(design) - rank_through(fit, column));
+    return fit->projections[column] / sqrt(fit->residuals[column] / freedom);
+}
+
+static int64_t last_significant_lag(const hst_design *design)
+{
+    int64_t lag = design->lags;
+    while (lag > 0 && fabs(t_statistic(design, design->terms + lag)) < NORMAL_95)
+        lag--;
+    return lag;
+}
+
+static int64_t most_informative_lag(const hst_design *design, hst_lag_rule rule)
+{
+    double rows = (double)hst_design_rows(design);
+    double price = rule == HST_LAGS_BIC ? log(rows) : 2;
+    double penalty = 0;
+    double least = INFINITY;
+    int64_t best = 0;
+    for (int64_t lag = 0; lag <= design->lags; lag++) {
+        int64_t column = design->terms + lag;
+        if (lag > 0 && !design->fit.independent[column])
+            continue;
+        penalty += price;
+        double criterion = rows * log(design->fit.residuals[column]) + penalty;
+        if (criterion < least) {
+            least = criterion;
+            best = lag;
+        }
+    }
+    return best;
+}
+
+static bool fits_exactly(const hst_design *design)
+{
+    return design->fit.residuals[design->fit.regressors - 1] == 0;
+}
+
+hst_unitroot_result hst_adf(const hst_unitroot_options *options, const hst_sample *sample,
+                            hst_design *design)
+{
+    int64_t lags = lags_wanted(options, sample->count);
+    if (lags > lag_limit(options, sample->count))
+        return hst_untested(HST_SERIES_TOO_SHORT);
+    hst_design_start(design, sample, hst_regression_terms(options->regression), lags);
+    if (options->lag_rule != HST_LAGS_FIXED) {
+        hst_design_fit(design, false);
+        if (fits_exactly(design))
+            return hst_untested(HST_SERIES_DEGENERATE);
+        hst_design_shorten(design, options->lag_rule == HST_LAGS_TSTAT
+                                       ? last_significant_lag(design)
+                                       : most_informative_lag(design, options->lag_rule));
+    }
+    hst_design_fit(design, true);
+    int64_t level = design->fit.regressors - 1;
+    if (fits_exactly(design) || !design->fit.independent[level])
+        return hst_untested(HST_SERIES_DEGENERATE);
+    double statistic = t_statistic(design, level);
+    return (hst_unitroot_result){
+        .statistic = statistic,
+        .p_value = p_value_of(statistic, options->regression),
+        .lags = design->lags,
+        .nobs = hst_design_rows(design),
+    };
+}

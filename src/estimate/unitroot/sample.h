@@ -1,0 +1,26 @@
+/* A caller's series, as the tests take them. */
+#ifndef HST_ESTIMATE_UNITROOT_SAMPLE_H
+#define HST_ESTIMATE_UNITROOT_SAMPLE_H
+
+#include <hurstle/array.h>
+
+/* Finite values of moderate size, one after another. */
+typedef struct hst_sample {
+    const double *values;
+    int64_t count;
+    double noise; /* variation with a root mean square up to this may be mere rounding */
+} hst_sample;
+
+/* Checks a caller's series and gives them as a matrix in host memory. If they had to be copied,
+ * `copy` is that memory, which the caller frees, on failure too. */
+hst_status hst_sample_rows(const hst_array *series, hst_array *rows, void **copy, hst_error *error);
+
+/* Reads a row into `room`, scaled by a power of two so that its squares stay in range. */
+hst_series_status hst_sample_read(const hst_array *rows, int64_t row, bool skip_missing,
+                                  double *room, hst_sample *sample);
+
+/* How many threads to use on `tasks` tasks when each thread holds a few copies of `values` values.
+ */
+int hst_sample_workers(int64_t tasks, int64_t values);
+
+#endif
