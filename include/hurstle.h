@@ -7,6 +7,7 @@
 #include <hurstle/cache.h>
 #include <hurstle/device.h>
 #include <hurstle/diff.h>
+#include <hurstle/estimate.h>
 #include <hurstle/module.h>
 #include <hurstle/order.h>
 #include <hurstle/pipeline.h>

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "numeric/cpu/fft.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,23 +25,62 @@ static void separate(double (*terms)[2], int64_t half, const hst_turns *turns)
     }
 }
 
-hst_status hst_real_fft(double *values, int64_t size, hst_error *error)
+/* Undoes `separate`, and leaves conj Z / half, whose forward transform is the samples' conjugate.
+ */
+static void join(double (*terms)[2], int64_t half, const hst_turns *turns)
 {
-    hst_fft fft = {0};
-    hst_turns turns = {0};
-    double *work = hst_allocate(size, sizeof *work);
-    if (!work)
+    double scale = 0.5 / (double)half;
+    for (int64_t k = 0; k <= half / 2; k++) {
+        double *low = terms[k];
+        double *high = terms[half - k];
+        hst_complex even = {(low[0] + high[0]) * scale, (high[1] - low[1]) * scale};
+        hst_complex odd = {(low[0] - high[0]) * scale, -(low[1] + high[1]) * scale};
+        odd = hst_complex_multiply(odd, hst_turns_at(turns, k));
+        low[0] = even.re + odd.im;
+        low[1] = even.im - odd.re;
+        high[0] = even.re - odd.im;
+        high[1] = -even.im - odd.re;
+    }
+}
+
+hst_status hst_real_plan_create(int64_t size, hst_real_plan *plan, hst_error *error)
+{
+    *plan = (hst_real_plan){.size = size, .work = hst_allocate(size, sizeof(double))};
+    if (!plan->work)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for an FFT of %" PRId64 " values",
                         size);
-    hst_status status = hst_fft_create(size / 2, HST_F64, &fft, error);
+    HST_TRY(hst_fft_create(size / 2, HST_F64, &plan->fft, error));
+    return hst_turns_create(size, &plan->turns, error);
+}
+
+void hst_real_plan_free(hst_real_plan *plan)
+{
+    hst_turns_free(&plan->turns);
+    hst_fft_free(&plan->fft);
+    free(plan->work);
+    *plan = (hst_real_plan){0};
+}
+
+void hst_real_plan_forward(const hst_real_plan *plan, double *values)
+{
+    hst_fft_forward(&plan->fft, values, plan->work);
+    separate((double(*)[2])values, plan->size / 2, &plan->turns);
+}
+
+void hst_real_plan_inverse(const hst_real_plan *plan, double *values)
+{
+    join((double(*)[2])values, plan->size / 2, &plan->turns);
+    hst_fft_forward(&plan->fft, values, plan->work);
+    for (int64_t j = 1; j < plan->size; j += 2)
+        values[j] = -values[j];
+}
+
+hst_status hst_real_fft(double *values, int64_t size, hst_error *error)
+{
+    hst_real_plan plan;
+    hst_status status = hst_real_plan_create(size, &plan, error);
     if (status == HST_OK)
-        status = hst_turns_create(size, &turns, error);
-    if (status == HST_OK) {
-        hst_fft_forward(&fft, values, work);
-        separate((double(*)[2])values, size / 2, &turns);
-    }
-    hst_turns_free(&turns);
-    hst_fft_free(&fft);
-    free(work);
+        hst_real_plan_forward(&plan, values);
+    hst_real_plan_free(&plan);
     return status;
 }

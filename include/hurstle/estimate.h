@@ -1,0 +1,82 @@
+/* Estimates of memory and roughness, for many series at once. docs/estimation.md has each method's
+ * formula, bias and error. */
+#ifndef HURSTLE_ESTIMATE_H
+#define HURSTLE_ESTIMATE_H
+
+#include <hurstle/array.h>
+
+HST_BEGIN_DECLS
+
+enum {
+    HST_ESTIMATE_FEWEST_VALUES = 32,
+    HST_ESTIMATE_MAX_ORDER = 8,
+    HST_ESTIMATE_CURVE_POINTS = 200,
+};
+
+typedef enum hst_estimator {
+    HST_ESTIMATOR_WHITTLE = 0,       /* Whittle's likelihood of fGn */
+    HST_ESTIMATOR_WHITTLE_NOISE = 1, /* the same, with white noise on the values as given */
+    HST_ESTIMATOR_ARFIMA = 2,        /* Whittle's likelihood of ARFIMA(p, d, q) */
+    HST_ESTIMATOR_LW = 3,            /* local Whittle */
+    HST_ESTIMATOR_ELW = 4,           /* two-step exact local Whittle */
+    HST_ESTIMATOR_GPH = 5,           /* regression on the log periodogram */
+    HST_ESTIMATOR_SPERIO = 6,        /* the same on a smoothed periodogram */
+    HST_ESTIMATOR_DFA = 7,           /* detrended fluctuation analysis */
+    HST_ESTIMATOR_RS = 8,            /* corrected rescaled range */
+    HST_ESTIMATOR_VARIOGRAM = 9,
+} hst_estimator;
+
+/* Static text such as "whittle-noise"; NULL for no such method. Thread-safe. */
+HST_API const char *hst_estimator_name(hst_estimator method);
+
+typedef struct hst_estimate_options {
+    size_t size; /* sizeof(hst_estimate_options) */
+    hst_estimator method;
+    bool increments;   /* estimate from the differences of the values, as paths and prices need */
+    bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
+    int64_t bandwidth; /* frequencies, from 3. 0 is n^0.65 for LW and ELW, and n^0.5 for GPH and
+                          Sperio; other methods take none */
+    int32_t ar_order;  /* ARFIMA's p and q, up to HST_ESTIMATE_MAX_ORDER */
+    int32_t ma_order;
+} hst_estimate_options;
+
+/* A real that the method does not give is NaN, as all are unless the status is HST_SERIES_OK. */
+typedef struct hst_estimate_result {
+    hst_series_status status;
+    bool at_bound;     /* d is at an end of the range that the method searches */
+    bool path_warning; /* local Whittle puts d over 1/2, as for a path that needs `increments` */
+    int64_t n;         /* values used, after skipping and differencing */
+    double d;
+    double hurst; /* d + 1/2, or NaN outside (0, 1) */
+    double se;    /* the standard error of both */
+    double noise; /* HST_ESTIMATOR_WHITTLE_NOISE: the noise's standard deviation */
+    /* (1 - ar[0] B - ...) (1 - B)^d x = (1 + ma[0] B + ...) e, and their standard errors */
+    double ar[HST_ESTIMATE_MAX_ORDER];
+    double ar_se[HST_ESTIMATE_MAX_ORDER];
+    double ma[HST_ESTIMATE_MAX_ORDER];
+    double ma_se[HST_ESTIMATE_MAX_ORDER];
+} hst_estimate_result;
+
+/* What a method fitted, for logarithmic axes. A long periodogram is averaged in bands. */
+typedef struct hst_estimate_curve {
+    int32_t points;     /* 0 unless the status is HST_SERIES_OK */
+    const char *x_name; /* static text for the axes, such as "frequency" */
+    const char *y_name;
+    double x[HST_ESTIMATE_CURVE_POINTS];
+    double observed[HST_ESTIMATE_CURVE_POINTS];
+    double fitted[HST_ESTIMATE_CURVE_POINTS];
+} hst_estimate_curve;
+
+/* Estimates from each row of `series`, which is f32 or f64 with the shape (series, length) or
+ * (length), with any strides, on any device. The caller owns `results` and `curves`, which have
+ * room for one a series; `curves` may be NULL. A series with no estimate gets a status of its own,
+ * and does not fail the call. A result does not depend on the other series or on the threads.
+ *
+ * The work is done in f64 on the CPU's threads. Blocking and thread-safe. */
+HST_API hst_status hst_estimate_run(const hst_estimate_options *options, const hst_array *series,
+                                    hst_estimate_result *results, hst_estimate_curve *curves,
+                                    hst_error *error);
+
+HST_END_DECLS
+
+#endif

@@ -1,0 +1,57 @@
+/* What an estimator is given, and the table of estimators. */
+#ifndef HST_ESTIMATE_MEMORY_METHOD_H
+#define HST_ESTIMATE_MEMORY_METHOD_H
+
+#include "numeric/cpu/sums.h"
+#include "numeric/fourier.h"
+
+#include <hurstle/estimate.h>
+
+/* A series and its periodogram. Index j is the frequency 2 pi (j + 1) / length. */
+typedef struct hst_prepared {
+    hst_estimate_options options;
+    const hst_sums *sums;
+    int64_t length;
+    int64_t frequencies; /* those that the method uses, which may be none */
+    double *values;      /* less their mean, and divided by `unit` so that no square overflows */
+    double unit;
+    double *power;       /* |X[j + 1]|^2 / length, whose mean is the variance of `values` */
+    double least_power;  /* anything below it is rounding */
+    hst_fourier fourier; /* gives the terms from 0 to frequencies + 1, or to length / 2 */
+} hst_prepared;
+
+typedef struct hst_method {
+    const char *name;
+    /* It uses length^bandwidth_power frequencies: 0 for none, and 1 for all up to pi. */
+    double bandwidth_power;
+    /* Makes tables and scratch for a sample's options and length. After a failure they may still
+     * be destroyed. A method with no `destroy` has one allocation, or with no `create`, none. */
+    hst_status (*create)(const hst_prepared *sample, void **tables, hst_error *error);
+    void (*destroy)(void *tables);
+    /* Sets d and whatever else it knows, and the curve unless it is NULL. */
+    hst_series_status (*estimate)(const hst_prepared *sample, void *tables,
+                                  hst_estimate_result *result, hst_estimate_curve *curve);
+} hst_method;
+
+extern const hst_method hst_method_whittle;
+extern const hst_method hst_method_whittle_noise;
+extern const hst_method hst_method_arfima;
+extern const hst_method hst_method_lw;
+extern const hst_method hst_method_elw;
+extern const hst_method hst_method_gph;
+extern const hst_method hst_method_sperio;
+extern const hst_method hst_method_dfa;
+extern const hst_method hst_method_rs;
+extern const hst_method hst_method_variogram;
+
+/* NULL for no such method. */
+const hst_method *hst_method_of(hst_estimator estimator);
+
+/* Copies a caller's options, and refuses those that make no sense. */
+hst_status hst_estimate_options_read(const hst_estimate_options *given,
+                                     hst_estimate_options *options, hst_error *error);
+
+/* For `create`: a struct of `bytes` that ends in an array of `count` doubles, not cleared. */
+hst_status hst_tables_allocate(size_t bytes, int64_t count, void **tables, hst_error *error);
+
+#endif
