@@ -32,16 +32,16 @@ typedef struct hst_order_options {
  * the status is HST_SERIES_OK, only `window` and `rows` are known, and the reals are NaN. */
 typedef struct hst_order_result {
     hst_series_status status;
+    bool whole_first;    /* set when d > 1 */
+    bool memory_warning; /* ADF passes, yet the memory is 1/2 or more: usual for prices */
     double d;
     int64_t window;
-    bool whole_first;   /* set when d > 1 */
     int64_t rows;       /* those tested: all but the first window - 1, and one fewer when d > 1 */
     double correlation; /* of the result with the original, on those rows */
     hst_unitroot_result adf;
     hst_unitroot_result kpss;
-    double memory;       /* the result's own order of integration, as estimated */
-    double memory_se;    /* its standard error */
-    bool memory_warning; /* ADF passes, yet the memory is 1/2 or more: usual for prices */
+    double memory;    /* the result's own order of integration, as estimated */
+    double memory_se; /* its standard error */
 } hst_order_result;
 
 /* Point i is d = i / 100. A point that cannot be tested is NaN. */

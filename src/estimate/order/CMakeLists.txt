@@ -1,0 +1,1 @@
+hurstle_add_objects(hurstle_order criterion.c order.c scan.c)

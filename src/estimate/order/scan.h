@@ -1,0 +1,31 @@
+/* The search for the least order, a group of series at a time. */
+#ifndef HST_ESTIMATE_ORDER_SCAN_H
+#define HST_ESTIMATE_ORDER_SCAN_H
+
+#include <hurstle/diff.h>
+
+#include "estimate/order/criterion.h"
+
+/* The series of a group go through the orders together, and so share each order's plan. */
+enum { HST_SCAN_MOST_SERIES = 32 };
+
+/* One thread's memory. */
+typedef struct hst_scan {
+    hst_order_options options;
+    hst_judge judge;
+    double *series; /* a group's values */
+    double *result; /* one series, differenced */
+    hst_diff *plan;
+    hst_diff_options planned;
+} hst_scan;
+
+/* False if memory runs out. Either way, or when zeroed, `scan` may be freed. */
+bool hst_scan_create(const hst_order_options *options, int64_t most_series, int64_t length,
+                     hst_scan *scan);
+void hst_scan_free(hst_scan *scan);
+
+/* Scans the rows of a matrix in host memory. `curves` may be NULL. */
+hst_status hst_scan_group(hst_scan *scan, const hst_array *rows, hst_order_result *results,
+                          hst_order_curve *curves, hst_error *error);
+
+#endif
