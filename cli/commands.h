@@ -6,6 +6,7 @@
 
 hst_status command_simulate(char **words, hst_error *error);
 hst_status command_diff(char **words, hst_error *error);
+hst_status command_estimate(char **words, hst_error *error);
 hst_status command_unitroot(char **words, hst_error *error);
 hst_status command_compile(char **words, hst_error *error);
 hst_status command_verify(char **words, hst_error *error);

@@ -18,6 +18,7 @@ static const struct {
 } commands[] = {
     {"simulate", "simulate paths of a model", command_simulate},
     {"diff", "fractionally difference the series in a CSV or NPY file", command_diff},
+    {"estimate", "estimate the memory or roughness of the series in a file", command_estimate},
     {"unitroot", "test the series in a file for a unit root, or for stationarity",
      command_unitroot},
     {"compile", "translate stages to CUDA, OpenCL or C, or embed them in a header",
