@@ -1,4 +1,7 @@
 hurstle_add_test(fft DEVICES LIBRARIES hurstle_oracles)
+hurstle_add_test(fourier LIBRARIES hurstle_oracles)
+hurstle_add_test(minimise)
+hurstle_add_test(zeta)
 
 hurstle_add_test(random DEVICES LIBRARIES hurstle_oracles)
 set(HURSTLE_INTO test_random)
