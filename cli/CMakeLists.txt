@@ -10,5 +10,7 @@ if(PNG_FOUND)
 endif()
 
 add_executable(hurstle main.c)
+add_executable(hurstle::command ALIAS hurstle)
+set_target_properties(hurstle PROPERTIES EXPORT_NAME command)
 target_link_libraries(hurstle PRIVATE hurstle_cli)
 set_target_properties(hurstle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

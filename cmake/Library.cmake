@@ -1,5 +1,6 @@
 # How the folders under src/ add their code to libhurstle.
 
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 
 add_library(hurstle_internal INTERFACE)
@@ -75,10 +76,15 @@ function(hurstle_finish_library)
   add_library(hurstle_static STATIC ${objects})
   foreach(target hurstle_shared hurstle_static)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME hurstle LINKER_LANGUAGE C)
-    target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+    target_include_directories(${target} INTERFACE
+      $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${target} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
   endforeach()
-  set_target_properties(hurstle_shared PROPERTIES
+  add_library(hurstle::hurstle ALIAS hurstle_shared)
+  add_library(hurstle::static ALIAS hurstle_static)
+  set_target_properties(hurstle_static PROPERTIES EXPORT_NAME static)
+  set_target_properties(hurstle_shared PROPERTIES EXPORT_NAME hurstle
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   # Worker threads and fork handlers outlive a dlclose, so their code must too.
   target_link_options(hurstle_shared PRIVATE LINKER:-z,nodelete)

@@ -4,7 +4,7 @@
 #
 # Compiles each Stage C file when `target` is built, and embeds the code in it. For blur.c the
 # target's sources may then include "blur_stages.h", which has a typed wrapper for each stage. With
-# VERIFY the build fails on anything that is not proved. It runs the executable target `hurstle`.
+# VERIFY the build fails on anything that is not proved. It runs the target hurstle::command.
 
 cmake_policy(PUSH)
 if(POLICY CMP0116)
@@ -59,9 +59,9 @@ function(hurstle_add_stages target)
     file(CONFIGURE OUTPUT ${folder}/${prefix}_stages.c
       CONTENT "#define ${guard}_STAGES_DEFINE_IMAGE\n#include \"${prefix}_stages.h\"\n")
     add_custom_command(OUTPUT ${header}
-      COMMAND hurstle compile ${file} --emit header --prefix ${prefix} ${flags} -o ${header}
+      COMMAND hurstle::command compile ${file} --emit header --prefix ${prefix} ${flags} -o ${header}
         --depfile ${header}.d
-      DEPENDS hurstle ${file} ${depfile}
+      DEPENDS hurstle::command ${file} ${depfile}
       COMMENT "Compiling the stages of ${stem}" VERBATIM)
     target_sources(${target} PRIVATE ${header} ${folder}/${prefix}_stages.c)
   endforeach()
