@@ -1,5 +1,5 @@
 # All but main.c is a library, so that the tests can call it. Only the public headers are in reach.
-file(GLOB sources CONFIGURE_DEPENDS *.c formats/*.c io/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c diff/*.c formats/*.c io/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(hurstle_cli STATIC ${sources})
 target_include_directories(hurstle_cli PUBLIC .)

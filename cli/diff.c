@@ -1,229 +1,185 @@
-#include "allocate.h"
 #include "arguments.h"
 #include "commands.h"
-#include "compute.h"
-#include "filter.h"
+#include "diff/filter.h"
+#include "diff/whole.h"
+#include "formats/number.h"
 #include "report.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define WARMUP_CHOICES "nan|partial|drop"
-enum { UNSET = -1, WARMUP_NAN, WARMUP_PARTIAL, WARMUP_DROP };
-
-typedef struct job {
-    word_list operands;
-    reading how;
-    hst_diff_options options;
-    bool has_d;
-    int warmup;
-    int missing;
-    int method;
-    compute on;
-    destination where;
-
-    source from;
-    sink to;
-    filter_job filter;
-} job;
-
-static hst_status check_flags(job *j, hst_error *error)
+static hst_status read_order(diff_job *job, const char *order, hst_error *error)
 {
-    const hst_diff_options *options = &j->options;
-    if (j->operands.count == 0)
-        return FAIL(error, HST_INVALID, "diff needs a file, or - for standard input");
-    if (!j->has_d)
-        return FAIL(error, HST_INVALID, "diff needs the order, such as --d 0.4");
-    if ((options->threshold > 0) + (options->window > 0) + options->expanding > 1)
-        return FAIL(error, HST_INVALID, "give only one of --threshold, --window and --expanding");
-    if (j->warmup == UNSET)
-        j->warmup = options->expanding ? WARMUP_PARTIAL : WARMUP_NAN;
-    if (options->expanding && j->warmup != WARMUP_PARTIAL)
-        return FAIL(error, HST_INVALID,
-                    "with --expanding every result is a partial sum; leave out --warmup");
+    if (!order && !job->fit_path)
+        return FAIL(error, HST_INVALID, "diff needs the order: --d 0.4, --d auto or --fit FILE");
+    job->is_auto = order && strcmp(order, "auto") == 0;
+    if (order && !job->is_auto &&
+        !(number_parse(order, &job->options.d) && isfinite(job->options.d)))
+        return FAIL(error, HST_INVALID, "--d must be a finite number or auto, not '%s'", order);
     return HST_OK;
 }
 
-static hst_status too_short(const job *j, int64_t length, hst_error *error)
+static hst_status check_flags(const diff_job *job, bool has_order, hst_error *error)
 {
-    return FAIL(error, HST_INVALID,
-                "%s: the window is %" PRId64 " values and the series has only %" PRId64
-                "; give a %s, or --warmup partial or --expanding",
-                j->from.in.name, j->filter.window, length,
-                j->options.window ? "shorter --window" : "larger --threshold or a --window");
-}
-
-/* The row of a CSV column's first result, or the row count if it has none. */
-static int64_t first_full_row(const job *j, int64_t series)
-{
-    const table *csv = &j->from.csv;
-    int64_t seen = 0;
-    for (int64_t row = 0; row < csv->row_count; row++) {
-        bool is_filled = j->filter.missing == MISSING_FFILL && seen > 0;
-        seen += is_filled || !isnan(csv->values[row * csv->series_count + series]);
-        if (seen == j->filter.window)
-            return row;
-    }
-    return csv->row_count;
-}
-
-/* Gaps lengthen a warm-up, but only in CSV is that known before the writing starts. */
-static int64_t rows_to_drop(const job *j)
-{
-    if (j->warmup != WARMUP_DROP)
-        return 0;
-    if (!j->from.is_csv || j->filter.missing == MISSING_PROPAGATE)
-        return j->filter.window - 1;
-    int64_t rows = j->from.csv.row_count;
-    for (int64_t series = 0; series < j->from.csv.series_count; series++)
-        rows = lesser(rows, first_full_row(j, series));
-    return rows;
-}
-
-static hst_status plan(job *j, hst_error *error)
-{
-    static const hst_diff_method methods[] = {HST_DIFF_AUTO, HST_DIFF_DIRECT, HST_DIFF_FFT};
-    const npy_header *layout = &j->from.layout;
-    filter_job *filter = &j->filter;
-    j->options.warmup = HST_WARMUP_PARTIAL;
-    j->options.method = methods[j->method];
-    j->options.dtype = layout->dtype;
-    j->options.length = npy_length(layout);
-    /* Weights past the series' length meet no value, and would only cost memory and time. */
-    if (j->warmup == WARMUP_PARTIAL)
-        j->options.window = lesser(j->options.window, j->options.length);
-    TRY(hst_diff_window(&j->options, &filter->window, error));
-    filter->warmup = j->warmup == WARMUP_PARTIAL ? 0 : filter->window - 1;
-    if (j->options.length <= filter->warmup)
-        return too_short(j, j->options.length, error);
-    if (j->missing == UNSET)
-        j->missing = j->from.is_csv ? MISSING_SKIP : MISSING_PROPAGATE;
-    filter->missing = (missing_rule)j->missing;
-    filter->dropped = rows_to_drop(j);
-    TRY(compute_open(&j->on, npy_series_count(layout), npy_length(layout), layout->dtype, error));
-    filter->device = j->on.device;
-    return hst_diff_create(j->on.device, &j->options, &filter->plan, error);
-}
-
-static void put_label(const void *context, csv_writer *writer, int64_t time)
-{
-    const job *j = context;
-    int64_t row = j->filter.dropped + time;
-    if (j->from.is_csv)
-        csv_put_text(writer, table_label(&j->from.csv, row));
-    else
-        csv_put_number(writer, (double)row, HST_F64);
-}
-
-static void put_name(const void *context, csv_writer *writer, int64_t series)
-{
-    const job *j = context;
-    char name[SOURCE_TEXT_SIZE];
-    csv_put_text(writer, source_series_name(&j->from, series, name));
-}
-
-static hst_status open_sink(job *j, hst_error *error)
-{
-    npy_header layout = j->from.layout;
-    layout.shape[layout.rank - 1] -= j->filter.dropped;
-    const captions csv = {
-        .context = j,
-        .label_name = j->from.is_csv ? j->from.csv.label_name : "index",
-        .put_label = put_label,
-        .put_name = put_name,
-        .unbounded = j->from.is_csv,
+    const hst_diff_options *options = &job->options;
+    int windows = (options->threshold > 0) + (options->window > 0) + options->expanding;
+    const struct {
+        bool holds;
+        const char *message;
+    } clashes[] = {
+        {windows > 1, "give only one of --threshold, --window and --expanding"},
+        {options->expanding && job->warmup != UNSET && job->warmup != WARMUP_PARTIAL,
+         "with --expanding every result is a partial sum; leave out --warmup"},
+        {job->fit_path && (has_order || windows > 0 || options->whole_first),
+         "--fit has the order and the window; leave out --d, --threshold, --window, --expanding "
+         "and --whole-first"},
+        {job->is_auto && (options->threshold > 0 || options->expanding),
+         "--d auto tests every d on the same rows, so it takes --window, not --threshold or "
+         "--expanding"},
+        {job->is_auto && job->is_inverse,
+         "--inverse needs the order that was found; save it with --save-fit, and give --fit"},
+        {!job->is_auto && (job->criterion != UNSET || job->fit_until),
+         "--criterion and --fit-until need --d auto"},
+        {job->history_path && !job->is_inverse,
+         "--history needs --inverse; to difference new rows, put the earlier ones before them"},
     };
-    return sink_open(&j->to, &j->where, &layout, &csv, error);
+    for (size_t i = 0; i < COUNT_OF(clashes); i++)
+        if (clashes[i].holds)
+            return FAIL(error, HST_INVALID, "%s", clashes[i].message);
+    return HST_OK;
 }
 
-/* Some series with no result do not stop the others, but nothing is left empty without a word. */
-static hst_status report_barren(const job *j, const barren_series *barren, hst_error *error)
+static bool is_standard(const char *path)
 {
-    if (barren->count == 0)
-        return HST_OK;
-    bool all_short = barren->most_values <= j->filter.warmup;
-    if (all_short && barren->count == npy_series_count(&j->from.layout))
-        return barren->most_values > 0
-                   ? too_short(j, barren->most_values, error)
-                   : FAIL(error, HST_INVALID, "%s has no values", j->from.in.name);
-    char names[BARREN_LISTED * 64] = "";
-    for (int64_t i = 0; i < lesser(barren->count, BARREN_LISTED); i++) {
-        char name[SOURCE_TEXT_SIZE];
-        size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s%.60s", i ? ", " : "",
-                 source_series_name(&j->from, barren->first[i], name));
+    return strcmp(path, "-") == 0;
+}
+
+/* Only the result may take the input's place. Anything else would lose a file by a slip. */
+static hst_status check_paths(const diff_job *job, const char *file, hst_error *error)
+{
+    enum { INPUTS = 3 };
+    const char *const names[] = {"the input",  "--fit",      "--history",
+                                 "the result", "--save-fit", "--plot"};
+    const char *const paths[] = {file,
+                                 job->fit_path,
+                                 job->history_path,
+                                 job->where.path ? job->where.path : "-",
+                                 job->saved_fit_path,
+                                 job->plot_path};
+    for (size_t b = 0; b < COUNT_OF(paths); b++) {
+        for (size_t a = 0; a < b; a++) {
+            if (!paths[a] || !paths[b])
+                continue;
+            bool are_standard = is_standard(paths[a]) && is_standard(paths[b]);
+            if (are_standard && (a < INPUTS) == (b < INPUTS))
+                return FAIL(error, HST_INVALID, "%s and %s cannot both be standard %s", names[a],
+                            names[b], b < INPUTS ? "input" : "output; give -o FILE");
+            if (b >= INPUTS && !(a == 0 && b == INPUTS) && !is_standard(paths[a]) &&
+                !is_standard(paths[b]) && output_replaces(paths[b], paths[a]))
+                return FAIL(error, HST_INVALID, "%s and %s are both %s; give each its own file",
+                            names[a], names[b], paths[b]);
+        }
     }
-    notice("%s: no results for %" PRId64 " series (%s%s): %s of %" PRId64 "%s", j->from.in.name,
-           barren->count, names, barren->count > BARREN_LISTED ? ", ..." : "",
-           all_short ? "too few values for the window" : "a value is missing from every window",
-           j->filter.window, all_short ? "" : "; --missing skip passes over gaps");
     return HST_OK;
 }
 
-static hst_status run(job *j, hst_error *error)
+static void settle_options(diff_job *job, int method)
 {
-    compute_start(&j->on);
-    TRY(check_flags(j, error));
-    TRY(source_open(&j->from, j->operands.words[0], &j->how, error));
-    TRY(plan(j, error));
-    TRY(open_sink(j, error));
-    barren_series barren;
-    TRY(filter_run(&j->filter, &barren, error));
-    TRY(report_barren(j, &barren, error));
-    TRY(sink_commit(&j->to, error));
-
-    const npy_header *layout = &j->from.layout;
-    char method[80];
-    snprintf(method, sizeof method, "window %" PRId64 ", %s", j->filter.window,
-             hst_diff_method_name(j->filter.plan));
-    compute_report(&j->on, method, npy_series_count(layout) * npy_length(layout), layout->dtype);
-    return HST_OK;
+    hst_diff_options *options = &job->options;
+    const npy_header *layout = &job->from.layout;
+    job->count = npy_series_count(layout);
+    job->criterion = job->criterion == UNSET ? HST_CRITERION_ADF : job->criterion;
+    options->warmup = job->warmup == WARMUP_PARTIAL ? HST_WARMUP_PARTIAL : HST_WARMUP_DEFAULT;
+    options->method = (hst_diff_method)method;
+    options->dtype = layout->dtype;
+    options->length = npy_length(layout);
+    options->missing = job->from.is_csv ? HST_MISSING_SKIP : HST_MISSING_PROPAGATE;
+    if (job->missing != UNSET)
+        options->missing = (hst_missing)job->missing;
 }
+
+static hst_status run(diff_job *job, const word_list *operands, const char *order, int method,
+                      hst_error *error)
+{
+    compute_start(&job->on);
+    if (operands->count == 0)
+        return FAIL(error, HST_INVALID, "diff needs a file, or - for standard input");
+    TRY(read_order(job, order, error));
+    TRY(check_flags(job, order, error));
+    TRY(check_paths(job, operands->words[0], error));
+    TRY(source_open(&job->from, operands->words[0], &job->how, error));
+    settle_options(job, method);
+    bool is_whole =
+        job->is_auto || job->is_inverse || job->fit_path || job->saved_fit_path || job->plot_path;
+    return is_whole ? whole_run(job, error) : filter_run(job, error);
+}
+
+static const char description[] =
+    "Fractionally differences each column of a CSV file, or each series along the last axis of an\n"
+    "NPY file, or undoes that. FILE is - for standard input. For example:\n\n"
+    "  hurstle diff prices.csv --d 0.4 --log -o features.csv\n"
+    "  hurstle diff prices.csv --d auto --log --save-fit fit.json -o features.csv\n"
+    "  hurstle diff forecasts.csv --fit fit.json --inverse --history prices.csv";
 
 hst_status command_diff(char **words, hst_error *error)
 {
-    job j = {.options.size = sizeof j.options, .warmup = UNSET, .missing = UNSET};
-    j.filter = (filter_job){.from = &j.from, .to = &j.to};
+    diff_job j = {
+        .options.size = sizeof j.options, .warmup = UNSET, .missing = UNSET, .criterion = UNSET};
+    word_list operands = {0};
+    const char *order = NULL;
+    int method = HST_DIFF_AUTO;
     const flag flags[] = {
-        {"--d", "D", "the order: any real number", .given = &j.has_d, .number = &j.options.d},
+        {"--d", "D|auto", "the order: any real number, or each column's least stationary one",
+         .text = &order},
+        {"--fit", "FILE", "take the orders, windows and --log from a saved fit",
+         .text = &j.fit_path},
         {"--threshold", "X", "keep weights while |w| >= X (default 1e-4)",
          .positive = &j.options.threshold},
-        {"--window", "K", "keep K weights", .count = &j.options.window, .most = HST_MAX_WINDOW},
+        {"--window", "K", "keep K weights (default for auto: a quarter of the rows, up to 500)",
+         .count = &j.options.window, .most = HST_MAX_WINDOW},
         {"--expanding", NULL, "use every earlier value", .given = &j.options.expanding},
         {"--whole-first", NULL, "take floor(D) ordinary differences; cut only the rest's weights",
          .given = &j.options.whole_first},
         READING_FLAGS(&j.how),
-        {"--log", NULL, "take natural logarithms first", .given = &j.filter.log},
+        {"--log", NULL, "take natural logarithms first", .given = &j.options.log},
         {"--warmup", WARMUP_CHOICES, "the results before the window is full (default nan)",
          .choice = &j.warmup},
         {"--missing", MISSING_CHOICES, "default: skip for CSV, propagate for NPY",
          .choice = &j.missing},
         {"--method", "auto|direct|fft", "direct is causal bit for bit (default auto)",
-         .choice = &j.method},
+         .choice = &method},
+        {"--criterion", CRITERION_CHOICES, "what --d auto must pass (default adf)",
+         .choice = &j.criterion},
+        {"--fit-until", "DATE|ROW", "--d auto sees no later row", .text = &j.fit_until},
+        {"--save-fit", "FILE", "write the orders and windows as JSON", .text = &j.saved_fit_path},
+        {"--inverse", NULL, "turn differences back into levels", .given = &j.is_inverse},
+        {"--history", "FILE", "the original levels, which --inverse starts from",
+         .text = &j.history_path},
+        {"--plot", "FILE.svg", "draw each series beside its difference", .text = &j.plot_path},
         DESTINATION_FLAGS(&j.where),
         COMPUTE_FLAGS(&j.on),
     };
     const syntax rules = {
         .command = "diff",
-        .usage = "FILE --d D [FLAGS]",
-        .description =
-            "Fractionally differences each column of a CSV file, or each series along the "
-            "last axis of an\nNPY file. FILE is - for standard input. For example:\n\n"
-            "  hurstle diff prices.csv --d 0.4 --log -o features.csv",
+        .usage = "FILE (--d D|auto | --fit FILE) [FLAGS]",
+        .description = description,
         .flags = flags,
         .flag_count = COUNT_OF(flags),
         .most_operands = 1,
     };
     bool helped = false;
-    hst_status status = arguments_parse(&rules, words, &j.operands, &helped, error);
+    hst_status status = arguments_parse(&rules, words, &operands, &helped, error);
     if (status == HST_OK && !helped)
-        status = run(&j, error);
-    hst_diff_free(j.filter.plan);
+        status = run(&j, &operands, order, method, error);
+    free(j.found.curves);
+    free(j.found.is_empty);
+    free(j.found.results);
+    free(j.each);
+    free(j.picked);
     sink_close(&j.to);
     source_close(&j.from);
     reading_free(&j.how);
-    word_list_free(&j.operands);
+    word_list_free(&operands);
     return status;
 }

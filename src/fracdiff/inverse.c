@@ -94,7 +94,7 @@ static hst_status check_beginning(const inversion *job, int64_t row, hst_error *
     return HST_FAIL(error, HST_INVALID,
                     "%sthe inverse needs %" PRId64 " levels before the first difference, and the "
                     "history has %" PRId64
-                    "; give more, or a partial warm-up if these are partial sums",
+                    "; give more, or --warmup partial if these are partial sums",
                     name, job->window - 1, levels);
 }
 
@@ -107,11 +107,12 @@ static hst_status check_warmup_is_there(const inversion *job, hst_error *error)
         earliest = hst_min(earliest, first_finite(hst_run_of_row(&job->in, row)));
     if (earliest == 0 || earliest < job->window - 1 || earliest == length || job->window == 1)
         return HST_OK;
-    return HST_FAIL(error, HST_INVALID,
-                    "the first %" PRId64 " differences are missing, as a warm-up is, and every "
-                    "level depends on them; give the original levels as history, or difference "
-                    "with a partial warm-up",
-                    earliest);
+    return HST_FAIL(
+        error, HST_INVALID,
+        "the first %" PRId64 " differences are missing, as a warm-up is, and every "
+        "level depends on them; give the original levels as history (--history), or difference "
+        "with partial sums (--warmup partial)",
+        earliest);
 }
 
 static hst_status check_row(const inversion *job, int64_t row, hst_error *error)

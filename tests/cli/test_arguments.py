@@ -85,7 +85,7 @@ def test_help_and_the_manual_list_the_same_flags(name):
         ("diff in.csv --d 1 --window 3 --threshold 0.1", "only one of"),
         ("diff in.csv --d 1 --threshold 0", "above 0"),
         ("diff in.csv --d 1 --expanding --warmup drop", "--warmup"),
-        ("diff in.csv --d 1 --missing guess", "skip|propagate|ffill|error"),
+        ("diff in.csv --d 1 --missing guess", "propagate|skip|ffill|error"),
         ("models fgm", "fgm"),
         ("devices cpu", "unexpected argument"),
     ],

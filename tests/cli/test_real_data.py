@@ -1,5 +1,6 @@
 """Public price files, which are kept beside the project in ../shared/data and not in it."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -47,3 +48,29 @@ def test_short_files_say_that_they_are():
     rows = rows_of(run("diff", DATA / "us_macro.csv", "--d 1 --column realgdp").stdout)
     assert rows[0] == ["year", "realgdp"]
     assert float(rows[2][1]) == 2778.801 - 2710.349
+
+
+@pytest.mark.parametrize(
+    ("name", "log"),
+    [
+        ("eia_brent_daily", True),
+        ("eia_wti_daily", False),
+        ("fred_wti_dots", True),
+        ("fred_dgs10_blanks", False),
+        ("ecb_eurofxref_1000", True),
+        ("nile_flow", False),
+        ("nile_minima", False),
+        ("us_macro", False),
+    ],
+)
+def test_from_a_file_to_features_and_back(name, log):
+    path = DATA / f"{name}.csv"
+    run("diff", path, "--d auto --save-fit fit.json -o features.csv", "--log" * log)
+    found = rows_of(run("diff features.csv --fit fit.json --inverse --history", path).stdout)
+    given = rows_of(run("diff", path, "--d 0").stdout)
+    orders = [column["d"] for column in json.loads(Path("fit.json").read_text())["columns"]]
+    assert sum(order is not None for order in orders) > 0.75 * len(orders)
+    assert [row[0] for row in found] == [row[0] for row in given]
+    for column, order in enumerate(orders, start=1):
+        if order is not None:
+            assert_close(numbers_of(found, column), numbers_of(given, column), 1e-9)

@@ -228,6 +228,10 @@ static void mismatches_are_refused_at_once(void **state)
     assert_fails(hst_pipeline_add_diff(pipeline, &options, (hst_history)2, e), HST_INVALID,
                  "history 2");
     options.window = 40;
+    options.missing = HST_MISSING_SKIP;
+    assert_fails(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_CARRIED, e), HST_UNSUPPORTED,
+                 "propagates missing values");
+    options.missing = HST_MISSING_PROPAGATE;
     assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_CARRIED, e));
     assert_fails(hst_pipeline_feed_back(pipeline, 1, 2, 0, e), HST_INVALID, "carries history");
 

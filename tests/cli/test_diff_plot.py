@@ -1,0 +1,42 @@
+"""hurstle diff --plot."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from command import NAN, refused, run
+from prices import days, prices, write
+
+
+def texts_of(path):
+    return ["".join(node.itertext()) for node in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_each_series_is_beside_its_difference():
+    write("prices.csv", {"a<&>": prices(1, 400)[0], "none": np.full(400, NAN)}, days(400))
+    flags = "--d 0.4 --log --warmup partial"
+    result = run("diff prices.csv --plot p.svg", flags)
+    assert result.stdout == run("diff prices.csv", flags).stdout
+    titles = {"a<&>", "a<&>, differenced by d = 0.4", "none: no values", "none: no results"}
+    assert titles | {"2001-01-01"} <= set(texts_of("p.svg"))
+    run("diff - --inverse --plot p.svg", flags, input=result.stdout)
+    assert "a<&>, from its differences" in texts_of("p.svg")
+
+
+def test_a_search_adds_its_curves_and_keeps_its_answer():
+    write("prices.csv", dict(zip("abcdefg", prices(7, 400), strict=True)), days(400))
+    flags = "diff prices.csv --d auto --fit-until 300 --save-fit fit.json"
+    result = run(flags, "--plot p.svg")
+    assert result.stdout == run(flags).stdout
+    assert "the first 6 of 7" in result.stderr
+    order = json.loads(Path("fit.json").read_text())["columns"][5]["d"]
+    titles = {"f: ADF statistic against d", "f: correlation with the original"}
+    assert titles | {f"d = {order:g}", "5% level", "end of the fit"} <= set(texts_of("p.svg"))
+    assert "g" not in texts_of("p.svg")
+
+
+def test_a_plot_that_cannot_be_written_leaves_no_result():
+    write("prices.csv", {"a": [1, 2]})
+    refused("diff prices.csv --d 1 --plot absent/p.svg -o y.csv", saying="absent/p.svg", status=1)
+    assert not Path("y.csv").exists()
