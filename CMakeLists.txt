@@ -33,6 +33,7 @@ foreach(folder base device numeric lang prove stage simulate fracdiff estimate p
   add_subdirectory(src/${folder})
 endforeach()
 hurstle_finish_library()
+find_package(ZLIB QUIET)
 find_package(PNG 1.6 QUIET)
 add_subdirectory(cli)
 include(cmake/Stages.cmake)

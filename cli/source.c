@@ -15,11 +15,21 @@ static hst_status refuse_known_formats(const input *in, hst_error *error)
         const char *magic;
         const char *advice;
     } formats[] = {
-        {"\x1f\x8b", "is compressed with gzip; unpack it, or pipe it through zcat"},
         {"PK\x03\x04", "is a zip archive, as .npz and .xlsx are; give a CSV or NPY file"},
+        {"\xd0\xcf\x11\xe0", "is an Excel workbook; save it as CSV"},
         {"PAR1", "is a Parquet file; give a CSV or NPY file"},
-        {"\xff\xfe", "is UTF-16 text; save it as UTF-8"},
-        {"\xfe\xff", "is UTF-16 text; save it as UTF-8"},
+        {"\x89HDF", "is an HDF5 file; give a CSV or NPY file"},
+        {"\x1f\x8b", "is compressed twice; pipe it through zcat"},
+        {"BZh91AY", "is compressed with bzip2; pipe it through bzcat"},
+        {"\xfd"
+         "7zXZ",
+         "is compressed with xz; pipe it through xzcat"},
+        {"\x28\xb5\x2f\xfd", "is compressed with zstd; pipe it through zstdcat"},
+        {"<!DOCTYP", "is a web page, as a failed download leaves; give a CSV or NPY file"},
+        {"<!doctyp", "is a web page, as a failed download leaves; give a CSV or NPY file"},
+        {"<html", "is a web page, as a failed download leaves; give a CSV or NPY file"},
+        {"{\"", "is JSON; give a CSV or NPY file"},
+        {"[{", "is JSON; give a CSV or NPY file"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         size_t size = strlen(formats[i].magic);
@@ -67,6 +77,12 @@ hst_status source_open(source *from, const char *path, const reading *how, hst_e
             .dtype = HST_F64, .rank = 2, .shape = {from->csv.series_count, from->csv.row_count}};
         return HST_OK;
     }
+    if (how->date_column || how->key_column || how->row_order || how->skipped_lines ||
+        how->missing_markers.count > 0)
+        return FAIL(error, HST_INVALID,
+                    "%s is NPY, and --date-column, --by, --row-order, --skip-rows and --na are "
+                    "for CSV",
+                    from->in.name);
     TRY(npy_reader_open(&from->npy, &from->in, error));
     from->layout = from->npy.header;
     from->layout.dtype = from->npy.dtype;
@@ -139,8 +155,8 @@ const char *source_place(const source *from, int64_t series, int64_t time,
     if (from->is_csv) {
         bool labelled = csv->label_name;
         snprintf(text, SOURCE_TEXT_SIZE, "line %" PRId64 "%s%.60s%s, column '%.100s'",
-                 csv->rows[time].line, labelled ? " (" : "", labelled ? table_label(csv, time) : "",
-                 labelled ? ")" : "", csv->names[series]);
+                 table_line(csv, series, time), labelled ? " (" : "",
+                 labelled ? table_label(csv, time) : "", labelled ? ")" : "", csv->names[series]);
         return text;
     }
     snprintf(text, SOURCE_TEXT_SIZE, "index [");

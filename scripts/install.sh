@@ -28,6 +28,7 @@ need_test_headers() {
     need_header fftw3.h libfftw3-dev
     need_header Random123/philox.h librandom123-dev
     need_header CL/cl.h opencl-c-headers
+    need_header zlib.h zlib1g-dev
     need_header png.h libpng-dev
 }
 

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { READ_SIZE = 1 << 18 };
+/* A preview has a piece of text, or more if that holds few lines. */
+enum { PREVIEW_LEAST_LINES = 32, PREVIEW_MOST_BYTES = 1 << 24 };
 
 /* A pass over one record. The text ends in a NUL, and is not changed until the record is whole. */
 typedef struct scan {
@@ -17,41 +18,71 @@ typedef struct scan {
     bool starved; /* the record may go on in text that is not read yet */
 } scan;
 
-static bool is_space(char c)
+static bool is_space(char c, char delimiter)
 {
-    return c == ' ' || c == '\t';
+    return c == ' ' || (c == '\t' && delimiter != '\t');
 }
 
-static bool ends_cell(char c)
+static bool ends_line(char c)
 {
-    return (unsigned char)c <= ',' && (c == ',' || c == '\n' || c == '\r' || c == '\0');
+    return c == '\n' || c == '\r' || c == '\0';
+}
+
+static bool ends_cell(char c, char delimiter)
+{
+    return c == delimiter ||
+           ((unsigned char)c <= '\r' && (ends_line(c) || (c == '\t' && delimiter == ' ')));
+}
+
+static char *skip_spaces(char *at, char delimiter)
+{
+    while (is_space(*at, delimiter))
+        at++;
+    return at;
 }
 
 static hst_status refuse(const csv_records *records, int64_t line, const char *cause,
                          hst_error *error)
 {
-    return FAIL(error, HST_INVALID, "%s, line %" PRId64 ": %s", records->in->name, line, cause);
+    return FAIL(error, HST_INVALID, "%s, line %" PRId64 ": %s", records->from->in->name, line,
+                cause);
+}
+
+static hst_status refuse_bytes(const csv_records *records, const scan *s, hst_error *error)
+{
+    bool is_undecoded = records->from->is_stuck && s->at + 1 == s->end;
+    return FAIL(error, HST_INVALID,
+                "%s, line %" PRId64 ": %s not %s text; if it is text, give its --encoding",
+                records->from->in->name, s->line,
+                is_undecoded ? "this is" : "there is a zero byte, so this is",
+                records->from->encoding);
 }
 
 /* Keeps the unread text, and reads at least as much again, so that rescanning stays linear. */
 static hst_status refill(csv_records *records, hst_error *error)
 {
+    bool at_start = !records->buffer;
     int64_t kept = records->end - records->start;
-    int64_t wanted = greater(kept, READ_SIZE);
-    char *buffer = memory_grow(records->buffer, &records->capacity, kept + wanted + 1, 1,
-                               "a line of CSV", error);
-    if (!buffer)
-        return HST_OUT_OF_MEMORY;
-    records->buffer = buffer;
-    memmove(buffer, buffer + records->start, (size_t)kept);
-    bool at_start = records->in->position == 0;
-    size_t count = 0;
-    TRY(input_read(records->in, buffer + kept, (size_t)wanted, &count, error));
-    records->end = kept + (int64_t)count;
-    records->ended = (int64_t)count < wanted;
-    buffer[records->end] = '\0';
-    bool has_byte_order_mark = at_start && strncmp(buffer, "\xef\xbb\xbf", 3) == 0;
-    records->start = has_byte_order_mark ? 3 : 0;
+    if (!at_start)
+        memmove(records->buffer, records->buffer + records->start, (size_t)kept);
+    records->start = 0;
+    records->end = kept;
+    do {
+        const char *piece = NULL;
+        size_t size = 0;
+        TRY(decoder_next(records->from, &piece, &size, error));
+        char *buffer = memory_grow(records->buffer, &records->capacity,
+                                   records->end + (int64_t)size + 1, 1, "a line of CSV", error);
+        if (!buffer)
+            return HST_OUT_OF_MEMORY;
+        records->buffer = buffer;
+        memcpy(buffer + records->end, piece, size);
+        records->end += (int64_t)size;
+        buffer[records->end] = '\0';
+        records->ended = size == 0;
+    } while (!records->ended && records->end < 2 * kept);
+    if (at_start && strncmp(records->buffer, "\xef\xbb\xbf", 3) == 0)
+        records->start = 3;
     return HST_OK;
 }
 
@@ -65,10 +96,8 @@ static hst_status scan_quoted(const csv_records *records, scan *s, csv_cell *cel
     if (at == s->end && records->ended)
         return refuse(records, first_line, "a quote is opened and never closed", error);
     at += *at == '"';
-    while (is_space(*at))
-        at++;
-    s->at = at;
-    if (!ends_cell(*at))
+    s->at = records->delimiter == ' ' ? at : skip_spaces(at, records->delimiter);
+    if (!ends_cell(*s->at, records->delimiter))
         return refuse(records, first_line, "a cell goes on after its closing quote", error);
     return HST_OK;
 }
@@ -83,12 +112,12 @@ static hst_status scan_cell(csv_records *records, scan *s, hst_error *error)
         records->cells = cells;
     }
     csv_cell *cell = &records->cells[records->count++];
-    while (is_space(*s->at))
-        s->at++;
+    char delimiter = records->delimiter;
+    s->at = skip_spaces(s->at, delimiter);
     if (*s->at == '"')
         return scan_quoted(records, s, cell, error);
     char *at = s->at;
-    while (!ends_cell(*at))
+    while (!ends_cell(*at, delimiter))
         at++;
     *cell = (csv_cell){s->at, (size_t)(at - s->at), false};
     s->at = at;
@@ -103,13 +132,16 @@ static hst_status scan_record(csv_records *records, scan *s, hst_error *error)
     records->count = 0;
     if (s->at == s->end && records->ended)
         return HST_OK;
-    TRY(scan_cell(records, s, error));
-    while (*s->at == ',') {
-        s->at++;
+    for (;;) {
         TRY(scan_cell(records, s, error));
+        if (records->delimiter == ' ')
+            s->at = skip_spaces(s->at, ' ');
+        if (ends_line(*s->at))
+            break;
+        s->at += records->delimiter != ' ';
     }
     if (*s->at == '\0' && s->at < s->end)
-        return refuse(records, s->line, "there is a zero byte, so this is not UTF-8 text", error);
+        return refuse_bytes(records, s, error);
     s->at += *s->at == '\r';
     s->at += *s->at == '\n';
     s->starved = s->at == s->end && !records->ended;
@@ -122,11 +154,11 @@ static void finish_cell(csv_cell *cell)
     if (cell->quoted) {
         size_t length = 0;
         for (size_t i = 0; i < cell->length; i += cell->text[i] == '"' ? 2 : 1)
-            if (length > 0 || !is_space(cell->text[i]))
+            if (length > 0 || !is_space(cell->text[i], ' '))
                 cell->text[length++] = cell->text[i];
         cell->length = length;
     }
-    while (cell->length > 0 && is_space(cell->text[cell->length - 1]))
+    while (cell->length > 0 && is_space(cell->text[cell->length - 1], ' '))
         cell->length--;
     cell->text[cell->length] = '\0';
 }
@@ -146,6 +178,72 @@ hst_status csv_records_next(csv_records *records, hst_error *error)
     return HST_OK;
 }
 
+/* Just past the line that starts at `at`, or 0 if it may go on in text that is not read yet. */
+static int64_t line_end(const csv_records *records, int64_t at)
+{
+    const char *text = records->buffer;
+    while (at < records->end && text[at] != '\n' && text[at] != '\r')
+        at++;
+    at += text[at] == '\r';
+    at += text[at] == '\n';
+    return at < records->end || records->ended ? at : 0;
+}
+
+hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *error)
+{
+    while ((uint64_t)records->lines_read < count &&
+           !(records->ended && records->start == records->end)) {
+        int64_t end = records->buffer ? line_end(records, records->start) : 0;
+        if (end == 0) {
+            TRY(refill(records, error));
+            continue;
+        }
+        records->start = end;
+        records->lines_read++;
+    }
+    return HST_OK;
+}
+
+/* Just past the last whole line that has been read. */
+static int64_t whole_lines_end(const csv_records *records, int64_t *lines)
+{
+    int64_t at = records->start;
+    for (*lines = 0; at < records->end; ++*lines) {
+        int64_t end = line_end(records, at);
+        if (end == 0)
+            break;
+        at = end;
+    }
+    return at;
+}
+
+hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_error *error)
+{
+    *copy = (csv_records){.from = records->from, .lines_read = records->lines_read, .ended = true};
+    int64_t size = 0;
+    for (;;) {
+        int64_t lines = 0;
+        size = whole_lines_end(records, &lines) - records->start;
+        bool is_enough = lines >= PREVIEW_LEAST_LINES ? size >= DECODER_PIECE / 2
+                                                      : lines >= 4 && size >= PREVIEW_MOST_BYTES;
+        if (records->ended || is_enough)
+            break;
+        /* The text ends at a zero byte, and a binary file may never end a line. */
+        if (records->buffer &&
+            (int64_t)strlen(records->buffer + records->start) < records->end - records->start) {
+            size = records->end - records->start;
+            break;
+        }
+        TRY(refill(records, error));
+    }
+    copy->buffer = memory_new(size + 1, 1, "the first lines", error);
+    if (!copy->buffer)
+        return HST_OUT_OF_MEMORY;
+    memcpy(copy->buffer, records->buffer + records->start, (size_t)size);
+    copy->end = size;
+    return HST_OK;
+}
+
 void csv_records_free(csv_records *records)
 {
     free(records->cells);
@@ -156,4 +254,12 @@ void csv_records_free(csv_records *records)
 bool csv_record_is_blank(const csv_records *records)
 {
     return records->count == 1 && records->cells[0].length == 0 && !records->cells[0].quoted;
+}
+
+int64_t csv_record_filled(const csv_records *records)
+{
+    int64_t count = records->count;
+    while (count > 0 && records->cells[count - 1].length == 0)
+        count--;
+    return count;
 }

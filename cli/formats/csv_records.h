@@ -1,9 +1,9 @@
-/* Splits CSV text into records of cells: commas between cells; LF, CRLF or CR between records;
+/* Splits CSV text into records of cells: a delimiter between cells; LF, CRLF or CR between records;
  * double quotes around a cell that holds any of these, and doubled within it. */
 #ifndef HURSTLE_CLI_FORMATS_CSV_RECORDS_H
 #define HURSTLE_CLI_FORMATS_CSV_RECORDS_H
 
-#include "io/input.h"
+#include "formats/decoder.h"
 
 typedef struct csv_cell {
     char *text; /* without quotes or the spaces around it; valid until the next record */
@@ -12,7 +12,8 @@ typedef struct csv_cell {
 } csv_cell;
 
 typedef struct csv_records {
-    input *in;
+    decoder *from;
+    char delimiter; /* a space stands for any run of spaces and tabs, and NUL for one column */
     csv_cell *cells;
     int64_t count; /* 0 at the end of the input */
     int64_t line;  /* where the record begins, from 1 */
@@ -26,11 +27,25 @@ typedef struct csv_records {
     bool ended;
 } csv_records;
 
-/* Start from {.in = ...}. */
+/* Start from {.from = ...}. */
 hst_status csv_records_next(csv_records *records, hst_error *error);
 void csv_records_free(csv_records *records);
 
+/* Passes over lines, whatever they hold, until `count` have been read in all. */
+hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *error);
+
+/* Makes `copy` read the lines that come next, without taking them from `records`. Their cells stay
+ * valid until `copy` is freed, which it must be on failure too. */
+hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_error *error);
+
 /* A line with nothing on it, as opposed to one empty cell in quotes. */
 bool csv_record_is_blank(const csv_records *records);
+/* The number of cells up to the last that is not empty. */
+int64_t csv_record_filled(const csv_records *records);
+
+static inline const char *csv_record_text(const csv_records *records, int64_t column)
+{
+    return column < records->count ? records->cells[column].text : "";
+}
 
 #endif

@@ -20,7 +20,11 @@ typedef struct stamp_field {
 typedef struct stamp {
     stamp_field fields[3];
     int field_count; /* 0 for a time of day alone */
-    double seconds;  /* since midnight, less any offset from UTC */
+    int months;      /* that it spans if it names no day: 3 for a quarter */
+    double seconds;  /* since midnight, on the clock of its zone */
+    double offset;   /* of that zone from UTC, in seconds */
+    bool has_clock;
+    bool has_zone;
 } stamp;
 
 bool stamp_parse(const char *text, stamp *parsed);
@@ -28,6 +32,8 @@ bool stamp_parse(const char *text, stamp *parsed);
 /* The day's number in the Gregorian calendar, or false if there is no such day in this order.
  * `*year` goes in as a year nearby, which settles the century of a two-digit one. */
 bool stamp_day(const stamp *parsed, field_order order, int *year, long *day);
+
+long day_number(int year, int month, int day);
 
 /* Whether `text` is a date or a time of day in any order. 20200131 is one; other numbers are not.
  */

@@ -2,6 +2,7 @@
 
 #include "allocate.h"
 #include "io/descriptor.h"
+#include "io/gzip.h"
 #include "report.h"
 
 #include <errno.h>
@@ -32,11 +33,17 @@ hst_status input_open(input *in, const char *path, hst_error *error)
     int fault = descriptor_read(in->descriptor, IN_TURN, in->head, sizeof in->head, &in->head_size);
     if (fault)
         return cannot_read(in, fault == EISDIR ? HST_INVALID : HST_IO_ERROR, fault, error);
-    return HST_OK;
+    if (in->head_size < 2 || memcmp(in->head, "\x1f\x8b", 2) != 0)
+        return HST_OK;
+    in->size = -1;
+    TRY(gzip_open(in, &in->packed, error));
+    return gzip_read(in, in->head, sizeof in->head, &in->head_size, error);
 }
 
 void input_close(input *in)
 {
+    gzip_close(in->packed);
+    in->packed = NULL;
     if (in->name && in->descriptor >= 0)
         close(in->descriptor);
     in->descriptor = -1;
@@ -51,8 +58,10 @@ hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_er
         in->position += (int64_t)known;
     }
     size_t fresh = 0;
-    /* A terminal would wait for a second end of input. */
-    if (in->head_size == sizeof in->head) {
+    if (in->packed) {
+        TRY(gzip_read(in, (char *)bytes + known, size - known, &fresh, error));
+    } else if (in->head_size == sizeof in->head) {
+        /* After a shorter head, a terminal would wait for a second end of input. */
         int64_t offset = in->size < 0 ? IN_TURN : in->origin + in->position;
         int fault =
             descriptor_read(in->descriptor, offset, (char *)bytes + known, size - known, &fresh);
@@ -64,22 +73,38 @@ hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_er
     return HST_OK;
 }
 
+static hst_status cannot_copy(const input *in, int fault, hst_error *error)
+{
+    return FAIL(error, HST_IO_ERROR,
+                "cannot copy %s to a scratch file in %s: %s; TMPDIR names another folder", in->name,
+                scratch_folder(), strerror(fault));
+}
+
+static hst_status copy_rest(const input *in, int scratch, int64_t *count, hst_error *error)
+{
+    int fault = in->packed ? 0 : descriptor_copy(scratch, in->descriptor, count);
+    char bytes[1 << 16];
+    for (size_t size = sizeof bytes; in->packed && !fault && size == sizeof bytes;) {
+        TRY(gzip_read(in, bytes, sizeof bytes, &size, error));
+        fault = descriptor_write(scratch, IN_TURN, bytes, size);
+        *count += (int64_t)size;
+    }
+    return fault ? cannot_copy(in, fault, error) : HST_OK;
+}
+
 hst_status input_make_seekable(input *in, hst_error *error)
 {
     if (in->size >= 0)
         return HST_OK;
     int scratch = -1;
-    int64_t count = 0;
     int fault = scratch_open(&scratch);
-    if (!fault) {
-        fault = descriptor_copy(scratch, in->descriptor, &count);
-        close(in->descriptor);
-        in->descriptor = scratch;
-    }
     if (fault)
-        return FAIL(error, HST_IO_ERROR,
-                    "cannot copy %s to a scratch file in %s: %s; TMPDIR names another folder",
-                    in->name, scratch_folder(), strerror(fault));
+        return cannot_copy(in, fault, error);
+    int64_t count = 0;
+    hst_status status = copy_rest(in, scratch, &count, error);
+    input_close(in);
+    in->descriptor = scratch;
+    TRY(status);
     int64_t consumed = greater(in->position, (int64_t)in->head_size);
     in->origin = -consumed;
     in->size = consumed + count;

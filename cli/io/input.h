@@ -6,6 +6,8 @@
 
 enum { INPUT_HEAD_SIZE = 8 };
 
+typedef struct gzip gzip;
+
 typedef struct input {
     const char *name; /* for messages */
     int descriptor;
@@ -15,9 +17,11 @@ typedef struct input {
     /* The first bytes, which tell the format. Reading starts from them all the same. */
     unsigned char head[INPUT_HEAD_SIZE];
     size_t head_size;
+    gzip *packed; /* NULL unless the bytes come through it, and then as from a pipe */
 } input;
 
-/* "-" is standard input. `in` keeps `path`. Call input_close on failure too. */
+/* "-" is standard input, and gzip is unpacked. `in` keeps `path`. Call input_close on failure
+ * too. */
 hst_status input_open(input *in, const char *path, hst_error *error);
 void input_close(input *in);
 

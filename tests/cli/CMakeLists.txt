@@ -1,4 +1,4 @@
-foreach(name number timeline csv draft chart)
+foreach(name number timeline csv draft chart table)
   hurstle_add_test(${name} LIBRARIES hurstle_cli)
 endforeach()
 
@@ -18,7 +18,8 @@ function(add_command_test name)
     add_test(NAME ${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pytest.sh
       ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     set(environment HURSTLE_COMMAND=$<TARGET_FILE:hurstle> HURSTLE_TEST_DEVICE=${device}
-      HURSTLE_TEST_PNG=$<BOOL:${PNG_FOUND}> HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+      HURSTLE_TEST_PNG=$<BOOL:${PNG_FOUND}> HURSTLE_TEST_GZIP=$<BOOL:${ZLIB_FOUND}>
+      HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
     set_tests_properties(${test} PROPERTIES
       SKIP_RETURN_CODE 77 TIMEOUT 1200 ENVIRONMENT "${environment}")
     if(TEST_SLOW)
@@ -30,6 +31,7 @@ endfunction()
 add_command_test(arguments)
 add_command_test(listings DEVICES)
 add_command_test(csv_input)
+add_command_test(csv_order)
 add_command_test(npy_input)
 add_command_test(output)
 add_command_test(full_disk)

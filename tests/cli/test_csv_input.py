@@ -1,4 +1,4 @@
-"""A CSV file gives the clean file's result, or a refusal that names the line."""
+"""A CSV file gives the clean file's result, or a refusal that names the line and the remedy."""
 
 import gzip
 import os
@@ -6,11 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import array_from, numbers_of, refused, rows_of, run
+from command import array_from, npy_bytes, numbers_of, refused, rows_of, run
 
 CLEAN = "Date,Price\n2020-01-30,1.5\n2020-01-31,4\n2020-02-03,\n2020-02-04,10\n"
 RESULT = b"Date,Price\n2020-01-30,\n2020-01-31,2.5\n2020-02-03,\n2020-02-04,6\n"
 HEADER, *LINES = CLEAN.splitlines(keepends=True)
+needs_zlib = pytest.mark.skipif(
+    os.environ.get("HURSTLE_TEST_GZIP") == "0", reason="hurstle was built without zlib"
+)
+
+
+def as_read(text, flags=""):
+    return run("diff - --d 0", flags, input=text)
 
 
 @pytest.mark.parametrize(
@@ -25,6 +32,16 @@ HEADER, *LINES = CLEAN.splitlines(keepends=True)
         "\n" + CLEAN.replace("\n", "\n\n") + ",\n",
         "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
         CLEAN.replace("1.5", "+.15E1"),
+        *(CLEAN.replace(",", delimiter) for delimiter in ";\t|"),
+        *(CLEAN.replace(",", delimiter).replace(".", ",") for delimiter in ";\t|"),
+        *(CLEAN.replace(",\n", ",NaN\n").replace(",", spaces) for spaces in (" ", "    ", " \t ")),
+        CLEAN.replace(",\n", ",NaN\n").replace(",", " ").replace(".", ","),
+        CLEAN.replace("1.5", '"1,5"'),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "# " + CLEAN,
+        CLEAN.replace("2020-02-03", HEADER + "2020-02-03"),
+        CLEAN.replace(HEADER, "Price,Price\nTicker,AAPL\nDate,\n"),
+        CLEAN.replace(HEADER, "Ticker,AAPL\nPrice,Price\nDate,\n"),
         *(CLEAN.replace(",\n", f",{mark}\n") for mark in (".", "NA", "N/A", "#N/A", "null", "NaN")),
         "".join(",".join(reversed(line.split(","))) + "\n" for line in CLEAN.splitlines()),
         "," + HEADER + "".join(f"{i},{line}" for i, line in enumerate(LINES)),
@@ -37,47 +54,156 @@ def test_plain_spellings_give_the_same_result(text):
 
 
 @pytest.mark.parametrize(
-    "dates",
+    ("encoding", "mark", "flags", "notice"),
     [
-        ("2019-12-31", "2020-01-02", "2020-01-13"),
-        ("12/31/2019", "1/2/2020", "1/13/2020"),
-        ("31.12.2019", "02.01.2020", "13.01.2020"),
-        ("31-Dec-99", "02-Jan-00", "13-Jan-00"),
-        ("20191231", "20200102", "20200113"),
-        ("1577750400", "1577923200", "1578873600"),
-        ("2020-01-02T09:30:00Z", "2020-01-02T09:30:00.5Z", "2020-01-02T10:00:00Z"),
+        ("utf-8", "", "", ""),
+        ("utf-16-le", "\ufeff", "", ""),
+        ("utf-16-be", "\ufeff", "", ""),
+        ("utf-16-le", "", "", ""),
+        ("utf-16-be", "", "", ""),
+        ("utf-32-le", "\ufeff", "", ""),
+        ("cp1252", "", "", "Windows-1252"),
+        ("iso-8859-15", "", "--encoding latin-9", ""),
     ],
 )
-def test_newest_first_is_put_oldest_first_with_a_notice(dates):
-    lines = [f"{date},{value}\n" for date, value in zip(dates, (1, 3, 9), strict=True)]
-    forward = run("diff - --d 1", input=HEADER + "".join(lines))
-    backward = run("diff - --d 1", input=HEADER + "".join(reversed(lines)))
-    assert rows_of(forward.stdout)[1:] == [[dates[0], ""], [dates[1], "2"], [dates[2], "6"]]
-    assert (backward.stdout, forward.stderr) == (forward.stdout, "")
-    assert "oldest first" in backward.stderr
+def test_encodings(encoding, mark, flags, notice):
+    rows = range(30000)
+    text = mark + "t\tClôture €\r\n" + "".join(f"{i}\t{i},5 €\r\n" for i in rows)
+    result = as_read(text.encode(encoding), flags)
+    assert result.stdout.decode() == "t,Clôture €\n" + "".join(f"{i},{i}.5\n" for i in rows)
+    assert notice in result.stderr if notice else result.stderr == ""
+
+
+def test_windows_1252_may_show_only_late_in_a_file():
+    text = "p\n" + "1.5\n" * 100000 + "£2.5\n"
+    assert as_read(text.encode("cp1252")).stdout.endswith(b"1.5\n2.5\n")
+
+
+@needs_zlib
+def test_gzip_is_unpacked():
+    packed = gzip.compress(CLEAN.encode("utf-16")[:21]) + gzip.compress(CLEAN.encode("utf-16")[21:])
+    Path("prices.csv.gz").write_bytes(packed)
+    assert run("diff prices.csv.gz --d 1").stdout == RESULT
+    assert run("diff - --d 1", input=packed).stdout == RESULT
+    refused("diff - --d 1", input=packed[:-5], saying=["gzip", "cut off"])
+    refused("diff - --d 1", input=packed[:-8] + bytes(8), saying="damaged gzip")
+    values = np.random.default_rng(1).normal(size=(3, 20000))
+    packed = gzip.compress(npy_bytes(values))
+    assert np.array_equal(array_from("diff - --d 0", input=packed), values)
+    assert np.array_equal(array_from("diff - --d 0 --column 3 1", input=packed), values[[2, 0]])
 
 
 @pytest.mark.parametrize(
-    ("name", "is_time"),
+    ("cells", "values"),
     [
-        ("open_time", True),
-        ("TradeDate", True),
-        ("timestamp_ms", True),
-        ("sentiment", False),
-        ("UPDATES", False),
-        ("dated_brent", False),
-        ("timeshare", False),
+        (["1,234.5", "12,345,678", "1,000", "12,34,567"], [1234.5, 12345678, 1000, 1234567]),
+        (["1.234", "1.234,5", "12.345.678", "-0,5e1"], [1234, 1234.5, 12345678, -5]),
+        (["1 234,5", "1\u00a0234", "1\u202f234\u202f567", "1,234"], [1234.5, 1234, 1234567, 1.234]),
+        (["1'234.5", "CHF 1\u2019234"], [1234.5, 1234]),
+        (["$1,234", "-$2", "$-3", "($4)", "$ (5)", "6"], [1234, -2, -3, -4, -5, 6]),
+        (["1,5 €", "€2", "-3\u00a0€"], [1.5, 2, -3]),
+        (["R$ 1.234,56", "R$ 2"], [1234.56, 2]),
+        (["\u22121.5", "(2.5)", "3.5-"], [-1.5, -2.5, -3.5]),
+        (["0.7%", "-12 %", "0.05"], [0.007, -0.12, 0.05]),
+        (["1.1K", "20.25M", "1.5B"], [1100, 20250000, 1.5e9]),
     ],
 )
-def test_a_first_column_of_numbers_is_a_time_by_its_name(name, is_time):
-    rows = rows_of(run("diff - --d 1", input=f"{name},p\n9,1\n7,4\n").stdout)
-    assert rows[2] == (["9", "-3"] if is_time else ["-2", "3"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_numbers_as_people_write_them(cells, values, delimiter):
+    quote = '"' if delimiter == "," else ""
+    lines = (f"{i}{delimiter}{quote}{cell}{quote}\n" for i, cell in enumerate(cells))
+    result = as_read(f"t{delimiter}p\n" + "".join(lines))
+    assert (list(numbers_of(rows_of(result.stdout), 1)), result.stderr) == (values, "")
 
 
-def test_a_time_column_completes_the_date():
-    text = "Date,Time,p\n2020-01-02,10:00,5\n2020-01-02,09:30,1\n"
-    expected = b"Date Time,p\n2020-01-02 09:30,\n2020-01-02 10:00,4\n"
-    assert run("diff - --d 1", input=text).stdout == expected
+def test_other_columns_show_the_decimal_mark():
+    text = "t;a;b\n1;1.234;0,5\n2;2.000;1\n"
+    assert as_read(text, "--column a").stdout == b"t,a\n1,1234\n2,2000\n"
+    assert as_read(text.replace(",", "."), "--column a").stdout == b"t,a\n1,1.234\n2,2\n"
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "saying"),
+    [
+        ("Prices of oil\n" + HEADER, "", "line 1: passing over 1 line"),
+        ('"Oil, in dollars; daily",\n,\n' + HEADER, "", "line 1: passing over 1 line"),
+        ("Account,12345\nDate,2024-01-31\n\n2024\n" + HEADER, "", "line 1: passing over 3 lines"),
+        ("# made on 2024-01-31 by 3, 4 or 5\n" + HEADER, "", "line 1"),
+        (HEADER + ",USD\n", "", "line 2: passing over 1 line"),
+        (HEADER, "Total,15.5\n", "line 6: passing over 'Total'"),
+        (HEADER, "\nSource: a survey, of sorts\nAll rights reserved\n", "line 7"),
+        ("```csv\n" + HEADER, "```\n", "line 7"),
+    ],
+)
+def test_text_around_the_table_is_passed_over_with_a_notice(above, below, saying):
+    result = run("diff - --d 1", input=above + "".join(LINES) + below)
+    assert result.stdout == RESULT
+    assert saying in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2020-01-01,1\n2020-01-02,3\n", "column_1,column_2\n2020-01-01,1\n2020-01-02,3\n"),
+        ("Oil\n2020-01-01;1,5\n", "column_1,column_2\n2020-01-01,1.5\n"),
+        ("1.5\n2\n", "column_1\n1.5\n2\n"),
+        ("1.5e0 2.5\n3 4\n", "column_1,column_2\n1.5,2.5\n3,4\n"),
+        ("# a b\n1 2\n3 4\n", "a,b\n1,2\n3,4\n"),
+        ("Adj Close\n1\n2\n", "Adj Close\n1\n2\n"),
+        ("a,b\n,\n,\n1,5\n", "a,b\n,\n,\n1,5\n"),
+        (",0,1\n0,5,6\n1,7,8\n", ",0,1\n0,5,6\n1,7,8\n"),
+        ("Date,1,10\n2020-01-01,5,6\n", "Date,1,10\n2020-01-01,5,6\n"),
+        ('"a" "b"\n"1" 5.5 6\n"2" 7 8\n', ",a,b\n1,5.5,6\n2,7,8\n"),
+        ("      p\n2020-01-01  5.5\n", ",p\n2020-01-01,5.5\n"),
+        ("Date p\n2020-01-01 09:30 5.5\n", "Date,p\n2020-01-01 09:30,5.5\n"),
+        ("Date,p\n2 Jan 2020 09:30,5.5\n", "Date,p\n2 Jan 2020 09:30,5.5\n"),
+        (",A,,B\nDate,x,y,x\n2020-01-01,1,2,3\n", "Date,A_x,A_y,B_x\n2020-01-01,1,2,3\n"),
+    ],
+)
+def test_layouts(text, expected):
+    assert as_read(text).stdout.decode() == expected
+
+
+def test_the_three_header_rows_of_yfinance():
+    one = "Price,Close,Volume\nTicker,7203.T,7203.T\nDate,,\n2020-01-02,1.5,10\n"
+    assert as_read(one).stdout == b"Date,Close,Volume\n2020-01-02,1.5,10\n"
+    two = "Price,Close,Close,Open,Open\nTicker,A,B,A,B\nDate,,,,\n2020-01-02,1,2,3,4\n"
+    assert as_read(two).stdout == b"Date,Close_A,Close_B,Open_A,Open_B\n2020-01-02,1,2,3,4\n"
+    assert as_read(two, "--column close").stdout == b"Date,Close_A,Close_B\n2020-01-02,1,2\n"
+    assert as_read(two, "--column b").stdout == b"Date,Close_B,Open_B\n2020-01-02,2,4\n"
+    assert as_read(two, "--column open_a").stdout == b"Date,Open_A\n2020-01-02,3\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "flags", "expected"),
+    [
+        ('t,p\n1,"1,234"\n', 2, "--decimal point", "t,p\n1,1234\n"),
+        ('t,p\n1,"1,234"\n', 2, "--decimal comma", "t,p\n1,1.234\n"),
+        ("t;p\n1;7\n2;1.234\n", 3, "--decimal comma", "t,p\n1,7\n2,1234\n"),
+        ("p\n1,5\n2,25\n", 2, "--decimal comma", "p\n1.5\n2.25\n"),
+        ("p\n1000\n2000\n2,5\n", 4, "--decimal comma", "p\n1000\n2000\n2.5\n"),
+        ("1,5\n2,25\n", 1, "--delimiter comma", "column_1,column_2\n1,5\n2,25\n"),
+        ("0,1,2\n5,6,7\n", 1, "--header yes", "0,1,2\n5,6,7\n"),
+        ("0,1,2\n", 1, "--header no", "column_1,column_2,column_3\n0,1,2\n"),
+        ("t,p\n1,5\n2,closed\n", 3, "--na closed", "t,p\n1,5\n2,\n"),
+        ("t,p\n1,5\n\nSecond table\nt,p\n2,7\n", 4, "--skip-rows 4", "t,p\n2,7\n"),
+        ("t,Ťp\n1,5\n".encode("cp1250"), 1, "--encoding cp1250", "t,Ťp\n1,5\n"),
+    ],
+)
+def test_an_ambiguity_names_the_flag_that_settles_it(text, line, flags, expected):
+    refused("diff - --d 0", input=text, saying=[f"line {line}:", flags.split()[0]])
+    assert as_read(text, flags).stdout.decode() == expected
+
+
+def test_a_number_may_mark_missing_values():
+    assert as_read("t,p\n1,-999\n2,0.5\n3,-999\n", "--na -999").stdout == b"t,p\n1,\n2,0.5\n3,\n"
+
+
+def test_a_change_of_notation_past_the_sample_is_not_misread():
+    text = "t;p\n" + "".join(f"{i};{i}\n" for i in range(60000))
+    assert as_read(text + "60000;1,5\n").stdout.endswith(b"60000,1.5\n")
+    refused("diff - --d 0", input=text + "60000;1,500\n", saying=["line 60002", "--decimal"])
+    refused("diff - --d 0", input=text + "60000;1,5\n60001;2.5\n", saying="line 60003")
 
 
 @pytest.mark.parametrize(
@@ -86,38 +212,46 @@ def test_a_time_column_completes_the_date():
         ("", "is empty"),
         (HEADER, "no rows"),
         ("Date,Price\n2020-01-01,\n2020-01-02,NA\n", "no values"),
+        ("a,b\nx,y\n", ["line 2", "'y'"]),
         (CLEAN.replace(",4", ",4x"), ["line 3", "'4x'", "'Price'"]),
         (CLEAN.replace("1.5", "closed"), ["line 2", "'closed'"]),
+        ("a,b\n1,closed\n2,3\n", ["line 2", "'closed'"]),
+        ("a\n4x\n2\n", ["line 2", "'4x'"]),
+        ("a\n1\n2\nclosed\n", ["line 4", "'closed'"]),
         (CLEAN.replace(",4", ",1e999"), "line 3"),
         (CLEAN.replace(",4", ",0x10"), "line 3"),
-        (CLEAN.replace(",4", ',"1,234"'), ["line 3", "'1,234'"]),
-        ("Date,a,b\n2020-01-01,$1,2\n2020-01-02,$2,3\n", ["line 2", "'$1'"]),
+        *(
+            (CLEAN.replace(",4", f',"{cell}"'), ["line 3", f"'{cell}'"])
+            for cell in ("1,23", "1,2345.6", "1,234 567", "(-4)", "(4", "--4", "$", "4 4", "3M")
+        ),
+        ("t,p\n1,$1\n2,€2\n", ["line 3", "not in $"]),
         (CLEAN.replace(",4", ",4,5"), ["line 3", "3 cells"]),
+        ("Date,p\n2020-01-01,1,5\n2020-01-02,2,5\n", ["line 2", "3 cells"]),
         (CLEAN.replace(",4", ""), ["line 3", "1 cell"]),
-        ("Price\n1,5\n2,5\n", "line 2"),
-        (CLEAN.replace(",", ";"), ["line 1", "semicolons"]),
-        ("2020-01-01;1,5\n2020-01-02;2,5\n", ["line 1", "semicolons"]),
-        (CLEAN.replace(",", "\t"), ["line 1", "tabs"]),
-        (CLEAN.replace(",", " "), "line 2"),
-        ("Prices of oil\n" + CLEAN, ["line 2", "title"]),
-        ("Prices of oil,\n" + CLEAN, "line 2"),
-        (CLEAN + "Total,15.5\n", ["line 6", "'Total'"]),
-        (CLEAN + CLEAN, "line 6"),
-        (CLEAN.replace("01-31", "01-32"), ["line 3", "not a date"]),
-        (CLEAN.replace("2020-02-03", "2020-01-03"), ["line 4", "out of order"]),
-        ("Date,p\n01/02/2020,1\n02/01/2020,2\n", ["line 2", "which field is the day"]),
+        (CLEAN.replace(",", " "), ["line 4", "1 cell"]),
         (CLEAN.replace(",4", ',"4'), ["line 3", "never closed"]),
+        (CLEAN.replace("Date", '"Date'), ["line 1", "never closed"]),
         (CLEAN.replace(",4", ',"4"5'), ["line 3", "closing quote"]),
         (CLEAN.replace(",4", ",4\0"), ["line 3", "zero byte"]),
+        ("t,é\n1,2\n".encode() + b"2,\xa33\n", ["line 3", "not UTF-8", "--encoding"]),
+        (CLEAN.encode("utf-16")[:-1], ["line 5", "not UTF-16"]),
         ('"Da\nte",p\n2020-01-01,1\n2020-01-02,"a\nb"\n', ["line 4", "'a?b'"]),
-        ("0,1,2\n5,6,7\n8,9,10\n", ["line 1", "names or values"]),
-        (CLEAN.encode("utf-16"), "UTF-16"),
-        (gzip.compress(CLEAN.encode(), mtime=0), "gzip"),
+        ("<!DOCTYPE html><p>429", "web page"),
+        (b"PK\x03\x04", "zip"),
     ],
 )
 def test_what_is_not_understood_is_refused(text, saying):
     refused("diff - --d 1 -o out.csv", input=text, saying=saying)
     assert os.listdir() == []
+
+
+def test_flags_that_do_not_fit_the_file_are_refused():
+    refused("diff - --d 1 --encoding runes", input=CLEAN, saying="'runes'")
+    refused("diff - --d 1 --skip-rows 9", input=CLEAN, saying="nothing after")
+    refused("diff - --d 1 --decimal comma", input=CLEAN, saying=["line 2", "'1.5'"])
+    refused("diff - --d 1 --date-column When", input=CLEAN, saying="(Date, Price)")
+    refused("diff - --d 1 --by Price --column 2", input=CLEAN, saying="both name")
+    refused("diff - --d 1 --by ticker", input=npy_bytes(np.ones(3)), saying="is NPY")
 
 
 def test_a_lone_column_keeps_its_missing_rows_both_ways():
@@ -126,15 +260,11 @@ def test_a_lone_column_keeps_its_missing_rows_both_ways():
 
 
 def test_guesses_come_with_a_notice():
-    result = run("diff - --d 1", input="2020-01-01,1\n2020-01-02,3\n")
-    assert result.stdout == b"column_1,column_2\n2020-01-01,\n2020-01-02,2\n"
-    assert "no header" in result.stderr
-    result = run("diff - --d 1", input="a,b\n1,5\n3,9\n")
-    assert result.stdout == b"a,b\n,\n2,4\n"
-    assert "no column of dates" in result.stderr
-    result = run("diff - --d 1", input="Ticker,Date,p\nX,2020-01-01,1\nY,2020-01-01,3\n")
-    assert result.stdout == b"Date,p\n2020-01-01,\n2020-01-01,2\n"
-    assert "'Ticker' is left out" in result.stderr
+    assert "no header" in as_read("2020-01-01,1\n2020-01-02,3\n").stderr
+    assert "no column of dates" in as_read("a,b\n1,5\n3,9\n").stderr
+    result = as_read("Note,Date,p\nX,2020-01-01,1\nY,2020-01-01,3\n")
+    assert result.stdout == b"Date,p\n2020-01-01,1\n2020-01-01,3\n"
+    assert "'Note' is left out" in result.stderr
     assert "line 3: 'Date' repeats" in result.stderr
 
 
@@ -144,6 +274,7 @@ def test_columns_are_chosen_by_name_or_position():
         rows = rows_of(run("diff - --d 1", flags, input=text).stdout)
         assert (rows[0], rows[2]) == (["Date", "Close", "Open"], ["2020-01-02", "20", "1"])
     assert array_from("diff --column Open - --d 1", input=text)[0, 1] == 1
+    assert as_read("t,Clôture,Цена\n1,2,3\n", "--column цена CLÔTURE").stdout.endswith(b"1,3,2\n")
     refused("diff - --d 1 --column Clsoe", input=text, saying="did you mean Close?")
     refused("diff - --d 1 --column 5", input=text, saying="no column '5'")
     refused("diff - --d 1 --column 0", input=text, saying="no column '0'")

@@ -46,7 +46,8 @@ def test_the_negative_oil_price_is_named():
 def test_short_files_say_that_they_are():
     refused("diff", DATA / "nile_flow.csv", "--d 0.4", saying=["282", "only 100"])
     rows = rows_of(run("diff", DATA / "us_macro.csv", "--d 1 --column realgdp").stdout)
-    assert rows[0] == ["year", "realgdp"]
+    assert rows[0] == ["year quarter", "realgdp"]
+    assert rows[2][0] == "1959Q2"
     assert float(rows[2][1]) == 2778.801 - 2710.349
 
 

@@ -20,6 +20,17 @@ static void each_spelling_is_ordered_both_ways(void **state)
         {"2020-11-01 01:30:00-04:00", "2020-11-01 01:00:00-05:00", "2020-11-01T06:30:00Z"},
         {"2020-01-02 00:30+0100", "2020-01-01 23:45 UTC", "2020-01-02 00:00"},
         {"9:59:59", "10:00:00.000001", "10:00:00.000002"},
+        {"20200102T093000", "20200102T093001Z", "20200102 1000"},
+        {"Tue Dec 31 23:00:00 2019", "Thu Jan  2 09:30:00 UTC 2020", "Thu Jan 2 09:31:00 2020"},
+        {"2020-11-01 01:30 EDT", "2020-11-01 01:00 EST", "2020-11-01 06:30 UTC"},
+        {"2020-01-02 9", "2020-01-02 11 AM", "2020-01-02 1 PM"},
+        {"31/Dec/2019:23:00:00", "2020-01-01 10:00:00,250", "2020-01-01 10:00:00.5"},
+        {"December 31st, 2019", "January 2nd, 2020", "February 3rd, 2020"},
+        {"31. Dez. 2019", "2 f\u00e9vr. 2020", "3. M\u00e4rz 2020"},
+        {"2019\u5e7412\u670831\u65e5", "2020\u5e741\u67082\u65e5", "2020\u5e742\u67081\u65e5"},
+        {"Q4 2019", "2020:Q1", "Q2-2020"},
+        {"Dec-99", "Jan-00", "Feb-00"},
+        {"0,5", "1", "1,25"},
         {"-1", "0.5", "622"},
         {"-86401", "-86400.5", "86400"},
         {"1700000000000000001", "1700000000000000002", "1700000000000000100"},
@@ -27,12 +38,13 @@ static void each_spelling_is_ordered_both_ways(void **state)
     for (size_t i = 0; i < sizeof rising / sizeof rising[0]; i++) {
         timeline forward = {0};
         timeline backward = {0};
+        unsigned ways = 0;
         for (int row = 0; row < 3; row++)
             if (timeline_add(&forward, rising[i][row]) != TIMELINE_MOVES ||
                 timeline_add(&backward, rising[i][2 - row]) != TIMELINE_MOVES)
                 fail_msg("row %d from %s does not move", row, rising[i][0]);
-        assert_int_equal(timeline_result(&forward), OLDEST_FIRST);
-        assert_int_equal(timeline_result(&backward), NEWEST_FIRST);
+        assert_int_equal(timeline_result(&forward, &ways), OLDEST_FIRST);
+        assert_int_equal(timeline_result(&backward, &ways), NEWEST_FIRST);
     }
 }
 
@@ -59,7 +71,7 @@ static void numbers_and_impossible_dates_are_not_stamps(void **state)
 {
     (void)state;
     static const char *const texts[] = {"",           "1234.5",     "1234,5",   "1,234", "1.234,56",
-                                        "2021-02-29", "2020-13-01", "12345678", "May",   "25:00",
+                                        "2021-02-29", "2020-13-01", "12345678", "May",   "26:00",
                                         "Q5 2020",    "1-2-3-4",    "nan"};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++)
         if (text_is_stamp(texts[i]))
