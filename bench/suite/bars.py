@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from suite import contenders as who
-from suite import tables
+from suite import least_order, tables
 from suite.jobs import count_label
 from suite.tables import Results
 from suite.timing import Failure, Timing
@@ -102,6 +102,12 @@ def _cpu_diff(windows: Iterable[int], in_pieces: bool, limit: float) -> Bar:
     return Bar(work, "cpu-diff", _labels(windows), who.ONE_THREAD, rivals, against, "speed", limit)
 
 
+def _least_order(limit: float) -> Bar:
+    rows = _labels([least_order.WINDOW])
+    rival = least_order.FRACDIFF.name
+    return _speed("The least d, 1 thread", "least-d", rows, who.ONE_THREAD, rival, limit)
+
+
 def main_bars(same_card: bool) -> list[Bar]:
     bars = [
         _cufft(tables.SHORT_STEPS, 2.5),
@@ -111,6 +117,7 @@ def main_bars(same_card: bool) -> list[Bar]:
         _cpu_noise([2048], who.ONE_THREAD, who.NUMPY_PATHS.name, 8),
         _cpu_noise([2048], who.TWO_THREADS, who.ONE_THREAD, 1.8),
         _cpu_diff(tables.CPU_WINDOWS[1:], False, 3),
+        _least_order(100),
     ]
     rows = _labels(tables.SHORT_STEPS + tables.MIDDLE_STEPS)
     # With no table to look in, the bar reads "not measured".

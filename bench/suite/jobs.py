@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -119,7 +119,16 @@ class TransferJob:
         checks.check_pattern(read, self.count)
 
 
-Job = PathJob | DiffJob | TransferJob
+class Job(Protocol):
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def dtype(self) -> str: ...
+
+    def resized(self, share: float) -> "Job": ...
+
+    def check(self, read: Reader) -> float | None: ...
 
 
 def size_in_bytes(job: Job) -> int:

@@ -83,7 +83,7 @@ def footnotes(table: Table, results: Results) -> None:
     if table.with_errors:
         notes.append("In brackets: the worst sampled error, over the largest input.")
     if table.unit == "ms" and any(timing.share < 1 for _, _, timing in timings):
-        notes.append(f"{PARTIAL} Timed on a shorter series, and scaled to this length.")
+        notes.append(f"{PARTIAL} Timed on a part of the job, and scaled up.")
     methods: dict[str, list[str]] = {}
     for label, name, timing in timings:
         if timing.method and name == table.contenders[0].name:

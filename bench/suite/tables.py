@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from suite import contenders as who
-from suite import formulas
+from suite import formulas, least_order
 from suite.jobs import DiffJob, Direction, Job, PathJob, TransferJob, count_label, type_label
 from suite.timing import Contender, Result
 
@@ -209,5 +209,18 @@ def _cpu_tables(scale: float, cores: int) -> list[Table]:
     ]
 
 
+def _least_order(scale: float, cores: int) -> Table:
+    job = least_order.OrderJob(least_order.SERIES).resized(scale)
+    ours = [least_order.ours(who.ONE_THREAD, 1), least_order.ours(who.ALL_CORES, cores)]
+    return Table(
+        "least-d",
+        f"The least d by ADF of {job.series} random walks of {least_order.ROWS:,} rows",
+        "Window",
+        "ms",
+        {count_label(least_order.WINDOW): job},
+        [*ours, least_order.FRACDIFF],
+    )
+
+
 def all_tables(scale: float, cores: int) -> list[Table]:
-    return _gpu_tables(scale) + _cpu_tables(scale, cores)
+    return [*_gpu_tables(scale), *_cpu_tables(scale, cores), _least_order(scale, cores)]

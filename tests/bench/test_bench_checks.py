@@ -8,6 +8,7 @@ import scipy.signal
 from suite import checks, formulas
 from suite.checks import WrongResult
 from suite.jobs import DiffJob, PathJob, TransferJob
+from suite.least_order import OrderJob
 from suite.memory import host_reader
 
 SAMPLES = 1 << 20
@@ -126,3 +127,13 @@ def test_a_short_copy_is_rejected():
     job.check(host_reader(words))
     with pytest.raises(WrongResult, match="not the ones"):
         job.check(host_reader(changed(words, -1, 0)))
+
+
+@pytest.mark.parametrize(
+    ("order", "message"), [(0.16, "does not pass"), (0.19, "passes ADF too"), (np.nan, "not pass")]
+)
+def test_a_wrong_least_order_is_rejected(order, message):
+    job = OrderJob(1)
+    job.check(host_reader(np.array([0.17])))
+    with pytest.raises(WrongResult, match=message):
+        job.check(host_reader(np.array([order])))
