@@ -14,7 +14,7 @@ enum {
     HST_ORDER_CURVE_POINTS = 201,
 };
 
-/* The tests have a constant and their default lags. */
+/* The tests have a constant and their default rules for lags, KPSS with at most sqrt(rows). */
 typedef enum hst_criterion {
     HST_CRITERION_ADF = 0,    /* ADF rejects a unit root at 5% */
     HST_CRITERION_KPSS = 1,   /* KPSS does not reject stationarity at 5% */

@@ -31,8 +31,8 @@ typedef struct hst_unitroot_options {
     hst_unitroot_test test;
     hst_regression regression;
     hst_lag_rule lag_rule;
-    int64_t lags;      /* the fixed number. For ADF's other rules, the most to try, where 0 is
-                          12 (n / 100)^(1/4), rounded up */
+    int64_t lags;      /* the fixed number, or the most that a rule may choose. Then 0 is
+   12 (n / 100)^(1/4), rounded up, for ADF, and n - 1 for KPSS */
     bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
 } hst_unitroot_options;
 

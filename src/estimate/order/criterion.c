@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 static const hst_unitroot_options adf = {.test = HST_UNITROOT_ADF};
-static const hst_unitroot_options kpss = {.test = HST_UNITROOT_KPSS};
 static const double STATIONARY_MEMORY = 0.5;
 
 bool hst_judge_create(hst_criterion criterion, int64_t most_values, hst_judge *judge)
@@ -42,6 +41,18 @@ double hst_judge_critical(const hst_judge *judge)
     return judge->criterion == HST_CRITERION_ADF ? hst_adf_critical() : hst_kpss_critical();
 }
 
+/* The rule for lags divides by the spectrum at zero, which differencing a stationary series takes
+ * away. As the lags near the rows the statistic tends to 1/2, which fails, and half of all white
+ * noise would get a d over 1/2. A persistent series never reaches this cap. */
+static hst_unitroot_result test_kpss(hst_judge *judge, const hst_sample *sample)
+{
+    const hst_unitroot_options kpss = {
+        .test = HST_UNITROOT_KPSS,
+        .lags = (int64_t)sqrt((double)sample->count),
+    };
+    return hst_kpss(&kpss, sample, judge->sums, judge->work[0]);
+}
+
 /* Gives the deviations' sum of squares, or 0 if they are only rounding. */
 static double centre(const hst_judge *judge, const hst_sample *sample, double *deviations)
 {
@@ -70,7 +81,7 @@ hst_status hst_judge_statistic(hst_judge *judge, const hst_sample *sample, doubl
     if (judge->criterion == HST_CRITERION_ADF) {
         *statistic = hst_adf(&adf, sample, &judge->design).statistic;
     } else if (judge->criterion == HST_CRITERION_KPSS) {
-        *statistic = hst_kpss(&kpss, sample, judge->sums, judge->work[0]).statistic;
+        *statistic = test_kpss(judge, sample).statistic;
     } else {
         hst_estimate_result memory;
         HST_TRY(estimate_memory(judge, sample, &memory, error));
@@ -95,7 +106,7 @@ hst_status hst_judge_report(hst_judge *judge, const hst_sample *sample, hst_orde
     hst_estimate_result memory;
     HST_TRY(estimate_memory(judge, sample, &memory, error));
     result->adf = hst_adf(&adf, sample, &judge->design);
-    result->kpss = hst_kpss(&kpss, sample, judge->sums, judge->work[0]);
+    result->kpss = test_kpss(judge, sample);
     result->memory = memory.d;
     result->memory_se = memory.se;
     result->memory_warning =

@@ -48,7 +48,7 @@ static void take_off_terms(const double *values, int64_t count, bool has_trend,
         residuals[i] -= slope * ((double)i - middle);
 }
 
-static int64_t automatic_lags(const double *residuals, int64_t count, double squares,
+static int64_t automatic_lags(const double *residuals, int64_t count, double squares, int64_t most,
                               const hst_sums *sums)
 {
     int64_t covariances = (int64_t)pow((double)count, 2.0 / 9);
@@ -60,7 +60,7 @@ static int64_t automatic_lags(const double *residuals, int64_t count, double squ
         moment += (double)lag * both_sides;
     }
     double ratio = moment == 0 ? 0 : moment / density;
-    return (int64_t)fmin(1.1447 * cbrt(ratio * ratio * (double)count), (double)(count - 1));
+    return (int64_t)fmin(1.1447 * cbrt(ratio * ratio * (double)count), (double)most);
 }
 
 /* Bartlett's weighted sum of autocovariances is the mean square of the moving sums of lags + 1
@@ -91,8 +91,9 @@ hst_unitroot_result hst_kpss(const hst_unitroot_options *options, const hst_samp
     if (squares <= n * sample->noise * sample->noise)
         return hst_untested(HST_SERIES_DEGENERATE);
 
-    int64_t lags = options->lag_rule == HST_LAGS_FIXED ? options->lags
-                                                       : automatic_lags(work, count, squares, sums);
+    int64_t lags = options->lags;
+    if (options->lag_rule != HST_LAGS_FIXED)
+        lags = automatic_lags(work, count, squares, lags > 0 ? lags : count - 1, sums);
     for (int64_t i = 1; i < count; i++)
         work[i] += work[i - 1];
     double statistic =

@@ -46,10 +46,6 @@ static hst_status check_options(const hst_unitroot_options *options, hst_error *
         return HST_FAIL(error, HST_INVALID,
                         "only ADF chooses lags by AIC, BIC or t-statistic; for KPSS give a number "
                         "of lags, or leave them to its own rule");
-    if (options->lag_rule == HST_LAGS_DEFAULT && options->lags != 0)
-        return HST_FAIL(error, HST_INVALID,
-                        "lags is %" PRId64 ", which KPSS takes only with HST_LAGS_FIXED",
-                        options->lags);
     return HST_OK;
 }
 

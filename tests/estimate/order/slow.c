@@ -41,6 +41,7 @@ slow_point slow_measure(const double *values, int64_t length, int64_t window, in
     hst_unitroot_options test = {.size = sizeof test};
     assert_ok(hst_unitroot_run(&test, &series, &point.adf, &test_error));
     test.test = HST_UNITROOT_KPSS;
+    test.lags = (int64_t)sqrt((double)point.rows);
     assert_ok(hst_unitroot_run(&test, &series, &point.kpss, &test_error));
     test = (hst_unitroot_options){.size = sizeof test, .lag_rule = HST_LAGS_FIXED, .lags = 1};
     assert_ok(hst_unitroot_run(&test, &series, &point.adf_with_one_lag, &test_error));

@@ -295,6 +295,27 @@ static void walks_that_pass_adf_are_flagged_for_their_memory(void **state)
     free(values);
 }
 
+/* KPSS rejects one stationary series in twenty, which a little differencing then mends. */
+static void white_noise_needs_little_or_no_differencing(void **state)
+{
+    (void)state;
+    enum { SERIES = 60, LENGTH = 1000 };
+    double *values = test_walks(SERIES, LENGTH, 0, 17);
+    hst_array series = hst_array_matrix(values, NULL, HST_F64, SERIES, LENGTH);
+    for (hst_criterion criterion = 0; criterion <= HST_CRITERION_MEMORY; criterion++) {
+        const hst_order_options options = {.size = sizeof options, .criterion = criterion};
+        hst_order_result results[SERIES];
+        assert_ok(hst_order_find(&options, &series, results, NULL, &test_error));
+        int differenced = 0;
+        for (int row = 0; row < SERIES; row++) {
+            assert_near(results[row].d, 0, 0.3);
+            differenced += results[row].d > 0;
+        }
+        assert_in_range(differenced, 0, criterion == HST_CRITERION_KPSS ? SERIES / 6 : 0);
+    }
+    free(values);
+}
+
 static void bad_calls_are_refused(void **state)
 {
     (void)state;
@@ -332,6 +353,7 @@ int main(void)
         cmocka_unit_test(each_series_has_its_own_status),
         cmocka_unit_test(a_result_does_not_depend_on_the_batch_or_the_threads),
         cmocka_unit_test(walks_that_pass_adf_are_flagged_for_their_memory),
+        cmocka_unit_test(white_noise_needs_little_or_no_differencing),
         cmocka_unit_test(bad_calls_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -117,6 +117,10 @@ static void lags_cap_a_search(void **state)
     assert_int_equal(test_one(&options, values, LENGTH).lags, 5);
     options.lags = 4;
     assert_in_range(test_one(&options, values, LENGTH).lags, 0, 4);
+    options = both_tests[HST_UNITROOT_KPSS];
+    assert_true(test_one(&options, values, LENGTH).lags > 4);
+    options.lags = 4;
+    assert_int_equal(test_one(&options, values, LENGTH).lags, 4);
     free(values);
 }
 
@@ -136,7 +140,6 @@ static void bad_calls_are_refused(void **state)
         {{.size = size, .regression = (hst_regression)3}, "regression is 3"},
         {{.size = size, .lag_rule = (hst_lag_rule)5}, "lag_rule is 5"},
         {{.size = size, .lags = -1}, "lags is -1"},
-        {{.size = size, .test = HST_UNITROOT_KPSS, .lags = 2}, "HST_LAGS_FIXED"},
     };
     for (int i = 0; i < COUNT(cases); i++)
         assert_fails(hst_unitroot_run(&cases[i].options, &series, &result, &test_error),
