@@ -32,9 +32,8 @@ struct hst_diff_filter {
     series_state *states;
     hst_buffer *in;
     int64_t in_width;
-    hst_buffer *out;
     bool *is_gap;
-    int64_t out_width;
+    int64_t gap_width;
 };
 
 hst_status hst_diff_filter_create(hst_diff *diff, int64_t series, hst_diff_filter **filter,
@@ -66,7 +65,6 @@ void hst_diff_filter_free(hst_diff_filter *filter)
     if (!filter)
         return;
     hst_buffer_free(filter->in);
-    hst_buffer_free(filter->out);
     free(filter->is_gap);
     free(filter->states);
     free(filter);
@@ -93,8 +91,8 @@ static hst_status create_rows(const hst_diff_filter *self, int64_t width, hst_bu
 
 static hst_status widen_input(hst_diff_filter *self, int64_t count, hst_error *error)
 {
-    /* The history doubles its room as it grows, so that ticks do not each move it. */
-    int64_t width = hst_min(2 * self->held, self->plan->window - 1) + count;
+    /* Room for the next block's history too, doubling so that ticks do not each move it. */
+    int64_t width = hst_min(2 * self->held + count, self->plan->window - 1) + count;
     hst_buffer *wider = NULL;
     HST_TRY(create_rows(self, width, &wider, error));
     size_t size = hst_dtype_size(self->plan->dtype);
@@ -108,19 +106,12 @@ static hst_status widen_input(hst_diff_filter *self, int64_t count, hst_error *e
     return HST_OK;
 }
 
-static hst_status widen_output(hst_diff_filter *self, int64_t count, hst_error *error)
+static hst_status widen_gaps(hst_diff_filter *self, int64_t count, hst_error *error)
 {
-    hst_buffer_free(self->out);
     free(self->is_gap);
-    self->out = NULL;
-    self->is_gap = NULL;
-    self->out_width = 0;
-    HST_TRY(create_rows(self, count, &self->out, error));
     self->is_gap = hst_allocate(self->series * count, sizeof *self->is_gap);
-    if (!self->is_gap)
-        return HST_FAIL_MEMORY(error, "a filter's gaps");
-    self->out_width = count;
-    return HST_OK;
+    self->gap_width = self->is_gap ? count : 0;
+    return self->is_gap ? HST_OK : HST_FAIL_MEMORY(error, "a filter's gaps");
 }
 
 static hst_status check_values(const hst_diff_filter *self, const hst_array *block,
@@ -143,7 +134,7 @@ static void prepare_row(hst_diff_filter *self, hst_run values, int64_t row)
     if (self->plan->log)
         hst_run_take_log(values);
     state->steps = hst_run_close_gaps(values, self->plan->missing, &state->last,
-                                      self->is_gap + row * self->out_width);
+                                      self->is_gap + row * self->gap_width);
 }
 
 static void finish_row(const hst_diff_filter *self, hst_run results, int64_t row)
@@ -152,7 +143,7 @@ static void finish_row(const hst_diff_filter *self, hst_run results, int64_t row
     int64_t warmup = self->plan->partial ? 0 : self->plan->window - 1;
     for (int64_t i = 0; i < hst_min(state->steps, warmup - state->earlier_steps); i++)
         hst_run_set(results, i, NAN);
-    hst_run_open_gaps(results, state->steps, self->is_gap + row * self->out_width);
+    hst_run_open_gaps(results, state->steps, self->is_gap + row * self->gap_width);
 }
 
 static void keep_history(hst_diff_filter *self, int64_t count)
@@ -173,17 +164,31 @@ static void keep_history(hst_diff_filter *self, int64_t count)
     self->time += count;
 }
 
-static hst_status give_results(hst_diff_filter *self, int64_t count, const hst_array *to,
+static hst_status work_out(const hst_diff_filter *self, const hst_array *results, hst_error *error)
+{
+    hst_array joined =
+        columns_of(self, self->in, self->in_width, 0, self->held + results->shape[1]);
+    HST_TRY(hst_diff_convolve(self->plan, &joined, results, true, NULL, error));
+    for (int64_t row = 0; row < self->series; row++)
+        finish_row(self, hst_run_of_row(results, row), row);
+    return HST_OK;
+}
+
+/* Gaps are opened on the host, and that needs room for all of the block's results. */
+static hst_status give_results(const hst_diff_filter *self, int64_t count, const hst_array *to,
                                hst_error *error)
 {
-    hst_array joined = columns_of(self, self->in, self->in_width, 0, self->held + count);
-    hst_array results = columns_of(self, self->out, self->out_width, 0, count);
-    HST_TRY(hst_diff_convolve(self->plan, &joined, &results, true, NULL, error));
-    for (int64_t row = 0; row < self->series; row++)
-        finish_row(self, hst_run_of_row(&results, row), row);
-    hst_array wanted =
-        columns_of(self, self->out, self->out_width, count - to->shape[1], to->shape[1]);
-    return hst_array_copy(to, &wanted, NULL, error);
+    if (hst_array_on_host(to) && to->shape[1] == count)
+        return work_out(self, to, error);
+    hst_buffer *room = NULL;
+    HST_TRY(create_rows(self, count, &room, error));
+    hst_array results = columns_of(self, room, count, 0, count);
+    hst_array wanted = columns_of(self, room, count, count - to->shape[1], to->shape[1]);
+    hst_status status = work_out(self, &results, error);
+    if (status == HST_OK)
+        status = hst_array_copy(to, &wanted, NULL, error);
+    hst_buffer_free(room);
+    return status;
 }
 
 static hst_status push(hst_diff_filter *self, const hst_array *from, const hst_array *to,
@@ -192,8 +197,8 @@ static hst_status push(hst_diff_filter *self, const hst_array *from, const hst_a
     int64_t count = from->shape[1];
     if (self->held + count > self->in_width)
         HST_TRY(widen_input(self, count, error));
-    if (count > self->out_width)
-        HST_TRY(widen_output(self, count, error));
+    if (count > self->gap_width)
+        HST_TRY(widen_gaps(self, count, error));
     hst_array block = columns_of(self, self->in, self->in_width, self->held, count);
     HST_TRY(hst_array_copy(&block, from, NULL, error));
     HST_TRY(check_values(self, &block, error));
