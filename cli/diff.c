@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "commands.h"
 #include "diff/filter.h"
+#include "diff/history.h"
 #include "diff/whole.h"
 #include "formats/number.h"
 #include "report.h"
@@ -108,7 +109,10 @@ static hst_status run(diff_job *job, const word_list *operands, const char *orde
     TRY(read_order(job, order, error));
     TRY(check_flags(job, order, error));
     TRY(check_paths(job, operands->words[0], error));
-    TRY(source_open(&job->from, operands->words[0], &job->how, error));
+    reading how = job->how;
+    if (job->history_path)
+        TRY(history_open(job, &how, error));
+    TRY(source_open(&job->from, operands->words[0], &how, error));
     settle_options(job, method);
     bool is_whole =
         job->is_auto || job->is_inverse || job->fit_path || job->saved_fit_path || job->plot_path;
@@ -177,6 +181,8 @@ hst_status command_diff(char **words, hst_error *error)
     free(j.found.results);
     free(j.each);
     free(j.picked);
+    free(j.partners);
+    source_close(&j.past);
     sink_close(&j.to);
     source_close(&j.from);
     reading_free(&j.how);

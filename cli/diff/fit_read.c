@@ -144,7 +144,8 @@ static hst_status report_unpaired(fit *f, const diff_job *job, hst_error *error)
         if (!f->columns[i].is_used)
             name_list_add(&absent, f->columns[i].name);
     const char *file = job->from.in.name;
-    bool must_all_pair = job->how.columns.count > 0 || job->from.layout.rank > 2;
+    bool were_chosen = job->how.columns.count > 0 && !job->columns_are_of_history;
+    bool must_all_pair = were_chosen || job->from.layout.rank > 2;
     if (unfitted.count == job->count || (unfitted.count > 0 && must_all_pair))
         return FAIL(error, HST_INVALID, "%s has no column for %s of %s%s%s", f->in.name,
                     unfitted.text, file, absent.count > 0 ? "; it has " : "", absent.text);
@@ -168,18 +169,10 @@ static hst_status apply(fit *f, diff_job *job, hst_error *error)
     TRY(read_columns(f, job, error));
     TRY(names_pair(job, &(name_set){f->in.name, f->count, column_name, f}, &f->partners, error));
     TRY(report_unpaired(f, job, error));
+    TRY(job_keep_paired(job, f->partners, error));
     TRY(job_split_options(job, error));
-    job->picked = memory_new(job->count, sizeof *job->picked, "the columns", error);
-    if (!job->picked)
-        return HST_OUT_OF_MEMORY;
-    int64_t kept = 0;
-    for (int64_t series = 0; series < job->count; series++) {
-        if (f->partners[series] < 0)
-            continue;
-        job->picked[kept] = series;
-        job->each[kept++] = f->columns[f->partners[series]].options;
-    }
-    job->count = kept;
+    for (int64_t series = 0; series < job->count; series++)
+        job->each[series] = f->columns[f->partners[series]].options;
     return HST_OK;
 }
 

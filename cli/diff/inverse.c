@@ -65,7 +65,7 @@ static hst_status lay_out_series(const diff_job *job, const history *past,
         set_at(&merged->differences, series, time, difference);
         set_at(&merged->known, series, time, level);
         if (!isfinite(difference) && row.history >= 0)
-            TRY(check_value(&past->from, past->partners[series], row.history, level, &job->options,
+            TRY(check_value(&job->past, job->partners[series], row.history, level, &job->options,
                             error));
         else if (isnan(difference))
             TRY(check_value(&job->from, job_source_series(job, series), row.input, NAN,
@@ -85,13 +85,13 @@ static void note_overlap(const diff_job *job, const history *past, const hst_arr
             if (isnan(value_at(differences, series, row.input)))
                 continue;
             notice("from %s on, the history is used only where %s has no value",
-                   row_text(&past->from, row.history, date), job->from.in.name);
+                   row_text(&job->past, row.history, date), job->from.in.name);
             return;
         }
     }
 }
 
-static hst_status invert_merged(const diff_job *job, history *past, inversion *merged,
+static hst_status invert_merged(diff_job *job, history *past, inversion *merged,
                                 const hst_array *differences, const hst_array *levels,
                                 hst_error *error)
 {
@@ -112,7 +112,7 @@ static hst_status invert_merged(const diff_job *job, history *past, inversion *m
     return HST_OK;
 }
 
-static hst_status invert_from_history(const diff_job *job, const hst_array *differences,
+static hst_status invert_from_history(diff_job *job, const hst_array *differences,
                                       const hst_array *levels, hst_error *error)
 {
     history past = {0};
@@ -185,10 +185,10 @@ static hst_status report_lost(const diff_job *job, const hst_array *differences,
     return HST_OK;
 }
 
-hst_status inverse_run(const diff_job *job, const hst_array *differences, const hst_array *levels,
+hst_status inverse_run(diff_job *job, const hst_array *differences, const hst_array *levels,
                        hst_error *error)
 {
-    TRY((job->history_path ? invert_from_history : invert_partial_sums)(job, differences, levels,
-                                                                        error));
+    TRY(job->history_path ? invert_from_history(job, differences, levels, error)
+                          : invert_partial_sums(job, differences, levels, error));
     return report_lost(job, differences, levels, error);
 }

@@ -6,7 +6,7 @@
 
 /* Both matrices have a row for each of the job's series. Those with no order are left as they are.
  */
-hst_status inverse_run(const diff_job *job, const hst_array *differences, const hst_array *levels,
+hst_status inverse_run(diff_job *job, const hst_array *differences, const hst_array *levels,
                        hst_error *error);
 
 #endif

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *row_text(const source *from, int64_t row, char text[SOURCE_TEXT_SIZE])
@@ -31,6 +32,26 @@ hst_status job_split_options(diff_job *job, hst_error *error)
     for (int64_t series = 0; job->each && series < job->count; series++)
         job->each[series] = job->options;
     return job->each ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
+hst_status job_keep_paired(diff_job *job, int64_t *partners, hst_error *error)
+{
+    int64_t *picked = memory_new(job->count, sizeof *picked, "the columns", error);
+    if (!picked)
+        return HST_OUT_OF_MEMORY;
+    int64_t kept = 0;
+    for (int64_t series = 0; series < job->count; series++) {
+        if (partners[series] < 0)
+            continue;
+        if (job->each)
+            job->each[kept] = job->each[series];
+        picked[kept] = job_source_series(job, series);
+        partners[kept++] = partners[series];
+    }
+    free(job->picked);
+    job->picked = picked;
+    job->count = kept;
+    return HST_OK;
 }
 
 int64_t job_run_of_like_series(const diff_job *job, int64_t first)

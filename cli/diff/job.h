@@ -44,6 +44,9 @@ typedef struct diff_job {
     int64_t *picked; /* which of the source's they are, or NULL for all */
     /* Each series' own options, with a NaN d if it has no order. NULL if `options` serves all. */
     hst_diff_options *each;
+    source past;       /* of --history */
+    int64_t *partners; /* each series' own among those, or -1 */
+    bool columns_are_of_history;
     search found;
     int64_t dropped; /* rows at the start that do not go to the sink */
     sink to;
@@ -72,6 +75,9 @@ const char *choice_text(const char *choices, int position, char text[SOURCE_TEXT
 
 /* Gives every series a copy of the flags' options to change. */
 hst_status job_split_options(diff_job *job, hst_error *error);
+
+/* Keeps the series whose partner is not -1, and moves `partners` up to match. */
+hst_status job_keep_paired(diff_job *job, int64_t *partners, hst_error *error);
 
 /* How many series from `first` share its options, and so can share a plan. */
 int64_t job_run_of_like_series(const diff_job *job, int64_t first);

@@ -1,147 +1,76 @@
 #include "diff/moments.h"
 
-#include "formats/number.h"
-#include "formats/stamp.h"
 #include "report.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-/* The ways to read a date are the orders of its fields, and then as a plain number. */
-enum { AS_NUMBER = FIELD_ORDERS, WAYS, SECONDS_A_DAY = 86400 };
-
-static bool read_moment(const char *text, int way, int *year, moment *when)
+/* From the last row back, since that is the one near enough to settle a two-digit year's century.
+ * False unless every row can be read and none runs backwards. */
+static bool read_rows(const table *rows, int way, moment *moments)
 {
-    double number = 0;
-    bool is_number = number_parse(text, &number);
-    if (way == AS_NUMBER) {
-        char *end = NULL;
-        int64_t whole = strtoll(text, &end, 10);
-        *when = *end || fabs(number) >= 0x1p63
-                    ? (moment){0, number}
-                    : (moment){whole / SECONDS_A_DAY, (double)(whole % SECONDS_A_DAY)};
-        return is_number && isfinite(number);
-    }
-    stamp parsed;
-    long day = 0;
-    if ((is_number && !text_is_stamp(text)) || !stamp_parse(text, &parsed) ||
-        !stamp_day(&parsed, (field_order)way, year, &day))
-        return false;
-    *when = (moment){day, parsed.seconds};
+    int year = 2000;
+    for (int64_t row = rows->row_count - 1; row >= 0; row--)
+        if (!moment_read(table_label(rows, row), way, &year, &moments[row]) ||
+            (row + 1 < rows->row_count && moment_compare(moments[row], moments[row + 1]) > 0))
+            return false;
     return true;
 }
 
-/* From the last row back, since that is the one near enough to settle a two-digit year's century.
- * False unless every row can be read and none runs backwards. `moments` may be NULL. */
-static bool read_rows(const table *rows, int way, moment *moments, moment ends[2])
+/* Whether the ways in `ways` disagree on the first date or the last. */
+static bool is_ambiguous(const table *rows, unsigned ways)
 {
-    int year = 2020;
-    for (int64_t row = rows->row_count - 1; row >= 0; row--) {
-        moment when;
-        if (!read_moment(table_label(rows, row), way, &year, &when))
-            return false;
-        if (row == rows->row_count - 1)
-            ends[1] = when;
-        else if (moment_less(when, ends[0]) > 0)
-            return false;
-        ends[0] = when;
-        if (moments)
-            moments[row] = when;
+    const char *ends[] = {table_label(rows, 0), table_label(rows, rows->row_count - 1)};
+    for (int way = 0; way < FIELD_ORDERS; way++) {
+        for (int end = 0; end < 2 && ways >> way & 1; end++) {
+            int years[] = {2000, 2000};
+            moment first;
+            moment other;
+            if (moment_read(ends[end], __builtin_ctz(ways), &years[0], &first) &&
+                moment_read(ends[end], way, &years[1], &other) && moment_compare(first, other) != 0)
+                return true;
+        }
     }
-    return rows->row_count > 0;
+    return false;
 }
 
-typedef struct readings {
-    bool works[WAYS];
-    int first; /* WAYS if none works */
-    bool is_ambiguous;
-} readings;
-
-static readings try_every_way(const table *rows)
+/* The reader takes 20200131 as a number, which orders it as well. */
+static unsigned ways_as_dates(const table *rows)
 {
-    readings found = {.first = WAYS};
-    moment ends[WAYS][2] = {0};
-    for (int way = 0; rows->label_name && way < WAYS; way++) {
-        found.works[way] = read_rows(rows, way, NULL, ends[way]);
-        if (found.works[way] && found.first == WAYS)
-            found.first = way;
-        else if (found.works[way] && way != AS_NUMBER)
-            found.is_ambiguous |= moment_less(ends[way][0], ends[found.first][0]) != 0 ||
-                                  moment_less(ends[way][1], ends[found.first][1]) != 0;
-    }
-    return found;
+    unsigned ways = rows->ways & ((1U << FIELD_ORDERS) - 1);
+    bool is_compact = !ways && rows->ways && text_is_stamp(table_label(rows, 0));
+    return is_compact ? 1U << YEAR_MONTH_DAY : ways;
 }
 
-static hst_status refuse_ambiguous(const char *date, hst_error *error)
+/* Whether the fields come in one pattern, so that what orders one file's orders the other's. */
+static bool are_spelt_alike(const table *const tables[2])
 {
-    return FAIL(error, HST_INVALID,
-                "'%s' can be read in more than one order; spell both dates alike, or year first",
-                date);
+    stamp stamps[2];
+    return stamp_parse(table_label(tables[0], 0), &stamps[0]) &&
+           stamp_parse(table_label(tables[1], 0), &stamps[1]) &&
+           (stamps[0].fields[0].digits == 4) == (stamps[1].fields[0].digits == 4) &&
+           (stamps[0].fields[0].digits == 0) == (stamps[1].fields[0].digits == 0) &&
+           (stamps[0].fields[1].digits == 0) == (stamps[1].fields[1].digits == 0);
 }
 
 hst_status moments_of_both(const table *const tables[2], moment *const moments[2], bool *are_dated,
                            hst_error *error)
 {
-    readings found[2] = {try_every_way(tables[0]), try_every_way(tables[1])};
-    int shared = 0;
-    while (shared < WAYS && !(found[0].works[shared] && found[1].works[shared]))
-        shared++;
+    unsigned ways[] = {ways_as_dates(tables[0]), ways_as_dates(tables[1])};
     /* Numbers under different names may be years in one file and row numbers in the other. */
-    *are_dated = shared == AS_NUMBER ? strcasecmp(tables[0]->label_name, tables[1]->label_name) == 0
-                                     : found[0].first < AS_NUMBER && found[1].first < AS_NUMBER;
+    if (!ways[0] && !ways[1] && tables[0]->ways && tables[1]->ways &&
+        strcasecmp(tables[0]->label_name, tables[1]->label_name) == 0) {
+        ways[0] = tables[0]->ways;
+        ways[1] = tables[1]->ways;
+    }
+    *are_dated = ways[0] && ways[1];
+    unsigned shared = *are_dated && are_spelt_alike(tables) ? ways[0] & ways[1] : 0;
     for (int i = 0; *are_dated && i < 2; i++) {
-        moment ends[2] = {0};
-        if (shared == WAYS && found[i].is_ambiguous)
-            return refuse_ambiguous(table_label(tables[i], 0), error);
-        read_rows(tables[i], shared < WAYS ? shared : found[i].first, moments[i], ends);
+        if (!shared && is_ambiguous(tables[i], ways[i]))
+            return FAIL(error, HST_INVALID,
+                        "%s: '%.60s' can be read in more than one order; give --date-order dmy, "
+                        "mdy or ymd",
+                        tables[i]->file, table_label(tables[i], 0));
+        *are_dated = read_rows(tables[i], __builtin_ctz(shared ? shared : ways[i]), moments[i]);
     }
-    return HST_OK;
-}
-
-/* The last moment of the year, quarter, month or day that `text` names, or its own time. */
-static bool read_limit(const char *text, int way, moment *limit)
-{
-    int year = 2020;
-    stamp parsed = {{{0, 4}, {12, 2}}, .field_count = 2};
-    uint64_t number = 0;
-    if (way == AS_NUMBER || strchr(text, ':'))
-        return read_moment(text, way, &year, limit);
-    if (strlen(text) == 4 && whole_number_parse(text, &number))
-        parsed.fields[0].value = (int)number;
-    else if (!text_is_stamp(text) || !stamp_parse(text, &parsed))
-        return false;
-    long day = 0;
-    if (!stamp_day(&parsed, (field_order)way, &year, &day))
-        return false;
-    if (parsed.field_count == 2) {
-        int month = parsed.fields[way == YEAR_MONTH_DAY].value + (strpbrk(text, "Qq") ? 2 : 0);
-        stamp next = {{{year + month / 12, 4}, {month % 12 + 1, 2}}, .field_count = 2};
-        stamp_day(&next, YEAR_MONTH_DAY, &year, &day);
-        day--;
-    }
-    *limit = (moment){day, nextafter(SECONDS_A_DAY, 0)};
-    return true;
-}
-
-hst_status moments_rows_until(const table *rows, const char *text, int64_t *count, hst_error *error)
-{
-    readings found = try_every_way(rows);
-    moment limit = {0};
-    if (found.first == WAYS)
-        return FAIL(error, HST_INVALID, "its column '%s' does not hold dates", rows->label_name);
-    bool is_alike = read_limit(text, found.first, &limit);
-    if (!is_alike && (found.first == AS_NUMBER || !read_limit(text, YEAR_MONTH_DAY, &limit)))
-        return FAIL(error, HST_INVALID, "'%s' is not a date like its '%s'", text,
-                    table_label(rows, 0));
-    if (!is_alike && found.is_ambiguous)
-        return refuse_ambiguous(table_label(rows, 0), error);
-    int year = 2020;
-    moment when = {0};
-    for (*count = rows->row_count; *count > 0; --*count)
-        if (read_moment(table_label(rows, *count - 1), found.first, &year, &when) &&
-            moment_less(when, limit) <= 0)
-            break;
     return HST_OK;
 }

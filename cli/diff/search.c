@@ -2,7 +2,6 @@
 
 #include "allocate.h"
 #include "diff/faults.h"
-#include "diff/moments.h"
 #include "matrix.h"
 #include "progress.h"
 #include "report.h"
@@ -22,7 +21,7 @@ static bool divides_dates(const diff_job *job, uint64_t row, int64_t *rows_until
     snprintf(text, sizeof text, "%" PRIu64, row);
     *rows_until = 0;
     return job->from.is_csv && job->from.csv.label_name &&
-           moments_rows_until(&job->from.csv, text, rows_until, &ignored) == HST_OK &&
+           table_rows_until(&job->from.csv, text, rows_until, &ignored) == HST_OK &&
            *rows_until > 0 && *rows_until < job->from.csv.row_count;
 }
 
@@ -46,10 +45,7 @@ static hst_status count_rows(diff_job *job, int64_t length, hst_error *error)
     if (!job->from.is_csv || !job->from.csv.label_name || row == 0 || is_past_all)
         return FAIL(error, HST_INVALID, "--fit-until is '%s', but %s has %srows 1 to %" PRId64,
                     until, file, is_whole ? "" : "no dates, only ", length);
-    if (moments_rows_until(&job->from.csv, until, &job->found.rows, error) != HST_OK)
-        return FAIL(error, HST_INVALID,
-                    "--fit-until takes a row from 1 to %" PRId64 " or a date of %s: %s", length,
-                    file, error->message);
+    TRY(table_rows_until(&job->from.csv, until, &job->found.rows, error));
     char first[SOURCE_TEXT_SIZE];
     if (job->found.rows == 0)
         return FAIL(error, HST_INVALID, "--fit-until is %s, but %s starts at %s", until, file,

@@ -2,6 +2,7 @@
 
 #include "diff/faults.h"
 #include "diff/fit.h"
+#include "diff/history.h"
 #include "diff/inverse.h"
 #include "diff/plot.h"
 #include "diff/search.h"
@@ -98,6 +99,8 @@ static hst_status run(diff_job *job, whole *w, hst_error *error)
 {
     if (job->fit_path)
         TRY(fit_apply(job, error));
+    if (job->history_path)
+        TRY(history_pair(job, error));
     TRY(open_device(job, error));
     if (job->saved_fit_path)
         TRY(output_open(&w->fit, job->saved_fit_path, error));

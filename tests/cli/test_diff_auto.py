@@ -57,6 +57,14 @@ def test_each_column_has_its_own_order_and_status():
         assert_close(np.array(report[name][:8], float), [found[key] for key in keys], 0.0051)
 
 
+def test_a_column_that_never_turns_stationary_is_named_and_stops_no_other():
+    write("prices.csv", {"bubble": WALK + 1.02 ** np.arange(800), "walk": WALK}, DATES)
+    result, fit = search("prices.csv")
+    assert [column["status"] for column in fit.values()] == ["never stationary", "ok"]
+    assert "left empty (bubble): never stationary" in result.stderr
+    refused("diff prices.csv --d auto --column bubble", saying="bubble: never stationary")
+
+
 def test_passing_adf_with_long_memory_is_warned_of():
     write("prices.csv", {"walk": prices(1, 3000)[0], "noise": np.resize(NOISE[:797], 3000)})
     result, by_adf = search("prices.csv --log")
@@ -131,8 +139,8 @@ def test_arrays_are_searched_too():
         ("--fit-until 0", "rows 1 to 800"),
         ("--fit-until 5000", "rows 1 to 800"),
         ("--fit-until 1999-01-01", "starts at 2001-01-01"),
-        ("--fit-until 2002-02-30", "not a date"),
-        ("--fit-until soon", "not a date"),
+        ("--fit-until 2002-02-30", "cannot find"),
+        ("--fit-until soon", "cannot find"),
         ("--threshold 0.01", "same rows"),
         ("--expanding", "same rows"),
         ("--d 0.4 --criterion kpss", "need --d auto"),

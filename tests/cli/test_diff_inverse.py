@@ -105,6 +105,36 @@ def test_rows_that_were_dropped_still_count_as_steps(features):
     assert_prices(run("diff y.csv --inverse --history prices.csv", ORDER), kept)
 
 
+def test_the_flags_that_read_the_prices_read_the_history():
+    rows = [
+        f"{day};{key};{i * size},5;1"
+        for key, size in (("x", 1), ("y", 3))
+        for i, day in enumerate(days(3))
+    ]
+    Path("long.csv").write_text("\n".join(["7;7;7;7", "date;fund;close;volume", *rows]) + "\n")
+    flags = "--d 1 --skip-rows 1 --delimiter semicolon --decimal comma --by fund --column close"
+    run("diff long.csv -o y.csv", flags)
+    found = read(run("diff y.csv --inverse --history long.csv", flags))
+    assert_close(np.array([found["x"], found["y"]]), [[0.5, 1.5, 2.5], [0.5, 3.5, 6.5]])
+
+
+def test_columns_are_chosen_in_either_file(features):
+    result = run("diff features.csv --inverse --history prices.csv --column b", ORDER)
+    assert list(read(result)) == ["b"]
+    assert_prices(result)
+    write("history.csv", {"close": [1, 2]})
+    forecasts = "low,mean\n-1,1\n"
+    result = run("diff - --d 1 --inverse --history history.csv --column mean", input=forecasts)
+    assert result.stdout == b"mean\n3\n"
+
+
+def test_a_date_order_settles_how_the_files_line_up():
+    write("history.csv", {"x": [1, 2, 4]}, ["01/01/2020", "01/02/2020", "01/03/2020"])
+    flags = "diff - --d 1 --inverse --history history.csv --date-order"
+    assert_close(read(run(flags, "dmy", input="date,x\n2020-03-01,10\n"))["x"], [12])
+    assert_close(read(run(flags, "mdy", input="date,x\n2020-03-01,10\n"))["x"], [14])
+
+
 def test_row_numbers_are_not_taken_for_years():
     write("history.csv", {"x": [1, 2, 4]}, ["2001", "2002", "2003"], "year")
     result = run("diff - --d 1 --inverse --history history.csv", input="index,x\n0,1\n1,2\n")
