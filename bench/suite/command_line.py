@@ -12,7 +12,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from suite import bars, report
+from suite import bars, csv_files, report
 from suite.machine import Description, Machine
 from suite.tables import Results, Table, all_tables
 from suite.timing import Failure, Result
@@ -21,10 +21,11 @@ from suite.worker import ROW_SECONDS, Worker, WorkerLost
 RUNTIME = "runtime"
 STAGES = "stages"
 STAGES_SECONDS = 600
+CSV_FILES = "csv-files"
 # A contender that takes the worker down this often leaves the rest of its table.
 MOST_CRASHES = 2
 
-TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), RUNTIME, STAGES]
+TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), CSV_FILES, RUNTIME, STAGES]
 CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
 
 
@@ -180,6 +181,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for table in chosen:
             results[table.key] = _run_table(table, worker)
             failed |= _ours_failed(table, results[table.key])
+    if picked(CSV_FILES, TABLE_KEYS, options.only, options.skip):
+        with_rival = picked("numpy", CONTENDER_KEYS, options.only, options.skip)
+        failed |= csv_files.run(options.build, options.scale, with_rival, left_out)
     if picked(RUNTIME, TABLE_KEYS, options.only, options.skip):
         failed |= _run_runtime(options.build, left_out)
     if picked(STAGES, TABLE_KEYS, options.only, options.skip):
