@@ -116,7 +116,7 @@ static int64_t merit(const csv_sample *sample, int64_t row)
     if (r->filled == 0 || (r->filled == 1 && !may_be_alone))
         return 0;
     bool fits = r->filled <= sample->width && r->count >= sample->width - 1;
-    bool is_dated = names_date && !has_kind(sample, row, CELL_STAMP);
+    bool is_dated = names_date && r->filled > 1 && !has_kind(sample, row, CELL_STAMP);
     return points + (2 * fits + is_dated) * (2 * sample->width + 2);
 }
 

@@ -34,6 +34,14 @@ static bool ends_cell(char c, char delimiter)
            ((unsigned char)c <= '\r' && (ends_line(c) || (c == '\t' && delimiter == ' ')));
 }
 
+/* CR CR LF is what text mode on Windows makes of CRLF. */
+static int line_end_size(const char *at)
+{
+    if (at[0] == '\r' && at[1] == '\r' && at[2] == '\n')
+        return 3;
+    return (at[0] == '\r') + (at[at[0] == '\r'] == '\n');
+}
+
 static char *skip_spaces(char *at, char delimiter)
 {
     while (is_space(*at, delimiter))
@@ -91,7 +99,7 @@ static hst_status scan_quoted(const csv_records *records, scan *s, csv_cell *cel
     int64_t first_line = s->line;
     char *at = s->at + 1;
     for (; *at && (*at != '"' || at[1] == '"'); at += *at == '"' ? 2 : 1)
-        s->line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+        s->line += line_end_size(at) == 1;
     *cell = (csv_cell){s->at + 1, (size_t)(at - s->at - 1), true};
     if (at == s->end && records->ended)
         return refuse(records, first_line, "a quote is opened and never closed", error);
@@ -142,9 +150,8 @@ static hst_status scan_record(csv_records *records, scan *s, hst_error *error)
     }
     if (*s->at == '\0' && s->at < s->end)
         return refuse_bytes(records, s, error);
-    s->at += *s->at == '\r';
-    s->at += *s->at == '\n';
-    s->starved = s->at == s->end && !records->ended;
+    s->at += line_end_size(s->at);
+    s->starved = s->at + 1 >= s->end && !records->ended;
     return HST_OK;
 }
 
@@ -160,6 +167,11 @@ static void finish_cell(csv_cell *cell)
     }
     while (cell->length > 0 && is_space(cell->text[cell->length - 1], ' '))
         cell->length--;
+    /* No-break spaces come with tables that are copied from web pages. */
+    for (; cell->length >= 2 && memcmp(cell->text, "\xc2\xa0", 2) == 0; cell->length -= 2)
+        cell->text += 2;
+    while (cell->length >= 2 && memcmp(cell->text + cell->length - 2, "\xc2\xa0", 2) == 0)
+        cell->length -= 2;
     cell->text[cell->length] = '\0';
 }
 
@@ -184,9 +196,8 @@ static int64_t line_end(const csv_records *records, int64_t at)
     const char *text = records->buffer;
     while (at < records->end && text[at] != '\n' && text[at] != '\r')
         at++;
-    at += text[at] == '\r';
-    at += text[at] == '\n';
-    return at < records->end || records->ended ? at : 0;
+    at += line_end_size(text + at);
+    return at + 1 < records->end || records->ended ? at : 0;
 }
 
 hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *error)
@@ -197,6 +208,11 @@ hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *
         if (end == 0) {
             TRY(refill(records, error));
             continue;
+        }
+        if (records->from->is_stuck && end == records->end) {
+            const scan stuck = {records->buffer + end - 1, records->buffer + end,
+                                records->lines_read + 1, false};
+            return refuse_bytes(records, &stuck, error);
         }
         records->start = end;
         records->lines_read++;

@@ -45,6 +45,8 @@ void csv_values_start(const csv_sample *sample, const csv_header *header,
             .file = sample->text.from->in->name,
             .name = header->names[column],
             .column = column,
+            .has_header = header->line > 0,
+            .may_be_key = column == columns->key,
             .mark = mark ? mark : of_file,
             .doubts_points = sample->text.delimiter == ';' || is_shown[MARK_COMMA],
         };
@@ -61,10 +63,18 @@ hst_status csv_values_refuse(const csv_values *series, hst_error *error)
                     series->file, series->text_line, series->text, series->name,
                     series->mark == MARK_COMMA ? "comma" : "point",
                     series->how->decimal ? "flag says" : "others are");
+    if (strpbrk(series->text, "123456789"))
+        return FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64 ": '%s' in column '%s' is %snot a number; mend it, or "
+                    "choose other columns with --column",
+                    series->file, series->text_line, series->text, series->name,
+                    text_is_stamp(series->text) ? "a date or time, " : "");
     return FAIL(error, HST_INVALID,
                 "%s, line %" PRId64 ": '%s' in column '%s' is not a number; give --na '%s' if it "
-                "means a missing value, or choose other columns with --column",
-                series->file, series->text_line, series->text, series->name, series->text);
+                "means a missing value, or choose other columns with --column%s",
+                series->file, series->text_line, series->text, series->name, series->text,
+                series->has_header ? ""
+                                   : "; if it is a name, --skip-rows passes over the lines above");
 }
 
 static bool starts_like_number(const char *text)
@@ -82,7 +92,8 @@ static hst_status note_text(csv_values *series, const char *text, int64_t line, 
     series->text_line = line;
     snprintf(series->text, sizeof series->text, "%s", text);
     bool is_chosen = series->how->columns.count > 0;
-    return is_chosen || starts_like_number(text) ? csv_values_refuse(series, error) : HST_OK;
+    bool is_suspect = !series->may_be_key && starts_like_number(text);
+    return is_chosen || is_suspect ? csv_values_refuse(series, error) : HST_OK;
 }
 
 static hst_status settle_mark(csv_values *series, const char *text, int64_t line, hst_error *error)

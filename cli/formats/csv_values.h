@@ -12,6 +12,8 @@ typedef struct csv_values {
     int64_t column;
     decimal_mark mark;  /* MARK_AUTO until a cell shows it */
     bool doubts_points; /* 1.234 is not enough to show it, as in a file with semicolons */
+    bool may_be_key;
+    bool has_header;
     const char *currency;
     bool has_number;
     int64_t text_line; /* of the first cell of text, or 0 */

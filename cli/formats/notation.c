@@ -106,7 +106,6 @@ bool notation_parse(const char *text, decimal_mark mark, double *value, const ch
         return true;
     if (strlen(text) > LONGEST)
         return false;
-    take_one_of(&text, spaces);
     bool is_bracketed = take(&text, '(');
     int minus_count = take_one_of(&text, minuses) != NULL;
     if (minus_count == 0)

@@ -57,7 +57,7 @@ static int take_digits(const char **text, int *value)
 
 static bool take_word(const char **text, const char *word)
 {
-    if (!is_letter(**text) || strncasecmp(*text, word, strlen(word)) != 0)
+    if ((**text | ' ') != (*word | ' ') || strncasecmp(*text, word, strlen(word)) != 0)
         return false;
     *text += strlen(word);
     return true;
@@ -201,7 +201,7 @@ static bool take_field(const char **text, stamp *parsed)
         *text = start;
         return !parsed->has_clock && take_clock(text, parsed);
     }
-    for (size_t i = 0; is_letter(**text) && i < COUNT_OF(endings); i++)
+    for (size_t i = 0; is_letter(**text) && is_letter((*text)[1]) && i < COUNT_OF(endings); i++)
         take_word(text, endings[i]);
     return add_number(parsed, value, digits);
 }

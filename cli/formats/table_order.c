@@ -138,6 +138,11 @@ static hst_status place_by_count(orderer *o, hst_error *error)
     return HST_OK;
 }
 
+static bool often_repeats(const orderer *o)
+{
+    return 4 * o->seen.repeat_count >= o->t->row_count;
+}
+
 /* Splits the rows if that is certain, refuses if it may be meant, and otherwise does nothing. */
 static hst_status consider_keys(orderer *o, hst_error *error)
 {
@@ -148,7 +153,7 @@ static hst_status consider_keys(orderer *o, hst_error *error)
     if (!facts->key_name || (keys->count < 2 && facts->certainty != KEY_GIVEN))
         return HST_OK;
     bool is_dated = facts->is_dated && seen->unreadable == NO_ROW;
-    bool overlaps = is_dated && (seen->turn != NO_ROW || seen->repeat_count > 0);
+    bool overlaps = is_dated && (seen->turn != NO_ROW || often_repeats(o));
     bool keys_repeat = 2 * keys->count <= t->row_count;
     if (facts->certainty == KEY_GIVEN || (facts->certainty == KEY_NAMED && overlaps)) {
         TRY(is_dated ? find_places(o, error) : place_by_count(o, error));
@@ -158,10 +163,7 @@ static hst_status consider_keys(orderer *o, hst_error *error)
                    facts->key_name, t->series_count);
         return HST_OK;
     }
-    bool is_suspect =
-        facts->certainty == KEY_NAMED ||
-        (is_dated && (seen->turn != NO_ROW || 4 * seen->repeat_count >= t->row_count));
-    if (!keys_repeat || !is_suspect)
+    if (!keys_repeat || !(facts->certainty == KEY_NAMED || overlaps))
         return HST_OK;
     int64_t row = 1;
     while (keys->of_row[row] == 0)
@@ -208,6 +210,12 @@ static hst_status order_by_date(orderer *o, hst_error *error)
                       "repeats, and the newest date is first; give --row-order newest-first to "
                       "reverse every row, sort to keep the order within a date, or --by COLUMN if "
                       "the file has several series",
+                      error);
+    if (repeats_day && seen->repeat_count > 1 && often_repeats(o) && !must_sort &&
+        !o->facts->how->key_column)
+        return refuse(o, seen->repeat,
+                      "repeats, as many dates do; give --by COLUMN if the file has several series, "
+                      "or else --by none",
                       error);
     bool sorts = must_sort || seen->order == NEWEST_DAY_FIRST;
     if (sorts)

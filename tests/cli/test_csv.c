@@ -31,7 +31,7 @@ static void expect_record(csv_records *records, int line, const char *first, con
 static void a_read_may_end_at_any_byte_of_a_record(void **state)
 {
     (void)state;
-    const char text[] = " \"a \"\"b\"\",\r\nc\" , 1.5 \r\n\"\",\rl\u20acst,\"\"\"\"";
+    const char text[] = " \"a \"\"b\"\",\r\nc\" , 1.5 \r\r\n\"\",\rl\u20acst,\"\"\"\"";
     for (int before = 0; before <= (int)sizeof text; before++) {
         input in;
         decoder from;

@@ -27,6 +27,7 @@ def as_read(text, flags=""):
         CLEAN.rstrip(),
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\u00a0,\u00a0"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace(",", " , "),
         "\n" + CLEAN.replace("\n", "\n\n") + ",\n",
@@ -149,6 +150,8 @@ def test_text_around_the_table_is_passed_over_with_a_notice(above, below, saying
         ("1.5\n2\n", "column_1\n1.5\n2\n"),
         ("1.5e0 2.5\n3 4\n", "column_1,column_2\n1.5,2.5\n3,4\n"),
         ("# a b\n1 2\n3 4\n", "a,b\n1,2\n3,4\n"),
+        ("p\r\r\n1\r\r\n2\r\r\n", "p\n1\n2\n"),
+        ('"a\r\r\nb"\r\r\n1\r\r\n', '"a\r\r\nb"\n1\n'),
         ("Adj Close\n1\n2\n", "Adj Close\n1\n2\n"),
         ("a,b\n,\n,\n1,5\n", "a,b\n,\n,\n1,5\n"),
         (",0,1\n0,5,6\n1,7,8\n", ",0,1\n0,5,6\n1,7,8\n"),
@@ -184,6 +187,7 @@ def test_the_three_header_rows_of_yfinance():
         ("p\n1000\n2000\n2,5\n", 4, "--decimal comma", "p\n1000\n2000\n2.5\n"),
         ("1,5\n2,25\n", 1, "--delimiter comma", "column_1,column_2\n1,5\n2,25\n"),
         ("0,1,2\n5,6,7\n", 1, "--header yes", "0,1,2\n5,6,7\n"),
+        ("2020.5,1.5\na,b\n1,2\n", 2, "--skip-rows 1", "a,b\n1,2\n"),
         ("0,1,2\n", 1, "--header no", "column_1,column_2,column_3\n0,1,2\n"),
         ("t,p\n1,5\n2,closed\n", 3, "--na closed", "t,p\n1,5\n2,\n"),
         ("t,p\n1,5\n\nSecond table\nt,p\n2,7\n", 4, "--skip-rows 4", "t,p\n2,7\n"),
@@ -247,6 +251,7 @@ def test_what_is_not_understood_is_refused(text, saying):
 
 def test_flags_that_do_not_fit_the_file_are_refused():
     refused("diff - --d 1 --encoding runes", input=CLEAN, saying="'runes'")
+    refused("diff - --d 1 --skip-rows 1", input=b"\x81\np\n1\n", saying=["line 1", "--encoding"])
     refused("diff - --d 1 --skip-rows 9", input=CLEAN, saying="nothing after")
     refused("diff - --d 1 --decimal comma", input=CLEAN, saying=["line 2", "'1.5'"])
     refused("diff - --d 1 --date-column When", input=CLEAN, saying="(Date, Price)")
@@ -278,7 +283,7 @@ def test_columns_are_chosen_by_name_or_position():
     refused("diff - --d 1 --column Clsoe", input=text, saying="did you mean Close?")
     refused("diff - --d 1 --column 5", input=text, saying="no column '5'")
     refused("diff - --d 1 --column 0", input=text, saying="no column '0'")
-    refused("diff - --d 1 --column Date", input=text, saying="line 2")
+    refused("diff - --d 1 --column Date", input=text, saying=["line 2", "is a date"])
     refused("diff - --d 1 --column Open 2", input=text, saying="twice")
     refused("diff - --d 1 --column a", input="a,a\n1,2\n", saying="2 columns named")
 

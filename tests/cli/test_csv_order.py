@@ -164,6 +164,14 @@ def test_keys_that_take_turns_may_be_one_series():
     assert [row[1] for row in rows] == ["p", "", "1", "2", "4"]
 
 
+@pytest.mark.parametrize("keys", [("1M", "3M"), ("1", "2")])
+def test_keys_that_look_like_numbers_are_not_differenced_across(keys):
+    text = tall("tenor", [(key, day, day) for day in (1, 2) for key in keys])
+    refused("diff - --d 1", input=text, saying=["line 3", "--by"])
+    rows = rows_of(run("diff - --d 1 --by tenor", input=text).stdout)
+    assert (rows[0], rows[2]) == (["date", *keys], ["2020-01-02", "1", "1"])
+
+
 def test_one_ticker_is_a_column_of_text():
     assert as_read(tall("ticker", TALL[:1])).stdout == b"date,p\n2020-01-01,10\n"
 

@@ -75,3 +75,19 @@ def test_from_a_file_to_features_and_back(name, log):
     for column, order in enumerate(orders, start=1):
         if order is not None:
             assert_close(numbers_of(found, column), numbers_of(given, column), 1e-9)
+
+
+@pytest.mark.parametrize("words", ["unitroot --lags 2", "estimate --increments --method lw"])
+@pytest.mark.parametrize("name", sorted(path.name for path in DATA.glob("*.csv")))
+def test_each_file_gives_the_statistics_of_its_bare_values(name, words):
+    header, *rows = rows_of((DATA / name).read_bytes())
+    rows = [["" if cell in (".", "N/A") else cell for cell in row] for row in [header, *rows]]
+    if name.startswith("ecb"):
+        rows[1:] = reversed(rows[1:])
+    first = 2 if name == "us_macro.csv" else 1
+    found = json.loads(run(words, DATA / name, "--json").stdout)
+    assert [item["column"] for item in found] == [cell for cell in header[first:] if cell]
+    values = numbers_of(rows, first)
+    np.save("bare.npy", values[~np.isnan(values)])
+    expected = json.loads(run(words, "bare.npy --json").stdout)[0]
+    assert found[0] == expected | {"column": header[first]}
