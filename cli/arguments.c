@@ -198,7 +198,7 @@ hst_status arguments_parse(const syntax *rules, char **words, word_list *operand
             if (!f)
                 return refuse_flag(rules, word, error);
             TRY(read_flag(rules, f, &words, error));
-            open_list = operands->count > 0 && !f->is_glued ? f->list : NULL;
+            open_list = operands->count > 0 && !f->is_glued && !f->takes_one ? f->list : NULL;
         } else if (open_list || operands->count < rules->most_operands) {
             TRY(word_list_add(open_list ? open_list : operands, word, error));
         } else {

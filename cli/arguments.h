@@ -28,7 +28,8 @@ typedef struct flag {
     int *choice;      /* the position from 0 among the placeholder's "a|b|c" */
     word_list *list;  /* every use; once there is an operand, also the words that follow */
     int64_t most;
-    bool is_glued; /* a list as a compiler's: one value a use, as -D NAME or -DNAME */
+    bool takes_one; /* a list that takes one value a use */
+    bool is_glued;  /* a list as a compiler's: one value a use, as -D NAME or -DNAME */
 } flag;
 
 typedef struct syntax {

@@ -2,7 +2,8 @@
 #include "arguments.h"
 #include "commands.h"
 #include "compute.h"
-#include "formats/number.h"
+#include "labels.h"
+#include "model_arguments.h"
 #include "progress.h"
 #include "report.h"
 #include "sink.h"
@@ -19,54 +20,25 @@ enum { BATCH_BYTES = 16 << 20 };
 
 typedef struct job {
     word_list operands;
-    int64_t steps;
+    model_arguments model;
     int64_t paths;
-    double horizon;
     bool has_seed;
     uint64_t seed;
     uint64_t first_path;
     const char *shard;
+    const char *labels_path;
     int precision;
     compute on;
     destination where;
 
-    const hst_model_info *model;
-    hst_parameter *parameters;
-    int64_t parameter_count;
-    npy_header layout; /* of this shard */
     hst_simulation *simulation;
+    hst_simulation_info info;
+    npy_header layout; /* of this shard */
     sink to;
+    labels drawn;
     hst_stream *stream;
     hst_buffer *batches[2];
 } job;
-
-static hst_status read_parameter(job *j, const char *word, hst_error *error)
-{
-    const char *equals = strchr(word, '=');
-    if (!equals || equals == word)
-        return FAIL(error, HST_INVALID, "expected a parameter as name=value, not '%s'", word);
-    hst_parameter *parameter = &j->parameters[j->parameter_count++];
-    parameter->name = strndup(word, (size_t)(equals - word));
-    if (!parameter->name)
-        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
-    if (!number_parse(equals + 1, &parameter->value))
-        return FAIL(error, HST_INVALID, "%s must be a number, not '%s'", parameter->name,
-                    equals + 1);
-    return HST_OK;
-}
-
-static hst_status read_model(job *j, hst_error *error)
-{
-    if (j->operands.count == 0)
-        return FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
-    TRY(hst_model_find(j->operands.words[0], &j->model, error));
-    j->parameters = memory_new(j->operands.count, sizeof *j->parameters, "the parameters", error);
-    if (!j->parameters)
-        return HST_OUT_OF_MEMORY;
-    for (int64_t i = 1; i < j->operands.count; i++)
-        TRY(read_parameter(j, j->operands.words[i], error));
-    return HST_OK;
-}
 
 /* Shard I of N has the paths from floor(I paths / N) up to floor((I + 1) paths / N). */
 static hst_status take_shard(job *j, hst_error *error)
@@ -94,33 +66,37 @@ static hst_status lay_out(job *j, hst_error *error)
                     "%" PRId64 " paths from --first-path %" PRIu64 " overflow the last index, "
                     "2^64 - 1",
                     j->paths, j->first_path);
-    j->layout = (npy_header){.dtype = j->precision == 0 ? HST_F32 : HST_F64,
-                             .rank = 2,
-                             .shape = {j->paths, j->steps + !j->model->is_noise}};
+    int64_t components = (int64_t)j->info.component_count;
+    j->layout = (npy_header){.dtype = j->model.options.dtype,
+                             .rank = components > 1 ? 3 : 2,
+                             .shape = {j->paths, components}};
+    j->layout.shape[j->layout.rank - 1] = j->info.length;
+    uint64_t last = j->first_path + (uint64_t)j->paths - 1;
+    uint64_t last_draw = last / (uint64_t)j->info.paths_per_draw;
+    if (j->info.draw_count && last_draw >= (uint64_t)j->info.draw_count)
+        return FAIL(error, HST_INVALID,
+                    "path %" PRIu64 " needs element %" PRIu64
+                    " of each parameter's array, but one has only %" PRId64,
+                    last, last_draw, j->info.draw_count);
     if (j->shard)
         TRY(take_shard(j, error));
     int64_t bytes = 0;
     if (!npy_data_size(&j->layout, &bytes))
         return FAIL(error, HST_INVALID,
                     "the size of %" PRId64 " paths of %" PRId64 " steps overflows",
-                    j->layout.shape[0], j->steps);
+                    j->layout.shape[0], j->model.options.steps);
     return HST_OK;
 }
 
 static hst_status plan(job *j, hst_error *error)
 {
+    hst_simulation_options *options = &j->model.options;
+    options->dtype = j->precision == 0 ? HST_F32 : HST_F64;
     /* The whole job's size, so that every shard gets the same kind of device. */
-    TRY(compute_open(&j->on, j->paths, npy_length(&j->layout), j->layout.dtype, error));
-    const hst_simulation_options options = {
-        .size = sizeof options,
-        .model = j->model->name,
-        .parameters = j->parameters,
-        .parameter_count = (size_t)j->parameter_count,
-        .steps = j->steps,
-        .horizon = j->horizon,
-        .dtype = j->layout.dtype,
-    };
-    return hst_simulation_create(j->on.device, &options, &j->simulation, error);
+    TRY(compute_open(&j->on, j->paths, options->steps, options->dtype, error));
+    TRY(hst_simulation_create(j->on.device, options, &j->simulation, error));
+    j->info.size = sizeof j->info;
+    return hst_simulation_describe(j->simulation, &j->info, error);
 }
 
 static hst_status draw_seed(job *j, hst_error *error)
@@ -133,28 +109,47 @@ static hst_status draw_seed(job *j, hst_error *error)
     return HST_OK;
 }
 
-/* A noise's value is dated by the end of its step. */
-static void put_time(const void *context, csv_writer *writer, int64_t time)
+static void put_time(const void *context, csv_writer *writer, int64_t index)
 {
     const job *j = context;
-    long double step = (long double)(time + j->model->is_noise);
-    csv_put_number(writer, (double)(j->horizon * step / (long double)j->steps), HST_F64);
+    bool counts_events = j->model.options.events > 0;
+    csv_put_number(writer,
+                   counts_events ? (double)index + 1 : hst_simulation_time(j->simulation, index),
+                   HST_F64);
 }
 
-static void put_path_name(const void *context, csv_writer *writer, int64_t path)
+static void put_path_name(const void *context, csv_writer *writer, int64_t series)
 {
     const job *j = context;
-    char name[32];
-    snprintf(name, sizeof name, "path_%" PRIu64, j->first_path + (uint64_t)path);
+    size_t components = j->info.component_count;
+    char name[128];
+    snprintf(name, sizeof name, "path_%" PRIu64 "%s%s", j->first_path + (size_t)series / components,
+             components > 1 ? "_" : "",
+             components > 1 ? j->info.components[(size_t)series % components] : "");
     csv_put_text(writer, name);
+}
+
+/* Queues paths into a matrix with a row for each of their components. */
+static hst_status queue_paths(job *j, int64_t first, const hst_array *rows, hst_error *error)
+{
+    hst_array block = *rows;
+    block.rank = 3;
+    block.shape[1] = (int64_t)j->info.component_count;
+    block.shape[0] /= block.shape[1];
+    block.shape[2] = block.strides[1] = j->info.length;
+    block.strides[0] *= block.shape[1];
+    block.strides[2] = 1;
+    return hst_simulation_run(j->simulation, j->seed, j->first_path + (uint64_t)first, &block,
+                              j->stream, error);
 }
 
 /* Each turn queues a batch, and writes the one before while that runs. */
 static hst_status write_paths(job *j, hst_error *error)
 {
     int64_t paths = j->layout.shape[0];
-    int64_t length = j->layout.shape[1];
-    int64_t path_bytes = length * (int64_t)hst_dtype_size(j->layout.dtype);
+    int64_t components = (int64_t)j->info.component_count;
+    int64_t length = j->info.length;
+    int64_t path_bytes = components * length * (int64_t)hst_dtype_size(j->layout.dtype);
     /* Paths are made in pairs, so an odd batch would waste half a transform. */
     int64_t batch = lesser(paths, greater(1, BATCH_BYTES / (2 * path_bytes)) * 2);
     bool overlaps = batch < paths;
@@ -168,14 +163,13 @@ static hst_status write_paths(job *j, hst_error *error)
     int64_t written = 0;
     for (int64_t queued = 0, turn = 0; written < paths; turn++) {
         hst_array next = hst_buffer_matrix(j->batches[turn % 2], j->layout.dtype,
-                                           lesser(batch, paths - queued), length);
+                                           components * lesser(batch, paths - queued), length);
         if (queued < paths)
-            TRY(hst_simulation_run(j->simulation, j->seed, j->first_path + (uint64_t)queued, &next,
-                                   j->stream, error));
-        queued += next.shape[0];
+            TRY(queue_paths(j, queued, &next, error));
+        queued += next.shape[0] / components;
         if (turn > 0)
-            TRY(sink_write(&j->to, written, 0, &ready, error));
-        written += ready.shape[0];
+            TRY(sink_write(&j->to, written * components, 0, &ready, error));
+        written += ready.shape[0] / components;
         if (overlaps)
             TRY(hst_stream_wait(j->stream, error));
         ready = next;
@@ -187,17 +181,26 @@ static hst_status write_paths(job *j, hst_error *error)
 static hst_status run(job *j, hst_error *error)
 {
     compute_start(&j->on);
-    TRY(read_model(j, error));
-    TRY(lay_out(j, error));
+    TRY(model_arguments_read(&j->model, &j->operands, error));
     TRY(plan(j, error));
-    const captions csv = {
-        .context = j, .label_name = "time", .put_label = put_time, .put_name = put_path_name};
+    TRY(lay_out(j, error));
+    const captions csv = {.context = j,
+                          .label_name = j->model.options.events ? "event" : "time",
+                          .put_label = put_time,
+                          .put_name = put_path_name};
     TRY(sink_open(&j->to, &j->where, &j->layout, &csv, error));
+    if (j->labels_path)
+        TRY(labels_open(&j->drawn, j->labels_path, j->simulation, j->layout.dtype, j->first_path,
+                        j->layout.shape[0], error));
     if (!j->has_seed)
         TRY(draw_seed(j, error));
+    if (j->labels_path)
+        TRY(labels_write(&j->drawn, j->seed, error));
     TRY(write_paths(j, error));
     TRY(sink_commit(&j->to, error));
-    compute_report(&j->on, j->model->name, j->layout.shape[0] * j->layout.shape[1],
+    if (j->labels_path)
+        TRY(sink_commit(&j->drawn.to, error));
+    compute_report(&j->on, j->info.model->name, npy_series_count(&j->layout) * j->info.length,
                    j->layout.dtype);
     return HST_OK;
 }
@@ -208,26 +211,40 @@ static void release(job *j)
     hst_buffer_free(j->batches[0]);
     hst_buffer_free(j->batches[1]);
     sink_close(&j->to);
+    sink_close(&j->drawn.to);
     hst_simulation_free(j->simulation);
-    for (int64_t i = 0; i < j->parameter_count; i++)
-        free((char *)j->parameters[i].name);
-    free(j->parameters);
+    model_arguments_free(&j->model);
     word_list_free(&j->operands);
 }
 
 hst_status command_simulate(char **words, hst_error *error)
 {
-    job j = {.steps = 1024, .paths = 1, .horizon = 1, .precision = 1};
+    job j = {.model.options = {.size = sizeof j.model.options, .steps = 1024, .horizon = 1},
+             .paths = 1,
+             .precision = 1};
+    hst_simulation_options *options = &j.model.options;
     const flag flags[] = {
-        {"--steps", "N", "steps in a path (default 1024)", .count = &j.steps,
+        {"--steps", "N", "steps in a path (default 1024)", .count = &options->steps,
          .most = HST_MAX_STEPS},
         {"--paths", "M", "paths in the whole job (default 1)", .count = &j.paths},
-        {"--horizon", "T", "the time of the last step (default 1)", .positive = &j.horizon},
+        {"--horizon", "T", "the time of the last step (default 1)", .positive = &options->horizon},
         {"--seed", "S", "from 0 to 2^64 - 1 (default: one is drawn and reported)",
          .given = &j.has_seed, .index = &j.seed},
         {"--first-path", "I", "the index of the job's first path (default 0)",
          .index = &j.first_path},
         {"--shard", "I/N", "make only part I of N, counted from 0", .text = &j.shard},
+        {"--every", "K", "keep only every Kth step", .count = &options->every},
+        {"--at", "T1,T2,...", "keep only these times of the grid", .text = &j.model.times_text},
+        {"--events", "N", "give a point process's first N events, not its values",
+         .count = &options->events, .most = HST_MAX_STEPS},
+        {"--component", "NAME", "keep only these components", .list = &j.model.component_names,
+         .takes_one = true},
+        {"--noise", NULL, "add the driving noises as components", .given = &options->noise},
+        {"--antithetic", NULL, "make pairs of paths with opposite noise",
+         .given = &options->antithetic},
+        {"--paths-per-draw", "P", "paths that share a draw of the parameters (default 1)",
+         .count = &options->paths_per_draw},
+        {"--labels", "FILE", "write the drawn parameters, as NPY or CSV", .text = &j.labels_path},
         {"--dtype", "f32|f64", "the precision (default f64)", .choice = &j.precision},
         DESTINATION_FLAGS(&j.where),
         COMPUTE_FLAGS(&j.on),

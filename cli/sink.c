@@ -12,7 +12,7 @@
 
 enum { FORMAT_CSV = 0, VALUES_BETWEEN_UPDATES = 1 << 16 };
 
-static bool wants_csv(const destination *where)
+bool sink_wants_csv(const destination *where)
 {
     if (where->has_format)
         return where->format == FORMAT_CSV;
@@ -23,7 +23,7 @@ static bool wants_csv(const destination *where)
 hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
                      const captions *csv, hst_error *error)
 {
-    *to = (sink){.is_csv = wants_csv(where), .csv = *csv};
+    *to = (sink){.is_csv = sink_wants_csv(where), .csv = *csv};
     int64_t series = npy_series_count(layout);
     int64_t length = npy_length(layout);
     /* With no series there is still a label for each row. */

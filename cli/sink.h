@@ -40,6 +40,8 @@ typedef struct sink {
     hst_array gathered;
 } sink;
 
+bool sink_wants_csv(const destination *where);
+
 /* `to` must not move. Call sink_close on failure too; it accepts a zeroed `to`. */
 hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
                      const captions *csv, hst_error *error);

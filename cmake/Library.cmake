@@ -50,21 +50,23 @@ function(hurstle_add_vector_objects name)
   endforeach()
 endfunction()
 
-# hurstle_add_kernels(name files...) embeds each GPU source file, with its includes expanded, as
-# `const char hst_source_<file name>[]`.
+# hurstle_add_kernels(name files... [DEPENDS headers...]) embeds each GPU source file, with its
+# includes expanded, as `const char hst_source_<file name>[]`.
 function(hurstle_add_kernels name)
+  cmake_parse_arguments(KERNELS "" "" "DEPENDS" ${ARGN})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.clh
     ${PROJECT_SOURCE_DIR}/src/*/portable/*.h)
   set(generated)
-  foreach(file ${ARGN})
+  foreach(file ${KERNELS_UNPARSED_ARGUMENTS})
     get_filename_component(stem ${file} NAME_WE)
+    get_filename_component(input ${file} ABSOLUTE)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${stem}_source.c)
     add_custom_command(OUTPUT ${output}
       COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src
-        -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/${file} -DOUTPUT=${output} -DSYMBOL=hst_source_${stem}
+        -DINPUT=${input} -DOUTPUT=${output} -DSYMBOL=hst_source_${stem}
         -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-      DEPENDS ${file} ${headers} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-      COMMENT "Embedding ${file}")
+      DEPENDS ${file} ${headers} ${KERNELS_DEPENDS} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+      COMMENT "Embedding ${stem}")
     list(APPEND generated ${output})
   endforeach()
   hurstle_add_objects(${name} ${generated})

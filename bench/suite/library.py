@@ -64,7 +64,7 @@ class DeviceInfo(Structure):
 
 
 class Parameter(Structure):
-    _fields_ = (("name", c_char_p), ("value", c_double))
+    _fields_ = (("name", c_char_p), ("value", c_double), ("text", c_char_p), ("array", c_void_p))
 
 
 class SimulationOptions(Structure):

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
         fputs("usage: features STAGE.c OUT.csv [auto|cpu|cuda|opencl]\n", stderr);
         return 2;
     }
-    const hst_parameter hurst = {"hurst", 0.1};
+    const hst_parameter hurst = {"hurst", .value = 0.1};
     const hst_simulation_options model = {.size = sizeof model,
                                           .model = "fbm",
                                           .parameters = &hurst,

@@ -29,6 +29,8 @@ struct Array {
 struct Parameter {
     name: *const c_char,
     value: f64,
+    text: *const c_char,
+    array: *const Array,
 }
 
 #[repr(C)]
@@ -81,6 +83,8 @@ fn fgn(
     let parameter = Parameter {
         name: b"hurst\0".as_ptr().cast(),
         value: hurst,
+        text: std::ptr::null(),
+        array: std::ptr::null(),
     };
     let options = Options {
         size: std::mem::size_of::<Options>(),

@@ -64,7 +64,8 @@ typedef struct hst_path_options {
     int64_t piece; /* unless 0, each batch is cut in time into items of this many values */
 } hst_path_options;
 
-/* A source whose items are arrays of shape (paths, values), made on the device. */
+/* A source whose items are arrays of shape (paths, values), or (paths, components, values) if
+ * there are several, made on the device. */
 HST_API hst_status hst_pipeline_add_simulation(hst_pipeline *pipeline,
                                                const hst_simulation_options *simulation,
                                                const hst_path_options *paths, hst_error *error);

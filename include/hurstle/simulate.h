@@ -6,15 +6,27 @@
 
 HST_BEGIN_DECLS
 
-/* A parameter is valid between `lower` and `upper`; an open end is itself left out. */
+typedef enum hst_parameter_kind {
+    HST_PARAMETER_NUMBER = 0,
+    HST_PARAMETER_WHOLE = 1,
+    HST_PARAMETER_LIST = 2,   /* one number or several: "0.5,-0.2" */
+    HST_PARAMETER_CURVE = 3,  /* a number, or time:value pairs: "0:0.04,1:0.05" */
+    HST_PARAMETER_CHOICE = 4, /* one of `choices` */
+} hst_parameter_kind;
+
+/* Each of a parameter's numbers is valid between `lower` and `upper`; an open end is left out. */
 typedef struct hst_parameter_info {
     const char *name;
     const char *summary;
+    hst_parameter_kind kind;
+    bool per_path; /* it may be a range, or an array with a number for each draw */
     double default_value;
+    const char *default_text; /* the default instead, unless NULL */
     double lower;
     double upper;
     bool lower_open;
     bool upper_open;
+    const char *const *choices; /* ends in NULL */
 } hst_parameter_info;
 
 /* Static and owned by the library. Later releases may add members at the end. */
@@ -24,10 +36,14 @@ typedef struct hst_model_info {
     const char *summary;
     const char *formula;
     const char *scheme;
-    bool exact;    /* the law on the grid is the model's, with no bias from the step */
-    bool is_noise; /* a path has `steps` values; otherwise `steps + 1`, from time 0 */
+    const char *bias; /* of a scheme that is not exact; otherwise NULL */
+    bool exact;       /* the law on the grid is the model's, with no bias from the step */
+    bool is_noise;    /* a path has `steps` values; otherwise `steps + 1`, from time 0 */
+    bool has_events;  /* its event times can be listed */
     size_t component_count;
     const char *const *components;
+    size_t noise_count; /* the Gaussian noises that drive it, which are components on request */
+    const char *const *noises;
     size_t parameter_count;
     const hst_parameter_info *const *parameters;
 } hst_model_info;
@@ -37,9 +53,15 @@ HST_API size_t hst_model_count(void);
 HST_API const hst_model_info *hst_model_at(size_t index);
 HST_API hst_status hst_model_find(const char *name, const hst_model_info **model, hst_error *error);
 
+/* A parameter is `array`, else `text`, else `value`. The text is a number, a uniform range
+ * ("0.05..0.45"), a list, a curve or a choice. The array, of any real or integer type and on any
+ * device, has a number for each draw; or it is the list, if that is not `per_path`; or it is a
+ * curve's pairs, of shape (points, 2). */
 typedef struct hst_parameter {
     const char *name;
     double value;
+    const char *text;
+    const hst_array *array;
 } hst_parameter;
 
 #define HST_MAX_STEPS (INT64_C(1) << 26)
@@ -52,27 +74,66 @@ typedef struct hst_simulation_options {
     int64_t steps;  /* 1 to HST_MAX_STEPS */
     double horizon; /* the time of the last step; 0 means 1 */
     hst_dtype dtype;
+
+    /* Path i takes draw i / paths_per_draw of its ranges and arrays. 0 means 1, or 2 if antithetic.
+     */
+    int64_t paths_per_draw;
+    bool antithetic; /* paths 2q and 2q + 1 have opposite noise and the same parameters */
+
+    /* At most one of these three. */
+    int64_t every;       /* keep each such step, which must divide `steps` */
+    const double *times; /* keep these, which rise and lie on the grid */
+    size_t time_count;
+    int64_t events; /* give so many event times, not values on the grid; NaN past the horizon */
+
+    const char *components; /* names between commas; NULL for the model's own */
+    bool noise;             /* add the noises that drive the model, as the last components */
 } hst_simulation_options;
 
 typedef struct hst_simulation hst_simulation;
 
-/* Plans a simulation on `device`: works out the spectrum and compiles what is not cached. It keeps
- * nothing that `options` points to. The caller frees the plan. Blocking and thread-safe. */
+/* Plans a simulation on `device`: checks the parameters, works out tables and compiles what is not
+ * cached. It keeps nothing that `options` points to. The caller frees the plan. Blocking and
+ * thread-safe. */
 HST_API hst_status hst_simulation_create(hst_device *device, const hst_simulation_options *options,
                                          hst_simulation **simulation, hst_error *error);
 
-/* Values in one path: `steps` for a noise and `steps + 1` for a process. */
-HST_API int64_t hst_simulation_length(const hst_simulation *simulation);
+/* What it points to lasts as long as the plan. */
+typedef struct hst_simulation_info {
+    size_t size; /* set to sizeof(hst_simulation_info) before the call */
+    const hst_model_info *model;
+    int64_t length; /* values in one component of a path */
+    size_t component_count;
+    const char *const *components;
+    size_t label_count; /* the parameters that are ranges or arrays, in the order given */
+    const char *const *labels;
+    int64_t paths_per_draw;
+    int64_t draw_count; /* the length of the shortest array, or 0 with no array */
+} hst_simulation_info;
 
-/* Fills the rows of `out` with paths `first_path`, `first_path + 1`, ... of `seed`. A path depends
- * on the plan, the seed and its index alone (docs/randomness.md).
+HST_API hst_status hst_simulation_describe(const hst_simulation *simulation,
+                                           hst_simulation_info *info, hst_error *error);
+
+/* The time of a path's value `index`; a noise's is the end of its step. NaN past the length, and
+ * for events. */
+HST_API double hst_simulation_time(const hst_simulation *simulation, int64_t index);
+
+/* Fills `out` with paths `first_path`, `first_path + 1`, ... of `seed`. A path depends on the plan,
+ * the seed and its index alone (docs/randomness.md).
  *
- * `out` has the plan's type and the shape (paths, length) or (length), with any strides, in host
- * memory or on the plan's device. The work is queued on `stream`; with NULL it is done when the
- * call returns. Several threads may run one plan at once. */
+ * `out` has the plan's type and the shape (paths, components, length), with any strides, in host
+ * memory or on the plan's device. With one component it may be (paths, length), or (length) for
+ * one path. The work is queued on `stream`; with NULL it is done when the call returns.
+ * Several threads may run one plan at once. */
 HST_API hst_status hst_simulation_run(hst_simulation *simulation, uint64_t seed,
                                       uint64_t first_path, const hst_array *out, hst_stream *stream,
                                       hst_error *error);
+
+/* Fills `out`, of shape (draws, labels), with the very values that draws `first_draw`,
+ * `first_draw + 1`, ... of `seed` give the paths. Otherwise as hst_simulation_run. */
+HST_API hst_status hst_simulation_label(hst_simulation *simulation, uint64_t seed,
+                                        uint64_t first_draw, const hst_array *out,
+                                        hst_stream *stream, hst_error *error);
 
 /* Accepts NULL. Work that is already queued still completes. */
 HST_API void hst_simulation_free(hst_simulation *simulation);

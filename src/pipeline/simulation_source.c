@@ -21,7 +21,7 @@ static hst_status simulate(simulation_source *source, const hst_pipeline *pipeli
     const hst_path_options *paths = &source->paths;
     hst_port port = source->base.gives.at[0];
     port.shape[0] = hst_min(paths->batch, paths->paths - done);
-    port.shape[1] = source->length;
+    port.shape[port.rank - 1] = source->length;
     hst_cargo_release(&source->batch);
     HST_TRY(hst_cargo_add(&source->batch, &port, pipeline->device, pipeline->upload, error));
     return hst_simulation_run(source->plan, paths->seed, paths->first_path + (uint64_t)done,
@@ -33,7 +33,7 @@ static hst_status cut(const simulation_source *source, const hst_pipeline *pipel
 {
     hst_array part = source->batch.arrays[0];
     part.offset = time * (int64_t)hst_dtype_size(part.dtype);
-    part.shape[1] = hst_min(source->paths.piece, source->length - time);
+    part.shape[part.rank - 1] = hst_min(source->paths.piece, source->length - time);
     hst_port port = hst_port_of(&part);
     HST_TRY(hst_cargo_add(piece, &port, pipeline->device, pipeline->upload, error));
     return hst_array_copy(&piece->arrays[0], &part, pipeline->upload, error);
@@ -106,7 +106,9 @@ hst_status hst_pipeline_add_simulation(hst_pipeline *pipeline,
         hst_simulation_free(plan);
         return HST_FAIL_MEMORY(error, "a source");
     }
-    int64_t length = hst_simulation_length(plan);
+    hst_simulation_info info = {.size = sizeof info};
+    hst_simulation_describe(plan, &info, NULL);
+    int64_t length = info.length;
     own.piece = own.piece ? hst_min(own.piece, length) : length;
     *source = (simulation_source){.base = {.produce = produce, .free = free_source},
                                   .plan = plan,
@@ -114,10 +116,11 @@ hst_status hst_pipeline_add_simulation(hst_pipeline *pipeline,
                                   .length = length};
     hst_format(source->base.name, sizeof source->base.name, "simulation '%s'", model.model);
     source->base.gives.count = 1;
-    source->base.gives.at[0] =
-        (hst_port){model.dtype,
-                   2,
-                   {own.paths % own.batch ? 0 : own.batch, length % own.piece ? 0 : own.piece}};
+    hst_port *port = &source->base.gives.at[0];
+    *port = (hst_port){model.dtype,
+                       info.component_count > 1 ? 3 : 2,
+                       {own.paths % own.batch ? 0 : own.batch, (int64_t)info.component_count}};
+    port->shape[port->rank - 1] = length % own.piece ? 0 : own.piece;
     pipeline->source = &source->base;
     return HST_OK;
 }

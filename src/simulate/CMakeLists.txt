@@ -1,6 +1,38 @@
-file(GLOB models CONFIGURE_DEPENDS models/*/*.c)
-hurstle_add_objects(hurstle_simulate
-  model.c simulation.c fgn/cpu.c fgn/fgn.c fgn/gpu.c fgn/spectrum.c ${models})
-hurstle_add_vector_objects(hurstle_simulate fgn/cpu_lanes.c)
+hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c selection.c
+  fgn/blend.c fgn/cpu.c fgn/fgn.c fgn/gpu.c fgn/spectrum.c
+  parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
+  stepped/cpu.c stepped/gpu.c stepped/stepped.c)
+hurstle_add_vector_objects(hurstle_simulate
+  fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
 hurstle_add_kernels(hurstle_simulate_kernels
-  fgn/fgn_first.cl fgn/fgn_last.cl fgn/fgn_origin.cl fgn/fgn_whole.cl)
+  fgn/fgn_first.cl fgn/fgn_last.cl fgn/fgn_origin.cl fgn/fgn_whole.cl parameters/draw_values.cl)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Models.cmake)
+
+hurstle_add_models(noise fgn)
+
+hurstle_add_models(gaussian fbm)
+
+hurstle_add_models(fractional fou)
+
+hurstle_add_models(rough rbergomi)
+
+hurstle_add_models(diffusion gbm ou cir)
+
+hurstle_add_models(volatility heston)
+
+# stable
+
+# jump
+
+# levy
+
+# subordinator
+
+# point
+
+# rates
+
+# series
+
+hurstle_finish_models()

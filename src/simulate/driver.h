@@ -10,11 +10,13 @@ typedef struct hst_grid {
     hst_dtype dtype;
 } hst_grid;
 
-/* Path `first_path` + i of `seed` goes into row i, which is in the device's reach. */
+/* Path `first_path` + i of `seed` goes into row i, which is in the device's reach. A path's later
+ * components each lie `component_stride` elements further on. */
 typedef struct hst_paths {
     uint64_t seed;
     uint64_t first_path;
     hst_array rows;
+    int64_t component_stride;
 } hst_paths;
 
 /* The first member of each driver's own state. */

@@ -1,30 +1,61 @@
-/* A row of the table of models. */
+/* A row of the table of models, and what a model's own hooks work with. */
 #ifndef HST_SIMULATE_MODEL_H
 #define HST_SIMULATE_MODEL_H
 
-#include "simulate/driver.h"
+#include "simulate/parameters/setup.h"
 
-#include <hurstle/simulate.h>
+enum { HST_MAX_OUTPUTS = 24, HST_MAX_NORMALS = 8 };
 
-enum { HST_MAX_PARAMETERS = 16 };
+/* Stationary Gaussian noises, made by circulant embedding before the steps are taken. */
+typedef struct hst_embedded {
+    int count;
+    bool summed;   /* a step sees the running sum at its end, and the start sees 0 */
+    bool at_start; /* there is one more value, which the start sees */
+    /* The parameter that plus `shift` is the Hurst exponent, or NULL if none is used. */
+    const char *exponent;
+    double shift;
+    /* Fills lags 0 to `last`. NULL is fGn over the grid's steps. */
+    hst_status (*covariance)(const hst_setup *setup, double hurst, int64_t last, double *lags,
+                             hst_error *error);
+} hst_embedded;
+
+/* What a model's steps need from the driver. */
+typedef struct hst_recipe {
+    int normals; /* standard normals a step */
+    hst_embedded embedded;
+    int order;       /* a length that the steps loop over; a constant on a GPU */
+    int64_t burn_in; /* steps taken and dropped before a noise's first value */
+    double *table;   /* handed to the steps in their precision; the driver frees it */
+    int64_t table_size;
+    size_t component_count;
+    const char *const *components;
+    bool is_short; /* a step has no loop or sampler, so a GPU unrolls it */
+} hst_recipe;
+
+/* Runs a model over a step_tile (stepped/tile.h). */
+typedef void hst_model_steps(const void *tile);
 
 typedef struct hst_model {
     hst_model_info info; /* first, so that the public pointer is the model's */
-    /* `values` are checked, and in the order of info.parameters. */
-    hst_status (*plan)(hst_device *device, const hst_grid *grid, const double *values,
-                       hst_driver **driver, hst_error *error);
+    hst_recipe recipe;
+    /* A path is `sigma` times the one embedded noise, so the steps can often be left out. */
+    bool is_embedding;
+
+    /* Both may be NULL. `values` is the model's struct of parameters, each within its own range.
+     * `check` sees every array element with every corner of the ranges. `prepare` runs once, after
+     * that, on a copy of the recipe, and must not use a value that may vary from path to path. */
+    hst_status (*check)(const void *values, const hst_setup *setup, hst_error *error);
+    hst_status (*prepare)(const void *values, const hst_setup *setup, hst_recipe *recipe,
+                          hst_error *error);
+
+    hst_model_steps *const *cpu_steps; /* one for each variant */
+    const char *gpu_source;
 } hst_model;
 
-extern const hst_model hst_model_fgn;
-extern const hst_model hst_model_fbm;
+/* The catalogue, which the build writes from the rows in CMakeLists.txt. It ends in NULL. */
+extern const hst_model *const hst_catalogue[];
 
-/* Parameters that mean the same in several models. */
-extern const hst_parameter_info hst_parameter_hurst;
-extern const hst_parameter_info hst_parameter_sigma;
-
-/* Fills `values` from the given parameters and the defaults, and checks each one's range. */
-hst_status hst_model_read_parameters(const hst_model_info *model, const hst_parameter *given,
-                                     size_t count, double values[HST_MAX_PARAMETERS],
-                                     hst_error *error);
+/* Gives the recipe a table of zeros. */
+hst_status hst_recipe_add_table(hst_recipe *recipe, int64_t size, hst_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 hurstle_add_test(cuda_sources)
-set_tests_properties(cuda_sources PROPERTIES LABELS slow)
+hurstle_add_test(model_sources LIBRARIES test_simulate_support)
+set_tests_properties(cuda_sources model_sources PROPERTIES LABELS slow)
 
 # Small runs of every kernel, for the tools that watch each access: Oclgrind here, and
 # compute-sanitizer on a GPU.

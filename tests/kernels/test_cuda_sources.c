@@ -8,10 +8,14 @@
 
 extern const char hst_source_fft_middle[], hst_source_fgn_whole[], hst_source_fgn_first[],
     hst_source_fgn_origin[], hst_source_fgn_last[], hst_source_diff_direct[],
-    hst_source_diff_fused[], hst_source_diff_survey[], hst_source_diff_sweep[];
+    hst_source_diff_fused[], hst_source_diff_survey[], hst_source_diff_sweep[],
+    hst_source_draw_values[];
 
 static const hst_device_limits H100 = {
     .kind = HST_DEVICE_CUDA, .max_threads = 1024, .max_shared_bytes = 232448};
+
+#define ONE_HURST " -DCOMPONENT=0 -DTERMS=0"
+#define OWN_HURST " -DCOMPONENT=1 -DTERMS=10"
 
 static const struct {
     const char *source;
@@ -21,12 +25,16 @@ static const struct {
     int most_bits;
 } kernels[] = {
     {hst_source_fft_middle, "", HST_FFT_COLUMNS, 5, 10},
-    {hst_source_fgn_whole, "-DSUMMED=0", HST_FFT_ROWS, 5, 14},
-    {hst_source_fgn_whole, "-DSUMMED=1", HST_FFT_ROWS, 5, 14},
-    {hst_source_fgn_first, "-DSUMMED=0", HST_FFT_ROWS, 10, 12},
-    {hst_source_fgn_first, "-DSUMMED=1", HST_FFT_ROWS, 10, 12},
-    {hst_source_fgn_last, "-DSUMMED=0", HST_FFT_COLUMNS, 4, 10},
-    {hst_source_fgn_last, "-DSUMMED=1", HST_FFT_COLUMNS, 4, 10},
+    {hst_source_fgn_whole, "-DSUMMED=0" ONE_HURST, HST_FFT_ROWS, 5, 14},
+    {hst_source_fgn_whole, "-DSUMMED=1" ONE_HURST, HST_FFT_ROWS, 5, 14},
+    {hst_source_fgn_first, "-DSUMMED=0" ONE_HURST, HST_FFT_ROWS, 10, 12},
+    {hst_source_fgn_first, "-DSUMMED=1" ONE_HURST, HST_FFT_ROWS, 10, 12},
+    {hst_source_fgn_last, "-DSUMMED=0" ONE_HURST, HST_FFT_COLUMNS, 4, 10},
+    {hst_source_fgn_last, "-DSUMMED=1" ONE_HURST, HST_FFT_COLUMNS, 4, 10},
+    {hst_source_fgn_whole, "-DSUMMED=1" OWN_HURST, HST_FFT_ROWS, 11, 11},
+    {hst_source_fgn_first, "-DSUMMED=0" OWN_HURST, HST_FFT_ROWS, 10, 10},
+    {hst_source_fgn_last, "-DSUMMED=0" OWN_HURST, HST_FFT_COLUMNS, 6, 6},
+    {hst_source_draw_values, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
     {hst_source_fgn_origin, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=9", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_fused, "", HST_FFT_ALONE, 10, 14},

@@ -7,7 +7,7 @@
 
 enum { PATHS = 7, LENGTH = 301, SEED = 5, FIRST_PATH = 1001 };
 
-static const hst_parameter hurst = {"hurst", 0.3};
+static const hst_parameter hurst = {"hurst", .value = 0.3};
 
 /* Puts items back together: along time until the rows are full, and then the next rows. */
 typedef struct collected {

@@ -15,7 +15,7 @@ static bool is_summed(test_case spec)
 
 hst_simulation *test_plan(hst_device *device, test_case spec)
 {
-    hst_parameter hurst = {"hurst", spec.hurst};
+    hst_parameter hurst = {"hurst", .value = spec.hurst};
     hst_simulation_options options = {sizeof options,      spec.model,         &hurst, 1,
                                       .steps = spec.steps, .dtype = spec.dtype};
     hst_simulation *plan = NULL;
@@ -23,10 +23,17 @@ hst_simulation *test_plan(hst_device *device, test_case spec)
     return plan;
 }
 
+int64_t test_length(const hst_simulation *plan)
+{
+    hst_simulation_info info = {.size = sizeof info};
+    assert_ok(hst_simulation_describe(plan, &info, &test_error));
+    return info.length;
+}
+
 double *test_run(hst_device *device, hst_simulation *plan, hst_dtype dtype, uint64_t seed,
                  uint64_t first_path, int64_t paths)
 {
-    hst_array rows = test_rows_create(device, dtype, paths, hst_simulation_length(plan), NULL);
+    hst_array rows = test_rows_create(device, dtype, paths, test_length(plan), NULL);
     assert_ok(hst_simulation_run(plan, seed, first_path, &rows, NULL, &test_error));
     return test_rows_take(&rows);
 }

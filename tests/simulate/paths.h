@@ -13,6 +13,8 @@ typedef struct test_case {
 
 hst_simulation *test_plan(hst_device *device, test_case spec);
 
+int64_t test_length(const hst_simulation *plan);
+
 /* The caller frees the values. */
 double *test_run(hst_device *device, hst_simulation *plan, hst_dtype dtype, uint64_t seed,
                  uint64_t first_path, int64_t paths);

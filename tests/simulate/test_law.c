@@ -37,7 +37,7 @@ static double *simulate(test_case spec, uint64_t seed, int64_t paths)
 {
     hst_simulation *plan = test_plan(device, spec);
     double *values = test_run(device, plan, spec.dtype, seed, 0, paths);
-    if (hst_simulation_length(plan) == spec.steps) {
+    if (test_length(plan) == spec.steps) {
         double scale = pow((double)spec.steps, spec.hurst);
         for (int64_t i = 0; i < paths * spec.steps; i++)
             values[i] *= scale;

@@ -58,7 +58,7 @@ static void every_size_matches_the_reference(void **state)
 static void check_splits(test_case spec, int64_t paths)
 {
     hst_simulation *plan = test_plan(device, spec);
-    int64_t length = hst_simulation_length(plan);
+    int64_t length = test_length(plan);
     assert_ok(hst_cpu_set_threads(1, &test_error));
     double *whole = test_run(device, plan, spec.dtype, 7, 0, paths);
     for (int64_t first = 0, count = 1; first + count <= paths; first += count, count += count + 1) {
@@ -91,7 +91,7 @@ static void a_large_run_ends_with_the_same_paths(void **state)
     const int64_t paths = 521;
     test_case spec = {"fbm", 0.3, 65537, HST_F32};
     hst_simulation *plan = test_plan(device, spec);
-    int64_t length = hst_simulation_length(plan);
+    int64_t length = test_length(plan);
     double *all = test_run(device, plan, spec.dtype, 7, 1, paths);
     double *last = test_run(device, plan, spec.dtype, 7, paths - 2, 3);
     assert_memory_equal(last, all + (paths - 3) * length, (size_t)(3 * length) * sizeof *last);
@@ -118,7 +118,7 @@ static void stored_seeds_give_their_paths(void **state)
     for (int i = 0; i < COUNT(known); i++) {
         hst_simulation *plan = test_plan(device, known[i].spec);
         double *path = test_run(device, plan, HST_F64, known[i].seed, known[i].path, 1);
-        assert_near(path[hst_simulation_length(plan) - 1], known[i].last, 1e-13);
+        assert_near(path[test_length(plan) - 1], known[i].last, 1e-13);
         free(path);
         hst_simulation_free(plan);
     }

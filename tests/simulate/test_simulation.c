@@ -19,7 +19,8 @@ static void sigma_and_horizon_scale_the_path(void **state)
     (void)state;
     const double sigmas[] = {2.5, 0};
     for (int s = 0; s < COUNT(sigmas); s++) {
-        hst_parameter parameters[] = {{"sigma", sigmas[s]}, {"hurst", SPEC.hurst}};
+        hst_parameter parameters[] = {{"sigma", .value = sigmas[s]},
+                                      {"hurst", .value = SPEC.hurst}};
         hst_simulation_options options = {sizeof options, "fbm", parameters, 2, STEPS, 7, HST_F64};
         hst_simulation *scaled = NULL;
         assert_ok(hst_simulation_create(device, &options, &scaled, &test_error));
@@ -158,7 +159,7 @@ static void refuse(hst_simulation_options options, const char *words)
 
 static void refuse_parameter(const char *name, double value, const char *words)
 {
-    hst_parameter given[] = {{name, value}, {"sigma", 1}};
+    hst_parameter given[] = {{name, .value = value}, {"sigma", .value = 1}};
     refuse((hst_simulation_options){0, "fgn", given, 2, 8, 1, HST_F32}, words);
 }
 

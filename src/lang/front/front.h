@@ -4,6 +4,7 @@
 #ifndef HST_LANG_FRONT_FRONT_H
 #define HST_LANG_FRONT_FRONT_H
 
+#include "base/spelling.h"
 #include "lang/arena.h"
 #include "lang/parse.h"
 
@@ -121,14 +122,5 @@ _Noreturn void hst_refuse(hst_front *front, const hst_token *token, const char *
 _Noreturn void hst_refuse_noting(hst_front *front, const hst_token *token, hst_ir_position other,
                                  const char *note, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
-
-/* The nearest name to a mistyped one. Start from {.typed = ...} and offer each valid name. */
-typedef struct hst_spelling {
-    const char *typed;
-    size_t distance;
-    char hint[96]; /* "; did you mean 'name'?", or empty */
-} hst_spelling;
-
-void hst_spelling_offer(hst_spelling *spelling, const char *name);
 
 #endif

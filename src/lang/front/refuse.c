@@ -1,4 +1,4 @@
-/* Wording a refusal: the fault, the macros that it came through, and a likelier spelling. */
+/* Wording a refusal: the fault, and the macros that it came through. */
 #include "lang/front/front.h"
 
 #include "base/error.h"
@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MAX_MACRO_NOTES = 4, MAX_SPELLING = 64, SENTENCE_SIZE = 768 };
+enum { MAX_MACRO_NOTES = 4, SENTENCE_SIZE = 768 };
 
 hst_ir_position hst_token_site(const hst_token *token)
 {
@@ -71,44 +71,4 @@ void hst_refuse_noting(hst_front *front, const hst_token *token, hst_ir_position
     vsnprintf(sentence, sizeof sentence, format, arguments);
     va_end(arguments);
     refuse(front, token, sentence, other, note);
-}
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Insertions, deletions, changes and swaps of neighbours. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    size_t rows[3][MAX_SPELLING + 1] = {{0}};
-    for (size_t i = 0; i <= a_length; i++) {
-        size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3];
-        for (size_t j = 0; j <= b_length; j++) {
-            if (i == 0 || j == 0) {
-                row[j] = i + j;
-                continue;
-            }
-            row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = least(row[j], rows[(i + 1) % 3][j - 2] + 1);
-        }
-    }
-    return rows[a_length % 3][b_length];
-}
-
-void hst_spelling_offer(hst_spelling *spelling, const char *name)
-{
-    const size_t typed_length = strlen(spelling->typed);
-    const size_t length = strlen(name);
-    if (typed_length > MAX_SPELLING || length > MAX_SPELLING)
-        return;
-    const size_t distance = edit_distance(spelling->typed, typed_length, name, length);
-    if (distance == 0 || distance > typed_length / 3)
-        return;
-    if (spelling->hint[0] && distance >= spelling->distance)
-        return;
-    spelling->distance = distance;
-    hst_format(spelling->hint, sizeof spelling->hint, "; did you mean '%s'?", name);
 }

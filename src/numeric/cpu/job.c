@@ -44,7 +44,7 @@ static void run_task(void *context, int64_t task, int worker)
     const hst_cpu_job *job = &queued->job;
     int64_t end = hst_min((task + 1) * queued->items_a_task, job->items);
     for (int64_t item = task * queued->items_a_task; item < end; item++)
-        job->run(job->shared->tables, queued->arguments, item,
+        job->run(job->shared ? job->shared->tables : NULL, queued->arguments, item,
                  queued->scratch + worker * job->scratch_bytes);
 }
 
@@ -60,8 +60,17 @@ static hst_status run_job(void *context, hst_error *error)
 static void release_job(void *context)
 {
     queued_job *queued = context;
-    hst_shared_release(queued->job.shared);
+    if (queued->job.shared)
+        hst_shared_release(queued->job.shared);
     free(queued);
+}
+
+hst_status hst_cpu_job_use(hst_buffer *buffer, hst_stream *stream, hst_error *error)
+{
+    if (!buffer)
+        return HST_OK;
+    hst_array view = hst_buffer_matrix(buffer, HST_U8, 1, hst_buffer_size(buffer));
+    return hst_array_use(&view, stream, error);
 }
 
 hst_status hst_cpu_job_queue(hst_device *device, const hst_cpu_job *job, hst_stream *stream,
@@ -76,14 +85,14 @@ hst_status hst_cpu_job_queue(hst_device *device, const hst_cpu_job *job, hst_str
 
     HST_SCOPED(buffer) scratch = NULL;
     HST_TRY(hst_buffer_create(device, workers * scratch_bytes, stream, &scratch, error));
-    hst_array view = hst_buffer_matrix(scratch, HST_U8, workers, scratch_bytes);
-    HST_TRY(hst_array_use(&view, stream, error));
+    HST_TRY(hst_cpu_job_use(scratch, stream, error));
     queued_job *queued = malloc(sizeof *queued + job->argument_bytes);
     if (!queued)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory to queue work");
     *queued = (queued_job){*job, items_a_task, (int)workers, hst_buffer_data(scratch)};
     queued->job.scratch_bytes = scratch_bytes;
     memcpy(queued->arguments, job->arguments, job->argument_bytes);
-    atomic_fetch_add(&job->shared->holders, 1);
+    if (job->shared)
+        atomic_fetch_add(&job->shared->holders, 1);
     return hst_stream_run(stream, run_job, release_job, queued, error);
 }

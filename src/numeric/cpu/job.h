@@ -18,7 +18,7 @@ void hst_shared_start(hst_shared *shared, void *tables, void (*destroy)(void *ta
 void hst_shared_release(hst_shared *shared);
 
 typedef struct hst_cpu_job {
-    hst_shared *shared;
+    hst_shared *shared; /* NULL if the arguments and buffers hold everything */
     void (*run)(const void *tables, const void *arguments, int64_t item, void *scratch);
     const void *arguments; /* copied */
     size_t argument_bytes;
@@ -26,6 +26,9 @@ typedef struct hst_cpu_job {
     int64_t item_values; /* about how many values an item works on */
     int64_t scratch_bytes;
 } hst_cpu_job;
+
+/* Keeps a buffer, which may be NULL, until the job that is queued next is done. */
+hst_status hst_cpu_job_use(hst_buffer *buffer, hst_stream *stream, hst_error *error);
 
 hst_status hst_cpu_job_queue(hst_device *device, const hst_cpu_job *job, hst_stream *stream,
                              hst_error *error);

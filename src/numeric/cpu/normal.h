@@ -58,4 +58,9 @@ INLINE point normal_from_polar(lanes radius, words b)
                     signed_radius * angle * alternating_series(square, 1, SINE_TERMS));
 }
 
+INLINE point normal_pair(words a, words b, lanes scale)
+{
+    return normal_from_polar(scale * normal_radius(a), b);
+}
+
 #endif

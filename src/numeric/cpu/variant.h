@@ -16,6 +16,12 @@ static inline int hst_variant_lanes(hst_variant variant)
     return (16 << variant.level) / (variant.dtype == HST_F32 ? 4 : 8);
 }
 
+/* Its place among HST_VARIANTS. */
+static inline int hst_variant_index(hst_variant variant)
+{
+    return 2 * (int)variant.level + (variant.dtype == HST_F32);
+}
+
 /* HST_DECLARE_VARIANTS declares every copy of a function, given its function type, and
  * HST_PICK_VARIANT is the copy for a variant. */
 #if defined(__x86_64__)
@@ -28,7 +34,7 @@ static inline int hst_variant_lanes(hst_variant variant)
 #define HST_DECLARE_VARIANTS(type, name) type HST_VARIANTS(name)
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
 #define HST_PICK_VARIANT(type, name, variant) \
-    (((type *const[]){HST_VARIANTS(name)})[2 * (variant).level + ((variant).dtype == HST_F32)])
+    (((type *const[]){HST_VARIANTS(name)})[hst_variant_index(variant)])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The copies of a name from a file that is compiled with F64_ONLY, in the order of the levels. */

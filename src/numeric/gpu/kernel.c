@@ -1,10 +1,13 @@
 #include "numeric/gpu/kernel.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "device/builtin.h"
+#include "numeric/turn.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 hst_status hst_gpu_kernel_build(hst_device *device, const char *source, const char *name,
                                 hst_dtype dtype, hst_kernel **kernel, hst_error *error,
@@ -33,4 +36,18 @@ hst_status hst_gpu_upload(hst_device *device, const void *table, int64_t bytes, 
 {
     HST_TRY(hst_buffer_create(device, bytes, NULL, buffer, error));
     return hst_buffer_write(*buffer, 0, table, bytes, NULL, error);
+}
+
+hst_status hst_gpu_upload_reals(hst_device *device, const double *values, int64_t count,
+                                hst_dtype dtype, hst_buffer **buffer, hst_error *error)
+{
+    void *table = hst_allocate(count, hst_dtype_size(dtype));
+    if (!table)
+        return HST_FAIL_MEMORY(error, "a table");
+    for (int64_t i = 0; i < count; i++)
+        hst_store_real(table, dtype, i, values[i]);
+    hst_status status =
+        hst_gpu_upload(device, table, count * (int64_t)hst_dtype_size(dtype), buffer, error);
+    free(table);
+    return status;
 }

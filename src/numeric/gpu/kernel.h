@@ -19,6 +19,22 @@
         .value = &(array)->data, .size = sizeof(void *) \
     }
 
+/* A kernel's `real` argument. Declare it with hst_real_of. */
+typedef union hst_real_argument {
+    float narrow;
+    double wide;
+} hst_real_argument;
+#define HST_REAL(variable, dtype)                           \
+    {                                                       \
+        .value = &(variable), .size = hst_dtype_size(dtype) \
+    }
+
+static inline hst_real_argument hst_real_of(double value, hst_dtype dtype)
+{
+    return dtype == HST_F32 ? (hst_real_argument){.narrow = (float)value}
+                            : (hst_real_argument){.wide = value};
+}
+
 #define HST_COUNT(list) (sizeof(list) / sizeof((list)[0]))
 
 static inline int64_t hst_element_offset(const hst_array *array)
@@ -44,5 +60,9 @@ hst_status hst_gpu_kernel_launch(const hst_gpu_kernel *kernel, int64_t blocks,
 /* A new buffer that holds a copy of `table`. */
 hst_status hst_gpu_upload(hst_device *device, const void *table, int64_t bytes, hst_buffer **buffer,
                           hst_error *error);
+
+/* The same for doubles, which are rounded to `dtype`. */
+hst_status hst_gpu_upload_reals(hst_device *device, const double *values, int64_t count,
+                                hst_dtype dtype, hst_buffer **buffer, hst_error *error);
 
 #endif

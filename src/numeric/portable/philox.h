@@ -8,6 +8,12 @@
 
 /* Bits 24 to 31 of the counter's first word say what a draw is for. */
 #define PURPOSE_SPECTRUM 0x00000000U
+#define PURPOSE_STEP 0x01000000U
+#define PURPOSE_EVENT 0x02000000U
+#define PURPOSE_SAMPLER 0x03000000U
+#define PURPOSE_PARAMETER 0x04000000U
+/* Bits 16 to 23 tell a model's noises apart. */
+#define PURPOSE_COMPONENT(index) ((uint32_t)(index) << 16)
 
 typedef struct philox_block {
     words word[4];

@@ -3,9 +3,10 @@
 #include "simulate/fgn/cpu.h"
 
 #include "base/size.h"
+#include "numeric/cpu/elementary.h"
 #include "numeric/cpu/fft_lanes.h"
-#include "numeric/cpu/normal.h"
 #include "numeric/portable/philox.h"
+#include "simulate/fgn/portable/blend.h"
 
 enum {
     CALLS = LANES / 2,
@@ -17,15 +18,14 @@ enum {
 };
 
 /* Frequency k + size / 2 is LANES / 2 vectors after k, and takes the call's last two words. */
-INLINE void draw_words(const hst_fgn_pair *pair, words first, word rows, words radii[LANES],
-                       words angles[LANES])
+INLINE void draw_words(const hst_fgn_pair *pair, uint32_t purpose, words first, word rows,
+                       words radii[LANES], words angles[LANES])
 {
     for (int call = 0; call < CALLS; call += TOGETHER) {
         philox_block blocks[TOGETHER];
         UNROLL
         for (int i = 0; i < TOGETHER; i++)
-            blocks[i] =
-                philox_counter(PURPOSE_SPECTRUM, first + (word)(call + i) * rows, pair->transform);
+            blocks[i] = philox_counter(purpose, first + (word)(call + i) * rows, pair->transform);
         UNROLL
         for (uint32_t round = 0; round < PHILOX_ROUNDS; round++) {
             UNROLL
@@ -50,7 +50,8 @@ INLINE void draw_block(const hst_fgn_tables *tables, const hst_fgn_pair *pair, i
     words radius_words[LANES];
     words angles[LANES];
     lanes radii[LANES];
-    draw_words(pair, first, rows, radius_words, angles);
+    draw_words(pair, PURPOSE_SPECTRUM | PURPOSE_COMPONENT(tables->component), first, rows,
+               radius_words, angles);
     if (tables->summed) {
         int shift = 31 - hst_log2_up(tables->fft.size);
         for (int i = 0; i < LANES; i++)
@@ -96,6 +97,22 @@ INLINE void write_path(real *path, int64_t length, const lanes *parts, bool summ
         path[whole * LANES + lane] = last[lane];
 }
 
+static void blend_amplitudes(const hst_fgn_tables *tables, real exponent, lanes *amplitudes)
+{
+    const hst_blend *blend = &tables->blend;
+    blend_place place = blend_locate(spread(exponent), (real)blend->shift, (real)blend->log_step,
+                                     blend->first_panel, blend->panels);
+    int64_t plane = tables->fft.size / LANES;
+    const lanes *terms =
+        (const lanes *)tables->amplitudes + (int64_t)place.panel[0] * blend->terms * plane;
+    for (int64_t i = 0; i < plane; i++) {
+        lanes sum = spread(0);
+        for (int64_t term = blend->terms - 1; term >= 0; term--)
+            sum = multiply_add(sum, place.offset, terms[term * plane + i]);
+        amplitudes[i] = sum * place.scale;
+    }
+}
+
 void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn_pair *pair,
                                      void *work)
 {
@@ -105,11 +122,16 @@ void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn
     int64_t blocks = fft->rows / LANES;
     int block_bits = hst_log2_up(blocks);
     real drifts[2] = {0};
+    lanes *amplitudes = tables->amplitudes;
+    if (own.exponent) {
+        amplitudes = (lanes *)work + 2 * fft->rows;
+        blend_amplitudes(tables, *(const real *)own.exponent, amplitudes);
+    }
     for (int64_t place = 0; place < blocks; place++) {
         int64_t block = hst_reverse_bits(place, block_bits);
         point v[LANES];
         prefetch_share(&own, place);
-        draw_block(tables, &own, block, (const lanes *)tables->amplitudes + place * LANES, v);
+        draw_block(tables, &own, block, amplitudes + place * LANES, v);
         if (block == 0) {
             /* a[0] Z[0], less the quarter turn that summing added. */
             drifts[0] = v[0].im[0];

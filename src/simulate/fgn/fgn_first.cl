@@ -5,14 +5,14 @@
 FFT_KERNEL void fgn_first(GLOBAL const point *RESTRICT turns,
                           GLOBAL const point *RESTRICT amplitudes, uint64_t seed,
                           uint64_t first_transform, GLOBAL point *RESTRICT work,
-                          GLOBAL point *RESTRICT drifts, int size_bits)
+                          GLOBAL point *RESTRICT drifts, int size_bits BLEND_PARAMETERS)
 {
     FFT_SHARED(cells);
     point v[FFT_POINTS];
     sweep_place place = sweep_locate(size_bits);
-    draw_noise(v, amplitudes + place.column * (FFT_SIZE / 2) + FFT_THREAD, seed,
-               first_transform + place.transform, sweep_index(place, 0),
-               FFT_THREADS << place.column_bits, size_bits);
+    draw_noise(v, amplitudes + place.column * (FFT_SIZE / 2) + FFT_THREAD,
+               BLEND_OF(place.transform), seed, first_transform + PAIR_OF(place.transform),
+               sweep_index(place, 0), FFT_THREADS << place.column_bits, size_bits);
     if (SUMMED && sweep_index(place, 0) == 0)
         drifts[place.transform] = drift_of(v[0]);
     fft(v, cells, turns);

@@ -14,6 +14,6 @@ FFT_KERNEL void fgn_last(GLOBAL const point *RESTRICT turns, GLOBAL const point 
     fft(v, cells, turns);
     point origin = SUMMED ? origins[place.transform] : point_of(0, 0);
     point drift = SUMMED ? drifts[place.transform] : point_of(0, 0);
-    write_paths(v, out + offset, stride, first_row + 2 * (int64_t)place.transform, rows, length,
+    write_paths(v, out + offset, stride, first_row, place.transform, rows, length,
                 sweep_index(place, 0), FFT_THREADS << place.column_bits, origin, drift);
 }

@@ -4,13 +4,14 @@
 FFT_KERNEL void fgn_whole(GLOBAL const point *RESTRICT turns,
                           GLOBAL const point *RESTRICT amplitudes, uint64_t seed,
                           uint64_t first_transform, GLOBAL real *RESTRICT out, int64_t offset,
-                          int64_t stride, int64_t first_row, int64_t rows, int length)
+                          int64_t stride, int64_t first_row, int64_t rows,
+                          int length BLEND_PARAMETERS)
 {
     FFT_SHARED(cells);
     point v[FFT_POINTS];
     uint32_t index = BLOCK * FFT_BATCH + FFT_MEMBER;
-    draw_noise(v, amplitudes + FFT_THREAD, seed, first_transform + index, FFT_THREAD, FFT_THREADS,
-               FFT_BITS);
+    draw_noise(v, amplitudes + FFT_THREAD, BLEND_OF(index), seed, first_transform + PAIR_OF(index),
+               FFT_THREAD, FFT_THREADS, FFT_BITS);
     point origin = point_of(0, 0);
     point drift = origin;
 #if SUMMED
@@ -27,6 +28,6 @@ FFT_KERNEL void fgn_whole(GLOBAL const point *RESTRICT turns,
     origin = origins[FFT_MEMBER];
     drift = drifts[FFT_MEMBER];
 #endif
-    write_paths(v, out + offset, stride, first_row + 2 * (int64_t)index, rows, length, FFT_THREAD,
-                FFT_THREADS, origin, drift);
+    write_paths(v, out + offset, stride, first_row, index, rows, length, FFT_THREAD, FFT_THREADS,
+                origin, drift);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "base/text.h"
 #include "numeric/gpu/fft_kernel.h"
 #include "numeric/turn.h"
 #include "simulate/fgn/fgn.h"
@@ -24,6 +25,7 @@ typedef struct gpu_driver {
     hst_driver driver;
     hst_device *device;
     bool summed;
+    hst_blend blend;
     int size_bits;
     int64_t point_bytes;
     hst_buffer *amplitudes;
@@ -42,7 +44,19 @@ typedef struct batch {
     int64_t first_row; /* -1 if the first path is the second of its pair */
     int64_t offset;
     int length;
+    hst_buffer *exponents; /* NULL unless they vary */
+    hst_real_argument shift;
+    hst_real_argument log_step;
 } batch;
+
+/* These come last, and are left out where the exponent is fixed. */
+enum { BLEND_ARGUMENT_COUNT = 7 };
+#define BLEND_ARGUMENTS(self, part)                                                            \
+    HST_BUFFER((part)->exponents), HST_VALUE((part)->first_row),                               \
+        HST_VALUE((part)->rows->shape[0]), HST_REAL((part)->shift, (part)->rows->dtype),       \
+        HST_REAL((part)->log_step, (part)->rows->dtype), HST_VALUE((self)->blend.first_panel), \
+        HST_VALUE((self)->blend.panels)
+#define USED_COUNT(list, part) (HST_COUNT(list) - ((part)->exponents ? 0 : BLEND_ARGUMENT_COUNT))
 
 #define OUTPUT_ARGUMENTS(part)                                                                \
     HST_MEMORY((part)->rows), HST_VALUE((part)->offset), HST_VALUE((part)->rows->strides[0]), \
@@ -57,9 +71,10 @@ static hst_status run_whole(const gpu_driver *self, const batch *part, hst_strea
                             hst_error *error)
 {
     hst_argument arguments[] = {HST_BUFFER(self->amplitudes), HST_VALUE(part->seed),
-                                HST_VALUE(part->first_transform), OUTPUT_ARGUMENTS(part)};
-    return hst_fft_kernel_launch(&self->first, part->count, arguments, HST_COUNT(arguments), stream,
-                                 error);
+                                HST_VALUE(part->first_transform), OUTPUT_ARGUMENTS(part),
+                                BLEND_ARGUMENTS(self, part)};
+    return hst_fft_kernel_launch(&self->first, part->count, arguments, USED_COUNT(arguments, part),
+                                 stream, error);
 }
 
 static hst_status run_sweeps(const gpu_driver *self, const batch *part, hst_stream *stream,
@@ -79,9 +94,10 @@ static hst_status run_sweeps(const gpu_driver *self, const batch *part, hst_stre
     int first_bits = self->first.shape.bits;
     hst_argument first[] = {
         HST_BUFFER(self->amplitudes), HST_VALUE(part->seed), HST_VALUE(part->first_transform),
-        HST_BUFFER(points),           HST_BUFFER(drifts),    HST_VALUE(self->size_bits)};
+        HST_BUFFER(points),           HST_BUFFER(drifts),    HST_VALUE(self->size_bits),
+        BLEND_ARGUMENTS(self, part)};
     HST_TRY(hst_fft_kernel_launch(&self->first, part->count << (self->size_bits - first_bits),
-                                  first, HST_COUNT(first), stream, error));
+                                  first, USED_COUNT(first, part), stream, error));
     hst_buffer *work[2] = {points, spare};
     HST_TRY(hst_fft_middle_run(&self->middle, part->count, self->size_bits, first_bits, work,
                                stream, error));
@@ -105,15 +121,25 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     int64_t at_once = is_long(self) ? hst_max(1, work_bytes / self->point_bytes >> self->size_bits)
                                     : TRANSFORMS_A_LAUNCH;
     int64_t count = hst_paths_transforms(paths);
+    int64_t skipped = (int64_t)(paths->first_path % 2);
+    int64_t indices_a_pair = self->blend.terms ? 2 : 1;
+    HST_SCOPED(buffer) exponents = NULL;
+    if (self->blend.terms) {
+        HST_TRY(hst_blend_draw(&self->blend, paths, stream, &exponents, error));
+        at_once = hst_max(1, at_once / 2);
+    }
     for (int64_t done = 0; done < count; done += at_once) {
         batch part = {
             .rows = &paths->rows,
             .seed = paths->seed,
             .first_transform = paths->first_path / 2 + (uint64_t)done,
-            .count = hst_min(at_once, count - done),
-            .first_row = 2 * done - (int64_t)(paths->first_path % 2),
+            .count = indices_a_pair * hst_min(at_once, count - done),
+            .first_row = 2 * done - skipped,
             .offset = hst_element_offset(&paths->rows),
             .length = (int)paths->rows.shape[1],
+            .exponents = exponents,
+            .shift = hst_real_of(self->blend.shift, paths->rows.dtype),
+            .log_step = hst_real_of(self->blend.log_step, paths->rows.dtype),
         };
         HST_TRY((is_long(self) ? run_sweeps : run_whole)(self, &part, stream, error));
     }
@@ -131,13 +157,10 @@ static void destroy(hst_driver *driver)
 }
 
 /* In the order that the first kernel reads them: column by column, k beside k + size / 2. */
-static hst_status upload_amplitudes(gpu_driver *self, const hst_embedding *embedding,
-                                    hst_error *error)
+static void lay_out_plane(const gpu_driver *self, const hst_embedding *embedding, int64_t plane,
+                          void *table)
 {
     int64_t half = embedding->size / 2;
-    void *table = hst_allocate(half, (size_t)self->point_bytes);
-    if (!table)
-        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the spectrum");
     int64_t columns = embedding->size >> self->first.shape.bits;
     int64_t rows = half / columns;
     /* A few columns at a time, so that both sides of the transposition use whole cache lines. */
@@ -146,14 +169,26 @@ static hst_status upload_amplitudes(gpu_driver *self, const hst_embedding *embed
         for (int64_t row = 0; row < rows; row++) {
             for (int64_t column = left; column < left + width; column++) {
                 int64_t k = row * columns + column;
-                hst_complex pair = {hst_embedding_amplitude(embedding, k),
-                                    hst_embedding_amplitude(embedding, k + half)};
-                hst_store_complex(table, embedding->dtype, column * rows + row, pair);
+                hst_complex pair = {hst_embedding_amplitude(embedding, plane, k),
+                                    hst_embedding_amplitude(embedding, plane, k + half)};
+                hst_store_complex(table, embedding->dtype, plane * half + column * rows + row,
+                                  pair);
             }
         }
     }
+}
+
+static hst_status upload_amplitudes(gpu_driver *self, const hst_embedding *embedding,
+                                    hst_error *error)
+{
+    int64_t count = embedding->planes * embedding->size / 2;
+    void *table = hst_allocate(count, (size_t)self->point_bytes);
+    if (!table)
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the spectrum");
+    for (int64_t plane = 0; plane < embedding->planes; plane++)
+        lay_out_plane(self, embedding, plane, table);
     hst_status status =
-        hst_gpu_upload(self->device, table, half * self->point_bytes, &self->amplitudes, error);
+        hst_gpu_upload(self->device, table, count * self->point_bytes, &self->amplitudes, error);
     free(table);
     return status;
 }
@@ -165,11 +200,14 @@ static int first_sweep_bits(int size_bits, int block_bits)
     return (int)hst_min(wanted, hst_min(block_bits, size_bits - 4));
 }
 
-static hst_status build_kernels(gpu_driver *self, hst_dtype dtype, hst_error *error)
+static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding, hst_error *error)
 {
+    hst_dtype dtype = embedding->dtype;
     hst_device *device = self->device;
     const hst_device_limits *limits = hst_device_limits_of(device);
-    const char *defines = self->summed ? "-DSUMMED=1" : "-DSUMMED=0";
+    char defines[64];
+    hst_format(defines, sizeof defines, "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d", self->summed,
+               embedding->component, self->blend.terms);
     int block_bits = hst_fft_block_bits(limits, dtype);
     if (self->size_bits <= block_bits)
         return hst_fft_kernel_create(
@@ -202,10 +240,11 @@ hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding, 
         .driver = {run, destroy},
         .device = device,
         .summed = embedding->summed,
+        .blend = embedding->blend,
         .size_bits = hst_log2_up(embedding->size),
         .point_bytes = 2 * (int64_t)hst_dtype_size(embedding->dtype),
     };
-    hst_status status = build_kernels(self, embedding->dtype, error);
+    hst_status status = build_kernels(self, embedding, error);
     if (status == HST_OK)
         status = upload_amplitudes(self, embedding, error);
     if (status == HST_OK)

@@ -140,3 +140,23 @@ hst_status hst_fgn_eigenvalues(double hurst, int64_t size, double **eigenvalues,
     }
     return status;
 }
+
+hst_status hst_circulant_eigenvalues(double *values, int64_t size, hst_error *error)
+{
+    double rounding = 0;
+    for (int64_t lag = 0; lag <= size / 2; lag++) {
+        values[lag ? size - lag : 0] = values[lag];
+        rounding += 256 * DBL_EPSILON * fabs(values[lag]);
+    }
+    HST_TRY(hst_real_fft(values, size, error));
+    for (int64_t k = 0; k <= size / 2; k++) {
+        if (!(values[2 * k] >= -rounding))
+            return HST_FAIL(error, HST_INVALID,
+                            "the autocovariance up to lag %" PRId64 " cannot be embedded, since "
+                            "eigenvalue %" PRId64
+                            " of its circulant is %g; more steps may mend that",
+                            size / 2, k, values[2 * k]);
+        values[k] = fmax(values[2 * k], 0);
+    }
+    return HST_OK;
+}

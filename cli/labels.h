@@ -1,0 +1,22 @@
+/* The file of a simulation's labels: NPY of shape (draws, labels), or CSV with a row a draw. */
+#ifndef HURSTLE_CLI_LABELS_H
+#define HURSTLE_CLI_LABELS_H
+
+#include "sink.h"
+
+typedef struct labels {
+    hst_simulation *simulation;
+    hst_simulation_info info;
+    hst_dtype dtype;
+    uint64_t first_draw;
+    int64_t draws;
+    sink to;
+} labels;
+
+/* For the draws that `paths` paths from `first_path` use. `file` must not move. End with
+ * sink_commit and sink_close on its `to`; the second on failure too. */
+hst_status labels_open(labels *file, const char *path, hst_simulation *simulation, hst_dtype dtype,
+                       uint64_t first_path, int64_t paths, hst_error *error);
+hst_status labels_write(labels *file, uint64_t seed, hst_error *error);
+
+#endif

@@ -1,0 +1,102 @@
+#include "model_arguments.h"
+
+#include "allocate.h"
+#include "formats/npy.h"
+#include "formats/number.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static hst_status read_array(const char *path, hst_array *array, hst_error *error)
+{
+    input in = {0};
+    hst_status status = input_open(&in, path, error);
+    if (status == HST_OK && !npy_is_recognised(&in))
+        status = FAIL(error, HST_INVALID, "%s is not an NPY file", path);
+    if (status == HST_OK)
+        status = npy_read_whole(&in, array, error);
+    input_close(&in);
+    return status;
+}
+
+static hst_status read_parameter(model_arguments *model, const char *word, hst_error *error)
+{
+    const char *equals = strchr(word, '=');
+    if (!equals || equals == word)
+        return FAIL(error, HST_INVALID, "expected a parameter as name=value, not '%s'", word);
+    size_t index = model->options.parameter_count++;
+    hst_parameter *parameter = &model->parameters[index];
+    parameter->name = strndup(word, (size_t)(equals - word));
+    if (!parameter->name)
+        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
+    parameter->text = equals + 1;
+    if (parameter->text[0] != '@')
+        return HST_OK;
+    parameter->array = &model->arrays[index];
+    return read_array(parameter->text + 1, &model->arrays[index], error);
+}
+
+static hst_status read_times(model_arguments *model, hst_error *error)
+{
+    const char *text = model->times_text;
+    model->times = memory_new((int64_t)strlen(text) + 1, sizeof(double), "the times", error);
+    if (!model->times)
+        return HST_OUT_OF_MEMORY;
+    model->options.times = model->times;
+    for (const char *at = text; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+        char word[64];
+        int length = (int)strcspn(at, ",");
+        if (snprintf(word, sizeof word, "%.*s", length, at) >= (int)sizeof word ||
+            !number_parse(word, &model->times[model->options.time_count++]))
+            return FAIL(error, HST_INVALID, "--at takes times between commas, not '%.*s'", length,
+                        at);
+    }
+    return HST_OK;
+}
+
+static hst_status join_components(model_arguments *model, hst_error *error)
+{
+    const word_list *names = &model->component_names;
+    size_t size = 1;
+    for (int64_t i = 0; i < names->count; i++)
+        size += strlen(names->words[i]) + 1;
+    model->components = memory_new((int64_t)size, 1, "the components", error);
+    if (!model->components)
+        return HST_OUT_OF_MEMORY;
+    for (int64_t i = 0, used = 0; i < names->count; i++)
+        used += sprintf(model->components + used, "%s%s", i ? "," : "", names->words[i]);
+    model->options.components = model->components;
+    return HST_OK;
+}
+
+hst_status model_arguments_read(model_arguments *model, const word_list *operands, hst_error *error)
+{
+    if (operands->count == 0)
+        return FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
+    model->options.model = operands->words[0];
+    model->parameters = calloc((size_t)operands->count, sizeof *model->parameters);
+    model->arrays = calloc((size_t)operands->count, sizeof *model->arrays);
+    if (!model->parameters || !model->arrays)
+        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
+    model->options.parameters = model->parameters;
+    for (int64_t i = 1; i < operands->count; i++)
+        TRY(read_parameter(model, operands->words[i], error));
+    if (model->times_text)
+        TRY(read_times(model, error));
+    return model->component_names.count ? join_components(model, error) : HST_OK;
+}
+
+void model_arguments_free(model_arguments *model)
+{
+    for (size_t i = 0; i < model->options.parameter_count; i++) {
+        free((char *)model->parameters[i].name);
+        free(model->arrays[i].data);
+    }
+    free(model->parameters);
+    free(model->arrays);
+    free(model->times);
+    free(model->components);
+    word_list_free(&model->component_names);
+}

@@ -1,0 +1,24 @@
+/* The words that describe a simulation, read into the library's options. */
+#ifndef HURSTLE_CLI_MODEL_ARGUMENTS_H
+#define HURSTLE_CLI_MODEL_ARGUMENTS_H
+
+#include "arguments.h"
+
+typedef struct model_arguments {
+    hst_simulation_options options;
+    const char *times_text;
+    word_list component_names;
+
+    hst_parameter *parameters;
+    hst_array *arrays;
+    double *times;
+    char *components;
+} model_arguments;
+
+/* Completes `options` from MODEL name=value ..., `times_text` and `component_names`. Call
+ * model_arguments_free on failure too. */
+hst_status model_arguments_read(model_arguments *model, const word_list *operands,
+                                hst_error *error);
+void model_arguments_free(model_arguments *model);
+
+#endif

@@ -1,0 +1,39 @@
+/* Gamma variates of scale 1 and any shape from 0 up (Marsaglia and Tsang, 2000).
+ *
+ * With d = shape - 1/3 and y = Z / sqrt(9d), d (1 + y)^3 is kept if ln U < 3d r(y), where r is
+ * ln(1 + y) less its first three terms: their test, in a form that does not cancel at large shapes.
+ * A shape under 1 is raised by 1, and the result multiplied by U^(1 / shape). */
+#ifndef HST_NUMERIC_PORTABLE_GAMMA_H
+#define HST_NUMERIC_PORTABLE_GAMMA_H
+
+#include "numeric/portable/draws.h"
+
+/* The variate is the result times e^log_factor, which keeps what a tiny shape would round to 0. */
+ROUTINE lanes draw_gamma_parts(draws *random, mask wanted, lanes shape, lanes *log_factor)
+{
+    mask is_raised = shape < 1;
+    lanes d = choose(is_raised, shape + 1, shape) - REAL(1.0) / 3;
+    lanes width = 1 / square_root(9 * d);
+    lanes kept = spread(0);
+    lanes spare = spread(1);
+    for (mask pending = wanted; any_lane(pending);) {
+        philox_block bits = draw_words(random, pending);
+        lanes y = larger(normals_from(random, bits.word[0], bits.word[1]).re * width, spread(-1));
+        kept = choose(pending, y, kept);
+        if (any_lane(is_raised))
+            spare = choose(pending, exponential_from(random, bits.word[3]), spare);
+        /* Written as a refusal, so that a NaN ends the loop. */
+        pending &= exponential_from(random, bits.word[2]) <= -3 * d * log_remainder(y, 3);
+    }
+    *log_factor = choose(is_raised, -spare / shape, spread(0));
+    return multiply_add(d * kept, 3 + kept * (3 + kept), d);
+}
+
+ROUTINE lanes draw_gamma(draws *random, mask wanted, lanes shape)
+{
+    lanes log_factor;
+    lanes value = draw_gamma_parts(random, wanted, shape, &log_factor);
+    return larger(value, spread(0)) * exponential(log_factor);
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* Poisson variates of any mean from 0 up: by inversion under a mean of 10, and from there by
+ * transformed rejection (Hormann, "The transformed rejection method for generating Poisson random
+ * variables", 1993). */
+#ifndef HST_NUMERIC_PORTABLE_POISSON_H
+#define HST_NUMERIC_PORTABLE_POISSON_H
+
+#include "numeric/portable/draws.h"
+
+/* Small uniforms, which have the most digits, give the rare large counts. */
+INLINE lanes poisson_by_inversion(draws *random, mask wanted, lanes mean)
+{
+    lanes u = draw_uniform(random, wanted);
+    lanes count = spread(0);
+    mask more = wanted & (u < mean);
+    if (!any_lane(more))
+        return count;
+    lanes tail = -exp_less_one(-mean);
+    lanes mass = exponential(-mean) * mean;
+    more &= u < tail;
+    for (real k = 1; any_lane(more); k++) {
+        count = choose(more, spread(k), count);
+        tail -= mass;
+        mass *= mean / (k + 1);
+        /* Past the mean the tail is under 8 times its first term, whatever rounding left of it. */
+        more &= (u < tail) & ((k < mean) | (u < 8 * mass));
+    }
+    return count;
+}
+
+/* ln P(N = count). Stirling's series is taken at count + 9 for a count under 10. */
+INLINE lanes poisson_log_mass(lanes count, lanes mean)
+{
+    mask is_small = count < 10;
+    lanes n = choose(is_small, count + 9, count);
+    lanes excess = (n - mean) / mean;
+    lanes deviance = n * log_remainder(excess, 1) + (n - mean) * excess;
+    lanes inverse = 1 / (n * n);
+    lanes series = (REAL(1.0) / 12 - inverse * (REAL(1.0) / 360 - inverse / 1260)) / n;
+    lanes ratio = spread(1);
+    for (int i = 1; i <= 9; i++)
+        ratio *= choose(is_small, (count + (real)i) / mean, spread(1));
+    return logarithm(ratio / square_root(2 * PI * n)) - deviance - series;
+}
+
+INLINE lanes poisson_by_rejection(draws *random, mask wanted, lanes mean)
+{
+    lanes b = REAL(0.931) + REAL(2.53) * square_root(mean);
+    lanes a = REAL(0.02483) * b - REAL(0.059);
+    lanes sure = REAL(0.9277) - REAL(3.6224) / (b - 2);
+    lanes hat = REAL(1.1239) + REAL(1.1328) / (b - REAL(3.4));
+    lanes whole = round_down(mean);
+    lanes count = spread(0);
+    for (mask pending = wanted; any_lane(pending);) {
+        philox_block bits = draw_words(random, pending);
+        lanes u = uniform_from(random, bits.word[0]) - REAL(0.5);
+        lanes v = uniform_from(random, bits.word[1]);
+        lanes edge = larger(REAL(0.5) - magnitude(u), spread(EPSILON));
+        lanes offset = round_down((2 * a / edge + b) * u + (mean - whole) + REAL(0.43));
+        count = choose(pending, whole + offset, count);
+        pending &= (edge < REAL(0.07)) | (v > sure);
+        if (any_lane(pending))
+            pending &=
+                (count < 0) | ((edge < REAL(0.013)) & (v > edge)) |
+                (logarithm(v * hat / (a / (edge * edge) + b)) > poisson_log_mass(count, mean));
+    }
+    return count;
+}
+
+ROUTINE lanes draw_poisson(draws *random, mask wanted, lanes mean)
+{
+    mask is_small = mean < 10;
+    lanes count = spread(0);
+    if (any_lane(wanted & is_small))
+        count = poisson_by_inversion(random, wanted & is_small, mean);
+    if (any_lane(wanted & unless(is_small)))
+        count =
+            choose(is_small, count, poisson_by_rejection(random, wanted & unless(is_small), mean));
+    return count;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Looking models up in the table. */
+#include "base/error.h"
+#include "base/spelling.h"
+#include "simulate/model.h"
+
+#include <string.h>
+
+size_t hst_model_count(void)
+{
+    size_t count = 0;
+    while (hst_catalogue[count])
+        count++;
+    return count;
+}
+
+const hst_model_info *hst_model_at(size_t index)
+{
+    return index < hst_model_count() ? &hst_catalogue[index]->info : NULL;
+}
+
+hst_status hst_model_find(const char *name, const hst_model_info **model, hst_error *error)
+{
+    if (!name || !model)
+        return HST_FAIL_NULL(error, "the model's name, or the place for it,");
+    hst_spelling nearest = {.typed = name};
+    for (size_t i = 0; (*model = hst_model_at(i)); i++) {
+        if (strcmp((*model)->name, name) == 0)
+            return HST_OK;
+        hst_spelling_offer_any(&nearest, (*model)->name);
+    }
+    return HST_FAIL(error, HST_INVALID, "there is no model '%.64s'%s", name, nearest.hint);
+}

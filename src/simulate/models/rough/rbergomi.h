@@ -1,0 +1,76 @@
+/* Rough Bergomi (Bayer, Friz and Gatheral, 2016). W1 drives the variance, and the price is driven
+ * by rho W1 + sqrt(1 - rho^2) W2. */
+#include "simulate/portable/parameters.h"
+#include "simulate/portable/volterra.h"
+
+#define RBERGOMI_PARAMETERS(P)                                                 \
+    ROUGH_HURST_PARAMETER(P, 0.1)                                              \
+    P(eta, NUMBER(1.9, BETWEEN(0, 100)), "the volatility of variance")         \
+    P(rho, NUMBER(-0.7, CORRELATION), "the correlation of price and variance") \
+    P(xi0, CURVE(0.04, NOT_NEGATIVE), "the forward variance: E V(t) = xi0(t)") \
+    PRICE_PARAMETERS(P)
+MODEL_PARAMETERS(rbergomi, RBERGOMI_PARAMETERS);
+
+#if DESCRIBING
+
+static hst_status rbergomi_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const rbergomi_parameters *p = values;
+    return check_price(p->s0, p->mu, setup, error);
+}
+
+/* The table has the curve's root and ln t at each time of the grid. */
+static hst_status rbergomi_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+                                   hst_error *error)
+{
+    (void)values;
+    hst_curve curve = hst_setup_curve(setup, "xi0");
+    recipe->order = volterra_order((double)setup->grid.steps);
+    HST_TRY(hst_recipe_add_table(recipe, 2 * (setup->grid.steps + 1), error));
+    for (int64_t i = 0; i <= setup->grid.steps; i++) {
+        recipe->table[2 * i] = sqrt(hst_curve_at(curve, (double)i * setup->dt));
+        recipe->table[2 * i + 1] = i ? log((double)i * setup->dt) : 0;
+    }
+    return HST_OK;
+}
+
+DESCRIBE(rbergomi, .info.summary = "rough Bergomi",
+         .info.formula = "dS = mu S dt + sqrt(V) S dZ, "
+                         "V = xi0(t) exp(eta sqrt(2H) int (t-s)^(H-1/2) dW - eta^2 t^2H / 2)",
+         .info.scheme = "the hybrid scheme for V, and Euler steps of ln S",
+         .info.bias = "none in E S", COMPONENTS("s", "v"), NOISES("w1", "w2"), .recipe.normals = 3,
+         .recipe.is_short = true, .check = rbergomi_check, .prepare = rbergomi_prepare);
+
+#else
+
+typedef struct rbergomi_state {
+    rough_noise half_exponent;
+    lanes log_return, volatility, level, complement;
+} rbergomi_state;
+
+MODEL_START(rbergomi)
+{
+    rough_noise_start(&s->half_exponent, in, p->hurst, p->eta * square_root(p->hurst / 2));
+    s->log_return = spread(0);
+    s->level = square_root(p->xi0);
+    s->volatility = s->level * in->table[0];
+    s->complement = square_root((1 - p->rho) * (1 + p->rho));
+    out[0] = p->s0;
+    out[1] = p->xi0 * (in->table[0] * in->table[0]);
+}
+
+MODEL_STEP(rbergomi)
+{
+    lanes deviation = s->volatility * in->root_dt;
+    lanes shock = p->rho * in->normal[0] + s->complement * in->normal[1];
+    s->log_return += multiply_add(deviation, shock - deviation / 2, p->mu * in->dt);
+
+    GLOBAL const real *at_end = in->table + 2 * (int64_t)(in->index + 1);
+    lanes noise = rough_noise_step(&s->half_exponent, in, in->normal[0], in->normal[2]);
+    lanes correction = p->eta * p->eta / 4 * exponential(p->hurst * (2 * at_end[1]));
+    s->volatility = s->level * at_end[0] * exponential(noise - correction);
+    out[0] = p->s0 * exponential(s->log_return);
+    out[1] = s->volatility * s->volatility;
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* Heston's model (1993). W1 drives the variance, and the price is driven by
+ * rho W1 + sqrt(1 - rho^2) W2. */
+#include "simulate/portable/heston_factor.h"
+
+#define HESTON_PRICE_PARAMETERS(P) HESTON_PARAMETERS(P) PRICE_PARAMETERS(P)
+MODEL_PARAMETERS(heston, HESTON_PRICE_PARAMETERS);
+
+#if DESCRIBING
+
+static hst_status heston_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const heston_parameters *p = values;
+    return check_price(p->s0, p->mu, setup, error);
+}
+
+DESCRIBE(heston, .info.summary = "Heston's stochastic volatility",
+         .info.formula = "dS = mu S dt + sqrt(V) S dZ, dV = kappa (theta - V) dt + xi sqrt(V) dW",
+         .info.scheme = "quadratic-exponential steps (Andersen), with the martingale correction",
+         .info.bias = "none in E S, E V or Var V", COMPONENTS("s", "v"), NOISES("w1", "w2"),
+         .recipe.normals = 2, .recipe.is_short = true, .check = heston_check);
+
+#else
+
+typedef struct heston_state {
+    heston_factor variance;
+    lanes log_return;
+} heston_state;
+
+MODEL_START(heston)
+{
+    s->variance = heston_factor_from(p->kappa, p->theta, p->xi, p->rho, p->v0, in->dt);
+    s->log_return = spread(0);
+    out[0] = p->s0;
+    out[1] = p->v0;
+}
+
+MODEL_STEP(heston)
+{
+    s->log_return +=
+        heston_factor_step(&s->variance, in->normal[0], in->normal[1]) + p->mu * in->dt;
+    out[0] = p->s0 * exponential(s->log_return);
+    out[1] = s->variance.v;
+}
+
+#endif

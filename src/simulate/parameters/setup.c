@@ -1,0 +1,144 @@
+#include "simulate/parameters/setup.h"
+
+#include "base/error.h"
+#include "base/size.h"
+#include "base/spelling.h"
+#include "base/text.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t position_of(const hst_model_info *model, const char *name)
+{
+    size_t index = 0;
+    while (index < model->parameter_count && strcmp(model->parameters[index]->name, name) != 0)
+        index++;
+    return index;
+}
+
+static hst_status refuse_name(const hst_model_info *model, const char *name, hst_error *error)
+{
+    char known[512] = "";
+    hst_spelling nearest = {.typed = name};
+    for (size_t i = 0; i < model->parameter_count; i++) {
+        size_t used = strlen(known);
+        hst_format(known + used, sizeof known - used, "%s%s", i ? ", " : "",
+                   model->parameters[i]->name);
+        hst_spelling_offer_any(&nearest, model->parameters[i]->name);
+    }
+    return HST_FAIL(error, HST_INVALID, "%s has no parameter '%.64s', but %s%s", model->name, name,
+                    known, nearest.hint);
+}
+
+hst_status hst_setup_read(hst_setup *setup, const hst_parameter *given, size_t count,
+                          hst_error *error)
+{
+    if (count > 0 && !given)
+        return HST_FAIL(error, HST_INVALID, "parameters is NULL, but parameter_count is %zu",
+                        count);
+    const hst_model_info *model = setup->model;
+    bool seen[HST_MAX_PARAMETERS] = {false};
+    for (size_t i = 0; i < count; i++) {
+        if (!given[i].name)
+            return HST_FAIL_NULL(error, "a parameter's name");
+        size_t index = position_of(model, given[i].name);
+        if (index == model->parameter_count)
+            return refuse_name(model, given[i].name, error);
+        if (seen[index])
+            return HST_FAIL(error, HST_INVALID, "%s is given twice", given[i].name);
+        seen[index] = true;
+        hst_value *value = &setup->values[index];
+        HST_TRY(hst_value_read(model->parameters[index], &given[i], setup->paths_per_draw, value,
+                               error));
+        if (hst_value_varies(value))
+            setup->labels[setup->label_count++] = (int)index;
+        if (value->form == HST_VALUE_ARRAY &&
+            (!setup->draw_count || value->count < setup->draw_count))
+            setup->draw_count = value->count;
+    }
+    for (size_t i = 0; i < model->parameter_count; i++) {
+        if (!seen[i])
+            HST_TRY(hst_value_read(model->parameters[i], NULL, 1, &setup->values[i], error));
+        setup->lows[i] = setup->values[i].low;
+    }
+    return HST_OK;
+}
+
+void hst_setup_free(hst_setup *setup)
+{
+    for (int i = 0; i < HST_MAX_PARAMETERS; i++)
+        free(setup->values[i].numbers);
+}
+
+static hst_status say_where(const hst_setup *setup, int64_t draw, bool has_ranges,
+                            hst_status status, hst_error *error)
+{
+    if (!error)
+        return status;
+    hst_error cause = *error;
+    if (setup->draw_count > 0)
+        return HST_FAIL(error, status, "for path %" PRIu64 " (element %" PRId64 "), %s",
+                        (uint64_t)draw * (uint64_t)setup->paths_per_draw, draw, cause.message);
+    return has_ranges ? HST_FAIL(error, status, "at the ends of the ranges, %s", cause.message)
+                      : status;
+}
+
+hst_status hst_setup_check(const hst_setup *setup,
+                           hst_status (*check)(const void *, const hst_setup *, hst_error *),
+                           hst_error *error)
+{
+    double numbers[HST_MAX_PARAMETERS];
+    memcpy(numbers, setup->lows, sizeof numbers);
+    int ranges = 0;
+    for (int i = 0; i < setup->label_count; i++)
+        ranges += setup->values[setup->labels[i]].form == HST_VALUE_RANGE;
+    for (int64_t draw = 0; draw < hst_max(1, setup->draw_count); draw++) {
+        for (int64_t corner = 0; corner < hst_power_of_two(ranges); corner++) {
+            for (int i = 0, bit = 0; i < setup->label_count; i++) {
+                const hst_value *value = &setup->values[setup->labels[i]];
+                if (value->form == HST_VALUE_ARRAY)
+                    numbers[setup->labels[i]] = value->numbers[draw];
+                else
+                    numbers[setup->labels[i]] = corner >> bit++ & 1 ? value->high : value->low;
+            }
+            hst_status status = check(numbers, setup, error);
+            if (status != HST_OK)
+                return say_where(setup, draw, ranges > 0, status, error);
+        }
+    }
+    return HST_OK;
+}
+
+const hst_value *hst_setup_value(const hst_setup *setup, const char *name)
+{
+    return &setup->values[position_of(setup->model, name)];
+}
+
+static const double FLAT_ONE[] = {0, 1};
+
+hst_list hst_setup_list(const hst_setup *setup, const char *name)
+{
+    const hst_value *value = hst_setup_value(setup, name);
+    return value->form == HST_VALUE_LIST ? (hst_list){value->count, value->numbers}
+                                         : (hst_list){1, FLAT_ONE + 1};
+}
+
+hst_curve hst_setup_curve(const hst_setup *setup, const char *name)
+{
+    const hst_value *value = hst_setup_value(setup, name);
+    return value->form == HST_VALUE_CURVE ? (hst_curve){value->count / 2, value->numbers}
+                                          : (hst_curve){1, FLAT_ONE};
+}
+
+hst_status hst_setup_fits(const hst_setup *setup, double log_size, const char *cause,
+                          hst_error *error)
+{
+    hst_dtype dtype = setup->grid.dtype;
+    if (log_size < log(dtype == HST_F32 ? FLT_MAX : DBL_MAX) - 2)
+        return HST_OK;
+    return HST_FAIL(error, HST_INVALID, "by the horizon, %s could give values too large for %s",
+                    cause, hst_dtype_name(dtype));
+}

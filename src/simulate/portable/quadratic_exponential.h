@@ -1,0 +1,50 @@
+/* Andersen's quadratic-exponential variate ("Simple and efficient simulation of the Heston
+ * stochastic volatility model", 2008): one that is never negative, has a given mean m and variance
+ * xi^2 u, and rises with a normal Z.
+ *
+ * With psi = xi^2 u / m^2 up to 3/2 it is m + xi D, D = alpha Z + beta (Z^2 - 1). Above, it is 0 or
+ * exponential. Working with D lets xi be as small as 0. */
+#ifndef HST_SIMULATE_PORTABLE_QUADRATIC_EXPONENTIAL_H
+#define HST_SIMULATE_PORTABLE_QUADRATIC_EXPONENTIAL_H
+#if !DESCRIBING
+
+typedef struct qe_variate {
+    lanes value;
+    /* tilt D - ln E e^(tilt D), whose exponential has the mean 1. Where that expectation is near
+     * to diverging, which takes a positive tilt and a long step, a bounded one stands in. */
+    lanes martingale;
+} qe_variate;
+
+INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt, lanes z)
+{
+    lanes inverse = 1 / larger(mean, spread(TINY));
+    lanes ratio = unit_variance * inverse;
+    lanes psi = smaller(xi * xi * ratio * inverse, spread(1 / TINY));
+    mask is_wide = psi > REAL(1.5);
+
+    lanes q = square_root(larger(1 - psi / 2, spread(REAL(0.25))));
+    lanes part = ratio / (2 + 2 * q);
+    lanes alpha = 2 * square_root(mean * q * part);
+    lanes beta = xi * part;
+    lanes deviation = multiply_add(alpha, z, beta * (z * z - 1));
+    lanes room = larger(1 - 2 * tilt * beta, spread(REAL(0.001)));
+    qe_variate next = {larger(multiply_add(xi, deviation, mean), spread(0)),
+                       tilt * (deviation + beta - tilt * alpha * alpha / (2 * room))};
+    lanes log_weight = spread(REAL(0.5));
+    if (any_lane(is_wide)) {
+        lanes size = (psi + 1) / 2;
+        lanes rarity = larger(size * normal_tail(z), spread(TINY));
+        lanes value = mean * size * larger(-log_of_normal(rarity), spread(0));
+        lanes slope = tilt / xi;
+        lanes wide_room = larger(1 - slope * mean * size, spread(REAL(0.001)));
+        next.value = choose(is_wide, value, next.value);
+        next.martingale = choose(is_wide, slope * value, next.martingale);
+        room = choose(is_wide, larger(1 + slope * mean / wide_room, spread(TINY)), room);
+        log_weight = choose(is_wide, spread(-1), log_weight);
+    }
+    next.martingale = multiply_add(log_weight, log_of_normal(room), next.martingale);
+    return next;
+}
+
+#endif
+#endif

@@ -1,0 +1,31 @@
+/* A step of dX = kappa (theta - X) dt + noise, whose decay is exact. */
+#ifndef HST_SIMULATE_PORTABLE_REVERTING_H
+#define HST_SIMULATE_PORTABLE_REVERTING_H
+#if !DESCRIBING
+
+typedef struct reverting {
+    lanes x;
+    lanes level;
+    lanes pull; /* 1 - e^(-kappa dt), which keeps its digits where the decay is near 1 */
+} reverting;
+
+INLINE reverting reverting_from(lanes x0, lanes kappa, lanes theta, real dt)
+{
+    reverting process = {x0, theta, -exp_less_one(-kappa * dt)};
+    return process;
+}
+
+/* The standard deviation that unit Brownian noise leaves after a step. */
+INLINE lanes reverting_deviation(lanes kappa, real dt)
+{
+    return square_root(dt * mean_decay(2 * dt * kappa));
+}
+
+INLINE lanes reverting_step(reverting *process, lanes shock)
+{
+    process->x += multiply_add(process->level - process->x, process->pull, shock);
+    return process->x;
+}
+
+#endif
+#endif

@@ -1,0 +1,37 @@
+/* What one launch of the stepped driver does. The host, the CPU's vector code and the kernel share
+ * it, so every member is 64 bits wide or pairs with another. */
+#ifndef HST_SIMULATE_PORTABLE_WALK_H
+#define HST_SIMULATE_PORTABLE_WALK_H
+
+/* The plan's reals: these three, each parameter's fixed value, then the model's table. */
+#define WALK_DT 0
+#define WALK_ROOT_DT 1
+#define WALK_HORIZON 2
+#define WALK_PARAMETERS 3
+
+/* The plan's integers are each output's place, each parameter's label or -1, then the marks. */
+
+/* Offsets and strides count elements. Embedded noises are (noises, rows, noise_stride), with a row
+ * for each path or antithetic pair. Drawn values are (labels, paths). */
+typedef struct hst_walk {
+    uint64_t seed;
+    uint64_t first_path;
+    int64_t paths;
+    int64_t out_offset;
+    int64_t path_stride;
+    int64_t component_stride;
+    int64_t noise_rows;
+    int64_t noise_stride;
+    int steps; /* of the grid */
+    int last;  /* steps to take, with the burn-in */
+    int burn_in;
+    int every;
+    int mark_count;
+    int is_noise;
+    int antithetic;
+    int noise_lead; /* 1 if a row has a value for the start */
+    int noise_is_summed;
+    int lists_events;
+} hst_walk;
+
+#endif

@@ -1,0 +1,48 @@
+/* The CPU's stepped driver: a few vectors of paths at a time on each thread. */
+#include "simulate/stepped/cpu.h"
+
+#include "base/error.h"
+#include "base/size.h"
+#include "numeric/cpu/job.h"
+
+static int64_t paths_an_item(hst_variant variant)
+{
+    return (int64_t)HST_STEP_GROUPS * hst_variant_lanes(variant);
+}
+
+static void walk_item(const void *tables, const void *arguments, int64_t item, void *scratch)
+{
+    (void)tables;
+    const hst_step_job *job = arguments;
+    HST_PICK_VARIANT(hst_walk_function, hst_walk_paths, job->variant)
+    (job, item * paths_an_item(job->variant), scratch);
+}
+
+hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,
+                               hst_stream *stream, hst_error *error)
+{
+    const hst_step_job arguments = {
+        .walk = batch->walk,
+        .shape = self->shape,
+        .variant = self->variant,
+        .steps = self->plan->model->cpu_steps[hst_variant_index(self->variant)],
+        .reals = hst_buffer_data(self->reals),
+        .integers = hst_buffer_data(self->integers),
+        .drawn = hst_buffer_data(batch->drawn),
+        .noise = hst_buffer_data(batch->noise),
+        .out = (char *)batch->rows->data + batch->rows->offset,
+    };
+    HST_TRY(hst_cpu_job_use(self->reals, stream, error));
+    HST_TRY(hst_cpu_job_use(self->integers, stream, error));
+    int64_t width = paths_an_item(self->variant);
+    const hst_cpu_job job = {
+        .run = walk_item,
+        .arguments = &arguments,
+        .argument_bytes = sizeof arguments,
+        .items = hst_divide_up(batch->walk.paths, width),
+        .item_values = width * (batch->walk.last + 8),
+        .scratch_bytes = width * hst_step_group_vectors(&self->shape) *
+                         (int64_t)hst_dtype_size(self->variant.dtype),
+    };
+    return hst_cpu_job_queue(self->plan->device, &job, stream, error);
+}

@@ -1,0 +1,37 @@
+/* What the CPU's stepped driver shares with its vector code. */
+#ifndef HST_SIMULATE_STEPPED_CPU_H
+#define HST_SIMULATE_STEPPED_CPU_H
+
+#include "simulate/stepped/stepped.h"
+
+enum {
+    /* Vectors of paths that are stepped in turn, so that one's latency hides behind the next's. */
+    HST_STEP_GROUPS = 4,
+    HST_TILE_STEPS = 32,
+    HST_STATE_VECTORS = 512,
+};
+
+typedef struct hst_step_job {
+    hst_walk walk;
+    hst_step_shape shape;
+    hst_variant variant;
+    hst_model_steps *steps;
+    const void *reals;
+    const int *integers;
+    const void *drawn;
+    const void *noise;
+    void *out;
+} hst_step_job;
+
+/* The vectors of scratch memory that one group needs. */
+static inline int64_t hst_step_group_vectors(const hst_step_shape *shape)
+{
+    return HST_STATE_VECTORS + shape->parameters +
+           (int64_t)HST_TILE_STEPS * (shape->normals + shape->embedded + shape->outputs);
+}
+
+/* Makes the paths from row `first`, as many as the groups hold. */
+typedef void hst_walk_function(const hst_step_job *job, int64_t first, void *scratch);
+HST_DECLARE_VARIANTS(hst_walk_function, hst_walk_paths);
+
+#endif

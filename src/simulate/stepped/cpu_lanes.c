@@ -1,0 +1,221 @@
+/* Walking a few vectors of paths, a tile of steps at a time: draw or load the noise, let the model
+ * step, and transpose its values into the paths' rows. */
+#include "simulate/stepped/tile.h"
+
+#include "base/size.h"
+#include "numeric/cpu/transpose.h"
+
+enum { CACHE_LINE = 64 };
+
+/* Where a group's paths are. Lanes past the batch repeat its last path, and are not written. */
+typedef struct group_rows {
+    int count;
+    real *out[LANES];
+    const real *noise[LANES];
+    lanes driving[HST_MAX_NORMALS];
+} group_rows;
+
+static void open_group(const hst_step_job *job, int64_t first, lanes *scratch, step_group *group,
+                       group_rows *rows)
+{
+    const hst_walk *walk = &job->walk;
+    const hst_step_shape *shape = &job->shape;
+    const int *labels = job->integers + shape->outputs;
+    *group = (step_group){.path.seed = walk->seed, .state = scratch};
+    group->parameters = scratch + HST_STATE_VECTORS;
+    group->normals = group->parameters + shape->parameters;
+    group->noise = group->normals + (int64_t)HST_TILE_STEPS * shape->normals;
+    group->out = group->noise + (int64_t)HST_TILE_STEPS * shape->embedded;
+    *rows = (group_rows){.count = (int)hst_min(LANES, walk->paths - first)};
+    for (int i = 0; i < shape->parameters; i++)
+        group->parameters[i] = spread(((const real *)job->reals)[WALK_PARAMETERS + i]);
+    for (int lane = 0; lane < LANES; lane++) {
+        int64_t row = hst_min(first + lane, walk->paths - 1);
+        uint64_t path = walk->first_path + (uint64_t)row;
+        bool is_mirror = path & (uint64_t)walk->antithetic;
+        path >>= walk->antithetic;
+        group->path.counter.word[2][lane] = (uint32_t)path;
+        group->path.counter.word[3][lane] = (uint32_t)(path >> 32);
+        group->path.mirror[lane] = is_mirror ? 0xFFFFFFFFU : 0;
+        group->path.sign[lane] = is_mirror ? -1 : 1;
+        for (int i = 0; job->drawn && i < shape->parameters; i++)
+            if (labels[i] >= 0)
+                group->parameters[i][lane] =
+                    ((const real *)job->drawn)[labels[i] * walk->paths + row];
+        rows->out[lane] = (real *)job->out + row * walk->path_stride;
+        if (job->noise)
+            rows->noise[lane] =
+                (const real *)job->noise + walk_noise_row(walk, row) * walk->noise_stride;
+    }
+}
+
+/* Several calls of Philox in lockstep hide the latency of their multiplications. */
+INLINE void draw_normals_together(const draws *path, int index, int first_call, int calls,
+                                  lanes *normals, int64_t stride)
+{
+    philox_block blocks[4];
+    UNROLL
+    for (int i = 0; i < calls; i++)
+        blocks[i] = step_normals_counter(path, index, first_call + i);
+    UNROLL
+    for (uint32_t round = 0; round < PHILOX_ROUNDS; round++) {
+        UNROLL
+        for (int i = 0; i < calls; i++)
+            blocks[i] = philox_round(blocks[i], path->seed, round);
+    }
+    lanes radii[8];
+    UNROLL
+    for (int i = 0; i < 2 * calls; i++)
+        radii[i] = normal_radius(blocks[i / 2].word[2 * (size_t)(i % 2)]) * path->sign;
+    UNROLL
+    for (int64_t i = 0; i < 2 * (int64_t)calls; i++) {
+        point pair = normal_from_polar(radii[i], blocks[i / 2].word[2 * (i % 2) + 1]);
+        normals[2 * i * stride] = pair.re;
+        normals[(2 * i + 1) * stride] = pair.im;
+    }
+}
+
+static void draw_normals(const step_tile *tile, const step_group *group)
+{
+    const draws path = group->path;
+    int64_t stride = tile->shape.normals;
+    for (int index = 0; index < stride; index++) {
+        lanes *normals = group->normals + index;
+        if (tile->first == 0 && tile->count <= 4)
+            draw_normals_together(&path, index, 0, 1, normals, stride);
+        else
+            for (int step = 0; step < tile->count; step += 16)
+                draw_normals_together(&path, index, (tile->first + step) / 4, 4,
+                                      normals + step * stride, stride);
+    }
+}
+
+/* Loads `count` values of each embedded noise, from position `first` of its rows. */
+static void load_noise(const hst_step_job *job, const step_group *group, const group_rows *rows,
+                       int64_t first, int count)
+{
+    int64_t stride = job->shape.embedded;
+    for (int index = 0; index < stride; index++) {
+        int64_t from = index * job->walk.noise_rows * job->walk.noise_stride + first;
+        lanes *noise = group->noise + index;
+        int step = 0;
+        for (; step + LANES <= count; step += LANES) {
+            lanes square[LANES];
+            UNROLL
+            for (int lane = 0; lane < LANES; lane++)
+                square[lane] = load_lanes(rows->noise[lane] + from + step);
+            transpose(square);
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                noise[(step + i) * stride] = square[i] * group->path.sign;
+        }
+        for (; step < count; step++) {
+            lanes values = spread(0);
+            for (int lane = 0; lane < LANES; lane++)
+                values[lane] = rows->noise[lane][from + step];
+            noise[step * stride] = values * group->path.sign;
+        }
+    }
+}
+
+static void add_driving_noise(const hst_step_job *job, const step_tile *tile,
+                              const step_group *group, group_rows *rows)
+{
+    const hst_step_shape *shape = &job->shape;
+    for (int index = 0; index < shape->outputs - shape->components; index++) {
+        lanes *out = group->out + shape->components + index;
+        out[0] = spread(0);
+        for (int64_t step = 0; step < tile->count; step++) {
+            step_input in = tile_input(tile, group, step);
+            out[step * shape->outputs] = rows->driving[index] =
+                walk_driving_noise(&job->walk, &in, index, shape->embedded, rows->driving[index]);
+        }
+    }
+}
+
+/* Writes a tile's values to their columns, where they have any. */
+static void write_values(const hst_step_job *job, const step_group *group, const group_rows *rows,
+                         const int *columns, int count)
+{
+    int64_t stride = job->shape.outputs;
+    for (int output = 0; output < stride; output++) {
+        if (job->integers[output] < 0)
+            continue;
+        int64_t at = job->integers[output] * job->walk.component_stride;
+        const lanes *values = group->out + output;
+        for (int step = 0; step < count; step++) {
+            if (columns[step] < 0)
+                continue;
+            if (rows->count < LANES || step + LANES > count ||
+                columns[step + LANES - 1] != columns[step] + LANES - 1) {
+                for (int lane = 0; lane < rows->count; lane++)
+                    rows->out[lane][at + columns[step]] = values[step * stride][lane];
+                continue;
+            }
+            lanes square[LANES];
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                square[i] = values[(step + i) * stride];
+            transpose(square);
+            UNROLL
+            for (int lane = 0; lane < LANES; lane++)
+                store_lanes(rows->out[lane] + at + columns[step], square[lane]);
+            step += LANES - 1;
+        }
+    }
+}
+
+/* The rows are too many for the processor to follow, so their next lines are asked for. */
+static void prefetch_columns(const hst_step_job *job, const group_rows *rows, int first, int last)
+{
+    const int line = CACHE_LINE / sizeof(real);
+    for (int output = 0; first >= 0 && output < job->shape.outputs; output++) {
+        int64_t at = job->integers[output] * job->walk.component_stride;
+        for (int lane = 0; job->integers[output] >= 0 && lane < rows->count; lane++)
+            for (int column = last; column >= first; column -= line)
+                __builtin_prefetch(rows->out[lane] + at + column, 1, 2);
+    }
+}
+
+static void take_tile(const hst_step_job *job, const step_tile *tile, group_rows *rows)
+{
+    const hst_walk *walk = &job->walk;
+    const int *marks = job->integers + job->shape.outputs + job->shape.parameters;
+    int values = tile->count ? tile->count : 1;
+    int columns[HST_TILE_STEPS] = {0};
+    for (int i = 0; i < values; i++)
+        columns[i] = walk_column(walk, marks, tile->count ? tile->first + i + 1 : 0);
+    for (int g = 0; g < tile->group_count; g++) {
+        prefetch_columns(job, &rows[g], columns[0], columns[values - 1]);
+        if (tile->count > 0)
+            draw_normals(tile, &tile->groups[g]);
+        if (tile->count > 0 || walk->noise_lead)
+            load_noise(job, &tile->groups[g], &rows[g],
+                       tile->count ? tile->first + walk->noise_lead : 0, values);
+    }
+    job->steps(tile);
+    for (int g = 0; g < tile->group_count; g++) {
+        add_driving_noise(job, tile, &tile->groups[g], &rows[g]);
+        write_values(job, &tile->groups[g], &rows[g], columns, values);
+    }
+}
+
+void THIS_VARIANT(hst_walk_paths)(const hst_step_job *job, int64_t first, void *scratch)
+{
+    const hst_walk *walk = &job->walk;
+    step_tile tile = {
+        .input = walk_input(walk, job->reals, job->shape.parameters, job->shape.order),
+        .shape = job->shape,
+        .group_count = (int)hst_min(HST_STEP_GROUPS, hst_divide_up(walk->paths - first, LANES)),
+    };
+    group_rows rows[HST_STEP_GROUPS];
+    for (int64_t g = 0; g < tile.group_count; g++)
+        open_group(job, first + g * LANES,
+                   (lanes *)scratch + g * hst_step_group_vectors(&job->shape), &tile.groups[g],
+                   &rows[g]);
+    take_tile(job, &tile, rows);
+    for (; tile.first < walk->last; tile.first += HST_TILE_STEPS) {
+        tile.count = (int)hst_min(HST_TILE_STEPS, walk->last - tile.first);
+        take_tile(job, &tile, rows);
+    }
+}

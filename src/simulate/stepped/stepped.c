@@ -1,0 +1,198 @@
+/* What the devices share: the plan's tables, and making a batch's parameters and embedded noise. */
+#include "simulate/stepped/stepped.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
+#include "device/cpu/pool.h"
+#include "numeric/rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A GPU needs many paths at once to be busy. A core wants its noise to stay in cache. */
+    GPU_NOISE_BYTES = 1 << 30,
+    CORE_NOISE_BYTES = 1 << 20,
+    CORE_PATHS = 32,
+    PATHS_A_BATCH = 1 << 22,
+};
+
+static const double SHORTEST_STEP = 1e-15;
+static const double LONGEST_HORIZON = 1e12;
+
+static bool on_cpu(const hst_stepped *self)
+{
+    return hst_device_limits_of(self->plan->device)->kind == HST_DEVICE_CPU;
+}
+
+static int64_t paths_at_once(const hst_stepped *self)
+{
+    int64_t path_bytes = self->shape.embedded * self->walk.noise_stride *
+                         (int64_t)hst_dtype_size(self->variant.dtype);
+    if (path_bytes == 0)
+        return PATHS_A_BATCH;
+    /* Half, since a batch that starts inside an antithetic pair has one more row. */
+    int64_t most = hst_device_limits_of(self->plan->device)->max_buffer_bytes / 2;
+    int64_t paths = hst_min(GPU_NOISE_BYTES, most) / path_bytes;
+    if (on_cpu(self))
+        paths = hst_min(paths, hst_pool_threads() *
+                                   hst_round_up(1 + CORE_NOISE_BYTES / path_bytes, CORE_PATHS));
+    return hst_max(1, hst_min(paths, PATHS_A_BATCH));
+}
+
+static hst_status make_noise(const hst_stepped *self, hst_step_batch *batch, hst_stream *stream,
+                             hst_error *error)
+{
+    hst_walk *walk = &batch->walk;
+    hst_dtype dtype = self->variant.dtype;
+    uint64_t first = walk->first_path >> walk->antithetic;
+    uint64_t last = (walk->first_path + (uint64_t)walk->paths - 1) >> walk->antithetic;
+    walk->noise_rows = (int64_t)(last - first) + 1;
+    int64_t rows = self->shape.embedded * walk->noise_rows;
+    HST_TRY(hst_buffer_create(self->plan->device,
+                              rows * walk->noise_stride * (int64_t)hst_dtype_size(dtype), stream,
+                              &batch->noise, error));
+    hst_array all = hst_buffer_matrix(batch->noise, dtype, rows, walk->noise_stride);
+    for (int i = 0; i < self->shape.embedded; i++) {
+        hst_paths paths = {walk->seed, first,
+                           hst_rows_slice(&all, i * walk->noise_rows, walk->noise_rows), 0};
+        HST_TRY(self->embedded[i]->run(self->embedded[i], &paths, stream, error));
+    }
+    return HST_OK;
+}
+
+static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_stream *stream,
+                            hst_error *error)
+{
+    const hst_setup *setup = &self->plan->setup;
+    hst_draws draws = {batch->walk.seed, batch->walk.first_path, (uint64_t)setup->paths_per_draw,
+                       batch->walk.paths};
+    if (setup->label_count > 0)
+        HST_TRY(hst_drawn_make(self->plan->drawn, setup->label_count, draws, stream, &batch->drawn,
+                               error));
+    if (self->shape.embedded > 0)
+        HST_TRY(make_noise(self, batch, stream, error));
+    return (on_cpu(self) ? hst_stepped_run_cpu : hst_stepped_run_gpu)(self, batch, stream, error);
+}
+
+static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *stream,
+                      hst_error *error)
+{
+    const hst_stepped *self = (const hst_stepped *)driver;
+    int64_t at_once = paths_at_once(self);
+    for (int64_t done = 0; done < paths->rows.shape[0]; done += at_once) {
+        hst_array rows = hst_rows_slice(&paths->rows, done, at_once);
+        hst_step_batch batch = {.walk = self->walk, .rows = &rows};
+        batch.walk.seed = paths->seed;
+        batch.walk.first_path = paths->first_path + (uint64_t)done;
+        batch.walk.paths = rows.shape[0];
+        batch.walk.out_offset = hst_element_offset(&rows);
+        batch.walk.path_stride = rows.strides[0];
+        batch.walk.component_stride = paths->component_stride;
+        hst_status status = run_batch(self, &batch, stream, error);
+        hst_buffer_free(batch.drawn);
+        hst_buffer_free(batch.noise);
+        HST_TRY(status);
+    }
+    return HST_OK;
+}
+
+static void destroy(hst_driver *driver)
+{
+    hst_stepped *self = (hst_stepped *)driver;
+    for (int i = 0; i < self->shape.embedded; i++)
+        if (self->embedded[i])
+            self->embedded[i]->free(self->embedded[i]);
+    hst_buffer_free(self->reals);
+    hst_buffer_free(self->integers);
+    free(self);
+}
+
+static hst_status upload_reals(hst_stepped *self, const hst_recipe *recipe, hst_error *error)
+{
+    const hst_setup *setup = &self->plan->setup;
+    int64_t head = WALK_PARAMETERS + self->shape.parameters;
+    double *reals = hst_allocate(head + recipe->table_size, sizeof *reals);
+    if (!reals)
+        return HST_FAIL_MEMORY(error, "a model's table");
+    reals[WALK_DT] = setup->dt;
+    reals[WALK_ROOT_DT] = sqrt(setup->dt);
+    reals[WALK_HORIZON] = setup->grid.horizon;
+    memcpy(reals + WALK_PARAMETERS, setup->lows, (size_t)self->shape.parameters * sizeof *reals);
+    if (recipe->table)
+        memcpy(reals + head, recipe->table, (size_t)recipe->table_size * sizeof *reals);
+    hst_status status = hst_gpu_upload_reals(self->plan->device, reals, head + recipe->table_size,
+                                             setup->grid.dtype, &self->reals, error);
+    free(reals);
+    return status;
+}
+
+static hst_status upload_integers(hst_stepped *self, hst_error *error)
+{
+    const hst_selection *kept = &self->plan->selection;
+    int64_t count = self->shape.outputs + self->shape.parameters + self->walk.mark_count;
+    int32_t *integers = hst_allocate(count, sizeof *integers);
+    if (!integers)
+        return HST_FAIL_MEMORY(error, "a model's table");
+    int32_t *next = integers;
+    for (int i = 0; i < self->shape.outputs; i++)
+        *next++ = kept->places[i];
+    for (int i = 0; i < self->shape.parameters; i++)
+        *next++ = hst_simulation_label_of(self->plan, i);
+    for (int i = 0; i < self->walk.mark_count; i++)
+        *next++ = kept->marks[i];
+    hst_status status = hst_gpu_upload(self->plan->device, integers,
+                                       count * (int64_t)sizeof *integers, &self->integers, error);
+    free(integers);
+    return status;
+}
+
+static hst_status build(hst_stepped *self, const hst_recipe *recipe, hst_error *error)
+{
+    for (int i = 0; i < self->shape.embedded; i++)
+        HST_TRY(hst_embedded_plan(self->plan, recipe, i, 1, &self->embedded[i], error));
+    HST_TRY(upload_reals(self, recipe, error));
+    HST_TRY(upload_integers(self, error));
+    return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, recipe->is_short, error);
+}
+
+hst_status hst_stepped_plan(const hst_simulation *plan, const hst_recipe *recipe,
+                            hst_driver **driver, hst_error *error)
+{
+    const hst_setup *setup = &plan->setup;
+    const hst_selection *kept = &plan->selection;
+    if (setup->dt < SHORTEST_STEP || setup->grid.horizon > LONGEST_HORIZON)
+        return HST_FAIL(error, HST_INVALID,
+                        "horizon is %g; it must be at most %g, and a step at least %g",
+                        setup->grid.horizon, LONGEST_HORIZON, SHORTEST_STEP);
+    hst_stepped *self = malloc(sizeof *self);
+    if (!self)
+        return HST_FAIL_MEMORY(error, "a simulation");
+    int lead = recipe->embedded.summed || recipe->embedded.at_start;
+    *self = (hst_stepped){
+        .driver = {run, destroy},
+        .plan = plan,
+        .shape = {(int)setup->model->parameter_count, (int)recipe->component_count,
+                  kept->output_count, recipe->normals, recipe->embedded.count, recipe->order},
+        .walk = {.noise_stride = recipe->burn_in + setup->grid.steps + lead,
+                 .steps = (int)setup->grid.steps,
+                 .last = (int)(recipe->burn_in + kept->steps),
+                 .burn_in = (int)recipe->burn_in,
+                 .every = (int)kept->every,
+                 .mark_count = kept->marks ? (int)kept->length : 0,
+                 .is_noise = kept->is_noise,
+                 .antithetic = plan->antithetic,
+                 .noise_lead = lead,
+                 .noise_is_summed = recipe->embedded.summed,
+                 .lists_events = setup->events > 0},
+        .variant = {hst_cpu_level(), setup->grid.dtype},
+    };
+    hst_status status = build(self, recipe, error);
+    if (status == HST_OK)
+        *driver = &self->driver;
+    else
+        destroy(&self->driver);
+    return status;
+}

@@ -1,0 +1,39 @@
+/* What the CPU's driver hands to a model: a few steps of a few vectors of paths. */
+#ifndef HST_SIMULATE_STEPPED_TILE_H
+#define HST_SIMULATE_STEPPED_TILE_H
+
+#include "numeric/cpu/elementary.h"
+#include "simulate/portable/step.h"
+#include "simulate/stepped/cpu.h"
+
+/* The last three arrays hold one step's vectors, then the next step's. */
+typedef struct step_group {
+    draws path;
+    lanes *state;
+    lanes *parameters;
+    lanes *normals;
+    lanes *noise;
+    lanes *out;
+} step_group;
+
+typedef struct step_tile {
+    step_input input;
+    hst_step_shape shape;
+    int first; /* the steps already taken, with the burn-in */
+    int count; /* 0 for the start */
+    int group_count;
+    step_group groups[HST_STEP_GROUPS];
+} step_tile;
+
+INLINE step_input tile_input(const step_tile *tile, const step_group *group, int64_t step)
+{
+    step_input in = tile->input;
+    uint32_t index = tile->count ? (uint32_t)(tile->first + step) : START_INDEX;
+    in.index += tile->first + (int)step;
+    in.normal = group->normals + step * tile->shape.normals;
+    in.noise = group->noise + step * tile->shape.embedded;
+    in.random = draws_at(&group->path, PURPOSE_SAMPLER, spread_word(index));
+    return in;
+}
+
+#endif
