@@ -21,12 +21,12 @@
 
 /* A quantity that is linear in the variance at a step's start. */
 typedef struct linear {
-    lanes slope, constant;
+    lanes slope, intercept;
 } linear;
 
 INLINE lanes linear_at(linear form, lanes v)
 {
-    return multiply_add(form.slope, v, form.constant);
+    return multiply_add(form.slope, v, form.intercept);
 }
 
 typedef struct heston_factor {
@@ -51,10 +51,10 @@ INLINE heston_factor heston_factor_from(lanes kappa, lanes theta, lanes xi, lane
                             {spread(0), spread(0)}};
     /* The rest's variance is E of the integral of V, less gain^2 Var D. */
     lanes rest_slope = g * pull * pull / (2 - pull);
-    lanes rest_constant = theta * (dt - span) - gain * gain * factor.unit_variance.constant;
+    lanes rest_intercept = theta * (dt - span) - gain * gain * factor.unit_variance.intercept;
     factor.price_variance.slope = apart * g + rho * rho * rest_slope;
-    factor.price_variance.constant =
-        larger(apart * theta * (dt - 2 * g) + rho * rho * rest_constant, spread(0));
+    factor.price_variance.intercept =
+        larger(apart * theta * (dt - 2 * g) + rho * rho * rest_intercept, spread(0));
     return factor;
 }
 
