@@ -64,7 +64,7 @@ static hst_status read_settings(const fit *f, diff_job *job, hst_error *error)
             job->options.missing = (hst_missing)rule;
         return HST_OK;
     }
-    if (missing)
+    if (missing && !is(missing, JSON_NULL))
         return FAIL(error, HST_INVALID, "%s: \"missing\" must be one of " MISSING_CHOICES,
                     f->in.name);
     return HST_OK;

@@ -93,7 +93,7 @@ typedef enum hst_history {
 } hst_history;
 
 /* Adds differencing along the last axis of an item of one array. Carried history starts afresh with
- * each run, and with each batch of a simulation. */
+ * each run, and with each batch of a simulation. `log` and `missing` must be left at zero. */
 HST_API hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options *options,
                                          hst_history history, hst_error *error);
 

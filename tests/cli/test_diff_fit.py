@@ -58,7 +58,7 @@ def test_columns_go_by_name_and_the_rest_are_named():
 
 
 def test_an_array_goes_by_position():
-    save([COLUMN, {"name": "b", "d": 1, "window": 2}])
+    save([COLUMN, {"name": "b", "d": 1, "window": 2}], missing=None)
     found = array_from("diff - --fit fit.json", input=npy_bytes(np.array([A, B])))
     assert_close(found, [differenced(A, weights(0.4, 20)), differenced(B, [1, -1])], 1e-10)
     three = npy_bytes(np.array([A, B, C]))
