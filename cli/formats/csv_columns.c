@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const key_names[] = {"ticker", "symbol",    "tic",       "permno",  "gvkey",
-                                        "cusip",  "unique_id", "series_id", "item_id", NULL};
+static const char *const key_names[] = {"ticker",    "symbol",    "permno",  "gvkey", "cusip",
+                                        "unique_id", "series_id", "item_id", NULL};
 /* A column of numbers under one of these is a series. */
 static const char *const text_key_names[] = {
-    "isin",   "sedol",    "instrument", "asset", "security", "stock", "company",
-    "series", "variable", "pair",       "coin",  "code",     "name",  NULL};
+    "tic",    "isin",     "sedol", "instrument", "asset", "security", "stock", "company",
+    "series", "variable", "pair",  "coin",       "code",  "name",     NULL};
 
 static hst_status take(csv_columns *columns, const csv_header *header, int64_t column,
                        hst_error *error)

@@ -111,9 +111,15 @@ static bool has_numeric_times(const survey *s, int64_t column)
            (facts.count > 0 && word_within(name, "timestamp"));
 }
 
-static int64_t find_part(const survey *s, label_part part)
+/* DAY, MO and HE are also tickers. */
+static bool may_be_part(const column_facts *facts, label_part part)
 {
     static const double limits[LABEL_PARTS] = {9999, 4, 12, 31, 240000, 25, 59, 60};
+    return facts->are_whole && facts->least >= 0 && facts->most <= limits[part];
+}
+
+static int64_t find_part(const survey *s, label_part part)
+{
     for (int64_t column = 0; column < s->header->count; column++) {
         const char *name = s->header->names[column];
         bool is_named =
@@ -123,8 +129,8 @@ static int64_t find_part(const survey *s, label_part part)
             continue;
         column_facts facts = facts_of(s, column);
         bool may_be_text = part == PART_QUARTER || part == PART_MONTH;
-        if (facts.are_whole ? facts.least >= 0 && facts.most <= limits[part]
-                            : may_be_text && csv_sample_kind(s->sample, column) == CELL_TEXT)
+        if (may_be_part(&facts, part) ||
+            (may_be_text && csv_sample_kind(s->sample, column) == CELL_TEXT))
             return column;
     }
     return NO_COLUMN;
@@ -248,8 +254,11 @@ bool column_is_bookkeeping(const csv_sample *sample, const csv_header *header,
     if ((column == 0 && word_is_among(name, index_names)) || name_is_date(name))
         return true;
     for (label_part part = 0; part < LABEL_PARTS; part++)
-        if (part != PART_SECOND && word_is_among(name, part_names[part]))
-            return facts_of(&s, column).are_whole;
+        if (part != PART_SECOND && word_is_among(name, part_names[part])) {
+            column_facts facts = facts_of(&s, column);
+            if (may_be_part(&facts, part))
+                return true;
+        }
     return has_numeric_times(&s, column);
 }
 

@@ -241,6 +241,10 @@ static void report_guesses(const reader *r)
         if (r->series[i].text_line)
             notice("%s: column '%s' is left out, as it holds text ('%s' on line %" PRId64 ")", file,
                    r->series[i].name, r->series[i].text, r->series[i].text_line);
+    if (r->columns.certainty == KEY_NAMED && r->keys.count > 1 && r->result->key_count == 0 &&
+        r->columns.key != r->columns.label.columns[PART_LEAD])
+        notice("%s: column '%s' is left out; --by can split the rows by it", file,
+               header->names[r->columns.key]);
     for (int64_t i = 0; i < r->columns.bookkeeping_count; i++)
         if (header->names[r->columns.bookkeeping[i]][0])
             notice("%s: column '%s' is left out, as a time or an index; --column can choose it",

@@ -52,6 +52,12 @@ def test_a_column_of_dates_comes_before_a_name():
     assert as_read("t,b\n9,1\n7,4\n", "--date-column none").stdout == b"t,b\n9,1\n7,4\n"
 
 
+def test_tickers_may_be_spelt_like_times_and_keys():
+    text = "Date,DAY,HE,MO,TIME,TIC,COIN\n2020-01-02,1.5,2000,3000,4.5,5,6\n"
+    result = as_read(text)
+    assert (result.stdout.decode(), result.stderr) == (text, "")
+
+
 def test_further_times_are_not_series():
     result = as_read("unix,date,year,p\n1577836800,2020-01-01,2020,1\n")
     assert result.stdout == b"date,p\n2020-01-01,1\n"
@@ -170,6 +176,12 @@ def test_keys_that_look_like_numbers_are_not_differenced_across(keys):
     refused("diff - --d 1", input=text, saying=["line 3", "--by"])
     rows = rows_of(run("diff - --d 1 --by tenor", input=text).stdout)
     assert (rows[0], rows[2]) == (["date", *keys], ["2020-01-02", "1", "1"])
+
+
+def test_a_name_on_each_row_is_no_key():
+    result = as_read(tall("name", [("A", 1, 5), ("B", 2, 6)]))
+    assert result.stdout == b"date,p\n2020-01-01,5\n2020-01-02,6\n"
+    assert "'name' is left out" in result.stderr
 
 
 def test_one_ticker_is_a_column_of_text():
