@@ -24,6 +24,9 @@ hst_status hst_library_find(const hst_library *library, const char *name, void *
 /* The file that the library came from. */
 bool hst_library_path(const hst_library *library, char path[HST_PATH_SIZE]);
 
+/* The first file that a wildcard pattern matches, starting from the running program's folder. */
+bool hst_library_beside_program(const char *pattern, char path[HST_PATH_SIZE]);
+
 void hst_library_close(hst_library *library);
 
 /* A row of a table of functions: where in a struct of function pointers `name` goes. */

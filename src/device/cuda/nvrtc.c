@@ -75,6 +75,16 @@ static bool load_under(hst_nvrtc *compiler, const char *root, const char *soname
     return false;
 }
 
+/* pip puts the command in a prefix's bin/, and NVIDIA's wheels under the same prefix. */
+static bool load_from_wheel(hst_nvrtc *compiler, const char *soname)
+{
+    char pattern[HST_PATH_SIZE];
+    char path[HST_PATH_SIZE];
+    return hst_format(pattern, sizeof pattern, "../lib*/python3*/*-packages/nvidia/*/lib/%s",
+                      soname) &&
+           hst_library_beside_program(pattern, path) && load(compiler, path);
+}
+
 static bool search(hst_nvrtc *compiler, const char *soname)
 {
     const char *chosen = hst_environment("HURSTLE_NVRTC");
@@ -83,7 +93,8 @@ static bool search(hst_nvrtc *compiler, const char *soname)
         return load(compiler, chosen);
     if (chosen)
         return load_under(compiler, chosen, soname);
-    return load(compiler, soname) || load_under(compiler, hst_environment("CUDA_HOME"), soname) ||
+    return load(compiler, soname) || load_from_wheel(compiler, soname) ||
+           load_under(compiler, hst_environment("CUDA_HOME"), soname) ||
            load_under(compiler, hst_environment("CUDA_PATH"), soname) ||
            load_under(compiler, "/usr/local/cuda", soname);
 }
