@@ -3,6 +3,7 @@ project(hurstle VERSION 0.1.0 LANGUAGES C)
 
 option(HURSTLE_TESTS "Build the tests" OFF)
 option(HURSTLE_BENCH "Build the benchmarks" OFF)
+option(HURSTLE_PYTHON "Build the Python package, as the tests and the benchmarks also do" OFF)
 option(HURSTLE_WERROR "Treat compiler warnings as errors" OFF)
 set(HURSTLE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -39,6 +40,10 @@ add_subdirectory(cli)
 include(cmake/Stages.cmake)
 if(is_top_level AND NOT SKBUILD)
   include(cmake/Install.cmake)
+endif()
+# Python cannot load a module that is built with a sanitizer.
+if(HURSTLE_PYTHON OR ((HURSTLE_TESTS OR HURSTLE_BENCH) AND NOT HURSTLE_SANITIZE))
+  add_subdirectory(python)
 endif()
 
 if(HURSTLE_TESTS)

@@ -21,6 +21,9 @@ need_build_tools() {
 
 need_python() {
     python3 -c 'import venv, ensurepip' 2>/dev/null || missing+=(python3 python3-venv)
+    local headers
+    headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null) || true
+    [ -e "$headers/Python.h" ] || missing+=(python3-dev)
 }
 
 need_test_headers() {

@@ -35,7 +35,7 @@ def commands_for(files: list[Path], database: str) -> list[list[str]]:
     def named(*suffixes: str) -> list[str]:
         return [str(file) for file in files if file.suffix in suffixes]
 
-    python = named(".py")
+    python = named(".py", ".pyi")
     typed = [name for name in python if "tests" not in Path(name).parts]
     shell = named(".sh") + [str(file) for file in files if file == Path(".ci/run")]
     batches = [

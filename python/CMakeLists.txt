@@ -1,0 +1,27 @@
+# The package. Outside a wheel it is laid out in the build folder's python/, for PYTHONPATH.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+
+file(GLOB sources CONFIGURE_DEPENDS binding/*.c)
+add_library(hurstle_python MODULE ${sources})
+target_include_directories(hurstle_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+target_compile_definitions(hurstle_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_compile_options(hurstle_python PRIVATE -Wno-unused-parameter)
+target_link_libraries(hurstle_python PRIVATE hurstle_static)
+# Its copy of the library must not mix with a libhurstle.so in the same process.
+target_link_options(hurstle_python PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(hurstle_python PROPERTIES
+  PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY hurstle)
+
+if(SKBUILD)
+  install(TARGETS hurstle_python DESTINATION hurstle)
+  install(TARGETS hurstle DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  return()
+endif()
+
+file(GLOB links ${CMAKE_CURRENT_BINARY_DIR}/hurstle/*.py)
+file(REMOVE ${links} ${CMAKE_CURRENT_BINARY_DIR}/hurstle/py.typed)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/hurstle)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hurstle/*.*)
+foreach(file ${files})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${CMAKE_CURRENT_BINARY_DIR}/${file} SYMBOLIC)
+endforeach()

@@ -1,0 +1,133 @@
+/* Devices, their memory, and copies. */
+#include "binding.h"
+
+static PyObject *device_open(PyObject *module, PyObject *arguments)
+{
+    const char *name;
+    int64_t values;
+    if (!PyArg_ParseTuple(arguments, "sL", &name, &values))
+        return NULL;
+    hst_device *device;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_device_open_for(name, values, &device, &error));
+    return status == HST_OK ? text_object(hst_device_name(device)) : raise_error(&error);
+}
+
+static PyObject *device_count(PyObject *module, PyObject *arguments)
+{
+    hst_device_kind kind;
+    if (!PyArg_ParseTuple(arguments, "i", &kind))
+        return NULL;
+    int count;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_device_count(kind, &count, &error));
+    return status == HST_OK ? PyLong_FromLong(count) : raise_error(&error);
+}
+
+static PyObject *device_describe(PyObject *module, PyObject *name)
+{
+    hst_device *device;
+    if (!device_from(name, &device))
+        return NULL;
+    hst_device_info info = {.size = sizeof info};
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_device_describe(device, &info, &error));
+    if (status != HST_OK)
+        return raise_error(&error);
+    return Py_BuildValue("NNNLLi(ii)NNN", text_object(info.model), PyBool_FromLong(info.is_gpu),
+                         PyBool_FromLong(info.has_f64), info.total_bytes, info.free_bytes,
+                         info.multiprocessors, info.compute_major, info.compute_minor,
+                         text_object(info.driver), PyBool_FromLong(info.has_compiler),
+                         text_object(info.compiler));
+}
+
+static PyObject *device_context(PyObject *module, PyObject *name)
+{
+    hst_device *device;
+    return device_from(name, &device) ? PyLong_FromVoidPtr(hst_device_native(device)) : NULL;
+}
+
+static PyObject *set_threads(PyObject *module, PyObject *arguments)
+{
+    int threads;
+    hst_error error;
+    if (!PyArg_ParseTuple(arguments, "i", &threads))
+        return NULL;
+    return none_unless(hst_cpu_set_threads(threads, &error), &error);
+}
+
+static void free_buffer(PyObject *capsule)
+{
+    hst_buffer_free(PyCapsule_GetPointer(capsule, BUFFER_CAPSULE));
+}
+
+static PyObject *buffer_create(PyObject *module, PyObject *arguments)
+{
+    hst_device *device;
+    int64_t bytes;
+    if (!PyArg_ParseTuple(arguments, "O&L", device_from, &device, &bytes))
+        return NULL;
+    hst_buffer *buffer;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_buffer_create(device, bytes, NULL, &buffer, &error));
+    if (status != HST_OK)
+        return raise_error(&error);
+    PyObject *capsule = PyCapsule_New(buffer, BUFFER_CAPSULE, free_buffer);
+    if (capsule)
+        return Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(hst_buffer_data(buffer)));
+    hst_buffer_free(buffer);
+    return NULL;
+}
+
+static PyObject *memory_describe(PyObject *module, PyObject *name)
+{
+    hst_device *device;
+    if (!device_from(name, &device))
+        return NULL;
+    hst_memory_info info = {.size = sizeof info};
+    hst_error error;
+    if (hst_memory_describe(device, HST_MEMORY_DEVICE, &info, &error) != HST_OK)
+        return raise_error(&error);
+    return Py_BuildValue("LL", info.used_bytes, info.cached_bytes);
+}
+
+static PyObject *memory_trim(PyObject *module, PyObject *name)
+{
+    hst_device *device;
+    if (!device_from(name, &device))
+        return NULL;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_memory_trim(device, &error));
+    return none_unless(status, &error);
+}
+
+static PyObject *copy(PyObject *module, PyObject *arguments)
+{
+    view to, from;
+    if (!PyArg_ParseTuple(arguments, "O&O&", output_from, &to, input_from, &from))
+        return NULL;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_array_copy(&to.array, &from.array, NULL, &error));
+    view_release(&to);
+    view_release(&from);
+    return none_unless(status, &error);
+}
+
+PyMethodDef device_functions[] = {
+    {"device_open", device_open, METH_VARARGS, NULL},
+    {"device_count", device_count, METH_VARARGS, NULL},
+    {"device_describe", device_describe, METH_O, NULL},
+    {"device_context", device_context, METH_O, NULL},
+    {"set_threads", set_threads, METH_VARARGS, NULL},
+    {"buffer_create", buffer_create, METH_VARARGS, NULL},
+    {"memory_describe", memory_describe, METH_O, NULL},
+    {"memory_trim", memory_trim, METH_O, NULL},
+    {"copy", copy, METH_VARARGS, NULL},
+    {0},
+};

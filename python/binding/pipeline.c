@@ -1,0 +1,215 @@
+/* Pipelines whose source and sink are Python functions. Those keep their own exceptions: one that
+ * reaches this file is dropped, and stops the run. */
+#include "binding.h"
+
+#define PIPELINE_CAPSULE "hurstle.pipeline"
+
+static void free_pipeline(PyObject *capsule)
+{
+    hst_pipeline_free(PyCapsule_GetPointer(capsule, PIPELINE_CAPSULE));
+    Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
+}
+
+static int pipeline_from(PyObject *capsule, void *pipeline)
+{
+    return (*(hst_pipeline **)pipeline = PyCapsule_GetPointer(capsule, PIPELINE_CAPSULE)) != NULL;
+}
+
+static PyObject *pipeline_create(PyObject *module, PyObject *arguments)
+{
+    hst_device *device;
+    hst_pipeline_options options = {.size = sizeof options};
+    if (!PyArg_ParseTuple(arguments, "O&i", device_from, &device, &options.depth))
+        return NULL;
+    hst_pipeline *pipeline;
+    hst_error error;
+    if (hst_pipeline_create(device, &options, &pipeline, &error) != HST_OK)
+        return raise_error(&error);
+    PyObject *capsule = PyCapsule_New(pipeline, PIPELINE_CAPSULE, free_pipeline);
+    if (!capsule)
+        hst_pipeline_free(pipeline);
+    return capsule;
+}
+
+static hst_status leave_python(PyGILState_STATE state, hst_status status, hst_error *error)
+{
+    if (PyErr_Occurred()) {
+        PyErr_Clear();
+        *error = (hst_error){HST_CANCELLED, "a Python function raised an exception"};
+        status = HST_CANCELLED;
+    }
+    PyGILState_Release(state);
+    return status;
+}
+
+/* The array has its port's type and rank. */
+static hst_status fill_port(hst_item *item, size_t position, const hst_array *from,
+                            hst_error *error)
+{
+    hst_array to = *from;
+    hst_status status = hst_item_array(item, position, from->shape, &to.data, error);
+    if (status != HST_OK)
+        return status;
+    to.offset = 0;
+    to.device = NULL;
+    to.buffer = NULL;
+    int64_t stride = 1;
+    for (int axis = to.rank - 1; axis >= 0; axis--) {
+        to.strides[axis] = stride;
+        stride *= to.shape[axis];
+    }
+    return hst_array_copy(&to, from, NULL, error);
+}
+
+static hst_status read_item(void *source, int64_t index, hst_item *item, hst_error *error)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *arrays = PyObject_CallNoArgs(source);
+    Py_ssize_t count = arrays ? PyTuple_Size(arrays) : -1;
+    if (count == 0)
+        hst_item_end(item);
+    hst_status status = HST_OK;
+    view from;
+    for (Py_ssize_t i = 0;
+         status == HST_OK && i < count && input_from(PyTuple_GetItem(arrays, i), &from); i++) {
+        WITHOUT_GIL(status, fill_port(item, (size_t)i, &from.array, error));
+        view_release(&from);
+    }
+    Py_XDECREF(arrays);
+    return leave_python(state, status, error);
+}
+
+static PyObject *pipeline_add_source(PyObject *module, PyObject *arguments)
+{
+    PyObject *capsule, *source, *layouts;
+    hst_pipeline *pipeline;
+    if (!PyArg_ParseTuple(arguments, "OOO!", &capsule, &source, &PyTuple_Type, &layouts) ||
+        !pipeline_from(capsule, &pipeline))
+        return NULL;
+    hst_port ports[HST_MAX_PORTS] = {0};
+    Py_ssize_t count = PyTuple_Size(layouts);
+    if (count > HST_MAX_PORTS)
+        return PyErr_Format(PyExc_ValueError, "an item has %zd arrays; the most is %d", count,
+                            HST_MAX_PORTS);
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!PyArg_ParseTuple(PyTuple_GetItem(layouts, i), "ii", &ports[i].dtype, &ports[i].rank))
+            return NULL;
+    hst_error error;
+    hst_status status =
+        hst_pipeline_add_source(pipeline, read_item, source, ports, (size_t)count, &error);
+    if (status == HST_OK)
+        PyCapsule_SetContext(capsule, Py_NewRef(source));
+    return none_unless(status, &error);
+}
+
+static PyObject *pipeline_add_simulation(PyObject *module, PyObject *arguments)
+{
+    hst_pipeline *pipeline;
+    simulation_request request;
+    hst_path_options paths = {.size = sizeof paths};
+    if (!PyArg_ParseTuple(arguments, "O&O&KKLLL", pipeline_from, &pipeline, simulation_request_from,
+                          &request, &paths.seed, &paths.first_path, &paths.paths, &paths.batch,
+                          &paths.piece))
+        return NULL;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_pipeline_add_simulation(pipeline, &request.options, &paths, &error));
+    simulation_request_release(&request);
+    return none_unless(status, &error);
+}
+
+static PyObject *pipeline_add_stage(PyObject *module, PyObject *arguments)
+{
+    hst_pipeline *pipeline;
+    const hst_stage *stage;
+    named_values values;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", pipeline_from, &pipeline, stage_from, &stage,
+                          named_values_from, &values))
+        return NULL;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status,
+                hst_pipeline_add_stage(pipeline, stage, values.bindings, values.count, &error));
+    named_values_release(&values);
+    return none_unless(status, &error);
+}
+
+static PyObject *pipeline_add_diff(PyObject *module, PyObject *arguments)
+{
+    hst_pipeline *pipeline;
+    hst_diff_options options;
+    hst_history history;
+    if (!PyArg_ParseTuple(arguments, "O&O&i", pipeline_from, &pipeline, diff_options_from, &options,
+                          &history))
+        return NULL;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_pipeline_add_diff(pipeline, &options, history, &error));
+    return none_unless(status, &error);
+}
+
+static PyObject *pipeline_feed_back(PyObject *module, PyObject *arguments)
+{
+    hst_pipeline *pipeline;
+    Py_ssize_t stages;
+    int64_t rounds, every;
+    if (!PyArg_ParseTuple(arguments, "O&nLL", pipeline_from, &pipeline, &stages, &rounds, &every))
+        return NULL;
+    hst_error error;
+    return none_unless(hst_pipeline_feed_back(pipeline, (size_t)stages, rounds, every, &error),
+                       &error);
+}
+
+static hst_status write_item(void *sink, int64_t index, const hst_array *arrays, size_t count,
+                             hst_error *error)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < count; i++)
+        list_add(&list, Py_BuildValue("NiN", PyLong_FromVoidPtr(arrays[i].data), arrays[i].dtype,
+                                      sizes_object(arrays[i].shape, arrays[i].rank)));
+    if (list)
+        Py_XDECREF(PyObject_CallFunctionObjArgs(sink, list, NULL));
+    Py_XDECREF(list);
+    return leave_python(state, HST_OK, error);
+}
+
+static PyObject *pipeline_run(PyObject *module, PyObject *arguments)
+{
+    hst_pipeline *pipeline;
+    PyObject *sink;
+    if (!PyArg_ParseTuple(arguments, "O&O", pipeline_from, &pipeline, &sink))
+        return NULL;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_pipeline_run(pipeline, write_item, sink, &error));
+    return none_unless(status, &error);
+}
+
+static PyObject *pipeline_cancel(PyObject *module, PyObject *capsule)
+{
+    hst_pipeline *pipeline;
+    if (!pipeline_from(capsule, &pipeline))
+        return NULL;
+    hst_pipeline_cancel(pipeline);
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *pipeline_report(PyObject *module, PyObject *capsule)
+{
+    hst_pipeline *pipeline;
+    return pipeline_from(capsule, &pipeline) ? text_object(hst_pipeline_report(pipeline)) : NULL;
+}
+
+PyMethodDef pipeline_functions[] = {
+    {"pipeline_create", pipeline_create, METH_VARARGS, NULL},
+    {"pipeline_add_source", pipeline_add_source, METH_VARARGS, NULL},
+    {"pipeline_add_simulation", pipeline_add_simulation, METH_VARARGS, NULL},
+    {"pipeline_add_stage", pipeline_add_stage, METH_VARARGS, NULL},
+    {"pipeline_add_diff", pipeline_add_diff, METH_VARARGS, NULL},
+    {"pipeline_feed_back", pipeline_feed_back, METH_VARARGS, NULL},
+    {"pipeline_run", pipeline_run, METH_VARARGS, NULL},
+    {"pipeline_cancel", pipeline_cancel, METH_O, NULL},
+    {"pipeline_report", pipeline_report, METH_O, NULL},
+    {0},
+};

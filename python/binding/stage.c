@@ -1,0 +1,141 @@
+/* Building programs, and calling their stages. Each call has an hst_call of its own, so that
+ * threads may share a stage. */
+#include "binding.h"
+
+static void free_program(PyObject *capsule)
+{
+    hst_program_free(PyCapsule_GetPointer(capsule, PROGRAM_CAPSULE));
+}
+
+static PyObject *describe_stage(const hst_stage *stage)
+{
+    PyObject *parameters = PyList_New(0);
+    for (size_t i = 0; parameters && i < hst_stage_parameter_count(stage); i++) {
+        const hst_stage_parameter *parameter = hst_stage_parameter_at(stage, i);
+        list_add(&parameters, Py_BuildValue("siis", parameter->name, parameter->role,
+                                            parameter->dtype, parameter->declaration));
+    }
+    return Py_BuildValue("sN", hst_stage_name(stage), parameters);
+}
+
+static PyObject *describe_program(hst_program *program)
+{
+    PyObject *capsule = PyCapsule_New(program, PROGRAM_CAPSULE, free_program);
+    if (!capsule) {
+        hst_program_free(program);
+        return NULL;
+    }
+    PyObject *stages = PyList_New(0);
+    for (size_t i = 0; stages && i < hst_program_stage_count(program); i++)
+        list_add(&stages, describe_stage(hst_program_stage_at(program, i)));
+    return Py_BuildValue("NNNN", capsule, stages, text_object(hst_program_warnings(program)),
+                         text_object(hst_program_report(program)));
+}
+
+static int device_or_none_from(PyObject *name, void *device)
+{
+    *(hst_device **)device = NULL;
+    return name == Py_None || device_from(name, device);
+}
+
+static PyObject *program_build(PyObject *module, PyObject *arguments)
+{
+    hst_device *device;
+    const char *path, *source, **defines, **folders;
+    Py_ssize_t length;
+    hst_program_options options = {.size = sizeof options};
+    if (!PyArg_ParseTuple(arguments, "O&(yzO&O&z#)i", device_or_none_from, &device, &path, &source,
+                          words_from, &defines, words_from, &folders, &options.certificates,
+                          &length, &options.checks))
+        return NULL;
+    options.name = path;
+    options.defines = defines;
+    options.include_folders = folders;
+    hst_program *program;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, source ? hst_program_build(device, source, &options, &program, &error)
+                               : hst_program_build_file(device, path, &options, &program, &error));
+    PyMem_Free(defines);
+    PyMem_Free(folders);
+    return status == HST_OK ? describe_program(program) : raise_error(&error);
+}
+
+int stage_from(PyObject *tuple, void *stage)
+{
+    PyObject *capsule;
+    Py_ssize_t index;
+    if (!PyArg_ParseTuple(tuple, "On", &capsule, &index))
+        return 0;
+    const hst_program *program = PyCapsule_GetPointer(capsule, PROGRAM_CAPSULE);
+    if (program)
+        *(const hst_stage **)stage = hst_program_stage_at(program, (size_t)index);
+    return program != NULL;
+}
+
+static hst_status create_call(const hst_stage *stage, const named_values *values, hst_call **call,
+                              hst_error *error)
+{
+    hst_status status = hst_call_create(stage, call, error);
+    for (size_t i = 0; status == HST_OK && i < values->count; i++) {
+        const hst_binding *given = &values->bindings[i];
+        if (given->array)
+            status = hst_call_set_array(*call, given->name, given->array, error);
+        else if (given->text)
+            status = hst_call_set_text(*call, given->name, given->text, error);
+        else
+            status = hst_call_set_real(*call, given->name, given->value, error);
+    }
+    return status;
+}
+
+static PyObject *stage_shape(PyObject *module, PyObject *arguments)
+{
+    const hst_stage *stage;
+    named_values values;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&O&s", stage_from, &stage, named_values_from, &values,
+                          &name))
+        return NULL;
+    HST_SCOPED(call) call = NULL;
+    hst_array shape;
+    hst_error error;
+    hst_status status = create_call(stage, &values, &call, &error);
+    if (status == HST_OK)
+        status = hst_call_shape(call, name, &shape, &error);
+    named_values_release(&values);
+    return status == HST_OK ? sizes_object(shape.shape, shape.rank) : raise_error(&error);
+}
+
+/* The last `fresh` values are outputs that hold nothing yet. */
+static hst_status launch(const hst_stage *stage, const named_values *values, size_t fresh,
+                         hst_error *error)
+{
+    HST_SCOPED(call) call = NULL;
+    hst_status status = create_call(stage, values, &call, error);
+    for (size_t i = values->count - fresh; status == HST_OK && i < values->count; i++)
+        status = hst_call_discard(call, values->bindings[i].name, error);
+    return status == HST_OK ? hst_call_launch(call, NULL, error) : status;
+}
+
+static PyObject *stage_run(PyObject *module, PyObject *arguments)
+{
+    const hst_stage *stage;
+    named_values values;
+    Py_ssize_t fresh;
+    if (!PyArg_ParseTuple(arguments, "O&O&n", stage_from, &stage, named_values_from, &values,
+                          &fresh))
+        return NULL;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, launch(stage, &values, (size_t)fresh, &error));
+    named_values_release(&values);
+    return none_unless(status, &error);
+}
+
+PyMethodDef stage_functions[] = {
+    {"program_build", program_build, METH_VARARGS, NULL},
+    {"stage_shape", stage_shape, METH_VARARGS, NULL},
+    {"stage_run", stage_run, METH_VARARGS, NULL},
+    {0},
+};

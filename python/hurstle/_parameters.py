@@ -1,0 +1,130 @@
+"""A model's parameters and grid, from Python's spellings to the library's."""
+
+from __future__ import annotations
+
+import functools
+import keyword
+import numbers
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hurstle._exchange import borrow
+from hurstle._keywords import CODES, F64, positive, real, whole
+from hurstle._models import models
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from hurstle import _core
+
+
+@dataclass(frozen=True)
+class Uniform:
+    """A parameter that each path draws from `low` to `high`: the command's `low..high`."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    """An array's contents, which can be part of a plan's key."""
+
+    data: bytes
+    shape: tuple[int, ...]
+
+
+def _numbers(name: str, values: Any) -> _Numbers:
+    array = np.asarray(borrow(name, values), F64)
+    return _Numbers(array.tobytes(), array.shape)
+
+
+@functools.cache
+def _names_of_kind(model: str, kind: str) -> frozenset[str]:
+    return frozenset(each.name for each in models(model).parameters if each.kind == kind)
+
+
+def _spelled(model: str, name: str, value: Any) -> float | str | _Numbers:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Uniform):
+        return f"{real(name, value.low)!r}..{real(name, value.high)!r}"
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if isinstance(value, Mapping):
+        pairs = sorted((real(name, time), real(name, level)) for time, level in value.items())
+        return ",".join(f"{time!r}:{level!r}" for time, level in pairs)
+    if isinstance(value, list | tuple):
+        known = {each.name for each in models(model).parameters}
+        if name in known and name not in _names_of_kind(model, "list"):
+            curve = ", {time: value} for a curve" * (name in _names_of_kind(model, "curve"))
+            raise TypeError(
+                f"{name} takes no list; give hurstle.Uniform(low, high) for a range{curve}, or a "
+                "NumPy array with a number for each path"
+            )
+        return ",".join(repr(real(name, number)) for number in value)
+    if not any(hasattr(value, way) for way in ("__array__", "__dlpack__")):
+        raise TypeError(f"{name} must be a number, Uniform, list, dict or array, not {value!r}")
+    array = _numbers(name, value)
+    return array if array.shape else float(np.frombuffer(array.data)[0])
+
+
+def request(
+    model: str,
+    parameters: Mapping[str, Any],
+    steps: int,
+    horizon: float,
+    dtype: np.dtype[Any],
+    paths_per_draw: int | None,
+    antithetic: bool,
+    every: int | None,
+    at: ArrayLike | None,
+    events: int | None,
+    component: str | Sequence[str] | None,
+    noise: bool,
+) -> tuple[Hashable, ...]:
+    """The members of hst_simulation_options, checked and hashable."""
+    if not isinstance(model, str):
+        raise TypeError(f"the model must be a name such as 'fbm', not {model!r}")
+    named = []
+    for name, value in parameters.items():
+        if name[-1:] == "_" and keyword.iskeyword(name[:-1]):
+            name = name[:-1]
+        named.append((name, value if type(value) is float else _spelled(model, name, value)))
+    times = None if at is None else _numbers("at", at)
+    if times and (len(times.shape) > 1 or not times.data):
+        raise ValueError(f"at has the shape {times.shape}; it must be one time or a list of them")
+    return (
+        model,
+        tuple(named),
+        steps,
+        positive("horizon", horizon),
+        CODES[dtype],
+        0 if paths_per_draw is None else whole("paths_per_draw", paths_per_draw),
+        bool(antithetic),
+        0 if every is None else whole("every", every),
+        times,
+        0 if events is None else whole("events", events),
+        component if component is None or isinstance(component, str) else ",".join(component),
+        bool(noise),
+    )
+
+
+def _thawed(value: Any) -> Any:
+    return np.frombuffer(value.data).reshape(value.shape) if isinstance(value, _Numbers) else value
+
+
+def options_of(asked: tuple[Any, ...]) -> _core._Options:
+    """A request as the binding takes it."""
+    model, named, *rest = asked
+    values = tuple((name, _thawed(value), False) for name, value in named)
+    return (model, values, *map(_thawed, rest))
+
+
+def values_in(asked: tuple[Any, ...]) -> int:
+    """How many numbers the request's arrays hold."""
+    arrays = (value for _, value in asked[1] if isinstance(value, _Numbers))
+    return sum(len(array.data) for array in arrays) // F64.itemsize

@@ -1,0 +1,231 @@
+"""diff and undiff, on arrays."""
+
+import json
+import tracemalloc
+from pathlib import Path
+
+import hurstle
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from series import differenced, walk
+
+X = walk(3, 400)
+
+
+def flags_of(keywords):
+    for name, value in keywords.items():
+        yield "--" + name.replace("_", "-")
+        if value is not True:
+            yield value
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_it_is_the_weighted_sum(device, dtype):
+    result = hurstle.diff(X.astype(dtype), d=0.4, window=20, device=device)
+    assert type(result) is np.ndarray and result.dtype == dtype
+    assert_allclose(result, differenced(X, 0.4, 20), atol=1e-4 if dtype == "f4" else 1e-12)
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"d": 0.4},
+        {"d": 0.4, "threshold": 1e-3, "warmup": "drop"},
+        {"d": -0.3, "window": 50, "warmup": "partial", "method": "fft"},
+        {"d": 0.4, "window": 5000, "warmup": "partial"},
+        {"d": 0.4, "expanding": True, "log": True},
+        {"d": 1.3, "window": 30, "whole_first": True, "method": "direct"},
+        {"d": 0.4, "window": 30, "missing": "skip"},
+        {"d": 0.4, "window": 30, "missing": "ffill"},
+        {"d": "auto", "window": 40, "log": True, "missing": "skip"},
+    ],
+    ids=str,
+)
+def test_it_gives_the_commands_numbers(command, keywords):
+    x = X.copy()
+    x[1, 390] = np.nan
+    np.save("x.npy", x)
+    command("diff", "x.npy", *flags_of(keywords), "-o", "y.npy")
+    assert_array_equal(hurstle.diff(x, **keywords), np.load("y.npy"), strict=True)
+
+
+def unaligned(x):
+    moved = np.zeros(x.nbytes + 1, "u1")[1:].view(x.dtype).reshape(x.shape)
+    moved[...] = x
+    return moved
+
+
+def read_only(x):
+    x.flags.writeable = False
+    return x
+
+
+def in_records(x):
+    records = np.zeros(x.shape, [("flag", "i4"), ("value", "f8")])
+    records["value"] = x
+    return records["value"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda x: x[0, 0, 0],
+        lambda x: x[::-1, :, ::2, ::-3],
+        lambda x: x.transpose(2, 0, 1, 3),
+        lambda x: x[:, :2, :1],
+        lambda x: x[:0],
+        lambda x: np.broadcast_to(x[0, 0, 0], (4, 60)),
+        np.asfortranarray,
+        read_only,
+        unaligned,
+        in_records,
+        lambda x: x.astype(">f8"),
+        lambda x: x.astype(np.longdouble),
+        lambda x: x.astype("i4"),
+        lambda x: x.astype("u1"),
+        lambda x: x > 100,
+        np.ndarray.tolist,
+        memoryview,
+    ],
+)
+def test_any_layout_and_type(form):
+    x = form(walk(2, 3, 4, 60))
+    result = hurstle.diff(x, 0.4, window=5)
+    assert type(result) is np.ndarray and result.dtype == "f8"
+    assert_allclose(result, differenced(x, 0.4, 5), atol=1e-12)
+
+
+def test_half_precision_becomes_single_and_a_mask_is_missing():
+    assert hurstle.diff(X.astype("f2"), 0.4).dtype == "f4"
+    masked = np.ma.array([1, 2, 4, 8, 16], mask=[0, 0, 1, 0, 0])
+    assert_array_equal(hurstle.diff(masked, 1), [np.nan, 1, np.nan, np.nan, 8])
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2, -2])
+def test_time_on_any_axis(axis):
+    x = walk(12, 13, 14)
+    expected = np.moveaxis(differenced(np.moveaxis(x, axis, -1), 0.4, 5)[..., 4:], -1, axis)
+    result = hurstle.diff(x, 0.4, window=5, warmup="drop", axis=axis)
+    assert_allclose(result, expected, atol=1e-12)
+    levels = hurstle.undiff(result, 0.4, window=5, warmup="drop", axis=axis, history=x)
+    assert_allclose(levels, np.take(x, range(4, x.shape[axis]), axis))
+
+
+def test_an_order_for_each_series():
+    result = hurstle.diff(X, [0.2, 1, 0.2], window=9)
+    for row, d in enumerate([0.2, 1, 0.2]):
+        assert_allclose(result[row], differenced(X[row], d, 9), atol=1e-12)
+
+
+def test_out_is_filled_in_place_and_no_array_is_copied():
+    x = read_only(walk(40, 20_000))[::2]
+    frame = np.full((20, 20_002), 7.0)
+    out = frame[:, 1:-1]
+    tracemalloc.start()
+    assert hurstle.diff(x, 0.4, window=5, out=out) is out
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 20
+    assert_allclose(out, differenced(x, 0.4, 5), atol=1e-10)
+    assert (frame[:, [0, -1]] == 7).all()
+
+
+@pytest.mark.parametrize(
+    ("x", "keywords", "error", "message"),
+    [
+        (X, {}, TypeError, "give the order"),
+        (X, {"d": np.nan}, ValueError, "d is nan"),
+        (X, {"d": "0.4"}, ValueError, "'auto'"),
+        (X, {"d": [0.1, 0.2]}, ValueError, r"shape \(2,\)"),
+        (X, {"d": 0.4, "window": 0}, ValueError, "window is 0"),
+        (X, {"d": 0.4, "window": 2.5}, TypeError, "window must be an integer"),
+        (X, {"d": 0.4, "window": 401}, ValueError, "401.*400"),
+        (X, {"d": 0.4, "threshold": 0}, ValueError, "threshold is 0"),
+        (X, {"d": 0.4, "window": 9, "expanding": True}, ValueError, "only one"),
+        (X, {"d": 0.4, "expanding": True, "warmup": "drop"}, ValueError, "partial sum"),
+        (X, {"d": 0.4, "method": "fast"}, ValueError, "'direct'"),
+        (X, {"d": 0.4, "warmup": "none"}, ValueError, "'partial'"),
+        (X, {"d": 0.4, "axis": 2}, ValueError, "axis is 2"),
+        (X, {"d": 0.4, "device": "tpu"}, ValueError, "unknown device"),
+        (X, {"d": 0.4, "device": "cuda:63"}, RuntimeError, "(?i)cuda"),
+        (X, {"d": 0.4, "out": X}, ValueError, "overlaps"),
+        (X, {"d": 0.4, "out": X.T.copy()}, ValueError, "shape"),
+        (X, {"d": 0.4, "out": X.astype("f4")}, TypeError, "float32"),
+        (X, {"d": 0.4, "out": X.tolist()}, TypeError, "must be an array"),
+        (X, {"d": 0.4, "out": read_only(X.copy())}, ValueError, "read-only"),
+        (X, {"d": 0.4, "out": unaligned(X)}, ValueError, "aligned"),
+        (X, {"d": 0.4, "fit": "fit.json"}, ValueError, "its own orders"),
+        (X, {"fit": "absent.json"}, FileNotFoundError, "absent.json"),
+        (X + 0j, {"d": 0.4}, TypeError, "complex"),
+        (["1", "2"], {"d": 0.4}, TypeError, "not real numbers"),
+        (3.0, {"d": 0.4}, ValueError, "single number"),
+        ([], {"d": 0.4}, ValueError, "no values"),
+        ([[1, 2], [3, 0]], {"d": [1, 0], "log": True}, ValueError, "series 1 is 0.0 at index 1"),
+        ([1, np.nan], {"d": 1, "missing": "error"}, ValueError, "nan at index 1"),
+    ],
+)
+def test_bad_input(x, keywords, error, message):
+    with pytest.raises(error, match=message):
+        hurstle.diff(x, **keywords)
+
+
+@pytest.mark.parametrize("keywords", [{"window": 30, "log": True}, {"threshold": 1e-2}], ids=str)
+def test_undiff_lines_the_history_up(keywords):
+    y = hurstle.diff(X, 0.4, **keywords)
+    assert_allclose(hurstle.undiff(y, 0.4, history=X[:, :29], **keywords), X)
+    forecasts = y[:, 300:]
+    assert_allclose(hurstle.undiff(forecasts, 0.4, history=X[:, :300], **keywords), X[:, 300:])
+    spoilt = np.where(np.arange(400) < 300, X, 1.0)
+    out = np.empty((3, 100))
+    assert hurstle.undiff(forecasts, 0.4, history=spoilt, start=300, out=out, **keywords) is out
+    assert_allclose(out, X[:, 300:])
+
+
+def test_partial_sums_need_no_history_and_others_do():
+    for keywords in ({"expanding": True}, {"window": 20, "warmup": "partial"}):
+        assert_allclose(hurstle.undiff(hurstle.diff(X, 0.4, **keywords), 0.4, **keywords), X)
+    with pytest.raises(ValueError, match="needs a history"):
+        hurstle.undiff(X, 0.4)
+    with pytest.raises(ValueError, match="history has series in the shape"):
+        hurstle.undiff(X, 0.4, history=X[:2])
+    with pytest.raises(ValueError, match="history"):
+        hurstle.undiff(X, 0.4, window=30, history=X[:, :5])
+
+
+def test_a_fit_goes_to_and_from_the_command(command):
+    x = np.vstack([X, np.ones(400)])
+    np.save("x.npy", x)
+    with pytest.warns(RuntimeWarning, match=r"no order for series 3 \(degenerate"):
+        order = hurstle.min_d(x, log=True)
+    y = hurstle.diff(x, fit=order)
+    assert np.isnan(y[3]).all() and not np.isnan(y[:3, -1]).any()
+    assert_allclose(hurstle.undiff(y, fit=order, history=x)[:3], X)
+
+    order.save("ours.json")
+    command("diff", "x.npy", "--fit", "ours.json", "-o", "y.npy")
+    assert_array_equal(np.load("y.npy"), y)
+    command("diff", "x.npy", "--d", "auto", "--log", "--save-fit", "theirs.json", "-o", "y.npy")
+    assert_array_equal(hurstle.diff(x, fit=Path("theirs.json")), y)
+    ours, theirs = (json.loads(Path(name).read_text()) for name in ("ours.json", "theirs.json"))
+    for name, value in theirs["columns"][0].items():
+        expected = pytest.approx(value, rel=1e-9) if isinstance(value, float) else value
+        assert ours["columns"][0][name] == expected
+    with pytest.raises(ValueError, match="the fit has 4 series, but there are 3"):
+        hurstle.diff(X, fit=order)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[", "Expecting value"),
+        ('{"format": "other"}', "its format"),
+        ('{"format": "hurstle-fit", "version": 2}', "its version is 2"),
+        ('{"format": "hurstle-fit", "version": 1, "columns": [{"d": 1}]}', "it lacks 'window'"),
+        ('{"format": "hurstle-fit", "version": 1, "columns": [], "log": "no"}', "log must be"),
+    ],
+)
+def test_a_damaged_fit(text, message):
+    Path("fit.json").write_text(text)
+    with pytest.raises(ValueError, match=f"fit.json is not a fit: {message}"):
+        hurstle.diff(X, fit="fit.json")

@@ -1,0 +1,129 @@
+"""pandas and Polars keep their labels."""
+
+import datetime
+import io
+
+import hurstle
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from series import differenced, walk
+
+X = walk(2, 300)
+DAYS = [datetime.date(2020, 1, 1) + datetime.timedelta(days) for days in range(300)]
+
+
+@pytest.fixture
+def pd():
+    return pytest.importorskip("pandas")
+
+
+@pytest.fixture
+def pl():
+    return pytest.importorskip("polars")
+
+
+@pytest.fixture
+def prices(pd):
+    index = pd.DatetimeIndex(DAYS, name="day", tz="UTC")
+    return pd.DataFrame({"oil": X[0], "gas": X[1]}, index).rename_axis(columns="fuel")
+
+
+def test_pandas_keeps_its_index_and_names(pd, prices):
+    expected = pd.DataFrame(differenced(X, 0.4, 9).T, prices.index, prices.columns)
+    pd.testing.assert_frame_equal(hurstle.diff(prices, 0.4, window=9), expected)
+    pd.testing.assert_series_equal(hurstle.diff(prices["gas"], 0.4, window=9), expected["gas"])
+    dropped = hurstle.diff(prices.reset_index(), 0.4, window=9, warmup="drop")
+    pd.testing.assert_frame_equal(dropped, expected.reset_index()[8:])
+    assert hurstle.diff(prices.astype("f4"), 0.4).dtypes.tolist() == ["f4", "f4"]
+
+
+@pytest.mark.parametrize("rule", [None, "ffill", "propagate"])
+def test_gaps_are_treated_as_the_command_treats_csv(pd, prices, command, rule):
+    prices.iloc[[0, 3, 100], 0] = prices.iloc[[1, 2, 5, 200], 1] = np.nan
+    prices.tz_localize(None).to_csv("prices.csv")
+    flags = ["--missing", rule] if rule else []
+    text = command("diff", "prices.csv", "--d", 0.4, "--window", 9, "--warmup", "drop", *flags)
+    expected = pd.read_csv(io.StringIO(text), index_col=0)
+    result = hurstle.diff(prices, 0.4, window=9, warmup="drop", missing=rule)
+    assert result.index.strftime("%Y-%m-%d").tolist() == expected.index.tolist()
+    assert_allclose(result, expected, rtol=1e-12)
+
+
+def test_pandas_nullable_integers_repeated_names_and_periods(pd):
+    index = pd.period_range("2020-01", periods=4, freq="M")
+    frame = pd.DataFrame([[1, 1], [3, None], [6, 5], [10, 6]], index, ["a", "a"], dtype="Int64")
+    result = hurstle.diff(frame, 1)
+    assert_array_equal(result.T, [[np.nan, 2, 3, 4], [np.nan, np.nan, 4, 1]])
+    assert result.index.equals(index) and result.columns.tolist() == ["a", "a"]
+
+
+def test_orders_and_histories_pair_by_name_and_date(pd, prices):
+    order = hurstle.min_d(prices[:250], log=True)
+    assert order.column == ("oil", "gas") and order.d[0] != order.d[1]
+    features = hurstle.diff(prices, fit=order)
+    swapped = ["gas", "oil"]
+    pd.testing.assert_frame_equal(hurstle.diff(prices[swapped], fit=order), features[swapped])
+    by_name = dict(zip(order.column, order.d, strict=True))
+    for d in (by_name, pd.Series(by_name)[swapped]):
+        result = hurstle.diff(prices, d, window=order.window[0], log=True)
+        pd.testing.assert_frame_equal(result, features)
+    for history in (prices[swapped], prices[:200], prices[100:220]):
+        levels = hurstle.undiff(features[200:], fit=order, history=history)
+        pd.testing.assert_frame_equal(levels, prices[200:])
+    pd.testing.assert_frame_equal(hurstle.undiff(features, fit=order, history=prices[:99]), prices)
+    with pytest.raises(ValueError, match="different dates"):
+        hurstle.undiff(features[200:], fit=order, history=prices[::2])
+    with pytest.raises(ValueError, match="the fit has no columns named 'coal'"):
+        hurstle.diff(prices.rename(columns={"gas": "coal"}), fit=order)
+
+
+def test_a_frame_is_measured_by_column(prices):
+    prices.iloc[7, 0] = np.nan
+    result = hurstle.adf(prices)
+    assert result.column == ("oil", "gas")
+    assert result.statistic[0] == hurstle.adf(np.delete(X[0], 7)).statistic
+    assert hurstle.adf(prices["gas"]).statistic == result.statistic[1]
+
+
+def test_bad_pandas_input(prices):
+    with pytest.raises(ValueError, match="goes back in time at row 1"):
+        hurstle.diff(prices[::-1], 0.4)
+    with pytest.raises(TypeError, match="column 'note' holds"):
+        hurstle.diff(prices.assign(note="1.5"), 0.4)
+    with pytest.raises(ValueError, match="no column of numbers"):
+        hurstle.diff(prices[[]], 0.4)
+    with pytest.raises(ValueError, match="down the rows"):
+        hurstle.diff(prices, 0.4, axis=1)
+    with pytest.raises(ValueError, match=r"column 'gas' is -1\.0 at index 0"):
+        hurstle.diff(prices.assign(gas=-1.0), 0.4, log=True)
+    with pytest.raises(ValueError, match="no order for column 'gas'"):
+        hurstle.diff(prices, {"oil": 0.4})
+    with pytest.warns(RuntimeWarning, match="no results for column 'gas'"):
+        hurstle.diff(prices.assign(gas=np.nan), 0.4)
+
+
+def test_polars_keeps_its_dates_and_names(pl):
+    frame = pl.DataFrame({"oil": X[0], "day": DAYS, "gas": X[1]})
+    result = hurstle.diff(frame, 0.4, window=9, warmup="drop")
+    assert result.schema == frame.schema and result["day"].to_list() == DAYS[8:]
+    assert_allclose(result.drop("day").to_numpy().T, differenced(X, 0.4, 9)[:, 8:])
+    levels = hurstle.undiff(result[100:], 0.4, window=9, history=frame)
+    assert_allclose(levels["gas"], X[1, 108:])
+    assert hurstle.kpss(frame).column == ("oil", "gas")
+
+
+def test_polars_has_nulls_for_missing_values(pl):
+    result = hurstle.diff(pl.Series("count", [1, 3, None, 7]), 1)
+    assert (result.name, result.to_list()) == ("count", [None, 2, None, 4])
+    assert hurstle.diff(pl.Series([1, 2], dtype=pl.Float32), 1).dtype == pl.Float32
+
+
+def test_bad_polars_input(pl):
+    frame = pl.DataFrame({"day": DAYS, "oil": X[0]})
+    with pytest.raises(ValueError, match="goes back in time"):
+        hurstle.diff(frame.reverse(), 0.4)
+    with pytest.raises(TypeError, match="column 'oil' holds String"):
+        hurstle.diff(frame.cast({"oil": pl.String}), 0.4)
+    with pytest.raises(TypeError, match="collect"):
+        hurstle.diff(frame.lazy(), 0.4)

@@ -1,0 +1,120 @@
+"""estimate, adf, kpss and min_d, beside the command, whose own tests have the oracles."""
+
+import json
+import pickle
+
+import hurstle
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from series import noise, walk
+
+
+def agree(result, text, names):
+    rows = json.loads(text)
+    for name in names:
+        expected = np.array([row[name] for row in rows], float)
+        assert_allclose(getattr(result, name), expected, rtol=1e-7, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "flags"),
+    [
+        ({}, ""),
+        ({"method": "whittle-noise"}, "--method whittle-noise"),
+        ({"method": "arfima", "ar": 2, "ma": 1}, "--method arfima --ar 2 --ma 1"),
+        ({"method": "lw", "bandwidth": 40}, "--method lw --bandwidth 40"),
+        ({"method": "variogram"}, "--method variogram"),
+    ],
+)
+def test_estimate(command, keywords, flags):
+    x = walk(3, 600)
+    np.save("x.npy", x)
+    result = hurstle.estimate(x, increments=True, **keywords)
+    text = command("estimate", "x.npy", "--increments", "--json", *flags.split())
+    agree(result, text, ["n", "d", "hurst", "se"])
+    assert result.ar.shape == result.ar_se.shape == (3, keywords.get("ar", 0))
+    assert result.ma.shape == (3, keywords.get("ma", 0))
+
+
+@pytest.mark.parametrize(
+    ("test", "keywords", "flags"),
+    [
+        ("adf", {}, ""),
+        ("adf", {"regression": "n", "lags": "bic"}, "--regression n --lags bic"),
+        ("adf", {"regression": "ct", "lags": "tstat"}, "--regression ct --lags tstat"),
+        ("adf", {"lags": 0, "log": True}, "--lags 0 --log"),
+        ("kpss", {}, ""),
+        ("kpss", {"regression": "ct", "lags": 3}, "--regression ct --lags 3"),
+    ],
+)
+def test_unit_roots(command, test, keywords, flags):
+    x = walk(3, 300) + noise(3, 300)
+    np.save("x.npy", x)
+    result = getattr(hurstle, test)(x, **keywords)
+    text = command("unitroot", "x.npy", "--test", test, "--json", *flags.split())
+    agree(result, text, ["statistic", "p_value", "lags", "nobs"])
+    assert result.test == test
+
+
+def test_the_least_order_passes_and_the_one_below_does_not():
+    x = walk(1000)
+    order = hurstle.min_d(x, window=60)
+    passing, failing = (
+        hurstle.adf(hurstle.diff(x, d, window=60, warmup="drop")) for d in (order.d, order.d - 0.01)
+    )
+    assert passing.p_value < 0.05 <= failing.p_value
+    assert (order.adf, order.adf_p_value) == pytest.approx((passing.statistic, passing.p_value))
+    assert (order.window, order.rows, order.whole_first) == (60, 941, False)
+    assert hurstle.min_d(x, window=60, criterion="memory").d > order.d
+    assert pickle.loads(pickle.dumps(order)).d == order.d
+
+
+def test_results_have_the_shape_of_the_series():
+    x = noise(2, 3, 200)
+    result = hurstle.estimate(x)
+    one = hurstle.estimate(x[1, 2].tolist())
+    assert result.hurst.shape == result.status.shape == (2, 3)
+    assert type(one.hurst) is float and one.hurst == result.hurst[1, 2]
+    assert_array_equal(hurstle.estimate(x.T, axis=0).hurst, result.hurst.T)
+
+
+def test_many_series_go_in_batches_and_keep_their_order():
+    x = noise(1500, 100)
+    assert_array_equal(hurstle.kpss(x).statistic[::100], hurstle.kpss(x[::100]).statistic)
+
+
+def test_a_series_without_a_result_is_an_error_alone_and_a_warning_among_others():
+    x = noise(3, 200)
+    x[1, 5] = np.nan
+    with pytest.raises(ValueError, match=r"no ADF test .* 200 values: missing"):
+        hurstle.adf(x[1])
+    with pytest.warns(RuntimeWarning, match=r"series 1 \(missing") as caught:
+        result = hurstle.adf(x)
+    assert caught[0].filename == __file__
+    assert np.isnan(result.p_value).tolist() == [False, True, False]
+    assert hurstle.adf(x[1], missing="skip").statistic == hurstle.adf(np.delete(x[1], 5)).statistic
+
+
+def test_a_path_taken_for_a_noise_gets_a_warning():
+    with pytest.warns(RuntimeWarning, match="increments=True"):
+        hurstle.estimate(walk(500))
+
+
+@pytest.mark.parametrize(
+    ("function", "x", "keywords", "message"),
+    [
+        (hurstle.estimate, noise(99), {"method": "best"}, "'whittle', 'whittle-noise'"),
+        (hurstle.estimate, noise(9), {}, "too short"),
+        (hurstle.estimate, noise(99), {"log": True}, "no logarithm"),
+        (hurstle.estimate, noise(99), {"method": "arfima", "ar": 9}, "ar is 9"),
+        (hurstle.adf, noise(99), {"lags": -1}, "lags is -1"),
+        (hurstle.adf, noise(0, 99), {}, "no series"),
+        (hurstle.adf, [], {}, "too short"),
+        (hurstle.kpss, noise(99), {"regression": "n"}, "regression is 'n'"),
+        (hurstle.min_d, noise(99), {"missing": "ffill"}, "missing is 'ffill'"),
+    ],
+)
+def test_bad_input(function, x, keywords, message):
+    with pytest.raises(ValueError, match=message):
+        function(x, **keywords)

@@ -1,0 +1,121 @@
+"""Pipeline."""
+
+import itertools
+import subprocess
+import sys
+import threading
+
+import hurstle
+import numpy as np
+import pytest
+from hurstle import Pipeline
+from numpy.testing import assert_allclose, assert_array_equal
+from series import differenced, walk
+
+SOURCE = """#include <hurstle/stage.h>
+HST_STAGE void scale(int n, const double in[n], double by, double out[n])
+{
+    HST_PARALLEL for (int i = 0; i < n; i++) out[i] = by * in[i];
+}
+HST_STAGE void tally(int n, const double in[n], const int bin[n], int counts[2], float out[n])
+{
+    HST_PARALLEL for (int i = 0; i < n; i++) {
+        HST_ADD(counts[bin[i]], 1);
+        out[i] = (float)in[i];
+    }
+}
+"""
+SCALE, TALLY = (hurstle.Stage(SOURCE, name, checks="all") for name in ("scale", "tally"))
+ITEMS = [np.arange(1.0, length) for length in (4, 2, 9, 3)]
+
+
+def test_items_come_in_order_and_a_pipeline_runs_again(device):
+    doubled = Pipeline(ITEMS, device=device).stage(SCALE, by=2)
+    looped = doubled.stage(SCALE, by=3).feed_back(4, every=2)
+    for _ in range(2):
+        assert [each.tolist() for each in doubled] == [(2 * each).tolist() for each in ITEMS]
+    assert [each[0] for each in looped] == [18, 162] * 4
+    assert "scale" in doubled.report
+
+
+def test_tuples_and_an_output_that_stays(device):
+    counts = np.zeros(2, "i4") if device == "cpu" else hurstle.Array(np.zeros(2, "i4"), device)
+    pairs = [(each[::-1], (each > 2).astype("i4")) for each in ITEMS]
+    results = list(Pipeline(pairs, device=device).stage(TALLY, counts=counts).diff(1))
+    assert_array_equal(counts, [7, 7])
+    assert_array_equal(results[0], np.array([np.nan, -1, -1], "f4"), strict=True)
+    assert_array_equal(next(iter(Pipeline(pairs, device=device))), pairs[0])
+
+
+def test_differencing_carries_its_history(device):
+    x = walk(2, 90)
+    pieces = Pipeline(np.split(x, [3, 40], axis=1), device=device)
+    assert_allclose(np.hstack(list(pieces.diff(0.4, window=9))), differenced(x, 0.4, 9), atol=1e-12)
+    apart = list(pieces.diff(1, history="none"))
+    assert all(np.isnan(each[:, 0]).all() for each in apart)
+
+
+def test_a_simulation_as_the_source():
+    keywords = {"hurst": 0.3, "steps": 64, "seed": 5, "first_path": 2, "device": "cpu"}
+    paths = hurstle.simulate("fbm", paths=7, **keywords)
+    assert_array_equal(
+        np.vstack(list(Pipeline.simulate("fbm", paths=7, batch=3, **keywords))), paths
+    )
+    endless = Pipeline.simulate("fbm", batch=7, piece=20, **keywords).diff(0.4, expanding=True)
+    first = np.hstack(list(itertools.islice(endless, 4)))
+    assert_allclose(first, hurstle.diff(paths, 0.4, expanding=True), atol=1e-12)
+
+
+def test_leaving_the_loop_stops_the_source():
+    made = itertools.count()
+    source = (np.full(3, float(index)) for index in made)
+    for item in Pipeline(source, device="cpu", depth=3).stage(SCALE, by=1):
+        if item[0] == 5:
+            break
+    assert next(made) <= 6 + 3 + 2
+    for thread in threading.enumerate():
+        if thread.name == "hurstle":
+            thread.join(60)
+            assert not thread.is_alive()
+
+
+def failing(last):
+    yield from ITEMS[:2]
+    yield last()
+
+
+@pytest.mark.parametrize(
+    ("last", "error", "message"),
+    [
+        (lambda: {}["lost"], KeyError, "lost"),
+        (lambda: np.ones((2, 2)), TypeError, "item 2 is float64 of rank 2, but the first was"),
+        (lambda: np.ones(2, "f4"), TypeError, "item 2 is float32"),
+        (lambda: np.ones(0), ValueError, "item 2"),
+    ],
+)
+def test_the_items_before_a_failure_arrive(last, error, message):
+    results = []
+    with pytest.raises(error, match=message):
+        results.extend(Pipeline(failing(last), device="cpu").stage(SCALE, by=1))
+    assert len(results) == 2
+
+
+def test_a_stage_that_fails_or_does_not_fit():
+    pairs = [(np.ones(1), np.array([index], "i4")) for index in range(5)]
+    with pytest.raises(RuntimeError, match=r"tally.*item 2"):
+        list(Pipeline(pairs, device="cpu").stage(TALLY))
+    with pytest.raises(ValueError, match="source gives"):
+        list(Pipeline([np.ones((2, 2))], device="cpu").stage(SCALE, by=1))
+    with pytest.raises(TypeError, match="no parameter"):
+        Pipeline(ITEMS).stage(SCALE, gain=1)
+    assert list(Pipeline([], device="cpu").stage(SCALE, by=1)) == []
+
+
+def test_python_ends_in_the_middle_of_a_run():
+    script = (
+        "import hurstle, itertools\n"
+        "run = iter(hurstle.Pipeline(itertools.repeat([1.0]), device='cpu'))\n"
+        "print(next(run))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert (result.returncode, result.stdout, result.stderr) == (0, b"[1.]\n", b"")
