@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import shlex
 import subprocess
 import sys
@@ -22,10 +23,11 @@ RUNTIME = "runtime"
 STAGES = "stages"
 STAGES_SECONDS = 600
 CSV_FILES = "csv-files"
+PYTHON = "python"
 # A contender that takes the worker down this often leaves the rest of its table.
 MOST_CRASHES = 2
 
-TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), CSV_FILES, RUNTIME, STAGES]
+TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), CSV_FILES, RUNTIME, STAGES, PYTHON]
 CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
 
 
@@ -152,6 +154,17 @@ def _run_stages(options: argparse.Namespace, left_out: list[str]) -> bool:
     return _run_program(STAGES, effort, STAGES_SECONDS, left_out) or failed
 
 
+def _run_python(options: argparse.Namespace, left_out: list[str]) -> bool:
+    if not (options.build / "bench" / PYTHON / "bench_calls").exists():
+        left_out.append("The Python package's table: bench/python was not built.")
+        return False
+    report.say("\n## The Python package\n")
+    os.environ["PYTHONPATH"] = str(options.build / "python")
+    script = str(Path(__file__).with_name("python_calls.py"))
+    arguments = [str(options.build), str(options.scale), *filter(None, [options.opencl])]
+    return _run_program(PYTHON, [sys.executable, "-P", script, *arguments], ROW_SECONDS, left_out)
+
+
 def _print_bars(here: Description, results: dict[str, Results], scaled: bool) -> None:
     same_card = len(here.cards) == 2 and len(set(here.cards.values())) == 1
     further = bars.further_bars(here.cores, here.vector_level == "avx512")
@@ -188,6 +201,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         failed |= _run_runtime(options.build, left_out)
     if picked(STAGES, TABLE_KEYS, options.only, options.skip):
         failed |= _run_stages(options, left_out)
+    if picked(PYTHON, TABLE_KEYS, options.only, options.skip):
+        failed |= _run_python(options, left_out)
     report.failures(results, left_out)
     _print_bars(here, results, options.scale != 1)
     return int(failed)
