@@ -12,6 +12,7 @@ import layers
 
 ROOT = Path(__file__).resolve().parent.parent
 C_FAMILY = (".c", ".h", ".cl", ".clh", ".cu", ".cuh")
+MODELS = Path("src/simulate/models")
 WRONG_ON_PURPOSE = "tests/prove/kernels/unsafe/"
 GCC_ONLY_FLAGS = "-fschedule-insns -fsched-pressure"
 
@@ -31,7 +32,14 @@ def write_unique_database(build: Path, folder: Path) -> None:
     (folder / "compile_commands.json").write_text(json.dumps(list(unique.values())))
 
 
-def commands_for(files: list[Path], database: str) -> list[list[str]]:
+def model_units(build: Path, files: list[Path]) -> list[str]:
+    """Models are headers, which the build gathers into two units a family."""
+    families = sorted({file.parent.name for file in files if file.parent.parent == MODELS})
+    folder = build.resolve() / "src" / "simulate"
+    return [str(folder / f"models_{f}_{unit}.c") for f in families for unit in ("table", "lanes")]
+
+
+def commands_for(files: list[Path], build: Path, database: str) -> list[list[str]]:
     def named(*suffixes: str) -> list[str]:
         return [str(file) for file in files if file.suffix in suffixes]
 
@@ -46,9 +54,12 @@ def commands_for(files: list[Path], database: str) -> list[list[str]]:
         (["shellcheck"], shell),
     ]
     tidy = ["clang-tidy", "--quiet", "-p", database, "--extra-arg=-Wno-unknown-warning-option"]
-    return [tool + names for tool, names in batches if names] + [
-        [*tidy, name] for name in named(".c") if not name.startswith(WRONG_ON_PURPOSE)
-    ]
+    units = [name for name in named(".c") if not name.startswith(WRONG_ON_PURPOSE)]
+    return (
+        [tool + names for tool, names in batches if names]
+        + [[*tidy, name] for name in units]
+        + [[*tidy, "--config-file=.clang-tidy", name] for name in model_units(build, files)]
+    )
 
 
 def passes(command: list[str]) -> bool:
@@ -75,7 +86,8 @@ def main() -> int:
         print(fault, flush=True)
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(arguments.jobs) as pool:
         write_unique_database(arguments.build, Path(database))
-        failures = list(pool.map(passes, commands_for(files, database))).count(False)
+        commands = commands_for(files, arguments.build, database)
+        failures = list(pool.map(passes, commands)).count(False)
     failures += len(forbidden)
     print(f"lint: {len(files)} files, {failures} failures")
     return 1 if failures else 0

@@ -7,5 +7,9 @@ foreach(name paths simulation law longest_paths catalogue edges)
 endforeach()
 set_tests_properties(longest_paths.cpu longest_paths.cuda longest_paths.opencl PROPERTIES
   LABELS slow RESOURCE_LOCK memory)
-# These two compile a kernel for each model, and share them through the cache.
-set_tests_properties(catalogue.opencl edges.opencl PROPERTIES LABELS slow RESOURCE_LOCK models)
+# These two compile a kernel for each model, and share them through the cache. PoCL would
+# compile each again for the size of its blocks.
+set_tests_properties(catalogue.opencl edges.opencl PROPERTIES
+  LABELS slow RESOURCE_LOCK models TIMEOUT 3000)
+set_property(TEST catalogue.opencl edges.opencl APPEND PROPERTY
+  ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
