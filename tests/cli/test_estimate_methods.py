@@ -146,6 +146,13 @@ def test_whittle_with_noise_is_the_greatest_likelihood():
     assert min(rises) == pytest.approx(1.96**2, abs=0.05)
 
 
+def test_white_noise_is_a_half_with_no_noise_though_any_hurst_fits():
+    results = estimate(fgn(0.5, 500, 21), "--method whittle-noise")
+    assert np.median(abs(field(results, "d"))) < 0.04
+    assert np.median(field(results, "noise")) == 0
+    assert np.median(field(results, "se")) > 0.25
+
+
 @pytest.mark.parametrize(("hurst", "step"), [(0.1, 0.6), (0.5, 0.2)])
 def test_noise_in_a_volatility_proxy_is_not_taken_for_roughness(hurst, step):
     log_variance = step * np.cumsum(fgn(hurst, 2500, 40), axis=1)

@@ -124,6 +124,13 @@ static double at_hurst(void *context, double hurst)
     return value;
 }
 
+static double without_noise(void *context, double hurst)
+{
+    likelihood *fit = context;
+    hst_fgn_spectrum_shape(hurst, fit->fourier.length, fit->signal);
+    return at_log_ratio(fit, -INFINITY);
+}
+
 /* The root of the likelihood-ratio statistic, which is close to linear on each side. */
 static double deviation(hst_minimum best, double value)
 {
@@ -180,13 +187,19 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     transform(fit);
     hst_search search = {at_hurst, fit, HST_LEAST_HURST, HST_GREATEST_HURST, .tolerance = 1e-5};
     hst_minimum best = hst_minimise_grid(&search, HURST_POINTS);
+    /* White noise fits every H, with a faint enough signal, so the simplest account is given. */
+    bool is_white = !sample->options.increments && deviation(best, at_hurst(fit, 0.5)) < DEVIATIONS;
+    if (is_white) {
+        search.function = without_noise;
+        best.x = hst_minimise_from(&search, 0.5, 0.05).x;
+    }
     double below = reach(fit, best, -1);
     result->se = fmax(below, reach(fit, best, 1)) / DEVIATIONS;
     result->d = best.x - 0.5;
     result->at_bound = best.x == search.lower || best.x == search.upper;
 
     double log_ratio = best_log_ratio(fit, best.x).x;
-    double ratio = log_ratio == LEAST_LOG_RATIO ? 0 : exp(log_ratio);
+    double ratio = is_white || log_ratio == LEAST_LOG_RATIO ? 0 : exp(log_ratio);
     double level = 0;
     deviance(fit, ratio, &level);
     result->noise = sample->unit * sqrt(level * ratio);
