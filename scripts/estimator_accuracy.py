@@ -116,6 +116,14 @@ def arfima_table(command: Command, length: int, count: int) -> None:
         print_row([f"{d}, {ar}, {ma}", summary_of_d(results, d), *cells])
 
 
+def warning_table(command: Command, length: int, count: int) -> None:
+    cases = (("fgn", 0.7), ("fgn", 0.9), ("fbm", 0.1), ("fbm", 0.2), ("fbm", 0.3))
+    title = f"How often a series is warned of as a path, {count:,} series of {length:,} steps"
+    start_table(title, [f"{model}, H = {hurst}" for model, hurst in cases])
+    results = (command.estimate(command.simulate(*case, length, count), "") for case in cases)
+    print_row(f"{np.mean([r['path_warning'] for r in each]):.0%}" for each in results)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     default = Path(__file__).resolve().parents[1] / "build" / "hurstle"
@@ -125,6 +133,7 @@ def main() -> None:
     noise_table(command, 16384, 100)
     volatility_table(command, 400)
     arfima_table(command, 4096, 400)
+    warning_table(command, 1024, 1000)
 
 
 if __name__ == "__main__":
