@@ -49,7 +49,8 @@ class Command:
 
 def summary(found: Sequence[float], errors: Sequence[float | None], truth: float) -> str:
     misses = np.array(found) - truth
-    text = f"{misses.mean():+.3f} / {np.sqrt(np.mean(misses**2)):.3f}"
+    bias = f"{misses.mean():+.3f}" if abs(misses.mean()) >= 0.0005 else "0.000"
+    text = f"{bias} / {np.sqrt(np.mean(misses**2)):.3f}"
     if all(error is None for error in errors):
         return text
     return f"{text} / {np.mean(abs(misses) < 1.96 * np.array(errors, dtype=float)):.0%}"

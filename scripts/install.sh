@@ -129,6 +129,7 @@ bench)
     grep -Ev '^\s*(#|$)' bench/requirements.txt | while read -r requirement; do
         install_python "$requirement" || echo "Going on without $requirement." >&2
     done
+    install_python --no-deps whittlehurst stochastic || echo "Going on without whittlehurst." >&2
     ;;
 *)
     echo "install.sh: unknown target '$1'" >&2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from suite import contenders as who
-from suite import least_order, tables
+from suite import least_order, tables, whittle
 from suite.jobs import count_label
 from suite.tables import Results
 from suite.timing import Failure, Timing
@@ -108,6 +108,11 @@ def _least_order(limit: float) -> Bar:
     return _speed("The least d, 1 thread", "least-d", rows, who.ONE_THREAD, rival, limit)
 
 
+def _whittle(limit: float) -> Bar:
+    rows = _labels([whittle.LENGTH])
+    return _speed("Whittle, 1 thread", "whittle", rows, who.ONE_THREAD, whittle.FASTEST.name, limit)
+
+
 def main_bars(same_card: bool) -> list[Bar]:
     bars = [
         _cufft(tables.SHORT_STEPS, 2.5),
@@ -118,6 +123,7 @@ def main_bars(same_card: bool) -> list[Bar]:
         _cpu_noise([2048], who.TWO_THREADS, who.ONE_THREAD, 1.8),
         _cpu_diff(tables.CPU_WINDOWS[1:], False, 3),
         _least_order(100),
+        _whittle(20),
     ]
     rows = _labels(tables.SHORT_STEPS + tables.MIDDLE_STEPS)
     # With no table to look in, the bar reads "not measured".

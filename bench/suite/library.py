@@ -123,6 +123,7 @@ SIGNATURES: dict[str, tuple[Any, Sequence[Any]]] = {
     "diff_method_name": (c_char_p, [HANDLE]),
     "diff_run": (Error, [HANDLE, VIEW, VIEW, HANDLE]),
     "diff_free": (None, [HANDLE]),
+    "estimate_run": (Error, [c_void_p, VIEW, c_void_p, c_void_p]),
     "order_find": (Error, [c_void_p, VIEW, c_void_p, c_void_p]),
 }
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from suite import contenders as who
-from suite import formulas, least_order
+from suite import formulas, least_order, whittle
 from suite.jobs import DiffJob, Direction, Job, PathJob, TransferJob, count_label, type_label
 from suite.timing import Contender, Result
 
@@ -222,5 +222,19 @@ def _least_order(scale: float, cores: int) -> Table:
     )
 
 
+def _whittle(scale: float, cores: int) -> Table:
+    job = whittle.WhittleJob(whittle.SERIES).resized(scale)
+    ours = [whittle.ours(who.ONE_THREAD, 1), whittle.ours(who.ALL_CORES, cores)]
+    return Table(
+        "whittle",
+        f"Whittle's estimate of H for {job.series:,} series of fGn",
+        "Steps",
+        "ms",
+        {count_label(whittle.LENGTH): job},
+        [*ours, whittle.FASTEST, whittle.DEFAULT],
+    )
+
+
 def all_tables(scale: float, cores: int) -> list[Table]:
-    return [*_gpu_tables(scale), *_cpu_tables(scale, cores), _least_order(scale, cores)]
+    estimates = [_least_order(scale, cores), _whittle(scale, cores)]
+    return [*_gpu_tables(scale), *_cpu_tables(scale, cores), *estimates]

@@ -82,12 +82,11 @@ class WhittleJob:
     def resized(self, share: float) -> "WhittleJob":
         return replace(self, series=max(1, round(self.series * share)))
 
-    def check(self, read: Reader) -> float:
+    def check(self, read: Reader) -> None:
         rows = np.linspace(0, self.series - 1, CHECKED_SERIES, dtype=int)
         worst = np.max([abs(read(row, 1)[0] - exact_estimate(self.values[row])) for row in rows])
         if not worst <= TOLERANCE:
             raise WrongResult(f"an estimate is {worst:.2g} from Whittle's")
-        return float(worst)
 
 
 def _ours(threads: int, job: WhittleJob, machine: Machine, _stack: ExitStack) -> Trial:

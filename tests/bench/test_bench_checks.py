@@ -10,6 +10,7 @@ from suite.checks import WrongResult
 from suite.jobs import DiffJob, PathJob, TransferJob
 from suite.least_order import OrderJob
 from suite.memory import host_reader
+from suite.whittle import WhittleJob, exact_estimate
 
 SAMPLES = 1 << 20
 
@@ -137,3 +138,13 @@ def test_a_wrong_least_order_is_rejected(order, message):
     job.check(host_reader(np.array([0.17])))
     with pytest.raises(WrongResult, match=message):
         job.check(host_reader(np.array([order])))
+
+
+@pytest.mark.parametrize("wrong", [formulas.HURST + 0.1, np.nan])
+def test_a_wrong_whittle_estimate_is_rejected(wrong):
+    job = WhittleJob(8)
+    estimates = np.array([exact_estimate(values) for values in job.values])
+    assert estimates.mean() == pytest.approx(formulas.HURST, abs=0.02)
+    job.check(host_reader(estimates))
+    with pytest.raises(WrongResult, match="from Whittle's"):
+        job.check(host_reader(changed(estimates, -1, wrong)))
