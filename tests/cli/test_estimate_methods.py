@@ -167,7 +167,7 @@ def test_noise_in_a_volatility_proxy_is_not_taken_for_roughness(hurst, step):
 @pytest.mark.parametrize("method", METHODS)
 def test_level_and_scale_do_not_matter(method):
     (values,) = fgn(0.7, 300)
-    series = [values, values + 1e6, values * 1e-300, values * -4e307]
+    series = [values, values + 1e6, values * 1e-310, values * -4e307]
     found = field(estimate(series, "--method", method), "d")
     np.testing.assert_allclose(found, found[0], rtol=0, atol=2e-5)
     path = np.r_[0, np.cumsum(values + 3)]

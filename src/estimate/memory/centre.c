@@ -49,8 +49,8 @@ hst_centred hst_centre(const hst_prepared *sample, const hst_array *rows, int64_
     hst_centred centred = {.length = hst_max(0, kept - options->increments), .unit = 1};
 
     double largest = largest_magnitude(to, kept);
-    if (isnormal(largest))
-        centred.unit = ldexp(1, ilogb(largest));
+    if (isfinite(largest))
+        centred.unit = ldexp(1, ilogb(fmax(largest, DBL_MIN)));
     double factor = 1 / centred.unit;
     for (int64_t i = 0; i < kept; i++)
         to[i] *= factor;
