@@ -7,7 +7,17 @@ from pathlib import Path
 import pytest
 from command import ROOT, refused, run
 
-COMMANDS = ["simulate", "diff", "compile", "run", "verify", "models", "devices", "cache"]
+COMMANDS = [
+    "simulate",
+    "diff",
+    "estimate",
+    "compile",
+    "run",
+    "verify",
+    "models",
+    "devices",
+    "cache",
+]
 
 
 def test_version():
