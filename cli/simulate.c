@@ -6,6 +6,7 @@
 #include "model_arguments.h"
 #include "progress.h"
 #include "report.h"
+#include "simulate_plot.h"
 #include "sink.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ typedef struct job {
     uint64_t first_path;
     const char *shard;
     const char *labels_path;
+    const char *plot_path;
     int precision;
     compute on;
     destination where;
@@ -36,6 +38,7 @@ typedef struct job {
     npy_header layout; /* of this shard */
     sink to;
     labels drawn;
+    output plot;
     hst_stream *stream;
     hst_buffer *batches[2];
 } job;
@@ -178,10 +181,24 @@ static hst_status write_paths(job *j, hst_error *error)
     return HST_OK;
 }
 
+static hst_status check_outputs(const job *j, hst_error *error)
+{
+    const char *const flags[] = {"-o", "--labels", "--plot"};
+    const char *paths[] = {j->where.path ? j->where.path : "-", j->labels_path, j->plot_path};
+    for (int a = 0; a < 3; a++)
+        for (int b = 0; paths[a] && b < a; b++)
+            if (paths[b] &&
+                (strcmp(paths[a], paths[b]) == 0 || output_replaces(paths[a], paths[b])))
+                return FAIL(error, HST_INVALID, "%s and %s would both write %s", flags[b], flags[a],
+                            strcmp(paths[a], "-") == 0 ? "standard output" : paths[a]);
+    return HST_OK;
+}
+
 static hst_status run(job *j, hst_error *error)
 {
     compute_start(&j->on);
     TRY(model_arguments_read(&j->model, &j->operands, error));
+    TRY(check_outputs(j, error));
     TRY(plan(j, error));
     TRY(lay_out(j, error));
     const captions csv = {.context = j,
@@ -192,14 +209,22 @@ static hst_status run(job *j, hst_error *error)
     if (j->labels_path)
         TRY(labels_open(&j->drawn, j->labels_path, j->simulation, j->layout.dtype, j->first_path,
                         j->layout.shape[0], error));
+    if (j->plot_path)
+        TRY(output_open(&j->plot, j->plot_path, error));
     if (!j->has_seed)
         TRY(draw_seed(j, error));
     if (j->labels_path)
         TRY(labels_write(&j->drawn, j->seed, error));
+    const plotted_paths plotted = {j->simulation, &j->model.options, j->seed, j->first_path,
+                                   j->layout.shape[0]};
+    if (j->plot_path)
+        TRY(simulate_plot_write(&j->plot, &plotted, error));
     TRY(write_paths(j, error));
     TRY(sink_commit(&j->to, error));
     if (j->labels_path)
         TRY(sink_commit(&j->drawn.to, error));
+    if (j->plot_path)
+        TRY(output_commit(&j->plot, error));
     compute_report(&j->on, j->info.model->name, npy_series_count(&j->layout) * j->info.length,
                    j->layout.dtype);
     return HST_OK;
@@ -212,6 +237,7 @@ static void release(job *j)
     hst_buffer_free(j->batches[1]);
     sink_close(&j->to);
     sink_close(&j->drawn.to);
+    output_close(&j->plot);
     hst_simulation_free(j->simulation);
     model_arguments_free(&j->model);
     word_list_free(&j->operands);
@@ -245,6 +271,7 @@ hst_status command_simulate(char **words, hst_error *error)
         {"--paths-per-draw", "P", "paths that share a draw of the parameters (default 1)",
          .count = &options->paths_per_draw},
         {"--labels", "FILE", "write the drawn parameters, as NPY or CSV", .text = &j.labels_path},
+        {"--plot", "FILE.svg", "draw some paths over bands of quantiles", .text = &j.plot_path},
         {"--dtype", "f32|f64", "the precision (default f64)", .choice = &j.precision},
         DESTINATION_FLAGS(&j.where),
         COMPUTE_FLAGS(&j.on),

@@ -13,8 +13,10 @@ if(HURSTLE_TESTS)
   endforeach()
 endif()
 
-add_executable(features features/main.c)
-target_link_libraries(features PRIVATE hurstle_shared)
+foreach(example calibration features)
+  add_executable(${example} ${example}/main.c)
+  target_link_libraries(${example} PRIVATE hurstle_shared)
+endforeach()
 
 # Compiling stages for every device takes seconds, so a plain build leaves these two out.
 if(PNG_FOUND)
@@ -32,7 +34,7 @@ endif()
 # A stage is also plain C, which editors and linters read with these options.
 if(HURSTLE_TESTS)
   add_library(example_stages OBJECT
-    features/volatility.c latbol/latbol.c latbol/scene.c sobel/sobel.c)
+    calibration/smile.c features/volatility.c latbol/latbol.c latbol/scene.c sobel/sobel.c)
   target_link_libraries(example_stages PRIVATE hurstle_shared)
   target_compile_options(example_stages PRIVATE -Wno-missing-prototypes -UNDEBUG)
 endif()

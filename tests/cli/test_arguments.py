@@ -74,7 +74,7 @@ def test_help_and_the_manual_list_the_same_flags(name):
         ("simulate fgn --shard 0/0", "I/N"),
         ("simulate fgn --shard 1", "I/N"),
         ("simulate fgn 0.3", "name=value"),
-        ("simulate fgn hurst=high", "hurst must be a number, not 'high'"),
+        ("simulate fgn hurst=high", "hurst must be a number, or a range LOW..HIGH, not 'high'"),
         ("simulate fgn hurts=0.3", "hurts"),
         ("simulate fgn hurst=0", "hurst"),
         ("simulate fgn hurst=1", "hurst"),

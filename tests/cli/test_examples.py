@@ -10,6 +10,7 @@ import pytest
 from command import HURSTLE, ROOT, array_from, differenced, run, weights
 
 ndimage = pytest.importorskip("scipy.ndimage")
+ndtr = pytest.importorskip("scipy.special").ndtr
 Image = pytest.importorskip("PIL.Image")
 needs_png = pytest.mark.skipif(os.environ.get("HURSTLE_TEST_PNG") == "0", reason="no libpng")
 
@@ -108,3 +109,33 @@ def test_features_are_those_of_the_whole_paths(device):
     blocks = differenced(paths, weights(0.4), partial=True).reshape(8, -1, 16)
     found = np.loadtxt("f.csv", delimiter=",", skiprows=1).T
     np.testing.assert_allclose(found, np.sqrt(np.mean(blocks**2, axis=2)), rtol=0, atol=1e-5)
+
+
+def test_calibration_gives_each_draws_smile(device):
+    stages = ROOT / "examples/calibration/smile.c"
+    assert "upload" not in example("calibration", stages, "2", "c.csv", device)
+    table = np.genfromtxt("c.csv", delimiter=",", names=True).reshape(2, 5, 11)
+    ranges = "hurst=0.03..0.5 eta=0.5..3 rho=-0.95..-0.1 xi0=0.01..0.16"
+    prices = array_from(
+        f"simulate rbergomi {ranges} --steps 400 --horizon 2 --at 0.025,0.1,0.5,1,2",
+        "--antithetic --paths-per-draw 32768 --paths 65536 --seed 1 --dtype f32 --labels l.npy",
+        f"--component s --device {device}",
+    ).reshape(2, -1, 2, 5, 1)
+    for name, labels in zip(["hurst", "eta", "rho", "xi0"], np.load("l.npy").T, strict=True):
+        np.testing.assert_array_equal(table[name][:, 0, 0].astype(np.float32), labels)
+
+    side = np.where(table["strike"] < 1, -1, 1)
+    payoffs = np.maximum(side[0] * (prices - table["strike"][0]), 0).mean(axis=2)
+    reached = table["reached"] == 1
+    np.testing.assert_array_equal(reached, payoffs.any(axis=1))
+    assert 0 < reached.sum() < reached.size
+    assert not table["volatility"][~reached].any()
+
+    kept, side = table[reached], side[reached]
+    deviation = kept["volatility"] * np.sqrt(kept["maturity"])
+    upper = deviation / 2 - np.log(kept["strike"]) / deviation
+    black = side * (ndtr(side * upper) - kept["strike"] * ndtr(side * (upper - deviation)))
+    vega = np.sqrt(kept["maturity"] / (2 * np.pi)) * np.exp(-(upper**2) / 2)
+    np.testing.assert_allclose(black, payoffs.mean(axis=1)[reached], rtol=1e-3)
+    errors = payoffs.std(axis=1)[reached] / 128
+    np.testing.assert_allclose(kept["error"] * vega, errors, rtol=0.01)

@@ -27,6 +27,7 @@ def test_models_describes_each_model_and_its_defaults_are_the_real_ones():
     listed = [line.split()[0] for line in run("models").stdout.decode().splitlines()]
     assert listed == [model["name"] for model in models]
     for model in models:
+        assert model["exact"] == (model["bias"] is None)
         assert {"family", "exact", "components", "parameters"} <= model.keys()
         assert json.loads(run("models", model["name"], "--json").stdout) == [model]
         defaults = [f"{each['name']}={each['default']}" for each in model["parameters"]]

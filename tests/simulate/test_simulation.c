@@ -21,7 +21,12 @@ static void sigma_and_horizon_scale_the_path(void **state)
     for (int s = 0; s < COUNT(sigmas); s++) {
         hst_parameter parameters[] = {{"sigma", .value = sigmas[s]},
                                       {"hurst", .value = SPEC.hurst}};
-        hst_simulation_options options = {sizeof options, "fbm", parameters, 2, STEPS, 7, HST_F64};
+        hst_simulation_options options = {.size = sizeof options,
+                                          .model = "fbm",
+                                          .parameters = parameters,
+                                          .parameter_count = 2,
+                                          .steps = STEPS,
+                                          .horizon = 7};
         hst_simulation *scaled = NULL;
         assert_ok(hst_simulation_create(device, &options, &scaled, &test_error));
         double *values = test_run(device, scaled, HST_F64, 5, 0, PATHS);
@@ -160,7 +165,10 @@ static void refuse(hst_simulation_options options, const char *words)
 static void refuse_parameter(const char *name, double value, const char *words)
 {
     hst_parameter given[] = {{name, .value = value}, {"sigma", .value = 1}};
-    refuse((hst_simulation_options){0, "fgn", given, 2, 8, 1, HST_F32}, words);
+    refuse(
+        (hst_simulation_options){
+            .model = "fgn", .parameters = given, .parameter_count = 2, .steps = 8},
+        words);
 }
 
 static void bad_options_are_refused(void **state)
@@ -169,12 +177,12 @@ static void bad_options_are_refused(void **state)
     refuse_parameter("hurst", 0, "hurst is 0; it must be in (0, 1)");
     refuse_parameter("hurst", 1, "hurst is 1;");
     refuse_parameter("hurst", NAN, "nan");
-    refuse_parameter("sigma", -1, "sigma is -1; it must be in [0, inf)");
+    refuse_parameter("sigma", -1, "sigma is -1; it must be in [0, 1e+12]");
     refuse_parameter("sigma", INFINITY, "sigma is inf");
     refuse_parameter("sigma", 2, "sigma is given twice");
-    refuse_parameter("H", 0.5, "no parameter 'H'; it has hurst, sigma");
+    refuse_parameter("H", 0.5, "no parameter 'H', but hurst, sigma; did you mean 'hurst'?");
     refuse_parameter(NULL, 0.5, "NULL");
-    refuse((hst_simulation_options){.model = "fbn", .steps = 8}, "no model 'fbn'");
+    refuse((hst_simulation_options){.model = "fbn", .steps = 8}, "no model 'fbn'; did you mean 'f");
     refuse((hst_simulation_options){.steps = 8}, "NULL");
     refuse((hst_simulation_options){.model = "fgn", .parameter_count = 1, .steps = 8}, "NULL");
     refuse((hst_simulation_options){.model = "fgn"}, "steps is 0");
@@ -182,8 +190,10 @@ static void bad_options_are_refused(void **state)
     refuse((hst_simulation_options){.model = "fgn", .steps = 8, .horizon = NAN}, "horizon is nan");
     refuse((hst_simulation_options){.model = "fgn", .steps = 8, .horizon = -1}, "horizon is -1");
     refuse((hst_simulation_options){.model = "fgn", .steps = 8, .dtype = HST_I32}, "f32 or f64");
-    refuse((hst_simulation_options){0, "fbm", NULL, 0, 8, 1e60, HST_F32}, "limits of f32");
-    refuse((hst_simulation_options){0, "fgn", NULL, 0, 8, 1e-60, HST_F32}, "limits of f32");
+    refuse((hst_simulation_options){.model = "fbm", .steps = 8, .horizon = 1e60, .dtype = HST_F32},
+           "limits of f32");
+    refuse((hst_simulation_options){.model = "fgn", .steps = 8, .horizon = 1e-60, .dtype = HST_F32},
+           "limits of f32");
 }
 
 static void bad_outputs_are_refused(void **state)

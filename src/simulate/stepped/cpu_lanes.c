@@ -182,8 +182,8 @@ static void take_tile(const hst_step_job *job, const step_tile *tile, group_rows
     const hst_walk *walk = &job->walk;
     const int *marks = job->integers + job->shape.outputs + job->shape.parameters;
     int values = tile->count ? tile->count : 1;
-    int columns[HST_TILE_STEPS] = {0};
-    for (int i = 0; i < values; i++)
+    int columns[HST_TILE_STEPS];
+    for (int i = 0; i < HST_TILE_STEPS; i++)
         columns[i] = walk_column(walk, marks, tile->count ? tile->first + i + 1 : 0);
     for (int g = 0; g < tile->group_count; g++) {
         prefetch_columns(job, &rows[g], columns[0], columns[values - 1]);
