@@ -34,8 +34,12 @@ static hst_status collect(void *context, int64_t index, const hst_array *arrays,
 
 static hst_simulation_options model_of(hst_dtype dtype)
 {
-    return (hst_simulation_options){
-        sizeof(hst_simulation_options), "fbm", &hurst, 1, LENGTH - 1, 0, dtype};
+    return (hst_simulation_options){.size = sizeof(hst_simulation_options),
+                                    .model = "fbm",
+                                    .parameters = &hurst,
+                                    .parameter_count = 1,
+                                    .steps = LENGTH - 1,
+                                    .dtype = dtype};
 }
 
 static hst_pipeline *simulated(hst_dtype dtype, int64_t paths, int64_t batch, int64_t piece)
