@@ -16,7 +16,7 @@
 /* What a comparison gives. Masks are joined with & and |. */
 typedef __typeof__((lanes){0} < (lanes){0}) mask;
 
-#define EVERY_LANE ((mask){0} - 1)
+#define EVERY_LANE ((lanes){0} == 0)
 /* Adding it rounds a smaller number to a whole one, which is then in the sum's low bits. */
 #define ROUNDER ((real)((word)3 << (MANTISSA_BITS - 1)))
 #define LN2_HIGH REAL(0x1.62e4p-1)
