@@ -93,7 +93,7 @@ static bool search(hst_nvrtc *compiler, const char *soname)
         return load(compiler, chosen);
     if (chosen)
         return load_under(compiler, chosen, soname);
-    return load(compiler, soname) || load_from_wheel(compiler, soname) ||
+    return load_from_wheel(compiler, soname) || load(compiler, soname) ||
            load_under(compiler, hst_environment("CUDA_HOME"), soname) ||
            load_under(compiler, hst_environment("CUDA_PATH"), soname) ||
            load_under(compiler, "/usr/local/cuda", soname);
