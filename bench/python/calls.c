@@ -17,10 +17,21 @@ typedef struct job {
     const char *name;
     hst_simulation *simulation;
     hst_diff *diff;
+    hst_call *scale;
     hst_array paths;
     hst_array features;
     hst_error error;
 } job;
+
+static bool prepare_stage(job *work, hst_device *device)
+{
+    hst_program *program;
+    const hst_program_options options = {.size = sizeof options, .checks = HST_CHECKS_ALL};
+    TRY(hst_program_build_file(device, SCALE_SOURCE, &options, &program, &work->error));
+    TRY(hst_call_create(hst_program_stage_at(program, 0), &work->scale, &work->error));
+    TRY(hst_call_set_array(work->scale, "in", &work->paths, &work->error));
+    return hst_call_set_array(work->scale, "out", &work->features, &work->error) == HST_OK;
+}
 
 static bool prepare(job *work, const char *device_name, int64_t paths, int64_t steps)
 {
@@ -44,7 +55,8 @@ static bool prepare(job *work, const char *device_name, int64_t paths, int64_t s
     work->paths = hst_buffer_matrix(buffer, HST_F32, paths, steps);
     TRY(hst_buffer_create(device, bytes, NULL, &buffer, error));
     work->features = hst_buffer_matrix(buffer, HST_F32, paths, steps);
-    return hst_simulation_run(work->simulation, 1, 0, &work->paths, NULL, error) == HST_OK;
+    TRY(hst_simulation_run(work->simulation, 1, 0, &work->paths, NULL, error));
+    return strcmp(work->name, "Stage") != 0 || prepare_stage(work, device);
 }
 
 static hst_status call(job *work)
@@ -53,6 +65,8 @@ static hst_status call(job *work)
         return hst_simulation_run(work->simulation, 1, 0, &work->paths, NULL, &work->error);
     if (strcmp(work->name, "diff") == 0)
         return hst_diff_run(work->diff, &work->paths, &work->features, NULL, &work->error);
+    if (work->scale)
+        return hst_call_launch(work->scale, NULL, &work->error);
     const hst_unitroot_options options = {.size = sizeof options};
     hst_array first = work->paths;
     first.shape[0] = 1;
@@ -79,7 +93,7 @@ int main(int count, char **words)
     static double seconds[MOST_CALLS];
     long calls = count == 6 ? strtol(words[5], NULL, 10) : 0;
     if (calls < 1 || calls > MOST_CALLS) {
-        fprintf(stderr, "usage: bench_calls simulate|diff|adf DEVICE PATHS STEPS CALLS\n");
+        fprintf(stderr, "usage: bench_calls simulate|diff|adf|Stage DEVICE PATHS STEPS CALLS\n");
         return 2;
     }
     job work = {.name = words[1]};

@@ -24,6 +24,7 @@ STAGES = "stages"
 STAGES_SECONDS = 600
 CSV_FILES = "csv-files"
 PYTHON = "python"
+PYTHON_SECONDS = 300
 # A contender that takes the worker down this often leaves the rest of its table.
 MOST_CRASHES = 2
 
@@ -162,7 +163,9 @@ def _run_python(options: argparse.Namespace, left_out: list[str]) -> bool:
     os.environ["PYTHONPATH"] = str(options.build / "python")
     script = str(Path(__file__).with_name("python_calls.py"))
     arguments = [str(options.build), str(options.scale), *filter(None, [options.opencl])]
-    return _run_program(PYTHON, [sys.executable, "-P", script, *arguments], ROW_SECONDS, left_out)
+    return _run_program(
+        PYTHON, [sys.executable, "-P", script, *arguments], PYTHON_SECONDS, left_out
+    )
 
 
 def _print_bars(here: Description, results: dict[str, Results], scaled: bool) -> None:

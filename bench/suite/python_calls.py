@@ -15,8 +15,9 @@ from time import perf_counter
 import hurstle
 
 ROUNDS = 7
-SMALL_CALLS, SMALL_STEPS = 3000, 128
-LARGE_CALLS, LARGE_PATHS, LARGE_STEPS = 30, 2**20, 1024
+ROUND_SECONDS, FEWEST_CALLS, MOST_CALLS = 0.1, 9, 3000
+SMALL_STEPS = 128
+LARGE_PATHS, LARGE_STEPS = 2**20, 1024
 MOST_MICROSECONDS, MOST_IMPORT_MILLISECONDS, LEAST_SHARE = 20, 50, 0.95
 IMPORT = (
     "import numpy, time; start = time.perf_counter(); import hurstle; "
@@ -44,6 +45,9 @@ def _python_call(name: str, device: str, paths: int, steps: int) -> Callable[[],
     x = simulate() if device.partition(":")[0] != "opencl" else hurstle.Array(simulate(), device)
     if name == "diff":
         return lambda: hurstle.diff(x, d=0.4, window=16)
+    if name == "Stage":
+        scale = hurstle.Stage(Path(__file__).parents[1] / "python/scale.c", checks="all")
+        return lambda: scale(x)
     if name == "adf":
         first = x[0]  # type: ignore[index]
         return lambda: hurstle.adf(first)
@@ -52,15 +56,12 @@ def _python_call(name: str, device: str, paths: int, steps: int) -> Callable[[],
     return simulate
 
 
-def _both(build: Path, name: str, device: str, paths: int, steps: int, calls: int) -> list[float]:
+def _both(build: Path, name: str, device: str, paths: int, steps: int) -> list[float]:
     """C and Python take turns, and each keeps its best round."""
-    program = [
-        str(build / "bench/python/bench_calls"),
-        name,
-        device,
-        *map(str, (paths, steps, calls)),
-    ]
     call = _python_call(name, device, paths, steps)
+    calls = min(MOST_CALLS, max(FEWEST_CALLS, int(ROUND_SECONDS / _median(call, FEWEST_CALLS))))
+    program = [str(build / "bench/python/bench_calls"), name, device]
+    program += map(str, (paths, steps, calls))
     rounds = [
         (float(subprocess.check_output(program)), _median(call, calls)) for _ in range(ROUNDS)
     ]
@@ -84,9 +85,9 @@ def _row(work: str, times: list[float] | None, measured: str, bar: str, is_met: 
 def main(build: Path, scale: float, gpu: str | None) -> None:
     gpu = gpu or next((each.name for each in hurstle.devices() if each.auto and each.gpu), None)
     print("| Work | C, µs | Python, µs | Measured | Bar | Verdict |\n" + "| --- " * 6 + "|")
-    small = [(name, "cpu") for name in ("simulate", "diff", "adf")]
+    small = [(name, "cpu") for name in ("simulate", "diff", "adf", "Stage")]
     for name, device in small + [(name, gpu) for name in ("simulate", "diff") if gpu]:
-        times = _both(build, name, device, 2, SMALL_STEPS, SMALL_CALLS)
+        times = _both(build, name, device, 2, SMALL_STEPS)
         added = 1e6 * (times[1] - times[0])
         bar = f"under {MOST_MICROSECONDS} µs more"
         _row(
@@ -102,7 +103,7 @@ def main(build: Path, scale: float, gpu: str | None) -> None:
         if not gpu:
             _row(work, None, "", bar, False)
             continue
-        times = _both(build, name, gpu, paths, LARGE_STEPS, LARGE_CALLS)
+        times = _both(build, name, gpu, paths, LARGE_STEPS)
         share = times[0] / times[1]
         _row(work, times, f"{share:.1%}", bar, share >= LEAST_SHARE)
 
