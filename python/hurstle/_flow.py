@@ -11,8 +11,9 @@ from typing import Any
 from hurstle import _core
 from hurstle._array import Shape, Values, packed_strides, view
 from hurstle._exchange import borrow, host_array
+from hurstle._frames import refuse_table
 from hurstle._keywords import CODES, DTYPES
-from hurstle._running import POLL_SECONDS, wait
+from hurstle._running import acquire
 
 _END = object()
 
@@ -34,7 +35,10 @@ class Feed:
         if item is _END:
             return []
         name = f"item {self._index}"
-        arrays = [borrow(name, each) for each in (item if isinstance(item, tuple) else [item])]
+        arrays = []
+        for each in item if isinstance(item, tuple) else [item]:
+            refuse_table(name, each)
+            arrays.append(borrow(name, each))
         if not arrays:
             raise ValueError(f"{name} has no arrays")
         return arrays
@@ -69,7 +73,7 @@ class _Run:
         self.results: deque[Any] = deque()
         self.ready = threading.Semaphore(0)
         self.room = threading.Semaphore(1)
-        self.done = threading.Event()
+        self.done = threading.Semaphore(0)
         self.failure: BaseException | None = None
         self.is_wanted = True
 
@@ -93,7 +97,7 @@ class _Run:
         except BaseException as failure:
             self.failure = self.failure or failure
         finally:
-            self.done.set()
+            self.done.release()
             self.ready.release()
 
     def stop(self) -> None:
@@ -111,8 +115,7 @@ def results_of(
     threading.Thread(target=run.work, name="hurstle", daemon=True).start()
     try:
         while True:
-            while not run.ready.acquire(timeout=POLL_SECONDS):
-                pass
+            acquire(run.ready)
             if not run.results:
                 break
             run.room.release()
@@ -122,7 +125,7 @@ def results_of(
         # No other thread runs once Python shuts down, and the garbage collector may call this on
         # one of the run's own.
         if threading.get_ident() == reader and not sys.is_finalizing():
-            wait(run.done)
+            acquire(run.done)
         raise
     except BaseException:
         run.stop()

@@ -6,6 +6,7 @@ Neither library is imported here: whoever has a frame has done that.
 
 from __future__ import annotations
 
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
@@ -17,6 +18,8 @@ from hurstle._keywords import F32, F64
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+ISO_DATE = re.compile(r"\d{4}-\d\d")
 
 
 class Frame(ABC):
@@ -61,12 +64,22 @@ class _Pandas(Frame):
     def _is_time(self, dtype: Any) -> bool:
         return dtype.kind in "mM" or isinstance(dtype, self.pandas.PeriodDtype)
 
+    def _parsed_index(self) -> Any:
+        """An index of Python's dates, or of ISO dates as read_csv leaves them; otherwise None."""
+        index = self.given.index
+        if index.dtype.kind != "O" or not len(index) or not ISO_DATE.match(str(index[0])):
+            return None
+        try:
+            return self.pandas.to_datetime(index, format="ISO8601", utc=True)
+        except (TypeError, ValueError):
+            return None
+
     def labels(self) -> NDArray[Any] | None:
         if self._is_time(self.given.index.dtype):
             times = self.given.index
         elif self.dated:
             times = self.given.iloc[:, self.dated[0]].array
-        else:
+        elif (times := self._parsed_index()) is None:
             return None
         # With its zone, a time would come as a slow Python object.
         if getattr(times, "tz", None):
@@ -101,7 +114,12 @@ class _Polars(Frame):
         self.rows = numbers.to_numpy().T
 
     def labels(self) -> NDArray[Any] | None:
-        return self.given[self.dated[0]].to_numpy() if self.dated else None
+        if not self.dated:
+            return None
+        times = self.given[self.dated[0]]
+        if times.dtype == self.polars.Time:
+            times = times.cast(self.polars.Duration("ns"))
+        return np.asarray(times.to_numpy())
 
     def like(self, rows: NDArray[Any]) -> Any:
         columns = [
@@ -111,6 +129,15 @@ class _Polars(Frame):
         if self.is_series:
             return columns[0]
         return self.given.slice(self.rows.shape[1] - rows.shape[1]).with_columns(columns)
+
+
+def refuse_table(name: str, x: object) -> None:
+    """As an array, a table would have its columns taken for the steps of time."""
+    if hasattr(type(x), "columns"):
+        raise TypeError(
+            f"{name} is a {type(x).__name__}, whose time runs down; give its numbers as an array "
+            "with time last"
+        )
 
 
 def as_frame(name: str, x: object) -> Frame | None:
@@ -124,6 +151,7 @@ def as_frame(name: str, x: object) -> Frame | None:
     elif polars and isinstance(x, polars.LazyFrame):
         raise TypeError(f"{name} is a LazyFrame; collect() it first")
     else:
+        refuse_table(name, x)
         return None
     if not frame.names:
         raise ValueError(f"{name} has no column of numbers")

@@ -53,9 +53,11 @@ def choice(name: str, value: object, words: Sequence[str]) -> int:
 
 def precision(dtype: Any) -> np.dtype[Any]:
     """Takes the command's names, NumPy's types, and PyTorch's."""
+    if dtype is F64 or dtype is F32:
+        return dtype
     name = dtype if type(dtype) is str else getattr(dtype, "__name__", None) or str(dtype)
-    if name in ("f64", "float64", "float", "torch.float64"):
+    if name in ("f64", "f8", "float64", "float", "torch.float64"):
         return F64
-    if name in ("f32", "float32", "torch.float32"):
+    if name in ("f32", "f4", "float32", "torch.float32"):
         return F32
     raise ValueError(f"dtype is {dtype!r}; it must be 'f32' or 'f64', or such a NumPy type")

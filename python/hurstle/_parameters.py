@@ -7,7 +7,7 @@ import keyword
 import numbers
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -29,8 +29,7 @@ class Uniform:
     high: float
 
 
-@dataclass(frozen=True)
-class _Numbers:
+class _Numbers(NamedTuple):
     """An array's contents, which can be part of a plan's key."""
 
     data: bytes
@@ -43,8 +42,8 @@ def _numbers(name: str, values: Any) -> _Numbers:
 
 
 @functools.cache
-def _names_of_kind(model: str, kind: str) -> frozenset[str]:
-    return frozenset(each.name for each in models(model).parameters if each.kind == kind)
+def _kinds(model: str) -> dict[str, str]:
+    return {each.name: each.kind for each in models(model).parameters}
 
 
 def _spelled(model: str, name: str, value: Any) -> float | str | _Numbers:
@@ -52,15 +51,17 @@ def _spelled(model: str, name: str, value: Any) -> float | str | _Numbers:
         return value
     if isinstance(value, Uniform):
         return f"{real(name, value.low)!r}..{real(name, value.high)!r}"
-    if isinstance(value, numbers.Real):
+    if type(value) is int or isinstance(value, numbers.Real):
         return float(value)
+    if type(value) is np.ndarray and value.ndim:
+        return _numbers(name, value)
     if isinstance(value, Mapping):
         pairs = sorted((real(name, time), real(name, level)) for time, level in value.items())
         return ",".join(f"{time!r}:{level!r}" for time, level in pairs)
     if isinstance(value, list | tuple):
-        known = {each.name for each in models(model).parameters}
-        if name in known and name not in _names_of_kind(model, "list"):
-            curve = ", {time: value} for a curve" * (name in _names_of_kind(model, "curve"))
+        kind = _kinds(model).get(name, "list")
+        if kind != "list":
+            curve = ", {time: value} for a curve" if kind == "curve" else ""
             raise TypeError(
                 f"{name} takes no list; give hurstle.Uniform(low, high) for a range{curve}, or a "
                 "NumPy array with a number for each path"
@@ -97,6 +98,10 @@ def request(
     times = None if at is None else _numbers("at", at)
     if times and (len(times.shape) > 1 or not times.data):
         raise ValueError(f"at has the shape {times.shape}; it must be one time or a list of them")
+    if component is not None and not isinstance(component, str):
+        if not isinstance(component, Sequence) or not component:
+            raise TypeError(f"component must be a name or a list of names, not {component!r}")
+        component = ",".join(component)
     return (
         model,
         tuple(named),
@@ -108,7 +113,7 @@ def request(
         0 if every is None else whole("every", every),
         times,
         0 if events is None else whole("events", events),
-        component if component is None or isinstance(component, str) else ",".join(component),
+        component,
         bool(noise),
     )
 

@@ -1,6 +1,7 @@
 """The plans of recent calls, so that a repeated call only runs."""
 
 import contextlib
+import operator
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Any, TypeVar
@@ -28,7 +29,7 @@ def find(key: Hashable) -> Any:
 
 def keep(key: Hashable, plan: T, values: int) -> T:
     _plans[key] = (plan, values)
-    total = sum(size for _, size in tuple(dict.values(_plans)))
+    total = sum(map(operator.itemgetter(1), tuple(dict.values(_plans))))
     with contextlib.suppress(KeyError):
         while len(_plans) > MOST_PLANS or (total > MOST_VALUES and len(_plans) > 1):
             total -= _plans.popitem(last=False)[1][1]

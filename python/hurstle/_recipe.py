@@ -36,6 +36,8 @@ def options_of(
 
 def _orders(series: Series, d: Any) -> list[Any]:
     """An order for each series."""
+    if isinstance(d, Order):
+        raise TypeError("what min_d gave is the fit, not d: give it as fit=")
     if hasattr(d, "keys") and series.names:
         d = dict(d) if isinstance(d, Mapping) else d.to_dict()
         if absent := [name for name in series.names if name not in d]:

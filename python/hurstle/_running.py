@@ -5,6 +5,9 @@ runs on another thread while the main one waits. Rows go in batches, and those n
 dropped; a piece that cannot be divided finishes in the background, with the arrays that it holds.
 """
 
+from __future__ import annotations
+
+import _thread
 import os
 import threading
 from collections.abc import Callable
@@ -18,6 +21,7 @@ BATCH_SECONDS = 0.25
 # A signal that lands on another thread does not end a wait.
 POLL_SECONDS = 0.05
 FIRST_BATCH_VALUES = 1 << 22
+FIRST_BATCH_ROWS = 4 * (os.cpu_count() or 1)
 
 
 class Pace:
@@ -29,18 +33,19 @@ class Pace:
         self.quick_rows = 0.0
 
 
-def wait(event: threading.Event) -> None:
-    while not event.wait(POLL_SECONDS):
+def acquire(lock: _thread.LockType | threading.Semaphore) -> None:
+    while not lock.acquire(timeout=POLL_SECONDS):
         pass
 
 
 def interruptibly(work: Callable[[], T], stop: Callable[[], object] | None = None) -> T:
     """Gives what `work` gives. On Ctrl-C it calls `stop`, if the work has begun."""
-    if threading.current_thread() is not threading.main_thread():
+    if threading.get_ident() != threading.main_thread().ident:
         return work()
     results: list[T] = []
     failures: list[BaseException] = []
-    done = threading.Event()
+    running = threading.Lock()
+    running.acquire()
 
     def guarded() -> None:
         try:
@@ -48,15 +53,16 @@ def interruptibly(work: Callable[[], T], stop: Callable[[], object] | None = Non
         except BaseException as failure:
             failures.append(failure)
         finally:
-            done.set()
+            running.release()
 
     try:
         try:
-            threading.Thread(target=guarded, name="hurstle", daemon=True).start()
+            # A Thread would wait to hear that it has started, which doubles the cost.
+            _thread.start_new_thread(guarded, ())
         except RuntimeError:
             # No thread can be had, as while Python shuts down.
             guarded()
-        wait(done)
+        acquire(running)
     except BaseException:
         if stop:
             stop()
@@ -84,8 +90,8 @@ def run_rows(
         return
     least = rows
     if row_values is not None:
-        least = max(4 * (os.cpu_count() or 1), FIRST_BATCH_VALUES // max(row_values, 1))
-    stopped = threading.Event()
+        least = max(FIRST_BATCH_ROWS, FIRST_BATCH_VALUES // max(row_values, 1))
+    is_stopped = False
     busy = threading.Lock()
 
     def batches() -> None:
@@ -95,7 +101,7 @@ def run_rows(
             # Paths are made in pairs.
             end = min(rows, start + size + size % 2)
             with busy:
-                if stopped.is_set():
+                if is_stopped:
                     return
                 began = perf_counter()
                 work(start, end)
@@ -103,10 +109,10 @@ def run_rows(
             start = end
 
     def stop() -> None:
-        stopped.set()
-        while fills_out and not busy.acquire(timeout=POLL_SECONDS):
-            pass
+        nonlocal is_stopped
+        is_stopped = True
         if fills_out:
+            acquire(busy)
             busy.release()
 
     interruptibly(batches, stop)

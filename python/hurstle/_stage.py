@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import os
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
@@ -29,9 +30,26 @@ class _Parameter(NamedTuple):
     declaration: str
 
 
+class _Launch(NamedTuple):
+    """All that follows from a call's scalars, and its arrays' shapes and devices."""
+
+    stage: _core._Stage
+    home: str | None
+    fresh: dict[str, Shape]  # the outputs to allocate
+    pace: Pace
+
+
+def _outline(value: Argument) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return tuple(value.shape)
+    return (value.shape, value.device) if isinstance(value, Array) else value
+
+
 def _scalar(name: str, value: Any) -> float | str:
     if type(value) is float:
         return value
+    if type(value) is int:
+        return str(value)
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, numbers.Integral):
@@ -48,10 +66,13 @@ def _input(name: str, value: Any, dtype: np.dtype[Any]) -> Values:
     # A list has no type of its own. An array is converted only if nothing is lost.
     with np.errstate(all="ignore"):
         converted = values.astype(dtype)
-    is_rounded = dtype.kind == "f" and isinstance(value, list | tuple)
-    if is_rounded or (values.dtype.kind != "f" and np.array_equal(converted, values)):
-        return converted
-    if (values.dtype, dtype) == (F32, F64):
+        if values.dtype.kind == "f":
+            is_kept = dtype == F64
+        else:
+            is_kept = (converted == values).all() and (
+                converted.astype(values.dtype) == values
+            ).all()
+    if is_kept or (dtype.kind == "f" and isinstance(value, list | tuple)):
         return converted
     raise TypeError(f"{name} holds {values.dtype}, but the stage takes {dtype}; convert it first")
 
@@ -110,8 +131,7 @@ class Stage:
         )
         self._index = index
         self._programs = {first: program}
-        # For the shapes and scalars of recent calls: the outputs' shapes, and the pace.
-        self._known: dict[Hashable, tuple[list[Shape], Pace]] = {}
+        self._launches: dict[Hashable, _Launch] = {}
         if doubts:
             warnings.warn(doubts.strip(), RuntimeWarning, stacklevel=2)
 
@@ -120,7 +140,7 @@ class Stage:
         return f"<hurstle.Stage {self.name}({declarations})>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_programs": {}, "_known": {}}
+        return {**self.__dict__, "_programs": {}, "_launches": {}}
 
     def _build(self, device: str | None) -> tuple[_core._Handle, list[Any], str, str]:
         return interruptibly(lambda: _core.program_build(device, self._source, self._checks))
@@ -158,6 +178,21 @@ class Stage:
             ]
         )
 
+    def _prepare(self, key: Hashable, bound: Mapping[str, Argument]) -> _Launch:
+        arrays = [value for value in bound.values() if not isinstance(value, float | str)]
+        home = common_home([*arrays])
+        device = _devices.choose(self._device, sum(each.size for each in arrays), F32, home)
+        if not arrays and self._device.startswith("cuda"):
+            home = device
+        stage = self._on(device)
+        named = self._named(bound)
+        absent = (name for name in self._outputs if name not in bound)
+        fresh = {name: _core.stage_shape(stage, named, name) for name in absent}
+        if len(self._launches) >= MOST_REMEMBERED:
+            self._launches.clear()
+        launch = self._launches[key] = _Launch(stage, home, fresh, Pace())
+        return launch
+
     def __call__(self, /, *inputs: Any, **arguments: Any) -> Any:
         """Runs the stage, and gives its output, or a tuple of them if it has several.
 
@@ -168,32 +203,21 @@ class Stage:
         """
         if len(inputs) > len(self._inputs):
             raise TypeError(f"{self!r} takes {len(self._inputs)} input arrays, not {len(inputs)}")
-        given = dict(zip(self._inputs, inputs, strict=False), **arguments)
-        bound = self._bind(given)
+        bound = self._bind(dict(zip(self._inputs, inputs, strict=False), **arguments))
         if len(bound) < len(inputs) + len(arguments):
             raise TypeError(f"a parameter of {self!r} is given twice")
-        arrays = [value for value in bound.values() if not isinstance(value, float | str)]
-        home = common_home([*arrays])
-        device = _devices.choose(self._device, sum([each.size for each in arrays]), F32, home)
-        if not arrays and self._device.startswith("cuda"):
-            home = device
-        stage = self._on(device)
-
-        fresh = [name for name in self._outputs if name not in bound]
-        key = (device, *[(name, getattr(value, "shape", value)) for name, value in bound.items()])
-        known = self._known.get(key)
-        if known is None:
-            shapes = [_core.stage_shape(stage, self._named(bound), name) for name in fresh]
-            if len(self._known) >= MOST_REMEMBERED:
-                self._known.clear()
-            known = self._known[key] = (shapes, Pace())
-        results = {name.removesuffix("_"): value for name, value in given.items()} | given
-        for name, shape in zip(fresh, known[0], strict=True):
-            results[name] = bound[name] = empty(shape, self._parameters[name].dtype, home)
+        key = (os.getpid(), *bound, *map(_outline, bound.values()))
+        launch = self._launches.get(key) or self._prepare(key, bound)
+        outputs = {}
+        for name, shape in launch.fresh.items():
+            outputs[name] = bound[name] = empty(shape, self._parameters[name].dtype, launch.home)
 
         def work(start: int, stop: int) -> None:
-            _core.stage_run(stage, self._named(bound), len(fresh))
+            _core.stage_run(launch.stage, self._named(bound), len(outputs))
 
-        run_rows(known[1], 1, work, row_values=None, fills_out=len(fresh) < len(self._outputs))
-        outputs = tuple([results[name] for name in self._outputs])
-        return outputs[0] if len(outputs) == 1 else outputs
+        run_rows(launch.pace, 1, work, row_values=None, fills_out=len(outputs) < len(self._outputs))
+        given = [
+            outputs[name] if name in outputs else arguments.get(name, arguments.get(name + "_"))
+            for name in self._outputs
+        ]
+        return given[0] if len(given) == 1 else tuple(given)

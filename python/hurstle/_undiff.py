@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import math
 import os
+import re
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -28,8 +31,8 @@ def _levels(series: Series, history: Series) -> NDArray[Any]:
     levels = np.asarray(history.values, series.values.dtype)
     outer = series.values.shape[:-1]
     if series.frame or history.frame:
-        levels = levels.reshape(-1, levels.shape[-1])
-        count = int(np.prod(outer))
+        levels = levels.reshape(math.prod(levels.shape[:-1]), levels.shape[-1])
+        count = math.prod(outer)
         levels = levels[_fit.pair(series.names, count, history.names, len(levels), "history")]
         return levels.reshape(*outer, levels.shape[-1])
     if levels.shape[:-1] != outer:
@@ -61,6 +64,27 @@ def _start(recipe: Recipe, series: Series, history: Series) -> int:
         if series.values.shape[-1] + dropped == length:
             return dropped
     return length
+
+
+def _invert(
+    recipe: Recipe, series: Series, arrays: list[NDArray[Any]], start: tuple[int, ...]
+) -> None:
+    """`arrays` are the differences, the result and any history."""
+    done = 0
+    for rule, rows in recipe.groups(*arrays):
+        try:
+            if rule is None:
+                rows[1].fill(np.nan)
+            else:
+                _core.diff_invert(recipe.options(rule, 0, rows[0].shape[1]), *rows, *start)
+        except ValueError as failure:
+            # The library counts the series of one call.
+            if named := re.match(r"series (\d+)(.*)", str(failure), re.DOTALL):
+                raise ValueError(series.name_of(done + int(named[1])) + named[2]) from None
+            if len(recipe.rules) > 1:
+                raise ValueError(f"{series.name_of(done)}: {failure}") from None
+            raise
+        done += len(rows[0])
 
 
 def undiff(
@@ -118,13 +142,7 @@ def undiff(
     elif warmup != "partial" and not all(rule.expanding for rule in recipe.rules if rule):
         raise ValueError('undiff needs a history, unless y has partial sums: warmup="partial"')
 
-    def work() -> None:
-        for rule, rows in recipe.groups(*arrays):
-            if rule is None:
-                rows[1].fill(np.nan)
-            else:
-                _core.diff_invert(recipe.options(rule, 0, length), *rows, *place)
-
+    work = functools.partial(_invert, recipe, series, arrays, place)
     if sum(each.size for each in arrays) <= FEW_VALUES:
         work()
     else:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import subprocess
 
 import hurstle
@@ -32,6 +33,18 @@ def device(request):
 @pytest.fixture(params=["cuda", "opencl"])
 def gpu(request):
     return usable(request.param)
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def cpu_or_cuda(request):
+    """For what is the same on OpenCL, where PoCL takes seconds to compile each kernel."""
+    return usable(request.param)
+
+
+@pytest.fixture
+def solver():
+    if not shutil.which("z3"):
+        pytest.skip("there is no z3")
 
 
 @pytest.fixture

@@ -21,8 +21,8 @@ def flags_of(keywords):
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_it_is_the_weighted_sum(device, dtype):
-    result = hurstle.diff(X.astype(dtype), d=0.4, window=20, device=device)
+def test_it_is_the_weighted_sum(cpu_or_cuda, dtype):
+    result = hurstle.diff(X.astype(dtype), d=0.4, window=20, device=cpu_or_cuda)
     assert type(result) is np.ndarray and result.dtype == dtype
     assert_allclose(result, differenced(X, 0.4, 20), atol=1e-4 if dtype == "f4" else 1e-12)
 
@@ -137,6 +137,7 @@ def test_out_is_filled_in_place_and_no_array_is_copied():
         (X, {}, TypeError, "give the order"),
         (X, {"d": np.nan}, ValueError, "d is nan"),
         (X, {"d": "0.4"}, ValueError, "'auto'"),
+        (X, {"d": hurstle.min_d(X)}, TypeError, "fit="),
         (X, {"d": [0.1, 0.2]}, ValueError, r"shape \(2,\)"),
         (X, {"d": 0.4, "window": 0}, ValueError, "window is 0"),
         (X, {"d": 0.4, "window": 2.5}, TypeError, "window must be an integer"),

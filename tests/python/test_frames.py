@@ -87,8 +87,13 @@ def test_a_frame_is_measured_by_column(prices):
 
 
 def test_bad_pandas_input(prices):
-    with pytest.raises(ValueError, match="goes back in time at row 1"):
-        hurstle.diff(prices[::-1], 0.4)
+    for index in (prices.index, DAYS, list(map(str, DAYS))):
+        with pytest.raises(ValueError, match="goes back in time at row 1"):
+            hurstle.diff(prices.set_axis(index)[::-1], 0.4)
+    with pytest.raises(ValueError, match="column 'gas': the inverse needs 2 levels"):
+        hurstle.undiff(prices[1:], {"oil": 1, "gas": 2}, history=prices[:1])
+    with pytest.raises(ValueError, match="the history has 0"):
+        hurstle.undiff(prices, 1, history=prices[:0])
     with pytest.raises(TypeError, match="column 'note' holds"):
         hurstle.diff(prices.assign(note="1.5"), 0.4)
     with pytest.raises(ValueError, match="no column of numbers"):
@@ -101,6 +106,19 @@ def test_bad_pandas_input(prices):
         hurstle.diff(prices, {"oil": 0.4})
     with pytest.warns(RuntimeWarning, match="no results for column 'gas'"):
         hurstle.diff(prices.assign(gas=np.nan), 0.4)
+
+
+def test_no_table_is_differenced_across_its_columns(prices):
+    class Table:
+        columns = ("oil", "gas")
+
+        def __array__(self, dtype=None, copy=None):
+            return X.T
+
+    with pytest.raises(TypeError, match="x is a Table, whose time runs down"):
+        hurstle.diff(Table(), 1)
+    with pytest.raises(TypeError, match="item 0 is a DataFrame"):
+        list(hurstle.Pipeline([prices], device="cpu").diff(1))
 
 
 def test_polars_keeps_its_dates_and_names(pl):
@@ -123,6 +141,9 @@ def test_bad_polars_input(pl):
     frame = pl.DataFrame({"day": DAYS, "oil": X[0]})
     with pytest.raises(ValueError, match="goes back in time"):
         hurstle.diff(frame.reverse(), 0.4)
+    times = [datetime.time(2), datetime.time(1), None]
+    with pytest.raises(ValueError, match="goes back in time"):
+        hurstle.diff(pl.DataFrame({"time": times, "oil": X[0, :3]}), 1)
     with pytest.raises(TypeError, match="column 'oil' holds String"):
         hurstle.diff(frame.cast({"oil": pl.String}), 0.4)
     with pytest.raises(TypeError, match="collect"):

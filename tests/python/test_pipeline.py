@@ -29,8 +29,12 @@ SCALE, TALLY = (hurstle.Stage(SOURCE, name, checks="all") for name in ("scale", 
 ITEMS = [np.arange(1.0, length) for length in (4, 2, 9, 3)]
 
 
-def test_items_come_in_order_and_a_pipeline_runs_again(device):
-    doubled = Pipeline(ITEMS, device=device).stage(SCALE, by=2)
+def counts_on(device):
+    return np.zeros(2, "i4") if device == "cpu" else hurstle.Array(np.zeros(2, "i4"), device)
+
+
+def test_items_come_in_order_and_a_pipeline_runs_again(cpu_or_cuda):
+    doubled = Pipeline(ITEMS, device=cpu_or_cuda).stage(SCALE, by=2)
     looped = doubled.stage(SCALE, by=3).feed_back(4, every=2)
     for _ in range(2):
         assert [each.tolist() for each in doubled] == [(2 * each).tolist() for each in ITEMS]
@@ -39,18 +43,21 @@ def test_items_come_in_order_and_a_pipeline_runs_again(device):
 
 
 def test_tuples_and_an_output_that_stays(device):
-    counts = np.zeros(2, "i4") if device == "cpu" else hurstle.Array(np.zeros(2, "i4"), device)
+    counts = counts_on(device)
     pairs = [(each[::-1], (each > 2).astype("i4")) for each in ITEMS]
-    results = list(Pipeline(pairs, device=device).stage(TALLY, counts=counts).diff(1))
+    results = list(Pipeline(pairs, device=device).stage(TALLY, counts=counts))
     assert_array_equal(counts, [7, 7])
-    assert_array_equal(results[0], np.array([np.nan, -1, -1], "f4"), strict=True)
+    assert_array_equal(results[0], np.array([3, 2, 1], "f4"), strict=True)
     assert_array_equal(next(iter(Pipeline(pairs, device=device))), pairs[0])
 
 
-def test_differencing_carries_its_history(device):
+def test_differencing_carries_its_history(cpu_or_cuda):
     x = walk(2, 90)
-    pieces = Pipeline(np.split(x, [3, 40], axis=1), device=device)
+    pieces = Pipeline(np.split(x, [3, 40], axis=1), device=cpu_or_cuda)
     assert_allclose(np.hstack(list(pieces.diff(0.4, window=9))), differenced(x, 0.4, 9), atol=1e-12)
+    pairs = Pipeline([(x[0], np.zeros(90, "i4"))], device=cpu_or_cuda)
+    (narrowed,) = pairs.stage(TALLY, counts=counts_on(cpu_or_cuda)).diff(1)
+    assert_array_equal(narrowed[1:], np.diff(x[0].astype("f4")), strict=True)
     apart = list(pieces.diff(1, history="none"))
     assert all(np.isnan(each[:, 0]).all() for each in apart)
 

@@ -93,9 +93,7 @@ def test_after_ctrl_c_nothing_more_is_written_to_out(monkeypatch):
         hurstle.simulate("fgn", steps=2**13, seed=1, device="cpu", out=out)
     signal.signal(signal.SIGINT, before)
     (made,) = batches
-    for thread in threading.enumerate():
-        if thread.name == "hurstle":
-            thread.join()
+    time.sleep(0.5)  # in which another batch would be made
     assert batches == [made] and made < len(out)
     assert out[made - 1].any() and not out[made:].any()
 

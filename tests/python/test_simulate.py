@@ -23,11 +23,10 @@ from numpy.testing import assert_allclose, assert_array_equal
         ({"hurst": "0.1..0.4", "paths": 3}, "hurst=0.1..0.4 --paths 3"),
     ],
 )
-def test_it_gives_the_commands_numbers(command, device, keywords, flags):
-    words = ["--steps", 32, "--seed", 2**64 - 1, "--device", device, "-o", "paths.npy"]
+def test_it_gives_the_commands_numbers(command, cpu_or_cuda, keywords, flags):
+    words = ["--steps", 32, "--seed", 2**64 - 1, "--device", cpu_or_cuda, "-o", "paths.npy"]
     command("simulate", "fbm", *flags.split(), *words)
-    result = hurstle.simulate("fbm", steps=32, seed=2**64 - 1, device=device, **keywords)
-    assert type(result) is (hurstle.Array if device == "cuda" else np.ndarray)
+    result = hurstle.simulate("fbm", steps=32, seed=2**64 - 1, device=cpu_or_cuda, **keywords)
     assert_array_equal(np.asarray(result), np.load("paths.npy"), strict=True)
 
 
@@ -49,6 +48,12 @@ def test_every_model_with_its_defaults_spelled_in_python(command, model):
     assert_array_equal(result, np.load("paths.npy"), strict=True)
     given = {name: value for name, value in given.items() if value == value and value != ""}
     assert_array_equal(hurstle.simulate(model.name, steps=16, paths=3, seed=1, **given), result)
+
+
+def test_only_cuda_keeps_the_result(device):
+    result = hurstle.simulate("fbm", steps=32, paths=4, seed=1, device=device)
+    assert type(result) is (hurstle.Array if device == "cuda" else np.ndarray)
+    assert_allclose(result, hurstle.simulate("fbm", steps=32, paths=4, seed=1), atol=1e-12)
 
 
 def test_the_models_are_the_commands(command):
@@ -150,6 +155,7 @@ def test_a_plan_is_made_once_and_old_ones_go(monkeypatch):
         ("fbm", {"first_path": 2**64 - 1, "paths": 2}, ValueError, "first_path"),
         ("fbm", {"horizon": 0}, ValueError, "horizon is 0"),
         ("fbm", {"shard": (3, 3)}, ValueError, "index is 3"),
+        ("fbm", {"component": 3}, TypeError, "component must be"),
         ("fbm", {"at": []}, ValueError, "at has the shape"),
         ("fbm", {"dtype": "f16"}, ValueError, "dtype is 'f16'"),
         ("fbm", {"device": 0}, TypeError, "device must be a name"),

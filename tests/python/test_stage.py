@@ -64,8 +64,8 @@ def test_auto_follows_the_arrays(gpu):
     assert_array_equal(result, steps(X, lambda_=1, negate=False))
 
 
-def test_a_failed_check_names_its_line_and_the_stage_goes_on(device):
-    gather = stage("gather", device)
+def test_a_failed_check_names_its_line_and_the_stage_goes_on(cpu_or_cuda):
+    gather = stage("gather", cpu_or_cuda)
     with pytest.raises(RuntimeError, match=r"source:9:.*i = 1"):
         gather(X, [0, 4])
     assert_array_equal(gather(X, np.array([3, 0])), [8, 1])
@@ -80,7 +80,7 @@ def test_threads_share_a_stage_and_a_pickle_builds_it_again():
     assert pickle.loads(pickle.dumps(gather))(X, [2]) == 4
 
 
-def test_a_file_with_its_macros_and_headers():
+def test_a_file_with_its_macros_and_headers(solver):
     Path("headers").mkdir()
     Path("headers/gain.h").write_text("#define GAIN 3\n")
     Path("scale.c").write_text(
@@ -105,6 +105,7 @@ def test_a_file_with_its_macros_and_headers():
         ((X, [0]), {"n": "1"}, TypeError, "n must be a number"),
         ((X, [0]), {"n": 1.5}, ValueError, "1.5"),
         ((X, [0.5]), {}, TypeError, "at holds float64, but the stage takes int32"),
+        ((np.array([2**53 + 1]), [0]), {}, TypeError, "from holds int64"),
         ((X, [2**32]), {}, TypeError, "at holds int64"),
         ((X, [0]), {"out": np.zeros(1, "f4")}, ValueError, "f32"),
     ],
@@ -126,7 +127,7 @@ def test_bad_source():
             function("absent.c")
 
 
-def test_a_proof_is_the_commands(command):
+def test_a_proof_is_the_commands(command, solver):
     Path("steps.c").write_text(SOURCE[: SOURCE.index("HST_STAGE void gather")])
     path = Path("steps.c").resolve()
     proof = hurstle.verify(path)
@@ -134,11 +135,13 @@ def test_a_proof_is_the_commands(command):
     assert list(map(asdict, proof.obligations)) == json.loads(command("verify", path, "--json"))
 
 
-def test_a_refuted_or_undecided_proof_is_false():
+def test_a_refuted_or_undecided_proof_is_false(solver):
     proof = hurstle.verify(SOURCE)
     (refuted,) = [each for each in proof.obligations if each.verdict == "refuted"]
     assert not proof and proof.verdict == "refuted"
     assert (refuted.stage, refuted.kind, refuted.line) == ("gather", "index", 9)
     assert "n=1" in refuted.inputs
-    unknown = hurstle.verify(SOURCE.replace("from[at[i]]", "from[i % m]"), solver="/absent")
-    assert not unknown and unknown.verdict in ("unknown", "refuted")
+    safe = SOURCE.replace("from[at[i]]", "from[i % m]")
+    unknown = hurstle.verify(safe, solver="/absent")
+    assert not unknown and unknown.verdict == "unknown"
+    assert hurstle.verify(safe)

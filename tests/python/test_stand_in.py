@@ -139,10 +139,9 @@ def test_nvrtc_is_found_in_a_wheel_on_pythons_path():
         pytest.skip("there is no NVRTC 13 to put in one")
     Path("site/nvidia/cu13").mkdir(parents=True)
     Path("site/nvidia/cu13/lib").symlink_to(real[0])
-    script = (
-        "import hurstle, sys; sys.path[:] = ['site']; print(hurstle.devices()[1].compiler);"
-        "print(*(m for m in open('/proc/self/maps') if 'libnvrtc.so' in m))"
-    )
+    script = "import hurstle, sys; sys.path[:] = ['site']; print(hurstle.devices()[1].compiler)"
     bare = {"PYTHONPATH": os.environ["PYTHONPATH"], "LD_LIBRARY_PATH": os.path.dirname(STAND_IN)}
-    text = subprocess.check_output([sys.executable, "-c", script], env=bare, text=True)
-    assert text.startswith("NVRTC 13") and str(real[0].resolve()) in text
+    words = [sys.executable, "-B", "-c", script]
+    result = subprocess.run(words, env=bare | {"LD_DEBUG": "files"}, capture_output=True, text=True)
+    assert result.stdout.startswith("NVRTC 13")
+    assert f"calling init: {Path.cwd()}/site/nvidia/cu13/lib/libnvrtc.so.13" in result.stderr
