@@ -12,7 +12,7 @@ CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_F
 build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
 	MAKEFLAGS= MAKELEVEL= cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all demo examples test lint sanitize sanitize-address sanitize-thread bench clean test-tools
+.PHONY: all demo examples test test-wheels lint sanitize sanitize-address sanitize-thread bench clean test-tools
 .NOTPARALLEL:
 
 all:
@@ -33,6 +33,9 @@ test-tools:
 test: test-tools
 	$(IN_VENV) $(call build,build,-DHURSTLE_TESTS=ON)
 	$(IN_VENV) env -C build $(CTEST)
+
+test-wheels: test-tools
+	$(IN_VENV) env CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) tests/cli/pytest.sh tests/install/test_wheels.py
 
 lint:
 	@scripts/install.sh lint $(VENV)

@@ -100,6 +100,7 @@ test)
     need_python
     need_test_headers
     need_opencl
+    need_program git git
     need_program pkg-config pkgconf
     need_program z3 z3
     need_program cvc5 cvc5
