@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from suite import contenders as who
-from suite import least_order, tables, whittle
+from suite import least_order, models, tables, whittle
 from suite.jobs import count_label
 from suite.tables import Results
 from suite.timing import Failure, Timing
@@ -113,6 +113,26 @@ def _whittle(limit: float) -> Bar:
     return _speed("Whittle, 1 thread", "whittle", rows, who.ONE_THREAD, whittle.FASTEST.name, limit)
 
 
+def _models() -> list[Bar]:
+    def on_gpu(rows: Sequence[str], rival: str, limit: float) -> Bar:
+        return _speed("Models f32, CUDA", "gpu-models", rows, who.CUDA, rival, limit)
+
+    best = [who.JAX.name, who.JAX_FFT.name]
+    five = list(models.SPREADS)
+    return [
+        on_gpu(["gbm", "ou"], who.WRITE.name, 0.6),
+        on_gpu(["fou"], who.PLAIN_NOISE.name, 0.6),
+        on_gpu([tables.OWN_HURST], who.PLAIN_NOISE.name, 0.2),
+        on_gpu(["heston"], who.JAX.name, 3),
+        Bar(
+            "Models f32, CUDA", "gpu-models", ["rbergomi"], who.CUDA, best, "JAX's best", "speed", 3
+        ),
+        _speed(
+            "Models f32, all cores", "cpu-models", five, who.ALL_CORES, who.STOCHASTIC_RS_MODEL, 3
+        ),
+    ]
+
+
 def main_bars(same_card: bool) -> list[Bar]:
     bars = [
         _cufft(tables.SHORT_STEPS, 2.5),
@@ -122,6 +142,7 @@ def main_bars(same_card: bool) -> list[Bar]:
         _cpu_noise([2048], who.ONE_THREAD, who.NUMPY_PATHS.name, 8),
         _cpu_noise([2048], who.TWO_THREADS, who.ONE_THREAD, 1.8),
         _cpu_diff(tables.CPU_WINDOWS[1:], False, 3),
+        *_models(),
         _least_order(100),
         _whittle(20),
     ]
@@ -145,6 +166,9 @@ def further_bars(cores: int, avx512: bool) -> list[Bar]:
         _speed("fGn f64, CUDA", "gpu-fgn-f64", f64, who.CUDA, who.TORCH_PATHS.name, 2.5),
         _speed("fBm and other lengths", "gpu-fbm", shapes, who.CUDA, who.PADDED_NOISE.name, 0.85),
         _speed("fGn to pinned memory", "gpu-pinned", pinned, who.CUDA, who.BUS.name, 0.85),
+        _speed(
+            "fGn f32, CUDA", "gpu-models", [tables.OWN_HURST], who.CUDA, who.PLAIN_NOISE.name, 0.3
+        ),
         *(_copy(dtype, 1.4) for dtype in ("f64", "f32")),
         *(_cupy(dtype, count_label(4000), 4) for dtype in ("f64", "f32")),
         *(_cupy(dtype, tables.EXPANDING, 1.3) for dtype in ("f64", "f32")),

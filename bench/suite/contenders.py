@@ -1,12 +1,22 @@
 """The columns: who runs, under what name, and on how much of a job."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from suite import ceilings, formulas, ours
+from suite import ceilings, formulas, models, ours
 from suite.jobs import DiffJob, Job, PathJob
-from suite.rivals import cufft, fftw, numpy_scipy, packages, with_cupy, with_numba, with_torch
+from suite.rivals import (
+    cufft,
+    fftw,
+    numpy_scipy,
+    packages,
+    with_cupy,
+    with_jax,
+    with_numba,
+    with_torch,
+)
 from suite.timing import Contender
 
 CUDA = "hurstle CUDA"
@@ -47,8 +57,12 @@ def _conv1d_share(job: DiffJob) -> float:
     return _products(GPU_PRODUCTS / (1 if job.window < SLOW_CONV1D_WINDOW else 8), job)
 
 
-def _samples(samples: int, job: PathJob) -> float:
+def _samples(samples: int, job: Job) -> float:
     return samples / job.count
+
+
+def _of_models(names: tuple[str, ...], job: models.ModelJob) -> float:
+    return job.model in names
 
 
 def _on_cuda(prepare: Callable[..., Any], name: str = CUDA) -> Contender:
@@ -103,6 +117,22 @@ FRACDIFF = Contender(
     "fracdiff", "fracdiff", packages.fracdiff_diff, partial(_products, CPU_PRODUCTS)
 )
 
+CUDA_MODEL = Contender(CUDA, "ours-cuda", partial(models.ours, "cuda", 0))
+PLAIN_NOISE = Contender(
+    "hurstle CUDA, fGn with one H",
+    "ours-cuda",
+    partial(models.plain_noise, "cuda"),
+    partial(_of_models, ("fou", "fgn")),
+)
+MODEL_WRITE = replace(WRITE, share=partial(_of_models, ("gbm", "ou")))
+JAX = Contender(
+    "JAX", "jax", partial(with_jax.paths, False), partial(_of_models, ("heston", "rbergomi"))
+)
+JAX_FFT = Contender(
+    "JAX, by FFT", "jax", partial(with_jax.paths, True), partial(_of_models, ("rbergomi",))
+)
+STOCHASTIC_RS_MODEL = "stochastic-rs (f32, all cores)"
+
 COMMAND_TO_FILE = Contender("to an NPY file", "ours-cli", ours.command_to_file)
 COMMAND_TO_PIPE = Contender("CSV to a pipe", "ours-cli", ours.command_to_pipe)
 
@@ -119,6 +149,15 @@ def cpu_paths(cores: int) -> list[Contender]:
         FFTW_PATHS,
         Contender(STOCHASTIC_RS, "stochastic-rs", packages.stochastic_rs_paths, batch),
     ]
+
+
+def cpu_model(name: str, threads: int) -> Contender:
+    return Contender(name, "ours-threads", partial(models.ours, "cpu", threads))
+
+
+def stochastic_rs_model(cores: int) -> Contender:
+    batch = partial(_samples, cores * STOCHASTIC_RS_SAMPLES_PER_CORE)
+    return Contender(STOCHASTIC_RS_MODEL, "stochastic-rs", packages.stochastic_rs_model, batch)
 
 
 def cpu_diff(name: str, threads: int) -> Contender:

@@ -117,6 +117,7 @@ SIGNATURES: dict[str, tuple[Any, Sequence[Any]]] = {
     "buffer_copy": (Error, [HANDLE, c_int64, HANDLE, c_int64, c_int64, HANDLE]),
     "buffer_fill": (Error, [HANDLE, c_int64, c_int64, c_void_p, c_size_t, HANDLE]),
     "simulation_create": (Error, [HANDLE, POINTER(SimulationOptions), OUT]),
+    "simulation_describe": (Error, [HANDLE, c_void_p]),
     "simulation_run": (Error, [HANDLE, c_uint64, c_uint64, VIEW, HANDLE]),
     "simulation_free": (None, [HANDLE]),
     "diff_create": (Error, [HANDLE, POINTER(DiffOptions), OUT]),

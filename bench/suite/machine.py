@@ -25,6 +25,7 @@ DISTRIBUTIONS = (
     "fracdiff",
     "fracdiff-modern",
     "torch",
+    "jax",
     "cupy",
     "cupy-cuda12x",
     "cupy-cuda13x",

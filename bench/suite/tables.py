@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from suite import contenders as who
-from suite import formulas, least_order, whittle
+from suite import formulas, least_order, models, whittle
 from suite.jobs import DiffJob, Direction, Job, PathJob, TransferJob, count_label, type_label
 from suite.timing import Contender, Result
 
@@ -40,6 +40,7 @@ SWEEP_WINDOW = 318
 SWEEP_VALUES = (10**5, 10**6, 10**7, 10**8)
 EXPANDING = "expanding"
 COMMAND_STEPS = 1024
+OWN_HURST = "fgn, an H for each path"
 
 
 @dataclass(frozen=True)
@@ -235,6 +236,63 @@ def _whittle(scale: float, cores: int) -> Table:
     )
 
 
+def _model_tables(scale: float, cores: int) -> list[Table]:
+    def rows(names: Iterable[str], samples: int) -> dict[str, Job]:
+        paths = max(models.CHECKED_PATHS, _scaled_samples(samples, scale) // models.STEPS)
+        return {
+            name: models.ModelJob("fgn", paths, models.OWN_HURST)
+            if name == OWN_HURST
+            else models.ModelJob(name, paths)
+            for name in names
+        }
+
+    title = f"f32, {models.STEPS:,} steps a path; a sample is one step of all its components"
+    every = [*models.catalogue(), OWN_HURST]
+    gpu = [who.CUDA_MODEL, who.MODEL_WRITE, who.PLAIN_NOISE, who.JAX, who.JAX_FFT]
+    one = who.cpu_model(who.ONE_THREAD, 1)
+    cpu = [one, who.cpu_model(who.ALL_CORES, cores), who.stochastic_rs_model(cores)]
+    main = list(models.SPREADS)
+    return [
+        Table(
+            "gpu-models",
+            f"Models on the GPU, {title}",
+            "Model",
+            "G samples/s",
+            rows([*main, OWN_HURST], GPU_SAMPLES),
+            gpu,
+        ),
+        Table(
+            "gpu-catalogue",
+            f"Every model on the GPU, {title}",
+            "Model",
+            "G samples/s",
+            rows(every, GPU_SAMPLES // 2),
+            [who.CUDA_MODEL],
+        ),
+        Table(
+            "cpu-models",
+            f"Models on the CPU, {title}",
+            "Model",
+            "M samples/s",
+            rows(main, cores * CPU_SAMPLES // 16),
+            cpu,
+        ),
+        Table(
+            "cpu-catalogue",
+            f"Every model on the CPU, {title}",
+            "Model",
+            "M samples/s",
+            rows(every, CPU_SAMPLES // 64),
+            [one],
+        ),
+    ]
+
+
 def all_tables(scale: float, cores: int) -> list[Table]:
     estimates = [_least_order(scale, cores), _whittle(scale, cores)]
-    return [*_gpu_tables(scale), *_cpu_tables(scale, cores), *estimates]
+    return [
+        *_gpu_tables(scale),
+        *_cpu_tables(scale, cores),
+        *_model_tables(scale, cores),
+        *estimates,
+    ]

@@ -35,6 +35,12 @@ def test_models_describes_each_model_and_its_defaults_are_the_real_ones():
         assert run(*job, *defaults).stdout == run(*job).stdout
 
 
+def test_the_manual_lists_the_same_models():
+    script = [sys.executable, ROOT / "scripts/models_page.py", HURSTLE]
+    page = subprocess.run(script, check=True, stdout=subprocess.PIPE).stdout
+    assert page == (ROOT / "docs/models.md").read_bytes(), "run scripts/models_page.py again"
+
+
 def test_models_gives_ranges():
     hurst, sigma = json.loads(run("models fgn --json").stdout)[0]["parameters"]
     assert (hurst["name"], hurst["lower"], hurst["upper"]) == ("hurst", 0, 1)
