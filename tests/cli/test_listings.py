@@ -2,9 +2,11 @@
 
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
-from command import run
+from command import HURSTLE, ROOT, run
 
 
 def test_devices_lists_every_back_end_or_why_it_is_missing():

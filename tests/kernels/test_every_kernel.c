@@ -1,5 +1,6 @@
 /* The smallest checked runs that reach each kernel. */
 #include "fracdiff/series.h"
+#include "simulate/models.h"
 #include "simulate/paths.h"
 #include "support/device.h"
 
@@ -27,6 +28,38 @@ static void simulating_kernels_run(void **state)
     }
 }
 
+static void stepping_kernels_run(void **state)
+{
+    (void)state;
+    const hst_parameter hurst = {"hurst", .text = "0.2..0.4"};
+    const hst_simulation_options cases[] = {
+        {.model = "fou",
+         .parameters = &hurst,
+         .parameter_count = 1,
+         .steps = 37,
+         .noise = true,
+         .antithetic = true},
+        {.model = "heston",
+         .steps = 40,
+         .dtype = HST_F32,
+         .times = (double[]){0.5, 1},
+         .time_count = 2},
+        {.model = "fbm",
+         .parameters = &hurst,
+         .parameter_count = 1,
+         .steps = 8193,
+         .dtype = HST_F32},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        int64_t paths = cases[i].steps > 100 ? 1 : 67;
+        test_block found = test_run_model(device, cases[i], 1, paths);
+        test_block expected = test_run_model(test_device_open(0, NULL), cases[i], 1, paths);
+        assert_near(test_share_near(found, expected, 0, 2e-4), 1, 0.02);
+        free(found.values);
+        free(expected.values);
+    }
+}
+
 static void differencing_kernels_run(void **state)
 {
     (void)state;
@@ -51,6 +84,7 @@ int main(int argc, char **argv)
 {
     device = test_device_open(argc, argv);
     const struct CMUnitTest tests[] = {cmocka_unit_test(simulating_kernels_run),
+                                       cmocka_unit_test(stepping_kernels_run),
                                        cmocka_unit_test(differencing_kernels_run)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
