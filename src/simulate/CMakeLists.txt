@@ -19,17 +19,17 @@ hurstle_add_models(rough rbergomi)
 
 hurstle_add_models(diffusion gbm ou cir)
 
-hurstle_add_models(volatility heston)
+hurstle_add_models(volatility heston bates)
 
 # stable
 
-# jump
+hurstle_add_models(jump merton kou jump_diffusion jump_fou renewal_fou)
 
 # levy
 
 # subordinator
 
-# point
+hurstle_add_models(point poisson compound_poisson renewal compound_renewal hawkes)
 
 # rates
 

@@ -2,14 +2,14 @@ add_library(test_simulate_support STATIC models.c paths.c)
 target_link_libraries(test_simulate_support PUBLIC hurstle_test_support hurstle_oracles)
 
 hurstle_add_test(spectrum LIBRARIES test_simulate_support)
-foreach(name paths simulation law longest_paths catalogue edges stepped)
+foreach(name paths simulation law longest_paths catalogue edges stepped events)
   hurstle_add_test(${name} DEVICES LIBRARIES test_simulate_support)
 endforeach()
 set_tests_properties(longest_paths.cpu longest_paths.cuda longest_paths.opencl PROPERTIES
   LABELS slow RESOURCE_LOCK memory)
-# These two compile a kernel for each model, and share them through the cache. PoCL would
+# These compile a kernel for each model, and share them through the cache. PoCL would
 # compile each again for the size of its blocks.
-set_tests_properties(catalogue.opencl edges.opencl PROPERTIES
+set_tests_properties(catalogue.opencl edges.opencl events.opencl PROPERTIES
   LABELS slow RESOURCE_LOCK models TIMEOUT 3000)
-set_property(TEST catalogue.opencl edges.opencl APPEND PROPERTY
+set_property(TEST catalogue.opencl edges.opencl events.opencl APPEND PROPERTY
   ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
