@@ -11,3 +11,7 @@ hurstle_add_kernels(test_random_kernels random_probe.cl)
 hurstle_add_test(elementary)
 set(HURSTLE_INTO test_elementary)
 hurstle_add_vector_objects(test_elementary elementary_lanes.c)
+
+hurstle_add_test(poisson_sampler)
+set(HURSTLE_INTO test_poisson_sampler)
+hurstle_add_vector_objects(test_poisson_sampler poisson_lanes.c)
