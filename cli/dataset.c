@@ -1,107 +1,91 @@
 #include "dataset.h"
 
 #include "allocate.h"
-#include "formats/number.h"
+#include "matrix.h"
 #include "report.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { EMPTY_LISTED = 10 };
+enum { MOST_NOTICES = 10 };
 
-static hst_status read_values(dataset *data, hst_error *error)
+static hst_status survey(dataset *data, int64_t series, hst_error *error)
 {
-    hst_dtype dtype = data->from.layout.dtype;
-    hst_array all = hst_array_matrix(data->values, NULL, dtype, data->series_count, data->length);
-    TRY(source_read(&data->from, 0, 0, &all, error));
-    /* Widened in place, from the end. */
-    for (int64_t i = data->series_count * data->length - 1; dtype == HST_F32 && i >= 0; i--) {
-        float value = 0;
-        memcpy(&value, (const char *)data->values + i * (int64_t)sizeof value, sizeof value);
-        data->values[i] = value;
-    }
-    return source_finish(&data->from, error);
-}
-
-static hst_status take_logs(dataset *data, int64_t series, hst_error *error)
-{
-    double *values = dataset_series(data, series);
+    const void *values = matrix_at(&data->values, series, 0);
+    int64_t present = 0;
     for (int64_t time = 0; time < data->length; time++) {
-        if (values[time] <= 0) {
-            char value[NUMBER_SIZE];
-            char place[SOURCE_TEXT_SIZE];
-            number_format(values[time], data->from.layout.dtype, value);
-            return FAIL(error, HST_INVALID, "%s, %s: cannot take the log of %s", data->from.in.name,
-                        source_place(&data->from, series, time, place), value);
-        }
-        values[time] = log(values[time]);
+        double value = value_get(values, data->values.dtype, time);
+        if (data->take_log)
+            TRY(source_check_log(&data->from, series, time, value, error));
+        present += !isnan(value);
     }
+    data->present[series] = present;
     return HST_OK;
 }
 
-static hst_status report_empty(const dataset *data, hst_error *error)
+hst_status dataset_load(dataset *data, const char *path, hst_error *error)
 {
-    char names[EMPTY_LISTED * 64] = "";
-    int64_t count = 0;
-    for (int64_t series = 0; series < data->series_count; series++) {
-        if (data->present[series] > 0 || count++ >= EMPTY_LISTED)
-            continue;
-        char name[SOURCE_TEXT_SIZE];
-        size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s%.60s", count > 1 ? ", " : "",
-                 source_series_name(&data->from, series, name));
-    }
-    if (count == data->series_count)
-        return FAIL(error, HST_INVALID, "%s has no values", data->from.in.name);
-    if (count > 0)
-        notice("%s: no values in %" PRId64 " series (%s%s)", data->from.in.name, count, names,
-               count > EMPTY_LISTED ? ", ..." : "");
-    return HST_OK;
-}
-
-hst_status dataset_load(dataset *data, const char *path, const reading *how, bool take_log,
-                        hst_error *error)
-{
-    *data = (dataset){0};
-    TRY(source_open(&data->from, path, how, error));
-    data->series_count = npy_series_count(&data->from.layout);
-    data->length = npy_length(&data->from.layout);
-    data->values =
-        memory_new(data->series_count * data->length, sizeof *data->values, "the series", error);
+    TRY(source_open(&data->from, path, &data->how, error));
+    TRY(source_read_whole(&data->from, &data->values, error));
+    data->series_count = data->values.shape[0];
+    data->length = data->values.shape[1];
+    data->skips_missing =
+        data->gaps == GAPS_BY_FORMAT ? data->from.is_csv : data->gaps == GAPS_SKIP;
     data->present = memory_new(data->series_count, sizeof *data->present, "the series", error);
-    if (!data->values || !data->present)
+    if (!data->present)
         return HST_OUT_OF_MEMORY;
-    if (data->series_count > 0)
-        TRY(read_values(data, error));
+    name_list empty = {0};
     for (int64_t series = 0; series < data->series_count; series++) {
-        if (take_log)
-            TRY(take_logs(data, series, error));
-        const double *values = dataset_series(data, series);
-        for (int64_t time = 0; time < data->length; time++)
-            data->present[series] += !isnan(values[time]);
+        char name[SOURCE_TEXT_SIZE];
+        TRY(survey(data, series, error));
+        if (data->present[series] == 0)
+            name_list_add(&empty, source_series_name(&data->from, series, name));
     }
-    return report_empty(data, error);
-}
-
-void dataset_close_gaps(dataset *data)
-{
-    for (int64_t series = 0; series < data->series_count; series++) {
-        double *values = dataset_series(data, series);
-        int64_t kept = 0;
-        for (int64_t time = 0; time < data->length; time++)
-            if (!isnan(values[time]))
-                values[kept++] = values[time];
-        for (; kept < data->length; kept++)
-            values[kept] = NAN;
-    }
+    return source_report_empty(&data->from, &empty, data->series_count, error);
 }
 
 void dataset_free(dataset *data)
 {
     free(data->present);
-    free(data->values);
+    free(data->values.data);
     source_close(&data->from);
+    reading_free(&data->how);
+}
+
+static void explain(const dataset *data, const outcomes *of, int64_t series, hst_error *reason)
+{
+    char text[SOURCE_TEXT_SIZE];
+    const char *name = source_series_name(&data->from, series, text);
+    if (of->status(of->context, series) != HST_SERIES_NOT_FINITE)
+        of->explain(of->context, series, name, reason);
+    else if (!data->skips_missing && data->present[series] < data->length)
+        error_set(reason, HST_INVALID,
+                  "'%s' has a missing value (NaN); --missing skip passes over such values", name);
+    else
+        error_set(reason, HST_INVALID, "'%s' holds an infinite value", name);
+}
+
+hst_status dataset_tell_failures(const dataset *data, const outcomes *of, hst_error *error)
+{
+    int64_t done = 0;
+    for (int64_t series = 0; series < data->series_count; series++)
+        done += of->status(of->context, series) == HST_SERIES_OK;
+    int64_t failed = 0;
+    for (int64_t series = 0; series < data->series_count; series++) {
+        /* The empty ones were named when they were loaded. */
+        if (of->status(of->context, series) == HST_SERIES_OK || data->present[series] == 0 ||
+            ++failed > MOST_NOTICES)
+            continue;
+        explain(data, of, series, error);
+        if (done == 0 && data->series_count > 1)
+            return FAIL(error, HST_INVALID, "%s; nor has any other series %s", error->message,
+                        of->noun);
+        if (done == 0)
+            return HST_INVALID;
+        notice("%s", error->message);
+    }
+    if (failed > MOST_NOTICES)
+        notice("%" PRId64 " more series lack %s", failed - MOST_NOTICES, of->noun);
+    return HST_OK;
 }

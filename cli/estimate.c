@@ -10,17 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SKIP, PROPAGATE, BY_FORMAT };
-
 typedef struct job {
     int method;
-    int missing;
     uint64_t ar_order;
     uint64_t ma_order;
     const char *plot;
-    bool take_log;
     bool as_json;
-    reading how;
     compute where;
     estimates found;
 } job;
@@ -54,16 +49,14 @@ static hst_status estimate_series(job *run, hst_error *error)
 {
     estimates *found = &run->found;
     dataset *data = &found->data;
-    found->options.skip_missing =
-        run->missing == BY_FORMAT ? data->from.is_csv : run->missing == SKIP;
+    found->options.skip_missing = data->skips_missing;
+    found->options.log = data->take_log;
     found->results = memory_new(data->series_count, sizeof *found->results, "the results", error);
     if (!found->results)
         return HST_OUT_OF_MEMORY;
-    hst_array series =
-        hst_array_matrix(data->values, NULL, HST_F64, data->series_count, data->length);
-    TRY(hst_estimate_run(&found->options, &series, found->results, NULL, error));
+    TRY(hst_estimate_run(&found->options, &data->values, found->results, NULL, error));
     compute_report(&run->where, hst_estimator_name(found->options.method),
-                   data->series_count * data->length, HST_F64);
+                   data->series_count * data->length, data->values.dtype);
     return HST_OK;
 }
 
@@ -73,7 +66,7 @@ static hst_status estimate_file(job *run, const word_list *operands, hst_error *
         return FAIL(error, HST_INVALID, "give the file to estimate from, or - for standard input");
     TRY(check_flags(run, operands->words[0], error));
     TRY(compute_open_cpu(&run->where, "estimate", error));
-    TRY(dataset_load(&run->found.data, operands->words[0], &run->how, run->take_log, error));
+    TRY(dataset_load(&run->found.data, operands->words[0], error));
     TRY(estimate_series(run, error));
     TRY(estimates_review(&run->found, error));
     if (run->plot)
@@ -86,24 +79,22 @@ static hst_status estimate_file(job *run, const word_list *operands, hst_error *
 
 hst_status command_estimate(char **words, hst_error *error)
 {
-    job run = {.missing = BY_FORMAT, .found.options.size = sizeof(hst_estimate_options)};
+    job run = {.found.data.gaps = GAPS_BY_FORMAT,
+               .found.options.size = sizeof(hst_estimate_options)};
     const flag flags[] = {
         {"--method", "whittle|whittle-noise|arfima|lw|elw|gph|sperio|dfa|rs|variogram",
          "the estimator (default: whittle)", .choice = &run.method},
         {"--increments", NULL, "estimate from the differences, as paths and prices need",
          .given = &run.found.options.increments},
-        {"--log", NULL, "take natural logarithms first", .given = &run.take_log},
         {"--bandwidth", "M", "frequencies for lw, elw (default: n^0.65), gph and sperio (n^0.5)",
          .count = &run.found.options.bandwidth},
         {"--ar", "P", "autoregressive terms for arfima, up to 8 (default: 0)",
          .index = &run.ar_order},
         {"--ma", "Q", "moving-average terms for arfima, up to 8 (default: 0)",
          .index = &run.ma_order},
-        {"--missing", "skip|propagate", "default: skip for CSV, propagate for NPY",
-         .choice = &run.missing},
         {"--plot", "FILE.svg", "draw what was fitted", .text = &run.plot},
         {"--json", NULL, "print JSON, not CSV", .given = &run.as_json},
-        READING_FLAGS(&run.how),
+        DATASET_FLAGS(&run.found.data),
         COMPUTE_FLAGS(&run.where),
     };
     const syntax rules = {
@@ -124,7 +115,6 @@ hst_status command_estimate(char **words, hst_error *error)
         status = estimate_file(&run, &operands, error);
     free(run.found.results);
     dataset_free(&run.found.data);
-    reading_free(&run.how);
     word_list_free(&operands);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "estimate.h"
 
+#include "matrix.h"
 #include "report.h"
 
 #include <stdio.h>
@@ -31,8 +32,7 @@ static hst_status draw(const estimates *found, int64_t series, drawing *parts, c
                        hst_error *error)
 {
     const hst_estimate_curve *curve = &parts->curve;
-    hst_array values = hst_array_matrix(dataset_series(&found->data, series), NULL, HST_F64, 1,
-                                        found->data.length);
+    hst_array values = matrix_block(&found->data.values, series, 1, 0, found->data.length);
     hst_estimate_result again;
     TRY(hst_estimate_run(&found->options, &values, &again, &parts->curve, error));
     write_title(found, series, parts->title);

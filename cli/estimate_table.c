@@ -62,8 +62,9 @@ static void put_coefficients(csv_writer *writer, const double *values, const dou
     }
 }
 
-static hst_status put_rows(const estimates *found, csv_writer *writer)
+static hst_status put_rows(const void *context, csv_writer *writer)
 {
+    const estimates *found = context;
     static const char *const names[] = {"column", "method", "n", "d", "hurst", "se", "noise"};
     const hst_estimate_options *options = &found->options;
     size_t left_out = options->method != HST_ESTIMATOR_WHITTLE_NOISE;
@@ -86,17 +87,10 @@ static hst_status put_rows(const estimates *found, csv_writer *writer)
         csv_put_text(writer, hst_series_status_name(result->status));
         TRY(csv_end_row(writer));
     }
-    return csv_flush(writer);
+    return HST_OK;
 }
 
 hst_status estimates_print_csv(const estimates *found, hst_error *error)
 {
-    output out = {0};
-    hst_status status = output_open(&out, NULL, error);
-    if (status == HST_OK)
-        status = put_rows(found, &(csv_writer){.out = &out, .error = error});
-    if (status == HST_OK)
-        status = output_commit(&out, error);
-    output_close(&out);
-    return status;
+    return csv_print(put_rows, found, error);
 }

@@ -1,7 +1,9 @@
 #include "matrix.h"
 
 #include "allocate.h"
+#include "report.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A transposition goes square by square, so that both sides stay in the cache. */
@@ -11,6 +13,41 @@ void *matrix_at(const hst_array *matrix, int64_t row, int64_t column)
 {
     int64_t index = row * matrix->strides[0] + column * matrix->strides[1];
     return (char *)matrix->data + matrix->offset + index * (int64_t)hst_dtype_size(matrix->dtype);
+}
+
+double value_at(const hst_array *matrix, int64_t row, int64_t column)
+{
+    return column < 0 ? NAN : value_get(matrix_at(matrix, row, column), matrix->dtype, 0);
+}
+
+void set_at(const hst_array *matrix, int64_t row, int64_t column, double value)
+{
+    value_set(matrix_at(matrix, row, column), matrix->dtype, 0, value);
+}
+
+int64_t first_present(const hst_array *matrix, int64_t row)
+{
+    int64_t column = 0;
+    while (column < matrix->shape[1] && isnan(value_at(matrix, row, column)))
+        column++;
+    return column;
+}
+
+hst_status matrix_new(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
+                      hst_error *error)
+{
+    void *values = memory_new(rows, (size_t)columns * hst_dtype_size(dtype), "the series", error);
+    *matrix = hst_array_matrix(values, NULL, dtype, rows, columns);
+    return values ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
+hst_status matrix_of_nan(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
+                         hst_error *error)
+{
+    TRY(matrix_new(dtype, rows, columns, matrix, error));
+    for (int64_t i = 0; i < rows * columns; i++)
+        value_set(matrix->data, dtype, i, NAN);
+    return HST_OK;
 }
 
 hst_array matrix_block(const hst_array *matrix, int64_t row, int64_t rows, int64_t column,

@@ -22,6 +22,19 @@ hst_array matrix_block(const hst_array *matrix, int64_t row, int64_t rows, int64
                        int64_t columns);
 hst_array matrix_transposed(const hst_array *matrix);
 
+/* A value of a matrix; NaN for a column under 0. */
+double value_at(const hst_array *matrix, int64_t row, int64_t column);
+void set_at(const hst_array *matrix, int64_t row, int64_t column, double value);
+
+/* The first column where a row is not NaN, or else the count of columns. */
+int64_t first_present(const hst_array *matrix, int64_t row);
+
+/* The caller frees `matrix->data`. */
+hst_status matrix_new(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
+                      hst_error *error);
+hst_status matrix_of_nan(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
+                         hst_error *error);
+
 /* Both have the same shape and type, and do not overlap. */
 void matrix_copy(const hst_array *to, const hst_array *from);
 

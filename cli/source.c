@@ -1,10 +1,12 @@
 #include "source.h"
 
 #include "allocate.h"
+#include "formats/number.h"
 #include "matrix.h"
 #include "report.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,6 +128,16 @@ hst_status source_finish(source *from, hst_error *error)
     return from->is_csv ? HST_OK : npy_reader_finish(&from->npy, error);
 }
 
+hst_status source_read_whole(source *from, hst_array *values, hst_error *error)
+{
+    const npy_header *layout = &from->layout;
+    if (npy_series_count(layout) == 0)
+        return FAIL(error, HST_INVALID, "%s has no series", from->in.name);
+    TRY(matrix_new(layout->dtype, npy_series_count(layout), npy_length(layout), values, error));
+    TRY(source_read(from, 0, 0, values, error));
+    return source_finish(from, error);
+}
+
 /* Appends the series' index on each axis but the last, counted from `base`, between two affixes. */
 static void append_index(const source *from, int64_t series, int base, const char *before,
                          const char *after, char text[SOURCE_TEXT_SIZE])
@@ -164,6 +176,31 @@ const char *source_place(const source *from, int64_t series, int64_t time,
     size_t used = strlen(text);
     snprintf(text + used, SOURCE_TEXT_SIZE - used, "%" PRId64 "]", time);
     return text;
+}
+
+hst_status source_check_log(const source *from, int64_t series, int64_t time, double value,
+                            hst_error *error)
+{
+    if (value > 0 || isnan(value))
+        return HST_OK;
+    char text[NUMBER_SIZE];
+    char place[SOURCE_TEXT_SIZE];
+    number_format(value, from->layout.dtype, text);
+    bool has_others = from->is_csv && from->csv.series_count > 1;
+    return FAIL(error, HST_INVALID, "%s, %s: cannot take the log of %s%s", from->in.name,
+                source_place(from, series, time, place), text,
+                has_others ? "; --column picks the columns to use" : "");
+}
+
+hst_status source_report_empty(const source *from, const name_list *empty, int64_t count,
+                               hst_error *error)
+{
+    if (empty->count > 0 && empty->count == count)
+        return FAIL(error, HST_INVALID, "%s has no values", from->in.name);
+    if (empty->count > 0)
+        notice("%s: no values in %" PRId64 " series (%s)", from->in.name, empty->count,
+               empty->text);
+    return HST_OK;
 }
 
 static const char *label_of(const void *csv, int64_t row)

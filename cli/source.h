@@ -5,6 +5,7 @@
 #include "formats/chart.h"
 #include "formats/npy.h"
 #include "formats/table.h"
+#include "name_list.h"
 
 enum { SOURCE_TEXT_SIZE = 256 };
 
@@ -27,10 +28,21 @@ hst_status source_read(source *from, int64_t first_series, int64_t first_time,
 /* Checks, after the last read, that nothing was left over or cut off. */
 hst_status source_finish(source *from, hst_error *error);
 
+/* Reads all of a source into a new matrix of its type. The caller frees `values->data`, which
+ * starts as NULL, on failure too. */
+hst_status source_read_whole(source *from, hst_array *values, hst_error *error);
+
 /* Both give `text` or text that `from` owns. A place is a line and a column, or an index. */
 const char *source_series_name(const source *from, int64_t series, char text[SOURCE_TEXT_SIZE]);
 const char *source_place(const source *from, int64_t series, int64_t time,
                          char text[SOURCE_TEXT_SIZE]);
+
+/* Refuses a value of 0 or less, by its place. */
+hst_status source_check_log(const source *from, int64_t series, int64_t time, double value,
+                            hst_error *error);
+/* Names those of `count` series that have no values. It is an error if that is all of them. */
+hst_status source_report_empty(const source *from, const name_list *empty, int64_t count,
+                               hst_error *error);
 
 /* An x axis whose positions are the rows, shown by their dates if they have any. */
 chart_axis source_time_axis(const source *from);

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NOTICES = 10 };
-
 static const char *const test_names[] = {[HST_UNITROOT_ADF] = "adf", [HST_UNITROOT_KPSS] = "kpss"};
 static const char *const fields[] = {"column", "test", "statistic", "p_value",
                                      "lags",   "nobs", "status"};
@@ -22,9 +20,7 @@ typedef struct job {
     int test;
     int regression; /* among n, c and ct */
     const char *lags;
-    bool take_log;
     bool as_json;
-    reading how;
     compute where;
     hst_unitroot_options options;
     dataset data;
@@ -58,7 +54,6 @@ static hst_status choose_options(job *run, hst_error *error)
         .size = sizeof run->options,
         .test = (hst_unitroot_test)run->test,
         .regression = regressions[run->regression],
-        .skip_missing = true,
     };
     if (run->lags)
         TRY(read_lags(run->lags, &run->options, error));
@@ -73,58 +68,32 @@ static hst_status test_series(job *run, hst_error *error)
     run->results = memory_new(data->series_count, sizeof *run->results, "the results", error);
     if (!run->results)
         return HST_OUT_OF_MEMORY;
-    /* The type tells the library how much of the variation is rounding. */
-    hst_dtype dtype = run->take_log ? HST_F64 : data->from.layout.dtype;
-    int64_t count = data->series_count * data->length;
-    for (int64_t i = 0; dtype == HST_F32 && i < count; i++)
-        memcpy((char *)data->values + i * (int64_t)sizeof(float), &(float){(float)data->values[i]},
-               sizeof(float));
-    hst_array series =
-        hst_array_matrix(data->values, NULL, dtype, data->series_count, data->length);
-    TRY(hst_unitroot_run(&run->options, &series, run->results, error));
-    compute_report(&run->where, test_names[run->test], count, dtype);
+    run->options.skip_missing = data->skips_missing;
+    run->options.log = data->take_log;
+    TRY(hst_unitroot_run(&run->options, &data->values, run->results, error));
+    compute_report(&run->where, test_names[run->test], data->series_count * data->length,
+                   data->values.dtype);
     return HST_OK;
 }
 
-static void explain(const job *run, int64_t series, hst_error *reason)
+static hst_series_status status_of(const void *context, int64_t series)
 {
-    char text[SOURCE_TEXT_SIZE];
-    const char *name = source_series_name(&run->data.from, series, text);
-    hst_series_status status = run->results[series].status;
-    if (status == HST_SERIES_TOO_SHORT)
+    const job *run = context;
+    return run->results[series].status;
+}
+
+static void explain(const void *context, int64_t series, const char *name, hst_error *reason)
+{
+    const job *run = context;
+    if (run->results[series].status == HST_SERIES_TOO_SHORT)
         error_set(reason, HST_INVALID, "'%s' is too short: it has %" PRId64 " value%s%s", name,
                   run->data.present[series], run->data.present[series] == 1 ? "" : "s",
                   run->options.lags > 0 ? "; lower --lags" : "");
-    else if (status == HST_SERIES_NOT_FINITE)
-        error_set(reason, HST_INVALID, "'%s' holds an infinite value", name);
     else
         error_set(reason, HST_INVALID,
                   "'%s' gives a degenerate regression: like a constant or a straight line, it has "
                   "no noise to test",
                   name);
-}
-
-/* Names the series that have no result. It is an error if none has one. */
-static hst_status tell_untested(const job *run, hst_error *error)
-{
-    int64_t tested = 0;
-    for (int64_t series = 0; series < run->data.series_count; series++)
-        tested += run->results[series].status == HST_SERIES_OK;
-    int64_t untested = 0;
-    for (int64_t series = 0; series < run->data.series_count; series++) {
-        /* The reader has named the empty ones. */
-        if (run->results[series].status == HST_SERIES_OK || run->data.present[series] == 0 ||
-            ++untested > MOST_NOTICES)
-            continue;
-        explain(run, series, error);
-        if (tested == 0)
-            return FAIL(error, HST_INVALID, "%s%s", error->message,
-                        run->data.series_count > 1 ? "; nor can any other series be tested" : "");
-        notice("%s", error->message);
-    }
-    if (untested > MOST_NOTICES)
-        notice("%" PRId64 " more series cannot be tested", untested - MOST_NOTICES);
-    return HST_OK;
 }
 
 /* The fields from "statistic" to "nobs". */
@@ -157,8 +126,9 @@ static void print_json(const job *run)
     json_close(&out, ']');
 }
 
-static hst_status put_rows(const job *run, csv_writer *writer)
+static hst_status put_rows(const void *context, csv_writer *writer)
 {
+    const job *run = context;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         csv_put_text(writer, fields[i]);
     TRY(csv_end_row(writer));
@@ -173,19 +143,7 @@ static hst_status put_rows(const job *run, csv_writer *writer)
         csv_put_text(writer, hst_series_status_name(run->results[series].status));
         TRY(csv_end_row(writer));
     }
-    return csv_flush(writer);
-}
-
-static hst_status print_csv(const job *run, hst_error *error)
-{
-    output out = {0};
-    hst_status status = output_open(&out, NULL, error);
-    if (status == HST_OK)
-        status = put_rows(run, &(csv_writer){.out = &out, .error = error});
-    if (status == HST_OK)
-        status = output_commit(&out, error);
-    output_close(&out);
-    return status;
+    return HST_OK;
 }
 
 static hst_status test_file(job *run, const word_list *operands, hst_error *error)
@@ -194,18 +152,18 @@ static hst_status test_file(job *run, const word_list *operands, hst_error *erro
         return FAIL(error, HST_INVALID, "give the file to test, or - for standard input");
     TRY(choose_options(run, error));
     TRY(compute_open_cpu(&run->where, "unitroot", error));
-    TRY(dataset_load(&run->data, operands->words[0], &run->how, run->take_log, error));
+    TRY(dataset_load(&run->data, operands->words[0], error));
     TRY(test_series(run, error));
-    TRY(tell_untested(run, error));
+    TRY(dataset_tell_failures(&run->data, &(outcomes){run, "a result", status_of, explain}, error));
     if (!run->as_json)
-        return print_csv(run, error);
+        return csv_print(put_rows, run, error);
     print_json(run);
     return HST_OK;
 }
 
 hst_status command_unitroot(char **words, hst_error *error)
 {
-    job run = {.regression = 1};
+    job run = {.regression = 1, .data.gaps = GAPS_BY_FORMAT};
     const flag flags[] = {
         {"--test", "adf|kpss", "adf (default) supposes a unit root, and kpss stationarity",
          .choice = &run.test},
@@ -213,9 +171,8 @@ hst_status command_unitroot(char **words, hst_error *error)
          .choice = &run.regression},
         {"--lags", "N|aic|bic|tstat", "a number, or adf's rule (default: aic; kpss has its own)",
          .text = &run.lags},
-        {"--log", NULL, "take natural logarithms first", .given = &run.take_log},
         {"--json", NULL, "print JSON, not CSV", .given = &run.as_json},
-        READING_FLAGS(&run.how),
+        DATASET_FLAGS(&run.data),
         COMPUTE_FLAGS(&run.where),
     };
     const syntax rules = {
@@ -236,7 +193,6 @@ hst_status command_unitroot(char **words, hst_error *error)
         status = test_file(&run, &operands, error);
     free(run.results);
     dataset_free(&run.data);
-    reading_free(&run.how);
     word_list_free(&operands);
     return status;
 }

@@ -29,7 +29,7 @@ class Options(Structure):
     _fields_ = (
         ("size", c_size_t),
         ("method", c_int),
-        ("flags", c_bool * 2),
+        ("flags", c_bool * 3),
         ("bandwidth", c_int64),
         ("orders", c_int32 * 2),
     )

@@ -1,33 +1,17 @@
 #include "diff/faults.h"
 
-#include "formats/number.h"
 #include "matrix.h"
 #include "report.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-void name_list_add(name_list *list, const char *name)
-{
-    size_t used = strlen(list->text);
-    if (list->count <= NAMES_LISTED)
-        snprintf(list->text + used, sizeof list->text - used, "%s%.100s", list->count ? ", " : "",
-                 list->count < NAMES_LISTED ? name : "...");
-    list->count++;
-}
 
 hst_status check_value(const source *from, int64_t series, int64_t time, double value,
                        const hst_diff_options *options, hst_error *error)
 {
     char place[SOURCE_TEXT_SIZE];
-    if (options->log && value <= 0) {
-        char text[NUMBER_SIZE];
-        number_format(value, from->layout.dtype, text);
-        return FAIL(error, HST_INVALID, "%s, %s: cannot take the log of %s", from->in.name,
-                    source_place(from, series, time, place), text);
-    }
+    if (options->log)
+        TRY(source_check_log(from, series, time, value, error));
     if (options->missing == HST_MISSING_ERROR && isnan(value))
         return FAIL(error, HST_INVALID, "%s, %s: the value is missing, and --missing is error",
                     from->in.name, source_place(from, series, time, place));
@@ -73,8 +57,9 @@ void yield_count(series_yield *yield, hst_missing rule, const hst_array *values,
     const void *out = matrix_at(results, row, 0);
     for (int64_t time = 0; time < values->shape[1] && !yield->has_result; time++) {
         bool is_filled = rule == HST_MISSING_FFILL && yield->steps > 0;
-        yield->steps += rule == HST_MISSING_PROPAGATE || is_filled ||
-                        !isnan(value_get(in, values->dtype, time));
+        bool is_present = !isnan(value_get(in, values->dtype, time));
+        yield->has_value |= is_present;
+        yield->steps += rule == HST_MISSING_PROPAGATE || is_filled || is_present;
         yield->has_result = !isnan(value_get(out, results->dtype, time));
     }
 }
@@ -84,6 +69,10 @@ void barren_note(barren_series *barren, const diff_job *job, int64_t series, ser
     char name[SOURCE_TEXT_SIZE];
     if (yield.has_result)
         return;
+    if (!yield.has_value) {
+        name_list_add(&barren->empty, job_name(job, series, name));
+        return;
+    }
     if (barren->names.count == 0 || yield.steps > barren->most_steps) {
         barren->fullest = series;
         barren->most_steps = yield.steps;
@@ -94,12 +83,11 @@ void barren_note(barren_series *barren, const diff_job *job, int64_t series, ser
 hst_status barren_report(const barren_series *barren, const diff_job *job, int64_t tried,
                          hst_error *error)
 {
+    if (barren->names.count > 0 && barren->names.count + barren->empty.count == tried)
+        TRY(check_length(job, barren->fullest, barren->most_steps, error));
+    TRY(source_report_empty(&job->from, &barren->empty, tried, error));
     if (barren->names.count == 0)
         return HST_OK;
-    if (barren->names.count == tried && barren->most_steps == 0)
-        return FAIL(error, HST_INVALID, "%s has no values", job->from.in.name);
-    if (barren->names.count == tried)
-        TRY(check_length(job, barren->fullest, barren->most_steps, error));
     int64_t window = 0;
     TRY(job_window(job, barren->fullest, &window, error));
     bool all_short = barren->most_steps < (has_warmup(job, barren->fullest) ? window : 1);

@@ -4,16 +4,6 @@
 
 #include "diff/job.h"
 
-enum { NAMES_LISTED = 10 };
-
-/* The first few of many names. Start from zero. */
-typedef struct name_list {
-    int64_t count;
-    char text[NAMES_LISTED * 104];
-} name_list;
-
-void name_list_add(name_list *list, const char *name);
-
 /* Refuses a value that the options' log or rule for missing values does not take. */
 hst_status check_value(const source *from, int64_t series, int64_t time, double value,
                        const hst_diff_options *options, hst_error *error);
@@ -28,13 +18,15 @@ hst_status check_length(const diff_job *job, int64_t series, int64_t length, hst
 
 /* What one series has given so far. Start from zero. */
 typedef struct series_yield {
+    bool has_value;
     bool has_result;
     int64_t steps; /* counted only until it has one */
 } series_yield;
 
 /* The series that gave no result at all. Start from zero. */
 typedef struct barren_series {
-    name_list names;
+    name_list empty;
+    name_list names; /* of those that have values */
     int64_t fullest; /* the one with the most steps */
     int64_t most_steps;
 } barren_series;

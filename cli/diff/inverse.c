@@ -169,11 +169,7 @@ static hst_status report_lost(const diff_job *job, const hst_array *differences,
         if (has_lost || !has_difference)
             name_list_add(has_lost ? &lost : &empty, job_name(job, series, name));
     }
-    if (empty.count == tried)
-        return FAIL(error, HST_INVALID, "%s has no values", job->from.in.name);
-    if (empty.count > 0)
-        notice("%s: nothing to invert in %" PRId64 " series (%s)", job->from.in.name, empty.count,
-               empty.text);
+    TRY(source_report_empty(&job->from, &empty, tried, error));
     if (lost.count > 0)
         notice("%s: levels are lost in %" PRId64
                " series (%s), after a value that is missing or too "

@@ -3,7 +3,7 @@
 #define HURSTLE_CLI_DIFF_JOB_H
 
 #include "compute.h"
-#include "diff/values.h"
+#include "matrix.h"
 #include "sink.h"
 #include "source.h"
 

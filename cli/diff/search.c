@@ -53,14 +53,17 @@ static hst_status count_rows(diff_job *job, int64_t length, hst_error *error)
     return HST_OK;
 }
 
-/* Differencing by 0 takes the log and fills the gaps as the job itself will. */
+/* Differencing by 0 fills the gaps as the job itself will. The search takes the log, since it must
+ * know the rounding that the levels had. */
 static hst_status prepare(const diff_job *job, const hst_array *levels, const hst_array *prepared,
                           hst_error *error)
 {
-    const hst_diff_options options = {.size = sizeof options,
-                                      .dtype = levels->dtype,
-                                      .missing = job->options.missing,
-                                      .log = job->options.log};
+    const hst_diff_options options = {
+        .size = sizeof options, .dtype = levels->dtype, .missing = job->options.missing};
+    for (int64_t series = 0; series < job->count; series++)
+        for (int64_t row = 0; row < job->found.rows; row++)
+            TRY(check_value(&job->from, job_source_series(job, series), row,
+                            value_at(levels, series, row), &job->options, error));
     hst_device *cpu = NULL;
     hst_diff *plan = NULL;
     TRY(hst_device_open("cpu", &cpu, error));
@@ -68,7 +71,7 @@ static hst_status prepare(const diff_job *job, const hst_array *levels, const hs
     hst_array searched = matrix_block(levels, 0, job->count, 0, job->found.rows);
     hst_status status = hst_diff_run(plan, &searched, prepared, NULL, error);
     hst_diff_free(plan);
-    return place_refusal(job, status, &searched, 0, 0, error);
+    return status;
 }
 
 static hst_status find(diff_job *job, const hst_array *prepared, hst_error *error)
@@ -78,6 +81,7 @@ static hst_status find(diff_job *job, const hst_array *prepared, hst_error *erro
         .criterion = (hst_criterion)job->criterion,
         .window = job->options.window,
         .skip_missing = job->options.missing != HST_MISSING_PROPAGATE,
+        .log = job->options.log,
     };
     search *found = &job->found;
     int64_t plotted = job->plot_path ? lesser(job->count, MOST_PLOTTED) : 0;

@@ -32,9 +32,11 @@ const char *search_status(const diff_job *job, int64_t series)
 /* One line for each way of failing, as a notice or, if no series has an order, as the error. */
 static hst_status report_failures(const diff_job *job, bool is_fatal, hst_error *error)
 {
-    static const char *const advice[] = {
+    bool has_gaps = job->options.missing == HST_MISSING_PROPAGATE;
+    const char *const advice[] = {
         [HST_SERIES_TOO_SHORT] = "; under 50 rows are left after the --window",
-        [HST_SERIES_NOT_FINITE] = "; --missing skip passes over those that are missing",
+        [HST_SERIES_NOT_FINITE] = has_gaps ? "; --missing skip passes over those that are missing"
+                                           : "; a value is infinite",
         [HST_SERIES_DEGENERATE] =
             "; there is no noise to test, as in a constant or a straight line",
         [HST_SERIES_NEVER_STATIONARY] = ", at any d up to 2; try --log, or another --criterion",

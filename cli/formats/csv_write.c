@@ -88,3 +88,19 @@ hst_status csv_end_row(csv_writer *writer)
     writer->row_has_text = false;
     return writer->status;
 }
+
+hst_status csv_print(hst_status (*put_rows)(const void *context, csv_writer *writer),
+                     const void *context, hst_error *error)
+{
+    output out = {0};
+    csv_writer writer = {.out = &out, .error = error};
+    hst_status status = output_open(&out, NULL, error);
+    if (status == HST_OK)
+        status = put_rows(context, &writer);
+    if (status == HST_OK)
+        status = csv_flush(&writer);
+    if (status == HST_OK)
+        status = output_commit(&out, error);
+    output_close(&out);
+    return status;
+}

@@ -22,4 +22,8 @@ void csv_put_number(csv_writer *writer, double value, hst_dtype dtype);
 hst_status csv_end_row(csv_writer *writer);
 hst_status csv_flush(csv_writer *writer);
 
+/* Writes to standard output the rows that `put_rows` makes. */
+hst_status csv_print(hst_status (*put_rows)(const void *context, csv_writer *writer),
+                     const void *context, hst_error *error);
+
 #endif

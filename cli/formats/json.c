@@ -1,62 +1,75 @@
 #include "formats/json.h"
 
 #include "formats/number.h"
+#include "formats/utf8.h"
 
 #include <math.h>
-#include <stdio.h>
 
-static void put_string(const char *text)
+static FILE *file_of(const json *out)
 {
-    putchar('"');
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\')
-            printf("\\%c", *text);
-        else if ((unsigned char)*text < ' ')
-            printf("\\u%04x", *text);
-        else
-            putchar(*text);
-    }
-    putchar('"');
+    return out->file ? out->file : stdout;
 }
 
-static void begin_value(json *out, const char *key)
+/* A byte that is not UTF-8 is written as the character of its number, so that the JSON is valid. */
+static void put_string(FILE *file, const char *text)
 {
+    fputc('"', file);
+    for (int size = 0; *text; text += size) {
+        int32_t code = utf8_decode(text, &size);
+        if (code == '"' || code == '\\')
+            fprintf(file, "\\%c", *text);
+        else if (code < ' ')
+            fprintf(file, "\\u%04x", (unsigned char)*text);
+        else
+            fwrite(text, 1, (size_t)size, file);
+    }
+    fputc('"', file);
+}
+
+static bool is_in_lines(const json *out)
+{
+    return out->depth > 0 && out->depth <= 1 + out->inner_lines;
+}
+
+static FILE *begin_value(json *out, const char *key)
+{
+    FILE *file = file_of(out);
     if (out->needs_comma)
-        fputs(out->depth == 1 ? "," : ", ", stdout);
-    if (out->depth == 1)
-        fputs("\n  ", stdout);
+        fputs(is_in_lines(out) ? "," : ", ", file);
+    if (is_in_lines(out))
+        fprintf(file, "\n%*s", 2 * out->depth, "");
     if (key) {
-        put_string(key);
-        fputs(": ", stdout);
+        put_string(file, key);
+        fputs(": ", file);
     }
     out->needs_comma = true;
+    return file;
 }
 
 void json_open(json *out, const char *key, char bracket)
 {
-    begin_value(out, key);
-    putchar(bracket);
+    fputc(bracket, begin_value(out, key));
     out->depth++;
     out->needs_comma = false;
 }
 
 void json_close(json *out, char bracket)
 {
+    FILE *file = file_of(out);
+    if (is_in_lines(out))
+        fprintf(file, "\n%*s", 2 * (out->depth - 1), "");
     out->depth--;
     out->needs_comma = true;
-    if (out->depth == 0)
-        printf("\n%c\n", bracket);
-    else
-        putchar(bracket);
+    fprintf(file, "%c%s", bracket, out->depth == 0 ? "\n" : "");
 }
 
 void json_text(json *out, const char *key, const char *text)
 {
-    begin_value(out, key);
+    FILE *file = begin_value(out, key);
     if (text)
-        put_string(text);
+        put_string(file, text);
     else
-        fputs("null", stdout);
+        fputs("null", file);
 }
 
 void json_number(json *out, const char *key, double number)
@@ -64,12 +77,10 @@ void json_number(json *out, const char *key, double number)
     char text[NUMBER_SIZE] = "null";
     if (isfinite(number))
         number_format(number, HST_F64, text);
-    begin_value(out, key);
-    fputs(text, stdout);
+    fputs(text, begin_value(out, key));
 }
 
 void json_bool(json *out, const char *key, bool value)
 {
-    begin_value(out, key);
-    fputs(value ? "true" : "false", stdout);
+    fputs(value ? "true" : "false", begin_value(out, key));
 }

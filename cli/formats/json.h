@@ -1,11 +1,14 @@
-/* JSON on standard output, with each member of the outermost array on a line of its own. */
+/* Writes JSON, with each member of the outermost value on a line of its own. */
 #ifndef HURSTLE_CLI_FORMATS_JSON_H
 #define HURSTLE_CLI_FORMATS_JSON_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
-/* Start from zero. */
+/* Start from zero, but for the first two members. */
 typedef struct json {
+    FILE *file;      /* NULL is standard output */
+    int inner_lines; /* how many levels further in have a line for each member too */
     int depth;
     bool needs_comma;
 } json;

@@ -34,6 +34,7 @@ typedef struct hst_estimate_options {
     hst_estimator method;
     bool increments;   /* estimate from the differences of the values, as paths and prices need */
     bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
+    bool log;          /* take natural logarithms first; a value of 0 or less is not finite */
     int64_t bandwidth; /* frequencies, from 3. 0 is n^0.65 for LW and ELW, and n^0.5 for GPH and
                           Sperio; other methods take none */
     int32_t ar_order;  /* ARFIMA's p and q, up to HST_ESTIMATE_MAX_ORDER */
@@ -44,7 +45,7 @@ typedef struct hst_estimate_options {
 typedef struct hst_estimate_result {
     hst_series_status status;
     bool at_bound;     /* d is at an end of the range that the method searches */
-    bool path_warning; /* local Whittle puts d over 1/2, as for a path that needs `increments` */
+    bool path_warning; /* the series looks like a path, which needs `increments` */
     int64_t n;         /* values used, after skipping and differencing */
     double d;
     double hurst; /* d + 1/2, or NaN outside (0, 1) */

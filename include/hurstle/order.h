@@ -26,6 +26,7 @@ typedef struct hst_order_options {
     hst_criterion criterion;
     int64_t window;    /* weights, the same for every d; 0 is min(n / 4, 500) for n values */
     bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
+    bool log;          /* take natural logarithms first; a value of 0 or less is not finite */
 } hst_order_options;
 
 /* `d`, `window` and `whole_first` are the members of hst_diff_options that give the result. Unless

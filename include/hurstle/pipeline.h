@@ -93,7 +93,8 @@ typedef enum hst_history {
 } hst_history;
 
 /* Adds differencing along the last axis of an item of one array. Carried history starts afresh with
- * each run, and with each batch of a simulation. `log` and `missing` must be left at zero. */
+ * each run, and with each batch of a simulation. With `log`, or a `missing` other than the default,
+ * each item passes through the host. */
 HST_API hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options *options,
                                          hst_history history, hst_error *error);
 

@@ -34,6 +34,7 @@ typedef struct hst_unitroot_options {
     int64_t lags;      /* the fixed number, or the most that a rule may choose. Then 0 is
    12 (n / 100)^(1/4), rounded up, for ADF, and n - 1 for KPSS */
     bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
+    bool log;          /* take natural logarithms first; a value of 0 or less is not finite */
 } hst_unitroot_options;
 
 typedef struct hst_unitroot_result {

@@ -1,5 +1,7 @@
 /* Differencing as a step. To carry history it joins the last window - 1 values of each row to the
- * front of the next item's, on the device, and asks the plan for the new results alone. */
+ * front of the next item's, on the device, and asks the plan for the new results alone. With
+ * the log or a rule for gaps, which are applied on the host, a streaming filter keeps the history.
+ */
 #include "base/error.h"
 #include "base/size.h"
 #include "device/array.h"
@@ -16,6 +18,8 @@ typedef struct diff_step {
     int64_t window;
     bool is_expanding;
     bool is_partial;
+    bool uses_filter;
+    hst_diff_filter *filter;
     hst_cargo joined; /* the latest item behind its history */
     int64_t seen;     /* values in each series so far */
 } diff_step;
@@ -92,6 +96,18 @@ static hst_status carry(diff_step *step, const hst_array *rows, const hst_array 
     return hst_diff_run(step->plan, &joined.arrays[0], results, stream, error);
 }
 
+static hst_status push(diff_step *step, const hst_array *rows, const hst_array *results,
+                       hst_stream *stream, hst_error *error)
+{
+    if (step->seen == 0) {
+        hst_diff_filter_free(step->filter);
+        HST_TRY(hst_diff_filter_create(step->plan, rows->shape[0], &step->filter, error));
+    }
+    step->seen += rows->shape[1];
+    HST_TRY(hst_stream_wait(stream, error));
+    return hst_diff_filter_push(step->filter, rows, results, error);
+}
+
 static hst_status launch(hst_step *base, int lane, const hst_cargo *in, hst_cargo *out,
                          hst_stream *stream, hst_error *error)
 {
@@ -105,13 +121,14 @@ static hst_status launch(hst_step *base, int lane, const hst_cargo *in, hst_carg
         return hst_diff_run(step->plan, &rows, &results, stream, error);
     if (in->restarts)
         step->seen = 0;
-    return carry(step, &rows, &results, stream, error);
+    return (step->uses_filter ? push : carry)(step, &rows, &results, stream, error);
 }
 
 static void free_step(hst_step *base)
 {
     diff_step *step = (diff_step *)base;
     hst_cargo_release(&step->joined);
+    hst_diff_filter_free(step->filter);
     hst_diff_free(step->plan);
     free(step);
 }
@@ -138,10 +155,6 @@ hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options 
     HST_TRY(hst_options_read(options, &own, sizeof own, "hst_diff_options", error));
     if ((unsigned)history > HST_HISTORY_NONE)
         return HST_FAIL(error, HST_INVALID, "history %d is not an hst_history", (int)history);
-    if (own.log || own.missing != HST_MISSING_PROPAGATE)
-        return HST_FAIL(error, HST_UNSUPPORTED,
-                        "a pipeline's differencing takes no log and propagates missing values; "
-                        "use a stage before it, or hst_diff_filter_push");
     HST_TRY(check_item(pipeline, own.dtype, error));
     const hst_ports *ports = hst_pipeline_ports(pipeline, pipeline->step_count);
     own.size = sizeof own;
@@ -157,6 +170,7 @@ hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options 
         .device = pipeline->device,
         .is_expanding = own.expanding,
         .is_partial = own.expanding || own.warmup == HST_WARMUP_PARTIAL,
+        .uses_filter = own.log || own.missing != HST_MISSING_PROPAGATE,
     };
     hst_status status = hst_diff_window(&own, &step->window, error);
     if (status == HST_OK)

@@ -11,6 +11,7 @@ COMMANDS = [
     "simulate",
     "diff",
     "estimate",
+    "unitroot",
     "compile",
     "run",
     "verify",

@@ -134,7 +134,8 @@ def test_errors_in_the_values_name_their_place():
 def test_series_without_results_are_named_and_do_not_stop_the_rest():
     result = run("diff - --d 1", input="t,full,none,one\n1,1,,\n2,3,,5\n")
     assert result.stdout == b"t,full,none,one\n1,,,\n2,2,,\n"
-    assert "2 series (none, one): too few values" in result.stderr
+    assert "no values in 1 series (none)" in result.stderr
+    assert "1 series (one): too few values" in result.stderr
     result = run("diff - --d 1 --missing propagate", input="x\n1\nNA\n3\n")
     assert "--missing skip" in result.stderr
 

@@ -65,6 +65,15 @@ def test_a_rough_path_is_warned_of_though_no_bound_is_hit():
     assert estimate(path, "--increments")[0]["hurst"] == pytest.approx(0.1, abs=0.03)
 
 
+def test_nearly_every_rough_path_is_warned_of_and_little_noise_is():
+    def share(series):
+        return field(estimate(series), "path_warning").mean()
+
+    assert share(fgn(0.1, 1024, 400).cumsum(axis=1)) > 0.97
+    for hurst, most in [(0.1, 0), (0.5, 0), (0.7, 0.005), (0.8, 0.02), (0.9, 0.06)]:
+        assert share(fgn(hurst, 1024, 400)) <= most
+
+
 @pytest.mark.parametrize("method", ["whittle", "gph", "variogram"])
 def test_the_warning_is_local_whittle_over_a_half(method):
     series = fgn(0.98, 300, 100)
@@ -160,5 +169,6 @@ def test_every_public_file():
     (brent,) = json.loads(
         run("estimate", DATA / "eia_brent_daily.csv", "--log --increments --json").stdout
     )
+    assert run("estimate", DATA / "nile_minima.csv").stderr == ""
     assert brent["hurst"] == pytest.approx(0.5, abs=0.02)
     refused("estimate", DATA / "eia_wti_daily.csv", "--log", saying=["2020-04-20", "-36.98"])

@@ -1,4 +1,5 @@
 #include "dataset.h"
+#include "matrix.h"
 #include "support/check.h"
 
 #include <math.h>
@@ -10,11 +11,11 @@
 static hst_status load(dataset *data, const void *bytes, size_t size, bool take_log)
 {
     static char path[64];
-    static const reading how = {0};
+    *data = (dataset){.take_log = take_log, .gaps = GAPS_BY_FORMAT};
     int descriptor = memfd_create("table", 0);
     assert_int_equal(write(descriptor, bytes, size), size);
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    hst_status status = dataset_load(data, path, &how, take_log, &test_error);
+    hst_status status = dataset_load(data, path, &test_error);
     close(descriptor);
     return status;
 }
@@ -83,16 +84,15 @@ static void whole_series_are_loaded_with_their_gaps(void **state)
     dataset data;
     assert_ok(load(&data, text, strlen(text), false));
     assert_memory_equal(data.present, ((int64_t[]){2, 0, 3}), 3 * sizeof(int64_t));
-    assert_true(isnan(data.values[0]) && data.values[1] == 4 && dataset_series(&data, 2)[2] == -3);
-    dataset_close_gaps(&data);
-    assert_true(data.values[0] == 4 && data.values[1] == 8 && isnan(data.values[2]));
+    assert_true(isnan(value_at(&data.values, 0, 0)));
+    assert_true(value_at(&data.values, 0, 1) == 4 && value_at(&data.values, 2, 2) == -3);
     dataset_free(&data);
     assert_int_equal(load(&data, text, strlen(text), true), HST_INVALID);
     assert_non_null(strstr(test_error.message, "line 4 (3), column 'c'"));
     dataset_free(&data);
 }
 
-static void single_precision_in_fortran_order_is_widened(void **state)
+static void single_precision_in_fortran_order_stays_single(void **state)
 {
     (void)state;
     const float values[] = {1, 4, 2, 5, 3, 6};
@@ -102,8 +102,9 @@ static void single_precision_in_fortran_order_is_widened(void **state)
     memcpy(file + 128, values, sizeof values);
     dataset data;
     assert_ok(load(&data, file, sizeof file, true));
+    assert_int_equal(data.values.dtype, HST_F32);
     for (int i = 0; i < 6; i++)
-        assert_true(data.values[i] == log(i + 1));
+        assert_true(value_at(&data.values, i / 3, i % 3) == i + 1);
     dataset_free(&data);
 }
 
@@ -114,7 +115,7 @@ int main(void)
         cmocka_unit_test(a_time_is_on_the_files_clock_unless_it_has_a_zone),
         cmocka_unit_test(a_date_among_ambiguous_ones_is_refused),
         cmocka_unit_test(whole_series_are_loaded_with_their_gaps),
-        cmocka_unit_test(single_precision_in_fortran_order_is_widened),
+        cmocka_unit_test(single_precision_in_fortran_order_stays_single),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -191,6 +191,44 @@ static void history_of_a_host_source_starts_afresh_with_each_run(void **state)
     assert_int_equal(found.time, 1 + 2 + 3 + 4 + 5);
 }
 
+static void the_log_and_the_rules_for_gaps_are_those_of_whole_series(void **state)
+{
+    (void)state;
+    collected prices = whole_paths(HST_F64);
+    for (int row = 0; row < PATHS; row++)
+        for (int time = 0; time < LENGTH; time++)
+            prices.values[row][time] = time % (50 + row) == 3 ? NAN : exp(prices.values[row][time]);
+    prices.row = PATHS;
+    hst_diff_options options = {.size = sizeof options, .d = 0.4, .window = 40, .log = true};
+    const hst_missing rules[] = {HST_MISSING_PROPAGATE, HST_MISSING_SKIP, HST_MISSING_FFILL};
+    for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) {
+        options.missing = rules[i];
+        collected expected;
+        hst_array in = hst_array_matrix(prices.values, NULL, HST_F64, PATHS, LENGTH);
+        hst_array out = hst_array_matrix(expected.values, NULL, HST_F64, PATHS, LENGTH);
+        hst_diff *plan = NULL;
+        assert_ok(hst_diff_create(device, &options, &plan, &test_error));
+        assert_ok(hst_diff_run(plan, &in, &out, NULL, &test_error));
+        hst_diff_free(plan);
+        assert_true(isfinite(expected.values[0][50]));
+        HST_SCOPED(pipeline) pipeline = differencing_pieces(&prices, &options);
+        for (int run = 0; run < 2; run++) {
+            collected found = run_and_collect(pipeline);
+            for (int at = 0; at < PATHS * LENGTH; at++) {
+                double value = found.values[at / LENGTH][at % LENGTH];
+                if (isnan(expected.values[at / LENGTH][at % LENGTH]))
+                    assert_true(isnan(value));
+                else
+                    assert_near(value, expected.values[at / LENGTH][at % LENGTH], 1e-13);
+            }
+        }
+    }
+    prices.values[2][100] = -1;
+    HST_SCOPED(pipeline) pipeline = differencing_pieces(&prices, &options);
+    assert_fails(hst_pipeline_run(pipeline, collect, &(collected){.row = 0}, &test_error),
+                 HST_INVALID, "item 13: the input, index [2, 100]: cannot take the log of -1");
+}
+
 static void an_expanding_window_refuses_more_than_it_was_planned_for(void **state)
 {
     (void)state;
@@ -232,10 +270,6 @@ static void mismatches_are_refused_at_once(void **state)
     assert_fails(hst_pipeline_add_diff(pipeline, &options, (hst_history)2, e), HST_INVALID,
                  "history 2");
     options.window = 40;
-    options.missing = HST_MISSING_SKIP;
-    assert_fails(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_CARRIED, e), HST_UNSUPPORTED,
-                 "propagates missing values");
-    options.missing = HST_MISSING_PROPAGATE;
     assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_CARRIED, e));
     assert_fails(hst_pipeline_feed_back(pipeline, 1, 2, 0, e), HST_INVALID, "carries history");
 
@@ -256,6 +290,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(history_is_carried_on_the_device),
         cmocka_unit_test(items_may_be_whole_series_and_go_round),
         cmocka_unit_test(history_of_a_host_source_starts_afresh_with_each_run),
+        cmocka_unit_test(the_log_and_the_rules_for_gaps_are_those_of_whole_series),
         cmocka_unit_test(an_expanding_window_refuses_more_than_it_was_planned_for),
         cmocka_unit_test(a_simulation_need_not_end),
         cmocka_unit_test(mismatches_are_refused_at_once),

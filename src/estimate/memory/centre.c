@@ -1,7 +1,7 @@
 #include "estimate/memory/centre.h"
 
 #include "base/size.h"
-#include "numeric/rows.h"
+#include "estimate/unitroot/sample.h"
 
 #include <float.h>
 #include <math.h>
@@ -24,28 +24,11 @@ static void subtract(double *values, int64_t count, double amount)
         values[i] -= amount;
 }
 
-static int64_t read_row(const hst_array *rows, int64_t row, bool skip_missing, double *to)
-{
-    int64_t length = rows->shape[1];
-    int64_t stride = rows->strides[1];
-    const void *first = length > 0 ? hst_rows_address(rows, row) : NULL;
-    for (int64_t i = 0; i < length; i++)
-        to[i] = rows->dtype == HST_F32 ? ((const float *)first)[i * stride]
-                                       : ((const double *)first)[i * stride];
-    if (!skip_missing)
-        return length;
-    int64_t kept = 0;
-    for (int64_t i = 0; i < length; i++)
-        if (!isnan(to[i]))
-            to[kept++] = to[i];
-    return kept;
-}
-
 hst_centred hst_centre(const hst_prepared *sample, const hst_array *rows, int64_t row)
 {
     const hst_estimate_options *options = &sample->options;
     double *to = sample->values;
-    int64_t kept = read_row(rows, row, options->skip_missing, to);
+    int64_t kept = hst_sample_copy(rows, row, options->skip_missing, options->log, to);
     hst_centred centred = {.length = hst_max(0, kept - options->increments), .unit = 1};
 
     double largest = largest_magnitude(to, kept);
@@ -68,8 +51,7 @@ hst_centred hst_centre(const hst_prepared *sample, const hst_array *rows, int64_
     /* The first value comes off first, so that a large offset adds no rounding to the mean. */
     subtract(to, centred.length, to[0]);
     subtract(to, centred.length, sample->sums->sum(to, centred.length) / (double)centred.length);
-    /* The most that rounding moves the values of a constant, or the steps of a line. */
-    double rounding = 2 * (rows->dtype == HST_F32 ? FLT_EPSILON : DBL_EPSILON);
+    double rounding = hst_sample_rounding(rows->dtype, options->log, 1, centred.unit);
     if (largest_magnitude(to, centred.length) <= rounding)
         centred.status = HST_SERIES_DEGENERATE;
     return centred;

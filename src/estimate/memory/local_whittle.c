@@ -42,13 +42,6 @@ double hst_local_whittle(const double *power, const double *logs, int64_t count,
     return hst_minimise_from(&search, 0.25, 0.25).x;
 }
 
-void hst_local_whittle_slope_at_half(int64_t count, double *weights)
-{
-    hst_centred_logs(count, 1, weights);
-    for (int64_t j = 0; j < count; j++)
-        weights[j] *= (double)(j + 1);
-}
-
 /* The logarithms of the frequencies, then room for a curve. */
 static hst_status create(const hst_prepared *sample, void **tables, hst_error *error)
 {

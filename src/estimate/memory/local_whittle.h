@@ -14,7 +14,4 @@ void hst_centred_logs(int64_t count, double first, double *logs);
 double hst_local_whittle(const double *power, const double *logs, int64_t count, double lower,
                          double upper);
 
-/* Weights whose sum against a periodogram is negative exactly when the estimate is over 1/2. */
-void hst_local_whittle_slope_at_half(int64_t count, double *weights);
-
 #endif

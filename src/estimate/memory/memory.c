@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "estimate/memory/centre.h"
-#include "estimate/memory/local_whittle.h"
 #include "estimate/memory/method.h"
+#include "estimate/memory/path_test.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,8 +19,7 @@ struct hst_memory {
     hst_prepared sample;
     /* The rest is for the sample's length, which is 0 until all of it is made. */
     int64_t powers;
-    int64_t path_frequencies;
-    double *path_weights;
+    hst_path_test path_test;
     void *tables;
 };
 
@@ -47,10 +46,10 @@ static void drop_tables(hst_memory *memory)
         free(memory->tables);
     hst_fourier_free(&memory->sample.fourier);
     free(memory->sample.power);
-    free(memory->path_weights);
+    free(memory->path_test.weights);
     memory->tables = NULL;
     memory->sample.power = NULL;
-    memory->path_weights = NULL;
+    memory->path_test.weights = NULL;
     memory->sample.length = 0;
 }
 
@@ -78,13 +77,11 @@ static hst_status make_tables(hst_memory *memory, int64_t length, hst_error *err
     hst_prepared *sample = &memory->sample;
     sample->length = length;
     sample->frequencies = count_frequencies(memory, length);
-    memory->path_frequencies = (int64_t)pow((double)length, hst_method_lw.bandwidth_power);
-    memory->powers = hst_max(sample->frequencies, memory->path_frequencies);
+    HST_TRY(hst_path_test_create(length, &memory->path_test, error));
+    memory->powers = hst_max(sample->frequencies, memory->path_test.frequencies);
     sample->power = hst_allocate(memory->powers, sizeof(double));
-    memory->path_weights = hst_allocate(memory->path_frequencies, sizeof(double));
-    if (!sample->power || !memory->path_weights)
+    if (!sample->power)
         return HST_FAIL_MEMORY(error, "a periodogram");
-    hst_local_whittle_slope_at_half(memory->path_frequencies, memory->path_weights);
     int64_t last_term = hst_min(memory->powers + 1, length / 2);
     HST_TRY(hst_fourier_create(length, last_term + 1, &sample->fourier, error));
     return memory->method->create ? memory->method->create(sample, &memory->tables, error) : HST_OK;
@@ -144,8 +141,7 @@ static hst_series_status run_method(hst_memory *memory, hst_estimate_result *res
         return status;
     if (fabs(result->d) < 0.5)
         result->hurst = result->d + 0.5;
-    result->path_warning = sample->sums->dot(sample->power, memory->path_weights,
-                                             memory->path_frequencies) < -sample->least_power;
+    result->path_warning = hst_looks_like_path(&memory->path_test, sample);
     return isfinite(result->d) ? HST_SERIES_OK : HST_SERIES_DEGENERATE;
 }
 

@@ -31,25 +31,41 @@ hst_status hst_sample_rows(const hst_array *series, hst_array *rows, void **copy
     return hst_array_copy(rows, &on_device, NULL, error);
 }
 
+int64_t hst_sample_copy(const hst_array *rows, int64_t row, bool skip_missing, bool take_log,
+                        double *room)
+{
+    int64_t length = rows->shape[1];
+    int64_t stride = rows->strides[1];
+    const void *first = length > 0 ? hst_rows_address(rows, row) : NULL;
+    for (int64_t i = 0; i < length; i++)
+        room[i] = rows->dtype == HST_F32 ? ((const float *)first)[i * stride]
+                                         : ((const double *)first)[i * stride];
+    int64_t kept = skip_missing ? 0 : length;
+    for (int64_t i = 0; skip_missing && i < length; i++)
+        if (!isnan(room[i]))
+            room[kept++] = room[i];
+    /* Last, so that the log of a negative value is not skipped as if it were missing. */
+    for (int64_t i = 0; take_log && i < kept; i++)
+        room[i] = log(room[i]);
+    return kept;
+}
+
+double hst_sample_rounding(hst_dtype dtype, bool take_log, double size, double unit)
+{
+    double epsilon = dtype == HST_F32 ? FLT_EPSILON : DBL_EPSILON;
+    return 2 * (take_log ? epsilon / unit + DBL_EPSILON * size : epsilon * size);
+}
+
 hst_series_status hst_sample_read(const hst_array *rows, int64_t row, bool skip_missing,
-                                  double *room, hst_sample *sample)
+                                  bool take_log, double *room, hst_sample *sample)
 {
     *sample = (hst_sample){.values = room};
-    if (rows->shape[1] == 0)
-        return HST_SERIES_OK;
-    const void *first = hst_rows_address(rows, row);
-    bool is_f32 = rows->dtype == HST_F32;
-    int64_t count = 0;
+    int64_t count = hst_sample_copy(rows, row, skip_missing, take_log, room);
     double largest = 0;
-    for (int64_t i = 0; i < rows->shape[1]; i++) {
-        int64_t at = i * rows->strides[1];
-        double value = is_f32 ? ((const float *)first)[at] : ((const double *)first)[at];
-        if (skip_missing && isnan(value))
-            continue;
-        if (!isfinite(value))
+    for (int64_t i = 0; i < count; i++) {
+        if (!isfinite(room[i]))
             return HST_SERIES_NOT_FINITE;
-        largest = fabs(value) > largest ? fabs(value) : largest;
-        room[count++] = value;
+        largest = fabs(room[i]) > largest ? fabs(room[i]) : largest;
     }
     sample->count = count;
     if (largest == 0)
@@ -60,7 +76,8 @@ hst_series_status hst_sample_read(const hst_array *rows, int64_t row, bool skip_
         room[i] *= scale;
         squares += room[i] * room[i];
     }
-    sample->noise = 2 * (is_f32 ? FLT_EPSILON : DBL_EPSILON) * sqrt(squares / (double)count);
+    sample->noise =
+        hst_sample_rounding(rows->dtype, take_log, sqrt(squares / (double)count), 1 / scale);
     return HST_SERIES_OK;
 }
 

@@ -15,9 +15,18 @@ typedef struct hst_sample {
  * `copy` is that memory, which the caller frees, on failure too. */
 hst_status hst_sample_rows(const hst_array *series, hst_array *rows, void **copy, hst_error *error);
 
-/* Reads a row into `room`, scaled by a power of two so that its squares stay in range. */
+/* Copies a row's values, or their logs, into `room`, and gives how many there are. */
+int64_t hst_sample_copy(const hst_array *rows, int64_t row, bool skip_missing, bool take_log,
+                        double *room);
+
+/* How far rounding may have moved a copied value of this size, or a step between two. A log has the
+ * relative rounding of the caller's value as an absolute one, however small the log itself is.
+ * The size and the result are multiples of `unit`. */
+double hst_sample_rounding(hst_dtype dtype, bool take_log, double size, double unit);
+
+/* Copies a row into `room`, scaled by a power of two so that its squares stay in range. */
 hst_series_status hst_sample_read(const hst_array *rows, int64_t row, bool skip_missing,
-                                  double *room, hst_sample *sample);
+                                  bool take_log, double *room, hst_sample *sample);
 
 /* How many threads to use on `tasks` tasks when each thread holds a few copies of `values` values.
  */

@@ -66,8 +66,8 @@ static void test_series(void *context, int64_t row, int worker)
     const job *all = context;
     scratch *own = &all->scratches[worker];
     hst_sample sample;
-    hst_series_status status =
-        hst_sample_read(&all->rows, row, all->options.skip_missing, own->values, &sample);
+    hst_series_status status = hst_sample_read(&all->rows, row, all->options.skip_missing,
+                                               all->options.log, own->values, &sample);
     if (status != HST_SERIES_OK)
         all->results[row] = hst_untested(status);
     else if (all->options.test == HST_UNITROOT_ADF)
