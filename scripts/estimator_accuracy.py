@@ -118,11 +118,14 @@ def arfima_table(command: Command, length: int, count: int) -> None:
 
 
 def warning_table(command: Command, length: int, count: int) -> None:
-    cases = (("fgn", 0.7), ("fgn", 0.9), ("fbm", 0.1), ("fbm", 0.2), ("fbm", 0.3))
+    cases = [("fgn", 0.7), ("fgn", 0.8), ("fgn", 0.9), ("fbm", 0.05), ("fbm", 0.1), ("fbm", 0.2)]
     title = f"How often a series is warned of as a path, {count:,} series of {length:,} steps"
-    start_table(title, [f"{model}, H = {hurst}" for model, hurst in cases])
-    results = (command.estimate(command.simulate(*case, length, count), "") for case in cases)
-    print_row(f"{np.mean([r['path_warning'] for r in each]):.0%}" for each in results)
+    start_table(title, ["Method", *(f"{model}, H = {hurst}" for model, hurst in cases)])
+    for method in ("whittle", "lw"):
+        samples = (command.simulate(*case, length, count) for case in cases)
+        results = (command.estimate(sample, f"--method {method}") for sample in samples)
+        shares = (f"{np.mean([r['path_warning'] for r in each]):.0%}" for each in results)
+        print_row([f"`{method}`", *shares])
 
 
 def main() -> None:
