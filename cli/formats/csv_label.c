@@ -45,6 +45,13 @@ typedef struct column_facts {
     bool counts; /* each is one more than the last */
 } column_facts;
 
+bool text_names_totals(const char *text)
+{
+    static const char *const totals[] = {"total", "totals", "grand total", "sum",    "average",
+                                         "mean",  "summe",  "gesamt",      "totale", NULL};
+    return word_is_among(text, totals);
+}
+
 static column_facts facts_of(const survey *s, int64_t column)
 {
     column_facts facts = {0, INFINITY, -INFINITY, true, true, false, false, true};
@@ -52,7 +59,7 @@ static column_facts facts_of(const survey *s, int64_t column)
     for (int64_t row = s->header->first_row; row < s->sample->row_count; row++) {
         sample_cell cell = csv_sample_cell(s->sample, row, column);
         double value = 0;
-        if (cell.kind != CELL_NUMBER)
+        if (cell.kind != CELL_NUMBER || text_names_totals(csv_sample_cell(s->sample, row, 0).text))
             continue;
         if (!number_parse(cell.text, &value))
             return (column_facts){0};
@@ -287,14 +294,17 @@ size_t csv_label_room(const csv_label *label, const csv_records *record)
     return room;
 }
 
+/* Whether text is empty, or a point and zeros, as follow a whole number that was kept as a real. */
+static bool adds_nothing(const char *rest)
+{
+    return !rest[*rest == '.' ? 1 + strspn(rest + 1, "0") : 0];
+}
+
 /* A whole number is padded with zeros to `digits`, with a colon between pairs. */
 static char *put_padded(char *end, const char *text, int digits)
 {
     int length = (int)lesser((int64_t)strspn(text, "0123456789"), digits + 1);
-    const char *rest = text + length;
-    if (*rest == '.')
-        rest += 1 + strspn(rest + 1, "0");
-    if (length == 0 || length > digits || *rest)
+    if (length == 0 || length > digits || !adds_nothing(text + length))
         return stpcpy(end, text);
     for (int i = 0; i < digits; i++) {
         if (i > 0 && i % 2 == 0)
@@ -308,7 +318,9 @@ size_t csv_label_write(const csv_label *label, const csv_records *record, char *
 {
     static const char *const before[LABEL_PARTS] = {"", "Q", "-", "-", " ", " ", ":", ":"};
     const csv_cell *lead = &record->cells[label->columns[PART_LEAD]];
-    char *end = mempcpy(text, lead->text, lead->length);
+    size_t whole = label->is_joined ? strspn(lead->text, "0123456789") : 0;
+    bool is_whole = whole > 0 && adds_nothing(lead->text + whole);
+    char *end = mempcpy(text, lead->text, is_whole ? whole : lead->length);
     for (label_part part = PART_QUARTER; label->is_joined && part < LABEL_PARTS; part++) {
         if (label->columns[part] == NO_COLUMN)
             continue;

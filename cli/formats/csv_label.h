@@ -27,6 +27,9 @@ typedef struct csv_label {
 hst_status csv_label_find(const csv_sample *sample, const csv_header *header, const reading *how,
                           const bool *is_taken, csv_label *label, hst_error *error);
 
+/* Whether a first cell marks a row of totals. */
+bool text_names_totals(const char *text);
+
 bool csv_label_has(const csv_label *label, int64_t column);
 /* Whether a column of numbers is one more time or index, and so no series. */
 bool column_is_bookkeeping(const csv_sample *sample, const csv_header *header,

@@ -51,11 +51,18 @@ static bool repeats_header(const reader *r)
     return true;
 }
 
+/* As a row of dashes is. */
+static bool is_all_missing(const reader *r)
+{
+    for (int64_t i = 0; i < r->records.count; i++)
+        if (!text_is_missing(r->records.cells[i].text, r->how))
+            return false;
+    return true;
+}
+
 /* A row of totals, or a note, which has no number or date. */
 static bool is_footer(const reader *r)
 {
-    static const char *const totals[] = {"total", "totals", "grand total", "sum",    "average",
-                                         "mean",  "summe",  "gesamt",      "totale", NULL};
     const csv_records *record = &r->records;
     const csv_label *label = &r->columns.label;
     bool has_text_labels = !label->is_dated && label->columns[PART_LEAD] != NO_COLUMN;
@@ -64,7 +71,7 @@ static bool is_footer(const reader *r)
         return false;
     bool is_dated =
         label->is_dated && text_is_stamp(csv_record_text(record, label->columns[PART_LEAD]));
-    if (is_dated || (r->header.count > 1 && word_is_among(first, totals)))
+    if (is_dated || (r->header.count > 1 && text_names_totals(first)))
         return !is_dated;
     bool has_text = false;
     for (int64_t i = 0; i < record->count; i++) {
@@ -164,7 +171,10 @@ static hst_status read_record(reader *r, hst_error *error)
     if (is_keyed || r->footer_line ? filled == 0 : is_blank && r->header.count > 1)
         return HST_OK;
     const char *lead = csv_record_text(record, greater(0, r->columns.label.columns[PART_LEAD]));
-    if (r->filled_rows > 0 && !isdigit((unsigned char)lead[*lead == '-'])) {
+    bool starts_with_number = isdigit((unsigned char)lead[*lead == '-']);
+    if (!starts_with_number && r->columns.label.is_dated && is_all_missing(r))
+        return HST_OK;
+    if (r->filled_rows > 0 && !starts_with_number) {
         if (repeats_header(r))
             return HST_OK;
         if (is_footer(r)) {

@@ -99,6 +99,19 @@ def test_quarters_and_months_complete_the_year():
 
 
 @pytest.mark.parametrize(
+    "rows",
+    [
+        "1959.0,3.0,1\n1959.0,4.0,2\n1960.0,1.0,3\n",
+        "1959,3,1\n1959,4,2\n1960,1,3\nTotal,8,6\n",
+        ",-,-\n1959,3,1\n1959,4,2\nNA,NA,NA\n1960,1,3\n",
+    ],
+)
+def test_the_parts_of_a_date_may_be_reals_or_stand_among_totals_and_dashes(rows):
+    expected = b"year quarter,p\n1959Q3,1\n1959Q4,2\n1960Q1,3\n"
+    assert as_read("year,quarter,p\n" + rows).stdout == expected
+
+
+@pytest.mark.parametrize(
     ("dates", "line", "flags", "order"),
     [
         ("01/02/2020 02/01/2020", 2, "--date-order mdy", "01"),
