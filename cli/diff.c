@@ -179,6 +179,9 @@ hst_status command_diff(char **words, hst_error *error)
     free(j.found.curves);
     free(j.found.is_empty);
     free(j.found.results);
+    for (char **name = j.fitted_names; name && *name; name++)
+        free(*name);
+    free(j.fitted_names);
     free(j.each);
     free(j.picked);
     free(j.partners);

@@ -160,6 +160,17 @@ static hst_status report_unpaired(fit *f, const diff_job *job, hst_error *error)
     return HST_OK;
 }
 
+static hst_status keep_names(const fit *f, diff_job *job, hst_error *error)
+{
+    job->fitted_names = memory_new(job->count + 1, sizeof *job->fitted_names, "the columns", error);
+    for (int64_t series = 0; job->fitted_names && series < job->count; series++) {
+        job->fitted_names[series] = strdup(f->columns[f->partners[series]].name);
+        if (!job->fitted_names[series])
+            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+    }
+    return job->fitted_names ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
 static hst_status apply(fit *f, diff_job *job, hst_error *error)
 {
     TRY(input_open(&f->in, job->fit_path, error));
@@ -173,7 +184,7 @@ static hst_status apply(fit *f, diff_job *job, hst_error *error)
     TRY(job_split_options(job, error));
     for (int64_t series = 0; series < job->count; series++)
         job->each[series] = f->columns[f->partners[series]].options;
-    return HST_OK;
+    return keep_names(f, job, error);
 }
 
 hst_status fit_apply(diff_job *job, hst_error *error)

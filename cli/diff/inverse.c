@@ -135,6 +135,11 @@ static hst_status invert_partial_sums(const diff_job *job, const hst_array *diff
         return FAIL(error, HST_INVALID,
                     "every level depends on the warm-up that was dropped; give the original levels "
                     "with --history FILE");
+    if (job->fit_path && job->warmup != WARMUP_PARTIAL && levels->shape[1] <= warmup)
+        return FAIL(error, HST_INVALID,
+                    "%s is shorter than the fit's window, as forecasts are; give the levels before "
+                    "it with --history FILE, or --warmup partial if it has partial sums",
+                    job->from.in.name);
     for (int64_t series = 0; rule.missing == HST_MISSING_ERROR && series < job->count; series++)
         for (int64_t time = 0; !isnan(job_options(job, series)->d) && time < levels->shape[1];
              time++)
@@ -143,7 +148,7 @@ static hst_status invert_partial_sums(const diff_job *job, const hst_array *diff
     TRY(invert_all(job, &(inversion){*differences, .levels = *levels}, error));
     if (job->warmup != WARMUP_PARTIAL && warmup > 0)
         notice("with no --history, %s is taken to start with partial sums, as --warmup partial "
-               "writes them",
+               "writes them; forecasts need --history",
                job->from.in.name);
     return HST_OK;
 }

@@ -44,8 +44,9 @@ typedef struct diff_job {
     int64_t *picked; /* which of the source's they are, or NULL for all */
     /* Each series' own options, with a NaN d if it has no order. NULL if `options` serves all. */
     hst_diff_options *each;
-    source past;       /* of --history */
-    int64_t *partners; /* each series' own among those, or -1 */
+    char **fitted_names; /* what --fit calls each series as it was applied, and then NULL */
+    source past;         /* of --history */
+    int64_t *partners;   /* each series' own among those, or -1 */
     bool columns_are_of_history;
     search found;
     int64_t dropped; /* rows at the start that do not go to the sink */

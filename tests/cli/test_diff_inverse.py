@@ -128,6 +128,25 @@ def test_columns_are_chosen_in_either_file(features):
     assert result.stdout == b"mean\n3\n"
 
 
+def test_forecasts_find_their_history_by_the_fits_names(features):
+    run("diff prices.csv --save-fit both.json", ORDER)
+    run("diff prices.csv --save-fit one.json --column b", ORDER)
+    write("history.csv", {"b": B[:280], "a": A[:280]}, DATES[:280])
+    write("y.csv", {"yhat": features["b"][280:]}, DATES[280:], "ds")
+    result = run("diff y.csv --fit one.json --inverse --history history.csv")
+    assert_close(read(result)["yhat"], B[280:], 1e-9)
+    array = npy_bytes(np.array([features["a"][280:], features["b"][280:]]))
+    found = array_from("diff - --fit both.json --inverse --history history.csv", input=array)
+    assert_close(found, [A[280:], B[280:]], 1e-9)
+
+
+def test_forecasts_are_not_taken_for_partial_sums(features):
+    run("diff prices.csv --save-fit fit.json", ORDER)
+    write("y.csv", {name: y[280:] for name, y in features.items()}, DATES[280:])
+    refused("diff y.csv --fit fit.json --inverse", saying=["--history", "--warmup partial"])
+    run("diff y.csv --fit fit.json --inverse --warmup partial")
+
+
 def test_a_date_order_settles_how_the_files_line_up():
     write("history.csv", {"x": [1, 2, 4]}, ["01/01/2020", "01/02/2020", "01/03/2020"])
     flags = "diff - --d 1 --inverse --history history.csv --date-order"
