@@ -15,7 +15,7 @@ hurstle_add_models(gaussian fbm)
 
 hurstle_add_models(fractional fou)
 
-hurstle_add_models(rough rbergomi)
+hurstle_add_models(rough rl_fbm rl_fou rough_heston rbergomi)
 
 hurstle_add_models(diffusion gbm ou cir)
 

@@ -21,7 +21,17 @@
 /* The recipe's order, for a kernel that must hold up to a lag of `steps`. */
 static inline int volterra_order(double steps)
 {
-    return (int)fmin(VOLTERRA_MOST_FACTORS, ceil(log(3.5 / 0.3 * steps)) + 2);
+    return (int)fmin(VOLTERRA_MOST_FACTORS, ceil(log(3.5 / 0.18 * steps)) + 2);
+}
+
+/* The whole hook of a model that needs no table. */
+static inline hst_status volterra_prepare(const void *values, const hst_setup *setup,
+                                          hst_recipe *recipe, hst_error *error)
+{
+    (void)values;
+    (void)error;
+    recipe->order = volterra_order((double)setup->grid.steps);
+    return HST_OK;
 }
 
 #else
@@ -60,8 +70,24 @@ INLINE void volterra_start(volterra *sum, int order, lanes a, lanes scale)
     volterra_set(sum, order - 1, spread(0), size / mean_decay(-a) - slow);
 }
 
-/* Gives what the earlier steps' inputs add at the end of this step, and then takes in this one's.
- */
+/* What the earlier steps' inputs add at the end of this step. */
+INLINE lanes volterra_past(const volterra *sum, int order)
+{
+    lanes total = spread(0);
+    GPU_UNROLL
+    for (int i = 0; i < order; i++)
+        total = multiply_add(sum->weight[i], sum->factor[i], total);
+    return total;
+}
+
+INLINE void volterra_take(volterra *sum, int order, lanes input)
+{
+    GPU_UNROLL
+    for (int i = 0; i < order; i++)
+        sum->factor[i] += multiply_add(-sum->pull[i], sum->factor[i], input);
+}
+
+/* Both in one pass, for an input that does not depend on the past. */
 INLINE lanes volterra_step(volterra *sum, int order, lanes input)
 {
     lanes total = spread(0);
@@ -71,6 +97,12 @@ INLINE lanes volterra_step(volterra *sum, int order, lanes input)
         sum->factor[i] += multiply_add(-sum->pull[i], sum->factor[i], input);
     }
     return total;
+}
+
+/* 1 / Gamma(H + 1/2), which makes the kernel a fractional integral's. */
+INLINE lanes liouville_scale(lanes hurst)
+{
+    return exponential(-log_gamma(hurst + REAL(0.5)));
 }
 
 /* scale * integral of (t - s)^(H - 1/2) dW(s), from 0 to t. */

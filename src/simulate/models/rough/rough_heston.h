@@ -1,0 +1,93 @@
+/* Rough Heston (El Euch and Rosenbaum, 2019), 0 < H <= 1/2, by the implicit scheme for the
+ * integrated variance of Abi Jaber and Attal (2025).
+ *
+ * Let X be V's mean over a step, N the step's integral of sqrt(V) dW, and k the kernel's mean over
+ * it. Then X = past + k (kappa (theta - X) dt + xi N), where N is a Brownian motion at the time
+ * X dt. The first time that solves this is inverse Gaussian, so X is never negative and the price
+ * needs no correction of its mean. V at the step's end is X plus what the kernel's peak adds, drawn
+ * as a quadratic-exponential variate. */
+#include "simulate/portable/heston_factor.h"
+#include "simulate/portable/volterra.h"
+
+#define ROUGH_HESTON_PARAMETERS(P)                                                         \
+    P(hurst, NUMBER(0.1, BETWEEN(1e-6, 0.5)), "the Hurst exponent of K: 1/2 gives heston") \
+    HESTON_PARAMETERS(P) PRICE_PARAMETERS(P)
+MODEL_PARAMETERS(rough_heston, ROUGH_HESTON_PARAMETERS);
+
+#if DESCRIBING
+
+static hst_status rough_heston_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const rough_heston_parameters *p = values;
+    /* Past this the step's exponential is only a local martingale. */
+    double reach = pow(setup->dt, p->hurst + 0.5) / tgamma(p->hurst + 1.5);
+    if ((p->rho * p->xi - p->kappa) * reach > 1)
+        return HST_FAIL(error, HST_INVALID,
+                        "a step of %g is too long for rho %g and xi %g; take more steps", setup->dt,
+                        p->rho, p->xi);
+    return check_price(p->s0, p->mu, setup, error);
+}
+
+DESCRIBE(rough_heston, .info.summary = "rough Heston",
+         .info.formula = "dS = mu S dt + sqrt(V) S dZ, "
+                         "V = v0 + int K(t-s) (kappa (theta - V) ds + xi sqrt(V) dW), "
+                         "K(t) = t^(H-1/2) / Gamma(H + 1/2)",
+         .info.scheme = "inverse Gaussian steps of the integrated variance (Abi Jaber and Attal), "
+                        "with the past as a sum of exponentials",
+         .info.bias = "none in E S; order 1 in prices: a one-year call at the money, worth 8.34 at "
+                      "hurst 0.1 and xi 0.4, is 0.07 low at 8 steps and 0.03 at 32",
+         COMPONENTS("s", "v"), .recipe.normals = 4, .check = rough_heston_check,
+         .prepare = volterra_prepare);
+
+#else
+
+typedef struct rough_heston_state {
+    volterra history;
+    lanes log_return, complement;
+    lanes near;          /* k */
+    lanes pull, push;    /* kappa dt and xi, each over 1 + k kappa dt */
+    lanes peak_variance; /* of V - X, for each unit of xi^2 X */
+} rough_heston_state;
+
+MODEL_START(rough_heston)
+{
+    lanes a = p->hurst - REAL(0.5);
+    lanes scale = liouville_scale(p->hurst) * power(spread(in->dt), a);
+    volterra_start(&s->history, in->order, a, scale);
+    s->log_return = spread(0);
+    s->complement = square_root((1 - p->rho) * (1 + p->rho));
+    s->near = scale / (1 + a);
+    lanes damping = 1 / (1 + s->near * in->dt * p->kappa);
+    s->pull = p->kappa * in->dt * damping;
+    s->push = p->xi * damping;
+    s->peak_variance = a * a * s->near * (s->near * in->dt) / (2 * p->hurst);
+    out[0] = p->s0;
+    out[1] = p->v0;
+}
+
+MODEL_STEP(rough_heston)
+{
+    lanes past = p->v0 + volterra_past(&s->history, in->order);
+    lanes drift = s->pull * (p->theta - past);
+    lanes mean = larger(multiply_add(s->near, drift, past), spread(0));
+
+    /* sqrt(X) solves y^2 = mean + 2 h y or y^2 = mean - 2 h y. The upper root has the chance
+     * mean / (mean + upper^2), and goes with a positive normal so that pairs are antithetic. */
+    lanes z = magnitude(in->normal[0]);
+    lanes h = s->near * in->root_dt * s->push * z / 2;
+    lanes upper = h + square_root(multiply_add(h, h, mean));
+    mask rises = (in->normal[0] > 0) &
+                 (normal_tail(in->normal[2]) * multiply_add(upper, upper, mean) < 2 * mean);
+    lanes root = choose(rises, upper, mean / larger(upper, spread(TINY)));
+    lanes shock = choose(rises, z, -z);
+
+    lanes deviation = root * in->root_dt;
+    volterra_take(&s->history, in->order, multiply_add(s->push * deviation, shock, drift));
+    lanes price_shock = p->rho * shock + s->complement * in->normal[1];
+    s->log_return += multiply_add(deviation, price_shock - deviation / 2, p->mu * in->dt);
+    lanes x = root * root;
+    out[0] = p->s0 * exponential(s->log_return);
+    out[1] = qe_draw(x, s->peak_variance * x, p->xi, spread(0), in->normal[3]).value;
+}
+
+#endif
