@@ -1,0 +1,53 @@
+/* Constant elasticity of variance (Cox, 1975). S e^(-mu t) is a driftless process of the same kind,
+ * on a clock that runs at sigma^2 e^(-2 (1 - gamma) mu t). */
+#include "simulate/portable/cev.h"
+#include "simulate/portable/parameters.h"
+
+#define CEV_PARAMETERS(P)                                                                     \
+    SIGMA_PARAMETER(P, 0.2)                                                                   \
+    P(gamma, NUMBER(0.5, BETWEEN(0, 2)),                                                      \
+      "the elasticity: under 1, S is absorbed at 0; above 1, E S falls short of s0 e^(mu t)") \
+    PRICE_PARAMETERS(P)
+MODEL_PARAMETERS(cev, CEV_PARAMETERS);
+
+#if DESCRIBING
+
+static hst_status cev_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const cev_parameters *p = values;
+    return check_price(p->s0, p->mu, setup, error);
+}
+
+DESCRIBE(cev, .info.summary = "constant elasticity of variance",
+         .info.formula = "dS = mu S dt + sigma S^gamma dW",
+         .info.scheme = "squared Bessel steps, with absorption at 0", .info.exact = true,
+         COMPONENTS("s"), NOISES("w"), .recipe.normals = 2, .check = cev_check);
+
+#else
+
+typedef struct cev_state {
+    lanes log_return;
+    lanes log_variance; /* of a step from s0 */
+} cev_state;
+
+MODEL_START(cev)
+{
+    lanes b = 1 - p->gamma;
+    lanes slowing = 2 * b * p->mu * in->dt;
+    lanes log_clock =
+        logarithm(in->dt * mean_decay(magnitude(slowing))) + larger(-slowing, spread(0));
+    s->log_return = spread(0);
+    s->log_variance = log_clock + 2 * (finite_logarithm(p->sigma) - b * logarithm(p->s0));
+    out[0] = p->s0;
+}
+
+MODEL_STEP(cev)
+{
+    lanes b = 1 - p->gamma;
+    lanes v = cev_variance(s->log_variance - 2 * b * s->log_return);
+    lanes change = cev_log_step(&in->random, b, v, in->normal[0], in->normal[1]);
+    s->log_return = larger(s->log_return + (change + p->mu * in->dt), spread(LOG_OF_ZERO));
+    out[0] = p->s0 * exponential(s->log_return);
+}
+
+#endif

@@ -1,0 +1,73 @@
+/* The Jacobi, or Wright-Fisher, diffusion on [0, 1]. A step is a beta variate with the true mean m
+ * and variance, so a long one has the stationary law. The variance solves
+ * Var' = sigma^2 m (1 - m) - (2 kappa + sigma^2) Var. */
+#include "simulate/portable/parameters.h"
+
+#define JACOBI_PARAMETERS(P)                       \
+    REVERSION_PARAMETERS(P, 1, 0.5, BETWEEN(0, 1)) \
+    SIGMA_PARAMETER(P, 0.5)                        \
+    P(x0, NUMBER(0.5, BETWEEN(0, 1)), "the value at time 0")
+MODEL_PARAMETERS(jacobi, JACOBI_PARAMETERS);
+
+#if DESCRIBING
+
+DESCRIBE(jacobi, .info.summary = "the Jacobi diffusion, which stays in [0, 1]",
+         .info.formula = "dX = kappa (theta - X) dt + sigma sqrt(X (1 - X)) dW",
+         .info.scheme = "beta steps with the true mean and variance",
+         .info.bias =
+             "none in the mean, the variance or the stationary law; order 2 in the skewness, "
+             "which from 0.9 with theta 0.3 and sigma 1 is 0.02 high at time 1 after 4 steps",
+         COMPONENTS("x"));
+
+#else
+
+#include "numeric/portable/gamma.h"
+
+typedef struct jacobi_state {
+    lanes x, rest; /* 1 - X is kept too, for its digits near 1 */
+    lanes pull;
+    /* A step's variance is own x (1 - x) + mixed (x (1 - theta) + (1 - x) theta) + settled. */
+    lanes own, mixed, settled;
+} jacobi_state;
+
+MODEL_START(jacobi)
+{
+    lanes reversion = p->kappa * in->dt;
+    lanes noise = p->sigma * p->sigma * in->dt;
+    lanes decay = exponential(-reversion);
+    lanes flat = noise * mean_decay(noise + 2 * reversion);
+    lanes once = noise * mean_decay(noise + reversion) * decay;
+    s->x = p->x0;
+    s->rest = 1 - p->x0;
+    s->pull = -exp_less_one(-reversion);
+    s->own = -exp_less_one(-noise) * decay * decay;
+    s->mixed = choose(reversion > 0, larger(once - s->own, spread(0)), spread(0));
+    lanes settled = choose(reversion > 0, larger(flat - once - s->mixed, spread(0)), spread(0));
+    s->settled = p->theta * (1 - p->theta) * settled;
+    out[0] = p->x0;
+}
+
+MODEL_STEP(jacobi)
+{
+    lanes variance = s->own * s->x * s->rest +
+                     s->mixed * (s->x * (1 - p->theta) + s->rest * p->theta) + s->settled;
+    lanes x = multiply_add(s->pull, p->theta - s->x, s->x);
+    lanes rest = multiply_add(s->pull, (1 - p->theta) - s->rest, s->rest);
+    /* Noise under the mean's rounding is left out, which also keeps the shapes finite. */
+    mask is_noisy = (variance > x * rest * (EPSILON * EPSILON)) & (x * rest > TINY);
+    lanes total = choose(is_noisy, larger(x * rest / variance - 1, spread(EPSILON)), spread(1));
+
+    lanes log_up;
+    lanes log_down;
+    lanes up = draw_gamma_parts(&in->random, is_noisy, larger(total * x, spread(TINY)), &log_up);
+    lanes down =
+        draw_gamma_parts(&in->random, is_noisy, larger(total * rest, spread(TINY)), &log_down);
+    lanes top = larger(log_up, log_down);
+    x = choose(is_noisy, larger(up, spread(TINY)) * exponential(log_up - top), x);
+    rest = choose(is_noisy, larger(down, spread(TINY)) * exponential(log_down - top), rest);
+    s->rest = rest / (x + rest);
+    s->x = x / (x + rest);
+    out[0] = smaller(s->x, spread(1));
+}
+
+#endif
