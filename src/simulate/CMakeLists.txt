@@ -19,7 +19,7 @@ hurstle_add_models(rough rl_fbm rl_fou rough_heston rbergomi)
 
 hurstle_add_models(diffusion gbm ou cir cev ckls jacobi three_halves regime_gbm)
 
-hurstle_add_models(volatility heston bates)
+hurstle_add_models(volatility heston double_heston bates sabr bergomi)
 
 # stable
 

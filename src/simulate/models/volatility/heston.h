@@ -16,8 +16,10 @@ static hst_status heston_check(const void *values, const hst_setup *setup, hst_e
 DESCRIBE(heston, .info.summary = "Heston's stochastic volatility",
          .info.formula = "dS = mu S dt + sqrt(V) S dZ, dV = kappa (theta - V) dt + xi sqrt(V) dW",
          .info.scheme = "quadratic-exponential steps (Andersen), with the martingale correction",
-         .info.bias = "none in E S, E V or Var V", COMPONENTS("s", "v"), NOISES("w1", "w2"),
-         .recipe.normals = 2, .recipe.is_short = true, .check = heston_check);
+         .info.bias = "none in E S, E V or Var V; order 1 to 2 in prices: Andersen's ten-year call "
+                      "at the money, worth 13.08, is 0.44 high at 1 step a year and 0.04 at 4",
+         COMPONENTS("s", "v"), NOISES("w1", "w2"), .recipe.normals = 2, .recipe.is_short = true,
+         .check = heston_check);
 
 #else
 
