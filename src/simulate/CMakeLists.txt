@@ -31,7 +31,8 @@ hurstle_add_models(jump merton kou jump_diffusion jump_fou renewal_fou)
 
 hurstle_add_models(point poisson compound_poisson renewal compound_renewal hawkes)
 
-# rates
+hurstle_add_models(rates
+  vasicek fvasicek ho_lee hull_white hull_white_2f cir_2f duffie_kan adg hjm)
 
 # series
 

@@ -1,0 +1,144 @@
+/* The quadratic short rate of Ahn, Dittmar and Gallant (2002), with up to four independent factors.
+ * The longest list sets their number. */
+#include "simulate/portable/rate_curve.h"
+#include "simulate/portable/reverting.h"
+
+#define ADG_MOST_FACTORS 4
+#define ADG_LISTS 6
+
+#define ADG_PARAMETERS(P)                                                                 \
+    P(kappa, LIST("0.5", NOT_NEGATIVE),                                                   \
+      "each factor's speed of mean reversion; a list has up to 4, or one number for all") \
+    P(theta, LIST("0.15", ANY), "the level that each reverts to")                         \
+    P(sigma, LIST("0.05", NOT_NEGATIVE), "the scale of each one's noise")                 \
+    P(x0, LIST("0.15", ANY), "each factor at time 0")                                     \
+    P(b, LIST("0", ANY), "each one's weight in the rate")                                 \
+    P(c, LIST("1", ANY), "the weight of each one's square")                               \
+    P(phi, CURVE(0.01, ANY), "the rate when the factors are 0")
+MODEL_PARAMETERS(adg, ADG_PARAMETERS);
+
+#if DESCRIBING
+
+/* In the order of the table. */
+static const char *const ADG_LIST_NAMES[ADG_LISTS] = {"kappa", "theta", "sigma", "x0", "b", "c"};
+
+static int64_t adg_factors(const hst_setup *setup)
+{
+    int64_t count = 1;
+    for (int i = 0; i < ADG_LISTS; i++)
+        count = hst_max(count, hst_setup_list(setup, ADG_LIST_NAMES[i]).count);
+    return count;
+}
+
+static double adg_entry(const hst_setup *setup, const char *name, int64_t factor)
+{
+    hst_list list = hst_setup_list(setup, name);
+    return list.numbers[list.count == 1 ? 0 : factor];
+}
+
+static hst_status adg_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const adg_parameters *p = values;
+    int64_t factors = adg_factors(setup);
+    if (factors > ADG_MOST_FACTORS)
+        return HST_FAIL(error, HST_INVALID, "a list has %" PRId64 " factors; the most is %d",
+                        factors, ADG_MOST_FACTORS);
+    for (int i = 0; i < ADG_LISTS; i++) {
+        int64_t count = hst_setup_list(setup, ADG_LIST_NAMES[i]).count;
+        if (count != 1 && count != factors)
+            return HST_FAIL(error, HST_INVALID,
+                            "%s has %" PRId64
+                            " numbers; it must have one, or one for each of %" PRId64 " factors",
+                            ADG_LIST_NAMES[i], count, factors);
+    }
+    double horizon = setup->grid.horizon;
+    double size = 0;
+    for (int64_t i = 0; i < factors; i++) {
+        double x = fabs(p->x0 * adg_entry(setup, "x0", i)) +
+                   fabs(p->theta * adg_entry(setup, "theta", i)) +
+                   10 * p->sigma * adg_entry(setup, "sigma", i) * sqrt(horizon);
+        size +=
+            x * (fabs(p->b * adg_entry(setup, "b", i)) + x * fabs(p->c * adg_entry(setup, "c", i)));
+    }
+    return hst_setup_fits(setup, log1p(size) + log1p(horizon), "the factors' squares", error);
+}
+
+/* After phi's table, each factor has a row of its entries in the lists. */
+static hst_status adg_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+                              hst_error *error)
+{
+    (void)values;
+    static const char *const components[] = {"r", "integral", "x1", "x2", "x3", "x4"};
+    int64_t factors = adg_factors(setup);
+    recipe->order = recipe->normals = (int)factors;
+    recipe->components = components;
+    recipe->component_count = 2 + (size_t)factors;
+    HST_TRY(rate_curve_tabulate(setup, "phi", factors * ADG_LISTS, recipe, error));
+    double *rows = recipe->table + 2 * (setup->grid.steps + 1);
+    for (int64_t i = 0; i < factors * ADG_LISTS; i++)
+        rows[i] = adg_entry(setup, ADG_LIST_NAMES[i % ADG_LISTS], i / ADG_LISTS);
+    return HST_OK;
+}
+
+DESCRIBE(adg, .info.summary = "the quadratic Gaussian short rate of Ahn, Dittmar and Gallant",
+         .info.formula = "r = phi(t) + sum of (b Xi + c Xi^2), dXi = kappa (theta - Xi) dt + "
+                         "sigma dWi, with a component for each; the discount is exp(-integral)",
+         .info.scheme = "exact Gaussian steps, and the trapezoid rule for the integral",
+         .info.bias = "none in r or the factors; order 2 in the integral: a two-year bond on two "
+                      "factors with sigma 0.3 is 0.3% low on one step, and within 0.05% on 4",
+         COMPONENTS("r", "integral", "x1"), .recipe.is_short = true, .check = adg_check,
+         .prepare = adg_prepare);
+
+#else
+
+typedef struct adg_factor {
+    reverting process;
+    lanes deviation, b, c;
+} adg_factor;
+
+typedef struct adg_state {
+    adg_factor factors[ADG_MOST_FACTORS];
+    lanes quadratic, integral; /* both without phi */
+} adg_state;
+
+INLINE lanes adg_term(const adg_factor *factor)
+{
+    return factor->process.x * multiply_add(factor->c, factor->process.x, factor->b);
+}
+
+MODEL_START(adg)
+{
+    s->quadratic = s->integral = spread(0);
+    GLOBAL const real *row = in->table + 2 * ((int64_t)in->steps + 1);
+    GPU_UNROLL
+    for (int i = 0; i < in->order; i++, row += ADG_LISTS) {
+        adg_factor *factor = &s->factors[i];
+        lanes kappa = p->kappa * row[0];
+        factor->process = reverting_from(p->x0 * row[3], kappa, p->theta * row[1], in->dt);
+        factor->deviation = p->sigma * row[2] * reverting_deviation(kappa, in->dt);
+        factor->b = p->b * row[4];
+        factor->c = p->c * row[5];
+        s->quadratic += adg_term(factor);
+        out[2 + i] = factor->process.x;
+    }
+    out[0] = s->quadratic + p->phi * in->table[0];
+    out[1] = spread(0);
+}
+
+MODEL_STEP(adg)
+{
+    lanes quadratic = spread(0);
+    GPU_UNROLL
+    for (int i = 0; i < in->order; i++) {
+        adg_factor *factor = &s->factors[i];
+        out[2 + i] = reverting_step(&factor->process, factor->deviation * in->normal[i]);
+        quadratic += adg_term(factor);
+    }
+    s->integral += in->dt / 2 * (s->quadratic + quadratic);
+    s->quadratic = quadratic;
+    GLOBAL const real *curve = rate_curve_row(in);
+    out[0] = quadratic + p->phi * curve[0];
+    out[1] = s->integral + p->phi * curve[1];
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* Vasicek's short rate (1977). The rate and its integral are jointly Gaussian. */
+#include "simulate/portable/gaussian_rate.h"
+#include "simulate/portable/parameters.h"
+
+#define VASICEK_PARAMETERS(P)               \
+    REVERSION_PARAMETERS(P, 0.5, 0.04, ANY) \
+    SIGMA_PARAMETER(P, 0.01)                \
+    P(r0, NUMBER(0.03, ANY), "the rate at time 0")
+MODEL_PARAMETERS(vasicek, VASICEK_PARAMETERS);
+
+#if DESCRIBING
+
+DESCRIBE(vasicek, .info.summary = "Vasicek's short rate",
+         .info.formula = "dr = kappa (theta - r) dt + sigma dW; the discount is exp(-integral)",
+         .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
+         COMPONENTS("r", "integral"), NOISES("w"), .recipe.normals = 2, .recipe.is_short = true);
+
+#else
+
+typedef gaussian_rate vasicek_state;
+
+MODEL_START(vasicek)
+{
+    *s = gaussian_rate_from(p->r0, p->kappa, p->theta, in->dt);
+    out[0] = p->r0;
+    out[1] = spread(0);
+}
+
+MODEL_STEP(vasicek)
+{
+    lanes deviation = p->sigma * in->root_dt;
+    gaussian_rate_step(s, deviation * in->normal[0], deviation * in->normal[1], in->dt);
+    out[0] = s->process.x;
+    out[1] = s->integral;
+}
+
+#endif
