@@ -9,9 +9,9 @@ hurstle_add_kernels(hurstle_simulate_kernels
 
 include(${PROJECT_SOURCE_DIR}/cmake/Models.cmake)
 
-hurstle_add_models(noise fgn)
+hurstle_add_models(noise gn cgn fgn cfgn wn)
 
-hurstle_add_models(gaussian fbm)
+hurstle_add_models(gaussian bm cbm fbm cfbm bridge mbm stationary)
 
 hurstle_add_models(fractional fou)
 

@@ -80,7 +80,10 @@ static void paths_depend_on_no_threads(void **state)
 /* The default, and a value beside it that is valid for every model. */
 static void two_values(const hst_parameter_info *info, double values[2])
 {
-    values[0] = info->default_text ? strtod(info->default_text, NULL) : info->default_value;
+    const char *text = info->default_text;
+    if (text && strchr(text, ':'))
+        text = strchr(text, ':') + 1;
+    values[0] = text ? strtod(text, NULL) : info->default_value;
     values[1] = values[0] != 0 ? values[0] * 0.97 : 0.01;
     if (values[1] <= info->lower)
         values[1] = values[0] * 1.03;

@@ -1,0 +1,27 @@
+/* Brownian motion from 0: the running sum of gn. */
+#include "simulate/portable/parameters.h"
+
+#define BM_PARAMETERS(P) SIGMA_PARAMETER(P, 1)
+MODEL_PARAMETERS(bm, BM_PARAMETERS);
+
+#if DESCRIBING
+
+DESCRIBE(bm, .info.summary = "Brownian motion", .info.formula = "X = sigma W",
+         .info.scheme = "the running sum of gn", .info.exact = true, COMPONENTS("x"), NOISES("w"),
+         .recipe.normals = 1, .recipe.is_short = true);
+
+#else
+
+typedef lanes bm_state;
+
+MODEL_START(bm)
+{
+    out[0] = *s = spread(0);
+}
+
+MODEL_STEP(bm)
+{
+    out[0] = *s = multiply_add(p->sigma * in->root_dt, in->normal[0], *s);
+}
+
+#endif

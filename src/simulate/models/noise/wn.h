@@ -1,0 +1,27 @@
+/* Gaussian white noise. */
+#include "simulate/portable/parameters.h"
+
+#define WN_PARAMETERS(P) P(mu, NUMBER(0, ANY), "the mean") SIGMA_PARAMETER(P, 1)
+MODEL_PARAMETERS(wn, WN_PARAMETERS);
+
+#if DESCRIBING
+
+DESCRIBE(wn, .info.summary = "white noise, whose size does not depend on the step",
+         .info.formula = "X[j] = mu + sigma Z[j]", .info.scheme = "independent normals",
+         .info.exact = true, .info.is_noise = true, COMPONENTS("x"), NOISES("z"),
+         .recipe.normals = 1, .recipe.is_short = true);
+
+#else
+
+typedef lanes wn_state;
+
+MODEL_START(wn)
+{
+}
+
+MODEL_STEP(wn)
+{
+    out[0] = multiply_add(p->sigma, in->normal[0], p->mu);
+}
+
+#endif
