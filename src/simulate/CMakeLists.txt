@@ -13,7 +13,7 @@ hurstle_add_models(noise gn cgn fgn cfgn wn)
 
 hurstle_add_models(gaussian bm cbm fbm cfbm bridge mbm stationary)
 
-hurstle_add_models(fractional fou)
+hurstle_add_models(fractional fou fgbm fcir fjacobi)
 
 hurstle_add_models(rough rl_fbm rl_fou rough_heston rbergomi)
 

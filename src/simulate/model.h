@@ -9,8 +9,9 @@ enum { HST_MAX_OUTPUTS = 24, HST_MAX_NORMALS = 8 };
 /* Stationary Gaussian noises, made by circulant embedding before the steps are taken. */
 typedef struct hst_embedded {
     int count;
-    bool summed;   /* a step sees the running sum at its end, and the start sees 0 */
-    bool at_start; /* there is one more value, which the start sees */
+    bool summed;     /* a step sees the running sum at its end, and the start sees 0 */
+    bool at_start;   /* there is one more value, which the start sees */
+    int64_t padding; /* the embedding holds so many values more than a path uses */
     /* The parameter that plus `shift` is the Hurst exponent, or NULL if none is used. */
     const char *exponent;
     double shift;
@@ -29,7 +30,8 @@ typedef struct hst_recipe {
     int64_t table_size;
     size_t component_count;
     const char *const *components;
-    bool is_short; /* a step has no loop or sampler, so a GPU unrolls it */
+    bool lacks_noises; /* with these parameters the model's driving noises are not made */
+    bool is_short;     /* a step has no loop or sampler, so a GPU unrolls it */
 } hst_recipe;
 
 /* Runs a model over a step_tile (stepped/tile.h). */

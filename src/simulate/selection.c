@@ -104,8 +104,12 @@ hst_status hst_selection_read(const hst_simulation_options *options, const hst_s
                               const hst_recipe *recipe, hst_selection *selection, hst_error *error)
 {
     HST_TRY(read_times(options, setup, selection, error));
-    size_t noises = setup->events ? 0 : setup->model->noise_count;
+    size_t noises = setup->events || recipe->lacks_noises ? 0 : setup->model->noise_count;
     size_t outputs = recipe->component_count + noises;
+    if (options->noise && recipe->lacks_noises)
+        return HST_FAIL(error, HST_INVALID,
+                        "with these parameters %s is made without its driving noise",
+                        setup->model->name);
     if (options->noise && noises == 0)
         return HST_FAIL(error, HST_INVALID, "%s%s no Gaussian noise to give", setup->model->name,
                         setup->events ? "'s events have" : " is driven by");

@@ -67,7 +67,8 @@ hst_status hst_fgn_plan(hst_device *device, const hst_fgn *noise, hst_driver **d
     bool on_cpu = hst_device_limits_of(device)->kind == HST_DEVICE_CPU;
     hst_embedding embedding = {.dtype = noise->setup->grid.dtype,
                                .summed = noise->embedded->summed,
-                               .size = hst_fgn_embedding_size(noise->values),
+                               .size =
+                                   hst_fgn_embedding_size(noise->values + noise->embedded->padding),
                                .component = noise->component};
     double deviation = noise->sigma;
     if (!noise->embedded->covariance && noise->drawn)
