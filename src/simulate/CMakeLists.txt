@@ -34,6 +34,6 @@ hurstle_add_models(point poisson compound_poisson renewal compound_renewal hawke
 hurstle_add_models(rates
   vasicek fvasicek ho_lee hull_white hull_white_2f cir_2f duffie_kan adg hjm)
 
-# series
+hurstle_add_models(series ar ma arima sarima arch garch gjr_garch agarch egarch arfima)
 
 hurstle_finish_models()

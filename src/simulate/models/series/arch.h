@@ -1,0 +1,50 @@
+/* Autoregressive conditional heteroskedasticity (Engle, 1982). */
+#include "simulate/portable/conditional_variance.h"
+
+#define ARCH_PARAMETERS(P) SQUARES_PARAMETERS(P, 0.7, "0.3") BURN_IN_PARAMETER(P)
+MODEL_PARAMETERS(arch, ARCH_PARAMETERS);
+
+#if DESCRIBING
+
+static variance_terms arch_terms(const arch_parameters *p, const hst_setup *setup)
+{
+    return (variance_terms){.alpha = lag_list_of(setup, "alpha", p->alpha), .burn_in = p->burn_in};
+}
+
+static hst_status arch_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const arch_parameters *p = values;
+    variance_terms terms = arch_terms(p, setup);
+    return variance_check(terms, p->omega, "sum of alpha", setup, error);
+}
+
+static hst_status arch_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+                               hst_error *error)
+{
+    return variance_prepare(arch_terms(values, setup), recipe, error);
+}
+
+DESCRIBE(arch, .info.summary = "ARCH(q)",
+         .info.formula = "X[t] = sqrt(V[t]) Z[t], V[t] = omega + sum alpha[k] X[t-k]^2",
+         .info.scheme = "the recursion from its mean, with a burn-in",
+         .info.bias = "Only that of the start, which is right in E V and decays geometrically: "
+                      "with the defaults, Var ln V is within 2% after a burn_in of 2.",
+         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         COMPONENTS("x"), .check = arch_check, .prepare = arch_prepare);
+
+#else
+
+typedef variance_filter arch_state;
+
+MODEL_START(arch)
+{
+    variance_filter_start(s, in, p->omega, p->alpha, spread(0), spread(0), spread(0));
+}
+
+MODEL_STEP(arch)
+{
+    lanes x = out[0] = square_root(s->level) * in->normal[0];
+    variance_filter_step(s, in, p->alpha * x * x, spread(0), spread(0));
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* The fractionally integrated ARMA (Granger and Joyeux, 1980; Hosking, 1981). The noise
+ * (1 - L)^-d Z is embedded and then filtered. Its variance is Gamma(1 - 2d) / Gamma(1 - d)^2, and
+ * its autocovariance at lag k is (k - 1 + d) / (k - d) times the one before. */
+#include "simulate/portable/arma.h"
+
+#define ARFIMA_PARAMETERS(P)                                   \
+    P(d, NUMBER(0.3, BETWEEN(-0.4999, 0.4999)),                \
+      "the order of integration: the Hurst exponent less 1/2") \
+    AR_PARAMETER(P, "0")                                       \
+    MA_PARAMETER(P, "0")                                       \
+    SHOCK_PARAMETER(P)                                         \
+    BURN_IN_PARAMETER(P)
+MODEL_PARAMETERS(arfima, ARFIMA_PARAMETERS);
+
+#if DESCRIBING
+
+static arma_terms arfima_terms(const arfima_parameters *p, const hst_setup *setup)
+{
+    return (arma_terms){.ar.plain = lag_list_of(setup, "ar", p->ar),
+                        .ma.plain = lag_list_of(setup, "ma", p->ma),
+                        .sigma = p->sigma};
+}
+
+static hst_status arfima_covariance(const hst_setup *setup, double hurst, int64_t last,
+                                    double *lags, hst_error *error)
+{
+    (void)setup;
+    (void)error;
+    double d = hurst - 0.5;
+    lags[0] = tgamma(1 - 2 * d) / (tgamma(1 - d) * tgamma(1 - d));
+    for (int64_t lag = 1; lag <= last; lag++)
+        lags[lag] = lags[lag - 1] * ((double)(lag - 1) + d) / ((double)lag - d);
+    return HST_OK;
+}
+
+/* Whether every mode of the filter decays to 1e-12 in so many steps: it does if the autoregression
+ * is still stationary with that rate of decay taken out. */
+static bool arfima_forgets(const arma_terms *terms, double steps)
+{
+    int order = (int)terms->ar.plain.shape.count;
+    steps -= (double)terms->ma.plain.shape.count;
+    if (steps <= 0)
+        return steps == 0 && order == 0;
+    double ar[MOST_LAGS];
+    for (int i = 0; i < order; i++)
+        ar[i] = lag_list_at(terms->ar.plain, i) * pow(1e12, (i + 1) / steps);
+    return isfinite(lags_gain(ar, order));
+}
+
+static hst_status arfima_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const arfima_parameters *p = values;
+    arma_terms terms = arfima_terms(p, setup);
+    HST_TRY(arma_check(terms, setup, error));
+    double enough = p->burn_in;
+    while (!arfima_forgets(&terms, enough))
+        enough = ceil(1.25 * enough) + 1;
+    if (enough > p->burn_in)
+        return HST_FAIL(
+            error, HST_INVALID,
+            "burn_in is %.0f, too short for this ar and ma to forget their start; %.0f is enough",
+            p->burn_in, enough);
+    return HST_OK;
+}
+
+static hst_status arfima_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+                                 hst_error *error)
+{
+    const arfima_parameters *p = values;
+    recipe->burn_in = (int64_t)p->burn_in;
+    return arma_prepare(arfima_terms(values, setup), recipe, error);
+}
+
+DESCRIBE(
+    arfima, .info.summary = "ARFIMA(p, d, q), a stationary series with long memory",
+    .info.formula = "(1 - sum ar[k] L^k) (1 - L)^d X = sigma (1 + sum ma[k] L^k) Z",
+    .info.scheme =
+        "circulant embedding of W = (1 - L)^-d Z, then the ARMA filter; a burn_in in which "
+        "its start does not decay to 1e-12 is refused",
+    .info.exact = true, NOISES("w"),
+    .recipe.embedded = {.count = 1, .exponent = "d", .shift = 0.5, .covariance = arfima_covariance},
+    .recipe.is_short = true, .info.is_noise = true, COMPONENTS("x"), .check = arfima_check,
+    .prepare = arfima_prepare);
+
+#else
+
+typedef arma arfima_state;
+
+MODEL_START(arfima)
+{
+    arma_start(s, in, p->ar, p->ma);
+}
+
+MODEL_STEP(arfima)
+{
+    out[0] = p->sigma * arma_step(s, in->order, in->noise[0]);
+}
+
+#endif

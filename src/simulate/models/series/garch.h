@@ -1,0 +1,54 @@
+/* Generalised ARCH (Bollerslev, 1986). */
+#include "simulate/portable/conditional_variance.h"
+
+#define GARCH_PARAMETERS(P) \
+    SQUARES_PARAMETERS(P, 0.05, "0.1") VARIANCES_PARAMETER(P) BURN_IN_PARAMETER(P)
+MODEL_PARAMETERS(garch, GARCH_PARAMETERS);
+
+#if DESCRIBING
+
+static variance_terms garch_terms(const garch_parameters *p, const hst_setup *setup)
+{
+    return (variance_terms){.alpha = lag_list_of(setup, "alpha", p->alpha),
+                            .beta = lag_list_of(setup, "beta", p->beta),
+                            .burn_in = p->burn_in};
+}
+
+static hst_status garch_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    const garch_parameters *p = values;
+    variance_terms terms = garch_terms(p, setup);
+    return variance_check(terms, p->omega, "sum of alpha and beta", setup, error);
+}
+
+static hst_status garch_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+                                hst_error *error)
+{
+    return variance_prepare(garch_terms(values, setup), recipe, error);
+}
+
+DESCRIBE(
+    garch, .info.summary = "GARCH(p, q)",
+    .info.formula = "X[t] = sqrt(V[t]) Z[t], V[t] = omega + sum alpha[k] X[t-k]^2 + beta[k] V[t-k]",
+    .info.scheme = "the recursion from its mean, with a burn-in",
+    .info.bias = "Only that of the start, which is right in E V and decays geometrically: with the "
+                 "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100.",
+    NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+    COMPONENTS("x"), .check = garch_check, .prepare = garch_prepare);
+
+#else
+
+typedef variance_filter garch_state;
+
+MODEL_START(garch)
+{
+    variance_filter_start(s, in, p->omega, p->alpha, spread(0), spread(0), p->beta);
+}
+
+MODEL_STEP(garch)
+{
+    lanes x = out[0] = square_root(s->level) * in->normal[0];
+    variance_filter_step(s, in, p->alpha * x * x, spread(0), p->beta);
+}
+
+#endif

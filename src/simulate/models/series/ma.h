@@ -1,0 +1,45 @@
+/* The Gaussian moving average. It need not be invertible. */
+#include "simulate/portable/arma.h"
+
+#define MA_PARAMETERS(P) MA_PARAMETER(P, "0.5") SHOCK_PARAMETER(P)
+MODEL_PARAMETERS(ma, MA_PARAMETERS);
+
+#if DESCRIBING
+
+static arma_terms ma_terms(const ma_parameters *p, const hst_setup *setup)
+{
+    return (arma_terms){.ma.plain = lag_list_of(setup, "ma", p->ma), .sigma = p->sigma};
+}
+
+static hst_status ma_check(const void *values, const hst_setup *setup, hst_error *error)
+{
+    return arma_check(ma_terms(values, setup), setup, error);
+}
+
+static hst_status ma_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+                             hst_error *error)
+{
+    return arma_prepare(ma_terms(values, setup), recipe, error);
+}
+
+DESCRIBE(ma, .info.summary = "the moving average MA(q)",
+         .info.formula = "X[t] = sigma (Z[t] + sum ma[k] Z[t-k])",
+         .info.scheme = "a filter that starts with q earlier shocks", .info.exact = true,
+         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         COMPONENTS("x"), .check = ma_check, .prepare = ma_prepare);
+
+#else
+
+typedef arma ma_state;
+
+MODEL_START(ma)
+{
+    arma_start(s, in, spread(0), p->ma);
+}
+
+MODEL_STEP(ma)
+{
+    out[0] = p->sigma * arma_step(s, in->order, in->normal[0]);
+}
+
+#endif
