@@ -8,11 +8,16 @@
 
 #include "numeric/portable/draws.h"
 
-/* The variate is the result times e^log_factor, which keeps what a tiny shape would round to 0. */
-ROUTINE lanes draw_gamma_parts(draws *random, mask wanted, lanes shape, lanes *log_factor)
+INLINE lanes gamma_centre(lanes shape)
+{
+    return choose(shape < 1, shape + 1, shape) - REAL(1.0) / 3;
+}
+
+/* Gives y. The variate is d (1 + y)^3 e^log_factor. */
+INLINE lanes draw_gamma_root(draws *random, mask wanted, lanes shape, lanes *log_factor)
 {
     mask is_raised = shape < 1;
-    lanes d = choose(is_raised, shape + 1, shape) - REAL(1.0) / 3;
+    lanes d = gamma_centre(shape);
     lanes width = 1 / square_root(9 * d);
     lanes kept = spread(0);
     lanes spare = spread(1);
@@ -26,7 +31,24 @@ ROUTINE lanes draw_gamma_parts(draws *random, mask wanted, lanes shape, lanes *l
         pending &= exponential_from(random, bits.word[2]) <= -3 * d * log_remainder(y, 3);
     }
     *log_factor = choose(is_raised, -spare / shape, spread(0));
-    return multiply_add(d * kept, 3 + kept * (3 + kept), d);
+    return kept;
+}
+
+/* The variate is the result times e^log_factor, which keeps what a tiny shape would round to 0. */
+ROUTINE lanes draw_gamma_parts(draws *random, mask wanted, lanes shape, lanes *log_factor)
+{
+    lanes y = draw_gamma_root(random, wanted, shape, log_factor);
+    lanes d = gamma_centre(shape);
+    return multiply_add(d * y, 3 + y * (3 + y), d);
+}
+
+/* ln(variate / shape), which keeps its digits at huge shapes too. */
+ROUTINE lanes draw_gamma_log_ratio(draws *random, mask wanted, lanes shape)
+{
+    lanes log_factor;
+    lanes y = draw_gamma_root(random, wanted, shape, &log_factor);
+    lanes shift = choose(shape < 1, spread(2), spread(-1)) / (3 * shape);
+    return log_one_plus(shift) + 3 * log_one_plus(y) + log_factor;
 }
 
 ROUTINE lanes draw_gamma(draws *random, mask wanted, lanes shape)
