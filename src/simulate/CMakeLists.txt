@@ -19,15 +19,15 @@ hurstle_add_models(rough rl_fbm rl_fou rough_heston rbergomi)
 
 hurstle_add_models(diffusion gbm ou cir cev ckls jacobi three_halves regime_gbm)
 
-hurstle_add_models(volatility heston double_heston bates sabr bergomi)
+hurstle_add_models(volatility heston double_heston bates sabr bergomi sv_cgmy)
 
-# stable
+hurstle_add_models(stable lfsm)
 
 hurstle_add_models(jump merton kou jump_diffusion jump_fou renewal_fou)
 
-# levy
+hurstle_add_models(levy vg nig ig cgmy cts rdts)
 
-# subordinator
+hurstle_add_models(subordinator stable_sub gamma_sub)
 
 hurstle_add_models(point poisson compound_poisson renewal compound_renewal hawkes)
 
