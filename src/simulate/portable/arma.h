@@ -111,11 +111,9 @@ INLINE lanes arma_product(GLOBAL const real *rows, int order, int i, lanes plain
 INLINE lanes arma_step_down(arma *filter, int m)
 {
     lanes *ar = filter->partial;
-    GPU_UNROLL
     for (int i = 0; i <= m; i++)
         filter->tap[m - i] = multiply_add(filter->tap[m + 1], ar[i], filter->tap[m - i]);
     lanes growth = 1 / larger((1 - ar[m]) * (1 + ar[m]), spread(EPSILON));
-    GPU_UNROLL
     for (int i = 0; i < (m + 1) / 2; i++) {
         lanes low = ar[i];
         lanes high = ar[m - 1 - i];
@@ -125,27 +123,34 @@ INLINE lanes arma_step_down(arma *filter, int m)
     return growth;
 }
 
+/* The work grows as the order squared, which is too much for a GPU to unroll. So it is done in
+ * memory of its own, and only the copy has the constant indices that keep a state in registers. */
 INLINE void arma_start_seasonal(arma *filter, step_input *in, lanes ar, lanes ma, lanes seasonal_ar,
                                 lanes seasonal_ma)
 {
     int order = in->order;
     GLOBAL const real *ma_rows = in->table + (int64_t)ARMA_ROWS * order;
-    filter->tap[0] = spread(1);
-    GPU_UNROLL
+    arma work;
+    work.tap[0] = spread(1);
     for (int i = 0; i < order; i++) {
-        filter->partial[i] = -arma_product(in->table, order, i, -ar, -seasonal_ar);
-        filter->tap[i + 1] = arma_product(ma_rows, order, i, ma, seasonal_ma);
+        work.partial[i] = -arma_product(in->table, order, i, -ar, -seasonal_ar);
+        work.tap[i + 1] = arma_product(ma_rows, order, i, ma, seasonal_ma);
     }
     lanes variance = spread(1);
-    GPU_UNROLL
     for (int m = order - 1; m >= 0; m--) {
-        variance *= arma_step_down(filter, m);
-        filter->backward[m] = square_root(variance);
+        variance *= arma_step_down(&work, m);
+        work.backward[m] = square_root(variance);
     }
     /* Upwards, so that zeros at the end of a list change no path. */
-    GPU_UNROLL
     for (int m = 0; m < order; m++)
-        filter->backward[m] *= draw_normal(&in->random, EVERY_LANE);
+        work.backward[m] *= draw_normal(&in->random, EVERY_LANE);
+    filter->tap[0] = work.tap[0];
+    GPU_UNROLL
+    for (int m = 0; m < order; m++) {
+        filter->partial[m] = work.partial[m];
+        filter->tap[m + 1] = work.tap[m + 1];
+        filter->backward[m] = work.backward[m];
+    }
 }
 
 INLINE void arma_start(arma *filter, step_input *in, lanes ar, lanes ma)
