@@ -59,6 +59,7 @@ def test_stationary_fou_refuses_what_it_cannot_make():
     command = "simulate fou start=stationary --seed 1"
     refused(command, "kappa=0", saying="larger kappa")
     refused(command, "kappa=1..2", saying="one kappa")
+    refused(command, "hurst=0.3..0.99 kappa=0.001 --steps 1000", saying="too smooth")
     refused(command, "--noise", saying="without its driving noise")
 
 

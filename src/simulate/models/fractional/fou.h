@@ -34,6 +34,13 @@ static hst_status fou_prepare(const void *values, const hst_setup *setup, hst_re
                         "a stationary start needs steps + %g / (kappa dt) below %" PRId64
                         ", but kappa is %g and dt %g; take a larger kappa, or fewer steps",
                         FOU_PADDING, HST_MAX_STEPS, p->kappa, setup->dt);
+    double hurst = hst_setup_value(setup, "hurst")->high;
+    if (!fou_is_resolved(hurst, p->kappa * setup->dt, padding + (double)setup->grid.steps))
+        return HST_FAIL(
+            error, HST_INVALID,
+            "with hurst %.15g and kappa dt %g, a stationary path is too smooth for the digits of "
+            "its covariance; take a smaller hurst, a larger kappa, or fewer steps",
+            hurst, p->kappa * setup->dt);
     recipe->embedded.covariance = fou_covariance;
     recipe->embedded.at_start = true;
     recipe->embedded.padding = (int64_t)padding;

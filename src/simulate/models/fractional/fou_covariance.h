@@ -61,6 +61,14 @@ static double fou_unit_covariance(double hurst, double t)
     return t < 40 ? fou_middle_covariance(2 * hurst, t) : fou_far_covariance(2 * hurst, t);
 }
 
+/* A smooth path's least eigenvalues, near (kappa dt)^2H (4 - 4^H) / 16, must stand clear of the
+ * row's rounding, or its finest steps would come out too rough. */
+static bool fou_is_resolved(double hurst, double step, double values)
+{
+    double least = pow(fmin(step, 1), 2 * hurst) * (4 - pow(4, hurst)) / 16;
+    return least > 20 * DBL_EPSILON * sqrt(4 * values);
+}
+
 /* It leaves out the factor sigma^2 kappa^-2H. */
 static hst_status fou_covariance(const hst_setup *setup, double hurst, int64_t last, double *lags,
                                  hst_error *error)
