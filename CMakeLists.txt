@@ -3,7 +3,7 @@ project(hurstle VERSION 0.1.0 LANGUAGES C)
 
 option(HURSTLE_TESTS "Build the tests" OFF)
 option(HURSTLE_BENCH "Build the benchmarks" OFF)
-option(HURSTLE_PYTHON "Build the Python package, as the tests and the benchmarks also do" OFF)
+option(HURSTLE_PYTHON "Build the Python package, as tests and benchmarks do if they can" OFF)
 option(HURSTLE_WERROR "Treat compiler warnings as errors" OFF)
 set(HURSTLE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -1,5 +1,11 @@
 # The package. Outside a wheel it is laid out in the build folder's python/, for PYTHONPATH.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND AND HURSTLE_PYTHON)
+  message(FATAL_ERROR "The package needs Python 3.11 or later, with its headers (python3-dev)")
+elseif(NOT Python_FOUND)
+  message(WARNING "No Python 3.11 with its headers: the package is not tested or benchmarked")
+  return()
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.c)
 add_library(hurstle_python MODULE ${sources})
@@ -19,7 +25,9 @@ if(SKBUILD)
 endif()
 
 file(GLOB links ${CMAKE_CURRENT_BINARY_DIR}/hurstle/*.py)
-file(REMOVE ${links} ${CMAKE_CURRENT_BINARY_DIR}/hurstle/py.typed)
+if(links)
+  file(REMOVE ${links})
+endif()
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/hurstle)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hurstle/*.*)
 foreach(file ${files})

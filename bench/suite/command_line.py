@@ -156,8 +156,9 @@ def _run_stages(options: argparse.Namespace, left_out: list[str]) -> bool:
 
 
 def _run_python(options: argparse.Namespace, left_out: list[str]) -> bool:
-    if not (options.build / "bench" / PYTHON / "bench_calls").exists():
-        left_out.append("The Python package's table: bench/python was not built.")
+    needed = ("bench/python/bench_calls", "python/hurstle/_core.abi3.so")
+    if not all((options.build / name).exists() for name in needed):
+        left_out.append("The Python package's table: it or bench/python was not built.")
         return False
     report.say("\n## The Python package\n")
     os.environ["PYTHONPATH"] = str(options.build / "python")

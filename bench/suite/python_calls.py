@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import hurstle
 
@@ -37,19 +38,19 @@ def _median(call: Callable[[], object], calls: int) -> float:
 def _python_call(name: str, device: str, paths: int, steps: int) -> Callable[[], object]:
     """The work of bench/python/calls.c, as a user would write it. It allocates its result."""
 
-    def simulate() -> object:
+    def simulate() -> Any:
         return hurstle.simulate(
             "fgn", hurst=0.1, steps=steps, paths=paths, seed=1, dtype="f32", device=device
         )
 
-    x = simulate() if device.partition(":")[0] != "opencl" else hurstle.Array(simulate(), device)
+    x: Any = hurstle.Array(simulate(), device) if device.startswith("opencl") else simulate()
     if name == "diff":
         return lambda: hurstle.diff(x, d=0.4, window=16)
     if name == "Stage":
         scale = hurstle.Stage(Path(__file__).parents[1] / "python/scale.c", checks="all")
         return lambda: scale(x)
     if name == "adf":
-        first = x[0]  # type: ignore[index]
+        first = x[0]
         return lambda: hurstle.adf(first)
     if device.startswith("opencl"):
         return lambda: hurstle.simulate("fgn", hurst=0.1, steps=steps, seed=1, out=x)
