@@ -50,6 +50,24 @@ def test_every_model_with_its_defaults_spelled_in_python(command, model):
     assert_array_equal(hurstle.simulate(model.name, steps=16, paths=3, seed=1, **given), result)
 
 
+@pytest.mark.parametrize(
+    ("keywords", "words"),
+    [
+        ({"ar": [0.5, -0.2], "ma": (0.3,), "d": 2}, "arima ar=0.5,-0.2 ma=0.3 d=2"),
+        ({"xi0": {1: 0.05, 0: 1e-5}}, "rbergomi xi0=0:0.00001,1:0.05"),
+        ({"theta": Uniform(-2, -1e-7)}, "ou theta=-2..-0.0000001"),
+        ({"jump_law": "laplace"}, "compound_poisson jump_law=laplace"),
+        ({"events": 3}, "poisson --events 3"),
+        ({"component": ["v", "s"]}, "heston --component v --component s"),
+        ({"noise": True}, "heston --noise"),
+    ],
+)
+def test_each_spelling_means_the_commands(command, keywords, words):
+    command("simulate", *words.split(), "--steps", 16, "--paths", 3, "--seed", 1, "-o", "paths.npy")
+    result = hurstle.simulate(words.split()[0], steps=16, paths=3, seed=1, **keywords)
+    assert_array_equal(result, np.load("paths.npy"), strict=True)
+
+
 def test_only_cuda_keeps_the_result(device):
     result = hurstle.simulate("fbm", steps=32, paths=4, seed=1, device=device)
     assert type(result) is (hurstle.Array if device == "cuda" else np.ndarray)
