@@ -154,6 +154,11 @@ def test_the_library_exports_what_the_headers_declare(prefix, library):
     assert exported(library) == sorted(declared)
 
 
+def test_the_exported_symbols_are_those_promised(library):
+    """A symbol that is added stays for good, and one that goes needs a new soname."""
+    assert exported(library) == (HERE / "symbols.txt").read_text().split()
+
+
 def test_the_library_needs_only_the_c_library(library):
     own = r"lib(c|m|dl|pthread)\.so|ld-linux"
     assert [name for name in needed(library) if not re.match(own, name)] == []
