@@ -4,14 +4,19 @@
 
 #include <stdio.h>
 
+hst_program_options build_options(const build_flags *flags)
+{
+    return (hst_program_options){.size = sizeof(hst_program_options),
+                                 .defines = flags->defines.words,
+                                 .include_folders = flags->folders.words,
+                                 .checks = (hst_checks)flags->checks,
+                                 .certificates = flags->certificates};
+}
+
 hst_status build_program(const build_flags *flags, hst_device *device, const char *path,
                          hst_program **program, hst_error *error)
 {
-    const hst_program_options options = {.size = sizeof options,
-                                         .defines = flags->defines.words,
-                                         .include_folders = flags->folders.words,
-                                         .checks = (hst_checks)flags->checks,
-                                         .certificates = flags->certificates};
+    const hst_program_options options = build_options(flags);
     TRY(hst_program_build_file(device, path, &options, program, error));
     fputs(hst_program_warnings(*program), stderr);
     return HST_OK;

@@ -21,6 +21,9 @@ typedef struct build_flags {
     {"--certificate", "DIR", "use the proofs saved there", .text = &(b)->certificates}
 // clang-format on
 
+/* They point into the flags. */
+hst_program_options build_options(const build_flags *flags);
+
 /* Builds for `device`, which may be NULL, and prints the program's warnings. */
 hst_status build_program(const build_flags *flags, hst_device *device, const char *path,
                          hst_program **program, hst_error *error);

@@ -3,6 +3,7 @@
 #include "allocate.h"
 #include "formats/npy.h"
 #include "formats/number.h"
+#include "io/output.h"
 #include "report.h"
 
 #include <stdio.h>
@@ -71,11 +72,36 @@ static hst_status join_components(model_arguments *model, hst_error *error)
     return HST_OK;
 }
 
+/* No built-in model's name has a dot or a slash. */
+static hst_status read_model(model_arguments *model, const char *word, hst_error *error)
+{
+    const build_flags *build = &model->build;
+    if (strpbrk(word, "./") && !strchr(word, '=')) {
+        model->program = build_options(build);
+        model->options.model_file = word;
+        model->options.model_options = &model->program;
+        return HST_OK;
+    }
+    model->options.model = word;
+    if (build->defines.count || build->folders.count || build->checks || build->certificates)
+        return FAIL(error, HST_INVALID,
+                    "-D, -I, --checks and --certificate are for a model's file, such as model.c");
+    return HST_OK;
+}
+
+hst_status model_arguments_spare(const model_arguments *model, const char *path, hst_error *error)
+{
+    const char *file = model->options.model_file;
+    if (file && path && output_replaces(path, file))
+        return FAIL(error, HST_INVALID, "writing %s would replace the source %s", path, file);
+    return HST_OK;
+}
+
 hst_status model_arguments_read(model_arguments *model, const word_list *operands, hst_error *error)
 {
     if (operands->count == 0)
         return FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
-    model->options.model = operands->words[0];
+    TRY(read_model(model, operands->words[0], error));
     model->parameters = calloc((size_t)operands->count, sizeof *model->parameters);
     model->arrays = calloc((size_t)operands->count, sizeof *model->arrays);
     if (!model->parameters || !model->arrays)
@@ -99,4 +125,5 @@ void model_arguments_free(model_arguments *model)
     free(model->times);
     free(model->components);
     word_list_free(&model->component_names);
+    build_flags_free(&model->build);
 }

@@ -3,22 +3,28 @@
 #define HURSTLE_CLI_MODEL_ARGUMENTS_H
 
 #include "arguments.h"
+#include "build.h"
 
 typedef struct model_arguments {
     hst_simulation_options options;
     const char *times_text;
     word_list component_names;
+    build_flags build;
 
+    hst_program_options program;
     hst_parameter *parameters;
     hst_array *arrays;
     double *times;
     char *components;
 } model_arguments;
 
-/* Completes `options` from MODEL name=value ..., `times_text` and `component_names`. Call
- * model_arguments_free on failure too. */
+/* Completes `options` from MODEL name=value ..., `times_text`, `component_names` and `build`.
+ * Call model_arguments_free on failure too. */
 hst_status model_arguments_read(model_arguments *model, const word_list *operands,
                                 hst_error *error);
 void model_arguments_free(model_arguments *model);
+
+/* Refuses an output, which may be NULL, that would replace the model's file. */
+hst_status model_arguments_spare(const model_arguments *model, const char *path, hst_error *error);
 
 #endif

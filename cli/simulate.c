@@ -97,7 +97,10 @@ static hst_status plan(job *j, hst_error *error)
     options->dtype = j->precision == 0 ? HST_F32 : HST_F64;
     /* The whole job's size, so that every shard gets the same kind of device. */
     TRY(compute_open(&j->on, j->paths, options->steps, options->dtype, error));
-    TRY(hst_simulation_create(j->on.device, options, &j->simulation, error));
+    hst_status status = hst_simulation_create(j->on.device, options, &j->simulation, error);
+    if (options->model_file && (status == HST_COMPILE_ERROR || status == HST_IO_ERROR))
+        return STATUS_BAD_SOURCE;
+    TRY(status);
     j->info.size = sizeof j->info;
     return hst_simulation_describe(j->simulation, &j->info, error);
 }
@@ -186,6 +189,8 @@ static hst_status check_outputs(const job *j, hst_error *error)
     const char *const flags[] = {"-o", "--labels", "--plot"};
     const char *paths[] = {j->where.path ? j->where.path : "-", j->labels_path, j->plot_path};
     for (int a = 0; a < 3; a++)
+        TRY(model_arguments_spare(&j->model, paths[a], error));
+    for (int a = 0; a < 3; a++)
         for (int b = 0; paths[a] && b < a; b++)
             if (paths[b] &&
                 (strcmp(paths[a], paths[b]) == 0 || output_replaces(paths[a], paths[b])))
@@ -273,6 +278,7 @@ hst_status command_simulate(char **words, hst_error *error)
         {"--labels", "FILE", "write the drawn parameters, as NPY or CSV", .text = &j.labels_path},
         {"--plot", "FILE.svg", "draw some paths over bands of quantiles", .text = &j.plot_path},
         {"--dtype", "f32|f64", "the precision (default f64)", .choice = &j.precision},
+        BUILD_FLAGS(&j.model.build),
         DESTINATION_FLAGS(&j.where),
         COMPUTE_FLAGS(&j.on),
     };
@@ -281,7 +287,8 @@ hst_status command_simulate(char **words, hst_error *error)
         .usage = "MODEL [name=value ...] [FLAGS]",
         .description =
             "Simulates paths of a model. 'hurstle models' lists the models, and 'hurstle "
-            "models MODEL'\ntheir parameters. For example:\n\n"
+            "models MODEL'\ntheir parameters. MODEL may also be a Stage C file with an HST_MODEL. "
+            "For example:\n\n"
             "  hurstle simulate fbm hurst=0.1 --steps 4096 --paths 1000 -o paths.npy",
         .flags = flags,
         .flag_count = COUNT_OF(flags),

@@ -34,7 +34,9 @@ endif()
 # A stage is also plain C, which editors and linters read with these options.
 if(HURSTLE_TESTS)
   add_library(example_stages OBJECT
-    calibration/smile.c features/volatility.c latbol/latbol.c latbol/scene.c sobel/sobel.c)
+    calibration/smile.c features/volatility.c latbol/latbol.c latbol/scene.c sobel/sobel.c
+    models/double_well.c models/gbm.c models/ou.c)
   target_link_libraries(example_stages PRIVATE hurstle_shared)
-  target_compile_options(example_stages PRIVATE -Wno-missing-prototypes -UNDEBUG)
+  target_compile_options(example_stages PRIVATE
+    -Wno-missing-prototypes -Wno-unused-parameter -UNDEBUG)
 endif()

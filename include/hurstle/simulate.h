@@ -3,6 +3,7 @@
 #define HURSTLE_SIMULATE_H
 
 #include <hurstle/array.h>
+#include <hurstle/program.h>
 
 HST_BEGIN_DECLS
 
@@ -88,6 +89,12 @@ typedef struct hst_simulation_options {
 
     const char *components; /* names between commas; NULL for the model's own */
     bool noise;             /* add the noises that drive the model, as the last components */
+
+    /* A model of your own (docs/own-models.md), in place of `model`: the HST_MODEL of a Stage C
+     * file or of a string, built with these options, which may be NULL. */
+    const char *model_file;
+    const char *model_source;
+    const hst_program_options *model_options;
 } hst_simulation_options;
 
 typedef struct hst_simulation hst_simulation;
@@ -124,7 +131,10 @@ HST_API double hst_simulation_time(const hst_simulation *simulation, int64_t ind
  * `out` has the plan's type and the shape (paths, components, length), with any strides, in host
  * memory or on the plan's device. With one component it may be (paths, length), or (length) for
  * one path. The work is queued on `stream`; with NULL it is done when the call returns.
- * Several threads may run one plan at once. */
+ * Several threads may run one plan at once.
+ *
+ * If a model of your own keeps a run-time check, the call waits for the stream. A check that fails
+ * gives HST_DEVICE_FAULT, with its place, path and step, and leaves anything in `out`. */
 HST_API hst_status hst_simulation_run(hst_simulation *simulation, uint64_t seed,
                                       uint64_t first_path, const hst_array *out, hst_stream *stream,
                                       hst_error *error);

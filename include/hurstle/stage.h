@@ -10,6 +10,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The numbers of an HST_MODEL (docs/own-models.md). A simulation sets the bits from its type. */
+#if defined(HST_REAL_BITS) && HST_REAL_BITS == 32
+typedef float hst_real;
+#else
+typedef double hst_real;
+#endif
+
 /* HST_ELEMENTWISE(stage, function, result type, one to four operand types) defines
  *
  *     HST_STAGE void stage(int64_t n, const T in[n], const U in2[n], ..., R out[n])
@@ -38,6 +45,7 @@
 #ifdef __HURSTLE__
 
 #define HST_STAGE HST_STAGE
+#define HST_MODEL HST_MODEL
 #define HST_PARALLEL HST_PARALLEL
 #define HST_REQUIRE HST_REQUIRE
 #define HST_ASSERT HST_ASSERT
@@ -46,6 +54,7 @@
 #else
 
 #define HST_STAGE
+#define HST_MODEL
 #define HST_ELEMENTWISE_STAGE_
 #define HST_PARALLEL
 

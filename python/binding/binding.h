@@ -68,6 +68,7 @@ int diff_options_from(PyObject *tuple, void *options);
 
 typedef struct simulation_request {
     hst_simulation_options options;
+    hst_program_options build;
     named_values values;
     hst_parameter *parameters;
     view times;

@@ -30,11 +30,16 @@ static bool read_request(PyObject *tuple, simulation_request *request)
     hst_simulation_options *options = &request->options;
     PyObject *times;
     int antithetic, noise;
-    if (!PyArg_ParseTuple(tuple, "sO&LdiLpLOLzp", &options->model, named_values_from,
-                          &request->values, &options->steps, &options->horizon, &options->dtype,
-                          &options->paths_per_draw, &antithetic, &options->every, &times,
-                          &options->events, &options->components, &noise))
+    if (!PyArg_ParseTuple(tuple, "(sz)O&LdiLpLOLzp", &options->model, &options->model_source,
+                          named_values_from, &request->values, &options->steps, &options->horizon,
+                          &options->dtype, &options->paths_per_draw, &antithetic, &options->every,
+                          &times, &options->events, &options->components, &noise))
         return false;
+    if (options->model_source) {
+        request->build = (hst_program_options){sizeof request->build, .name = options->model};
+        options->model_options = &request->build;
+        options->model = NULL;
+    }
     options->antithetic = antithetic;
     options->noise = noise;
     options->parameter_count = request->values.count;

@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 import keyword
 import numbers
+import os
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,6 +16,7 @@ import numpy as np
 from hurstle._exchange import borrow
 from hurstle._keywords import CODES, F64, positive, real, whole
 from hurstle._models import models
+from hurstle._source import Path
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -36,6 +39,29 @@ class _Numbers(NamedTuple):
     shape: tuple[int, ...]
 
 
+class _Own(NamedTuple):
+    """A model in Stage C. Its text is part of a plan's key, so an edited file is planned again."""
+
+    name: str
+    text: str
+    fresh: object  # never equal to another's if it includes files, which may have changed too
+
+
+def _model(model: Path) -> str | _Own:
+    """A string with a line break is source, and one with a dot or a slash names a file."""
+    if isinstance(model, str) and "\n" in model:
+        name, text = "source", model
+    elif isinstance(model, str) and "." not in model and "/" not in model:
+        return model
+    elif isinstance(model, str | os.PathLike):
+        name = os.path.abspath(model)
+        with open(name, encoding="utf-8", errors="replace") as file:
+            text = file.read()
+    else:
+        raise TypeError(f"the model must be a name such as 'fbm', or a file, not {model!r}")
+    return _Own(name, text, object() if re.search(r"#\s*include\s*[^<\s]", text) else None)
+
+
 def _numbers(name: str, values: Any) -> _Numbers:
     array = np.asarray(borrow(name, values), F64)
     return _Numbers(array.tobytes(), array.shape)
@@ -46,7 +72,7 @@ def _kinds(model: str) -> dict[str, str]:
     return {each.name: each.kind for each in models(model).parameters}
 
 
-def _spelled(model: str, name: str, value: Any) -> float | str | _Numbers:
+def _spelled(model: str | _Own, name: str, value: Any) -> float | str | _Numbers:
     if isinstance(value, str):
         return value
     if isinstance(value, Uniform):
@@ -59,7 +85,10 @@ def _spelled(model: str, name: str, value: Any) -> float | str | _Numbers:
         pairs = sorted((real(name, time), real(name, level)) for time, level in value.items())
         return ",".join(f"{time!r}:{level!r}" for time, level in pairs)
     if isinstance(value, list | tuple):
-        kind = _kinds(model).get(name, "list")
+        if isinstance(model, _Own):
+            kind = "list" if name == "x0" else "number"
+        else:
+            kind = _kinds(model).get(name, "list")
         if kind != "list":
             curve = ", {time: value} for a curve" if kind == "curve" else ""
             raise TypeError(
@@ -74,7 +103,7 @@ def _spelled(model: str, name: str, value: Any) -> float | str | _Numbers:
 
 
 def request(
-    model: str,
+    given: Path,
     parameters: Mapping[str, Any],
     steps: int,
     horizon: float,
@@ -88,8 +117,7 @@ def request(
     noise: bool,
 ) -> tuple[Hashable, ...]:
     """The members of hst_simulation_options, checked and hashable."""
-    if not isinstance(model, str):
-        raise TypeError(f"the model must be a name such as 'fbm', not {model!r}")
+    model = _model(given)
     named = []
     for name, value in parameters.items():
         if name[-1:] == "_" and keyword.iskeyword(name[:-1]):
@@ -126,7 +154,8 @@ def options_of(asked: tuple[Any, ...]) -> _core._Options:
     """A request as the binding takes it."""
     model, named, *rest = asked
     values = tuple((name, _thawed(value), False) for name, value in named)
-    return (model, values, *map(_thawed, rest))
+    which = (model.name, model.text) if isinstance(model, _Own) else (model, None)
+    return (which, values, *map(_thawed, rest))
 
 
 def values_in(asked: tuple[Any, ...]) -> int:

@@ -16,6 +16,7 @@ from hurstle._keywords import CODES, MOST, MOST_UNSIGNED, choice, precision, who
 from hurstle._recipe import METHODS, WARMUPS, options_of
 from hurstle._running import interruptibly
 from hurstle._simulate import seed_or_drawn
+from hurstle._source import Path
 from hurstle._stage import Stage
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class Pipeline:
     @classmethod
     def simulate(
         cls,
-        model: str,
+        model: Path,
         /,
         *,
         batch: int,

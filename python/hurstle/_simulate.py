@@ -11,6 +11,7 @@ from hurstle._array import Values, empty, home_of, view
 from hurstle._exchange import borrow_output, check_output
 from hurstle._keywords import F64, MOST_UNSIGNED, precision, whole
 from hurstle._running import Pace, interruptibly, run_rows
+from hurstle._source import Path
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -78,10 +79,10 @@ def _labels(plan: _Plan, seed: int, first: int, paths: int, like: Values) -> Val
 
 
 @overload
-def simulate(model: str, /, *, labels: Literal[True], **keywords: Any) -> tuple[Any, Any]: ...
+def simulate(model: Path, /, *, labels: Literal[True], **keywords: Any) -> tuple[Any, Any]: ...
 @overload
 def simulate(
-    model: str,
+    model: Path,
     /,
     *,
     device: Literal["auto", "cpu"] = "auto",
@@ -90,9 +91,9 @@ def simulate(
     **keywords: Any,
 ) -> NDArray[Any]: ...
 @overload
-def simulate(model: str, /, **keywords: Any) -> Any: ...
+def simulate(model: Path, /, **keywords: Any) -> Any: ...
 def simulate(
-    model: str,
+    model: Path,
     /,
     *,
     steps: int = 1024,
@@ -121,6 +122,7 @@ def simulate(
     CUDA: then it is an `Array` that stays there.
 
     Args:
+        model: A name; or a model of your own in Stage C, as a file or as text.
         parameters: The model's own. Each is a number; a list, `ar=[0.5, -0.2]`; a curve,
             `xi0={0: 0.04, 1: 0.05}`; a range, `hurst=Uniform(0.05, 0.45)`; an array with a number
             for each draw of the whole data set; or the command's text for one of these.

@@ -6,9 +6,9 @@ target_compile_options(hurstle_lang PRIVATE -ffp-contract=off)
 hurstle_add_objects(hurstle_lang_front front/block.c front/bounds.c front/build.c front/call.c
   front/condition.c front/cursor.c front/declaration.c front/expression.c front/front.c
   front/function.c front/include.c front/initialiser.c front/lexer.c front/library.c front/link.c
-  front/literal.c front/macro.c front/nest.c front/number.c front/operand.c front/operator.c
-  front/preprocess.c front/refuse.c front/rules.c front/specifier.c front/statement.c
-  front/switch.c front/tagged.c front/type.c front/unary.c)
+  front/literal.c front/macro.c front/model.c front/nest.c front/number.c front/operand.c
+  front/operator.c front/preprocess.c front/refuse.c front/rules.c front/specifier.c
+  front/statement.c front/switch.c front/tagged.c front/type.c front/unary.c)
 
 hurstle_add_kernels(hurstle_lang_headers ../../include/hurstle/stage.h front/headers/c_assert.h
   front/headers/c_float.h front/headers/c_limits.h front/headers/c_math.h

@@ -295,6 +295,9 @@ typedef struct hst_ir_nest {
     const hst_ir_stmt *body;
 } hst_ir_nest;
 
+/* The parameters of an HST_MODEL. Its own follow, each an hst_real or an int. */
+enum { HST_IR_STATE, HST_IR_NOISE, HST_IR_TIME, HST_IR_TIME_STEP, HST_IR_MODEL_PARAMETERS };
+
 typedef enum hst_ir_function_kind {
     HST_IR_HELPER,
     HST_IR_STAGE,
@@ -321,6 +324,10 @@ struct hst_ir_function {
     const hst_ir_nest *nests;
     int nest_count;
     bool is_elementwise; /* from HST_ELEMENTWISE: (n, inputs..., out), so any one shape will do */
+
+    /* An HST_MODEL is a helper, and a stage of the same name and parameters which has it here. That
+     * stage calls it once, in a nest of one `path` and one `step`. */
+    const hst_ir_function *step;
 };
 
 typedef struct hst_ir_program {

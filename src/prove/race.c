@@ -66,6 +66,11 @@ void hst_prover_decide_races(hst_prover *prover, bool tries_hard)
 {
     enum { MOST_ACCESSES = 4000, MOST_FAILURES = 4 };
     hst_trace *trace = prover->trace;
+    /* A model's stage has one iteration. */
+    if (prover->stage->step) {
+        prover->race.verdict = HST_VERDICT_PROVED;
+        return;
+    }
     if (trace->accesses.count > MOST_ACCESSES) {
         prover->race.reason = "the stage has too many accesses to its outputs";
         return;

@@ -95,7 +95,8 @@ static hst_status prove_stages(hst_proof *proof, const hst_verify_options *optio
         HST_TRY(list_findings(proof, stage, error));
     }
     if (proof->count == 0)
-        return HST_FAIL(error, HST_COMPILE_ERROR, "%s has no HST_STAGE function to verify",
+        return HST_FAIL(error, HST_COMPILE_ERROR,
+                        "%s has no HST_STAGE or HST_MODEL function to verify",
                         program->files[0]->name);
     return HST_OK;
 }

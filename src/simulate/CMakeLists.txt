@@ -7,6 +7,8 @@ hurstle_add_vector_objects(hurstle_simulate
 hurstle_add_kernels(hurstle_simulate_kernels
   fgn/fgn_first.cl fgn/fgn_last.cl fgn/fgn_origin.cl fgn/fgn_whole.cl parameters/draw_values.cl)
 
+add_subdirectory(own)
+
 include(${PROJECT_SOURCE_DIR}/cmake/Models.cmake)
 
 hurstle_add_models(noise gn cgn fgn cfgn wn)

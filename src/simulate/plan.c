@@ -5,6 +5,7 @@
 #include "numeric/gpu/fft_kernel.h"
 #include "numeric/rows.h"
 #include "simulate/fgn/fgn.h"
+#include "simulate/own/own.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -108,10 +109,19 @@ static hst_status plan_driver(const hst_simulation_options *options, hst_simulat
                              error);
 }
 
-static hst_status fill_plan(const hst_simulation_options *options, hst_simulation *plan,
-                            hst_error *error)
+static hst_status find_model(hst_simulation_options *options, hst_simulation *plan,
+                             hst_error *error)
 {
-    HST_TRY(hst_model_find(options->model, &plan->setup.model, error));
+    if (!options->model_file && !options->model_source)
+        return hst_model_find(options->model, &plan->setup.model, error);
+    HST_TRY(hst_own_create(options, &plan->own, error));
+    plan->setup.model = &plan->own->model.info;
+    return HST_OK;
+}
+
+static hst_status fill_plan(hst_simulation_options *options, hst_simulation *plan, hst_error *error)
+{
+    HST_TRY(find_model(options, plan, error));
     plan->model = (const hst_model *)plan->setup.model;
     HST_TRY(read_draws(options, plan, error));
     HST_TRY(hst_setup_read(&plan->setup, options->parameters, options->parameter_count, error));
@@ -184,5 +194,6 @@ void hst_simulation_free(hst_simulation *simulation)
         hst_drawn_free(&simulation->drawn[i]);
     free(simulation->selection.marks);
     hst_setup_free(&simulation->setup);
+    hst_own_free(simulation->own);
     free(simulation);
 }

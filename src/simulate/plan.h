@@ -8,6 +8,7 @@
 struct hst_simulation {
     hst_device *device;
     const hst_model *model;
+    struct hst_own *own; /* a user's model, which holds `model`; else NULL */
     hst_setup setup;
     bool antithetic;
     hst_selection selection;

@@ -260,7 +260,8 @@ static hst_ir_value operand_value(hst_dtype dtype, int64_t recorded)
     return (hst_ir_value){.i = recorded};
 }
 
-static hst_status describe(const hst_stage *stage, const hst_fault *fault, hst_error *error)
+hst_status hst_stage_describe_fault(const hst_stage *stage, const hst_fault *fault,
+                                    hst_error *error)
 {
     const hst_program *program = stage->program;
     if (fault->check >= (uint32_t)program->form->check_count ||
@@ -306,5 +307,5 @@ hst_status hst_call_wait(hst_call *call, hst_error *error)
     hst_fault fault;
     HST_TRY(hst_buffer_read(call->fault, 0, &fault, sizeof fault, NULL, error));
     call->is_fault_clear = fault.step == 0;
-    return fault.step == 0 ? HST_OK : describe(call->stage, &fault, error);
+    return fault.step == 0 ? HST_OK : hst_stage_describe_fault(call->stage, &fault, error);
 }

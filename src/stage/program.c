@@ -101,23 +101,20 @@ hst_status hst_compiler_options(const hst_program *program, hst_device_kind kind
     return HST_OK;
 }
 
-static hst_status refuse_doubles(const hst_program *program, hst_error *error)
+hst_status hst_stage_check_doubles(const hst_stage *stage, hst_device *device, hst_error *error)
 {
-    for (size_t i = 0; i < program->stage_count; i++) {
-        const hst_ir_function *stage = program->stages[i].function;
-        for (int nest = 0; nest < stage->nest_count; nest++) {
-            const hst_ir_position *use =
-                program->survey.stages[stage->id].nests[nest].traits.double_use;
-            if (!use)
-                continue;
-            char message[256];
-            char text[HST_MESSAGE_SIZE];
-            hst_format(message, sizeof message,
-                       "%s has no double, which this needs; write float, 1.0f and sqrtf instead",
-                       program->device->name);
-            hst_ir_position_describe(*use, "error", message, text, sizeof text);
-            return HST_FAIL(error, HST_UNSUPPORTED, "%s", text);
-        }
+    const hst_nest_survey *nests = stage->program->survey.stages[stage->function->id].nests;
+    for (int nest = 0; nest < stage->function->nest_count; nest++) {
+        const hst_ir_position *use = nests[nest].traits.double_use;
+        if (!use || hst_device_limits_of(device)->has_f64)
+            continue;
+        char message[256];
+        char text[HST_MESSAGE_SIZE];
+        hst_format(message, sizeof message,
+                   "%s has no double, which this needs; write float, 1.0f and sqrtf instead",
+                   device->name);
+        hst_ir_position_describe(*use, "error", message, text, sizeof text);
+        return HST_FAIL(error, HST_UNSUPPORTED, "%s", text);
     }
     return HST_OK;
 }
@@ -125,8 +122,8 @@ static hst_status refuse_doubles(const hst_program *program, hst_error *error)
 hst_status hst_program_translate(hst_program *program, const char *options, hst_error *error)
 {
     const hst_device_limits *limits = hst_device_limits_of(program->device);
-    if (!limits->has_f64)
-        HST_TRY(refuse_doubles(program, error));
+    for (size_t i = 0; i < program->stage_count; i++)
+        HST_TRY(hst_stage_check_doubles(&program->stages[i], program->device, error));
     HST_TRY(hst_compiler_options(program, limits->kind, options, &program->options, error));
     if (limits->kind != HST_DEVICE_CPU && limits->max_threads < HST_EMIT_THREADS &&
         !hst_bytes_print(&program->options, " -DHST_THREADS=%d", limits->max_threads))

@@ -54,6 +54,13 @@ hst_status hst_program_choose_checks(hst_program *program, const char *certifica
 /* Sets the source and the options for the program's device, from the user's options or NULL. */
 hst_status hst_program_translate(hst_program *program, const char *options, hst_error *error);
 
+/* Refuses a stage that uses double, if the device has none. */
+hst_status hst_stage_check_doubles(const hst_stage *stage, hst_device *device, hst_error *error);
+
+/* Gives HST_DEVICE_FAULT, with the place of the check that failed. */
+hst_status hst_stage_describe_fault(const hst_stage *stage, const hst_fault *fault,
+                                    hst_error *error);
+
 /* Thread-safe. The module belongs to the program. */
 hst_status hst_program_module(hst_program *program, bool is_wide, hst_module **module,
                               hst_error *error);

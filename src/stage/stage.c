@@ -118,9 +118,11 @@ hst_status hst_program_list_stages(hst_program *program, hst_error *error)
             return HST_FAIL_MEMORY(error, "a program");
     }
     if (program->stage_count == 0)
-        return HST_FAIL(error, HST_COMPILE_ERROR,
-                        "%s: error: there is no stage; put HST_STAGE before a function",
-                        form->files[0]->name);
+        return HST_FAIL(
+            error, HST_COMPILE_ERROR,
+            "%s: error: there is no stage or model; put HST_STAGE or HST_MODEL before a "
+            "function",
+            form->files[0]->name);
     return HST_OK;
 }
 

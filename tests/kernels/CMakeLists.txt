@@ -1,5 +1,6 @@
 hurstle_add_test(cuda_sources)
 hurstle_add_test(model_sources LIBRARIES test_simulate_support)
+hurstle_add_test(own_sources)
 set_tests_properties(cuda_sources model_sources PROPERTIES LABELS slow)
 
 # Small runs of every kernel, for the tools that watch each access: Oclgrind here, and

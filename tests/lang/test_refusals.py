@@ -72,7 +72,15 @@ HST_STAGE int `s(void) { return 1; } | a stage returns void
 HST_STAGE void `s(int n) {} | has no parallel loop
 struct p { int a; }; HST_STAGE void s(struct p `v); | takes scalars and arrays of scalars
 HST_STAGE void s(int n); static void f(void) { `s(1); } | only the host can launch
-`HST_MODEL void m(hst_real x[1]) {} | not supported yet
+HST_MODEL void `m(hst_real x[1]) {} | has too few parameters
+HST_MODEL int `m(hst_real x[1]) {} | a model returns void
+HST_MODEL void m(hst_real `x) {} | first parameter is its state
+HST_MODEL void m(const hst_real `x[1]) {} | but this is 'const double[1]'
+HST_MODEL void m(hst_real x[1], hst_real `dw[1]) {} | second parameter is its noise
+HST_MODEL void m(hst_real x[1], const float `dw[1]) {} | second parameter is its noise
+HST_MODEL void m(hst_real x[1], const hst_real dw[1], int `t) {} | third parameter is the time
+HST_STAGE `HST_MODEL void m(void) {} | a stage or a model, not both
+`HST_MODEL int m; | HST_MODEL marks a function
 static void f(void) __attribute__((`aligned)); | no attribute 'aligned'
 """
 

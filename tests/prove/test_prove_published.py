@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from verifying import PROVED, REFUTED, ROOT, verify
 
-DEFINITION = re.compile(r"^(HST_STAGE |HST_ELEMENTWISE\()", re.M)
+DEFINITION = re.compile(r"^(HST_STAGE |HST_MODEL |HST_ELEMENTWISE\()", re.M)
 # A page that shows a refutation has this line just above the code.
 WRONG_ON_PURPOSE = "<!-- refuted -->\n"
 

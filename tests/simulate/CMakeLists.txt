@@ -13,3 +13,5 @@ set_tests_properties(catalogue.opencl edges.opencl events.opencl PROPERTIES
   LABELS slow RESOURCE_LOCK models TIMEOUT 3000)
 set_property(TEST catalogue.opencl edges.opencl events.opencl APPEND PROPERTY
   ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+
+hurstle_add_test(own DEVICES)

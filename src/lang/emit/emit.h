@@ -42,4 +42,15 @@ static inline int hst_thread_span(const hst_ir_nest *nest, const hst_nest_survey
 hst_status hst_emit_source(const hst_survey *survey, hst_device_kind target, hst_bytes *source,
                            hst_error *error);
 
+/* The same for the step of a model's stage, which becomes two functions for a driver to call:
+ *
+ *     void hst_start_path(hst_real dt, hst_real *values);
+ *     void hst_take_step(hst_real *x, const hst_real *dw, hst_real t, hst_real dt,
+ *                        const hst_real *values, hst_fault *own);
+ *
+ * `values` has the model's own parameters, then room for what the first function works out, and
+ * HST_STEP_VALUES in all. A check that fails sets own->step. */
+hst_status hst_emit_step(const hst_survey *survey, const hst_ir_function *stage, bool is_checked,
+                         hst_device_kind target, hst_bytes *source, hst_error *error);
+
 #endif

@@ -280,6 +280,9 @@ static term emit(hst_routine *routine, const hst_ir_expr *expr)
         return (term){hst_spell_constant(routine->writer, expr->type->dtype, expr->value), TIGHT};
     if (expr->op == HST_IR_LOAD)
         return emit_load(routine, expr);
+    const char *hoisted = hst_spell_hoisted(routine, expr);
+    if (hoisted)
+        return (term){hoisted, TIGHT};
     const char *dot = hst_spell_dot(routine, expr);
     if (dot)
         return (term){dot, TIGHT};

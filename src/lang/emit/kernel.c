@@ -1,6 +1,5 @@
 /* Nests. An iteration becomes a function, and a kernel calls it in the way that suits its device:
  * from loops over a tile on the CPU, and a few times a thread on a GPU. */
-#include "base/error.h"
 #include "lang/emit/writer.h"
 
 #include <string.h>
@@ -401,11 +400,7 @@ static void emit_nest(hst_writer *writer, const hst_ir_function *stage, int inde
 hst_status hst_emit_source(const hst_survey *survey, hst_device_kind target, hst_bytes *source,
                            hst_error *error)
 {
-    hst_writer writer = {.target = target};
-    hst_writer_add(&writer, &writer.support, "/* Emitted by hurstle from Stage C. */\n");
-    hst_writer_need(&writer, "start");
-    if (target != HST_DEVICE_CPU)
-        hst_writer_need(&writer, "gpu");
+    hst_writer writer = hst_writer_start(target);
     for (int i = 0; i < survey->program->function_count; i++) {
         const hst_ir_function *stage = survey->program->functions[i];
         writer.stage = &survey->stages[i];
@@ -420,13 +415,5 @@ hst_status hst_emit_source(const hst_survey *survey, hst_device_kind target, hst
                 emit_nest(&writer, stage, nest, HST_PACKED);
         }
     }
-    if (writer.functions.data)
-        hst_writer_add(&writer, &writer.support, writer.functions.data + 1);
-    hst_writer_sweep(&writer);
-    hst_bytes_free(&writer.functions);
-    hst_bytes_free(&writer.written);
-    if (writer.lacks_memory)
-        hst_bytes_free(&writer.support);
-    *source = writer.support;
-    return writer.lacks_memory ? HST_FAIL_MEMORY(error, "the emitted code") : HST_OK;
+    return hst_writer_finish(&writer, source, error);
 }

@@ -360,7 +360,9 @@ bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, i
     for (int id = 0; known.of && id < stage->variable_count; id++) {
         const hst_ir_variable *variable = stage->variables[id];
         hst_dtype dtype = variable->type->dtype;
-        if (variable->is_uniform && variable->type->kind == HST_IR_SCALAR && values)
+        if (stage->step && hst_ir_is_float(dtype))
+            known.of[id] = hst_interval_whole(dtype);
+        else if (variable->is_uniform && variable->type->kind == HST_IR_SCALAR && values)
             known.of[id] = hst_interval_point(dtype, values[id]);
         else if (variable->is_uniform && dtype != HST_BOOL)
             known.of[id] = (hst_interval){TRIAL_SCALAR, TRIAL_SCALAR};

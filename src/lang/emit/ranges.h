@@ -6,7 +6,8 @@
 
 #include "lang/emit/survey.h"
 
-/* `values` are those of a launch that passed, for which the nest is not empty. */
+/* `values` are those of a launch that passed, for which the nest is not empty. A model's floats
+ * vary from path to path, so theirs are not read. */
 bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
                        const hst_ir_value *values);
 

@@ -113,6 +113,15 @@ const char *hst_spell_parameter(hst_writer *writer, const hst_ir_variable *param
                      name);
 }
 
+/* NVRTC's infinity and NaN are calls, which cannot initialise a table. */
+static const char *spell_entry(hst_writer *writer, hst_dtype dtype, hst_ir_value value)
+{
+    if (writer->target != HST_DEVICE_CUDA || !hst_ir_is_float(dtype) || isfinite(value.f))
+        return hst_spell_constant(writer, dtype, value);
+    return hst_spell(writer, "__builtin_bit_cast(float, 0x%cF%c00000U)",
+                     signbit(value.f) ? 'F' : '7', isnan(value.f) ? 'C' : '8');
+}
+
 /* Inner braces may be left out in C and in C++. */
 static void add_values(hst_writer *writer, const hst_ir_type *type, const hst_ir_value *values,
                        int64_t *slot)
@@ -120,7 +129,7 @@ static void add_values(hst_writer *writer, const hst_ir_type *type, const hst_ir
     if (type->kind == HST_IR_SCALAR) {
         hst_writer_add(writer, &writer->support, *slot % VALUES_PER_LINE ? " " : "\n    ");
         hst_writer_add(writer, &writer->support,
-                       hst_spell_constant(writer, type->dtype, values[(*slot)++]));
+                       spell_entry(writer, type->dtype, values[(*slot)++]));
         hst_writer_add(writer, &writer->support, ",");
     }
     for (int64_t i = 0; type->kind == HST_IR_ARRAY && i < type->extent->value.i; i++)

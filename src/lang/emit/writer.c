@@ -1,5 +1,7 @@
 #include "lang/emit/writer.h"
 
+#include "base/error.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -157,4 +159,27 @@ void hst_routine_finish(hst_routine *routine)
         hst_writer_add(writer, &writer->functions, routine->text.data);
     hst_bytes_free(&routine->text);
     free(routine->linear);
+}
+
+hst_writer hst_writer_start(hst_device_kind target)
+{
+    hst_writer writer = {.target = target};
+    hst_writer_add(&writer, &writer.support, "/* Emitted by hurstle from Stage C. */\n");
+    hst_writer_need(&writer, "start");
+    if (target != HST_DEVICE_CPU)
+        hst_writer_need(&writer, "gpu");
+    return writer;
+}
+
+hst_status hst_writer_finish(hst_writer *writer, hst_bytes *source, hst_error *error)
+{
+    if (writer->functions.data)
+        hst_writer_add(writer, &writer->support, writer->functions.data + 1);
+    hst_writer_sweep(writer);
+    hst_bytes_free(&writer->functions);
+    hst_bytes_free(&writer->written);
+    if (writer->lacks_memory)
+        hst_bytes_free(&writer->support);
+    *source = writer->support;
+    return writer->lacks_memory ? HST_FAIL_MEMORY(error, "the emitted code") : HST_OK;
 }

@@ -42,6 +42,15 @@ typedef struct hst_linear {
     int64_t high;
 } hst_linear;
 
+enum { HST_MOST_HOISTED = 32 };
+
+/* Expressions of a model's step that are worked out once a path, into hst_values from `first`. */
+typedef struct hst_hoisted {
+    int first;
+    int count;
+    const hst_ir_expr *exprs[HST_MOST_HOISTED];
+} hst_hoisted;
+
 /* A function that is being written. */
 typedef struct hst_routine {
     hst_writer *writer;
@@ -50,8 +59,9 @@ typedef struct hst_routine {
     bool is_checked;
     bool is_packed;
     bool unrolls;
-    hst_linear *linear; /* by variable id; NULL unless it is told of the edges, in hst_at */
-    const char *leave;  /* the statement that returns after a failure */
+    hst_linear *linear;         /* by variable id; NULL unless it is told of the edges, in hst_at */
+    const char *leave;          /* the statement that returns after a failure */
+    const hst_hoisted *hoisted; /* NULL but in a model's step */
 
     hst_bytes text;
     int depth;
@@ -60,6 +70,10 @@ typedef struct hst_routine {
     const char *skip;     /* the statement for `continue` */
     bool *was_skipped;
 } hst_routine;
+
+/* The second frees the writer, and gives its source. */
+hst_writer hst_writer_start(hst_device_kind target);
+hst_status hst_writer_finish(hst_writer *writer, hst_bytes *source, hst_error *error);
 
 /* A string that lasts until hst_writer_sweep. */
 const char *hst_spell(hst_writer *writer, const char *format, ...)
@@ -117,6 +131,13 @@ bool hst_is_near_column(const hst_routine *routine, const hst_ir_expr *place);
 
 /* NULL unless the expression is a weighted sum of such bytes. */
 const char *hst_spell_dot(hst_routine *routine, const hst_ir_expr *expr);
+
+/* ---- hoist.c ---- */
+
+/* Finds what to hoist from the routine's function, a model's step, and writes what works it out. */
+void hst_emit_hoisted(hst_routine *routine, hst_hoisted *hoisted);
+/* NULL unless the expression is hoisted. */
+const char *hst_spell_hoisted(hst_routine *routine, const hst_ir_expr *expr);
 
 /* ---- check.c ---- */
 

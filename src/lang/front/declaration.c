@@ -129,6 +129,8 @@ void hst_parse_declaration(hst_parser *p)
         }
         if (specifiers.stage)
             hst_refuse(p->front, specifiers.stage, "HST_STAGE marks a function");
+        if (specifiers.model)
+            hst_refuse(p->front, specifiers.model, "HST_MODEL marks a function");
         if (specifiers.is_typedef)
             declare_typedef(p, declarator);
         else if (specifiers.is_static || p->scope == 0)
@@ -148,6 +150,7 @@ hst_ir_program *hst_parse_program(hst_front *front, const hst_token *tokens)
         if (!hst_accept(&parser, ";"))
             hst_parse_declaration(&parser);
     }
+    hst_model_add_stage(&parser);
     hst_routines_link(&parser);
     return hst_program_number(&parser);
 }

@@ -195,8 +195,13 @@ static void check_heading(hst_parser *p, const hst_specifiers *specifiers,
         hst_type_require_size(p, name, result);
     if (specifiers->stage && result->kind != HST_IR_VOID)
         hst_refuse(p->front, name, "a stage returns void; write its results to an output array");
-    if (!specifiers->stage && !specifiers->is_static && !name->name->symbol)
-        hst_refuse(p->front, name, "'%s' must be 'static', as a helper, or 'HST_STAGE'",
+    if (specifiers->model && specifiers->stage)
+        hst_refuse(p->front, specifiers->model, "a function is a stage or a model, not both");
+    if (specifiers->model && result->kind != HST_IR_VOID)
+        hst_refuse(p->front, name, "a model returns void; it changes its state in place");
+    if (!specifiers->stage && !specifiers->model && !specifiers->is_static && !name->name->symbol)
+        hst_refuse(p->front, name,
+                   "'%s' must be 'static', as a helper, or 'HST_STAGE' or 'HST_MODEL'",
                    name->name->text);
 }
 
@@ -242,6 +247,8 @@ void hst_parse_function(hst_parser *p, const hst_specifiers *specifiers, hst_dec
         routine->parameters = parameters;
         routine->token = name;
     }
+    if (specifiers->model)
+        hst_model_declare(p, routine);
     if (hst_at(p, "{"))
         parse_definition(p, routine);
     else

@@ -21,12 +21,19 @@ static const struct {
     const char *name;
     const char *text;
 } headers[] = {
-    {"hurstle/stage.h", hst_source_stage}, {"assert.h", hst_source_c_assert},
-    {"float.h", hst_source_c_float},       {"inttypes.h", "#include <stdint.h>"},
-    {"limits.h", hst_source_c_limits},     {"math.h", hst_source_c_math},
-    {"stdbool.h", hst_source_c_stdbool},   {"stddef.h", hst_source_c_stddef},
-    {"stdint.h", hst_source_c_stdint},     {"stdio.h", ""},
-    {"stdlib.h", "#include <stddef.h>"},   {"string.h", ""},
+    {"hurstle/stage.h", hst_source_stage},
+    {"assert.h", hst_source_c_assert},
+    {"float.h", hst_source_c_float},
+    {"inttypes.h", "#include <stdint.h>"},
+    {"limits.h", hst_source_c_limits},
+    {"math.h", hst_source_c_math},
+    {"stdbool.h", hst_source_c_stdbool},
+    {"stddef.h", hst_source_c_stddef},
+    {"stdint.h", hst_source_c_stdint},
+    {"stdio.h", ""},
+    {"stdlib.h", "#include <stddef.h>"},
+    {"string.h", ""},
+    {"tgmath.h", "#include <math.h>\n#define __HURSTLE_TGMATH__ 1"},
 };
 
 enum { HEADER_COUNT = sizeof headers / sizeof headers[0] };
@@ -232,9 +239,10 @@ hst_source_file *hst_source_open_include(hst_front *front, const hst_source_file
         hst_refuse(front, token, "'%s' was not found; name its folder with -I", name);
     if (spelling.hint[0] && spelling.distance == 1)
         hst_refuse(front, token, "'%s' was not found%s", name, spelling.hint);
-    hst_refuse(front, token,
-               "<%s> is not one of Stage C's headers, which are <hurstle/stage.h>, <math.h>, "
-               "<stdint.h>, <stdbool.h>, <stddef.h>, <stdlib.h>, <limits.h>, <float.h> and "
-               "<assert.h>; for a header of your own, name its folder with -I",
-               name);
+    hst_refuse(
+        front, token,
+        "<%s> is not one of Stage C's headers, which are <hurstle/stage.h>, <math.h>, "
+        "<tgmath.h>, <stdint.h>, <stdbool.h>, <stddef.h>, <stdlib.h>, <limits.h>, <float.h> and "
+        "<assert.h>; for a header of your own, name its folder with -I",
+        name);
 }

@@ -79,6 +79,18 @@ static hst_dtype operand_type(hst_library_function function, int index)
     return function.builtin == HST_IR_LDEXP && index == 1 ? HST_I32 : function.dtype;
 }
 
+/* With <tgmath.h>, a function works in float if all its floating parameters are given floats. */
+static hst_dtype generic_type(hst_parser *p, hst_library_function function,
+                              const hst_ir_expr *const *arguments)
+{
+    if (!hst_name_of(p->front, "__HURSTLE_TGMATH__")->macro || function.builtin >= HST_IR_ISNAN)
+        return function.dtype;
+    for (int i = 0; i < function.arity; i++)
+        if (hst_ir_is_float(operand_type(function, i)) && arguments[i]->type->dtype != HST_F32)
+            return function.dtype;
+    return HST_F32;
+}
+
 const hst_ir_expr *hst_library_function_call(hst_parser *p, hst_span span,
                                              hst_library_function function,
                                              const hst_ir_expr *const *arguments)
@@ -87,6 +99,7 @@ const hst_ir_expr *hst_library_function_call(hst_parser *p, hst_span span,
     if (function.kind == HST_LIBRARY_ABS)
         return hst_build_unary(p, span, HST_IR_ABS,
                                hst_build_convert(p, span, arguments[0], function.dtype));
+    function.dtype = generic_type(p, function, arguments);
     hst_ir_expr node = {HST_IR_BUILTIN, hst_ir_scalar_type(function.dtype),
                         .builtin = function.builtin};
     if (is_test(function.builtin)) {

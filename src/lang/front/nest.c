@@ -207,6 +207,10 @@ void hst_parse_parallel(hst_parser *p)
 {
     const hst_token *token = hst_take(p);
     hst_rules_check(p, token);
+    if (p->routine == p->model)
+        hst_refuse(p->front, token,
+                   "a model is one step of one path, and the paths already run in parallel; "
+                   "remove HST_PARALLEL");
     if (p->routine->form.kind != HST_IR_STAGE)
         hst_refuse(p->front, token,
                    "a helper runs within one iteration, so it cannot have a "

@@ -145,6 +145,7 @@ typedef struct hst_parser {
     hst_list routines;
     hst_list tables;
     hst_list structs;
+    hst_routine *model; /* the step, once it is declared */
     int64_t table_slots;
 
     hst_routine *routine; /* whose body this is, or NULL */
@@ -271,6 +272,7 @@ typedef struct hst_specifiers {
     hst_qualified base;
     const hst_token *first;
     const hst_token *stage; /* HST_STAGE or its like, or NULL */
+    const hst_token *model; /* HST_MODEL, or NULL */
     bool is_static;
     bool is_typedef;
 } hst_specifiers;
@@ -401,6 +403,13 @@ const hst_ir_expr *hst_library_function_call(hst_parser *p, hst_span span,
 void hst_parse_initialiser(hst_parser *p, hst_variable *variable, bool is_static);
 void hst_parse_declaration(hst_parser *p);
 void hst_parse_function(hst_parser *p, const hst_specifiers *specifiers, hst_declarator declarator);
+
+/* ---- model.c ---- */
+
+/* Refuses a second model, and parameters that are not a step's. */
+void hst_model_declare(hst_parser *p, hst_routine *step);
+/* Adds the stage that takes one step, if there is a model. */
+void hst_model_add_stage(hst_parser *p);
 
 /* ---- statement.c, switch.c and nest.c ---- */
 

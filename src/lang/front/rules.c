@@ -23,8 +23,6 @@ static const struct {
     {" _Thread_local ", "Stage C has no mutable globals; use a local variable"},
     {" _Alignas _Noreturn ", "Stage C has no such specifier; remove it"},
     {" asm __asm__ ", "Stage C has no assembly; write it in C"},
-    {" HST_MODEL hst_real ", "models (HST_MODEL and hst_real) are not supported yet; write the "
-                             "step as an HST_STAGE over float or double"},
     {" malloc calloc realloc aligned_alloc alloca free ",
      "Stage C has no allocation; use a local array of fixed size, or an output array"},
     {" printf fprintf sprintf snprintf puts fputs putchar fputc scanf fscanf getchar fgets fopen "
@@ -41,7 +39,7 @@ static const struct {
     {" INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN CHAR_BIT ", "this needs #include <limits.h>"},
     {" FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON ", "this needs #include <float.h>"},
     {" HST_ELEMENTWISE bool true false size_t int8_t int16_t int32_t int64_t uint8_t uint16_t "
-     "uint32_t uint64_t ",
+     "uint32_t uint64_t hst_real ",
      "this needs #include <hurstle/stage.h>"},
 };
 
@@ -72,7 +70,7 @@ void hst_rules_check(hst_parser *p, const hst_token *token)
         if (lists(rules[i].words, token->name))
             hst_refuse(p->front, token, "'%s': %s", text, rules[i].rule);
     }
-    if (lists(" HST_STAGE HST_PARALLEL HST_REQUIRE HST_ASSERT HST_ADD ", token->name))
+    if (lists(" HST_STAGE HST_MODEL HST_PARALLEL HST_REQUIRE HST_ASSERT HST_ADD ", token->name))
         hst_refuse(p->front, token, "'%s': this needs #include <hurstle/stage.h>", text);
 }
 

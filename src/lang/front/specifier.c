@@ -84,6 +84,8 @@ static bool accept_modifier(hst_parser *p, hst_specifiers *found)
         found->is_typedef = true;
     else if (hst_accept(p, "HST_STAGE") || hst_accept(p, "HST_ELEMENTWISE_STAGE_"))
         found->stage = token;
+    else if (hst_accept(p, "HST_MODEL"))
+        found->model = token;
     else
         return hst_accept(p, "inline") || hst_accept(p, "__inline") || hst_accept(p, "register") ||
                hst_accept(p, "auto");
@@ -140,7 +142,7 @@ hst_specifiers hst_parse_specifiers(hst_parser *p)
 hst_qualified hst_parse_plain_specifiers(hst_parser *p)
 {
     const hst_specifiers found = hst_parse_specifiers(p);
-    if (found.is_static || found.is_typedef || found.stage)
+    if (found.is_static || found.is_typedef || found.stage || found.model)
         hst_refuse(p->front, found.first, "only a type, and const, may be given here");
     return found.base;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/size.h"
 #include "numeric/cpu/job.h"
+#include "simulate/own/own.h"
 
 static int64_t paths_an_item(hst_variant variant)
 {
@@ -31,11 +32,14 @@ hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *ba
         .drawn = hst_buffer_data(batch->drawn),
         .noise = hst_buffer_data(batch->noise),
         .out = (char *)batch->rows->data + batch->rows->offset,
+        .own = self->plan->own,
+        .fault = hst_buffer_data(batch->fault),
     };
     HST_TRY(hst_cpu_job_use(self->reals, stream, error));
     HST_TRY(hst_cpu_job_use(self->integers, stream, error));
     int64_t width = paths_an_item(self->variant);
     const hst_cpu_job job = {
+        .shared = self->plan->own ? &self->plan->own->shared : NULL,
         .run = walk_item,
         .arguments = &arguments,
         .argument_bytes = sizeof arguments,

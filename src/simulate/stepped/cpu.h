@@ -21,6 +21,8 @@ typedef struct hst_step_job {
     const void *drawn;
     const void *noise;
     void *out;
+    const struct hst_own *own;
+    void *fault;
 } hst_step_job;
 
 /* The vectors of scratch memory that one group needs. */

@@ -204,6 +204,7 @@ void THIS_VARIANT(hst_walk_paths)(const hst_step_job *job, int64_t first, void *
 {
     const hst_walk *walk = &job->walk;
     step_tile tile = {
+        .job = job,
         .input = walk_input(walk, job->reals, job->shape.parameters, job->shape.order),
         .shape = job->shape,
         .group_count = (int)hst_min(HST_STEP_GROUPS, hst_divide_up(walk->paths - first, LANES)),

@@ -3,6 +3,7 @@
 
 #include "base/size.h"
 #include "base/text.h"
+#include "simulate/own/own.h"
 
 enum {
     LONGEST_TILE = 32,
@@ -35,8 +36,10 @@ hst_status hst_stepped_build_gpu(hst_stepped *self, bool is_short, hst_error *er
     char defines[384];
     bool unrolled = is_short && hst_device_limits_of(plan->device)->is_gpu;
     self->kernel.threads =
-        hst_stepped_defines(plan->model->info.name, &self->shape, self->variant.dtype, unrolled,
-                            defines, sizeof defines);
+        hst_stepped_defines(plan->own ? "own" : plan->model->info.name, &self->shape,
+                            self->variant.dtype, unrolled, defines, sizeof defines);
+    if (plan->own)
+        return hst_own_build_gpu(plan->own, plan->device, defines, &self->kernel.kernel, error);
     return hst_gpu_kernel_build(plan->device, plan->model->gpu_source, "stepper",
                                 self->variant.dtype, &self->kernel.kernel, error, "%s", defines);
 }
@@ -52,8 +55,9 @@ hst_status hst_stepped_run_gpu(const hst_stepped *self, const hst_step_batch *ba
         HST_BUFFER(batch->drawn ? batch->drawn : self->reals),
         HST_BUFFER(batch->noise ? batch->noise : self->reals),
         HST_MEMORY(batch->rows),
+        HST_BUFFER(batch->fault),
     };
     return hst_gpu_kernel_launch(&self->kernel,
                                  hst_divide_up(batch->walk.paths, self->kernel.threads), arguments,
-                                 HST_COUNT(arguments), stream, error);
+                                 HST_COUNT(arguments) - !batch->fault, stream, error);
 }

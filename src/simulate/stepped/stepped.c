@@ -6,6 +6,7 @@
 #include "base/size.h"
 #include "device/cpu/pool.h"
 #include "numeric/rows.h"
+#include "simulate/own/own.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -74,7 +75,11 @@ static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_
                                error));
     if (self->shape.embedded > 0)
         HST_TRY(make_noise(self, batch, stream, error));
-    return (on_cpu(self) ? hst_stepped_run_cpu : hst_stepped_run_gpu)(self, batch, stream, error);
+    const hst_own *own = self->plan->own;
+    if (own && own->is_checked)
+        HST_TRY(hst_own_clear_fault(self->plan->device, stream, &batch->fault, error));
+    HST_TRY((on_cpu(self) ? hst_stepped_run_cpu : hst_stepped_run_gpu)(self, batch, stream, error));
+    return batch->fault ? hst_own_await_fault(own, batch->fault, stream, error) : HST_OK;
 }
 
 static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *stream,
@@ -94,6 +99,7 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
         hst_status status = run_batch(self, &batch, stream, error);
         hst_buffer_free(batch.drawn);
         hst_buffer_free(batch.noise);
+        hst_buffer_free(batch.fault);
         HST_TRY(status);
     }
     return HST_OK;
@@ -155,6 +161,8 @@ static hst_status build(hst_stepped *self, const hst_recipe *recipe, hst_error *
         HST_TRY(hst_embedded_plan(self->plan, recipe, i, 1, &self->embedded[i], error));
     HST_TRY(upload_reals(self, recipe, error));
     HST_TRY(upload_integers(self, error));
+    if (on_cpu(self) && self->plan->own)
+        return hst_own_build_cpu(self->plan->own, self->plan->device, self->variant, error);
     return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, recipe->is_short, error);
 }
 

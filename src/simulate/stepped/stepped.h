@@ -33,6 +33,7 @@ typedef struct hst_step_batch {
     const hst_array *rows;
     hst_buffer *drawn;
     hst_buffer *noise;
+    hst_buffer *fault; /* for the checks of a user's model */
 } hst_step_batch;
 
 hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,

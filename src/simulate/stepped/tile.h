@@ -17,6 +17,7 @@ typedef struct step_group {
 } step_group;
 
 typedef struct step_tile {
+    const hst_step_job *job;
     step_input input;
     hst_step_shape shape;
     int first; /* the steps already taken, with the burn-in */

@@ -1,0 +1,98 @@
+/* What is the same in every step of a path, such as exp(-kappa * dt), is worked out at its start.
+ * A C compiler does not move a call of a vector function out of a loop.
+ *
+ * Such an expression has no check, not even a proved one, so it may be worked out whether or not
+ * the step would reach it. */
+#include "lang/emit/writer.h"
+
+#include <stdlib.h>
+
+typedef struct search {
+    hst_routine *routine;
+    hst_hoisted *hoisted;
+    const hst_ir_type *real;
+    bool *is_steady; /* by variable id */
+} search;
+
+static bool is_steady(const search *in, const hst_ir_expr *expr)
+{
+    if (expr->check || expr->overflow)
+        return false;
+    if (expr->op == HST_IR_LOAD) {
+        const hst_ir_variable *variable = hst_loaded_variable(expr);
+        return variable && variable->storage != HST_IR_TABLE && in->is_steady[variable->id];
+    }
+    for (int i = 0; i < expr->operand_count; i++)
+        if (!is_steady(in, expr->operands[i]))
+            return false;
+    return expr->op > HST_IR_MEMBER;
+}
+
+static void search_expression(search *in, const hst_ir_expr *expr)
+{
+    hst_hoisted *hoisted = in->hoisted;
+    if (!expr || expr->op == HST_IR_LOAD || expr->op == HST_IR_CONSTANT ||
+        hoisted->count == HST_MOST_HOISTED)
+        return;
+    if (expr->type != in->real || !is_steady(in, expr)) {
+        for (int i = 0; i < expr->operand_count; i++)
+            search_expression(in, expr->operands[i]);
+        return;
+    }
+    hst_line(in->routine, "hst_values[%d] = %s;", hoisted->first + hoisted->count,
+             hst_emit_value(in->routine, expr));
+    hoisted->exprs[hoisted->count++] = expr;
+}
+
+static void declare_if_steady(search *in, const hst_ir_stmt *stmt)
+{
+    hst_writer *writer = in->routine->writer;
+    const hst_ir_variable *variable = stmt->variable;
+    if (variable->is_assigned || variable->type->kind != HST_IR_SCALAR || !stmt->value ||
+        !is_steady(in, stmt->value))
+        return;
+    in->is_steady[variable->id] = true;
+    hst_line(in->routine, "const %s = %s;",
+             hst_spell_declaration(writer, variable->type, hst_spell_variable(writer, variable)),
+             hst_emit_value(in->routine, stmt->value));
+}
+
+static void search_block(search *in, const hst_ir_stmt *block)
+{
+    for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
+        search_block(in, stmt->init);
+        search_block(in, stmt->head);
+        search_expression(in, stmt->value);
+        if (stmt->kind == HST_IR_DECLARE)
+            declare_if_steady(in, stmt);
+        for (int i = 0; stmt->kind == HST_IR_CALL && i < stmt->callee->parameter_count; i++)
+            search_expression(in, stmt->arguments[i]);
+        search_block(in, stmt->body);
+        search_block(in, stmt->otherwise);
+        for (const hst_ir_case *label = stmt->cases; label; label = label->next)
+            search_block(in, label->body);
+    }
+}
+
+void hst_emit_hoisted(hst_routine *routine, hst_hoisted *hoisted)
+{
+    const hst_ir_function *step = routine->function;
+    search in = {routine, hoisted, step->variables[HST_IR_TIME]->type,
+                 calloc((size_t)step->variable_count, sizeof(bool))};
+    routine->writer->lacks_memory |= !in.is_steady;
+    if (!in.is_steady)
+        return;
+    for (int id = HST_IR_TIME_STEP; id < step->parameter_count; id++)
+        in.is_steady[id] = !step->variables[id]->is_assigned;
+    search_block(&in, step->body);
+    free(in.is_steady);
+}
+
+const char *hst_spell_hoisted(hst_routine *routine, const hst_ir_expr *expr)
+{
+    const hst_hoisted *hoisted = routine->hoisted;
+    for (int i = 0; hoisted && i < hoisted->count; i++)
+        if (hoisted->exprs[i] == expr)
+            return hst_spell(routine->writer, "hst_values[%d]", hoisted->first + i);
+    return NULL;
+}

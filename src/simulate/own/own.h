@@ -1,0 +1,78 @@
+/* A user's own model: an HST_MODEL made into a row like the catalogue's, and its compiled steps. */
+#ifndef HST_SIMULATE_OWN_OWN_H
+#define HST_SIMULATE_OWN_OWN_H
+
+#include "base/text.h"
+#include "numeric/cpu/job.h"
+#include "numeric/cpu/variant.h"
+#include "simulate/model.h"
+
+#include <hurstle/module.h>
+
+enum { HST_OWN_MOST_STATES = HST_MAX_OUTPUTS - HST_MAX_NORMALS, HST_OWN_NAME_SIZE = 16 };
+
+/* "x" for one; "x_0", "x_1", ... for several. */
+typedef struct hst_own_names {
+    char texts[HST_OWN_MOST_STATES][HST_OWN_NAME_SIZE];
+    const char *list[HST_OWN_MOST_STATES];
+} hst_own_names;
+
+/* The caller's parameters, with x0 made into one for each state. */
+typedef struct hst_own_given {
+    hst_parameter *parameters;
+    size_t count;
+    hst_words texts;
+    hst_array columns[HST_OWN_MOST_STATES];
+} hst_own_given;
+
+struct hst_cpu_block;
+
+/* The model's parameters are the step's own, each state's start, and `hurst` unless the step has
+ * it. */
+typedef struct hst_own {
+    hst_model model;   /* first, so that its hook finds the rest */
+    hst_shared shared; /* held by the plan, and by each job that is queued on the CPU */
+    hst_program *program;
+    const hst_stage *stage;
+    int step_parameters;
+    bool is_checked; /* known once the parameters are */
+
+    hst_own_names components;
+    hst_own_names noises;
+    hst_own_names starts;
+    hst_parameter_info infos[HST_MAX_PARAMETERS];
+    const hst_parameter_info *info_list[HST_MAX_PARAMETERS];
+    hst_own_given given;
+
+    hst_module *module;
+    void (*take_tile)(struct hst_cpu_block *block);
+} hst_own;
+
+/* Reads and proves the model, and replaces the options' parameters with those to read. Free it
+ * after a failure too. */
+hst_status hst_own_create(hst_simulation_options *options, hst_own **own, hst_error *error);
+void hst_own_free(hst_own *own);
+
+/* Fills `given`. */
+hst_status hst_own_spread_start(hst_own *own, const hst_parameter *parameters, size_t count,
+                                hst_error *error);
+
+/* The source and the compiler's options for a kind of device, with the driver's `defines`. The
+ * caller frees both, also after a failure. */
+hst_status hst_own_translate(const hst_own *own, hst_device_kind kind, const char *defines,
+                             hst_bytes *source, hst_bytes *options, hst_error *error);
+hst_status hst_own_build_cpu(hst_own *own, hst_device *device, hst_variant variant,
+                             hst_error *error);
+hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines,
+                             hst_kernel **kernel, hst_error *error);
+
+/* The record of a launch's failed check, which the caller frees. The second waits for the stream.
+ */
+hst_status hst_own_clear_fault(hst_device *device, hst_stream *stream, hst_buffer **fault,
+                               hst_error *error);
+hst_status hst_own_await_fault(const hst_own *own, hst_buffer *fault, hst_stream *stream,
+                               hst_error *error);
+
+HST_DECLARE_VARIANTS(hst_model_steps, hst_steps_own);
+
+#endif
