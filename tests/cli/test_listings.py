@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from command import HURSTLE, ROOT, run
 
 
@@ -41,6 +42,14 @@ def test_the_manual_lists_the_same_models():
     script = [sys.executable, ROOT / "scripts/models_page.py", HURSTLE]
     page = subprocess.run(script, check=True, stdout=subprocess.PIPE).stdout
     assert page == (ROOT / "docs/models.md").read_bytes(), "run scripts/models_page.py again"
+
+
+def test_every_model_of_the_design_is_there():
+    design = ROOT.parent / "shared/reference/models.md"
+    if not design.exists():
+        pytest.skip("../shared is absent")
+    rows = [line.split("`")[1] for line in design.read_text().splitlines() if line[:3] == "| `"]
+    assert sorted(rows) == sorted(m["name"] for m in json.loads(run("models --json").stdout))
 
 
 def test_models_gives_ranges():

@@ -22,16 +22,15 @@ static hst_status fcir_check(const void *values, const hst_setup *setup, hst_err
     return hst_setup_fits(setup, 2 * log1p(root), "sigma", error);
 }
 
-DESCRIBE(
-    fcir, .info.summary = "the fractional Cox-Ingersoll-Ross process",
-    .info.formula = "dX = kappa (theta - X) dt + sigma sqrt(X) dB^H. For every H the ordinary "
-                    "chain rule holds (Stratonovich's at 1/2), and sqrt(X) is reflected at 0",
-    .info.scheme = "exact half steps of the drift around an exact step of the noise",
-    .info.bias =
-        "A path's error is of order dt^(H+1/2) away from 0, and as slow as dt^H where it is "
-        "reflected: with the defaults, X(1) at 128 steps differs from 2,048 by 0.06% of its "
-        "standard deviation at H = 0.7, 1.2% at 0.3, and 24% at 0.1, where its mean is 5% low.",
-    COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true, .check = fcir_check);
+DESCRIBE(fcir, .info.summary = "the fractional Cox-Ingersoll-Ross process",
+         .info.formula = "dX = kappa (theta - X) dt + sigma sqrt(X) dB^H. For every H the ordinary "
+                         "chain rule holds (Stratonovich's at 1/2), and sqrt(X) is reflected at 0",
+         .info.scheme = "exact half steps of the drift around an exact step of the noise",
+         .info.bias =
+             "a path's error is of order dt^(H+1/2) away from 0, and as slow as dt^H where it is "
+             "reflected: with the defaults, X(1) at 128 steps differs from 2,048 by 0.06% of its "
+             "standard deviation at H = 0.7, 1.2% at 0.3, and 24% at 0.1, where its mean is 5% low",
+         COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true, .check = fcir_check);
 
 #else
 

@@ -35,9 +35,9 @@ DESCRIBE(
                     "ordinary chain rule holds (Stratonovich's at 1/2), and arcsin sqrt(X) is "
                     "reflected at both ends",
     .info.scheme = "exact half steps of the drift around an exact step of the noise",
-    .info.bias = "A path's error is of order dt^(H+1/2) away from the ends, and as slow as dt^H "
+    .info.bias = "a path's error is of order dt^(H+1/2) away from the ends, and as slow as dt^H "
                  "where it is reflected: with the defaults, X(1) at 128 steps differs from 2,048 "
-                 "by 0.06% of its standard deviation at H = 0.7, 0.9% at 0.3 and 5% at 0.1.",
+                 "by 0.06% of its standard deviation at H = 0.7, 0.9% at 0.3 and 5% at 0.1",
     COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true, .check = fjacobi_check);
 
 #else

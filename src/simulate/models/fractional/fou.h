@@ -53,8 +53,8 @@ DESCRIBE(fou, .info.summary = "the fractional Ornstein-Uhlenbeck process",
          .info.scheme = "from x0, an exponential integrator on exact fgn; when stationary, "
                         "circulant embedding of X itself, which is exact",
          .info.bias =
-             "From x0 the mean is exact and the variance is low, by order dt^min(1+2H, 2): with "
-             "kappa dt = 0.1, by 1.8% at kappa t = 1 for H = 0.1, and by 0.014% for H = 0.7.",
+             "from x0 the mean is exact and the variance is low, by order dt^min(1+2H, 2): with "
+             "kappa dt = 0.1, by 1.8% at kappa t = 1 for H = 0.1, and by 0.014% for H = 0.7",
          COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true,
          .prepare = fou_prepare);
 

@@ -33,8 +33,8 @@ static hst_status mbm_prepare(const void *values, const hst_setup *setup, hst_re
 DESCRIBE(mbm, .info.summary = "multifractional Brownian motion, whose exponent is a curve in time",
          .info.formula = "X(t) = sigma int (t-s)^(H(t)-1/2) dW(s) / Gamma(H(t) + 1/2)",
          .info.scheme = "the hybrid scheme, with the kernel of each time's own exponent",
-         .info.bias = "The variance is low by order steps^-2H, at most 0.09% after 10 steps, and "
-                      "the sum of exponentials is within 0.02% of the kernel.",
+         .info.bias = "the variance is low by order steps^-2H, at most 0.09% after 10 steps, and "
+                      "the sum of exponentials is within 0.02% of the kernel",
          COMPONENTS("x"), NOISES("w"), .recipe.normals = 2, .prepare = mbm_prepare);
 
 #else

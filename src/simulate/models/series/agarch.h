@@ -36,8 +36,8 @@ DESCRIBE(agarch, .info.summary = "asymmetric GARCH, whose squares are taken abou
                          "V[t] = omega + sum alpha[k] (X[t-k] - delta)^2 + beta[k] V[t-k]",
          .info.scheme = "the recursion from its mean, with a burn-in",
          .info.bias =
-             "Only that of the start, which is right in E V and decays geometrically: with the "
-             "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100.",
+             "only that of the start, which is right in E V and decays geometrically: with the "
+             "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
          NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = agarch_check, .prepare = agarch_prepare);
 

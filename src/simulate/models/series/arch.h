@@ -27,8 +27,8 @@ static hst_status arch_prepare(const void *values, const hst_setup *setup, hst_r
 DESCRIBE(arch, .info.summary = "ARCH(q)",
          .info.formula = "X[t] = sqrt(V[t]) Z[t], V[t] = omega + sum alpha[k] X[t-k]^2",
          .info.scheme = "the recursion from its mean, with a burn-in",
-         .info.bias = "Only that of the start, which is right in E V and decays geometrically: "
-                      "with the defaults, Var ln V is within 2% after a burn_in of 2.",
+         .info.bias = "only that of the start, which is right in E V and decays geometrically: "
+                      "with the defaults, Var ln V is within 2% after a burn_in of 2",
          NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = arch_check, .prepare = arch_prepare);
 

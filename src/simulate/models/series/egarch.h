@@ -50,8 +50,8 @@ DESCRIBE(egarch, .info.summary = "exponential GARCH",
              "sum alpha[k] (|Z[t-k]| - sqrt(2/pi)) + gamma[k] Z[t-k] + beta[k] ln V[t-k]",
          .info.scheme = "the recursion from its mean, with a burn-in",
          .info.bias =
-             "Only that of the start, which is right in E ln V and decays geometrically: with the "
-             "defaults, Var ln V is 13% low after a burn_in of 20, and within 1% after 100.",
+             "only that of the start, which is right in E ln V and decays geometrically: with the "
+             "defaults, Var ln V is 13% low after a burn_in of 20, and within 1% after 100",
          NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = egarch_check, .prepare = egarch_prepare);
 

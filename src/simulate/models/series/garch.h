@@ -31,8 +31,8 @@ DESCRIBE(
     garch, .info.summary = "GARCH(p, q)",
     .info.formula = "X[t] = sqrt(V[t]) Z[t], V[t] = omega + sum alpha[k] X[t-k]^2 + beta[k] V[t-k]",
     .info.scheme = "the recursion from its mean, with a burn-in",
-    .info.bias = "Only that of the start, which is right in E V and decays geometrically: with the "
-                 "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100.",
+    .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
+                 "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
     COMPONENTS("x"), .check = garch_check, .prepare = garch_prepare);
 

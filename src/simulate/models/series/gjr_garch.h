@@ -44,8 +44,8 @@ DESCRIBE(gjr_garch, .info.summary = "GJR-GARCH, in which negative values weigh d
              "V[t] = omega + sum (alpha[k] + gamma[k] [X[t-k] < 0]) X[t-k]^2 + beta[k] V[t-k]",
          .info.scheme = "the recursion from its mean, with a burn-in",
          .info.bias =
-             "Only that of the start, which is right in E V and decays geometrically: with the "
-             "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100.",
+             "only that of the start, which is right in E V and decays geometrically: with the "
+             "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
          NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = gjr_garch_check, .prepare = gjr_garch_prepare);
 
