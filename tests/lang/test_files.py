@@ -59,3 +59,14 @@ def test_the_manuals_examples_build_both_ways():
         subprocess.run(
             ["gcc", *flags, f"-I{ROOT}/include", "-include", "hurstle.h", "s.c"], check=True
         )
+
+
+def test_tgmath_chooses_the_types_that_gcc_does():
+    sizes = {"exp(1.0f)": 4, "exp(1.0)": 8, "exp(1)": 8, "expf(1.0)": 4, "pow(1.0f, 2.0f)": 4}
+    sizes |= {"pow(1.0f, 2)": 8, "ldexp(1.0f, 2)": 4, "fma(1.0f, 1.0f, 1.0)": 8, "lround(1.0f)": 8}
+    sizes |= {"hst_normal(1.0f, 1.0f, 1.0f)": 8}
+    lines = [f'static_assert(sizeof({call}) == {size}, "");\n' for call, size in sizes.items()]
+    source = "#include <hurstle/stage.h>\n" + "".join(lines)
+    assert probe(source)[0] == REFUSED
+    assert probe("#include <tgmath.h>\n" + source) == (FINISHED, "")
+    subprocess.run(["gcc", "-std=c11", "-fsyntax-only", f"-I{ROOT}/include", "s.c"], check=True)
