@@ -46,10 +46,11 @@ static PyObject *unitroot(PyObject *module, PyObject *arguments)
     static const measurement kind = {sizeof(hst_unitroot_result), run_unitroot, describe_unitroot};
     hst_unitroot_options options = {.size = sizeof options};
     view series;
-    int skips;
-    if (!PyArg_ParseTuple(arguments, "O&piiiL", input_from, &series, &skips, &options.test,
-                          &options.regression, &options.lag_rule, &options.lags))
+    int takes_logs, skips;
+    if (!PyArg_ParseTuple(arguments, "O&ppiiiL", input_from, &series, &takes_logs, &skips,
+                          &options.test, &options.regression, &options.lag_rule, &options.lags))
         return NULL;
+    options.log = takes_logs;
     options.skip_missing = skips;
     return measure(&kind, &options, &series);
 }
@@ -75,10 +76,11 @@ static PyObject *order(PyObject *module, PyObject *arguments)
     static const measurement kind = {sizeof(hst_order_result), run_order, describe_order};
     hst_order_options options = {.size = sizeof options};
     view series;
-    int skips;
-    if (!PyArg_ParseTuple(arguments, "O&piL", input_from, &series, &skips, &options.criterion,
-                          &options.window))
+    int takes_logs, skips;
+    if (!PyArg_ParseTuple(arguments, "O&ppiL", input_from, &series, &takes_logs, &skips,
+                          &options.criterion, &options.window))
         return NULL;
+    options.log = takes_logs;
     options.skip_missing = skips;
     return measure(&kind, &options, &series);
 }
@@ -114,10 +116,12 @@ static PyObject *estimate(PyObject *module, PyObject *arguments)
     static const measurement kind = {sizeof(hst_estimate_result), run_estimate, describe_estimate};
     hst_estimate_options options = {.size = sizeof options};
     view series;
-    int skips, increments;
-    if (!PyArg_ParseTuple(arguments, "O&pipLii", input_from, &series, &skips, &options.method,
-                          &increments, &options.bandwidth, &options.ar_order, &options.ma_order))
+    int takes_logs, skips, increments;
+    if (!PyArg_ParseTuple(arguments, "O&ppipLii", input_from, &series, &takes_logs, &skips,
+                          &options.method, &increments, &options.bandwidth, &options.ar_order,
+                          &options.ma_order))
         return NULL;
+    options.log = takes_logs;
     options.skip_missing = skips;
     options.increments = increments;
     return measure(&kind, &options, &series);

@@ -57,11 +57,21 @@ def diff_invert(
     options: _Options, source: _View, out: _View, history: _View = ..., start: int = ..., /
 ) -> None: ...
 def unitroot(
-    series: _View, skips: bool, test: int, regression: int, rule: int, lags: int, /
+    series: _View, log: bool, skips: bool, test: int, regression: int, rule: int, lags: int, /
 ) -> list[_Record]: ...
-def order(series: _View, skips: bool, criterion: int, window: int, /) -> list[_Record]: ...
+def order(
+    series: _View, log: bool, skips: bool, criterion: int, window: int, /
+) -> list[_Record]: ...
 def estimate(
-    series: _View, skips: bool, method: int, increments: bool, bandwidth: int, p: int, q: int, /
+    series: _View,
+    log: bool,
+    skips: bool,
+    method: int,
+    increments: bool,
+    bandwidth: int,
+    p: int,
+    q: int,
+    /,
 ) -> list[_Record]: ...
 def estimators() -> list[str]: ...
 def program_build(

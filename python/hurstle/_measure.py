@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hurstle import _core, _rows
-from hurstle._keywords import F64, choice
+from hurstle._keywords import choice
 from hurstle._running import Pace, run_rows
 from hurstle._series import Series
 
@@ -38,14 +38,12 @@ def measure(
     records: list[_core._Record] = []
     length = series.values.shape[-1]
     pace = _pace(function, length, *options)
-    values = series.values
     if log:
         series.check_values(are_positive=True, are_present=False)
-        values = np.log(np.asarray(values, F64))
-    for (matrix,) in _rows.matrices(values):
+    for (matrix,) in _rows.matrices(series.values):
 
         def work(start: int, stop: int, matrix: Any = matrix) -> None:
-            records.extend(function(matrix[start:stop], *options))
+            records.extend(function(matrix[start:stop], log, *options))
 
         run_rows(pace, len(matrix), work, row_values=64 * length)
     return records

@@ -118,3 +118,10 @@ def test_a_path_taken_for_a_noise_gets_a_warning():
 def test_bad_input(function, x, keywords, message):
     with pytest.raises(ValueError, match=message):
         function(x, **keywords)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_rounding_of_steady_growth_is_not_taken_for_noise(dtype):
+    prices = np.exp(1e-4 * np.arange(500)).astype(dtype)
+    with pytest.raises(ValueError, match="degenerate"):
+        hurstle.adf(prices, log=True)
