@@ -1,6 +1,7 @@
 /* What every model must do: give the same path in any batch, on any threads and on any device, with
  * its parameters given in any form, whichever times are kept. */
 #include "simulate/models.h"
+#include "simulate/regimes.h"
 #include "support/device.h"
 
 #include <math.h>
@@ -57,6 +58,50 @@ static void paths_depend_on_no_batch_level_or_device(void **state)
 {
     (void)state;
     test_each_model(check_independence);
+}
+
+/* A vector takes every branch that any of its paths needs, but a path alone takes only its own. */
+static void check_lanes(hst_simulation_options options)
+{
+    enum { NEIGHBOURS = 32 };
+    for (options.dtype = HST_F64; options.dtype <= HST_F32; options.dtype++) {
+        test_block together = test_run_model(cpu, options, 0, NEIGHBOURS);
+        for (int64_t path = 0; path < NEIGHBOURS; path++)
+            expect(&options, "without their neighbours",
+                   test_run_model(cpu, options, (uint64_t)path, 1), together, path, 0);
+        free(together.values);
+    }
+}
+
+static void check_regime(const hst_model_info *model, hst_simulation_options options,
+                         const test_regime *regime)
+{
+    hst_parameter given[MOST_SETTINGS];
+    size_t count = 0;
+    for (; count < MOST_SETTINGS && regime->settings[count][0]; count++)
+        given[count] =
+            (hst_parameter){regime->settings[count][0], .text = regime->settings[count][1]};
+    options.parameters = given;
+    options.parameter_count = count;
+    check_independence(model, options);
+    if (device == cpu)
+        check_lanes(options);
+}
+
+static void check_regimes(const hst_model_info *model, hst_simulation_options options)
+{
+    for (size_t i = 0; i < sizeof REGIMES / sizeof *REGIMES; i++) {
+        const hst_model_info *named = NULL;
+        assert_ok(hst_model_find(REGIMES[i].model, &named, &test_error));
+        if (named == model && options.parameter_count == 0)
+            check_regime(model, options, &REGIMES[i]);
+    }
+}
+
+static void other_branches_depend_on_no_neighbour_or_device(void **state)
+{
+    (void)state;
+    test_each_model(check_regimes);
 }
 
 static void check_threads(const hst_model_info *model, hst_simulation_options options)
@@ -192,6 +237,7 @@ int main(int argc, char **argv)
     cpu = test_device_open(0, NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_depend_on_no_batch_level_or_device),
+        cmocka_unit_test(other_branches_depend_on_no_neighbour_or_device),
         cmocka_unit_test(paths_depend_on_no_threads),
         cmocka_unit_test(an_array_gives_each_path_its_own_value),
         cmocka_unit_test(keeping_some_times_changes_no_value),
