@@ -30,7 +30,7 @@ INLINE jumping_fou jumping_fou_from(jump_process jumps, lanes x0, lanes kappa, l
                                     lanes sigma, real dt)
 {
     jumping_fou x = {jumps, reverting_from(x0, kappa, theta, dt), kappa,
-                     sigma * mean_decay(kappa * dt)};
+                     sigma * reverting_weight(kappa, dt)};
     return x;
 }
 

@@ -21,6 +21,12 @@ INLINE lanes reverting_deviation(lanes kappa, real dt)
     return square_root(dt * mean_decay(2 * dt * kappa));
 }
 
+/* The share of a noise's increment that a step leaves, if it is spread evenly over the step. */
+INLINE lanes reverting_weight(lanes kappa, real dt)
+{
+    return mean_decay(kappa * dt);
+}
+
 INLINE lanes reverting_step(reverting *process, lanes shock)
 {
     process->x += multiply_add(process->level - process->x, process->pull, shock);

@@ -68,7 +68,7 @@ typedef struct fou_state {
 MODEL_START(fou)
 {
     s->process = reverting_from(p->x0, p->kappa, p->theta, in->dt);
-    s->weight = p->sigma * mean_decay(p->kappa * in->dt);
+    s->weight = p->sigma * reverting_weight(p->kappa, in->dt);
     out[0] = p->x0;
     if (first_lane(p->start) != 0) {
         s->weight = p->sigma * power(p->kappa, -p->hurst);

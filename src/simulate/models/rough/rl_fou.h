@@ -32,7 +32,7 @@ typedef struct rl_fou_state {
 
 MODEL_START(rl_fou)
 {
-    lanes weight = p->nu * mean_decay(p->kappa * in->dt);
+    lanes weight = p->nu * reverting_weight(p->kappa, in->dt);
     rough_noise_start(&s->noise, in, p->hurst, weight * liouville_scale(p->hurst));
     s->process = reverting_from(p->x0, p->kappa, p->theta, in->dt);
     s->last_noise = spread(0);
