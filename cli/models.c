@@ -106,7 +106,8 @@ static void print_model(const hst_model_info *model)
         printf("  %-15s", "with --noise");
     print_names(model->noises, model->noise_count, "\n");
     if (model->has_events)
-        printf("  %-15s%s\n", "with --events", "its event times");
+        printf("  %-15s%s\n", "with --events",
+               "the times of its events, and their sizes if they have any");
     printf("\nParameters:\n");
     for (size_t i = 0; i < model->parameter_count; i++)
         print_parameter(model->parameters[i]);

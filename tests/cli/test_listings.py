@@ -60,6 +60,11 @@ def test_models_gives_ranges():
     assert "in (0, 1)" in run("models fgn").stdout.decode()
 
 
+def test_models_says_that_events_may_have_sizes():
+    assert "their sizes" in run("models merton").stdout.decode()
+    assert "--events" not in run("models gbm").stdout.decode()
+
+
 def test_cache_is_shown_and_cleared(device, tmp_path):
     own = {**os.environ, "HURSTLE_CACHE": str(tmp_path / "cache")}
 
