@@ -65,13 +65,16 @@ static inline hst_status hull_white_rate_prepare(const void *values, const hst_s
 
 #else
 
+#include "numeric/portable/long_sum.h"
+
+/* The three sums have no noise in them, so plain ones would round the same way step after step. */
 typedef struct hull_white_rate {
     gaussian_rate factor;
     bond_volatility bond;
     lanes sigma, theta, forward;
-    lanes mean, mean_integral; /* under theta */
-    lanes convexity;           /* half the variance of the integral */
-    int64_t piece;             /* the next one's place in the table */
+    long_sum mean, mean_integral; /* under theta */
+    long_sum convexity;           /* half the variance of the integral */
+    int64_t piece;                /* the next one's place in the table */
 } hull_white_rate;
 
 INLINE void hull_white_rate_start(hull_white_rate *rate, const step_input *in, lanes a, lanes sigma,
@@ -82,8 +85,8 @@ INLINE void hull_white_rate_start(hull_white_rate *rate, const step_input *in, l
     rate->sigma = sigma;
     rate->theta = theta;
     rate->forward = forward;
-    rate->mean = r0;
-    rate->mean_integral = rate->convexity = spread(0);
+    rate->mean = long_sum_of(r0);
+    rate->mean_integral = rate->convexity = long_sum_of(spread(0));
     rate->piece = 2 * ((int64_t)in->steps + 1);
     out[0] = choose(forward != 0, forward * in->table[0], r0);
     out[1] = spread(0);
@@ -99,10 +102,12 @@ INLINE void hull_white_rate_drift(hull_white_rate *rate, const step_input *in)
         real span = in->dt * piece[PIECE_SHARE];
         lanes inflow = rate->theta * span * piece[PIECE_MEAN];
         lanes ramp = rate->theta * span * piece[PIECE_RISE] * moments.decay;
-        rate->mean_integral +=
-            span * (rate->mean * moments.decay + inflow * moments.area - ramp * moments.bend);
-        rate->mean += inflow * moments.decay + ramp * (moments.x * moments.bend) -
-                      rate->mean * (moments.x * moments.decay);
+        lanes mean = rate->mean.high;
+        long_sum_add(&rate->mean_integral, EVERY_LANE,
+                     span * (mean * moments.decay + inflow * moments.area - ramp * moments.bend));
+        long_sum_add(&rate->mean, EVERY_LANE,
+                     inflow * moments.decay + ramp * (moments.x * moments.bend) -
+                         mean * (moments.x * moments.decay));
         is_last = piece[PIECE_IS_LAST];
     }
 }
@@ -116,15 +121,15 @@ INLINE void hull_white_rate_step(hull_white_rate *rate, const step_input *in, la
 
     lanes mean = bond_volatility_mean(rate->bond, &rate->factor);
     lanes scatter = bond_volatility_scatter(rate->bond, &rate->factor);
-    rate->convexity += in->dt / 2 * (mean * mean + scatter * scatter);
+    long_sum_add(&rate->convexity, EVERY_LANE, in->dt / 2 * (mean * mean + scatter * scatter));
     bond_volatility_step(&rate->bond, &rate->factor);
 
     GLOBAL const real *curve = rate_curve_row(in);
     mask is_fitted = rate->forward != 0;
     lanes fitted = rate->forward * curve[0] + rate->bond.value * rate->bond.value / 2;
-    out[0] = rate->factor.process.x + choose(is_fitted, fitted, rate->mean);
-    out[1] = rate->factor.integral +
-             choose(is_fitted, rate->forward * curve[1] + rate->convexity, rate->mean_integral);
+    out[0] = rate->factor.process.x + choose(is_fitted, fitted, rate->mean.high);
+    lanes fitted_integral = rate->forward * curve[1] + rate->convexity.high;
+    out[1] = rate->factor.integral + choose(is_fitted, fitted_integral, rate->mean_integral.high);
 }
 
 #endif

@@ -27,9 +27,9 @@ INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt,
     lanes alpha = 2 * square_root(mean * q * part);
     lanes beta = xi * part;
     lanes deviation = multiply_add(alpha, z, beta * (z * z - 1));
-    lanes room = larger(1 - 2 * tilt * beta, spread(REAL(0.001)));
+    lanes excess = larger(-2 * tilt * beta, spread(REAL(-0.999)));
     qe_variate next = {larger(multiply_add(xi, deviation, mean), spread(0)),
-                       tilt * (deviation + beta - tilt * alpha * alpha / (2 * room))};
+                       tilt * (deviation + beta - tilt * alpha * alpha / (2 + 2 * excess))};
     lanes log_weight = spread(REAL(0.5));
     if (any_lane(is_wide)) {
         lanes size = (psi + 1) / 2;
@@ -39,10 +39,13 @@ INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt,
         lanes wide_room = larger(1 - slope * mean * size, spread(REAL(0.001)));
         next.value = choose(is_wide, value, next.value);
         next.martingale = choose(is_wide, slope * value, next.martingale);
-        room = choose(is_wide, larger(1 + slope * mean / wide_room, spread(TINY)), room);
+        excess = choose(is_wide, larger(slope * mean / wide_room, spread(REAL(-0.999))), excess);
         log_weight = choose(is_wide, spread(-1), log_weight);
     }
-    next.martingale = multiply_add(log_weight, log_of_normal(room), next.martingale);
+    /* What 1 + excess rounds away is the same at each step, and would be a drift in the price. */
+    lanes room = 1 + excess;
+    lanes log_room = log_of_normal(room) + (excess - (room - 1));
+    next.martingale = multiply_add(log_weight, log_room, next.martingale);
     return next;
 }
 

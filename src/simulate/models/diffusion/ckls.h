@@ -35,6 +35,12 @@ typedef struct ckls_state {
     lanes growth, gain; /* half a step of the drift adds growth X + gain */
 } ckls_state;
 
+/* Added to X alone, the gain would round the same way step after step. */
+INLINE lanes ckls_drift(const ckls_state *s, lanes x)
+{
+    return larger(x + multiply_add(s->growth, x, s->gain), spread(0));
+}
+
 MODEL_START(ckls)
 {
     s->x = p->x0;
@@ -47,10 +53,10 @@ MODEL_START(ckls)
 MODEL_STEP(ckls)
 {
     lanes b = 1 - p->gamma;
-    lanes x = multiply_add(s->growth, s->x, s->x) + s->gain;
+    lanes x = ckls_drift(s, s->x);
     lanes v = cev_variance(s->log_clock - 2 * b * log_of_normal(larger(x, spread(TINY))));
     x *= exponential(cev_log_step(&in->random, b, v, in->normal[0], in->normal[1]));
-    out[0] = s->x = multiply_add(s->growth, x, x) + s->gain;
+    out[0] = s->x = ckls_drift(s, x);
 }
 
 #endif
