@@ -147,3 +147,15 @@ def test_bad_parameters_are_refused(words, saying):
     np.save("square.npy", np.full((3, 3), 0.5))
     np.save("empty.npy", [])
     refused("simulate", words, "--seed 1", saying=saying)
+
+
+def test_a_long_array_among_ranges_is_refused_only_for_an_element():
+    words = "simulate nig alpha=@alpha.npy beta=@beta.npy delta=1..2 --steps 1 --paths 2 --seed 1"
+    alpha = np.linspace(2, 10, 600_000)
+    np.save("alpha.npy", alpha)
+    for beta in [np.ones_like(alpha), alpha - 1]:
+        np.save("beta.npy", beta)
+        assert array_from(words).shape == (2, 2)
+    beta[500_000] = 9
+    np.save("beta.npy", beta)
+    refused(words, saying="for path 500000 (element 500000), beta is 9")

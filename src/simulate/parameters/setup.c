@@ -86,28 +86,44 @@ static hst_status say_where(const hst_setup *setup, int64_t draw, bool has_range
                       : status;
 }
 
-hst_status hst_setup_check(const hst_setup *setup,
-                           hst_status (*check)(const void *, const hst_setup *, hst_error *),
-                           hst_error *error)
+typedef hst_status check_function(const void *, const hst_setup *, hst_error *);
+
+/* As a draw, this takes each array as the range from its least element to its greatest. */
+enum { EVERY_DRAW = -1 };
+enum { MANY_CHECKS = 1 << 20 };
+
+static hst_status check_corners(const hst_setup *setup, check_function *check, int64_t draw,
+                                int ranges, hst_error *error)
 {
     double numbers[HST_MAX_PARAMETERS];
     memcpy(numbers, setup->lows, sizeof numbers);
+    for (int64_t corner = 0; corner < hst_power_of_two(ranges); corner++) {
+        for (int i = 0, bit = 0; i < setup->label_count; i++) {
+            const hst_value *value = &setup->values[setup->labels[i]];
+            if (value->form == HST_VALUE_ARRAY && draw != EVERY_DRAW)
+                numbers[setup->labels[i]] = value->numbers[draw];
+            else
+                numbers[setup->labels[i]] = corner >> bit++ & 1 ? value->high : value->low;
+        }
+        HST_TRY(check(numbers, setup, error));
+    }
+    return HST_OK;
+}
+
+hst_status hst_setup_check(const hst_setup *setup, check_function *check, hst_error *error)
+{
     int ranges = 0;
     for (int i = 0; i < setup->label_count; i++)
         ranges += setup->values[setup->labels[i]].form == HST_VALUE_RANGE;
+    /* Every corner for each element of a long array would take minutes. */
+    bool is_long = ranges > 0 && setup->draw_count > MANY_CHECKS >> ranges &&
+                   setup->draw_count > hst_power_of_two(setup->label_count - ranges);
+    if (is_long && check_corners(setup, check, EVERY_DRAW, setup->label_count, NULL) == HST_OK)
+        return HST_OK;
     for (int64_t draw = 0; draw < hst_max(1, setup->draw_count); draw++) {
-        for (int64_t corner = 0; corner < hst_power_of_two(ranges); corner++) {
-            for (int i = 0, bit = 0; i < setup->label_count; i++) {
-                const hst_value *value = &setup->values[setup->labels[i]];
-                if (value->form == HST_VALUE_ARRAY)
-                    numbers[setup->labels[i]] = value->numbers[draw];
-                else
-                    numbers[setup->labels[i]] = corner >> bit++ & 1 ? value->high : value->low;
-            }
-            hst_status status = check(numbers, setup, error);
-            if (status != HST_OK)
-                return say_where(setup, draw, ranges > 0, status, error);
-        }
+        hst_status status = check_corners(setup, check, draw, ranges, error);
+        if (status != HST_OK)
+            return say_where(setup, draw, ranges > 0, status, error);
     }
     return HST_OK;
 }

@@ -30,7 +30,7 @@ hst_status hst_setup_read(hst_setup *setup, const hst_parameter *given, size_t c
                           hst_error *error);
 void hst_setup_free(hst_setup *setup);
 
-/* Runs a model's check on every array element with every corner of the ranges. */
+/* Runs a model's check on the arrays' elements and the corners of the ranges. */
 hst_status hst_setup_check(const hst_setup *setup,
                            hst_status (*check)(const void *, const hst_setup *, hst_error *),
                            hst_error *error);
