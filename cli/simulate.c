@@ -6,6 +6,7 @@
 #include "model_arguments.h"
 #include "progress.h"
 #include "report.h"
+#include "shard.h"
 #include "simulate_plot.h"
 #include "sink.h"
 
@@ -26,7 +27,7 @@ typedef struct job {
     bool has_seed;
     uint64_t seed;
     uint64_t first_path;
-    const char *shard;
+    shard part;
     const char *labels_path;
     const char *plot_path;
     int precision;
@@ -42,25 +43,6 @@ typedef struct job {
     hst_stream *stream;
     hst_buffer *batches[2];
 } job;
-
-/* Shard I of N has the paths from floor(I paths / N) up to floor((I + 1) paths / N). */
-static hst_status take_shard(job *j, hst_error *error)
-{
-    char index_text[32];
-    size_t slash = strcspn(j->shard, "/");
-    snprintf(index_text, sizeof index_text, "%.*s", (int)slash, j->shard);
-    uint64_t index = 0;
-    uint64_t count = 0;
-    if (!j->shard[slash] || slash >= sizeof index_text || !whole_number_parse(index_text, &index) ||
-        !whole_number_parse(j->shard + slash + 1, &count) || index >= count)
-        return FAIL(error, HST_INVALID, "--shard must be I/N, with I from 0 to N - 1, not '%s'",
-                    j->shard);
-    uint64_t begin = (uint64_t)((unsigned __int128)j->paths * index / count);
-    uint64_t end = (uint64_t)((unsigned __int128)j->paths * (index + 1) / count);
-    j->first_path += begin;
-    j->layout.shape[0] = (int64_t)(end - begin);
-    return HST_OK;
-}
 
 static hst_status lay_out(job *j, hst_error *error)
 {
@@ -81,8 +63,7 @@ static hst_status lay_out(job *j, hst_error *error)
                     "path %" PRIu64 " needs element %" PRIu64
                     " of each parameter's array, but one has only %" PRId64,
                     last, last_draw, j->info.draw_count);
-    if (j->shard)
-        TRY(take_shard(j, error));
+    shard_narrow(&j->part, &j->first_path, &j->layout.shape[0]);
     int64_t bytes = 0;
     if (!npy_data_size(&j->layout, &bytes))
         return FAIL(error, HST_INVALID,
@@ -203,6 +184,9 @@ static hst_status run(job *j, hst_error *error)
 {
     compute_start(&j->on);
     TRY(model_arguments_read(&j->model, &j->operands, error));
+    const shard_file files[] = {
+        {"-o", &j->where.path}, {"--labels", &j->labels_path}, {"--plot", &j->plot_path}};
+    TRY(shard_settle(&j->part, j->has_seed, files, error));
     TRY(check_outputs(j, error));
     TRY(plan(j, error));
     TRY(lay_out(j, error));
@@ -245,6 +229,7 @@ static void release(job *j)
     output_close(&j->plot);
     hst_simulation_free(j->simulation);
     model_arguments_free(&j->model);
+    shard_free(&j->part);
     word_list_free(&j->operands);
 }
 
@@ -263,7 +248,8 @@ hst_status command_simulate(char **words, hst_error *error)
          .given = &j.has_seed, .index = &j.seed},
         {"--first-path", "I", "the index of the job's first path (default 0)",
          .index = &j.first_path},
-        {"--shard", "I/N", "make only part I of N, counted from 0", .text = &j.shard},
+        {"--shard", "I/N|auto", "make only part I of N, from 0; {shard} in a file's name is I",
+         .text = &j.part.text},
         {"--every", "K", "keep only every Kth step", .count = &options->every},
         {"--at", "T1,T2,...", "keep only these times of the grid", .text = &j.model.times_text},
         {"--events", "N", "give a point process's first N events, not its values",
