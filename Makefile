@@ -12,7 +12,8 @@ CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_F
 build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
 	MAKEFLAGS= MAKELEVEL= cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all demo examples test test-wheels lint sanitize sanitize-address sanitize-thread bench clean test-tools
+.PHONY: all demo examples test test-wheels test-ecosystem lint sanitize \
+	sanitize-address sanitize-thread bench clean test-tools
 .NOTPARALLEL:
 
 all:
@@ -36,6 +37,12 @@ test: test-tools
 
 test-wheels: test-tools
 	$(IN_VENV) env CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) tests/cli/pytest.sh tests/install/test_wheels.py
+
+test-ecosystem: test-tools
+	@scripts/install.sh ecosystem build/ecosystem
+	$(IN_VENV) $(call build,build,-DHURSTLE_TESTS=ON) --target hurstle hurstle_python
+	HURSTLE_TEST_REQUIRE=ecosystem,$(HURSTLE_TEST_REQUIRE) \
+		scripts/with-venv.sh build/ecosystem env -C build $(CTEST) --tests-regex '^ecosystem_'
 
 lint:
 	@scripts/install.sh lint $(VENV)

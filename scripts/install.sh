@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install.sh build|examples | install.sh test|lint|bench VENV
+# Usage: install.sh build|examples | install.sh test|ecosystem|lint|bench VENV
 # Installs what a target lacks, saying what first. Without apt it only names the system packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -81,6 +81,19 @@ install_requirements() {
     install_python "${requirements[@]}"
 }
 
+# PyPI's PyTorch for Linux brings gigabytes of CUDA libraries, and conda-forge has one without.
+make_torch_environment() {
+    [ -x "$venv/bin/pip" ] && return 0
+    if ! command -v micromamba >/dev/null || command -v nvidia-smi >/dev/null; then
+        make_venv
+        return
+    fi
+    local packages=(python=3.14 pip 'pytorch=*=cpu_generic*')
+    echo "Installing into $venv with micromamba, from conda-forge: ${packages[*]}"
+    micromamba create --yes --quiet --prefix "$(realpath -m "$venv")" --override-channels \
+        --channel conda-forge "${packages[@]}"
+}
+
 has_nvrtc() {
     python3 -c 'import ctypes.util, sys; sys.exit(not ctypes.util.find_library("nvrtc"))' ||
         compgen -G "${CUDA_HOME:-/usr/local/cuda}/lib*/libnvrtc.so*" >/dev/null
@@ -109,6 +122,13 @@ test)
     install_requirements scripts/requirements-test.txt
     # The second has cuda.h, against which our own declarations are checked.
     has_nvrtc || install_python 'nvidia-cuda-nvrtc>=13,<14' 'nvidia-cuda-runtime>=13,<14'
+    ;;
+ecosystem)
+    need_python
+    need_program mpirun openmpi-bin
+    install_packages
+    make_torch_environment
+    install_requirements scripts/requirements-ecosystem.txt
     ;;
 lint)
     need_python

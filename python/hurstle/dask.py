@@ -1,0 +1,227 @@
+"""Simulating, differencing and writing shards on Dask. docs/clusters.md has the manual."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import dask
+import dask.array
+import numpy as np
+from dask.array.overlap import ensure_minimum_chunksize
+from dask.base import tokenize
+
+from hurstle import _core, _diff, _shards
+from hurstle._fit import MISSING
+from hurstle._job import Job
+from hurstle._keywords import MOST_UNSIGNED, choice, whole
+from hurstle._order import Order
+from hurstle._recipe import METHODS, Recipe
+from hurstle._series import Series
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+__all__ = ["diff", "simulate", "write"]
+
+# A folder's manifest records the chunk that this gave, and a rerun must get the same.
+_CHUNK_BYTES = 64 << 20
+
+
+def _extent(job: Job, first_path: int, paths: int, chunk: int | None) -> tuple[int, int, int]:
+    first, paths = whole("first_path", first_path, 0, MOST_UNSIGNED), whole("paths", paths)
+    job.check_range(first, paths)
+    chunk = _shards.paths_in(job, _CHUNK_BYTES) if chunk is None else whole("chunk", chunk)
+    return first, paths, min(chunk, paths)
+
+
+def _paths(job: Job, first: int, count: int) -> NDArray[Any]:
+    return job.paths(first, count)
+
+
+def _draws(job: Job, first_draw: int, count: int) -> NDArray[Any]:
+    each = job.paths_per_draw
+    return np.asarray(job.draws_of(first_draw * each, (count - 1) * each + 1))
+
+
+def _lazy(make: Any, job: Job, parts: list[tuple[int, int]], shape: tuple[int, ...]) -> Any:
+    """An array with a chunk of rows for each part. The job is in the graph once."""
+    job_name = f"hurstle-job-{tokenize(job)}"
+    name = f"hurstle{make.__name__.replace('_', '-')}-{tokenize(job_name, parts)}"
+    graph: dict[Any, Any] = {job_name: job}
+    for index, part in enumerate(parts):
+        graph[(name, index, *(0 for _ in shape))] = (make, job_name, *part)
+    chunks = (tuple(count for _, count in parts), *((size,) for size in shape))
+    return dask.array.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), job.dtype))
+
+
+def simulate(
+    model: str,
+    /,
+    *,
+    paths: int,
+    seed: int,
+    chunk: int | None = None,
+    first_path: int = 0,
+    labels: bool = False,
+    dtype: Any = "f64",
+    device: str = "cpu",
+    **keywords: Any,
+) -> Any:
+    """What `hurstle.simulate` gives, as a lazy Dask array of NumPy chunks.
+
+    Args:
+        keywords: The model's parameters, and the other keywords of `hurstle.simulate` but `shard`
+            and `out`.
+        chunk: Paths in a chunk; by default as many as fill 64 MiB.
+        labels: Return `(paths, labels)`. Computing the labels makes no paths.
+        device: What each worker computes on: "cpu", "cuda[:i]" or "opencl[:i]".
+    """
+    job = Job(model, seed=seed, device=device, dtype=dtype, **keywords)
+    first, paths, chunk = _extent(job, first_path, paths, chunk)
+    values = _lazy(_paths, job, _shards.ranges(first, paths, chunk), job.path_shape)
+    if not labels:
+        return values
+    if not job.label_names:
+        raise ValueError("labels needs a parameter that is a Uniform or an array")
+    each = job.paths_per_draw
+    draws = (first + paths - 1) // each + 1 - first // each
+    parts = _shards.ranges(first // each, draws, max(1, chunk // each))
+    return values, _lazy(_draws, job, parts, (len(job.label_names),))
+
+
+def write(
+    folder: str | os.PathLike[str],
+    model: str,
+    /,
+    *,
+    paths: int,
+    seed: int,
+    format: Literal["npy", "parquet"] = "npy",
+    chunk: int | None = None,
+    first_path: int = 0,
+    dtype: Any = "f64",
+    device: str = "cpu",
+    **keywords: Any,
+) -> list[Path]:
+    """Writes a simulation and its labels to a folder, a chunk to a file, on Dask's scheduler.
+
+    Run again, it makes only the shards that are missing or cut short. If the folder was made with
+    other settings it raises ValueError, and changes nothing. The keywords are those of `simulate`.
+
+    Returns:
+        The files of paths that this call made.
+    """
+    choice("format", format, _shards.FILE_FORMATS)
+    if format == "parquet":
+        importlib.import_module("pyarrow.parquet")
+    if "://" in os.fspath(folder):
+        raise ValueError(f"folder is {folder!r}; it must be on a file system, not at a URL")
+    job = Job(model, seed=seed, device=device, dtype=dtype, **keywords)
+    first, paths, chunk = _extent(job, first_path, paths, chunk)
+    shards = _shards.shards_of(job, first, paths, chunk, format)
+    # A worker's own folder may be another.
+    place = Path(folder).absolute()
+    extent = {"first_path": first, "paths": paths, "chunk": chunk, "file_format": format}
+    _shards.claim(place, job.settings() | extent, shards)
+
+    missing = [shard for shard in shards if not _shards.is_whole(place, job, shard)]
+    # Not pure: a scheduler must not answer from an earlier run's results.
+    task, shared = dask.delayed(_shards.write, pure=False), dask.delayed(job, traverse=False)
+    dask.compute(*(task(place, shared, shard) for shard in missing))
+    _shards.clear_drafts(place)
+    return [Path(folder, shard.file) for shard in missing]
+
+
+def _diff_chunk(
+    chunk: NDArray[Any], keywords: dict[str, Any], block_id: tuple[int, ...] | None = None
+) -> Any:
+    try:
+        return _diff.diff(chunk, **keywords)
+    except ValueError as fault:
+        raise ValueError(f"in chunk {block_id}, with its overlap: {fault}") from None
+
+
+def _refuse_cuts(x: Any, axis: int, recipe: Recipe, is_per_series: bool) -> None:
+    if is_per_series and x.npartitions > x.numblocks[axis]:
+        raise ValueError(
+            "with an order for each series a chunk must hold every series; rechunk x along "
+            "time alone"
+        )
+    reason = None
+    if MISSING[recipe.missing] in ("skip", "ffill"):
+        reason = f"missing={MISSING[recipe.missing]!r}"
+    if any(rule and rule.expanding for rule in recipe.rules):
+        reason = "an expanding window"
+    if reason and x.numblocks[axis] > 1:
+        raise ValueError(
+            f"with {reason} a result may depend on any earlier value, so a chunk must hold whole "
+            f"series: give x.rechunk({{{axis}: -1}})"
+        )
+
+
+def diff(
+    x: Any,
+    d: Any = None,
+    *,
+    fit: Order | None = None,
+    threshold: float | None = None,
+    window: int | None = None,
+    expanding: bool = False,
+    whole_first: bool = False,
+    log: bool = False,
+    warmup: Literal["nan", "partial", "drop"] | None = None,
+    missing: Literal["skip", "propagate", "ffill", "error"] | None = None,
+    method: Literal["auto", "direct", "fft"] = "auto",
+    axis: int = -1,
+    device: str = "cpu",
+) -> Any:
+    """What `hurstle.diff` gives, lazily, for a Dask array that may be cut along time.
+
+    Each chunk is lent the `window - 1` values before it, and chunks shorter than the window are
+    merged. With `method="direct"` the result is that of the whole array bit for bit, and otherwise
+    to rounding. An expanding window, and `missing` of "skip" or "ffill", need whole series in a
+    chunk; a `fit`, or a `d` for each series, needs every series in a chunk.
+    """
+    if not isinstance(x, dask.array.Array):
+        raise TypeError(f"x must be a Dask array, not {type(x).__name__}; use hurstle.diff")
+    if np.isnan(x.shape).any():
+        raise ValueError("x has chunks of unknown size; call its compute_chunk_sizes() first")
+    if isinstance(d, str) or not isinstance(fit, Order | None):
+        raise TypeError(
+            "give d as numbers, or as fit what hurstle.min_d found in the training rows"
+        )
+    choice("method", method, METHODS)
+    # The keywords are checked now, on an array of the same shape that takes no memory.
+    dtype = Series("x", np.zeros(1, x.dtype), None).values.dtype
+    series = Series("x", np.broadcast_to(np.zeros((), dtype), x.shape), axis)
+    axis = series.axis % x.ndim
+    length = x.shape[axis]
+    if not length:
+        raise ValueError("x has no values along its axis of time")
+    cut = {"threshold": threshold, "window": window, "expanding": expanding}
+    recipe = Recipe(
+        series, d, fit, (threshold, window, expanding, whole_first), log, warmup, missing
+    )
+    _refuse_cuts(x, axis, recipe, fit is not None or np.ndim(d) > 0)
+    windows = [_core.diff_window(recipe.options(rule, 0, length)) for rule in recipe.rules if rule]
+    if max(windows) > length and warmup != "partial":
+        raise ValueError(
+            f"x has {length} values along time, fewer than the window of {max(windows)}; give a "
+            'shorter window, or warmup="partial"'
+        )
+
+    keywords = cut | {"d": d, "fit": fit, "whole_first": whole_first, "log": log}
+    keywords |= {"missing": missing, "method": method, "axis": axis, "device": device}
+    keywords["warmup"] = "nan" if warmup == "drop" else warmup
+    depth = min(max(windows), length) - 1
+    x = x.rechunk({axis: ensure_minimum_chunksize(depth + 1, x.chunks[axis])})
+    options = {"keywords": keywords, "meta": np.empty((0,) * x.ndim, dtype)}
+    if x.numblocks[axis] == 1:
+        result = x.map_blocks(_diff_chunk, **options)
+    else:
+        result = x.map_overlap(_diff_chunk, {axis: (depth, 0)}, boundary="none", **options)
+    dropped = min(windows) - 1 if warmup == "drop" else 0
+    return result[(slice(None),) * axis + (slice(dropped, None),)]
