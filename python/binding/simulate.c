@@ -87,8 +87,9 @@ static PyObject *simulation_create(PyObject *module, PyObject *arguments)
                             ? PyCapsule_New(simulation, SIMULATION_CAPSULE, free_simulation)
                             : raise_error(&error);
     if (capsule)
-        return Py_BuildValue("NLnnLL", capsule, info.length, (Py_ssize_t)info.component_count,
-                             (Py_ssize_t)info.label_count, info.paths_per_draw, info.draw_count);
+        return Py_BuildValue("NLnNLL", capsule, info.length, (Py_ssize_t)info.component_count,
+                             texts_object(info.labels, info.label_count), info.paths_per_draw,
+                             info.draw_count);
     hst_simulation_free(simulation);
     return NULL;
 }

@@ -13,6 +13,7 @@ from hurstle import _devices, _parameters, _simulate
 from hurstle._array import Values, empty, home_of
 from hurstle._keywords import MOST, MOST_UNSIGNED, precision, whole
 from hurstle._models import models
+from hurstle._source import Path
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -28,12 +29,24 @@ def _plain(value: Any) -> Any:
     return value
 
 
+def _identity(model: str | _parameters._Own) -> tuple[Any, dict[str, Any]]:
+    """What tells the model from any other, and its defaults unless that covers them."""
+    if isinstance(model, str):
+        return model, {each.name: each.default for each in models(model).parameters}
+    if model.fresh:
+        raise ValueError(
+            f"{model.name} includes other files, which are neither sent to workers nor recorded; "
+            "put the model in one file"
+        )
+    return {"sha256": hashlib.sha256(model.text.encode()).hexdigest()}, {}
+
+
 class Job:
     """Takes the keywords of `simulate` that say what a path is, and checks them at once."""
 
     def __init__(
         self,
-        model: str,
+        model: Path,
         /,
         *,
         seed: int,
@@ -58,7 +71,6 @@ class Job:
                 f"device is {device!r}; name 'cpu', 'cuda[:i]' or 'opencl[:i]', so that every "
                 "part of the job gets the same kind"
             )
-        self.model = model
         self.seed = whole("seed", seed, 0, MOST_UNSIGNED)
         self.device = device
         self.dtype = precision(dtype)
@@ -72,8 +84,7 @@ class Job:
         self.path_shape: tuple[int, ...] = plan.path_shape
         self.paths_per_draw: int = plan.paths_per_draw
         self.draws: int = plan.draws
-        self.label_names = _label_names(self.asked)
-        assert len(self.label_names) == plan.labels
+        self.label_names = plan.labels
 
     def _plan(self, device: str) -> _simulate._Plan:
         return _simulate._plan(device, self.asked, self.steps)
@@ -114,11 +125,12 @@ class Job:
 
     def settings(self) -> dict[str, Any]:
         """All that a path depends on but its index, with the defaults spelt out, for JSON."""
-        _, named, steps, horizon, _, _, antithetic, every, at, events, component, noise = self.asked
-        defaults = {each.name: each.default for each in models(self.model).parameters}
+        model, named, steps, horizon, _, _, antithetic, *selection = self.asked
+        every, at, events, component, noise = selection
+        identity, defaults = _identity(model)
         return {
             "stream_version": STREAM_VERSION,
-            "model": self.model,
+            "model": identity,
             "parameters": defaults | {name: _plain(value) for name, value in named},
             "seed": self.seed,
             "steps": steps,
@@ -137,15 +149,3 @@ class Job:
 
     def __dask_tokenize__(self) -> tuple[str, str]:
         return json.dumps(self.settings()), self.device
-
-
-def _label_names(asked: tuple[Any, ...]) -> tuple[str, ...]:
-    model, given, *_ = asked
-    per_path = {each.name for each in models(model).parameters if each.per_path}
-
-    def is_drawn(value: Any) -> bool:
-        if isinstance(value, _parameters._Numbers):
-            return len(value.shape) == 1
-        return isinstance(value, str) and ".." in value
-
-    return tuple(name for name, value in given if name in per_path and is_drawn(value))

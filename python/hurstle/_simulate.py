@@ -73,7 +73,7 @@ def _labels(plan: _Plan, seed: int, first: int, paths: int, like: Values) -> Val
         raise ValueError("labels needs a parameter that is a Uniform or an array")
     begin = first // plan.paths_per_draw
     draws = (first + paths - 1) // plan.paths_per_draw + 1 - begin if paths else 0
-    labels = empty((draws, plan.labels), like.dtype, home_of(like))
+    labels = empty((draws, len(plan.labels)), like.dtype, home_of(like))
     _core.simulation_label(plan.handle, seed, begin, view(labels))
     return labels
 

@@ -58,7 +58,7 @@ def _lazy(make: Any, job: Job, parts: list[tuple[int, int]], shape: tuple[int, .
 
 
 def simulate(
-    model: str,
+    model: str | os.PathLike[str],
     /,
     *,
     paths: int,
@@ -94,7 +94,7 @@ def simulate(
 
 def write(
     folder: str | os.PathLike[str],
-    model: str,
+    model: str | os.PathLike[str],
     /,
     *,
     paths: int,
@@ -121,6 +121,8 @@ def write(
         raise ValueError(f"folder is {folder!r}; it must be on a file system, not at a URL")
     job = Job(model, seed=seed, device=device, dtype=dtype, **keywords)
     first, paths, chunk = _extent(job, first_path, paths, chunk)
+    if format == "parquet" and (taken := {"path", "values"} & set(job.label_names)):
+        raise ValueError(f"the parameter {min(taken)} has the name of another column; rename it")
     shards = _shards.shards_of(job, first, paths, chunk, format)
     # A worker's own folder may be another.
     place = Path(folder).absolute()
@@ -217,7 +219,8 @@ def diff(
     keywords |= {"missing": missing, "method": method, "axis": axis, "device": device}
     keywords["warmup"] = "nan" if warmup == "drop" else warmup
     depth = min(max(windows), length) - 1
-    x = x.rechunk({axis: ensure_minimum_chunksize(depth + 1, x.chunks[axis])})
+    # Only neighbours merge, so no shuffle is needed. In Dask 2024.8 one hangs if a worker dies.
+    x = x.rechunk({axis: ensure_minimum_chunksize(depth + 1, x.chunks[axis])}, method="tasks")
     options = {"keywords": keywords, "meta": np.empty((0,) * x.ndim, dtype)}
     if x.numblocks[axis] == 1:
         result = x.map_blocks(_diff_chunk, **options)

@@ -74,7 +74,7 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
 
     def __init__(
         self,
-        model: str,
+        model: str | os.PathLike[str],
         /,
         *,
         batch: int,

@@ -104,6 +104,33 @@ def test_lists_and_curves_are_labels_only_when_drawn(model, parameters, labels):
         assert low <= min(table[name]) < max(table[name]) <= high
 
 
+def test_a_model_of_your_own_is_known_by_its_source():
+    source = """#include <hurstle/stage.h>
+HST_MODEL void drift(hst_real x[2], const hst_real dw[1], hst_real t, hst_real dt, hst_real rate)
+{
+    x[0] += dw[0];
+    x[1] += rate * dt;
+}
+"""
+    file = Path("drift.c")
+    file.write_text(source)
+    job = {"rate": hurstle.Uniform(1, 2), "x0": np.array([1, 2]), "paths": 2, "seed": 1}
+    hurstle.dask.write(FOLDER, file, **job)
+    paths, labels = hurstle.simulate(file, labels=True, **job)
+    assert_array_equal(np.load(FOLDER / "paths-00000.npy"), paths)
+    assert_array_equal(np.load(FOLDER / "labels-00000.npy"), labels)
+    assert hurstle.dask.write(FOLDER, source, **job) == []
+    with pytest.raises(ValueError, match="other settings: model is"):
+        hurstle.dask.write(FOLDER, source.replace("+= rate", "-= rate"), **job)
+    with pytest.raises(ValueError, match="name of another column"):
+        renamed = source.replace("rate", "path")
+        hurstle.dask.write("other", renamed, path="1..2", paths=1, seed=1, format="parquet")
+    Path("drift.h").write_text(source)
+    file.write_text('#include "drift.h"\n')
+    with pytest.raises(ValueError, match="includes other files"):
+        hurstle.dask.write("other", file, **job)
+
+
 def test_the_manifest_is_the_manuals():
     page = (ROOT / "docs" / "clusters.md").read_text()
     documented = json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])
@@ -226,7 +253,7 @@ def test_a_failure_leaves_no_part_of_a_shard(form, monkeypatch):
     assert_complete(form)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster():
     loopback = dict.fromkeys(("dashboard_address", "worker_dashboard_address"), "127.0.0.1:0")
     sizes = {"n_workers": 2, "threads_per_worker": 1}
@@ -251,13 +278,13 @@ def die_at(path, grave):
 @pytest.mark.parametrize("work", ["npy", "parquet", "array"])
 def test_a_cluster_that_loses_a_worker_gives_exactly_the_same(cluster, work, tmp_path):
     with distributed.Client(cluster) as client:
-        client.wait_for_workers(2)
+        client.wait_for_workers(2, timeout=600)
         workers = set(client.run(die_at, 28, tmp_path / "grave").values())
         assert len(workers - {os.getpid()}) == 2
         if work == "array":
             lazy = hurstle.dask.simulate("rbergomi", chunk=5, **JOB)
             keywords = {"d": 0.4, "window": 4, "method": "direct"}
-            features = hurstle.dask.diff(lazy.rechunk({2: 6}), **keywords)
+            features = hurstle.dask.diff(lazy.rechunk({2: 6}, method="tasks"), **keywords)
             found = client.compute([lazy, features], sync=True)
             assert_array_equal(found[0], PATHS)
             assert_array_equal(found[1], hurstle.diff(PATHS, **keywords))
