@@ -119,6 +119,7 @@ def _models() -> list[Bar]:
 
     best = [who.JAX.name, who.JAX_FFT.name]
     five = list(models.SPREADS)
+    rival = who.STOCHASTIC_RS_MODEL.name
     return [
         on_gpu(["gbm", "ou"], who.WRITE.name, 0.6),
         on_gpu(["fou"], who.PLAIN_NOISE.name, 0.6),
@@ -127,9 +128,7 @@ def _models() -> list[Bar]:
         Bar(
             "Models f32, CUDA", "gpu-models", ["rbergomi"], who.CUDA, best, "JAX's best", "speed", 3
         ),
-        _speed(
-            "Models f32, all cores", "cpu-models", five, who.ALL_CORES, who.STOCHASTIC_RS_MODEL, 3
-        ),
+        _speed("Models f32, 1 thread", "cpu-models", five, who.ONE_THREAD, rival, 3),
     ]
 
 

@@ -131,7 +131,10 @@ JAX = Contender(
 JAX_FFT = Contender(
     "JAX, by FFT", "jax", partial(with_jax.paths, True), partial(_of_models, ("rbergomi",))
 )
-STOCHASTIC_RS_MODEL = "stochastic-rs (f32, all cores)"
+# Larger batches are slower, since each is new memory.
+STOCHASTIC_RS_MODEL = Contender(
+    "stochastic-rs", "stochastic-rs", packages.stochastic_rs_model, partial(_samples, 1 << 17)
+)
 
 COMMAND_TO_FILE = Contender("to an NPY file", "ours-cli", ours.command_to_file)
 COMMAND_TO_PIPE = Contender("CSV to a pipe", "ours-cli", ours.command_to_pipe)
@@ -153,11 +156,6 @@ def cpu_paths(cores: int) -> list[Contender]:
 
 def cpu_model(name: str, threads: int) -> Contender:
     return Contender(name, "ours-threads", partial(models.ours, "cpu", threads))
-
-
-def stochastic_rs_model(cores: int) -> Contender:
-    batch = partial(_samples, cores * STOCHASTIC_RS_SAMPLES_PER_CORE)
-    return Contender(STOCHASTIC_RS_MODEL, "stochastic-rs", packages.stochastic_rs_model, batch)
 
 
 def cpu_diff(name: str, threads: int) -> Contender:

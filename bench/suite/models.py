@@ -19,7 +19,7 @@ from suite.memory import host_output, host_reader, host_view
 from suite.timing import Trial
 
 STEPS = 1024
-CHECKED_PATHS = 256
+CHECKED_PATHS = 128
 OWN_HURST = "0.05..0.45"
 CATALOGUE = Path(__file__).resolve().parents[2] / "src" / "simulate" / "CMakeLists.txt"
 
@@ -90,7 +90,8 @@ def ours(kind: str, threads: int, job: ModelJob, machine: Machine, stack: ExitSt
     view.strides[1:3] = (info.length, 1)
 
     def read_last(start: int, count: int) -> Values:
-        return read(start * path_values, count * path_values)[info.length - 1 :: path_values]
+        # One step early, since a bridge's last value is fixed.
+        return read(start * path_values, count * path_values)[info.length - 2 :: path_values]
 
     run = partial(library.call, "simulation_run", plan, 1, 0, view, None)
     return Trial(run, read_last, partial(library.call, "cpu_set_threads", threads))

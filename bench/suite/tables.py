@@ -250,7 +250,7 @@ def _model_tables(scale: float, cores: int) -> list[Table]:
     every = [*models.catalogue(), OWN_HURST]
     gpu = [who.CUDA_MODEL, who.MODEL_WRITE, who.PLAIN_NOISE, who.JAX, who.JAX_FFT]
     one = who.cpu_model(who.ONE_THREAD, 1)
-    cpu = [one, who.cpu_model(who.ALL_CORES, cores), who.stochastic_rs_model(cores)]
+    cpu = [one, who.cpu_model(who.ALL_CORES, cores), who.STOCHASTIC_RS_MODEL]
     main = list(models.SPREADS)
     return [
         Table(
@@ -282,7 +282,7 @@ def _model_tables(scale: float, cores: int) -> list[Table]:
             f"Every model on the CPU, {title}",
             "Model",
             "M samples/s",
-            rows(every, CPU_SAMPLES // 64),
+            rows(every, CPU_SAMPLES // 32),
             [one],
         ),
     ]

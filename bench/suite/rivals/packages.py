@@ -18,7 +18,7 @@ def stochastic_rs_paths(job: PathJob, _machine: Machine, _stack: ExitStack) -> T
 
 
 def stochastic_rs_model(job: ModelJob, _machine: Machine, _stack: ExitStack) -> Trial:
-    """With hurstle's default parameters, in f32, on every core. Its steps are Euler's."""
+    """With hurstle's default parameters, in f32. It makes these models on one thread."""
     classes = package("stochastic_rs")
     grid = {"n": STEPS + 1, "t": 1.0, "seed": 1, "dtype": "f32"}
     model = {
