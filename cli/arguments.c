@@ -118,6 +118,15 @@ static const flag *find_flag(const syntax *rules, const char *word)
     return NULL;
 }
 
+const flag *flag_spelt_bare(const syntax *rules, const char *name)
+{
+    char word[80];
+    snprintf(word, sizeof word, "--%s", name);
+    for (char *at = word; (at = strchr(at, '_'));)
+        *at = '-';
+    return find_flag(rules, word);
+}
+
 static hst_status refuse_flag(const syntax *rules, const char *word, hst_error *error)
 {
     char name[80];
@@ -125,12 +134,15 @@ static hst_status refuse_flag(const syntax *rules, const char *word, hst_error *
     suggestion nearest = {.typed = name};
     if (strncmp(name, "--out", 5) == 0 && find_flag(rules, "-o"))
         nearest.typed = "-o";
+    else if (strcmp(name, "-o") == 0 || strcmp(name, "--output") == 0)
+        nearest.typed = "--out";
     suggestion_offer(&nearest, "--help");
     for (size_t i = 0; i < rules->flag_count; i++)
         suggestion_offer(&nearest, rules->flags[i].name);
     if (nearest.hint[0])
         return FAIL(error, HST_INVALID, "unknown flag %s%s", name, nearest.hint);
-    return FAIL(error, HST_INVALID, "unknown flag %s; 'hurstle %s --help' lists the flags", name,
+    return FAIL(error, HST_INVALID, "unknown flag %s; %s'hurstle %s --help' lists the flags", name,
+                rules->has_parameters ? "a parameter is given as name=value, and " : "",
                 rules->command);
 }
 

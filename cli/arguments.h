@@ -39,12 +39,16 @@ typedef struct syntax {
     const flag *flags;
     size_t flag_count;
     int64_t most_operands;
+    bool has_parameters; /* as name=value, which are easily taken for flags */
 } syntax;
 
 /* Reads the words after the command's name, which end in NULL. With --help among them it prints
  * the help and sets `helped`. The caller frees `operands` and the flags' lists, on failure too. */
 hst_status arguments_parse(const syntax *rules, char **words, word_list *operands, bool *helped,
                            hst_error *error);
+
+/* The flag that `name` spells without its dashes, as first_path does --first-path, or NULL. */
+const flag *flag_spelt_bare(const syntax *rules, const char *name);
 
 void word_list_free(word_list *list);
 

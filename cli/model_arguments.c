@@ -22,7 +22,24 @@ static hst_status read_array(const char *path, hst_array *array, hst_error *erro
     return status;
 }
 
-static hst_status read_parameter(model_arguments *model, const char *word, hst_error *error)
+/* The library refuses an unknown parameter, but does not know the flags. */
+static hst_status refuse_bare_flag(const char *model, const char *name, const syntax *rules,
+                                   hst_error *error)
+{
+    const flag *meant = flag_spelt_bare(rules, name);
+    const hst_model_info *info = NULL;
+    if (!meant || !model)
+        return HST_OK;
+    TRY(hst_model_find(model, &info, error));
+    for (size_t i = 0; i < info->parameter_count; i++)
+        if (strcmp(info->parameters[i]->name, name) == 0)
+            return HST_OK;
+    return FAIL(error, HST_INVALID, "%s has no parameter '%s'; did you mean the flag %s?", model,
+                name, meant->name);
+}
+
+static hst_status read_parameter(model_arguments *model, const char *word, const syntax *rules,
+                                 hst_error *error)
 {
     const char *equals = strchr(word, '=');
     if (!equals || equals == word)
@@ -32,6 +49,7 @@ static hst_status read_parameter(model_arguments *model, const char *word, hst_e
     parameter->name = strndup(word, (size_t)(equals - word));
     if (!parameter->name)
         return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
+    TRY(refuse_bare_flag(model->options.model, parameter->name, rules, error));
     parameter->text = equals + 1;
     if (parameter->text[0] != '@')
         return HST_OK;
@@ -97,7 +115,8 @@ hst_status model_arguments_spare(const model_arguments *model, const char *path,
     return HST_OK;
 }
 
-hst_status model_arguments_read(model_arguments *model, const word_list *operands, hst_error *error)
+hst_status model_arguments_read(model_arguments *model, const word_list *operands,
+                                const syntax *rules, hst_error *error)
 {
     if (operands->count == 0)
         return FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
@@ -108,7 +127,7 @@ hst_status model_arguments_read(model_arguments *model, const word_list *operand
         return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
     model->options.parameters = model->parameters;
     for (int64_t i = 1; i < operands->count; i++)
-        TRY(read_parameter(model, operands->words[i], error));
+        TRY(read_parameter(model, operands->words[i], rules, error));
     if (model->times_text)
         TRY(read_times(model, error));
     return model->component_names.count ? join_components(model, error) : HST_OK;

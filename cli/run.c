@@ -220,6 +220,7 @@ hst_status command_run(char **words, hst_error *error)
         .flags = flags,
         .flag_count = COUNT_OF(flags),
         .most_operands = INT64_MAX,
+        .has_parameters = true,
     };
     bool helped = false;
     hst_status status = arguments_parse(&rules, words, &j.operands, &helped, error);

@@ -180,10 +180,10 @@ static hst_status check_outputs(const job *j, hst_error *error)
     return HST_OK;
 }
 
-static hst_status run(job *j, hst_error *error)
+static hst_status run(job *j, const syntax *rules, hst_error *error)
 {
     compute_start(&j->on);
-    TRY(model_arguments_read(&j->model, &j->operands, error));
+    TRY(model_arguments_read(&j->model, &j->operands, rules, error));
     const shard_file files[] = {
         {"-o", &j->where.path}, {"--labels", &j->labels_path}, {"--plot", &j->plot_path}};
     TRY(shard_settle(&j->part, j->has_seed, files, error));
@@ -279,11 +279,12 @@ hst_status command_simulate(char **words, hst_error *error)
         .flags = flags,
         .flag_count = COUNT_OF(flags),
         .most_operands = INT64_MAX,
+        .has_parameters = true,
     };
     bool helped = false;
     hst_status status = arguments_parse(&rules, words, &j.operands, &helped, error);
     if (status == HST_OK && !helped)
-        status = run(&j, error);
+        status = run(&j, &rules, error);
     release(&j);
     return status;
 }

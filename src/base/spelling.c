@@ -2,9 +2,18 @@
 
 #include "base/text.h"
 
+#include <stdint.h>
 #include <string.h>
 
-enum { MAX_SPELLING = 64 };
+#define DIGITS "0123456789"
+
+enum {
+    MAX_SPELLING = 64,
+    MOST_SLIPS = 2,
+    MOST_HINTS = 3,
+    SHORTEST_ABBREVIATION = 3,
+    SHORTEST_WORD = 5,
+};
 
 static size_t least(size_t a, size_t b)
 {
@@ -45,6 +54,7 @@ static void keep_nearer(hst_spelling *spelling, const char *name, size_t distanc
     if (spelling->hint[0] && distance >= spelling->distance)
         return;
     spelling->distance = distance;
+    spelling->count = 1;
     hst_format(spelling->hint, sizeof spelling->hint, "; did you mean '%s'?", name);
 }
 
@@ -55,13 +65,62 @@ void hst_spelling_offer(hst_spelling *spelling, const char *name)
         keep_nearer(spelling, name, distance);
 }
 
-void hst_spelling_offer_any(hst_spelling *spelling, const char *name)
+/* In lower case, without what separates words. */
+static size_t fold(const char *text, char folded[MAX_SPELLING + 1])
 {
-    char lower[MAX_SPELLING + 1] = "";
-    const char *typed = spelling->typed;
-    for (size_t i = 0; i < MAX_SPELLING && typed[i]; i++)
-        lower[i] = (char)(typed[i] >= 'A' && typed[i] <= 'Z' ? typed[i] - 'A' + 'a' : typed[i]);
-    /* A name that begins with what was typed, in any case, is as near as one slip. */
-    bool begins = lower[0] && strncmp(lower, name, strlen(lower)) == 0;
-    keep_nearer(spelling, name, begins ? strcmp(lower, name) != 0 : distance_between(lower, name));
+    size_t length = 0;
+    for (; *text && length < MAX_SPELLING; text++) {
+        if (*text >= 'A' && *text <= 'Z')
+            folded[length++] = (char)(*text - 'A' + 'a');
+        else if (!strchr(" _-.,'", *text))
+            folded[length++] = *text;
+    }
+    folded[length] = '\0';
+    return length;
+}
+
+static bool is_numbered(const char *whole, const char *stem)
+{
+    const size_t length = strlen(stem);
+    return strncmp(whole, stem, length) == 0 && !whole[length + strspn(whole + length, DIGITS)];
+}
+
+/* An abbreviation, or a number more or less at the end, is as near as one slip. */
+static size_t loose_distance(const char *typed, const char *name)
+{
+    const size_t length = strlen(typed);
+    if (strcmp(typed, name) == 0)
+        return 0;
+    if ((length >= SHORTEST_ABBREVIATION && strncmp(typed, name, length) == 0) ||
+        is_numbered(typed, name) || is_numbered(name, typed))
+        return 1;
+    const size_t distance = distance_between(typed, name);
+    return distance <= least(length / 3, MOST_SLIPS) ? distance : SIZE_MAX;
+}
+
+static size_t distance_in_words(const char *typed, const char *words)
+{
+    char folded[MAX_SPELLING + 1];
+    fold(strncmp(words, "the ", 4) == 0 ? words + 4 : words, folded);
+    const size_t length = strlen(typed);
+    if (strcmp(typed, folded) == 0)
+        return 0;
+    return length >= SHORTEST_WORD && strncmp(typed, folded, length) == 0 ? 1 : SIZE_MAX;
+}
+
+void hst_spelling_offer_loosely(hst_spelling *spelling, const char *name, const char *words)
+{
+    char typed[MAX_SPELLING + 1];
+    char folded[MAX_SPELLING + 1];
+    if (fold(spelling->typed, typed) == 0 || fold(name, folded) == 0)
+        return;
+    const size_t distance =
+        least(loose_distance(typed, folded), words ? distance_in_words(typed, words) : SIZE_MAX);
+    if (distance == SIZE_MAX)
+        return;
+    if (spelling->count > 0 && distance == spelling->distance && spelling->count++ < MOST_HINTS) {
+        const size_t mark = strlen(spelling->hint) - 1;
+        hst_format(spelling->hint + mark, sizeof spelling->hint - mark, " or '%s'?", name);
+    }
+    keep_nearer(spelling, name, distance);
 }

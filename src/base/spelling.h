@@ -8,12 +8,15 @@
 typedef struct hst_spelling {
     const char *typed;
     size_t distance;
-    char hint[96]; /* "; did you mean 'name'?", or empty */
+    size_t count;   /* of the names at that distance */
+    char hint[128]; /* "; did you mean 'name'?", or empty */
 } hst_spelling;
 
 void hst_spelling_offer(hst_spelling *spelling, const char *name);
 
-/* The same for names in lower case, one of which is hinted at however far it is. */
-void hst_spelling_offer_any(hst_spelling *spelling, const char *name);
+/* For names that people recall and do not copy. Case and separators do not count, an abbreviation
+ * is near, and so is the start of `words`, which say the name in full or are NULL. The hint has up
+ * to three names that are equally near. */
+void hst_spelling_offer_loosely(hst_spelling *spelling, const char *name, const char *words);
 
 #endif

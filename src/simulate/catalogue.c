@@ -26,7 +26,8 @@ hst_status hst_model_find(const char *name, const hst_model_info **model, hst_er
     for (size_t i = 0; (*model = hst_model_at(i)); i++) {
         if (strcmp((*model)->name, name) == 0)
             return HST_OK;
-        hst_spelling_offer_any(&nearest, (*model)->name);
+        hst_spelling_offer_loosely(&nearest, (*model)->name, (*model)->summary);
     }
-    return HST_FAIL(error, HST_INVALID, "there is no model '%.64s'%s", name, nearest.hint);
+    return HST_FAIL(error, HST_INVALID, "there is no model '%.64s'%s", name,
+                    nearest.hint[0] ? nearest.hint : "; 'hurstle models' lists them");
 }

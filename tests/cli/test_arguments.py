@@ -51,6 +51,7 @@ def test_help_and_the_manual_list_the_same_flags(name):
         ("simulate fgn --sede=4", "unknown flag --sede; did you mean --seed?"),
         ("simulate fgn -steps 4", "did you mean --steps?"),
         ("simulate fgn --output x", "did you mean -o?"),
+        ("run s.c s -o x", "did you mean --out?"),
         ("simulate fgn --frobnicate", "'hurstle simulate --help'"),
         ("simulate fgn --steps", "--steps needs a value"),
         ("simulate fgn -o --verbose", "-o needs a value"),

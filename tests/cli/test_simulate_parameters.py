@@ -1,5 +1,7 @@
 """Parameters per path, their labels, and the format of seeded draws."""
 
+import re
+
 import numpy as np
 import pytest
 from command import array_from, assert_close, refused, rows_of, run
@@ -112,11 +114,44 @@ def test_a_curve_may_be_an_array_of_pairs():
 
 
 @pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ("hestn", ["heston"]),
+        ("GBM", ["gbm"]),
+        ("rough-heston", ["rough_heston"]),
+        ("rough_bergomi", ["rbergomi"]),
+        ("rough", ["rough_heston", "rbergomi"]),
+        ("fractional", ["fgn", "fbm", "fou"]),
+        ("BrownianMotion", ["bm"]),
+        ("garch11", ["garch"]),
+        ("black_scholes", []),
+        ("rfsv", []),
+        ("xyz", []),
+        ("_", []),
+        ("x" * 200, []),
+        ("heston kapa=1", ["kappa"]),
+        ("rbergomi H=0.1", ["hurst"]),
+        ("rbergomi S0=1", ["s0"]),
+        ("rbergomi xi=1", ["xi0"]),
+        ("rbergomi alpha=1", []),
+        ("rbergomi nu=1", []),
+        ("rbergomi v0=1", []),
+        ("rbergomi r=0", []),
+        ("rbergomi n_paths=1", []),
+    ],
+)
+def test_only_a_near_name_is_suggested(words, meant):
+    message = refused("simulate", words, saying=" no ").stderr
+    assert re.findall(r"'(\w+)'", message.partition("did you mean")[2]) == meant
+    assert meant or "'hurstle models' lists them" in message or "it has hurst, eta" in message
+
+
+@pytest.mark.parametrize(
     ("words", "saying"),
     [
-        ("hestn", "did you mean 'heston'?"),
-        ("GBM", "did you mean 'gbm'?"),
-        ("heston kapa=1", "did you mean 'kappa'?"),
+        ("fbm --hurst 0.1", "unknown flag --hurst; a parameter is given as name=value"),
+        ("fbm steps=8", "fbm has no parameter 'steps'; did you mean the flag --steps?"),
+        ("fbm first_path=8", "did you mean the flag --first-path?"),
         ("heston rho=-2", "rho is -2; it must be in [-1, 1]"),
         ("fbm hurst=0.5..1", "hurst is 1 at one end of its range; it must be in (0, 1)"),
         ("fbm hurst=0.4..0.1", "runs down"),

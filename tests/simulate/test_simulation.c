@@ -180,9 +180,10 @@ static void bad_options_are_refused(void **state)
     refuse_parameter("sigma", -1, "sigma is -1; it must be in [0, 1e+12]");
     refuse_parameter("sigma", INFINITY, "sigma is inf");
     refuse_parameter("sigma", 2, "sigma is given twice");
-    refuse_parameter("H", 0.5, "no parameter 'H', but hurst, sigma; did you mean 'hurst'?");
+    refuse_parameter("H", 0.5, "no parameter 'H'; it has hurst, sigma; did you mean 'hurst'?");
     refuse_parameter(NULL, 0.5, "NULL");
-    refuse((hst_simulation_options){.model = "fbn", .steps = 8}, "no model 'fbn'; did you mean 'f");
+    refuse((hst_simulation_options){.model = "fbn", .steps = 8},
+           "no model 'fbn'; did you mean 'fgn' or 'fbm'?");
     refuse((hst_simulation_options){.steps = 8}, "NULL");
     refuse((hst_simulation_options){.model = "fgn", .parameter_count = 1, .steps = 8}, "NULL");
     refuse((hst_simulation_options){.model = "fgn"}, "steps is 0");

@@ -27,10 +27,11 @@ static hst_status refuse_name(const hst_model_info *model, const char *name, hst
         size_t used = strlen(known);
         hst_format(known + used, sizeof known - used, "%s%s", i ? ", " : "",
                    model->parameters[i]->name);
-        hst_spelling_offer_any(&nearest, model->parameters[i]->name);
+        const char *symbol = strcmp(model->parameters[i]->name, "hurst") == 0 ? "H" : NULL;
+        hst_spelling_offer_loosely(&nearest, model->parameters[i]->name, symbol);
     }
-    return HST_FAIL(error, HST_INVALID, "%s has no parameter '%.64s', but %s%s", model->name, name,
-                    known, nearest.hint);
+    return HST_FAIL(error, HST_INVALID, "%s has no parameter '%.64s'; it has %s%s", model->name,
+                    name, known, nearest.hint);
 }
 
 hst_status hst_setup_read(hst_setup *setup, const hst_parameter *given, size_t count,
