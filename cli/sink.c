@@ -20,6 +20,19 @@ bool sink_wants_csv(const destination *where)
     return !ending || strcasecmp(ending, ".npy") != 0;
 }
 
+/* Such a name gets CSV like any other, which the program that reads it will not expect. */
+static void note_other_format(const char *path)
+{
+    static const char *const endings[] = {
+        ".arrow", ".bz2", ".feather", ".gz",   ".h5",  ".hdf5", ".json",
+        ".mat",   ".npz", ".parquet", ".pkl",  ".png", ".pt",   ".safetensors",
+        ".svg",   ".tsv", ".xls",     ".xlsx", ".xz",  ".zip",  ".zst"};
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++)
+        if (strcasecmp(ending, endings[i]) == 0)
+            notice("warning: %s will hold plain CSV; only CSV and NPY are written", path);
+}
+
 hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
                      const captions *csv, hst_error *error)
 {
@@ -34,6 +47,8 @@ hst_status sink_open(sink *to, const destination *where, const npy_header *layou
                     "-o FILE.npy or --format npy",
                     cells, CSV_MOST_VALUES);
     TRY(output_open(&to->out, where->path, error));
+    if (to->is_csv && !where->has_format)
+        note_other_format(where->path);
     if (to->is_csv) {
         void *values =
             memory_new(series * length, hst_dtype_size(layout->dtype), "the results", error);

@@ -33,6 +33,14 @@ def terminal():
         os.close(end)
 
 
+@pytest.mark.parametrize("name", ["paths.parquet", "paths.NPZ", "paths.csv.gz"])
+def test_the_name_of_another_format_is_warned_of(name, expected):
+    assert f"warning: {name} will hold plain CSV" in run(SMALL, "-o", name).stderr
+    assert Path(name).read_bytes() == expected
+    assert run(SMALL, "--format csv -o", name).stderr == ""
+    assert run(SMALL, "-o paths.txt").stderr == ""
+
+
 def screen_of(terminal):
     text = b""
     while select.select([terminal[0]], [], [], 0.2)[0]:
