@@ -91,6 +91,37 @@ static void note_overlap(const diff_job *job, const history *past, const hst_arr
     }
 }
 
+/* A series that has its warm-up is most likely the features of this very history. Its first level
+ * has little rounding, so one that is far from the history's shows that the flags are not theirs.
+ */
+static bool misses_history(const history *past, const inversion *merged, int64_t series)
+{
+    const double tolerance = 1e-3; /* features may have been saved with few digits */
+    double size = 0;
+    for (int64_t time = 0; time < past->row_count && past->rows[time].input >= 0; time++) {
+        double known = value_at(&merged->known, series, time);
+        size = fmax(size, fabs(known));
+        if (!isnan(value_at(&merged->differences, series, time)))
+            return time > 0 &&
+                   fabs(value_at(&merged->levels, series, time) - known) > tolerance * size;
+    }
+    return false;
+}
+
+static void note_other_flags(const diff_job *job, const history *past, const inversion *merged)
+{
+    name_list missed = {0};
+    char name[SOURCE_TEXT_SIZE];
+    for (int64_t series = 0; series < job->count; series++)
+        if (misses_history(past, merged, series))
+            name_list_add(&missed, job_name(job, series, name));
+    if (missed.count > 0)
+        notice(
+            "warning: the first level after the warm-up is not the history's (%s); unless %s holds "
+            "forecasts, it was made with another order, window or --log",
+            missed.text, job->from.in.name);
+}
+
 static hst_status invert_merged(diff_job *job, history *past, inversion *merged,
                                 const hst_array *differences, const hst_array *levels,
                                 hst_error *error)
@@ -109,6 +140,7 @@ static hst_status invert_merged(diff_job *job, history *past, inversion *merged,
                 set_at(levels, series, past->rows[time].input,
                        value_at(&merged->levels, series, time));
     note_overlap(job, past, differences);
+    note_other_flags(job, past, merged);
     return HST_OK;
 }
 

@@ -64,6 +64,20 @@ def test_our_own_output_comes_back_with_its_history(flags, dated):
     run("diff prices.csv -o features.csv", flags)
     result = run("diff features.csv --inverse --history prices.csv", flags)
     assert_prices(result, slice(31 if "drop" in flags else 0, None), dated=dated)
+    assert "warning" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "flags", ["--d 0.4 --window 30", "--d 0.45 --window 30 --log", "--d 0.4 --window 20 --log"]
+)
+def test_other_flags_than_made_the_features_are_warned_of(features, flags):
+    result = run("diff features.csv --inverse --history prices.csv", flags)
+    assert "warning: the first level after the warm-up is not the history's (a, b)" in result.stderr
+
+
+def test_features_with_few_digits_are_not_warned_of(features):
+    write("y.csv", {name: y.round(4) for name, y in features.items()}, DATES)
+    assert "warning" not in run("diff y.csv --inverse --history prices.csv", ORDER).stderr
 
 
 def test_the_history_need_only_cover_the_warm_up(features):
