@@ -44,13 +44,37 @@ typedef struct job {
     hst_buffer *batches[2];
 } job;
 
-static hst_status lay_out(job *j, hst_error *error)
+static hst_status check_bytes(const job *j, const npy_header *layout, hst_error *error)
+{
+    int64_t bytes = 0;
+    if (!npy_data_size(layout, &bytes))
+        return FAIL(error, HST_INVALID,
+                    "the size of %" PRId64 " paths of %" PRId64 " steps overflows",
+                    layout->shape[0], j->model.options.steps);
+    return HST_OK;
+}
+
+/* Planning a long path takes gigabytes, so this first refuses what is too large for any model. */
+static hst_status check_extent(const job *j, hst_error *error)
 {
     if ((uint64_t)j->paths - 1 > UINT64_MAX - j->first_path)
         return FAIL(error, HST_INVALID,
                     "%" PRId64 " paths from --first-path %" PRIu64 " overflow the last index, "
                     "2^64 - 1",
                     j->paths, j->first_path);
+    const hst_simulation_options *options = &j->model.options;
+    int64_t length = options->events       ? options->events
+                     : options->time_count ? (int64_t)options->time_count
+                                           : options->steps / greater(1, options->every);
+    npy_header least = {.dtype = options->dtype, .rank = 2, .shape = {j->paths, length}};
+    uint64_t first_path = j->first_path;
+    shard_narrow(&j->part, &first_path, &least.shape[0]);
+    TRY(check_bytes(j, &least, error));
+    return sink_check_size(&j->where, least.shape[0] * length, error);
+}
+
+static hst_status lay_out(job *j, hst_error *error)
+{
     int64_t components = (int64_t)j->info.component_count;
     j->layout = (npy_header){.dtype = j->model.options.dtype,
                              .rank = components > 1 ? 3 : 2,
@@ -64,18 +88,14 @@ static hst_status lay_out(job *j, hst_error *error)
                     " of each parameter's array, but one has only %" PRId64,
                     last, last_draw, j->info.draw_count);
     shard_narrow(&j->part, &j->first_path, &j->layout.shape[0]);
-    int64_t bytes = 0;
-    if (!npy_data_size(&j->layout, &bytes))
-        return FAIL(error, HST_INVALID,
-                    "the size of %" PRId64 " paths of %" PRId64 " steps overflows",
-                    j->layout.shape[0], j->model.options.steps);
-    return HST_OK;
+    return check_bytes(j, &j->layout, error);
 }
 
 static hst_status plan(job *j, hst_error *error)
 {
     hst_simulation_options *options = &j->model.options;
     options->dtype = j->precision == 0 ? HST_F32 : HST_F64;
+    TRY(check_extent(j, error));
     /* The whole job's size, so that every shard gets the same kind of device. */
     TRY(compute_open(&j->on, j->paths, options->steps, options->dtype, error));
     hst_status status = hst_simulation_create(j->on.device, options, &j->simulation, error);

@@ -33,6 +33,16 @@ static void note_other_format(const char *path)
             notice("warning: %s will hold plain CSV; only CSV and NPY are written", path);
 }
 
+hst_status sink_check_size(const destination *where, int64_t values, hst_error *error)
+{
+    if (sink_wants_csv(where) && values > CSV_MOST_VALUES)
+        return FAIL(error, HST_INVALID,
+                    "%" PRId64 " values or more are too many for CSV, which takes up to %d; write "
+                    "NPY with -o FILE.npy or --format npy",
+                    values, CSV_MOST_VALUES);
+    return HST_OK;
+}
+
 hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
                      const captions *csv, hst_error *error)
 {
@@ -40,12 +50,8 @@ hst_status sink_open(sink *to, const destination *where, const npy_header *layou
     int64_t series = npy_series_count(layout);
     int64_t length = npy_length(layout);
     /* With no series there is still a label for each row. */
-    int64_t cells = greater(1, series) * length;
-    if (to->is_csv && !csv->unbounded && cells > CSV_MOST_VALUES)
-        return FAIL(error, HST_INVALID,
-                    "%" PRId64 " values are too many for CSV, which takes up to %d; write NPY with "
-                    "-o FILE.npy or --format npy",
-                    cells, CSV_MOST_VALUES);
+    if (!csv->unbounded)
+        TRY(sink_check_size(where, greater(1, series) * length, error));
     TRY(output_open(&to->out, where->path, error));
     if (to->is_csv && !where->has_format)
         note_other_format(where->path);

@@ -42,6 +42,9 @@ typedef struct sink {
 
 bool sink_wants_csv(const destination *where);
 
+/* Refuses a result of at least so many values, if that is too many for the destination's format. */
+hst_status sink_check_size(const destination *where, int64_t values, hst_error *error);
+
 /* `to` must not move. Call sink_close on failure too; it accepts a zeroed `to`. */
 hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
                      const captions *csv, hst_error *error);

@@ -1,5 +1,6 @@
 #include "diff/whole.h"
 
+#include "allocate.h"
 #include "diff/faults.h"
 #include "diff/fit.h"
 #include "diff/history.h"
@@ -95,12 +96,30 @@ static hst_status open_device(diff_job *job, hst_error *error)
     return compute_open(&job->on, job->count, npy_length(layout), layout->dtype, error);
 }
 
+/* What would be refused after the series are read and worked on is refused before. */
+static hst_status check_size(const diff_job *job, hst_error *error)
+{
+    int64_t length = npy_length(&job->from.layout);
+    int64_t window = 0;
+    for (int64_t series = 0; length > HST_MAX_WINDOW && series < job->count; series++)
+        if (job_options(job, series)->expanding)
+            TRY(job_window(job, series, &window, error));
+    bool drops = job->warmup == WARMUP_DROP;
+    if (job->from.is_csv || (drops && job->is_auto))
+        return HST_OK;
+    int64_t dropped = 0;
+    if (drops)
+        TRY(job_warmup_rows(job, NULL, &dropped, error));
+    return sink_check_size(&job->where, job->count * greater(0, length - dropped), error);
+}
+
 static hst_status run(diff_job *job, whole *w, hst_error *error)
 {
     if (job->fit_path)
         TRY(fit_apply(job, error));
     if (job->history_path)
         TRY(history_pair(job, error));
+    TRY(check_size(job, error));
     TRY(open_device(job, error));
     if (job->saved_fit_path)
         TRY(output_open(&w->fit, job->saved_fit_path, error));
