@@ -53,8 +53,8 @@ static void print_json(json *out, const listing *device)
         snprintf(capability, sizeof capability, "%d.%d", info->compute_major, info->compute_minor);
         json_bool(out, "auto", device->is_auto);
         json_text(out, "model", info->model);
-        json_bool(out, "gpu", info->is_gpu);
-        json_bool(out, "f64", info->has_f64);
+        json_bool(out, "is_gpu", info->is_gpu);
+        json_bool(out, "has_f64", info->has_f64);
         json_number(out, "total_bytes", (double)info->total_bytes);
         json_number(out, "free_bytes", info->free_bytes < 0 ? NAN : (double)info->free_bytes);
         json_number(out, "multiprocessors", info->multiprocessors);

@@ -84,7 +84,7 @@ def _row(work: str, times: list[float] | None, measured: str, bar: str, is_met: 
 
 
 def main(build: Path, scale: float, gpu: str | None) -> None:
-    gpu = gpu or next((each.name for each in hurstle.devices() if each.auto and each.gpu), None)
+    gpu = gpu or next((each.name for each in hurstle.devices() if each.auto and each.is_gpu), None)
     print("| Work | C, µs | Python, µs | Measured | Bar | Verdict |\n" + "| --- " * 6 + "|")
     small = [(name, "cpu") for name in ("simulate", "diff", "adf", "Stage")]
     for name, device in small + [(name, gpu) for name in ("simulate", "diff") if gpu]:

@@ -13,7 +13,7 @@ from hurstle._models import Model, Parameter, models
 from hurstle._order import Order, min_d
 from hurstle._parameters import Uniform
 from hurstle._pipeline import Pipeline
-from hurstle._plans import clear_cache
+from hurstle._plans import trim_memory
 from hurstle._simulate import simulate
 from hurstle._stage import Stage
 from hurstle._undiff import undiff
@@ -36,7 +36,6 @@ __all__ = [
     "Uniform",
     "UnitRoot",
     "adf",
-    "clear_cache",
     "devices",
     "diff",
     "estimate",
@@ -45,6 +44,7 @@ __all__ = [
     "models",
     "set_threads",
     "simulate",
+    "trim_memory",
     "undiff",
     "verify",
 ]

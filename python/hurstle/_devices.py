@@ -34,8 +34,8 @@ class Device:
     reason: str | None = None
     auto: bool = False
     model: str | None = None
-    gpu: bool = False
-    f64: bool = False
+    is_gpu: bool = False
+    has_f64: bool = False
     total_bytes: int | None = None
     free_bytes: int | None = None
     multiprocessors: int | None = None

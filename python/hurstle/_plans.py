@@ -36,7 +36,7 @@ def keep(key: Hashable, plan: T, values: int) -> T:
     return plan
 
 
-def clear_cache() -> None:
+def trim_memory() -> None:
     """Drops the cached plans, and gives back the device memory that no array is using."""
     _plans.clear()
     for device in tuple(_devices.opened):

@@ -125,7 +125,7 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         names = getattr(self, "feature_names_in_", None)
         return str(column) if names is None else repr(names[column])
 
-    def transform(self, X: Any, history: Any = None) -> NDArray[Any]:
+    def transform(self, X: Any, *, history: Any = None) -> NDArray[Any]:
         """The differences, with the rows of `X`.
 
         `history` is the rows that come just before `X`. Without it, the first `window_ - 1` results
@@ -140,7 +140,7 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         self._check_levels("history", levels)
         return self._by_rule(diff, np.concatenate([levels, values]))[len(levels) :]
 
-    def inverse_transform(self, X: Any, history: Any = None) -> NDArray[Any]:
+    def inverse_transform(self, X: Any, *, history: Any = None) -> NDArray[Any]:
         """The levels whose differences are `X`.
 
         `history` is the levels that come just before `X`, as known prices come before forecasts.

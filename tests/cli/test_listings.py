@@ -15,7 +15,8 @@ def test_devices_lists_every_back_end_or_why_it_is_missing():
     devices = json.loads(run("devices --json", env=hidden).stdout)
     assert {device["kind"] for device in devices} == {"cpu", "cuda", "opencl"}
     cpu, cuda = devices[:2]
-    assert (cpu["name"], cpu["available"], cpu["f64"], cpu["gpu"]) == ("cpu", True, True, False)
+    assert (cpu["name"], cpu["available"]) == ("cpu", True)
+    assert (cpu["has_f64"], cpu["is_gpu"]) == (True, False)
     assert cpu["total_bytes"] > 0
     assert not cuda["available"]
     assert sum(device.get("auto", False) for device in devices) == 1

@@ -173,5 +173,5 @@ def test_nothing_leaks(gpu):
     memory, blocks = state_after(50)
     later_memory, later_blocks = state_after(1000)
     assert later_memory == memory and later_blocks - blocks < 200
-    hurstle.clear_cache()
+    hurstle.trim_memory()
     assert memory[1] > 0 == _core.memory_describe(x.device)[1]

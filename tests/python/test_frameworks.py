@@ -194,7 +194,7 @@ def test_ten_thousand_round_trips_leak_nothing(library):
             library.take(hurstle.diff(library.take(make(seed)), 0.4, window=5))
         library.wait()
         gc.collect()
-        hurstle.clear_cache()
+        hurstle.trim_memory()
         return _core.memory_describe("cuda:0"), library.used_bytes(), sys.getallocatedblocks()
 
     ours, theirs, blocks = state_after(500)

@@ -85,7 +85,7 @@ def test_after_ctrl_c_nothing_more_is_written_to_out(monkeypatch):
         run(*arguments)
         batches.append(len(arguments[-1]))
 
-    hurstle.clear_cache()
+    hurstle.trim_memory()
     monkeypatch.setattr(_core, "simulation_run", interrupted)
     out = np.zeros((5000, 2**13), "f4")
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -115,7 +115,7 @@ hurstle.devices()
 first = make()
 if os.fork() == 0:
     same = make() == first
-    hurstle.clear_cache()
+    hurstle.trim_memory()
     os._exit(0 if same and make() == first else 1)
 print(os.wait()[1])
 """

@@ -110,7 +110,7 @@ def test_an_array_that_changes_is_not_mistaken_for_the_old_one():
 
 
 def test_a_job_in_batches_has_the_same_paths():
-    hurstle.clear_cache()
+    hurstle.trim_memory()
     keywords = {"steps": 2**16, "seed": 1, "dtype": "f32", "device": "cpu"}
     paths = hurstle.simulate("fgn", paths=301, first_path=1, **keywords)
     for index in (0, 63, 64, 65, 300):
@@ -139,7 +139,7 @@ def test_a_plan_is_made_once_and_old_ones_go(monkeypatch):
     made = []
     create = _core.simulation_create
     monkeypatch.setattr(_core, "simulation_create", lambda *a: made.append(a) or create(*a))
-    hurstle.clear_cache()
+    hurstle.trim_memory()
     for seed in range(3):
         hurstle.simulate("fgn", steps=8, paths=1 + seed, seed=seed)
     assert len(made) == 1

@@ -155,8 +155,14 @@ def test_a_search_finds_the_order_that_made_the_target():
         (lambda: FractionalDiff(-0.5).fit(FRAME), "threshold"),
         (lambda: FractionalDiff(expanding=True, warmup="nan").fit(FRAME), "expanding"),
         (lambda: FractionalDiff().fit(FRAME[::-1]), "goes back in time"),
-        (lambda: FractionalDiff().fit(FRAME).transform(FRAME[9:], FRAME), "must end before"),
-        (lambda: FractionalDiff().fit(FRAME).transform(FRAME[9:], FRAME[:10]), "must end before"),
+        (
+            lambda: FractionalDiff().fit(FRAME).transform(FRAME[9:], history=FRAME),
+            "must end before",
+        ),
+        (
+            lambda: FractionalDiff().fit(FRAME).transform(FRAME[9:], history=FRAME[:10]),
+            "must end before",
+        ),
         (lambda: FractionalDiff(log=True).fit(FRAME.assign(c=0)), "0.0 in column 'c', row 0"),
         (lambda: FractionalDiff(warmup="nan").fit(PRICES).inverse_transform(PRICES), "history"),
         (lambda: StationaryDiff(criterion="ADF").fit(FRAME), "criterion is 'ADF'"),

@@ -27,7 +27,7 @@ OTHER_STREAM = 0x7000
 
 @pytest.fixture
 def waits():
-    hurstle.clear_cache()
+    hurstle.trim_memory()
     counter = ctypes.c_int.in_dll(DRIVER, "card_waits")
     counter.value = 0
     return counter
