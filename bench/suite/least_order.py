@@ -32,8 +32,9 @@ class Options(Structure):
     _fields_ = (
         ("size", c_size_t),
         ("criterion", c_int),
-        ("window", c_int64),
         ("skip_missing", c_bool),
+        ("log", c_bool),
+        ("window", c_int64),
     )
 
 
@@ -43,7 +44,7 @@ class Result(Structure):
         ("whole_first", c_bool),
         ("memory_warning", c_bool),
         ("d", c_double),
-        ("report", c_double * 15),
+        ("report", c_double * 37),
     )
 
 

@@ -89,6 +89,8 @@ class DiffOptions(Structure):
         ("whole_first", c_bool),
         ("warmup", c_int),
         ("method", c_int),
+        ("missing", c_int),
+        ("log", c_bool),
         ("dtype", c_int),
         ("length", c_int64),
     )

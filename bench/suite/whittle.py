@@ -41,7 +41,7 @@ class Result(Structure):
         ("n", c_int64),
         ("d", c_double),
         ("hurst", c_double),
-        ("others", c_double * 34),
+        ("others", c_double * 42),
     )
 
 

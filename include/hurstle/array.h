@@ -39,7 +39,8 @@ typedef struct hst_array {
     int64_t strides[HST_MAX_RANK]; /* in elements; may be negative */
 } hst_array;
 
-/* Bytes of an element, and a static name such as "f32"; 0 and NULL for no such type. */
+/* Bytes of an element, and a static name such as "f32"; 0 and NULL for no such type. Both are
+ * thread-safe. */
 HST_API size_t hst_dtype_size(hst_dtype dtype);
 HST_API const char *hst_dtype_name(hst_dtype dtype);
 

@@ -62,7 +62,7 @@ HST_API hst_status hst_device_describe(hst_device *device, hst_device_info *info
 HST_API hst_status hst_cpu_set_threads(int threads, hst_error *error);
 
 /* `HST_SCOPED(buffer) values = NULL;` declares a handle that is freed when it leaves its scope. It
- * takes buffer, stream, event and module. */
+ * takes every handle that has a call to free it. */
 #if defined(__GNUC__)
 #define HST_SCOPED(noun) __attribute__((cleanup(hst_##noun##_cleanup), unused)) hst_##noun *
 #endif

@@ -44,11 +44,11 @@ typedef struct hst_diff_options {
     bool whole_first; /* take floor(d) ordinary differences; cut only the remainder's weights */
     hst_warmup warmup;
     hst_diff_method method;
+    hst_missing missing;
+    bool log; /* take natural logarithms first; a value of 0 or less is refused, by its index */
     hst_dtype dtype;
     int64_t length; /* values in a series. An expanding plan refuses longer ones; a fixed window
                        only tunes itself by it, and takes 0 for "long" */
-    hst_missing missing;
-    bool log; /* take natural logarithms first; a value of 0 or less is refused, by its index */
 } hst_diff_options;
 
 typedef struct hst_diff hst_diff;
@@ -61,7 +61,8 @@ HST_API hst_status hst_diff_window(const hst_diff_options *options, int64_t *win
 HST_API hst_status hst_diff_create(hst_device *device, const hst_diff_options *options,
                                    hst_diff **diff, hst_error *error);
 
-/* The method that the plan picked, as static text: "direct", "overlap-save" or "fft". */
+/* The method that the plan picked, as static text: "direct", "overlap-save" or "fft".
+ * Thread-safe. */
 HST_API const char *hst_diff_method_name(const hst_diff *diff);
 
 /* Differences each row of `in` into the same row of `out`. Both have the plan's type and the shape
@@ -117,6 +118,17 @@ HST_API void hst_diff_filter_free(hst_diff_filter *filter);
 HST_API hst_status hst_diff_invert(const hst_diff_options *options, const hst_array *in,
                                    const hst_array *history, int64_t start, const hst_array *out,
                                    hst_error *error);
+
+/* For HST_SCOPED. */
+static inline void hst_diff_cleanup(hst_diff **diff)
+{
+    hst_diff_free(*diff);
+}
+
+static inline void hst_diff_filter_cleanup(hst_diff_filter **filter)
+{
+    hst_diff_filter_free(*filter);
+}
 
 HST_END_DECLS
 

@@ -56,6 +56,7 @@ typedef struct hst_estimate_result {
     double ar_se[HST_ESTIMATE_MAX_ORDER];
     double ma[HST_ESTIMATE_MAX_ORDER];
     double ma_se[HST_ESTIMATE_MAX_ORDER];
+    uint64_t reserved[8]; /* zero */
 } hst_estimate_result;
 
 /* What a method fitted, for logarithmic axes. A long periodogram is averaged in bands. */
@@ -66,6 +67,7 @@ typedef struct hst_estimate_curve {
     double x[HST_ESTIMATE_CURVE_POINTS];
     double observed[HST_ESTIMATE_CURVE_POINTS];
     double fitted[HST_ESTIMATE_CURVE_POINTS];
+    uint64_t reserved[8]; /* zero */
 } hst_estimate_curve;
 
 /* Estimates from each row of `series`, which is f32 or f64 with the shape (series, length) or

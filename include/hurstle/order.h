@@ -24,9 +24,9 @@ typedef enum hst_criterion {
 typedef struct hst_order_options {
     size_t size; /* sizeof(hst_order_options) */
     hst_criterion criterion;
-    int64_t window;    /* weights, the same for every d; 0 is min(n / 4, 500) for n values */
     bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
     bool log;          /* take natural logarithms first; a value of 0 or less is not finite */
+    int64_t window;    /* weights, the same for every d; 0 is min(n / 4, 500) for n values */
 } hst_order_options;
 
 /* `d`, `window` and `whole_first` are the members of hst_diff_options that give the result. Unless
@@ -41,8 +41,9 @@ typedef struct hst_order_result {
     double correlation; /* of the result with the original, on those rows */
     hst_unitroot_result adf;
     hst_unitroot_result kpss;
-    double memory;    /* the result's own order of integration, as estimated */
-    double memory_se; /* its standard error */
+    double memory;        /* the result's own order of integration, as estimated */
+    double memory_se;     /* its standard error */
+    uint64_t reserved[8]; /* zero */
 } hst_order_result;
 
 /* Point i is d = i / 100. A point that cannot be tested is NaN. */
@@ -51,6 +52,7 @@ typedef struct hst_order_curve {
     double critical; /* a d passes when its statistic is below this */
     double statistic[HST_ORDER_CURVE_POINTS]; /* the criterion's: ADF's, KPSS's or the memory */
     double correlation[HST_ORDER_CURVE_POINTS];
+    uint64_t reserved[8]; /* zero */
 } hst_order_curve;
 
 /* Finds the least order of each row of `series`, which is as for hst_unitroot_run. The caller owns

@@ -19,7 +19,7 @@ enum { HST_MAX_PORTS = 16, HST_MAX_DEPTH = 64 };
 
 typedef struct hst_pipeline_options {
     size_t size;   /* sizeof(hst_pipeline_options) */
-    int32_t depth; /* the most items between source and sink at once; 0 means 5, and 1 is serial */
+    int64_t depth; /* the most items between source and sink at once; 0 means 5, and 1 is serial */
 } hst_pipeline_options;
 
 /* `options` may be NULL. The caller frees the pipeline. */

@@ -1,5 +1,4 @@
-/* Unit-root and stationarity tests, for many series at once. docs/stationarity.md has the formulas.
- */
+/* Unit-root and stationarity tests of many series at once; docs/stationarity.md has formulas. */
 #ifndef HURSTLE_UNITROOT_H
 #define HURSTLE_UNITROOT_H
 
@@ -30,11 +29,12 @@ typedef struct hst_unitroot_options {
     size_t size; /* sizeof(hst_unitroot_options) */
     hst_unitroot_test test;
     hst_regression regression;
-    hst_lag_rule lag_rule;
-    int64_t lags;      /* the fixed number, or the most that a rule may choose. Then 0 is
-   12 (n / 100)^(1/4), rounded up, for ADF, and n - 1 for KPSS */
     bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
     bool log;          /* take natural logarithms first; a value of 0 or less is not finite */
+    hst_lag_rule lag_rule;
+    /* The fixed number, or the most that a rule may choose. Then 0 is 12 (n / 100)^(1/4), rounded
+     * up, for ADF, and n - 1 for KPSS. */
+    int64_t lags;
 } hst_unitroot_options;
 
 typedef struct hst_unitroot_result {
@@ -42,7 +42,8 @@ typedef struct hst_unitroot_result {
     double statistic;
     double p_value; /* KPSS's is cut off at the ends of its table, 0.01 and 0.1 */
     int64_t lags;
-    int64_t nobs; /* rows in the test's regression */
+    int64_t nobs;         /* rows in the test's regression */
+    uint64_t reserved[7]; /* zero */
 } hst_unitroot_result;
 
 /* Tests each row of `series`, which is f32 or f64 with the shape (series, length) or (length), with

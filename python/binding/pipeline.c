@@ -19,7 +19,7 @@ static PyObject *pipeline_create(PyObject *module, PyObject *arguments)
 {
     hst_device *device;
     hst_pipeline_options options = {.size = sizeof options};
-    if (!PyArg_ParseTuple(arguments, "O&i", device_from, &device, &options.depth))
+    if (!PyArg_ParseTuple(arguments, "O&L", device_from, &device, &options.depth))
         return NULL;
     hst_pipeline *pipeline;
     hst_error error;

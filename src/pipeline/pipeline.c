@@ -29,13 +29,13 @@ hst_status hst_pipeline_create(hst_device *device, const hst_pipeline_options *o
     if (options)
         HST_TRY(hst_options_read(options, &own, sizeof own, "hst_pipeline_options", error));
     if (own.depth < 0 || own.depth > HST_MAX_DEPTH)
-        return HST_FAIL(error, HST_INVALID, "the depth is %d; it must be from 0 to %d", own.depth,
-                        HST_MAX_DEPTH);
+        return HST_FAIL(error, HST_INVALID, "the depth is %" PRId64 "; it must be from 0 to %d",
+                        own.depth, HST_MAX_DEPTH);
     hst_pipeline *made = calloc(1, sizeof *made);
     if (!made)
         return HST_FAIL_MEMORY(error, "a pipeline");
     made->device = device;
-    made->depth = own.depth ? own.depth : DEFAULT_DEPTH;
+    made->depth = own.depth ? (int)own.depth : DEFAULT_DEPTH;
     hst_status status = create_streams(made, error);
     if (status == HST_OK)
         *pipeline = made;
