@@ -148,6 +148,16 @@ HST_API hst_status hst_simulation_label(hst_simulation *simulation, uint64_t see
 /* Accepts NULL. Work that is already queued still completes. */
 HST_API void hst_simulation_free(hst_simulation *simulation);
 
+/* The version of the format in docs/randomness.md, which fixes the paths that a seed gives. Store
+ * it beside the seed. Thread-safe. */
+HST_API int hst_random_stream_version(void);
+
+/* For HST_SCOPED. */
+static inline void hst_simulation_cleanup(hst_simulation **simulation)
+{
+    hst_simulation_free(*simulation);
+}
+
 HST_END_DECLS
 
 #endif

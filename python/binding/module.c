@@ -75,7 +75,9 @@ PyMODINIT_FUNC PyInit__core(void)
                                    measure_functions,  model_functions, pipeline_functions,
                                    simulate_functions, stage_functions, verify_functions};
     PyObject *module = PyModule_Create(&definition);
-    bool is_good = module && PyModule_AddStringConstant(module, "version", hst_version()) == 0;
+    bool is_good =
+        module && PyModule_AddStringConstant(module, "version", hst_version()) == 0 &&
+        PyModule_AddIntConstant(module, "stream_version", hst_random_stream_version()) == 0;
     for (size_t i = 0; is_good && i < sizeof tables / sizeof(PyMethodDef *); i++)
         is_good = PyModule_AddFunctions(module, tables[i]) == 0;
     if (!is_good)

@@ -19,6 +19,7 @@ _Stage: TypeAlias = tuple[_Handle, int]
 _Record: TypeAlias = tuple[Any, ...]
 
 version: str
+stream_version: int
 
 def device_open(name: str, values: int, /) -> str: ...
 def device_count(kind: int, /) -> int: ...

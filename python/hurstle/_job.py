@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hurstle import _devices, _parameters, _simulate
+from hurstle import _core, _devices, _parameters, _simulate
 from hurstle._array import Values, empty, home_of
 from hurstle._keywords import MOST, MOST_UNSIGNED, precision, whole
 from hurstle._models import models
@@ -17,9 +17,6 @@ from hurstle._source import Path
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
-
-# Of the format in docs/randomness.md.
-STREAM_VERSION = 1
 
 
 def _plain(value: Any) -> Any:
@@ -129,7 +126,7 @@ class Job:
         every, at, events, component, noise = selection
         identity, defaults = _identity(model)
         return {
-            "stream_version": STREAM_VERSION,
+            "stream_version": _core.stream_version,
             "model": identity,
             "parameters": defaults | {name: _plain(value) for name, value in named},
             "seed": self.seed,

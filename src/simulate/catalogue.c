@@ -1,9 +1,14 @@
-/* Looking models up in the table. */
+/* Looking models up in the table, and the version of the format that fixes their draws. */
 #include "base/error.h"
 #include "base/spelling.h"
 #include "simulate/model.h"
 
 #include <string.h>
+
+int hst_random_stream_version(void)
+{
+    return 1;
+}
 
 size_t hst_model_count(void)
 {
