@@ -88,7 +88,7 @@ static hst_status add_assignment(chain *line, const char *word, bool follows_out
         return FAIL(error, HST_INVALID, "no stage that is run has a parameter '%s'%s", given->name,
                     nearest.hint);
     }
-    given->is_output = follows_out && !is_file && at->parameter->role != HST_PARAMETER_SCALAR;
+    given->is_output = follows_out && !is_file && at->parameter->role != HST_ROLE_SCALAR;
     for (const assignment *other = line->assignments; other < given; other++) {
         if (other->is_output == given->is_output && strcmp(other->name, given->name) == 0)
             return FAIL(error, HST_INVALID, "%s is given twice", given->name);
@@ -104,11 +104,11 @@ static void bind(chain *line, place *at, bool qualified)
     hst_parameter_role role = at->parameter->role;
     for (size_t i = 0; !at->from && i < line->assignment_count; i++) {
         assignment *given = &line->assignments[i];
-        if (given->is_output || given->is_file == (role == HST_PARAMETER_SCALAR) ||
+        if (given->is_output || given->is_file == (role == HST_ROLE_SCALAR) ||
             is_qualified(given) != qualified || !names(line, given, at))
             continue;
         /* Stages often share the names of their arrays, so a bare one binds only once. */
-        if (role != HST_PARAMETER_SCALAR && !qualified && given->is_used)
+        if (role != HST_ROLE_SCALAR && !qualified && given->is_used)
             continue;
         at->from = given;
         given->is_used = true;
@@ -126,8 +126,8 @@ static size_t count_unbound(const chain *line, size_t stage, hst_parameter_role 
 /* Whether the stage has more unbound inputs than the one before it has outputs. */
 static bool lacks_inputs(const chain *line, size_t stage)
 {
-    size_t fed = stage ? count_unbound(line, stage - 1, HST_PARAMETER_OUTPUT) : 0;
-    return count_unbound(line, stage, HST_PARAMETER_INPUT) > fed;
+    size_t fed = stage ? count_unbound(line, stage - 1, HST_ROLE_OUTPUT) : 0;
+    return count_unbound(line, stage, HST_ROLE_INPUT) > fed;
 }
 
 /* The outputs of one stage feed the inputs of the next whatever their names, so bare names bind
@@ -137,7 +137,7 @@ static void bind_bare_names(chain *line, size_t stage)
     for (size_t i = line->place_count; i-- > 0;) {
         place *at = &line->places[i];
         if (at->stage == stage &&
-            (at->parameter->role != HST_PARAMETER_INPUT || lacks_inputs(line, stage)))
+            (at->parameter->role != HST_ROLE_INPUT || lacks_inputs(line, stage)))
             bind(line, at, false);
     }
 }
@@ -147,8 +147,7 @@ static hst_status check_inputs(const chain *line, hst_error *error)
     for (size_t i = line->place_count; i-- > 0;) {
         const place *at = &line->places[i];
         const char *stage = hst_stage_name(line->stages[at->stage]);
-        if (at->parameter->role == HST_PARAMETER_INPUT && !at->from &&
-            lacks_inputs(line, at->stage))
+        if (at->parameter->role == HST_ROLE_INPUT && !at->from && lacks_inputs(line, at->stage))
             return FAIL(error, HST_INVALID, "stage '%s' needs %s; give %s%s%s=@FILE", stage,
                         at->parameter->declaration, at->stage ? stage : "", at->stage ? "." : "",
                         at->parameter->name);
@@ -161,7 +160,7 @@ static void direct_output(chain *line, assignment *given)
 {
     for (size_t i = line->place_count; !given->is_used && i-- > 0;) {
         place *at = &line->places[i];
-        if (at->parameter->role == HST_PARAMETER_OUTPUT && !at->to && names(line, given, at) &&
+        if (at->parameter->role == HST_ROLE_OUTPUT && !at->to && names(line, given, at) &&
             (at->from || at->stage + 1 == line->stage_count)) {
             at->to = given;
             given->is_used = true;
@@ -175,12 +174,12 @@ static hst_status refuse_unused(const chain *line, const assignment *given, hst_
     hst_parameter_role role = at->parameter->role;
     const char *why = "is given under another name too, or comes from the stage before";
     if (given->is_output)
-        why = role == HST_PARAMETER_INPUT ? "is an input" : "goes to the next stage";
-    else if (role == HST_PARAMETER_SCALAR && given->is_file)
+        why = role == HST_ROLE_INPUT ? "is an input" : "goes to the next stage";
+    else if (role == HST_ROLE_SCALAR && given->is_file)
         why = "is a scalar; give a number";
-    else if (role != HST_PARAMETER_SCALAR && !given->is_file)
-        why = role == HST_PARAMETER_INPUT ? "is an array; put @ before the file's name"
-                                          : "is an output; put --out before it";
+    else if (role != HST_ROLE_SCALAR && !given->is_file)
+        why = role == HST_ROLE_INPUT ? "is an array; put @ before the file's name"
+                                     : "is an output; put --out before it";
     return FAIL(error, HST_INVALID, "%s: %s of stage '%s' %s", given->word,
                 at->parameter->declaration, hst_stage_name(line->stages[at->stage]), why);
 }

@@ -21,7 +21,6 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
 {
     int kind = -1;
     int64_t architecture = 0;
-    const char **options = job->emit.compiler_options;
     const flag flags[] = {
         {"--emit", "cuda|ptx|cubin|opencl|c|header", "what to write", .choice = &kind},
         {"-o", "FILE", "where to write it; default standard output", .text = &job->output_path},
@@ -29,10 +28,10 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
         {"--report", NULL, "name each check that is kept, and why", .given = &job->wants_report},
         {"--arch", "N", "CUDA's architecture; default 75 for PTX, 90 for a cubin",
          .count = &architecture, .most = 999},
-        {"--cpu-options", "TEXT", "more options for cc", .text = &options[HST_DEVICE_CPU]},
-        {"--cuda-options", "TEXT", "more options for NVRTC", .text = &options[HST_DEVICE_CUDA]},
+        {"--cpu-options", "TEXT", "more options for cc", .text = &job->emit.cpu_options},
+        {"--cuda-options", "TEXT", "more options for NVRTC", .text = &job->emit.cuda_options},
         {"--opencl-options", "TEXT", "more options for the OpenCL driver",
-         .text = &options[HST_DEVICE_OPENCL]},
+         .text = &job->emit.opencl_options},
         {"--prefix", "NAME", "of a header's names; default the file's stem",
          .text = &job->emit.prefix},
         {"--depfile", "FILE", "list the files read, for make or ninja", .text = &job->depfile_path},

@@ -20,10 +20,10 @@ static void explain(const void *context, int64_t series, const char *name, hst_e
     const hst_estimate_options *options = &found->options;
     const hst_estimate_result *result = &found->results[series];
     const char *noun = options->increments ? "increments" : "values";
-    if (result->status == HST_SERIES_TOO_SHORT && result->n < HST_ESTIMATE_FEWEST_VALUES)
+    if (result->status == HST_SERIES_TOO_SHORT && result->n < HST_ESTIMATE_MIN_VALUES)
         error_set(reason, HST_INVALID,
                   "'%s' is too short: an estimate needs %d %s, and it has %" PRId64, name,
-                  HST_ESTIMATE_FEWEST_VALUES, noun, result->n);
+                  HST_ESTIMATE_MIN_VALUES, noun, result->n);
     else if (result->status == HST_SERIES_TOO_SHORT)
         error_set(reason, HST_INVALID, "'%s' is too short, with %" PRId64 " %s; lower %s", name,
                   result->n, noun, options->bandwidth > 0 ? "--bandwidth" : "--ar or --ma");

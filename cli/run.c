@@ -28,7 +28,7 @@ typedef struct job {
     hst_program *program;
     chain line;
     holding *held;
-    hst_binding *bindings;
+    hst_parameter *bindings;
     hst_pipeline *pipeline;
 } job;
 
@@ -99,11 +99,11 @@ static hst_status add_stage(job *j, size_t index, hst_error *error)
         const place *at = &j->line.places[i];
         if (at->stage != index || !at->from)
             continue;
-        hst_binding *binding = &j->bindings[count++];
-        *binding = (hst_binding){at->parameter->name, .text = at->from->value};
-        if (at->parameter->role == HST_PARAMETER_INPUT) {
+        hst_parameter *binding = &j->bindings[count++];
+        *binding = (hst_parameter){at->parameter->name, .text = at->from->value};
+        if (at->parameter->role == HST_ROLE_INPUT) {
             binding->array = &j->held[i].host;
-        } else if (at->parameter->role == HST_PARAMETER_OUTPUT) {
+        } else if (at->parameter->role == HST_ROLE_OUTPUT) {
             TRY(keep_on_device(j, &j->held[i], error));
             binding->array = &j->held[i].kept;
         }
@@ -129,7 +129,7 @@ static hst_status write_results(void *context, int64_t index, const hst_array *a
     for (size_t i = 0; i < j->line.place_count; i++) {
         const place *at = &j->line.places[i];
         holding *held = &j->held[i];
-        if (at->parameter->role != HST_PARAMETER_OUTPUT)
+        if (at->parameter->role != HST_ROLE_OUTPUT)
             continue;
         const hst_array *result = &held->host;
         if (at->from) {
@@ -151,7 +151,7 @@ static hst_status run_pipeline(job *j, hst_error *error)
     for (size_t stage = 0; stage < j->line.stage_count; stage++)
         TRY(add_stage(j, stage, error));
     for (size_t i = 0; i < j->line.place_count; i++) {
-        if (j->line.places[i].parameter->role == HST_PARAMETER_INPUT) {
+        if (j->line.places[i].parameter->role == HST_ROLE_INPUT) {
             free(j->held[i].host.data);
             j->held[i].host.data = NULL;
         }

@@ -30,7 +30,7 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
         {"--certificate", "DIR", "use the proofs saved there, and save new ones",
          .text = &options->certificates},
         {"--recheck", "SOLVER", "have a second solver, such as cvc5, confirm each proof",
-         .text = &options->second_solver},
+         .text = &options->recheck},
         {"--solver", "SOLVER", "default $HURSTLE_SOLVER, else z3", .text = &options->solver},
         {"--seconds", "S", "the time limit for each stage; default 30",
          .positive = &options->seconds},
@@ -59,8 +59,8 @@ static void print_json(const hst_proof *proof)
 {
     json out = {0};
     json_open(&out, NULL, '[');
-    for (size_t i = 0; i < hst_proof_count(proof); i++) {
-        const hst_obligation *item = hst_proof_at(proof, i);
+    for (size_t i = 0; i < hst_proof_obligation_count(proof); i++) {
+        const hst_obligation *item = hst_proof_obligation_at(proof, i);
         json_open(&out, NULL, '{');
         json_text(&out, "stage", item->stage);
         json_text(&out, "kind", item->kind);
@@ -79,15 +79,15 @@ static void print_json(const hst_proof *proof)
 static void print_report(const hst_proof *proof)
 {
     size_t counts[COUNT_OF(verdict_names)] = {0};
-    for (size_t i = 0; i < hst_proof_count(proof); i++) {
-        const hst_obligation *item = hst_proof_at(proof, i);
+    for (size_t i = 0; i < hst_proof_obligation_count(proof); i++) {
+        const hst_obligation *item = hst_proof_obligation_at(proof, i);
         counts[item->verdict]++;
         if (item->verdict == HST_VERDICT_REFUTED)
             printf("%s\n  inputs: %s\n", item->reason, item->inputs);
         if (item->verdict == HST_VERDICT_UNKNOWN)
             printf("%s:%d:%d: unknown: %s in '%s': %s\n", item->file, item->line, item->column,
                    item->kind, item->text, item->reason);
-        const hst_obligation *next = hst_proof_at(proof, i + 1);
+        const hst_obligation *next = hst_proof_obligation_at(proof, i + 1);
         if (next && strcmp(next->stage, item->stage) == 0)
             continue;
         hst_verdict verdict = counts[HST_VERDICT_REFUTED]   ? HST_VERDICT_REFUTED

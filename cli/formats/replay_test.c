@@ -84,8 +84,8 @@ static void put_test(FILE *text, const char *source_path, const hst_verify_optio
     fputs(
         "\nstatic const struct {\n    const char *stage;\n    const char *inputs;\n} cases[] = {\n",
         text);
-    for (size_t i = 0; i < hst_proof_count(proof); i++) {
-        const hst_obligation *item = hst_proof_at(proof, i);
+    for (size_t i = 0; i < hst_proof_obligation_count(proof); i++) {
+        const hst_obligation *item = hst_proof_obligation_at(proof, i);
         if (item->verdict != HST_VERDICT_REFUTED)
             continue;
         fputs("    {", text);

@@ -97,7 +97,8 @@ int main(int argc, char **argv)
                                     .batch = (int64_t)DRAWS_A_BATCH * PATHS_PER_DRAW};
     const hst_array strike_list = list_of(strikes, HST_F32, STRIKES);
     const hst_array time_list = list_of(times, HST_F64, MATURITIES);
-    const hst_binding grid[] = {{"strikes", .array = &strike_list}, {"times", .array = &time_list}};
+    const hst_parameter grid[] = {{"strikes", .array = &strike_list},
+                                  {"times", .array = &time_list}};
     table out = {.path = argv[3]};
     hst_error error;
     hst_device *cpu = NULL;

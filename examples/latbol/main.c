@@ -137,7 +137,7 @@ static hst_status read_setting(channel *flow, const char *word, hst_error *error
 }
 
 static hst_status add_stage(hst_pipeline *pipeline, const hst_program *program, const char *name,
-                            const hst_binding *bindings, size_t count, hst_error *error)
+                            const hst_parameter *bindings, size_t count, hst_error *error)
 {
     const hst_stage *stage = NULL;
     hst_status status = hst_program_stage(program, name, &stage, error);
@@ -148,10 +148,11 @@ static bool simulate(channel *flow, const hst_array *solid, hst_error *error)
 {
     const hst_port speeds = {HST_F32, 2, {solid->shape[0], solid->shape[1]}};
     double scale = flow->diameter > 0 ? flow->diameter / 1.5 : flow->height / 4;
-    const hst_binding fluid[] = {{"omega", .value = 1 / (3 * flow->viscosity + 0.5)},
-                                 {"force", .value = driving_force(flow)},
-                                 {"solid", .array = solid}};
-    const hst_binding view[] = {{"gain", .value = scale / flow->speed}, {"solid", .array = solid}};
+    const hst_parameter fluid[] = {{"omega", .value = 1 / (3 * flow->viscosity + 0.5)},
+                                   {"force", .value = driving_force(flow)},
+                                   {"solid", .array = solid}};
+    const hst_parameter view[] = {{"gain", .value = scale / flow->speed},
+                                  {"solid", .array = solid}};
     hst_device *device = NULL;
     HST_SCOPED(program) program = NULL;
     HST_SCOPED(pipeline) pipeline = NULL;

@@ -50,7 +50,8 @@ HST_API hst_status hst_item_array(hst_item *item, size_t position, const int64_t
 /* Says that the stream has ended, and that this is no item. */
 HST_API void hst_item_end(hst_item *item);
 
-/* The source is added first, by this call or the next. The ports are copied. */
+/* The source is added first, by this call or the next. The ports are copied, and `context`
+ * must last until the pipeline's last run has returned. */
 HST_API hst_status hst_pipeline_add_source(hst_pipeline *pipeline, hst_source_function *source,
                                            void *context, const hst_port *ports, size_t count,
                                            hst_error *error);
@@ -70,21 +71,16 @@ HST_API hst_status hst_pipeline_add_simulation(hst_pipeline *pipeline,
                                                const hst_simulation_options *simulation,
                                                const hst_path_options *paths, hst_error *error);
 
-/* A parameter that stays fixed: `array`, else `text` as hst_call_set_text reads it, else `value`.
- * An input array is copied to the device at once. An output array must be contiguous on the device
- * and outlive the pipeline; it keeps its contents from item to item. */
-typedef struct hst_binding {
-    const char *name;
-    double value;
-    const char *text;
-    const hst_array *array;
-} hst_binding;
-
-/* Adds a stage that was built for the pipeline's device; its program may then be freed. The item's
- * arrays go to its unbound inputs in order, and its unbound outputs are the next item. It is
- * refused if their number, types, ranks or fixed lengths do not match. */
+/* Adds a stage that was built for the pipeline's device; its program may then be freed.
+ *
+ * The `count` parameters in `fixed` are the same for every item. Text is as hst_call_set_text reads
+ * it. An input array is copied to the device at once. An output array must be contiguous on the
+ * device and outlive the pipeline; it keeps its contents from item to item.
+ *
+ * The item's arrays go to the other inputs in order, and the other outputs are the next item. The
+ * stage is refused if their number, types, ranks or fixed lengths do not match. */
 HST_API hst_status hst_pipeline_add_stage(hst_pipeline *pipeline, const hst_stage *stage,
-                                          const hst_binding *bindings, size_t count,
+                                          const hst_parameter *fixed, size_t count,
                                           hst_error *error);
 
 typedef enum hst_history {

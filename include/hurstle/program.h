@@ -61,9 +61,9 @@ HST_API hst_status hst_program_stage(const hst_program *program, const char *nam
                                      const hst_stage **stage, hst_error *error);
 
 typedef enum hst_parameter_role {
-    HST_PARAMETER_SCALAR = 0,
-    HST_PARAMETER_INPUT = 1,
-    HST_PARAMETER_OUTPUT = 2,
+    HST_ROLE_SCALAR = 0,
+    HST_ROLE_INPUT = 1,
+    HST_ROLE_OUTPUT = 2,
 } hst_parameter_role;
 
 /* Owned by the stage. Members may be added at its end. */
@@ -144,9 +144,11 @@ typedef enum hst_emit_kind {
 typedef struct hst_emit_options {
     size_t size; /* sizeof(hst_emit_options) */
     hst_emit_kind kind;
-    int32_t architecture; /* CUDA's, such as 90; 0 is 75 for PTX and 90 for a cubin */
-    const char *prefix;   /* of the header's names; NULL is the stem of the source's name */
-    const char *compiler_options[3]; /* for each hst_device_kind */
+    int32_t architecture;    /* CUDA's, such as 90; 0 is 75 for PTX and 90 for a cubin */
+    const char *prefix;      /* of the header's names; NULL is the stem of the source's name */
+    const char *cpu_options; /* more for each device's compiler, as hst_module_compile's */
+    const char *cuda_options;
+    const char *opencl_options;
 } hst_emit_options;
 
 /* Translates the program, with no need of a GPU. The caller frees `bytes` with free(); a 0 follows

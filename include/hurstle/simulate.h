@@ -15,7 +15,8 @@ typedef enum hst_parameter_kind {
     HST_PARAMETER_CHOICE = 4, /* one of `choices` */
 } hst_parameter_kind;
 
-/* Each of a parameter's numbers is valid between `lower` and `upper`; an open end is left out. */
+/* Each of a parameter's numbers is valid between `lower` and `upper`; an open end is left out.
+ * Owned by its model. Members may be added at its end. */
 typedef struct hst_parameter_info {
     const char *name;
     const char *summary;
@@ -30,7 +31,7 @@ typedef struct hst_parameter_info {
     const char *const *choices; /* ends in NULL */
 } hst_parameter_info;
 
-/* Static and owned by the library. Later releases may add members at the end. */
+/* Static, or for a model of your own the plan's. Members may be added at its end. */
 typedef struct hst_model_info {
     const char *name;
     const char *family;
@@ -54,10 +55,11 @@ HST_API size_t hst_model_count(void);
 HST_API const hst_model_info *hst_model_at(size_t index);
 HST_API hst_status hst_model_find(const char *name, const hst_model_info **model, hst_error *error);
 
-/* A parameter is `array`, else `text`, else `value`. The text is a number, a uniform range
- * ("0.05..0.45"), a list, a curve or a choice. The array, of any real or integer type and on any
- * device, has a number for each draw; or it is the list, if that is not `per_path`; or it is a
- * curve's pairs, of shape (points, 2). */
+/* A parameter of a model, or of a stage in a pipeline, is `array`, else `text`, else `value`.
+ *
+ * For a model the text is a number, a uniform range ("0.05..0.45"), a list, a curve or a choice.
+ * The array, of any real or integer type and on any device, has a number for each draw; or it is
+ * the list, if that is not `per_path`; or it is a curve's pairs, of shape (points, 2). */
 typedef struct hst_parameter {
     const char *name;
     double value;
@@ -76,8 +78,7 @@ typedef struct hst_simulation_options {
     double horizon; /* the time of the last step; 0 means 1 */
     hst_dtype dtype;
 
-    /* Path i takes draw i / paths_per_draw of its ranges and arrays. 0 means 1, or 2 if antithetic.
-     */
+    /* Path i takes draw i / paths_per_draw of ranges and arrays. 0 is 1, or 2 if antithetic. */
     int64_t paths_per_draw;
     bool antithetic; /* paths 2q and 2q + 1 have opposite noise and the same parameters */
 
@@ -118,11 +119,12 @@ typedef struct hst_simulation_info {
     int64_t draw_count; /* the length of the shortest array, or 0 with no array */
 } hst_simulation_info;
 
+/* Thread-safe. */
 HST_API hst_status hst_simulation_describe(const hst_simulation *simulation,
                                            hst_simulation_info *info, hst_error *error);
 
 /* The time of a path's value `index`; a noise's is the end of its step. NaN past the length, and
- * for events. */
+ * for events. Thread-safe. */
 HST_API double hst_simulation_time(const hst_simulation *simulation, int64_t index);
 
 /* Fills `out` with paths `first_path`, `first_path + 1`, ... of `seed`. A path depends on the plan,

@@ -25,7 +25,7 @@ typedef struct hst_verify_options {
     const char *solver;                 /* Z3 or cvc5; else $HURSTLE_SOLVER, else "z3" */
     double seconds;                     /* for each stage; else $HURSTLE_SOLVER_SECONDS, else 30 */
     const char *certificates;           /* a folder in which proofs are looked for and saved */
-    const char *second_solver;          /* if set, a proof stands only if this one confirms it */
+    const char *recheck;                /* a second solver, which must confirm each proof */
 } hst_verify_options;
 
 /* Owned by the proof. Members may be added at its end. */
@@ -54,16 +54,17 @@ HST_API void hst_proof_free(hst_proof *proof);
 HST_API hst_verdict hst_proof_verdict(const hst_proof *proof);
 
 /* Stage by stage, each ending in its freedom from races; NULL past the end. */
-HST_API size_t hst_proof_count(const hst_proof *proof);
-HST_API const hst_obligation *hst_proof_at(const hst_proof *proof, size_t index);
+HST_API size_t hst_proof_obligation_count(const hst_proof *proof);
+HST_API const hst_obligation *hst_proof_obligation_at(const hst_proof *proof, size_t index);
 
 /* Lines of text, owned by the proof: which certificates were used, saved or refused. */
 HST_API const char *hst_proof_notes(const hst_proof *proof);
 
-/* Runs a stage sequentially with every check and a race detector, for up to a million steps, which
- * is ten times what any counterexample takes, and gives HST_DEVICE_FAULT if it
- * fails. Inputs that a launch would refuse do not fail. They are words such as "n=3 x[*]=1 x[2]=0":
- * a scalar, all of an array, and an element by its flat index. Whatever is not given is 0. */
+/* Runs a stage sequentially with every check and a race detector, and gives HST_DEVICE_FAULT if it
+ * fails. It takes up to a million steps, which is ten times what any counterexample needs.
+ *
+ * The inputs are words such as "n=3 x[*]=1 x[2]=0": a scalar, all of an array, and an element by
+ * its flat index. Whatever is not given is 0. Inputs that a launch would refuse do not fail. */
 HST_API hst_status hst_verify_replay(const char *path, const hst_verify_options *options,
                                      const char *stage, const char *inputs, hst_error *error);
 

@@ -115,19 +115,19 @@ int output_from(PyObject *object, void *output)
     return view_from(object, PyBUF_RECORDS, output);
 }
 
-static bool read_named(PyObject *tuple, hst_binding *binding, view *held)
+static bool read_named(PyObject *tuple, hst_parameter *parameter, view *held)
 {
     PyObject *value;
     int is_output;
-    if (!PyArg_ParseTuple(tuple, "sOp", &binding->name, &value, &is_output))
+    if (!PyArg_ParseTuple(tuple, "sOp", &parameter->name, &value, &is_output))
         return false;
     if (PyFloat_Check(value)) {
-        binding->value = PyFloat_AsDouble(value);
+        parameter->value = PyFloat_AsDouble(value);
         return true;
     }
     if (PyUnicode_Check(value))
-        return PyArg_Parse(value, "s", &binding->text);
-    binding->array = &held->array;
+        return PyArg_Parse(value, "s", &parameter->text);
+    parameter->array = &held->array;
     return is_output ? output_from(value, held) : input_from(value, held);
 }
 
@@ -136,7 +136,7 @@ void named_values_release(named_values *values)
     for (size_t i = 0; values->views && i < values->count; i++)
         view_release(&values->views[i]);
     PyMem_Free(values->views);
-    PyMem_Free(values->bindings);
+    PyMem_Free(values->parameters);
     *values = (named_values){0};
 }
 
@@ -147,12 +147,12 @@ static bool read_all_named(PyObject *tuple, named_values *values)
     if (count < 0)
         return false;
     values->count = (size_t)count;
-    values->bindings = PyMem_Calloc(values->count, sizeof *values->bindings);
+    values->parameters = PyMem_Calloc(values->count, sizeof *values->parameters);
     values->views = PyMem_Calloc(values->count, sizeof *values->views);
-    if (!values->bindings || !values->views)
+    if (!values->parameters || !values->views)
         return PyErr_NoMemory();
     for (Py_ssize_t i = 0; i < count; i++)
-        if (!read_named(PyTuple_GetItem(tuple, i), &values->bindings[i], &values->views[i]))
+        if (!read_named(PyTuple_GetItem(tuple, i), &values->parameters[i], &values->views[i]))
             return false;
     return true;
 }

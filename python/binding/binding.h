@@ -50,11 +50,11 @@ void view_release(view *held);
 /* Converts a tuple of sizes, and gives how many there are, or -1. */
 int32_t sizes_from(PyObject *tuple, int64_t sizes[HST_MAX_RANK]);
 
-/* A tuple of (name, value, is_output), where a value is a float, text or an array. The bindings
+/* A tuple of (name, value, is_output), where a value is a float, text or an array. The parameters
  * point into the tuple. */
 typedef struct named_values {
     size_t count;
-    hst_binding *bindings;
+    hst_parameter *parameters;
     view *views;
 } named_values;
 
@@ -70,7 +70,6 @@ typedef struct simulation_request {
     hst_simulation_options options;
     hst_program_options build;
     named_values values;
-    hst_parameter *parameters;
     view times;
 } simulation_request;
 

@@ -129,7 +129,7 @@ static PyObject *pipeline_add_stage(PyObject *module, PyObject *arguments)
     hst_error error;
     hst_status status;
     WITHOUT_GIL(status,
-                hst_pipeline_add_stage(pipeline, stage, values.bindings, values.count, &error));
+                hst_pipeline_add_stage(pipeline, stage, values.parameters, values.count, &error));
     named_values_release(&values);
     return none_unless(status, &error);
 }

@@ -7,8 +7,6 @@ void simulation_request_release(simulation_request *request)
 {
     named_values_release(&request->values);
     view_release(&request->times);
-    PyMem_Free(request->parameters);
-    request->parameters = NULL;
 }
 
 static bool read_times(PyObject *times, simulation_request *request)
@@ -43,15 +41,7 @@ static bool read_request(PyObject *tuple, simulation_request *request)
     options->antithetic = antithetic;
     options->noise = noise;
     options->parameter_count = request->values.count;
-    request->parameters = PyMem_Calloc(options->parameter_count, sizeof(hst_parameter));
-    if (!request->parameters)
-        return PyErr_NoMemory();
-    options->parameters = request->parameters;
-    for (size_t i = 0; i < options->parameter_count; i++) {
-        const hst_binding *given = &request->values.bindings[i];
-        request->parameters[i] = (hst_parameter){
-            .name = given->name, .value = given->value, .text = given->text, .array = given->array};
-    }
+    options->parameters = request->values.parameters;
     return times == Py_None || read_times(times, request);
 }
 

@@ -78,7 +78,7 @@ static hst_status create_call(const hst_stage *stage, const named_values *values
 {
     hst_status status = hst_call_create(stage, call, error);
     for (size_t i = 0; status == HST_OK && i < values->count; i++) {
-        const hst_binding *given = &values->bindings[i];
+        const hst_parameter *given = &values->parameters[i];
         if (given->array)
             status = hst_call_set_array(*call, given->name, given->array, error);
         else if (given->text)
@@ -114,7 +114,7 @@ static hst_status launch(const hst_stage *stage, const named_values *values, siz
     HST_SCOPED(call) call = NULL;
     hst_status status = create_call(stage, values, &call, error);
     for (size_t i = values->count - fresh; status == HST_OK && i < values->count; i++)
-        status = hst_call_discard(call, values->bindings[i].name, error);
+        status = hst_call_discard(call, values->parameters[i].name, error);
     return status == HST_OK ? hst_call_launch(call, NULL, error) : status;
 }
 

@@ -4,8 +4,8 @@
 static PyObject *describe_proof(const hst_proof *proof)
 {
     PyObject *obligations = PyList_New(0);
-    for (size_t i = 0; obligations && i < hst_proof_count(proof); i++) {
-        const hst_obligation *item = hst_proof_at(proof, i);
+    for (size_t i = 0; obligations && i < hst_proof_obligation_count(proof); i++) {
+        const hst_obligation *item = hst_proof_obligation_at(proof, i);
         const char *reason = item->verdict == HST_VERDICT_PROVED ? NULL : item->reason;
         const char *inputs = item->verdict == HST_VERDICT_REFUTED ? item->inputs : NULL;
         list_add(&obligations,
@@ -24,7 +24,7 @@ static PyObject *verify(PyObject *module, PyObject *arguments)
     hst_verify_options options = {.size = sizeof options};
     if (!PyArg_ParseTuple(arguments, "(yzO&O&z#)zzd", &path, &options.source, words_from, &defines,
                           words_from, &folders, &options.certificates, &length, &options.solver,
-                          &options.second_solver, &options.seconds))
+                          &options.recheck, &options.seconds))
         return NULL;
     options.defines = defines;
     options.include_folders = folders;

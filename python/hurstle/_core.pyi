@@ -11,7 +11,7 @@ _Sizes: TypeAlias = tuple[int, ...]
 _View: TypeAlias = NDArray[Any] | tuple[int, int, str, _Handle | None, int, _Sizes, _Sizes]
 # Name, value, and whether it is written.
 _Named: TypeAlias = tuple[tuple[str, float | str | _View, bool], ...]
-# The members of an options struct, in its order.
+# The members of an options struct, in the order that the binding reads them.
 _Options: TypeAlias = tuple[Any, ...]
 # Path, text, defines, include folders and certificates.
 _Source: TypeAlias = tuple[bytes, str | None, tuple[bytes, ...], tuple[bytes, ...], bytes | None]
@@ -81,7 +81,7 @@ def program_build(
 def stage_shape(stage: _Stage, arguments: _Named, output: str, /) -> _Sizes: ...
 def stage_run(stage: _Stage, arguments: _Named, fresh_outputs: int, /) -> None: ...
 def verify(
-    source: _Source, solver: str | None, second_solver: str | None, seconds: float, /
+    source: _Source, solver: str | None, recheck: str | None, seconds: float, /
 ) -> tuple[int, list[_Record], str]: ...
 def pipeline_create(device: str, depth: int, /) -> _Handle: ...
 def pipeline_add_source(

@@ -100,56 +100,55 @@ static hst_status copy_to_device(stage_step *step, const hst_array *array, hst_a
 }
 
 /* A launch would copy any other output to the device and back for every item. */
-static hst_status check_kept_output(const hst_pipeline *pipeline, const hst_binding *binding,
+static hst_status check_kept_output(const hst_pipeline *pipeline, const hst_parameter *fixed,
                                     hst_error *error)
 {
-    const hst_array *array = binding->array;
+    const hst_array *array = fixed->array;
     if (pipeline->on_host ? hst_array_on_host(array) : array->device == pipeline->device)
         return HST_OK;
     return HST_FAIL(error, HST_INVALID, "the output %s is bound on %s, but the pipeline is on %s",
-                    binding->name, hst_device_name(array->device),
-                    hst_device_name(pipeline->device));
+                    fixed->name, hst_device_name(array->device), hst_device_name(pipeline->device));
 }
 
 static hst_status bind_fixed(stage_step *step, const hst_pipeline *pipeline, const hst_stage *stage,
-                             const hst_binding *binding, hst_error *error)
+                             const hst_parameter *fixed, hst_error *error)
 {
-    const char *name = binding->name;
+    const char *name = fixed->name;
     const hst_stage_parameter *parameter = find_parameter(stage, name);
     hst_array array = {0};
-    if (binding->array) {
-        HST_TRY(hst_array_check(binding->array, name, error));
-        array = *binding->array;
-        if (parameter && parameter->role == HST_PARAMETER_INPUT)
-            HST_TRY(copy_to_device(step, binding->array, &array, error));
-        if (parameter && parameter->role == HST_PARAMETER_OUTPUT)
-            HST_TRY(check_kept_output(pipeline, binding, error));
+    if (fixed->array) {
+        HST_TRY(hst_array_check(fixed->array, name, error));
+        array = *fixed->array;
+        if (parameter && parameter->role == HST_ROLE_INPUT)
+            HST_TRY(copy_to_device(step, fixed->array, &array, error));
+        if (parameter && parameter->role == HST_ROLE_OUTPUT)
+            HST_TRY(check_kept_output(pipeline, fixed, error));
     }
     for (int lane = 0; lane < HST_LANES; lane++) {
         hst_call *call = step->calls[lane];
-        HST_TRY(binding->array  ? hst_call_set_array(call, name, &array, error)
-                : binding->text ? hst_call_set_text(call, name, binding->text, error)
-                                : hst_call_set_real(call, name, binding->value, error));
+        HST_TRY(fixed->array  ? hst_call_set_array(call, name, &array, error)
+                : fixed->text ? hst_call_set_text(call, name, fixed->text, error)
+                              : hst_call_set_real(call, name, fixed->value, error));
     }
     return HST_OK;
 }
 
-static bool is_bound(const char *name, const hst_binding *bindings, size_t count)
+static bool is_bound(const char *name, const hst_parameter *fixed, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcmp(bindings[i].name, name) == 0)
+        if (strcmp(fixed[i].name, name) == 0)
             return true;
     return false;
 }
 
-static hst_status find_flows(stage_step *step, const hst_stage *stage, const hst_binding *bindings,
+static hst_status find_flows(stage_step *step, const hst_stage *stage, const hst_parameter *fixed,
                              size_t count, hst_error *error)
 {
     const hst_stage_parameter *parameter = NULL;
     for (size_t i = 0; (parameter = hst_stage_parameter_at(stage, i)); i++) {
-        if (parameter->role == HST_PARAMETER_SCALAR || is_bound(parameter->name, bindings, count))
+        if (parameter->role == HST_ROLE_SCALAR || is_bound(parameter->name, fixed, count))
             continue;
-        flow *side = parameter->role == HST_PARAMETER_INPUT ? &step->inputs : &step->outputs;
+        flow *side = parameter->role == HST_ROLE_INPUT ? &step->inputs : &step->outputs;
         if (side->count == HST_MAX_PORTS)
             return HST_FAIL(error, HST_INVALID, "an item cannot have more than %d arrays",
                             HST_MAX_PORTS);
@@ -179,16 +178,16 @@ static bool mentions(const hst_ir_expr *expr, const hst_ir_variable *scalar)
 }
 
 /* Refuses a scalar that is neither bound nor in the shape of an array that the stage is given. */
-static hst_status check_scalars(const hst_stage *stage, const hst_binding *bindings, size_t count,
+static hst_status check_scalars(const hst_stage *stage, const hst_parameter *fixed, size_t count,
                                 hst_error *error)
 {
     const hst_ir_function *function = stage->function;
     for (int id = 0; id < function->parameter_count; id++) {
         const hst_stage_parameter *scalar = &stage->parameters[id];
-        bool is_given = scalar->rank > 0 || is_bound(scalar->name, bindings, count);
+        bool is_given = scalar->rank > 0 || is_bound(scalar->name, fixed, count);
         for (int other = id + 1; other < function->parameter_count; other++) {
             const hst_stage_parameter *array = &stage->parameters[other];
-            if (array->role != HST_PARAMETER_INPUT && !is_bound(array->name, bindings, count))
+            if (array->role != HST_ROLE_INPUT && !is_bound(array->name, fixed, count))
                 continue;
             const hst_ir_type *type = function->variables[other]->type;
             for (; type->kind == HST_IR_ARRAY; type = type->element)
@@ -239,7 +238,7 @@ static hst_status derive_ports(stage_step *step, const hst_ports *given, hst_err
 }
 
 static hst_status set_up(stage_step *step, const hst_pipeline *pipeline, const hst_stage *stage,
-                         const hst_binding *bindings, size_t count, hst_error *error)
+                         const hst_parameter *fixed, size_t count, hst_error *error)
 {
     hst_device *device = hst_stage_device(stage);
     if (device != pipeline->device)
@@ -249,25 +248,25 @@ static hst_status set_up(stage_step *step, const hst_pipeline *pipeline, const h
     for (int lane = 0; lane < HST_LANES; lane++)
         HST_TRY(hst_call_create(stage, &step->calls[lane], error));
     for (size_t i = 0; i < count; i++) {
-        if (!bindings[i].name)
-            return HST_FAIL(error, HST_INVALID, "the name of binding %zu is NULL", i);
-        if (is_bound(bindings[i].name, bindings, i))
-            return HST_FAIL(error, HST_INVALID, "%s is bound twice", bindings[i].name);
-        HST_TRY(bind_fixed(step, pipeline, stage, &bindings[i], error));
+        if (!fixed[i].name)
+            return HST_FAIL(error, HST_INVALID, "the name of fixed parameter %zu is NULL", i);
+        if (is_bound(fixed[i].name, fixed, i))
+            return HST_FAIL(error, HST_INVALID, "%s is bound twice", fixed[i].name);
+        HST_TRY(bind_fixed(step, pipeline, stage, &fixed[i], error));
     }
     const hst_ports *given = hst_pipeline_ports(pipeline, pipeline->step_count);
-    HST_TRY(find_flows(step, stage, bindings, count, error));
+    HST_TRY(find_flows(step, stage, fixed, count, error));
     HST_TRY(match_inputs(step, given, hst_pipeline_giver(pipeline, pipeline->step_count), error));
-    HST_TRY(check_scalars(stage, bindings, count, error));
+    HST_TRY(check_scalars(stage, fixed, count, error));
     return derive_ports(step, given, error);
 }
 
 hst_status hst_pipeline_add_stage(hst_pipeline *pipeline, const hst_stage *stage,
-                                  const hst_binding *bindings, size_t count, hst_error *error)
+                                  const hst_parameter *fixed, size_t count, hst_error *error)
 {
     HST_TRY(hst_pipeline_check(pipeline, true, error));
-    if (!stage || (count > 0 && !bindings))
-        return HST_FAIL_NULL(error, stage ? "the list of bindings" : "the stage");
+    if (!stage || (count > 0 && !fixed))
+        return HST_FAIL_NULL(error, stage ? "the list of fixed parameters" : "the stage");
     size_t most_copies = hst_stage_parameter_count(stage);
     stage_step *step = calloc(1, sizeof *step + most_copies * sizeof(hst_buffer *));
     if (!step)
@@ -276,7 +275,7 @@ hst_status hst_pipeline_add_stage(hst_pipeline *pipeline, const hst_stage *stage
     step->device = pipeline->device;
     step->is_elementwise = stage->function->is_elementwise;
     hst_format(step->base.name, sizeof step->base.name, "stage '%.80s'", hst_stage_name(stage));
-    hst_status status = set_up(step, pipeline, stage, bindings, count, error);
+    hst_status status = set_up(step, pipeline, stage, fixed, count, error);
     if (status != HST_OK && error)
         hst_error_set(error, status, "%s: %s", step->base.name, error->message);
     return hst_pipeline_append(pipeline, &step->base, status, error);

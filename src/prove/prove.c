@@ -82,7 +82,7 @@ static void confirm(job *work, hst_prover *prover)
     hst_solver *solver = &prover->solver;
     work->findings->queries += solver->queries;
     hst_solver_finish(solver);
-    hst_solver_start(solver, work->options.second_solver, work->options.seconds);
+    hst_solver_start(solver, work->options.recheck, work->options.seconds);
     hst_answer answer = HST_ANSWER_UNSAT;
     for (size_t i = 0; i < prover->asked.count && answer == HST_ANSWER_UNSAT; i++)
         if (prover->asked.items[i].text)
@@ -174,7 +174,7 @@ static hst_status attempt(job *work, hst_prover *prover, bool by_certificate, bo
     work->was_slow = prover->solver.was_slow;
     work->is_passing = prover->solver.failures > 0;
     const char *excuse = hst_prover_excuse(prover, HST_ANSWER_NONE);
-    if (work->options.second_solver)
+    if (work->options.recheck)
         confirm(work, prover);
     if (!by_certificate && work->options.save_certificate && has_proved_all(work, prover))
         HST_TRY(save_certificate(work, prover, error));
@@ -276,7 +276,7 @@ static hst_status find(job *work, hst_error *error)
     HST_TRY(begin_findings(work, &fingerprint, error));
     HST_TRY(read_certificate(work, error));
     hst_digest key = cache_key(work, &fingerprint);
-    bool uses_cache = !work->options.save_certificate && !work->options.second_solver;
+    bool uses_cache = !work->options.save_certificate && !work->options.recheck;
     if (uses_cache &&
         hst_findings_load(work->findings, work->program, &key, !work->options.retry_slow))
         return HST_OK;

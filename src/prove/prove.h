@@ -17,7 +17,7 @@ typedef struct hst_prove_options {
     const char *solver;
     double seconds;
     const char *certificates;
-    const char *second_solver;
+    const char *recheck;
     bool save_certificate;
     bool retry_slow; /* do not take from the cache a result that the time limit cut short */
 } hst_prove_options;

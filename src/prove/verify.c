@@ -84,7 +84,7 @@ static hst_status prove_stages(hst_proof *proof, const hst_verify_options *optio
     hst_prove_options settings = {.solver = options->solver,
                                   .seconds = options->seconds,
                                   .certificates = options->certificates,
-                                  .second_solver = options->second_solver,
+                                  .recheck = options->recheck,
                                   .save_certificate = true,
                                   .retry_slow = true};
     for (int i = 0; i < program->function_count; i++) {
@@ -137,20 +137,20 @@ void hst_proof_free(hst_proof *proof)
 hst_verdict hst_proof_verdict(const hst_proof *proof)
 {
     hst_verdict verdict = proof ? HST_VERDICT_PROVED : HST_VERDICT_UNKNOWN;
-    for (size_t i = 0; i < hst_proof_count(proof) && verdict != HST_VERDICT_REFUTED; i++)
+    for (size_t i = 0; i < hst_proof_obligation_count(proof) && verdict != HST_VERDICT_REFUTED; i++)
         if (proof->obligations[i].verdict != HST_VERDICT_PROVED)
             verdict = proof->obligations[i].verdict;
     return verdict;
 }
 
-size_t hst_proof_count(const hst_proof *proof)
+size_t hst_proof_obligation_count(const hst_proof *proof)
 {
     return proof ? proof->count : 0;
 }
 
-const hst_obligation *hst_proof_at(const hst_proof *proof, size_t index)
+const hst_obligation *hst_proof_obligation_at(const hst_proof *proof, size_t index)
 {
-    return index < hst_proof_count(proof) ? &proof->obligations[index] : NULL;
+    return index < hst_proof_obligation_count(proof) ? &proof->obligations[index] : NULL;
 }
 
 const char *hst_proof_notes(const hst_proof *proof)

@@ -214,7 +214,7 @@ static hst_status find_output(const hst_call *call, const char *name, int *id, h
 {
     HST_TRY(hst_call_find(call, name, true, id, error));
     const hst_stage_parameter *parameter = &call->stage->parameters[*id];
-    if (parameter->role != HST_PARAMETER_OUTPUT)
+    if (parameter->role != HST_ROLE_OUTPUT)
         return HST_FAIL(error, HST_INVALID, "'%s' of %s is an input, not an output",
                         parameter->declaration, call->stage->function->name);
     return HST_OK;

@@ -40,7 +40,7 @@ static hst_status choose_prefix(header *out, const char *given, const char *path
 
 static const char *view_name(const hst_stage_parameter *array, char name[NAME_SIZE])
 {
-    hst_format(name, NAME_SIZE, "hst_%s_%s_%dd", array->role == HST_PARAMETER_INPUT ? "in" : "out",
+    hst_format(name, NAME_SIZE, "hst_%s_%s_%dd", array->role == HST_ROLE_INPUT ? "in" : "out",
                hst_dtype_name(array->dtype), array->rank);
     return name;
 }
@@ -51,8 +51,7 @@ static void print_maker(header *out, const hst_stage_parameter *array, bool is_h
     view_name(array, name);
     if (is_host)
         PRINT(out, "static inline %s %s_host(%s%s *data", name, name,
-              array->role == HST_PARAMETER_INPUT ? "const " : "",
-              hst_ir_dtype_spelling(array->dtype));
+              array->role == HST_ROLE_INPUT ? "const " : "", hst_ir_dtype_spelling(array->dtype));
     else
         PRINT(out, "static inline %s %s_buffer(hst_buffer *buffer", name, name);
     for (int axis = 0; axis < array->rank; axis++)
@@ -87,7 +86,7 @@ static void print_view(header *out, const hst_stage_parameter *array)
           "#ifndef __cplusplus\n#define %s_host(data, ...) \\\n    %s_host(_Generic((data), %s *: "
           "(data)",
           name, name, type);
-    if (array->role == HST_PARAMETER_INPUT)
+    if (array->role == HST_ROLE_INPUT)
         PRINT(out, ", const %s *: (data)", type);
     PRINT(out, "), __VA_ARGS__)\n#endif\n#endif\n\n");
 }

@@ -87,8 +87,8 @@ static hst_status pack_cpu(const hst_program *program, const hst_emit_options *o
 #endif
     hst_bytes source = {0};
     hst_bytes flags = {0};
-    hst_status status = hst_compiler_options(
-        program, HST_DEVICE_CPU, options->compiler_options[HST_DEVICE_CPU], &flags, error);
+    hst_status status =
+        hst_compiler_options(program, HST_DEVICE_CPU, options->cpu_options, &flags, error);
     if (status == HST_OK)
         status = hst_emit_source(&program->survey, HST_DEVICE_CPU, &source, error);
     for (hst_level level = HST_LEVEL_BASELINE; status == HST_OK && level <= highest; level++) {
@@ -128,10 +128,13 @@ hst_status hst_program_pack(const hst_program *program, const hst_emit_options *
                             hst_bytes *image, hst_bytes *lacks, hst_error *error)
 {
     HST_TRY(pack_source(program, image, error));
+    const char *const options_of[] = {[HST_DEVICE_CPU] = options->cpu_options,
+                                      [HST_DEVICE_CUDA] = options->cuda_options,
+                                      [HST_DEVICE_OPENCL] = options->opencl_options};
     for (hst_device_kind kind = HST_DEVICE_CPU; kind <= HST_DEVICE_OPENCL; kind++) {
         char tag[TAG_SIZE];
         hst_bytes flags = {0};
-        const char *given = options->compiler_options[kind];
+        const char *given = options_of[kind];
         hst_status status = hst_compiler_options(program, kind, given, &flags, error);
         hst_bytes_free(&flags);
         HST_TRY(status);

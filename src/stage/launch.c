@@ -9,7 +9,7 @@
 
 static bool is_output(const hst_call *call, int id)
 {
-    return call->stage->parameters[id].role == HST_PARAMETER_OUTPUT;
+    return call->stage->parameters[id].role == HST_ROLE_OUTPUT;
 }
 
 static hst_status check_array(const hst_call *call, int id, hst_error *error)

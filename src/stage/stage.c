@@ -61,10 +61,10 @@ static bool describe(const hst_ir_variable *variable, hst_stage_parameter *param
     *parameter =
         (hst_stage_parameter){.name = variable->name, .dtype = type->dtype, .rank = type->rank};
     if (type->rank > 0)
-        parameter->role = variable->is_const ? HST_PARAMETER_INPUT : HST_PARAMETER_OUTPUT;
+        parameter->role = variable->is_const ? HST_ROLE_INPUT : HST_ROLE_OUTPUT;
     hst_bytes text = {0};
     bool has_memory =
-        hst_bytes_print(&text, "%s%s %s", parameter->role == HST_PARAMETER_INPUT ? "const " : "",
+        hst_bytes_print(&text, "%s%s %s", parameter->role == HST_ROLE_INPUT ? "const " : "",
                         hst_ir_dtype_spelling(type->dtype), variable->name);
     for (int axis = 0; has_memory && type->kind == HST_IR_ARRAY; type = type->element, axis++) {
         parameter->shape[axis] = type->extent->op == HST_IR_CONSTANT ? type->extent->value.i : 0;

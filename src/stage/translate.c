@@ -22,8 +22,8 @@ hst_status hst_program_compile_cuda(const hst_program *program, const hst_emit_o
     target.is_ptx = is_ptx;
     hst_bytes source = {0};
     hst_bytes flags = {0};
-    hst_status status = hst_compiler_options(
-        program, HST_DEVICE_CUDA, options->compiler_options[HST_DEVICE_CUDA], &flags, error);
+    hst_status status =
+        hst_compiler_options(program, HST_DEVICE_CUDA, options->cuda_options, &flags, error);
     if (status == HST_OK && is_wide && !hst_bytes_print(&flags, " -DHST_WIDE"))
         status = HST_FAIL_MEMORY(error, "the compiler's options");
     if (status == HST_OK)

@@ -6,7 +6,7 @@
 
 static hst_program *program;
 
-static hst_status add(hst_pipeline *pipeline, const char *name, const hst_binding *bindings,
+static hst_status add(hst_pipeline *pipeline, const char *name, const hst_parameter *bindings,
                       size_t count)
 {
     const hst_stage *stage = NULL;
@@ -16,7 +16,7 @@ static hst_status add(hst_pipeline *pipeline, const char *name, const hst_bindin
 
 static hst_status add_shift(hst_pipeline *pipeline, double by)
 {
-    return add(pipeline, "shift", &(hst_binding){"by", .value = by}, 1);
+    return add(pipeline, "shift", &(hst_parameter){"by", .value = by}, 1);
 }
 
 static void outputs_feed_inputs_in_order_and_stay_on_the_device(void **state)
@@ -26,9 +26,9 @@ static void outputs_feed_inputs_in_order_and_stay_on_the_device(void **state)
     HST_SCOPED(pipeline) pipeline = pipeline_from(counting_source, &stream, 0);
     double amounts[] = {10, -1, 20};
     hst_array every_other = {amounts, .dtype = HST_F64, .rank = 1, .shape = {2}, .strides = {2}};
-    assert_ok(add(pipeline, "shift", &(hst_binding){"by", .text = "3"}, 1));
+    assert_ok(add(pipeline, "shift", &(hst_parameter){"by", .text = "3"}, 1));
     assert_ok(add(pipeline, "split", NULL, 0));
-    assert_ok(add(pipeline, "merge", &(hst_binding){"amounts", .array = &every_other}, 1));
+    assert_ok(add(pipeline, "merge", &(hst_parameter){"amounts", .array = &every_other}, 1));
     amounts[2] = -1;
     assert_ok(hst_pipeline_run(pipeline, counting_sink, &stream, &test_error));
     assert_int_equal(stream.taken, 100);
@@ -106,9 +106,9 @@ static void a_bound_output_adds_up_over_the_stream(void **state)
     hst_array on_host = {&total, 0, NULL, NULL, HST_I32, 1, {1}, {1}};
     HST_SCOPED(pipeline) pipeline = pipeline_from(counting_source, &stream, 0);
     if (hst_device_native(device))
-        assert_fails(add(pipeline, "tally", &(hst_binding){"total", .array = &on_host}, 1),
+        assert_fails(add(pipeline, "tally", &(hst_parameter){"total", .array = &on_host}, 1),
                      HST_INVALID, "the output total is bound on cpu");
-    assert_ok(add(pipeline, "tally", &(hst_binding){"total", .array = &kept}, 1));
+    assert_ok(add(pipeline, "tally", &(hst_parameter){"total", .array = &kept}, 1));
     assert_ok(hst_pipeline_run(pipeline, take_nothing, NULL, &test_error));
     assert_ok(hst_buffer_read(buffer, 0, &total, sizeof total, NULL, &test_error));
     assert_int_equal(total, expected);
@@ -142,7 +142,7 @@ static void a_failed_check_names_the_stage_the_item_and_the_line(void **state)
     counting stream = {.longest = 100};
     HST_SCOPED(pipeline) pipeline = pipeline_from(counting_source, &stream, 0);
     assert_ok(add_shift(pipeline, 0));
-    assert_ok(add(pipeline, "below", &(hst_binding){"limit", .value = 9e6}, 1));
+    assert_ok(add(pipeline, "below", &(hst_parameter){"limit", .value = 9e6}, 1));
     assert_ok(add_shift(pipeline, 0));
     assert_fails(hst_pipeline_run(pipeline, counting_sink, &stream, &test_error), HST_DEVICE_FAULT,
                  "stage 'below', item 9: ");
@@ -160,7 +160,7 @@ static void a_failure_in_a_loop_names_the_round(void **state)
     counting stream = {.longest = 1};
     HST_SCOPED(pipeline) pipeline = pipeline_from(counting_source, &stream, 0);
     assert_ok(add_shift(pipeline, 1));
-    assert_ok(add(pipeline, "below", &(hst_binding){"limit", .value = 77}, 1));
+    assert_ok(add(pipeline, "below", &(hst_parameter){"limit", .value = 77}, 1));
     assert_ok(hst_pipeline_feed_back(pipeline, 2, INT64_MAX, 0, &test_error));
     assert_fails(hst_pipeline_run(pipeline, counting_sink, &stream, &test_error), HST_DEVICE_FAULT,
                  "stage 'below', item 0, round 77: ");
@@ -212,12 +212,13 @@ static void bad_bindings_are_refused_and_change_nothing(void **state)
     (void)state;
     counting stream = {.items = 3, .longest = 10, .added = 1};
     HST_SCOPED(pipeline) pipeline = pipeline_from(counting_source, &stream, 0);
-    const hst_binding twice[] = {{"by", .value = 1}, {"by", .value = 2}};
+    const hst_parameter twice[] = {{"by", .value = 1}, {"by", .value = 2}};
     assert_fails(add(pipeline, "shift", twice, 2), HST_INVALID, "by is bound twice");
     assert_fails(add(pipeline, "shift", NULL, 0), HST_INVALID, "by");
-    assert_fails(add(pipeline, "shift", &(hst_binding){"buy", .value = 1}, 1), HST_INVALID, "buy");
-    assert_fails(add(pipeline, "shift", &(hst_binding){"in", .value = 1}, 1), HST_INVALID, "in");
-    assert_fails(add(pipeline, "shift", &(hst_binding){.name = NULL}, 1), HST_INVALID, "is NULL");
+    assert_fails(add(pipeline, "shift", &(hst_parameter){"buy", .value = 1}, 1), HST_INVALID,
+                 "buy");
+    assert_fails(add(pipeline, "shift", &(hst_parameter){"in", .value = 1}, 1), HST_INVALID, "in");
+    assert_fails(add(pipeline, "shift", &(hst_parameter){.name = NULL}, 1), HST_INVALID, "is NULL");
     HST_SCOPED(program) listed = NULL;
     const hst_program_options checked = {.size = sizeof checked, .checks = HST_CHECKS_ALL};
     assert_ok(hst_program_build_file(NULL, STAGES_FILE, &checked, &listed, &test_error));

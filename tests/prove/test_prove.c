@@ -28,16 +28,16 @@ static void a_proof_lists_its_obligations(void **state)
     HST_SCOPED(proof) proof = NULL;
     assert_ok(hst_verify("shift.c", &options, &proof, &test_error));
     assert_int_equal(hst_proof_verdict(proof), HST_VERDICT_REFUTED);
-    size_t count = hst_proof_count(proof);
+    size_t count = hst_proof_obligation_count(proof);
     for (size_t i = 0; i < count; i++) {
-        const hst_obligation *item = hst_proof_at(proof, i);
+        const hst_obligation *item = hst_proof_obligation_at(proof, i);
         bool fails = strcmp(item->kind, "division") == 0;
         assert_string_equal(item->file, "shift.c");
         assert_int_equal(item->verdict, fails ? HST_VERDICT_REFUTED : HST_VERDICT_PROVED);
         assert_string_equal(item->inputs, fails ? "n=1 by=0 x[*]=0" : "");
     }
-    assert_string_equal(hst_proof_at(proof, count - 1)->kind, "race");
-    assert_null(hst_proof_at(proof, count));
+    assert_string_equal(hst_proof_obligation_at(proof, count - 1)->kind, "race");
+    assert_null(hst_proof_obligation_at(proof, count));
     assert_string_equal(hst_proof_notes(proof), "");
 }
 

@@ -145,7 +145,7 @@ static placed place(hst_call *call, int id, bool discards)
     array.data = hst_buffer_data(at.buffer);
     array.offset = GUARD;
     assert_ok(hst_call_set_array(call, parameter->name, &array, &test_error));
-    if (discards && parameter->role == HST_PARAMETER_OUTPUT)
+    if (discards && parameter->role == HST_ROLE_OUTPUT)
         assert_ok(hst_call_discard(call, parameter->name, &test_error));
     else
         memcpy(at.expected, at.whole + GUARD, (size_t)at.bytes);

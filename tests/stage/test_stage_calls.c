@@ -52,10 +52,10 @@ static void stages_and_parameters_are_listed(void **state)
     assert_null(hst_stage_parameter_at(stage, hst_stage_parameter_count(stage)));
     const hst_stage_parameter *in = hst_stage_parameter_at(stage, 3);
     assert_string_equal(in->declaration, "const int in[2 * (n - 1)][3]");
-    assert_true(in->role == HST_PARAMETER_INPUT && in->dtype == HST_I32 && in->rank == 2);
+    assert_true(in->role == HST_ROLE_INPUT && in->dtype == HST_I32 && in->rank == 2);
     assert_true(in->shape[0] == 0 && in->shape[1] == 3);
-    assert_int_equal(hst_stage_parameter_at(stage, 1)->role, HST_PARAMETER_SCALAR);
-    assert_int_equal(hst_stage_parameter_at(stage, 4)->role, HST_PARAMETER_OUTPUT);
+    assert_int_equal(hst_stage_parameter_at(stage, 1)->role, HST_ROLE_SCALAR);
+    assert_int_equal(hst_stage_parameter_at(stage, 4)->role, HST_ROLE_OUTPUT);
     assert_fails(hst_program_stage(program, "blue", &stage, &test_error), HST_INVALID,
                  "test.c has no stage 'blue'; it has blur, evens, count, corners");
 }

@@ -86,7 +86,7 @@ static hst_ir_verdict launch_and_interpret(hst_call *call)
         assert_ok(hst_call_shape(call, parameter->name, &array, &test_error));
         array.device = NULL;
         array.data = arguments[id].data = calloc((size_t)hst_array_count(&array), sizeof(double));
-        if (parameter->role == HST_PARAMETER_INPUT) {
+        if (parameter->role == HST_ROLE_INPUT) {
             test_randomise(array.dtype, array.data, hst_array_count(&array), (uint64_t)id);
             assert_ok(hst_call_set_array(call, parameter->name, &array, &test_error));
         }

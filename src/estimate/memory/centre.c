@@ -41,7 +41,7 @@ hst_centred hst_centre(const hst_prepared *sample, const hst_array *rows, int64_
         centred.status = HST_SERIES_NOT_FINITE;
         return centred;
     }
-    if (centred.length < HST_ESTIMATE_FEWEST_VALUES) {
+    if (centred.length < HST_ESTIMATE_MIN_VALUES) {
         centred.status = HST_SERIES_TOO_SHORT;
         return centred;
     }

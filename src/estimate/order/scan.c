@@ -91,7 +91,7 @@ static void start_search(const hst_scan *scan, const hst_array *rows, int64_t ro
         window = hst_max(2, hst_min(count / 4, LONGEST_DEFAULT_WINDOW));
     one->result->window = window;
     one->result->rows = hst_max(0, count - window + 1);
-    if (status == HST_SERIES_OK && one->result->rows < HST_ORDER_FEWEST_ROWS)
+    if (status == HST_SERIES_OK && one->result->rows < HST_ORDER_MIN_ROWS)
         status = HST_SERIES_TOO_SHORT;
     if (status != HST_SERIES_OK) {
         give_up(one, status);
@@ -154,7 +154,7 @@ static void fail_at(search *one, int order, bool is_degenerate)
         give_up(one, HST_SERIES_DEGENERATE);
     } else if (order == 2 * ONE) {
         give_up(one, HST_SERIES_NEVER_STATIONARY);
-    } else if (--one->result->rows < HST_ORDER_FEWEST_ROWS) {
+    } else if (--one->result->rows < HST_ORDER_MIN_ROWS) {
         give_up(one, HST_SERIES_TOO_SHORT);
     } else {
         one->past_one = true;
