@@ -12,7 +12,7 @@ CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_F
 build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
 	MAKEFLAGS= MAKELEVEL= cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all demo examples test test-wheels test-ecosystem lint sanitize \
+.PHONY: all demo examples test test-long test-wheels test-ecosystem lint sanitize \
 	sanitize-address sanitize-thread bench clean test-tools
 .NOTPARALLEL:
 
@@ -33,7 +33,11 @@ test-tools:
 
 test: test-tools
 	$(IN_VENV) $(call build,build,-DHURSTLE_TESTS=ON)
-	$(IN_VENV) env -C build $(CTEST)
+	$(IN_VENV) env -C build $(CTEST) --label-exclude long
+
+test-long: test-tools
+	$(IN_VENV) $(call build,build,-DHURSTLE_TESTS=ON)
+	$(IN_VENV) env -C build $(CTEST) --label-regex long
 
 test-wheels: test-tools
 	$(IN_VENV) env CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) tests/cli/pytest.sh tests/install/test_wheels.py
@@ -57,7 +61,7 @@ sanitize-address: SANITIZERS := address,undefined
 sanitize-thread: SANITIZERS := thread
 sanitize-address sanitize-thread: test-tools
 	$(call build,build/$@,-DHURSTLE_TESTS=ON -DHURSTLE_SANITIZE=$(SANITIZERS))
-	$(IN_VENV) scripts/run-sanitized.sh build/$@ $(CTEST) --label-exclude slow
+	$(IN_VENV) scripts/run-sanitized.sh build/$@ $(CTEST) --label-exclude 'slow|long'
 
 bench:
 	@scripts/install.sh bench build/bench-venv
