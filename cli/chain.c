@@ -2,6 +2,7 @@
 
 #include "allocate.h"
 #include "io/output.h"
+#include "name_list.h"
 #include "report.h"
 #include "suggest.h"
 
@@ -83,10 +84,14 @@ static hst_status add_assignment(chain *line, const char *word, bool follows_out
     const place *at = first_named(line, given);
     if (!at) {
         suggestion nearest = {.typed = given->name};
-        for (size_t i = 0; i < line->place_count; i++)
+        name_list known = {0};
+        for (size_t i = 0; i < line->place_count; i++) {
             suggestion_offer(&nearest, line->places[i].parameter->name);
-        return FAIL(error, HST_INVALID, "no stage that is run has a parameter '%s'%s", given->name,
-                    nearest.hint);
+            name_list_add(&known, line->places[i].parameter->name);
+        }
+        return FAIL(error, HST_INVALID,
+                    "no stage that is run has a parameter '%s' (there are %s)%s", given->name,
+                    known.count ? known.text : "none", nearest.hint);
     }
     given->is_output = follows_out && !is_file && at->parameter->role != HST_ROLE_SCALAR;
     for (const assignment *other = line->assignments; other < given; other++) {

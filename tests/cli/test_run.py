@@ -136,6 +136,7 @@ def test_a_requirement_that_fails_shows_its_line():
         ("scale by=one in=@x.npy --out out=o.npy", "one"),
         ("scale by in=@x.npy --out out=o.npy", "'by' is not name=value"),
         ("add in=@x.npy mode=@y.npy --out out=o.npy", "did you mean more?"),
+        ("add x=@x.npy --out out=o.npy", "'x' (there are n, in, more, out, sign)"),
         ("scale by=@x.npy in=@x.npy --out out=o.npy", "is a scalar"),
         ("scale by=1 in=x.npy --out out=o.npy", "put @ before"),
         ("scale by=1 in=@x.npy out=o.npy", "put --out before"),
