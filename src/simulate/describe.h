@@ -1,5 +1,5 @@
 /* What a model's file is compiled behind on the host, where it gives its row of the table.
- * portable/step.h is the other side. docs/adding-a-model.md is the guide. */
+ * portable/step.h is the other side. CONTRIBUTING.md is the guide. */
 #ifndef HST_SIMULATE_DESCRIBE_H
 #define HST_SIMULATE_DESCRIBE_H
 

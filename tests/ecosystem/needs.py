@@ -6,6 +6,15 @@ import os
 import pytest
 
 REQUIRED = os.environ.get("HURSTLE_TEST_REQUIRE", "").split(",")
+# Open MPI otherwise refuses root and a machine of one core, and listens beyond loopback.
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_plm": "isolated",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
 
 
 def need(is_there, what, group="ecosystem"):

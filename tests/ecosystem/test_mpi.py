@@ -5,18 +5,9 @@ import shutil
 import subprocess
 
 import numpy as np
-from needs import need
+from needs import OPEN_MPI, need
 
 COMMAND = os.path.abspath(os.environ.get("HURSTLE_COMMAND", "build/hurstle"))
-# Open MPI otherwise refuses root and a machine of one core, and listens beyond loopback.
-OPEN_MPI = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_plm": "isolated",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-}
 
 
 def test_two_ranks_give_exactly_the_paths_of_one_process():

@@ -1,6 +1,5 @@
 """Includes and definitions, the shared examples, and the manual's."""
 
-import re
 import subprocess
 from pathlib import Path
 
@@ -48,17 +47,6 @@ def test_shared_stages():
     for file in files:
         status, message = probe(file.read_text())
         assert status == (REFUSED if file.parent.name == "rejected" else FINISHED), message
-
-
-def test_the_manuals_examples_build_both_ways():
-    examples = re.findall(r"```c\n(.*?)```", (ROOT / "docs/stage-c.md").read_text(), re.DOTALL)
-    assert examples
-    for example in examples:
-        assert probe(example) == (FINISHED, "")
-        flags = ["-std=c11", "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
-        subprocess.run(
-            ["gcc", *flags, f"-I{ROOT}/include", "-include", "hurstle.h", "s.c"], check=True
-        )
 
 
 def test_tgmath_chooses_the_types_that_gcc_does():

@@ -1,5 +1,5 @@
 /* What a model's steps are written against. They compile as C on vectors, where each lane is a
- * path, and as CUDA and OpenCL C, where a thread is one. docs/adding-a-model.md is the guide. */
+ * path, and as CUDA and OpenCL C, where a thread is one. CONTRIBUTING.md is the guide. */
 #ifndef HST_SIMULATE_PORTABLE_STEP_H
 #define HST_SIMULATE_PORTABLE_STEP_H
 
