@@ -160,7 +160,8 @@ HST_API hst_status hst_program_emit(const hst_program *program, const hst_emit_o
 HST_API const char *hst_program_file_at(const hst_program *program, size_t index);
 
 /* Loads the image that an emitted header holds, with no compiler or solver. It is code, and must be
- * trusted as such. The image is copied, and the caller frees the program. */
+ * trusted as such. If another release's code does not fit, its source is compiled, with every check
+ * and a warning. The image is copied, and the caller frees the program. */
 HST_API hst_status hst_program_load(hst_device *device, const void *image, size_t size,
                                     hst_program **program, hst_error *error);
 

@@ -4,10 +4,11 @@
  * holds the source's files, which loading parses again for the launch conditions; which checks are
  * kept; and code: a shared object for each vector level, and PTX and perhaps a cubin, each with
  * narrow and with wide indices. An OpenCL driver is given source, which is all that every one of
- * them takes. */
+ * them takes. A release that would emit other code builds the source again. */
 #include "stage/image.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "device/cpu/cpu.h"
 #include "lang/parse.h"
@@ -17,7 +18,8 @@
 
 enum { TAG_SIZE = 32 };
 
-static const char format_tag[] = "hurstle stages 1";
+#define FORMAT_NAME "hurstle stages "
+static const char format_tag[] = FORMAT_NAME "1";
 
 static hst_status put(hst_bytes *image, const char *tag, const void *data, size_t size,
                       hst_error *error)
@@ -227,12 +229,26 @@ static bool copy_text(record text, hst_bytes *copy)
     return text.size == 0 || hst_bytes_append(copy, text.data, text.size);
 }
 
-static hst_status unpack_source(hst_program *program, record image, hst_error *error)
+static hst_status check_format(record image, hst_error *error)
 {
-    record release = find(image, format_tag);
-    record print = find(image, "fingerprint");
-    if (!release.data || print.size != sizeof(hst_digest) || !find(image, "end").data)
+    size_t length = sizeof FORMAT_NAME - 1;
+    bool is_named = image.size > length && memcmp(image.data, FORMAT_NAME, length) == 0 &&
+                    memchr(image.data, 0, image.size);
+    if (is_named && strcmp(image.data, format_tag) != 0)
+        return HST_FAIL(error, HST_UNSUPPORTED,
+                        "this image of stages is of version %.20s, and this release reads %s; "
+                        "upgrade hurstle",
+                        image.data + length, format_tag + length);
+    if (!find(image, format_tag).data || find(image, "fingerprint").size != sizeof(hst_digest) ||
+        !find(image, "end").data)
         return HST_FAIL(error, HST_INVALID, "this is not the whole image of a program of stages");
+    return HST_OK;
+}
+
+/* `fits` says whether the image's code is what this release would emit. */
+static hst_status unpack_source(hst_program *program, record image, bool *fits, hst_error *error)
+{
+    HST_TRY(check_format(image, error));
     HST_TRY(parse_again(program, image, error));
     record kept = find(image, "kept");
     size_t count = hst_kept_size(program->form);
@@ -246,11 +262,8 @@ static hst_status unpack_source(hst_program *program, record image, hst_error *e
     HST_TRY(hst_program_list_stages(program, error));
     hst_digest digest;
     HST_TRY(fingerprint(program, &digest, error));
-    if (kept.size != count || memcmp(&digest, print.data, sizeof digest) != 0)
-        return HST_FAIL(error, HST_UNSUPPORTED,
-                        "the stages of %s were compiled by hurstle %s, and their code does not fit "
-                        "this library, %s; compile them again",
-                        program->form->files[0]->name, release.data, hst_version());
+    *fits =
+        kept.size == count && memcmp(&digest, find(image, "fingerprint").data, sizeof digest) == 0;
     return HST_OK;
 }
 
@@ -268,15 +281,20 @@ static hst_status load_code(hst_program *program, record image, const char *grou
     return HST_OK;
 }
 
-static hst_status unpack(hst_program *program, record image, hst_error *error)
+static hst_status translate(hst_program *program, record image, hst_error *error)
 {
-    HST_TRY(unpack_source(program, image, error));
-    if (!program->device)
+    char tag[TAG_SIZE];
+    tag_of("options", hst_device_kind_name(program->device->limits.kind), tag);
+    return hst_program_translate(program, find(image, tag).data, error);
+}
+
+static hst_status unpack(hst_program *program, record image, bool *fits, hst_error *error)
+{
+    HST_TRY(unpack_source(program, image, fits, error));
+    if (!*fits || !program->device)
         return HST_OK;
     hst_device_kind kind = program->device->limits.kind;
-    char tag[TAG_SIZE];
-    record options = find(image, tag_of("options", hst_device_kind_name(kind), tag));
-    HST_TRY(hst_program_translate(program, options.data, error));
+    HST_TRY(translate(program, image, error));
     hst_error first = {0};
     hst_status status = HST_UNSUPPORTED;
     if (kind == HST_DEVICE_CPU)
@@ -295,10 +313,45 @@ static hst_status unpack(hst_program *program, record image, hst_error *error)
     return status;
 }
 
+/* The checks may now be numbered otherwise, so what was proved of them cannot be trusted. */
+static hst_status build_again(hst_program *program, record image, hst_error *error)
+{
+    HST_TRY(parse_again(program, image, error));
+    program->checks = find(image, "unchecked").data ? HST_CHECKS_NONE : HST_CHECKS_ALL;
+    HST_TRY(hst_program_choose_checks(program, NULL, error));
+    HST_TRY(hst_program_list_stages(program, error));
+    char cause[HST_PATH_SIZE];
+    hst_format(cause, sizeof cause, "the code that hurstle %.40s compiled does not fit hurstle %s",
+               find(image, format_tag).data, hst_version());
+    const char *file = program->form->files[0]->name;
+    if (!copy_text(find(image, "warnings"), &program->warnings) ||
+        !hst_bytes_print(&program->warnings,
+                         "%s: warning: %s, so it is built from its source, with no proofs; "
+                         "compile it again\n",
+                         file, cause))
+        return HST_FAIL_MEMORY(error, "a program");
+    if (!program->device)
+        return HST_OK;
+    HST_TRY(translate(program, image, error));
+    hst_module *module = NULL;
+    hst_status status = hst_program_module(program, false, &module, error);
+    if (status != HST_OK && error)
+        hst_error_set(error, status, "%s: %s, and it cannot be compiled again: %s", file, cause,
+                      error->message);
+    return status;
+}
+
 hst_status hst_program_load(hst_device *device, const void *image, size_t size,
                             hst_program **program, hst_error *error)
 {
+    const record whole = {image, size};
+    bool fits = false;
     HST_TRY(hst_program_start(device, program, error));
-    return hst_program_finish(program, image ? unpack(*program, (record){image, size}, error)
-                                             : HST_FAIL_NULL(error, "the image"));
+    HST_TRY(hst_program_finish(program, image ? unpack(*program, whole, &fits, error)
+                                              : HST_FAIL_NULL(error, "the image")));
+    if (fits)
+        return HST_OK;
+    hst_program_free(*program);
+    HST_TRY(hst_program_start(device, program, error));
+    return hst_program_finish(program, build_again(*program, whole, error));
 }

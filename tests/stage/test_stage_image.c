@@ -33,14 +33,39 @@ static void an_image_loads_whole_or_not_at_all(void **state)
     assert_string_equal(hst_program_report(pair.program), hst_program_report(built));
     test_compare(&pair, "root", "n=1009 scale=0.3", 0);
 
-    hst_program *stale = NULL;
-    char *constant = memmem(image.data, image.size, "1.5f", 4);
-    assert_non_null(constant);
-    constant[0] = '2';
-    assert_fails(hst_program_load(host, image.data, image.size, &stale, &test_error),
-                 HST_UNSUPPORTED, "compile them again");
     hst_program_free(built);
     test_pair_free(&pair);
+    hst_bytes_free(&image);
+    hst_bytes_free(&lacks);
+}
+
+/* To a release that emits other code, an image looks as it does when its source is changed. */
+static void stale_code_and_proofs_are_not_used(void **state)
+{
+    (void)state;
+    hst_device *host = NULL;
+    assert_ok(hst_device_open("cpu", &host, &test_error));
+    static const char mirror[] =
+        "#include <hurstle/stage.h>\n"
+        "HST_STAGE void mirror(int n, const uint8_t in[n], uint8_t out[n]) {\n"
+        "    HST_PARALLEL for (int i = 0; i < n; i++) out[i] = in[n - 1 - i];\n"
+        "}\n";
+    HST_SCOPED(program) built = test_build(host, mirror, HST_CHECKS_UNPROVED);
+    hst_bytes image = {0};
+    hst_bytes lacks = {0};
+    assert_ok(hst_program_pack(built, &(hst_emit_options){0}, &image, &lacks, &test_error));
+    char *constant = memmem(image.data, image.size, "1 - i]", 6);
+    assert_non_null(constant);
+    constant[0] = '0';
+    HST_SCOPED(program) stale = NULL;
+    assert_ok(hst_program_load(host, image.data, image.size, &stale, &test_error));
+    assert_non_null(strstr(hst_program_warnings(stale), "compile it again"));
+
+    uint8_t in[64] = {0};
+    hst_array array = test_vector(in, HST_U8, sizeof in);
+    HST_SCOPED(call) call = test_call(stale, "mirror", "");
+    assert_ok(hst_call_set_array(call, "in", &array, &test_error));
+    assert_fails(hst_call_launch(call, NULL, &test_error), HST_DEVICE_FAULT, "n - 0 - i");
     hst_bytes_free(&image);
     hst_bytes_free(&lacks);
 }
@@ -70,6 +95,7 @@ static void only_a_nest_that_uses_doubles_needs_them(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(an_image_loads_whole_or_not_at_all),
+                                       cmocka_unit_test(stale_code_and_proofs_are_not_used),
                                        cmocka_unit_test(only_a_nest_that_uses_doubles_needs_them)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
