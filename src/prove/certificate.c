@@ -2,10 +2,21 @@
  * is accepted only if proving the stage asks exactly those queries, in that order. */
 #include "prove/prover.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+static const char heading[] = "; hurstle certificate ";
+
 const char *hst_certificate_opening(hst_space *space, const hst_ir_function *stage)
 {
-    return hst_space_print(space, "; hurstle certificate 1\n; stage %s\n(set-logic ALL)\n",
-                           stage->name);
+    return hst_space_print(space, "%s%d\n; stage %s\n(set-logic ALL)\n", heading,
+                           HST_CERTIFICATE_VERSION, stage->name);
+}
+
+long hst_certificate_version(const char *text)
+{
+    size_t length = sizeof heading - 1;
+    return strncmp(text, heading, length) == 0 ? strtol(text + length, NULL, 10) : 0;
 }
 
 const char *hst_certificate_entry(hst_space *space, const char *query)

@@ -270,6 +270,25 @@ static hst_status begin_findings(job *work, hst_digest *fingerprint, hst_error *
     return HST_OK;
 }
 
+static hst_status try_certificate(job *work, bool *is_done, hst_error *error)
+{
+    long version = hst_certificate_version(work->certificate.data);
+    if (version > HST_CERTIFICATE_VERSION) {
+        /* The release that wrote it still needs it. */
+        work->options.save_certificate = false;
+        note(work,
+             "%s: refused the certificate %s, and left it: it is of version %ld, and this release "
+             "reads %d; upgrade hurstle",
+             work->stage->name, work->path, version, HST_CERTIFICATE_VERSION);
+        return HST_OK;
+    }
+    HST_TRY(run_prover(work, true, is_done, error));
+    if (!*is_done)
+        note(work, "%s: refused the certificate %s, which does not match the source",
+             work->stage->name, work->path);
+    return HST_OK;
+}
+
 static hst_status find(job *work, hst_error *error)
 {
     hst_digest fingerprint;
@@ -282,10 +301,7 @@ static hst_status find(job *work, hst_error *error)
         return HST_OK;
     bool is_done = false;
     if (work->certificate.data)
-        HST_TRY(run_prover(work, true, &is_done, error));
-    if (work->certificate.data && !is_done)
-        note(work, "%s: refused the certificate %s, which does not match the source",
-             work->stage->name, work->path);
+        HST_TRY(try_certificate(work, &is_done, error));
     if (!is_done)
         HST_TRY(run_prover(work, false, &is_done, error));
     if (uses_cache && !work->is_passing)

@@ -78,6 +78,9 @@ bool hst_prover_shows(hst_prover *prover, const hst_claim *claim, hst_standing *
 const char *hst_prover_excuse(hst_prover *prover, hst_answer answer);
 
 /* certificate.c */
+enum { HST_CERTIFICATE_VERSION = 1 };
+/* That of a certificate's text, or 0 if it names none. */
+long hst_certificate_version(const char *text);
 const char *hst_certificate_opening(hst_space *space, const hst_ir_function *stage);
 const char *hst_certificate_entry(hst_space *space, const char *query);
 const char *hst_certificate_text(hst_prover *prover);
