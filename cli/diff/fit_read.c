@@ -41,7 +41,8 @@ static hst_status check_version(const fit *f, hst_error *error)
                     "\" or a \"version\"; --save-fit writes one",
                     f->in.name);
     if (version->number != FIT_VERSION)
-        return FAIL(error, HST_INVALID, "%s is a fit of version %g, and this release reads %d",
+        return FAIL(error, HST_INVALID,
+                    "%s is a fit of version %g, and this release reads %d; upgrade hurstle",
                     f->in.name, version->number, FIT_VERSION);
     return HST_OK;
 }

@@ -9,6 +9,7 @@ import numpy as np
 
 from hurstle import _core, _cuda
 from hurstle._keywords import F64, MOST, whole
+from hurstle._pickles import Pickled
 
 KINDS = ("cpu", "cuda", "opencl")
 # Below this the library would not start a GPU, so NVRTC need not be looked for.
@@ -25,7 +26,7 @@ os.register_at_fork(after_in_child=_forget_gpus)
 
 
 @dataclass(frozen=True)
-class Device:
+class Device(Pickled):
     """An entry of `hurstle devices --json`. One that is not available has only a `reason`."""
 
     name: str

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from hurstle import _core
 from hurstle._keywords import choice, whole
 from hurstle._measure import fields, listed, measure, skips
+from hurstle._pickles import Pickled
 from hurstle._series import Series
 
 METHODS = tuple(_core.estimators())
@@ -15,7 +16,7 @@ MOST_TERMS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Estimate(Pickled):
     """From `status` on, each is a scalar for one series, or an array over the series.
 
     What the method does not give is NaN.

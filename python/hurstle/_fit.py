@@ -88,7 +88,10 @@ def _parse(saved: Any) -> Fit:
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise ValueError(f"its format is not {FORMAT!r}")
     if saved["version"] != VERSION:
-        raise ValueError(f"its version is {saved['version']!r}, and this release reads {VERSION}")
+        raise ValueError(
+            f"its version is {saved['version']!r}, and this release reads {VERSION}; "
+            "upgrade hurstle"
+        )
     rules = [
         None
         if each["d"] is None

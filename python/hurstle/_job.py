@@ -13,6 +13,7 @@ from hurstle import _core, _devices, _parameters, _simulate
 from hurstle._array import Values, empty, home_of
 from hurstle._keywords import MOST, MOST_UNSIGNED, precision, whole
 from hurstle._models import models
+from hurstle._pickles import Pickled
 from hurstle._source import Path
 
 if TYPE_CHECKING:
@@ -26,19 +27,26 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _identity(model: str | _parameters._Own) -> tuple[Any, dict[str, Any]]:
-    """What tells the model from any other, and its defaults unless that covers them."""
+def defaults_of(identity: Any) -> dict[str, Any]:
+    """Those of a named model. The digest of a model of one's own covers its defaults."""
+    if not isinstance(identity, str):
+        return {}
+    return {each.name: each.default for each in models(identity).parameters}
+
+
+def _identity(model: str | _parameters._Own) -> Any:
+    """What tells the model from any other."""
     if isinstance(model, str):
-        return model, {each.name: each.default for each in models(model).parameters}
+        return model
     if model.fresh:
         raise ValueError(
             f"{model.name} includes other files, which are neither sent to workers nor recorded; "
             "put the model in one file"
         )
-    return {"sha256": hashlib.sha256(model.text.encode()).hexdigest()}, {}
+    return {"sha256": hashlib.sha256(model.text.encode()).hexdigest()}
 
 
-class Job:
+class Job(Pickled):
     """Takes the keywords of `simulate` that say what a path is, and checks them at once."""
 
     def __init__(
@@ -124,11 +132,11 @@ class Job:
         """All that a path depends on but its index, with the defaults spelt out, for JSON."""
         model, named, steps, horizon, _, _, antithetic, *selection = self.asked
         every, at, events, component, noise = selection
-        identity, defaults = _identity(model)
+        identity = _identity(model)
         return {
             "stream_version": _core.stream_version,
             "model": identity,
-            "parameters": defaults | {name: _plain(value) for name, value in named},
+            "parameters": defaults_of(identity) | {name: _plain(value) for name, value in named},
             "seed": self.seed,
             "steps": steps,
             "horizon": horizon,

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import overload
 
 from hurstle import _core
+from hurstle._pickles import Pickled
 
 KINDS = ("number", "whole", "list", "curve", "choice")
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Parameter(Pickled):
     """Each of its numbers is valid from `lower` to `upper`; an open end is left out."""
 
     name: str
@@ -25,7 +26,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Pickled):
     """What `hurstle models NAME` prints."""
 
     name: str

@@ -10,6 +10,7 @@ import numpy as np
 from hurstle import _core, _fit
 from hurstle._keywords import choice, whole
 from hurstle._measure import OK, fields, measure, skips
+from hurstle._pickles import Pickled
 from hurstle._series import Series
 
 CRITERIA = ("adf", "kpss", "memory")
@@ -20,7 +21,7 @@ RECORDED = (
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class Order(Pickled):
     """What `min_d` found, which `diff` and `undiff` take as `fit`.
 
     From `status` on, each is a scalar for one series, or an array over the series. Those after

@@ -16,6 +16,7 @@ import numpy as np
 from hurstle._exchange import borrow
 from hurstle._keywords import CODES, F64, positive, real, whole
 from hurstle._models import models
+from hurstle._pickles import Pickled
 from hurstle._source import Path
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Uniform:
+class Uniform(Pickled):
     """A parameter that each path draws from `low` to `high`: the command's `low..high`."""
 
     low: float

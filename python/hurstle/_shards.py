@@ -13,7 +13,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from hurstle import _core
-from hurstle._job import Job
+from hurstle._job import Job, defaults_of
 
 FORMAT = "hurstle-shards"
 VERSION = 1
@@ -92,7 +92,9 @@ def _differences(saved: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]
     for name, value in wanted.items():
         there = saved.get(name)
         if name == "parameters" and isinstance(there, dict):
-            yield from _differences(there, value)
+            # A model may have gained a parameter since, whose default changes no path.
+            there = defaults_of(wanted["model"]) | there
+            yield from _differences(there, dict.fromkeys(there) | value)
         elif there != value:
             yield f"{name} is {there!r} there and {value!r} here"
 
@@ -106,7 +108,8 @@ def _read_manifest(file: Path) -> dict[str, Any]:
         raise ValueError(f"{file} is not a manifest: its format is not {FORMAT!r}")
     if saved.get("version") != VERSION:
         raise ValueError(
-            f"{file} has version {saved.get('version')!r}, and this release reads {VERSION}"
+            f"{file} is a manifest of version {saved.get('version')!r}, and this release reads "
+            f"{VERSION}; upgrade hurstle"
         )
     return saved
 

@@ -14,6 +14,7 @@ from hurstle import _core, _devices
 from hurstle._array import Array, Shape, Values, empty, view
 from hurstle._exchange import borrow, borrow_output, common_home
 from hurstle._keywords import DTYPES, F32, F64, choice
+from hurstle._pickles import opened, stamped
 from hurstle._running import Pace, interruptibly, run_rows
 from hurstle._source import Defines, Path, source_of
 
@@ -140,7 +141,12 @@ class Stage:
         return f"<hurstle.Stage {self.name}({declarations})>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_programs": {}, "_launches": {}}
+        plain = {word: tuple(each) for word, each in self._parameters.items()}
+        return stamped(self.__dict__ | {"_parameters": plain, "_programs": {}, "_launches": {}})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(opened(self, state))
+        self._parameters = {word: _Parameter(*each) for word, each in self._parameters.items()}
 
     def _build(self, device: str | None) -> tuple[_core._Handle, list[Any], str, str]:
         return interruptibly(lambda: _core.program_build(device, self._source, self._checks))

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from hurstle import _core
 from hurstle._keywords import choice, whole
 from hurstle._measure import fields, measure, skips
+from hurstle._pickles import Pickled
 from hurstle._series import Series
 
 ADF, KPSS = range(2)
@@ -16,7 +17,7 @@ LAG_RULES = ("aic", "bic", "tstat")
 
 
 @dataclass(frozen=True, eq=False)
-class UnitRoot:
+class UnitRoot(Pickled):
     """From `status` to `nobs`, each is a scalar for one series, or an array over the series."""
 
     test: str

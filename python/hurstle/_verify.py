@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hurstle import _core
 from hurstle._keywords import positive
+from hurstle._pickles import Pickled
 from hurstle._running import interruptibly
 from hurstle._source import Defines, Path, source_of
 
@@ -12,7 +13,7 @@ VERDICTS = ("unknown", "proved", "refuted")
 
 
 @dataclass(frozen=True)
-class Obligation:
+class Obligation(Pickled):
     """An entry of `hurstle verify --json`."""
 
     stage: str
@@ -27,7 +28,7 @@ class Obligation:
 
 
 @dataclass(frozen=True)
-class Proof:
+class Proof(Pickled):
     """It is true only if everything is proved."""
 
     verdict: str  # "refuted" if any obligation is, else "unknown" if any is, else "proved"

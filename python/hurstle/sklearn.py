@@ -18,6 +18,7 @@ from hurstle._frames import as_frame
 from hurstle._keywords import choice, real
 from hurstle._measure import NAMES_LISTED, OK
 from hurstle._order import fit_of, min_d
+from hurstle._pickles import opened, stamped
 from hurstle._recipe import options_of
 from hurstle._undiff import undiff
 
@@ -25,11 +26,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 __all__ = ["FractionalDiff", "StationaryDiff"]
-
-# A pickle holds the attributes, in which no class of ours may appear. A release that renames one,
-# or changes its meaning, raises this and converts the older state in __setstate__.
-_FORMAT = 1
-_FORMAT_KEY = "_hurstle_format"
 
 _Warmup = Literal["partial", "nan"]
 _Missing = Literal["skip", "propagate", "ffill", "error"]
@@ -167,20 +163,14 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {_FORMAT_KEY: _FORMAT}
+        return stamped(self.__dict__)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state.get(_FORMAT_KEY) != _FORMAT:
-            raise ValueError(
-                f"this {type(self).__name__} was pickled in format {state.get(_FORMAT_KEY)!r}, and "
-                f"hurstle {_core.version} reads {_FORMAT}; upgrade hurstle"
-            )
         # A parameter that is newer than the pickle takes its default.
         for name, parameter in inspect.signature(type(self)).parameters.items():
             if parameter.default is not parameter.empty:
                 setattr(self, name, parameter.default)
-        self.__dict__.update(state)
-        del self.__dict__[_FORMAT_KEY]
+        self.__dict__.update(opened(self, state))
 
 
 class FractionalDiff(_Differencer):

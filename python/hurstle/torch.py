@@ -14,6 +14,7 @@ from hurstle._devices import set_threads
 from hurstle._exchange import borrow_output
 from hurstle._job import Job
 from hurstle._keywords import F32, MOST_UNSIGNED, whole
+from hurstle._pickles import opened, stamped
 
 __all__ = ["Batch", "PathDataset"]
 
@@ -103,10 +104,10 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned worker is in no process group.
-        return self.__dict__ | {"_parents_shard": _launched_shard() or self._parents_shard}
+        return stamped(self.__dict__ | {"_parents_shard": _launched_shard() or self._parents_shard})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(opened(self, state))
         self._loops.share_memory_()
 
     def __len__(self) -> int:

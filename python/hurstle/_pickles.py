@@ -1,0 +1,32 @@
+"""The version that every pickle of ours holds. docs/stored.md has the rule for changing it."""
+
+from typing import Any
+
+from hurstle import _core
+
+FORMAT = 1
+FORMAT_KEY = "_hurstle_format"
+
+
+def stamped(state: dict[str, Any]) -> dict[str, Any]:
+    return state | {FORMAT_KEY: FORMAT}
+
+
+def opened(instance: object, state: dict[str, Any]) -> dict[str, Any]:
+    """The attributes that `stamped` was given."""
+    if state.get(FORMAT_KEY) != FORMAT:
+        raise ValueError(
+            f"this {type(instance).__name__} was pickled in format {state.get(FORMAT_KEY)!r}, and "
+            f"hurstle {_core.version} reads {FORMAT}; upgrade hurstle"
+        )
+    return {name: value for name, value in state.items() if name != FORMAT_KEY}
+
+
+class Pickled:
+    """A class whose attributes are pickled as they are."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return stamped(self.__dict__)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(opened(self, state))
