@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from verifying import PROVED, REFUTED, UNKNOWN, verify, write_mirror, write_program
+from verifying import PROVED, REFUTED, ROOT, UNKNOWN, verify, write_mirror, write_program
 
 CERTIFICATE = Path("proofs/stage.smt2")
 WITH_PROOFS = ("stage.c", "--certificate", "proofs")
@@ -61,7 +61,7 @@ TAMPERINGS = {
     "cut short": lambda text: text[:-3],
     "a false premise": lambda text: text.replace("(check-sat)", "(assert false)\n(check-sat)", 1),
     "another bound": lambda text: text.replace("2147483647", "2147483646"),
-    "another version": lambda text: text.replace("certificate 1", "certificate 2"),
+    "no version": lambda text: text.replace("certificate 1", "certificate"),
     "a hidden tail": lambda text: text + "\0(assert false)",
 }
 
@@ -70,6 +70,24 @@ TAMPERINGS = {
 def test_a_changed_certificate_is_refused(saved, name):
     CERTIFICATE.write_text(TAMPERINGS[name](saved))
     assert "refused the certificate" in verify(*WITH_PROOFS, status=UNKNOWN, **NO_SOLVER).stderr
+
+
+def test_a_later_version_is_named_and_left_as_it_is(saved):
+    later = saved.replace("certificate 1", "certificate 2")
+    CERTIFICATE.write_text(later)
+    saying = "of version 2, and this release reads 1; upgrade hurstle"
+    assert saying in verify(*WITH_PROOFS, status=UNKNOWN, **NO_SOLVER).stderr
+    assert saying in verify(*WITH_PROOFS, status=PROVED).stderr
+    assert CERTIFICATE.read_text() == later
+
+
+def test_those_that_releases_stored_still_prove_their_stages():
+    stored = sorted(ROOT.glob("tests/stored/samples/*/certificates/*.smt2"))
+    assert stored
+    for file in stored:
+        source = ROOT / "tests" / "prove" / "kernels" / "safe" / f"{file.stem}.c"
+        notes = verify(source, "--certificate", file.parent, status=PROVED, **NO_SOLVER).stderr
+        assert "used the certificate" in notes
 
 
 def test_nothing_is_saved_without_a_proof():

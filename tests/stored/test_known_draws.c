@@ -1,9 +1,12 @@
-/* A stage's draws and a range's labels, for good. The answers were worked out from the formulas of
- * docs/randomness.md, without the library. */
+/* A stage's draws and a range's labels, for good, and each release's image of that stage. The
+ * answers were worked out from the formulas of docs/randomness.md, without the library. */
+#include "base/file.h"
 #include "stored/job.h"
 #include "support/device.h"
 
+#include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DRAWS = 5, KEY_SIZE = 3 };
 enum { UNIFORM, UNIFORM_F32, NORMAL, NORMAL_F32, KINDS };
@@ -26,16 +29,12 @@ static const double known[DRAWS][NORMAL + 1] = {
     {0.248387758503668, 0.24838775396347046, 1.2558239874018227},
 };
 
-static void check_stage(void)
+static void check_stage(const hst_program *program)
 {
     double found[DRAWS][KINDS] = {0};
     hst_array in = hst_array_matrix(keys, NULL, HST_U64, DRAWS, KEY_SIZE);
     hst_array out = hst_array_matrix(found, NULL, HST_F64, DRAWS, KINDS);
-    const hst_program_options options = {.size = sizeof options, .checks = HST_CHECKS_ALL};
-    HST_SCOPED(program) program = NULL;
     HST_SCOPED(call) call = NULL;
-    assert_ok(hst_program_build_file(device, STORED_FOLDER "/programs/draws.c", &options, &program,
-                                     &test_error));
     assert_ok(hst_call_create(hst_program_stage_at(program, 0), &call, &test_error));
     assert_ok(hst_call_set_array(call, "keys", &in, &test_error));
     assert_ok(hst_call_set_array(call, "out", &out, &test_error));
@@ -51,8 +50,38 @@ static void check_stage(void)
 static void a_stage_draws_what_it_drew(void **state)
 {
     (void)state;
-    for (int level = 0; test_use_level(device, level); level++)
-        check_stage();
+    const hst_program_options options = {.size = sizeof options, .checks = HST_CHECKS_ALL};
+    for (int level = 0; test_use_level(device, level); level++) {
+        HST_SCOPED(program) program = NULL;
+        assert_ok(hst_program_build_file(device, STORED_FOLDER "/programs/draws.c", &options,
+                                         &program, &test_error));
+        check_stage(program);
+    }
+}
+
+static void check_image(const char *path)
+{
+    hst_bytes image = {0};
+    assert_ok(hst_file_read(path, &image, &test_error));
+    HST_SCOPED(program) program = NULL;
+    assert_ok(hst_program_load(device, image.data, image.size, &program, &test_error));
+    check_stage(program);
+
+    hst_program *later = NULL;
+    image.data[strlen("hurstle stages ")] = '9';
+    assert_fails(hst_program_load(device, image.data, image.size, &later, &test_error),
+                 HST_UNSUPPORTED, "of version 9, and this release reads");
+    hst_bytes_free(&image);
+}
+
+static void stored_images_run_and_later_ones_are_refused(void **state)
+{
+    (void)state;
+    glob_t files;
+    assert_int_equal(glob(STORED_FOLDER "/samples/*/stages.image", 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        check_image(files.gl_pathv[i]);
+    globfree(&files);
 }
 
 static void check_labels(hst_dtype dtype)
@@ -89,6 +118,7 @@ int main(int argc, char **argv)
     device = test_device_open(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stage_draws_what_it_drew),
+        cmocka_unit_test(stored_images_run_and_later_ones_are_refused),
         cmocka_unit_test(ranges_give_the_labels_that_they_gave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
