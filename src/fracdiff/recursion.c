@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_ROOM = 1024 };
+enum { LEAST_ROOM = 1024, LEAST_LENGTH_FOR_FFT = 2048 };
 
 hst_status hst_recursion_create(const hst_diff_options *options, int64_t window, int64_t length,
                                 hst_recursion *recursion, hst_error *error)
@@ -36,7 +36,12 @@ hst_status hst_recursion_create(const hst_diff_options *options, int64_t window,
     recursion->room = hst_min(length, 2 * lags + LEAST_ROOM);
     recursion->past = hst_allocate(recursion->room, sizeof *recursion->past);
     recursion->latest = hst_allocate(factors.whole, sizeof *recursion->latest);
-    return recursion->past && recursion->latest ? HST_OK : HST_FAIL_MEMORY(error, "the inverse");
+    if (!recursion->past || !recursion->latest)
+        return HST_FAIL_MEMORY(error, "the inverse");
+    /* An FFT would carry a NaN or an outlier's rounding past the end of a shorter window. */
+    if (length >= LEAST_LENGTH_FOR_FFT && factors.window == length)
+        return hst_far_lags_create(weights, length, &recursion->far, error);
+    return HST_OK;
 }
 
 void hst_recursion_free(hst_recursion *recursion)
@@ -44,6 +49,7 @@ void hst_recursion_free(hst_recursion *recursion)
     free(recursion->weights);
     free(recursion->past);
     free(recursion->latest);
+    hst_far_lags_free(recursion->far);
 }
 
 void hst_recursion_restart(hst_recursion *recursion)
@@ -51,6 +57,8 @@ void hst_recursion_restart(hst_recursion *recursion)
     recursion->newest = recursion->room;
     for (int64_t order = 0; order < recursion->whole; order++)
         recursion->latest[order] = 0;
+    if (recursion->far)
+        hst_far_lags_restart(recursion->far);
 }
 
 static void remember(hst_recursion *recursion, double value)
@@ -61,6 +69,8 @@ static void remember(hst_recursion *recursion, double value)
                 (size_t)recursion->lags * sizeof *recursion->past);
     }
     recursion->past[--recursion->newest] = value;
+    if (recursion->far)
+        hst_far_lags_take(recursion->far, recursion->past + recursion->newest);
 }
 
 /* From the oldest, and so the smallest, in chains that the compiler can keep in vectors. */
@@ -69,8 +79,9 @@ static double weigh_past(const hst_recursion *recursion)
     enum { CHAINS = 8 };
     const double *weights = recursion->weights + 1;
     const double *past = recursion->past + recursion->newest;
-    int64_t left = hst_min(recursion->lags, recursion->room - recursion->newest);
-    double sums[CHAINS] = {0};
+    int64_t left = hst_min(recursion->far ? HST_NEAR_LAGS - 1 : recursion->lags,
+                           recursion->room - recursion->newest);
+    double sums[CHAINS] = {recursion->far ? hst_far_lags_sum(recursion->far) : 0};
     for (; left > CHAINS; left -= CHAINS) {
 #pragma GCC unroll 8
         for (int64_t i = 0; i < CHAINS; i++)

@@ -2,6 +2,8 @@
 #ifndef HST_FRACDIFF_RECURSION_H
 #define HST_FRACDIFF_RECURSION_H
 
+#include "fracdiff/far_lags.h"
+
 #include <hurstle/diff.h>
 
 typedef struct hst_recursion {
@@ -12,6 +14,7 @@ typedef struct hst_recursion {
     double *past;    /* whole differences, newest first from `newest` up to `room` */
     int64_t newest;
     int64_t room;
+    hst_far_lags *far; /* NULL if every lag is summed directly */
 } hst_recursion;
 
 /* For checked options, and series of 1 to `length` steps. Call hst_recursion_free on failure too;

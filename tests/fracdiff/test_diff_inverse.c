@@ -79,6 +79,37 @@ static void forecasts_follow_a_history_with_gaps(void **state)
     free(prices);
 }
 
+/* The differences come from the direct sum, and the lengths lie around the edges of blocks. */
+static void an_expanding_inverse_undoes_the_direct_sum(void **state)
+{
+    (void)state;
+    const int64_t lengths[] = {2047, 2048, 2049, 4096, 4097, 6151};
+    const double orders[] = {-0.4, 0.3, 1.4};
+    for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
+        int64_t length = lengths[i];
+        int64_t known = i % 2 ? 0 : length / 2;
+        double *prices = test_prices(length);
+        double *x = test_doubles(length);
+        hst_diff_options options = {
+            .d = orders[i % 3], .expanding = true, .method = HST_DIFF_DIRECT};
+        double *y = test_diff(device, options, prices, 1, length, length);
+        assert_ok(test_invert(options, y + known, length - known, prices, known, known, x));
+        for (int64_t t = known; t < length; t++)
+            assert_near(x[t - known], prices[t], 1e-10 * prices[t]);
+
+        /* A gap spoils every later level, and no earlier one. */
+        int64_t gap = length / 3;
+        y[gap] = NAN;
+        assert_ok(test_invert(options, y, length, NULL, 0, 0, x));
+        assert_near(x[gap - 1], prices[gap - 1], 1e-10 * prices[gap - 1]);
+        for (int64_t t = gap; t < length; t++)
+            assert_true(isnan(x[t]));
+        free(y);
+        free(x);
+        free(prices);
+    }
+}
+
 static void history_stands_in_only_for_missing_differences(void **state)
 {
     (void)state;
@@ -142,6 +173,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(thirty_hundreds_come_back),
         cmocka_unit_test(an_exploding_recursion_is_refused),
         cmocka_unit_test(forecasts_follow_a_history_with_gaps),
+        cmocka_unit_test(an_expanding_inverse_undoes_the_direct_sum),
         cmocka_unit_test(history_stands_in_only_for_missing_differences),
         cmocka_unit_test(many_strided_series_in_f32),
         cmocka_unit_test(bad_inversions_are_refused),
