@@ -49,6 +49,14 @@ INLINE void survey_vector(lanes value, real ceiling, lanes *top, words *all_unde
     *all_under &= under;
 }
 
+INLINE real largest_lane(lanes values)
+{
+    real largest = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        largest = values[lane] > largest ? values[lane] : largest;
+    return largest;
+}
+
 static void survey(round_state *round)
 {
     lanes tops[2] = {0};
@@ -61,23 +69,25 @@ static void survey(round_state *round)
     }
     for (; position < round->high; position += LANES)
         survey_vector(load_edge(round, position, 0), round->ceiling, tops, &all_under);
-    lanes top = larger(tops[0], tops[1]);
-    round->top = 0;
+    round->top = largest_lane(larger(tops[0], tops[1]));
     round->leaves_out = false;
-    for (int lane = 0; lane < LANES; lane++) {
-        round->top = top[lane] > round->top ? top[lane] : round->top;
+    for (int lane = 0; lane < LANES; lane++)
         round->leaves_out |= !all_under[lane];
-    }
     real first = round->in[round->piece->from];
     real huge = (real)ldexp(1, HUGE_BITS);
     round->level = is_under(first, round->ceiling) ? first : 0;
     round->scale = round->top < huge ? 1 : 1 / huge;
 }
 
-INLINE lanes load_deviation(const round_state *round, int64_t position, bool plain)
+INLINE lanes load_plain(const round_state *round, int64_t position, lanes *top)
 {
-    if (plain)
-        return load_lanes(round->in + position) - round->level;
+    lanes value = load_lanes(round->in + position);
+    *top = larger(*top, magnitude(value));
+    return value - round->level;
+}
+
+INLINE lanes load_deviation(const round_state *round, int64_t position)
+{
     bool inside = position >= round->low && position + LANES <= round->high;
     lanes value =
         inside ? load_lanes(round->in + position) : load_edge(round, position, round->level);
@@ -94,8 +104,12 @@ INLINE void prefetch_share(const real *values, int64_t count, int64_t block)
             __builtin_prefetch(values + block * share + i, 0, 2);
 }
 
-INLINE void load_rows(const round_state *shared, bool plain)
+/* A plain load takes the values as they are, and gives their largest size, or NaN or infinity if
+ * one is not finite. */
+INLINE real load_rows(const round_state *shared, bool plain)
 {
+    lanes tops[2] = {0};
+    lanes total = {0};
     /* A copy, so that stores cannot seem to change it. */
     const round_state round = *shared;
     const hst_fft *fft = &round.tables->fft;
@@ -105,24 +119,56 @@ INLINE void load_rows(const round_state *shared, bool plain)
         UNROLL
         for (int k1 = 0; k1 < LANES; k1++) {
             int64_t position = round.base + k1 * fft->rows + block * LANES;
-            v[k1] = point_of(load_deviation(plain ? &round : shared, position, plain),
-                             load_deviation(plain ? &round : shared, position + round.hop, plain));
+            v[k1] = plain ? point_of(load_plain(&round, position, tops),
+                                     load_plain(&round, position + round.hop, tops + 1))
+                          : point_of(load_deviation(shared, position),
+                                     load_deviation(shared, position + round.hop));
         }
         fft_block_to_rows(fft, block, v);
         fft_copy_points(round.work + block * LANES, v, LANES);
+        UNROLL
+        for (int k1 = 0; k1 < LANES; k1++)
+            total += v[k1].re + v[k1].im;
+    }
+    return isfinite(total[0]) ? largest_lane(larger(tops[0], tops[1])) : INFINITY;
+}
+
+/* Most pieces are whole and hold ordinary values. They are surveyed as they are loaded. */
+static bool load_plain_piece(round_state *round)
+{
+    const hst_diff_piece *piece = round->piece;
+    if (round->base < 0 || piece->from != piece->start || piece->to - piece->from < 2 * round->hop)
+        return false;
+    round->level = round->in[piece->from];
+    round->top = load_rows(round, true);
+    return round->top < (real)ldexp(1, HUGE_BITS);
+}
+
+/* The results of a plain piece, whose windows are all full, straight from a block's points. */
+INLINE void write_block(const round_state *round, int64_t block, const point v[LANES])
+{
+    const hst_diff_tables *tables = round->tables;
+    const int64_t rows = tables->fft.rows;
+    const int64_t halo = tables->halo;
+    const int64_t hop = round->hop;
+    const lanes level = spread(round->level);
+    const lanes gain = spread(((const real *)tables->gains)[tables->window - 1]);
+    real *out = round->piece->out;
+    UNROLL
+    for (int k1 = 0; k1 < LANES; k1++) {
+        int64_t at = k1 * rows + block * LANES - halo;
+        if (at >= 0) {
+            store_lanes(out + at, multiply_add(level, gain, v[k1].im));
+            store_lanes(out + at + hop, multiply_add(level, gain, v[k1].re));
+        }
     }
 }
 
-/* Leaves the points from k1 * rows + block * LANES on in work[block * LANES + k1], parts swapped.
- */
-static void convolve(const round_state *round)
+/* Writes a plain piece's results. Otherwise it leaves the points from k1 * rows + block * LANES on
+ * in work[block * LANES + k1], parts swapped. */
+INLINE void convolve(const round_state *round, bool plain)
 {
     const hst_fft *fft = &round->tables->fft;
-    if (!round->leaves_out && round->scale == 1 &&
-        round->high - round->low == fft->size + round->hop)
-        load_rows(round, true);
-    else
-        load_rows(round, false);
     THIS_VARIANT(hst_fft_convolve_rows)(fft, round->work, round->tables->spectrum);
     int64_t ahead = hst_min(round->piece->length - round->high, 2 * round->hop);
     for (int64_t block = 0; block < fft->rows / LANES; block++) {
@@ -130,7 +176,10 @@ static void convolve(const round_state *round)
         prefetch_share(round->in + round->high, ahead, block);
         fft_copy_points(v, round->work + block * LANES, LANES);
         fft_rows_to_block(fft, block, v);
-        fft_copy_points(round->work + block * LANES, v, LANES);
+        if (plain)
+            write_block(round, block, v);
+        else
+            fft_copy_points(round->work + block * LANES, v, LANES);
     }
 }
 
@@ -219,9 +268,14 @@ void THIS_VARIANT(hst_diff_by_fft)(const hst_diff_tables *tables, const hst_diff
         .ceiling = INFINITY,
     };
     do {
-        survey(&round);
-        convolve(&round);
-        write_round(&round);
+        if (isinf(round.ceiling) && load_plain_piece(&round)) {
+            convolve(&round, true);
+        } else {
+            survey(&round);
+            load_rows(&round, false);
+            convolve(&round, false);
+            write_round(&round);
+        }
         round.ceiling = round.top / (1 << TRUST_BITS);
     } while (has_quiet_window(&round));
 }
