@@ -10,7 +10,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONGEST_DIRECT_WINDOW = 32, DIRECT_SPAN = 1 << 13, FEWEST_BITS = 8 };
+enum {
+    LONGEST_DIRECT_WINDOW = 32,
+    SHORT_SERIES = 512,
+    TERMS_A_TRANSFORM = 12000,
+    DIRECT_SPAN = 1 << 13,
+    FEWEST_BITS = 8,
+};
 
 typedef struct cpu_driver {
     hst_filter_driver driver;
@@ -144,6 +150,15 @@ static void order_spectrum(const double *spectrum, hst_diff_tables *tables)
     }
 }
 
+/* A transform costs as much for a series' few full windows as for a whole piece of them. */
+static int64_t longest_direct_window(const hst_filter *filter)
+{
+    int64_t results = filter->length - filter->window + 1;
+    bool is_short = filter->length > 0 && filter->length <= SHORT_SERIES;
+    return is_short && results * filter->window <= TERMS_A_TRANSFORM ? filter->window
+                                                                     : LONGEST_DIRECT_WINDOW;
+}
+
 static hst_status plan_fft(cpu_driver *self, const hst_filter *filter, hst_error *error)
 {
     hst_diff_tables *tables = &self->tables;
@@ -181,7 +196,7 @@ hst_status hst_filter_plan_cpu(hst_device *device, const hst_filter *filter,
     hst_status status = HST_OK;
     if (!self->tables.weights)
         status = HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the weights");
-    else if (hst_filter_wants_fft(filter, LONGEST_DIRECT_WINDOW))
+    else if (hst_filter_wants_fft(filter, longest_direct_window(filter)))
         status = plan_fft(self, filter, error);
     if (status == HST_OK)
         *driver = &self->driver;
