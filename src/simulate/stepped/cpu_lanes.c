@@ -50,13 +50,15 @@ static void open_group(const hst_step_job *job, int64_t first, lanes *scratch, s
 }
 
 /* Several calls of Philox in lockstep hide the latency of their multiplications. */
-INLINE void draw_normals_together(const draws *path, int index, int first_call, int calls,
+INLINE void draw_normals_together(const draws *path, int index, words first_call, int calls,
                                   lanes *normals, int64_t stride)
 {
     philox_block blocks[4];
     UNROLL
-    for (int i = 0; i < calls; i++)
-        blocks[i] = step_normals_counter(path, index, first_call + i);
+    for (int i = 0; i < calls; i++) {
+        blocks[i] = step_normals_counter(path, index, i);
+        blocks[i].word[1] += first_call;
+    }
     UNROLL
     for (uint32_t round = 0; round < PHILOX_ROUNDS; round++) {
         UNROLL
@@ -75,17 +77,35 @@ INLINE void draw_normals_together(const draws *path, int index, int first_call, 
     }
 }
 
-static void draw_normals(const step_tile *tile, const step_group *group)
+/* A lone path fills every lane, so the lanes can draw for different steps. */
+static void draw_normals_along_time(const step_tile *tile, const draws *path, int index,
+                                    lanes *normals)
+{
+    enum { TILE_CALLS = HST_TILE_STEPS / 4, SPAN = LANES < TILE_CALLS ? LANES : TILE_CALLS };
+    int64_t stride = tile->shape.normals;
+    for (int call = 0; 4 * call < tile->count; call += SPAN) {
+        lanes drawn[4];
+        words calls = lane_indices() + (word)(tile->first / 4 + call);
+        draw_normals_together(path, index, calls, 1, drawn, 1);
+        UNROLL
+        for (int step = 0; step < 4 * SPAN; step++)
+            normals[(4 * call + step) * stride] = spread(drawn[step % 4][step / 4]);
+    }
+}
+
+static void draw_normals(const step_tile *tile, const step_group *group, int paths)
 {
     const draws path = group->path;
     int64_t stride = tile->shape.normals;
     for (int index = 0; index < stride; index++) {
         lanes *normals = group->normals + index;
         if (tile->first == 0 && tile->count <= 4)
-            draw_normals_together(&path, index, 0, 1, normals, stride);
+            draw_normals_together(&path, index, spread_word(0), 1, normals, stride);
+        else if (paths == 1)
+            draw_normals_along_time(tile, &path, index, normals);
         else
             for (int step = 0; step < tile->count; step += 16)
-                draw_normals_together(&path, index, (tile->first + step) / 4, 4,
+                draw_normals_together(&path, index, spread_word((word)(tile->first + step) / 4), 4,
                                       normals + step * stride, stride);
     }
 }
@@ -133,6 +153,35 @@ static void add_driving_noise(const hst_step_job *job, const step_tile *tile,
     }
 }
 
+INLINE void load_square(const lanes *values, int64_t stride, lanes square[LANES])
+{
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        square[i] = values[i * stride];
+    transpose(square);
+}
+
+/* Rows a power of two apart compete for the cache, so each is written in one go. */
+static void write_whole_tile(const lanes *values, int64_t stride, const group_rows *rows,
+                             int64_t at)
+{
+    enum { SQUARES = HST_TILE_STEPS / LANES };
+    if (rows->count == 1) {
+        for (int64_t step = 0; step < HST_TILE_STEPS; step++)
+            rows->out[0][at + step] = values[step * stride][0];
+        return;
+    }
+    lanes squares[SQUARES][LANES];
+    for (int64_t i = 0; i < SQUARES; i++)
+        load_square(values + i * LANES * stride, stride, squares[i]);
+    for (int lane = 0; lane < rows->count; lane++) {
+        real *out = rows->out[lane] + at;
+        UNROLL
+        for (int64_t i = 0; i < SQUARES; i++)
+            store_lanes(out + i * LANES, squares[i][lane]);
+    }
+}
+
 /* Writes a tile's values to their columns, where they have any. */
 static void write_values(const hst_step_job *job, const step_group *group, const group_rows *rows,
                          const int *columns, int count)
@@ -143,6 +192,11 @@ static void write_values(const hst_step_job *job, const step_group *group, const
             continue;
         int64_t at = job->integers[output] * job->walk.component_stride;
         const lanes *values = group->out + output;
+        if (count == HST_TILE_STEPS && columns[0] >= 0 &&
+            columns[count - 1] == columns[0] + count - 1) {
+            write_whole_tile(values, stride, rows, at + columns[0]);
+            continue;
+        }
         for (int step = 0; step < count; step++) {
             if (columns[step] < 0)
                 continue;
@@ -153,10 +207,7 @@ static void write_values(const hst_step_job *job, const step_group *group, const
                 continue;
             }
             lanes square[LANES];
-            UNROLL
-            for (int i = 0; i < LANES; i++)
-                square[i] = values[(step + i) * stride];
-            transpose(square);
+            load_square(values + step * stride, stride, square);
             UNROLL
             for (int lane = 0; lane < LANES; lane++)
                 store_lanes(rows->out[lane] + at + columns[step], square[lane]);
@@ -188,7 +239,7 @@ static void take_tile(const hst_step_job *job, const step_tile *tile, group_rows
     for (int g = 0; g < tile->group_count; g++) {
         prefetch_columns(job, &rows[g], columns[0], columns[values - 1]);
         if (tile->count > 0)
-            draw_normals(tile, &tile->groups[g]);
+            draw_normals(tile, &tile->groups[g], rows[g].count);
         if (tile->count > 0 || walk->noise_lead)
             load_noise(job, &tile->groups[g], &rows[g],
                        tile->count ? tile->first + walk->noise_lead : 0, values);
