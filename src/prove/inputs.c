@@ -17,19 +17,6 @@ hst_inputs hst_inputs_create(hst_space *space, const hst_ir_function *stage)
         .parameters = hst_space_take(space, (size_t)stage->parameter_count, sizeof(hst_input))};
 }
 
-hst_inputs hst_inputs_copy(hst_space *space, const hst_inputs *inputs)
-{
-    hst_inputs copy = *inputs;
-    copy.parameters = hst_inputs_create(space, inputs->stage).parameters;
-    for (int i = 0; i < inputs->stage->parameter_count; i++) {
-        const hst_input *input = &inputs->parameters[i];
-        copy.parameters[i].value = input->value;
-        for (size_t j = 0; j < input->elements.count; j++)
-            HST_PUSH(space, copy.parameters[i].elements, input->elements.items[j]);
-    }
-    return copy;
-}
-
 void hst_inputs_set_element(hst_space *space, hst_input *input, int64_t offset, hst_ir_value value)
 {
     for (size_t i = 0; i < input->elements.count; i++) {

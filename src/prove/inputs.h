@@ -23,7 +23,6 @@ typedef struct hst_inputs {
 } hst_inputs;
 
 hst_inputs hst_inputs_create(hst_space *space, const hst_ir_function *stage);
-hst_inputs hst_inputs_copy(hst_space *space, const hst_inputs *inputs);
 
 /* Replaces an element that is already listed. */
 void hst_inputs_set_element(hst_space *space, hst_input *input, int64_t offset, hst_ir_value value);
