@@ -26,9 +26,6 @@ HST_API hst_status hst_module_load_file(hst_device *device, const char *path, hs
 /* The module's image, which it owns and which hst_module_load takes. */
 HST_API const void *hst_module_image(const hst_module *module, size_t *size);
 
-/* Whether hst_module_compile found it in the disk cache. */
-HST_API bool hst_module_was_cached(const hst_module *module);
-
 /* The kernels' names in alphabetical order, owned by the module; NULL past the end. */
 HST_API size_t hst_module_kernel_count(const hst_module *module);
 HST_API const char *hst_module_kernel_name(const hst_module *module, size_t index);

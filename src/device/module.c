@@ -174,11 +174,6 @@ const void *hst_module_image(const hst_module *module, size_t *size)
     return module ? module->image.data : NULL;
 }
 
-bool hst_module_was_cached(const hst_module *module)
-{
-    return module && module->was_cached;
-}
-
 size_t hst_module_kernel_count(const hst_module *module)
 {
     return module ? module->kernel_count : 0;

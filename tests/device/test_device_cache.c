@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "device/backend.h"
 #include "device/cache.h"
 #include "harness.h"
 
@@ -30,7 +31,7 @@ static bool is_cached(const char *options, float scale)
 {
     HST_SCOPED(module) module = new_module(options);
     assert_ok(check_add(module, 100, scale, NULL));
-    return hst_module_was_cached(module);
+    return module->was_cached;
 }
 
 static hst_status note_path(void *context, const char *path, const char *name, hst_error *error)
@@ -91,7 +92,7 @@ static void a_changed_header_is_seen(void **state)
         assert_ok(hst_file_write(path, header, strlen(header), &test_error));
         HST_SCOPED(module) module = NULL;
         assert_ok(hst_module_compile(device, source, NULL, &module, &test_error));
-        assert_false(hst_module_was_cached(module));
+        assert_false(module->was_cached);
         /* An OpenCL driver has a cache of its own, which is not ours to test. */
         if (device_kind() != HST_DEVICE_OPENCL)
             assert_ok(check_add(module, 100, (float)scale, NULL));

@@ -1,5 +1,6 @@
 /* Building, listing, binding and launching. */
 #include "base/thread.h"
+#include "device/backend.h"
 #include "device/device.h"
 #include "stage/call.h"
 #include "stage/compare.h"
@@ -229,7 +230,7 @@ static void a_second_build_comes_from_the_cache_and_outlives_its_program(void **
 {
     (void)state;
     hst_program *again = test_build(device, source, HST_CHECKS_ALL);
-    assert_true(hst_module_was_cached(again->modules[0]));
+    assert_true(again->modules[0]->was_cached);
     HST_SCOPED(call) call = test_call(again, "corners", "h=2 w=2");
     hst_program_free(again);
     uint8_t out[4];
