@@ -159,6 +159,13 @@ def test_the_exported_symbols_are_those_promised(library):
     assert exported(library) == (HERE / "symbols.txt").read_text().split()
 
 
+def test_the_static_library_takes_no_name_outside_its_prefix(prefix):
+    (archive,) = prefix.rglob("libhurstle.a")
+    names = re.findall(r"^\w+ \w (\S+)$", run("nm", "-g", "--defined-only", archive), re.MULTILINE)
+    assert "hst_version" in names
+    assert [name for name in names if not name.startswith(("hst_", "__"))] == []
+
+
 def test_the_library_needs_only_the_c_library(library):
     own = r"lib(c|m|dl|pthread)\.so|ld-linux"
     assert [name for name in needed(library) if not re.match(own, name)] == []

@@ -1,0 +1,362 @@
+/* What <hurstle.h> promises to programs that were built against another release. */
+#include "support/rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LENGTH = 300, NEWER = 16, POISON = 0xA5 };
+
+#define STAGE                                    \
+    "#include <hurstle/stage.h>\n"               \
+    "static float same(float x) { return x; }\n" \
+    "HST_ELEMENTWISE(copy, same, float, float)\n"
+#define MODEL                                                                             \
+    "#include <hurstle/stage.h>\n"                                                        \
+    "HST_MODEL void walk(hst_real x[1], const hst_real dw[1], hst_real t, hst_real dt)\n" \
+    "{ x[0] += dw[0]; }\n"
+
+static hst_device *cpu;
+static double values[2][LENGTH]; /* noise, and then a constant, which nothing can measure */
+static hst_array series;
+
+static const hst_simulation_options fgn = {.size = sizeof fgn, .model = "fgn", .steps = 4};
+static const hst_path_options one_path = {.size = sizeof one_path, .paths = 1};
+static const hst_program_options checked = {.size = sizeof checked, .checks = HST_CHECKS_ALL};
+
+/* Each of these passes one sized struct to one public call. */
+
+static hst_status diff_window(void *options)
+{
+    int64_t window = 0;
+    return hst_diff_window(options, &window, &test_error);
+}
+
+static hst_status diff_create(void *options)
+{
+    HST_SCOPED(diff) diff = NULL;
+    return hst_diff_create(cpu, options, &diff, &test_error);
+}
+
+static hst_status diff_invert(void *options)
+{
+    double levels[2][LENGTH];
+    const hst_array out = hst_array_matrix(levels, NULL, HST_F64, 2, LENGTH);
+    return hst_diff_invert(options, &series, &series, 0, &out, &test_error);
+}
+
+static hst_status estimate(void *options)
+{
+    hst_estimate_result results[2];
+    return hst_estimate_run(options, &series, results, NULL, &test_error);
+}
+
+static hst_status order(void *options)
+{
+    hst_order_result results[2];
+    return hst_order_find(options, &series, results, NULL, &test_error);
+}
+
+static hst_status unitroot(void *options)
+{
+    hst_unitroot_result results[2];
+    return hst_unitroot_run(options, &series, results, &test_error);
+}
+
+static hst_status simulation_create(void *options)
+{
+    HST_SCOPED(simulation) simulation = NULL;
+    return hst_simulation_create(cpu, options, &simulation, &test_error);
+}
+
+static hst_status own_model(void *build)
+{
+    hst_simulation_options own = {sizeof own, .steps = 4, .model_source = MODEL,
+                                  .model_options = build};
+    return simulation_create(&own);
+}
+
+static hst_status pipeline_create(void *options)
+{
+    HST_SCOPED(pipeline) pipeline = NULL;
+    return hst_pipeline_create(cpu, options, &pipeline, &test_error);
+}
+
+static hst_status build_pipeline(const hst_simulation_options *simulation,
+                                 const hst_path_options *paths, const hst_diff_options *diff)
+{
+    HST_SCOPED(pipeline) pipeline = NULL;
+    assert_ok(hst_pipeline_create(cpu, NULL, &pipeline, &test_error));
+    hst_status status = hst_pipeline_add_simulation(pipeline, simulation, paths, &test_error);
+    if (status != HST_OK || !diff)
+        return status;
+    return hst_pipeline_add_diff(pipeline, diff, HST_HISTORY_CARRIED, &test_error);
+}
+
+static hst_status add_simulation(void *options)
+{
+    return build_pipeline(options, &one_path, NULL);
+}
+
+static hst_status add_paths(void *options)
+{
+    return build_pipeline(&fgn, options, NULL);
+}
+
+static hst_status add_diff(void *options)
+{
+    return build_pipeline(&fgn, &one_path, options);
+}
+
+static hst_status program_build(void *options)
+{
+    HST_SCOPED(program) program = NULL;
+    return hst_program_build(NULL, STAGE, options, &program, &test_error);
+}
+
+static hst_status program_emit(void *options)
+{
+    HST_SCOPED(program) program = NULL;
+    assert_ok(hst_program_build(NULL, STAGE, &checked, &program, &test_error));
+    char *text = NULL;
+    size_t size = 0;
+    hst_status status = hst_program_emit(program, options, &text, &size, &test_error);
+    free(text);
+    return status;
+}
+
+static hst_status verify(void *options)
+{
+    HST_SCOPED(proof) proof = NULL;
+    return hst_verify("copy.c", options, &proof, &test_error);
+}
+
+static hst_status verify_replay(void *options)
+{
+    return hst_verify_replay("copy.c", options, "copy", "n=1", &test_error);
+}
+
+static hst_status device_describe(void *info)
+{
+    return hst_device_describe(cpu, info, &test_error);
+}
+
+static hst_status memory_describe(void *info)
+{
+    return hst_memory_describe(cpu, HST_MEMORY_DEVICE, info, &test_error);
+}
+
+static hst_status cache_describe(void *info)
+{
+    return hst_cache_describe(info, &test_error);
+}
+
+static hst_status simulation_describe(void *info)
+{
+    HST_SCOPED(simulation) simulation = NULL;
+    assert_ok(hst_simulation_create(cpu, &fgn, &simulation, &test_error));
+    return hst_simulation_describe(simulation, info, &test_error);
+}
+
+typedef struct sized {
+    const char *type;
+    hst_status (*use)(void *);
+    size_t size;
+    size_t older; /* of a release that ended before some member */
+    const void *sample;
+} sized;
+
+#define SIZED(type, use, first_lacking, ...)                                   \
+    {                                                                          \
+#type, use, sizeof(type), offsetof(type, first_lacking), &(const type) \
+        {                                                                      \
+            __VA_ARGS__                                                        \
+        }                                                                      \
+    }
+
+static const sized options[] = {
+    SIZED(hst_diff_options, diff_window, expanding, .d = 0.5, .window = 3),
+    SIZED(hst_diff_options, diff_create, expanding, .d = 0.5, .window = 3),
+    SIZED(hst_diff_options, diff_invert, expanding, .d = 0.5, .window = 3),
+    SIZED(hst_diff_options, add_diff, expanding, .d = 0.5, .window = 3),
+    SIZED(hst_estimate_options, estimate, bandwidth, .method = HST_ESTIMATOR_GPH),
+    SIZED(hst_order_options, order, window, .criterion = HST_CRITERION_KPSS),
+    SIZED(hst_unitroot_options, unitroot, skip_missing, .test = HST_UNITROOT_KPSS),
+    SIZED(hst_simulation_options, simulation_create, horizon, .model = "fgn", .steps = 4),
+    SIZED(hst_simulation_options, add_simulation, horizon, .model = "fgn", .steps = 4),
+    SIZED(hst_pipeline_options, pipeline_create, depth, .depth = 2),
+    SIZED(hst_path_options, add_paths, batch, .paths = 1),
+    SIZED(hst_program_options, program_build, certificates, .checks = HST_CHECKS_ALL),
+    SIZED(hst_program_options, own_model, certificates, .checks = HST_CHECKS_ALL),
+    SIZED(hst_emit_options, program_emit, prefix, .kind = HST_EMIT_C),
+    SIZED(hst_verify_options, verify, defines, .source = STAGE),
+    SIZED(hst_verify_options, verify_replay, defines, .source = STAGE),
+};
+
+static const sized infos[] = {
+    SIZED(hst_device_info, device_describe, total_bytes, 0),
+    SIZED(hst_memory_info, memory_describe, allocations, 0),
+    SIZED(hst_cache_info, cache_describe, path, 0),
+    SIZED(hst_simulation_info, simulation_describe, component_count, 0),
+};
+
+static unsigned char *fence; /* any use of the page that starts here is a crash */
+
+/* The sample as a release with that size has it, right against the fence. */
+static unsigned char *at_size(const sized *kind, size_t size)
+{
+    unsigned char *bytes = fence - size;
+    memset(bytes, 0, size);
+    memcpy(bytes, kind->sample, size < kind->size ? size : kind->size);
+    memcpy(bytes, &size, sizeof size);
+    return bytes;
+}
+
+static bool is_zero(const void *memory, size_t size)
+{
+    const unsigned char *bytes = memory;
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static void older_options_are_not_read_past_their_size(void **state)
+{
+    (void)state;
+    for (const sized *kind = options; kind < options + COUNT(options); kind++)
+        assert_ok(kind->use(at_size(kind, kind->older)));
+}
+
+static void what_older_options_lack_takes_its_default(void **state)
+{
+    (void)state;
+    hst_diff_options older = {offsetof(hst_diff_options, threshold), .d = 0.5, .window = 3};
+    int64_t window = 0;
+    assert_ok(hst_diff_window(&older, &window, &test_error));
+    assert_int_equal(window, 200); /* the weights of d = 0.5 that reach 1e-4 */
+}
+
+static void newer_options_are_taken_unless_they_set_what_we_lack(void **state)
+{
+    (void)state;
+    for (const sized *kind = options; kind < options + COUNT(options); kind++) {
+        unsigned char *newer = at_size(kind, kind->size + NEWER);
+        assert_ok(kind->use(newer));
+        newer[kind->size + NEWER - 1] = 1;
+        assert_fails(kind->use(newer), HST_UNSUPPORTED, kind->type);
+    }
+}
+
+static void assert_size_is_needed(const sized *kind)
+{
+    unsigned char *bytes = at_size(kind, kind->size);
+    memset(bytes, 0, sizeof(size_t));
+    assert_fails(kind->use(bytes), HST_INVALID, kind->type);
+    memset(bytes, POISON, sizeof(size_t));
+    assert_fails(kind->use(bytes), HST_INVALID, kind->type);
+}
+
+static void a_size_that_was_not_set_is_refused(void **state)
+{
+    (void)state;
+    for (int i = 0; i < COUNT(options); i++)
+        assert_size_is_needed(&options[i]);
+    for (int i = 0; i < COUNT(infos); i++)
+        assert_size_is_needed(&infos[i]);
+}
+
+static void an_older_info_is_filled_as_far_as_it_goes(void **state)
+{
+    (void)state;
+    for (const sized *kind = infos; kind < infos + COUNT(infos); kind++) {
+        unsigned char *older = at_size(kind, kind->older);
+        assert_ok(kind->use(older));
+        assert_memory_equal(older, &kind->older, sizeof(size_t));
+        assert_false(is_zero(older + sizeof(size_t), kind->older - sizeof(size_t)));
+    }
+}
+
+static void the_rest_of_a_newer_info_is_zero(void **state)
+{
+    (void)state;
+    for (const sized *kind = infos; kind < infos + COUNT(infos); kind++) {
+        unsigned char *newer = at_size(kind, kind->size + NEWER);
+        memset(newer + kind->size, POISON, NEWER);
+        assert_ok(kind->use(newer));
+        assert_true(is_zero(newer + kind->size, NEWER));
+    }
+}
+
+#define assert_reserved(result) assert_true(is_zero((result).reserved, sizeof(result).reserved))
+
+static void an_estimate_clears_what_is_reserved(void **state)
+{
+    (void)state;
+    for (hst_estimator method = 0; hst_estimator_name(method); method++) {
+        const hst_estimate_options how = {sizeof how, .method = method};
+        hst_estimate_result results[2];
+        hst_estimate_curve curves[2];
+        memset(results, POISON, sizeof results);
+        memset(curves, POISON, sizeof curves);
+        assert_ok(hst_estimate_run(&how, &series, results, curves, &test_error));
+        for (int row = 0; row < 2; row++) {
+            assert_int_equal(results[row].status, row ? HST_SERIES_DEGENERATE : HST_SERIES_OK);
+            assert_reserved(results[row]);
+            assert_reserved(curves[row]);
+        }
+    }
+}
+
+static void a_test_and_a_search_clear_what_is_reserved(void **state)
+{
+    (void)state;
+    const hst_unitroot_options adf = {.size = sizeof adf};
+    const hst_order_options search = {.size = sizeof search};
+    hst_unitroot_result tests[2];
+    hst_order_result orders[2];
+    hst_order_curve curves[2];
+    memset(tests, POISON, sizeof tests);
+    memset(orders, POISON, sizeof orders);
+    memset(curves, POISON, sizeof curves);
+    assert_ok(hst_unitroot_run(&adf, &series, tests, &test_error));
+    assert_ok(hst_order_find(&search, &series, orders, curves, &test_error));
+    for (int row = 0; row < 2; row++) {
+        assert_int_equal(orders[row].status, row ? HST_SERIES_DEGENERATE : HST_SERIES_OK);
+        assert_reserved(tests[row]);
+        assert_reserved(orders[row]);
+        assert_reserved(orders[row].adf);
+        assert_reserved(orders[row].kpss);
+        assert_reserved(curves[row]);
+    }
+}
+
+static int set_up(void **state)
+{
+    (void)state;
+    uint64_t generator = 1;
+    for (int i = 0; i < LENGTH; i++)
+        values[0][i] = test_uniform(&generator);
+    series = hst_array_matrix(values, NULL, HST_F64, 2, LENGTH);
+
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    int kind = MAP_PRIVATE | MAP_ANONYMOUS;
+    unsigned char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, kind, -1, 0);
+    if (pages == MAP_FAILED)
+        return 1;
+    fence = pages + 2 * page;
+    return mprotect(fence, page, PROT_NONE) || hst_device_open("cpu", &cpu, NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(older_options_are_not_read_past_their_size),
+        cmocka_unit_test(what_older_options_lack_takes_its_default),
+        cmocka_unit_test(newer_options_are_taken_unless_they_set_what_we_lack),
+        cmocka_unit_test(a_size_that_was_not_set_is_refused),
+        cmocka_unit_test(an_older_info_is_filled_as_far_as_it_goes),
+        cmocka_unit_test(the_rest_of_a_newer_info_is_zero),
+        cmocka_unit_test(an_estimate_clears_what_is_reserved),
+        cmocka_unit_test(a_test_and_a_search_clear_what_is_reserved),
+    };
+    return cmocka_run_group_tests(tests, set_up, NULL);
+}
