@@ -102,6 +102,15 @@ void source_close(source *from)
     input_close(&from->in);
 }
 
+hst_status source_confirm_count(source *from, hst_error *error)
+{
+    enum { MOST_ON_TRUST = 1 << 20 };
+    if (from->is_csv || npy_series_count(&from->layout) <= MOST_ON_TRUST)
+        return HST_OK;
+    TRY(input_make_seekable(&from->in, error));
+    return source_finish(from, error);
+}
+
 hst_status source_read(source *from, int64_t first_series, int64_t first_time,
                        const hst_array *tile, hst_error *error)
 {

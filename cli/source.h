@@ -22,6 +22,10 @@ typedef struct source {
 hst_status source_open(source *from, const char *path, const reading *how, hst_error *error);
 void source_close(source *from);
 
+/* Call this before making a table with a row for each series. A pipe that promises very many is
+ * first moved to a scratch file, to see that it has them. */
+hst_status source_confirm_count(source *from, hst_error *error);
+
 /* Fills a view of shape (series, times). No value is read twice. */
 hst_status source_read(source *from, int64_t first_series, int64_t first_time,
                        const hst_array *tile, hst_error *error);

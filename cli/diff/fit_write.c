@@ -2,6 +2,7 @@
 
 #include "diff/search.h"
 #include "formats/json.h"
+#include "formats/json_read.h"
 #include "report.h"
 
 #include <math.h>
@@ -73,6 +74,11 @@ hst_status fit_write(const diff_job *job, output *out, hst_error *error)
     hst_status status = put_fit(&(json){.file = file, .inner_lines = 1}, job, error);
     bool is_whole = !ferror(file);
     is_whole &= fclose(file) == 0;
+    if (status == HST_OK && size > JSON_MOST_BYTES)
+        status = FAIL(error, HST_INVALID,
+                      "the fit would be larger than the %d GiB that --fit reads; fit fewer series "
+                      "at a time",
+                      JSON_MOST_BYTES >> 30);
     if (status == HST_OK)
         status = is_whole ? output_write(out, bytes, size, error)
                           : FAIL(error, HST_OUT_OF_MEMORY, "no memory for the fit");

@@ -34,6 +34,7 @@ hst_status history_open(diff_job *job, reading *input_how, hst_error *error)
 
 hst_status history_pair(diff_job *job, hst_error *error)
 {
+    TRY(source_confirm_count(&job->past, error));
     const source *from = &job->past;
     const name_set others = {from->in.name, npy_series_count(&from->layout), series_name, from};
     TRY(names_pair(job, &others, &job->partners, error));

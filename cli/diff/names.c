@@ -39,37 +39,88 @@ static const char *bare_name(const name_set *set, int64_t index, char text[SOURC
     return name + (name[0] == '\'');
 }
 
-/* The search starts after the last partner, so that sets in one order pair in linear time. */
-static void pair_by(int (*compare)(const char *, const char *), const name_set *own,
-                    const name_set *others, int64_t *partners, bool *is_taken)
+typedef int name_order(const char *, const char *);
+
+typedef struct entry {
+    char *name; /* owned */
+    int64_t index;
+    bool is_paired;
+} entry;
+
+typedef struct entries {
+    entry *items;
+    int64_t count;
+} entries;
+
+static hst_status list_from(const name_set *set, int64_t first, entries *list, hst_error *error)
 {
-    int64_t next = 0;
-    for (int64_t i = 0; i < own->count; i++) {
-        char texts[2][SOURCE_TEXT_SIZE];
-        const char *name = bare_name(own, i, texts[0]);
-        for (int64_t tried = 0; partners[i] < 0 && tried < others->count; tried++) {
-            int64_t other = (next + tried) % others->count;
-            if (is_taken[other] || compare(name, bare_name(others, other, texts[1])) != 0)
-                continue;
-            is_taken[other] = true;
-            partners[i] = other;
-            next = other + 1;
+    list->items = memory_new(set->count - first, sizeof *list->items, "the columns", error);
+    for (int64_t i = first; list->items && i < set->count; i++) {
+        char text[SOURCE_TEXT_SIZE];
+        char *name = strdup(bare_name(set, i, text));
+        if (!name)
+            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+        list->items[list->count++] = (entry){name, i, false};
+    }
+    return list->items ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
+static void entries_free(entries *list)
+{
+    for (int64_t i = 0; i < list->count; i++)
+        free(list->items[i].name);
+    free(list->items);
+}
+
+static int by_name(const void *first, const void *second, void *compare)
+{
+    const entry *a = first;
+    const entry *b = second;
+    int order = (*(name_order **)compare)(a->name, b->name);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+/* Names that repeat are paired in their order. */
+static void pair_by(name_order *compare, entries own, entries others, int64_t *partners)
+{
+    qsort_r(own.items, (size_t)own.count, sizeof *own.items, by_name, &compare);
+    qsort_r(others.items, (size_t)others.count, sizeof *others.items, by_name, &compare);
+    entry *a = own.items;
+    entry *b = others.items;
+    while (a < own.items + own.count && b < others.items + others.count) {
+        int order = a->is_paired ? -1 : b->is_paired ? 1 : compare(a->name, b->name);
+        if (order == 0) {
+            partners[a->index] = b->index;
+            a->is_paired = b->is_paired = true;
         }
+        a += order <= 0;
+        b += order >= 0;
     }
 }
 
 static hst_status pair_by_name(const name_set *own, const name_set *others, int64_t *partners,
                                hst_error *error)
 {
-    bool *is_taken = memory_new(others->count, sizeof *is_taken, "the columns", error);
-    if (!is_taken)
-        return HST_OUT_OF_MEMORY;
     for (int64_t i = 0; i < own->count; i++)
         partners[i] = -1;
-    pair_by(strcmp, own, others, partners, is_taken);
-    pair_by(strcasecmp, own, others, partners, is_taken);
-    free(is_taken);
-    return HST_OK;
+    /* Most sets are in one order, and need no copies. */
+    int64_t alike = 0;
+    for (char texts[2][SOURCE_TEXT_SIZE]; alike < lesser(own->count, others->count); alike++) {
+        if (strcmp(bare_name(own, alike, texts[0]), bare_name(others, alike, texts[1])) != 0)
+            break;
+        partners[alike] = alike;
+    }
+    entries lists[2] = {0};
+    hst_status status = list_from(own, alike, &lists[0], error);
+    if (status == HST_OK)
+        status = list_from(others, alike, &lists[1], error);
+    if (status == HST_OK) {
+        pair_by(strcmp, lists[0], lists[1], partners);
+        pair_by(strcasecmp, lists[0], lists[1], partners);
+    }
+    entries_free(&lists[0]);
+    entries_free(&lists[1]);
+    return status;
 }
 
 static int64_t count_paired(const int64_t *partners, int64_t count)

@@ -115,6 +115,8 @@ static hst_status check_size(const diff_job *job, hst_error *error)
 
 static hst_status run(diff_job *job, whole *w, hst_error *error)
 {
+    if (job->fit_path || job->history_path)
+        TRY(source_confirm_count(&job->from, error));
     if (job->fit_path)
         TRY(fit_apply(job, error));
     if (job->history_path)

@@ -200,18 +200,19 @@ static bool level_is_needed(const csv_sample *sample, const layout *rows, int64_
     return false;
 }
 
+/* Is called for each column in turn. `parts` has what each level gave the one before. */
 static char *joined_name(const csv_sample *sample, const layout *rows, const bool *is_needed,
-                         int64_t column)
+                         int64_t column, const char *parts[MOST_LAYERS])
 {
     if (column == 0 && rows->index_row != NO_ROW)
         return strdup(text_at(sample, rows->index_row, 0));
     char *name = strdup("");
     for (int64_t row = rows->top; name && row <= rows->bottom; row++) {
         /* A merged cell of a spreadsheet stands over the empty ones after it. */
-        int64_t from = column;
-        while (row < rows->bottom && from > 1 && !*text_at(sample, row, from))
-            from--;
-        const char *part = text_at(sample, row, from);
+        const char *part = text_at(sample, row, column);
+        if (!*part && row < rows->bottom && column > 1)
+            part = parts[row - rows->top];
+        parts[row - rows->top] = part;
         if (!*part || (column > 0 && !is_needed[row - rows->top]))
             continue;
         char *longer = NULL;
@@ -262,13 +263,17 @@ static hst_status read_names(const csv_sample *sample, const layout *rows, csv_h
     header->names = memory_new(count, sizeof *header->names, "column names", error);
     if (!header->names)
         return HST_OUT_OF_MEMORY;
-    for (int64_t i = 0, column = skipped; i < count; i++) {
-        char *name = i == nameless ? strdup("") : joined_name(sample, rows, is_needed, column++);
+    const char *parts[MOST_LAYERS] = {"", "", "", ""};
+    for (int64_t i = 0, column = skipped, bytes = 0; i < count; i++) {
+        char *name =
+            i == nameless ? strdup("") : joined_name(sample, rows, is_needed, column++, parts);
         if (!name)
             return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
         if (i == 0 && strncmp(name, "# ", 2) == 0)
             memmove(name, name + 2, strlen(name) - 1);
         header->names[header->count++] = name;
+        bytes += (int64_t)strlen(name);
+        TRY(csv_check_names(sample->text.from->in->name, bytes, error));
     }
     return HST_OK;
 }

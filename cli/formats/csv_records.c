@@ -66,7 +66,19 @@ static hst_status refuse_bytes(const csv_records *records, const scan *s, hst_er
                 records->from->encoding);
 }
 
-/* Keeps the unread text, and reads at least as much again, so that rescanning stays linear. */
+static hst_status check_length(const csv_records *records, int64_t line, int64_t size,
+                               hst_error *error)
+{
+    if (size <= CSV_LONGEST_LINE)
+        return HST_OK;
+    return FAIL(error, HST_INVALID,
+                "%s, line %" PRId64 ": the row is longer than %d MiB, or a quote is never closed; "
+                "NPY takes more",
+                records->from->in->name, line, CSV_LONGEST_LINE >> 20);
+}
+
+/* Keeps the unread text, and reads as much again, so that rescanning stays linear, but stops soon
+ * after the longest line. */
 static hst_status refill(csv_records *records, hst_error *error)
 {
     bool at_start = !records->buffer;
@@ -88,7 +100,7 @@ static hst_status refill(csv_records *records, hst_error *error)
         records->end += (int64_t)size;
         buffer[records->end] = '\0';
         records->ended = size == 0;
-    } while (!records->ended && records->end < 2 * kept);
+    } while (!records->ended && records->end < kept + lesser(kept, CSV_LONGEST_LINE / 4));
     if (at_start && strncmp(records->buffer, "\xef\xbb\xbf", 3) == 0)
         records->start = 3;
     return HST_OK;
@@ -113,11 +125,16 @@ static hst_status scan_quoted(const csv_records *records, scan *s, csv_cell *cel
 static hst_status scan_cell(csv_records *records, scan *s, hst_error *error)
 {
     if (records->count == records->cell_capacity) {
+        if (records->count == CSV_MOST_CELLS)
+            return FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64 ": the row has more than %d cells; NPY takes more",
+                        records->from->in->name, records->line, CSV_MOST_CELLS);
         csv_cell *cells = memory_grow(records->cells, &records->cell_capacity, records->count + 1,
                                       sizeof *cells, "a line of CSV", error);
         if (!cells)
             return HST_OUT_OF_MEMORY;
         records->cells = cells;
+        records->cell_capacity = lesser(records->cell_capacity, CSV_MOST_CELLS);
     }
     csv_cell *cell = &records->cells[records->count++];
     char delimiter = records->delimiter;
@@ -150,6 +167,7 @@ static hst_status scan_record(csv_records *records, scan *s, hst_error *error)
     }
     if (*s->at == '\0' && s->at < s->end)
         return refuse_bytes(records, s, error);
+    TRY(check_length(records, records->line, s->at - records->buffer - records->start, error));
     s->at += line_end_size(s->at);
     s->starved = s->at + 1 >= s->end && !records->ended;
     return HST_OK;
@@ -200,12 +218,20 @@ static int64_t line_end(const csv_records *records, int64_t at)
     return at + 1 < records->end || records->ended ? at : 0;
 }
 
+/* For such a line, whose last bytes may be its ending. */
+static hst_status check_unfinished(const csv_records *records, int64_t line, int64_t at,
+                                   hst_error *error)
+{
+    return check_length(records, line, records->end - at - (int64_t)sizeof "\r\r\n", error);
+}
+
 hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *error)
 {
     while ((uint64_t)records->lines_read < count &&
            !(records->ended && records->start == records->end)) {
         int64_t end = records->buffer ? line_end(records, records->start) : 0;
         if (end == 0) {
+            TRY(check_unfinished(records, records->lines_read + 1, records->start, error));
             TRY(refill(records, error));
             continue;
         }
@@ -250,6 +276,8 @@ hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_erro
             size = records->end - records->start;
             break;
         }
+        TRY(check_unfinished(records, records->lines_read + lines + 1, records->start + size,
+                             error));
         TRY(refill(records, error));
     }
     copy->buffer = memory_new(size + 1, 1, "the first lines", error);
@@ -265,6 +293,14 @@ void csv_records_free(csv_records *records)
     free(records->cells);
     free(records->buffer);
     *records = (csv_records){0};
+}
+
+hst_status csv_check_names(const char *file, int64_t bytes, hst_error *error)
+{
+    if (bytes <= CSV_LONGEST_LINE)
+        return HST_OK;
+    return FAIL(error, HST_INVALID, "%s: the names of its series take more than %d MiB together",
+                file, CSV_LONGEST_LINE >> 20);
 }
 
 bool csv_record_is_blank(const csv_records *records)

@@ -5,6 +5,9 @@
 
 #include "formats/decoder.h"
 
+/* Of a record. The series' names are held to the same bytes, since joining multiplies them. */
+enum { CSV_LONGEST_LINE = 1 << 27, CSV_MOST_CELLS = 1 << 22 };
+
 typedef struct csv_cell {
     char *text; /* without quotes or the spaces around it; valid until the next record */
     size_t length;
@@ -37,6 +40,9 @@ hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *
 /* Makes `copy` read the lines that come next, without taking them from `records`. Their cells stay
  * valid until `copy` is freed, which it must be on failure too. */
 hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_error *error);
+
+/* Refuses names that take more `bytes` together than a line may. */
+hst_status csv_check_names(const char *file, int64_t bytes, hst_error *error);
 
 /* A line with nothing on it, as opposed to one empty cell in quotes. */
 bool csv_record_is_blank(const csv_records *records);

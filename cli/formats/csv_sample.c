@@ -12,6 +12,8 @@
 #include <string.h>
 
 enum { TRIAL_ROWS = 400, TRIAL_LEAST_ROWS = 8, TRIAL_CELLS = 1 << 14 };
+/* Judging the layout visits every column of every row, whether the row reaches it or not. */
+enum { RAGGED_MOST_CELLS = 1 << 24, RAGGED_RATIO = 8 };
 
 static cell_kind kind_of(const char *text, const reading *how)
 {
@@ -70,6 +72,21 @@ static hst_status find_width(csv_sample *sample, hst_error *error)
     }
     free(bytes);
     return HST_OK;
+}
+
+static hst_status check_raggedness(const csv_sample *sample, hst_error *error)
+{
+    sample_row widest = {0};
+    for (int64_t row = 0; row < sample->row_count; row++)
+        if (sample->rows[row].count > widest.count)
+            widest = sample->rows[row];
+    int64_t cells = sample->row_count * widest.count;
+    if (cells <= RAGGED_MOST_CELLS || cells <= RAGGED_RATIO * sample->cell_count)
+        return HST_OK;
+    return FAIL(error, HST_INVALID,
+                "%s, line %" PRId64 ": the row has %" PRId64 " cells, and the %" PRId64
+                " lines around it have far fewer; --skip-rows and --delimiter set the layout",
+                sample->text.from->in->name, widest.line, widest.count, sample->row_count - 1);
 }
 
 static hst_status find_kinds(csv_sample *sample, hst_error *error)
@@ -186,6 +203,7 @@ hst_status csv_sample_read(csv_records *records, const reading *how, csv_sample 
     else
         TRY(find_delimiter(records, how, sample, error));
     TRY(take_sample(records, how, records->delimiter, false, sample, error));
+    TRY(check_raggedness(sample, error));
     return find_kinds(sample, error);
 }
 

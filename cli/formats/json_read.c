@@ -168,16 +168,24 @@ static hst_status parse_value(parser *p, const char *key, int depth)
 static hst_status read_bytes(input *in, json_document *document, int64_t *size, hst_error *error)
 {
     int64_t capacity = 0;
-    for (size_t count = READ_BYTES; count == READ_BYTES; *size += (int64_t)count) {
+    for (bool goes_on = true;;) {
+        if (greater(in->size, *size) > JSON_MOST_BYTES)
+            return FAIL(error, HST_INVALID, "%s is larger than %d GiB, the most for JSON", in->name,
+                        JSON_MOST_BYTES >> 30);
+        if (!goes_on)
+            return HST_OK;
         char *bytes = memory_grow(document->bytes, &capacity, *size + READ_BYTES + 1, 1,
                                   "a JSON file", error);
         if (!bytes)
             return HST_OUT_OF_MEMORY;
         document->bytes = bytes;
+        size_t count = 0;
         TRY(input_read(in, bytes + *size, READ_BYTES, &count, error));
         bytes[*size + (int64_t)count] = '\0';
+        /* The parser gets no further than a zero byte, which a binary file soon has. */
+        goes_on = strlen(bytes + *size) == READ_BYTES;
+        *size += (int64_t)count;
     }
-    return HST_OK;
 }
 
 hst_status json_read(input *in, json_document *document, hst_error *error)

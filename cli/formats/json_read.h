@@ -4,6 +4,8 @@
 
 #include "io/input.h"
 
+enum { JSON_MOST_BYTES = 1 << 30 };
+
 typedef enum json_kind {
     JSON_NULL,
     JSON_BOOL,

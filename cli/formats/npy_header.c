@@ -158,7 +158,8 @@ static hst_status parse_header(const char *name, const char *text, npy_header *h
     char type[32] = "";
     int64_t bytes = 0;
     if (!parse_dictionary(text, header, type, sizeof type))
-        return FAIL(error, HST_INVALID, "%s: the NPY header is damaged", name);
+        return FAIL(error, HST_INVALID, "%s: the NPY header is damaged%s", name,
+                    header->rank == NPY_MAX_RANK ? ", or has more than 64 axes" : "");
     if (!parse_type(type, header))
         return FAIL(error, HST_INVALID,
                     "%s: the NPY type is %s, not float32, float64 or an integer", name, type);
@@ -191,7 +192,8 @@ hst_status npy_header_read(input *in, npy_header *header, hst_error *error)
     TRY(read_part(in, field, version == 1 ? 2 : 4, error));
     int64_t length = field[0] | field[1] << 8 | field[2] << 16 | (int64_t)field[3] << 24;
     if (length > LONGEST_HEADER)
-        return FAIL(error, HST_INVALID, "%s: the NPY header is damaged", in->name);
+        return FAIL(error, HST_INVALID, "%s: the NPY header is damaged, or longer than %d MiB",
+                    in->name, LONGEST_HEADER >> 20);
     char *text = memory_new(length + 1, 1, "the NPY header", error);
     if (!text)
         return HST_OUT_OF_MEMORY;

@@ -1,6 +1,7 @@
 #include "formats/table_move.h"
 
 #include "allocate.h"
+#include "formats/csv_records.h"
 #include "report.h"
 
 #include <inttypes.h>
@@ -56,12 +57,19 @@ static hst_status name_series(const table *tall, const row_keys *keys, table *wi
                               hst_error *error)
 {
     bool has_several = tall->series_count > 1;
-    for (int64_t column = 0; column < tall->series_count; column++)
-        for (int64_t key = 0; key < keys->count; key++, wide->series_count++)
-            if (asprintf(&wide->names[wide->series_count], "%s%s%s",
-                         has_several ? tall->names[column] : "", has_several ? "_" : "",
-                         keys->names[key]) < 0)
+    int64_t bytes = 0;
+    for (int64_t column = 0; column < tall->series_count; column++) {
+        for (int64_t key = 0; key < keys->count; key++) {
+            int length = asprintf(&wide->names[wide->series_count], "%s%s%s",
+                                  has_several ? tall->names[column] : "", has_several ? "_" : "",
+                                  keys->names[key]);
+            if (length < 0)
                 return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+            wide->series_count++;
+            bytes += length;
+            TRY(csv_check_names(tall->file, bytes, error));
+        }
+    }
     return HST_OK;
 }
 

@@ -56,6 +56,7 @@ add_command_test(real_data DEVICES)
 add_command_test(streaming DEVICES SLOW)
 # A sanitizer cannot run under a cap on memory.
 add_command_test(size_limits SLOW)
+add_command_test(parser_limits SLOW)
 add_command_test(run_large DEVICES SLOW)
 add_command_test(compile DEVICES SLOW)
 add_command_test(compile_proofs SLOW)
