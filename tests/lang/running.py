@@ -1,6 +1,7 @@
 """Running a stage in the interpreter, and as gcc builds it."""
 
 import os
+import resource
 import struct
 import subprocess
 from math import prod
@@ -13,11 +14,18 @@ FLAGS = ["-O0", "-fno-builtin", "-ffp-contract=off", "-w", f"-I{ROOT / 'include'
 SANITIZE = ["-fsanitize=undefined,float-cast-overflow,bounds-strict", "-fno-sanitize-recover=all"]
 
 
+def cap():
+    """A sanitizer cannot run under a cap on memory, and takes many times as long."""
+    if not os.environ.get("HURSTLE_TEST_SANITIZERS"):
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+
 def probe(source, *words):
     """The exit status and the output of parsing `source`, which is saved as s.c."""
     Path("s.c").write_bytes(source if isinstance(source, bytes) else source.encode())
     command = [os.environ["HURSTLE_LANG_PROBE"], "s.c", *words]
-    result = subprocess.run(command, capture_output=True, timeout=120, check=False)
+    result = subprocess.run(command, capture_output=True, timeout=120, check=False, preexec_fn=cap)
     assert result.returncode in (FINISHED, FAULT, REFUSED) and not result.stderr, result
     return result.returncode, result.stdout.decode(errors="replace")
 

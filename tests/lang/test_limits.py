@@ -19,6 +19,12 @@ def chain(line, count):
     return "".join(line.format(i + 1, i) + "\n" for i in range(count))
 
 
+def stages(count, nests=1, statements=1):
+    nest = "HST_PARALLEL for (int i = 0; i < n; i++) {{" + "y[i] += i;" * statements + "}}"
+    stage = "HST_STAGE void s{0}(int n, int y[n]) {{" + nest * nests + "}}"
+    return "#include <hurstle/stage.h>\n" + chain(stage, count)
+
+
 CASES = {
     "size": (" " * (2**20 + 1), "larger than 1 MiB"),
     "parentheses": (returning("(" * MANY + "a" + ")" * MANY), DEEP),
@@ -52,12 +58,20 @@ CASES = {
     "doubling argument": ("#define D(a) a a\n" + "D(" * 60 + "1" + ")" * 60, "takes more than"),
     "doubling name": (
         "#define J(a) a##a\n#define D(a) J(a)\n" + "D(" * 60 + "x" + ")" * 60,
-        "takes more than",
+        "name is longer than 255",
     ),
+    "doubling paste": (chain("#define J{0}(a) J{1}(a##a)", 60) + "J60(x)", "takes more than"),
     "doubling struct": (
         "typedef int t0;" + chain("typedef struct {{ t{1} a, b; }} t{0};", 70),
         "a struct holds at most",
     ),
+    "name": (doing(f"int {'v' * 256};"), "name is longer than 255"),
+    "repeated number": (
+        f"#define N {'0' * 400_000}\n" + doing("a = N;" * MANY),
+        "number is longer than 255",
+    ),
+    "nests": (stages(1, nests=1025), "more than 1024 parallel loops"),
+    "stages": (stages(5000), "split the file"),
     "table": ("static const int t[1 << 30] = {0};", "holds more than"),
     "call depth": (
         "static void f0(void) {}" + chain("static void f{0}(void) {{ f{1}(); }}", 40),
@@ -82,4 +96,7 @@ def test_at_the_limits():
     assert probe(returning("a + " * 1000 + "a")) == (FINISHED, "")
     assert probe(doing("{ int i = a; } " * MANY)) == (FINISHED, "")
     assert probe(doing("{ int f = a; } " * MANY)) == (FINISHED, "")
+    assert probe(doing(f"int {'v' * 255};")) == (FINISHED, "")
+    assert probe(stages(1, nests=1024)) == (FINISHED, "")
+    assert probe(stages(200, statements=50)) == (FINISHED, "")
     assert probe("static const char t[] = {" + "1," * 400_000 + "};") == (FINISHED, "")

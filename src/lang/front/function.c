@@ -138,12 +138,19 @@ static void preserve_extents(hst_parser *p, hst_list *parameters)
     }
 }
 
+/* Each nest is a kernel, and keeps a table of all the stage's variables. */
+enum { MAX_NESTS = 1024 };
+
 static void keep_nests(hst_parser *p, hst_routine *stage)
 {
     if (p->nests.count == 0)
         hst_refuse(p->front, stage->token,
                    "stage '%s' has no parallel loop; put its work in an 'HST_PARALLEL for'",
                    stage->form.name);
+    if (p->nests.count > MAX_NESTS)
+        hst_refuse(p->front, stage->token,
+                   "stage '%s' has more than %d parallel loops in turn; split it into stages",
+                   stage->form.name, MAX_NESTS);
     hst_ir_nest *nests = hst_front_keep(p->front, p->nests.count * sizeof *nests);
     for (size_t i = 0; i < p->nests.count; i++)
         nests[i] = *(const hst_ir_nest *)p->nests.items[i];

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-enum { MAX_PARAMETERS = 127 };
+enum { MAX_PARAMETERS = 127, LONGEST_WORD = 255 };
 
 typedef struct range {
     const hst_token *at;
@@ -335,6 +335,16 @@ static bool is_invoked(reader *in, const hst_token *token)
     return following && hst_token_is(following, "(");
 }
 
+/* Each use of a name or number costs its length, and a macro can use one a million times. */
+static hst_token check_length(hst_front *front, const hst_token *token)
+{
+    const bool is_word = token->kind == HST_TOKEN_WORD;
+    if (token->name->length > LONGEST_WORD && (is_word || token->kind == HST_TOKEN_NUMBER))
+        hst_refuse(front, token, "this %s is longer than %d characters; shorten it",
+                   is_word ? "name" : "number", LONGEST_WORD);
+    return *token;
+}
+
 void hst_macro_expand(hst_front *front, const hst_token *first, const hst_token *end,
                       bool is_condition, hst_tokens *out)
 {
@@ -348,6 +358,6 @@ void hst_macro_expand(hst_front *front, const hst_token *first, const hst_token 
         else if (is_invoked(&in, &token))
             invoke(&in, token);
         else
-            hst_tokens_add(front, out, token);
+            hst_tokens_add(front, out, check_length(front, &token));
     }
 }

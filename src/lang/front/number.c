@@ -8,7 +8,7 @@
 /* Values of hst_name.owner; a function's variables have FIRST_FUNCTION + its id. */
 enum { STRUCTS = 1, GLOBALS, FIRST_FUNCTION };
 
-enum { MAX_STEM = 64 };
+enum { MAX_STEM = 64, MAX_STAGE_ROWS = 1 << 23 };
 
 typedef struct numbering {
     hst_front *front;
@@ -182,6 +182,21 @@ static void name_globals(const hst_parser *p)
     }
 }
 
+/* What is proved and kept is recorded for each stage, with a row for every check and function. */
+static void check_stage_count(const hst_parser *p, size_t check_count)
+{
+    size_t rows = 0;
+    for (size_t i = 0; i < p->routines.count; i++) {
+        const hst_routine *routine = p->routines.items[i];
+        rows += routine->form.kind == HST_IR_STAGE ? check_count + p->routines.count : 0;
+        if (rows > MAX_STAGE_ROWS)
+            hst_refuse(p->front, routine->token,
+                       "with '%s', the file's stages times its %zu checks and functions are more "
+                       "than %d; split the file",
+                       routine->form.name, check_count + p->routines.count, MAX_STAGE_ROWS);
+    }
+}
+
 hst_ir_program *hst_program_number(hst_parser *p)
 {
     hst_front *front = p->front;
@@ -189,6 +204,7 @@ hst_ir_program *hst_program_number(hst_parser *p)
     name_globals(p);
     for (size_t i = 0; i < p->routines.count; i++)
         number_function(&in, p->routines.items[i]);
+    check_stage_count(p, in.checks.count);
     hst_ir_program *program = hst_front_keep(front, sizeof *program);
     *program = (hst_ir_program){
         .functions = hst_front_keep_list(front, &p->routines),
