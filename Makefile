@@ -13,7 +13,7 @@ build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
 	MAKEFLAGS= MAKELEVEL= cmake --build $(1) --parallel $(JOBS)
 
 .PHONY: all demo examples test test-long test-wheels test-ecosystem lint sanitize \
-	sanitize-address sanitize-thread bench clean test-tools
+	sanitize-address sanitize-thread fuzz bench clean test-tools
 .NOTPARALLEL:
 
 all:
@@ -62,6 +62,11 @@ sanitize-thread: SANITIZERS := thread
 sanitize-address sanitize-thread: test-tools
 	$(call build,build/$@,-DHURSTLE_TESTS=ON -DHURSTLE_SANITIZE=$(SANITIZERS))
 	$(IN_VENV) scripts/run-sanitized.sh build/$@ $(CTEST) --label-exclude 'slow|long'
+
+fuzz:
+	@scripts/install.sh fuzz
+	$(call build,build/fuzz,-C tests/fuzz/settings.cmake) --target fuzzers
+	scripts/run-sanitized.sh . python3 tests/fuzz/run.py build/fuzz $(FUZZ_FLAGS)
 
 bench:
 	@scripts/install.sh bench build/bench-venv

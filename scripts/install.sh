@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install.sh build|examples | install.sh test|ecosystem|lint|bench VENV
+# Usage: install.sh build|examples|fuzz | install.sh test|ecosystem|lint|bench VENV
 # Installs what a target lacks, saying what first. Without apt it only names the system packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -140,6 +140,18 @@ lint)
     install_packages
     make_venv
     install_requirements scripts/requirements-lint.txt
+    ;;
+fuzz)
+    need_program python3 python3
+    need_test_headers
+    need_program clang clang
+    need_program llvm-symbolizer llvm
+    install_packages
+    # The package of libFuzzer and the sanitizers goes by clang's version.
+    missing=()
+    compgen -G "$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*.a" >/dev/null ||
+        missing+=("libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev")
+    install_packages
     ;;
 bench)
     # The benchmark says which rivals are absent, so nothing here stops it.
