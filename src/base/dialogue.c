@@ -59,13 +59,16 @@ static bool is_passing_failure(void)
     return errno == EINTR || errno == EAGAIN;
 }
 
-static bool receive(int descriptor, hst_bytes *reply)
+/* HST_REPLY_WHOLE says only that nothing is wrong so far. */
+static hst_reply receive(int descriptor, hst_bytes *reply)
 {
     char piece[1 << 14];
     ssize_t got = recv(descriptor, piece, sizeof piece, MSG_DONTWAIT);
     if (got < 0)
-        return is_passing_failure();
-    return got > 0 && reply->size < MAX_REPLY && hst_bytes_append(reply, piece, (size_t)got);
+        return is_passing_failure() ? HST_REPLY_WHOLE : HST_REPLY_BROKEN;
+    if (got == 0 || reply->size >= MAX_REPLY)
+        return HST_REPLY_BROKEN;
+    return hst_bytes_append(reply, piece, (size_t)got) ? HST_REPLY_WHOLE : HST_REPLY_NO_MEMORY;
 }
 
 /* Moves `from` past what cannot hold the mark, so that a long reply is searched only once. */
@@ -102,8 +105,9 @@ hst_reply hst_dialogue_ask(hst_dialogue *dialogue, const char *question, const c
             question += sent > 0 ? sent : 0;
             unsent -= sent > 0 ? (size_t)sent : 0;
         }
-        if ((wait.revents & ~POLLOUT) && !receive(wait.fd, reply))
-            return HST_REPLY_BROKEN;
+        hst_reply so_far = wait.revents & ~POLLOUT ? receive(wait.fd, reply) : HST_REPLY_WHOLE;
+        if (so_far != HST_REPLY_WHOLE)
+            return so_far;
     }
     return unsent ? HST_REPLY_BROKEN : HST_REPLY_WHOLE;
 }

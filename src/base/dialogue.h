@@ -14,6 +14,7 @@ typedef enum hst_reply {
     HST_REPLY_WHOLE,
     HST_REPLY_LATE,
     HST_REPLY_BROKEN, /* the program ended, or said more than 16 MiB */
+    HST_REPLY_NO_MEMORY,
 } hst_reply;
 
 /* Starts the program at the path `arguments[0]`. */

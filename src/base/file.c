@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/error.h"
+#include "base/signals.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -15,7 +16,8 @@ enum { MAX_FILE_BYTES = 1 << 30, READ_BYTES = 1 << 14 };
 
 static hst_status refuse(hst_error *error, const char *verb, const char *path, int code)
 {
-    return HST_FAIL(error, HST_IO_ERROR, "cannot %s %s: %s", verb, path, strerror(code));
+    hst_status status = code == ENOMEM ? HST_OUT_OF_MEMORY : HST_IO_ERROR;
+    return HST_FAIL(error, status, "cannot %s %s: %s", verb, path, strerror(code));
 }
 
 bool hst_file_describe(const char *path, hst_file_info *info)
@@ -89,23 +91,53 @@ bool hst_descriptor_write(int descriptor, const void *data, size_t size)
     return true;
 }
 
-hst_status hst_file_write(const char *path, const void *data, size_t size, hst_error *error)
+/* A file that has no name until it is whole leaves nothing, even if the process is killed. Not
+ * every file system has them, and one cannot take another's place. */
+static bool write_nameless(const char *path, const void *data, size_t size)
+{
+    const char *slash = strrchr(path, '/');
+    char folder[HST_PATH_SIZE];
+    if (access(path, F_OK) == 0 ||
+        !hst_format(folder, sizeof folder, "%.*s.", slash ? (int)(slash - path) + 1 : 0, path))
+        return false;
+    int descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (descriptor < 0)
+        return false;
+    char link[sizeof "/proc/self/fd/2147483647"];
+    hst_format(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    bool is_written = hst_descriptor_write(descriptor, data, size) &&
+                      linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+    close(descriptor);
+    return is_written;
+}
+
+/* Gives 0 or an errno. */
+static int write_and_rename(const char *path, const void *data, size_t size)
 {
     char partial[HST_PATH_SIZE];
     if (!hst_format(partial, sizeof partial, "%s.XXXXXX", path))
-        return refuse(error, "write", path, ENAMETOOLONG);
+        return ENAMETOOLONG;
     int descriptor = mkostemp(partial, O_CLOEXEC);
     if (descriptor < 0)
-        return refuse(error, "write", path, errno);
+        return errno;
     int code = hst_descriptor_write(descriptor, data, size) ? 0 : errno;
     if (close(descriptor) != 0 && code == 0)
         code = errno;
     if (code == 0 && rename(partial, path) != 0)
         code = errno;
-    if (code == 0)
+    if (code != 0)
+        unlink(partial);
+    return code;
+}
+
+hst_status hst_file_write(const char *path, const void *data, size_t size, hst_error *error)
+{
+    if (write_nameless(path, data, size))
         return HST_OK;
-    unlink(partial);
-    return refuse(error, "write", path, code);
+    hst_signals_hold();
+    int code = write_and_rename(path, data, size);
+    hst_signals_release();
+    return code == 0 ? HST_OK : refuse(error, "write", path, code);
 }
 
 hst_status hst_file_remove(const char *path, hst_error *error)

@@ -20,8 +20,8 @@ bool hst_file_describe(const char *path, hst_file_info *info);
 /* Reads up to 1 GiB into `bytes`, which owns nothing before, and nothing after a failure. */
 hst_status hst_file_read(const char *path, hst_bytes *bytes, hst_error *error);
 
-/* Writes a file that only this user may read. It appears whole or not at all, by way of `path`
- * with a dot and six characters added. */
+/* Writes a file that only this user may read. It appears whole or not at all. A process that is
+ * killed while it replaces a file may leave `path` with a dot and six characters added. */
 hst_status hst_file_write(const char *path, const void *data, size_t size, hst_error *error);
 
 /* Writes to an open descriptor, in as many calls as it takes. On failure errno says why. */

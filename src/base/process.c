@@ -1,16 +1,18 @@
 #include "base/process.h"
 
 #include "base/error.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_OUTPUT = 1 << 20 };
+enum { MAX_OUTPUT = 1 << 20, LONGEST_WAIT_MS = 50 };
 
 static bool is_program(const char *path)
 {
@@ -63,7 +65,9 @@ static int spawn(char *const *arguments, int output, pid_t *child)
 static void drain(int descriptor, hst_bytes *output)
 {
     char piece[4096];
-    for (;;) {
+    while (!hst_signals_are_waiting()) {
+        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, LONGEST_WAIT_MS) == 0)
+            continue;
         ssize_t got = read(descriptor, piece, sizeof piece);
         if (got == 0 || (got < 0 && errno != EINTR))
             return;
@@ -86,6 +90,8 @@ hst_status hst_program_run(char *const *arguments, hst_bytes *output, bool *succ
     close(ends[0]);
     if (code)
         return HST_FAIL(error, HST_IO_ERROR, "cannot run %s: %s", arguments[0], strerror(code));
+    if (hst_signals_are_waiting())
+        kill(child, SIGTERM);
     /* Where the program ignores SIGCHLD no status is kept, and this one stays 0. */
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)

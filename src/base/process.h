@@ -8,7 +8,8 @@
 bool hst_program_find(const char *name, char path[HST_PATH_SIZE]);
 
 /* Runs the program at the path `arguments[0]`, with no input, until it ends. What it prints on both
- * outputs is added to `output`, up to 1 MiB. `succeeded` is whether it exited with 0. */
+ * outputs is added to `output`, up to 1 MiB. `succeeded` is whether it exited with 0. It is stopped
+ * if a signal comes that the caller is holding (base/signals.h). */
 hst_status hst_program_run(char *const *arguments, hst_bytes *output, bool *succeeded,
                            hst_error *error);
 

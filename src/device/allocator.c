@@ -37,7 +37,7 @@ struct hst_allocator {
     list classes[CLASSES];
 };
 
-static hst_allocator *cpu_allocators;
+static hst_allocator cpu_allocators[HST_MEMORY_KINDS];
 
 static void push(list *into, chain by, hst_buffer *buffer)
 {
@@ -69,22 +69,32 @@ static void unlock_cpu(void)
 
 hst_status hst_allocators_create(hst_device *device, hst_error *error)
 {
-    hst_allocator *allocators = calloc(HST_MEMORY_KINDS, sizeof *allocators);
+    hst_allocator *allocators =
+        hst_device_is_host(device) ? cpu_allocators : calloc(HST_MEMORY_KINDS, sizeof *allocators);
     if (!allocators)
         return HST_FAIL_MEMORY(error, "an allocator");
+    for (int kind = 0; kind < HST_MEMORY_KINDS; kind++)
+        device->allocators[kind] = &allocators[kind];
+    return HST_OK;
+}
+
+void hst_allocators_free(hst_device *device)
+{
+    free(device->allocators[0]);
+}
+
+void hst_allocators_start(hst_device *device)
+{
     for (int kind = 0; kind < HST_MEMORY_KINDS; kind++) {
-        hst_allocator *allocator = device->allocators[kind] = &allocators[kind];
+        hst_allocator *allocator = device->allocators[kind];
         int64_t total = kind == HST_MEMORY_PINNED ? hst_machine_total_bytes() : device->total_bytes;
         hst_mutex_init(&allocator->lock);
         allocator->is_exact = hst_environment("HURSTLE_EXACT_BUFFERS") != NULL;
         allocator->max_bytes = hst_min(total, device->limits.max_buffer_bytes);
         allocator->info.cap_bytes = total / 4;
     }
-    if (hst_device_is_host(device)) {
-        cpu_allocators = allocators;
+    if (hst_device_is_host(device))
         hst_at_fork(lock_cpu, unlock_cpu, unlock_cpu);
-    }
-    return HST_OK;
 }
 
 int hst_size_class(int64_t bytes, int64_t *capacity)
@@ -172,15 +182,29 @@ static void evict(hst_allocator *allocator, int64_t keep, bool busy_too, list *e
     }
 }
 
-static hst_status destroy(hst_buffer *buffer, hst_error *error)
+static hst_status await_uses(hst_buffer *buffer, hst_error *error)
 {
     while (buffer->use_count > 0) {
         HST_TRY(hst_timeline_wait(buffer->uses[0].stream, buffer->uses[0].ticket, error));
         drop_use(buffer, 0);
     }
+    return HST_OK;
+}
+
+/* A block whose work cannot be waited for goes back into the cache. */
+static hst_status destroy(hst_buffer *buffer, hst_error *error)
+{
     hst_device *device = buffer->device;
-    hst_status status =
-        device->backend->memory->release(device, buffer->kind, buffer->block, error);
+    hst_status status = await_uses(buffer, error);
+    if (status != HST_OK) {
+        hst_allocator *allocator = device->allocators[buffer->kind];
+        hst_lock(&allocator->lock);
+        cache(allocator, buffer);
+        allocator->info.driver_frees--;
+        hst_unlock(&allocator->lock);
+        return status;
+    }
+    status = device->backend->memory->release(device, buffer->kind, buffer->block, error);
     free(buffer->uses);
     free(buffer);
     return status;

@@ -37,7 +37,11 @@ static inline bool hst_buffer_on_host(const hst_buffer *buffer)
     return buffer->kind == HST_MEMORY_PINNED || hst_device_is_host(buffer->device);
 }
 
+/* A device's allocators are made before it is opened and started after, so that nothing can fail
+ * once it is open. The CPU's need no memory. Only those of a GPU that did not open are freed. */
 hst_status hst_allocators_create(hst_device *device, hst_error *error);
+void hst_allocators_start(hst_device *device);
+void hst_allocators_free(hst_device *device);
 
 /* The class of a request, and the bytes that it is rounded up to. */
 int hst_size_class(int64_t bytes, int64_t *capacity);

@@ -304,7 +304,10 @@ hst_status hst_array_copy(const hst_array *to, const hst_array *from, hst_stream
     if (hst_array_count(to) == 0)
         return HST_OK;
     hst_status status = copy_views(to, from, resolved, error);
-    /* Even after a failure, no piece may still be using memory that the caller takes back. */
-    hst_status finished = hst_stream_finish(stream, resolved, status == HST_OK ? error : NULL);
-    return status == HST_OK ? finished : status;
+    if (status == HST_OK)
+        return hst_stream_finish(stream, resolved, error);
+    /* No piece may still be using memory that the caller takes back. The CPU has queued none. */
+    if (!hst_device_is_host(device))
+        hst_stream_wait(resolved, NULL);
+    return status;
 }

@@ -88,11 +88,8 @@ hst_status hst_device_count(hst_device_kind kind, int *count, hst_error *error)
     return HST_OK;
 }
 
-static hst_status create(hst_device_kind kind, int index, hst_error *error)
+static hst_status start(hst_device *device, hst_device_kind kind, int index, hst_error *error)
 {
-    hst_device *device = calloc(1, sizeof *device);
-    if (!device)
-        return HST_FAIL_MEMORY(error, "a device");
     device->backend = backends[kind];
     device->index = index;
     device->generation = hst_fork_generation();
@@ -103,19 +100,31 @@ static hst_status create(hst_device_kind kind, int index, hst_error *error)
         hst_format(device->name, sizeof device->name, "%s:%d", kind_names[kind], index);
     hst_mutex_init(&device->builtin_lock);
     hst_timeline_start(&device->default_stream, device);
-    hst_status status = device->backend->open(device, error);
-    if (status == HST_OK)
-        status = hst_allocators_create(device, error);
-    if (status == HST_OK)
-        devices[kind][index] = device;
-    else
+    HST_TRY(hst_allocators_create(device, error));
+    HST_TRY(device->backend->open(device, error));
+    hst_allocators_start(device);
+    devices[kind][index] = device;
+    return HST_OK;
+}
+
+static hst_status create_gpu(hst_device_kind kind, int index, hst_error *error)
+{
+    hst_device *device = calloc(1, sizeof *device);
+    if (!device)
+        return HST_FAIL_MEMORY(error, "a device");
+    hst_status status = start(device, kind, index, error);
+    if (status != HST_OK) {
+        hst_allocators_free(device);
         free(device);
+    }
     return status;
 }
 
+/* It is tried only once, so it uses nothing that can run out. */
 static void create_cpu(void)
 {
-    create(HST_DEVICE_CPU, 0, NULL);
+    static hst_device cpu;
+    start(&cpu, HST_DEVICE_CPU, 0, NULL);
 }
 
 static hst_status open_cpu(hst_device **device, hst_error *error)
@@ -123,7 +132,7 @@ static hst_status open_cpu(hst_device **device, hst_error *error)
     HST_TRY(hst_level_check(error));
     hst_run_once(&cpu_once, create_cpu);
     *device = devices[HST_DEVICE_CPU][0];
-    return *device ? HST_OK : HST_FAIL_MEMORY(error, "a device");
+    return HST_OK;
 }
 
 static hst_status open_gpu(hst_device_kind kind, int64_t index, hst_device **device,
@@ -135,7 +144,7 @@ static hst_status open_gpu(hst_device_kind kind, int64_t index, hst_device **dev
         return HST_FAIL(error, HST_UNSUPPORTED, "there is no %s:%lld; the last is %s:%d",
                         kind_names[kind], (long long)index, kind_names[kind], count - 1);
     hst_lock(&gpu_lock[kind]);
-    hst_status status = devices[kind][index] ? HST_OK : create(kind, (int)index, error);
+    hst_status status = devices[kind][index] ? HST_OK : create_gpu(kind, (int)index, error);
     *device = devices[kind][index];
     hst_unlock(&gpu_lock[kind]);
     return status;

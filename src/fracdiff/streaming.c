@@ -20,7 +20,8 @@
 typedef struct series_state {
     int64_t earlier_steps;
     int64_t steps; /* in this block */
-    double last;
+    double earlier_last;
+    double last; /* as of the end of this block, which counts only if the push succeeds */
 } series_state;
 
 struct hst_diff_filter {
@@ -54,7 +55,7 @@ hst_status hst_diff_filter_create(hst_diff *diff, int64_t series, hst_diff_filte
         return HST_FAIL_MEMORY(error, "a filter");
     }
     for (int64_t row = 0; row < series; row++)
-        states[row] = (series_state){.last = NAN};
+        states[row] = (series_state){.earlier_last = NAN};
     *self = (hst_diff_filter){.plan = diff, .series = series, .states = states};
     *filter = self;
     return HST_OK;
@@ -133,6 +134,7 @@ static void prepare_row(hst_diff_filter *self, hst_run values, int64_t row)
     series_state *state = &self->states[row];
     if (self->plan->log)
         hst_run_take_log(values);
+    state->last = state->earlier_last;
     state->steps = hst_run_close_gaps(values, self->plan->missing, &state->last,
                                       self->is_gap + row * self->gap_width);
 }
@@ -159,6 +161,7 @@ static void keep_history(hst_diff_filter *self, int64_t count)
                 (size_t)kept * size);
         memset(values, 0, (size_t)(held - kept) * size);
         state->earlier_steps += state->steps;
+        state->earlier_last = state->last;
     }
     self->held = held;
     self->time += count;

@@ -27,6 +27,7 @@ typedef struct job {
     hst_bytes certificate;
     bool was_slow;
     bool is_passing; /* the findings come of a solver's failure, and are not worth keeping */
+    bool lacked_memory;
 } job;
 
 __attribute__((format(printf, 2, 3))) static void note(job *work, const char *format, ...)
@@ -36,8 +37,7 @@ __attribute__((format(printf, 2, 3))) static void note(job *work, const char *fo
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    if (hst_bytes_append(&work->findings->notes, line, strlen(line)))
-        hst_bytes_append(&work->findings->notes, "\n", 1);
+    work->lacked_memory |= !hst_bytes_print(&work->findings->notes, "%s\n", line);
 }
 
 static hst_status read_options(const hst_prove_options *given, hst_prove_options *options,
@@ -76,12 +76,18 @@ static bool has_proved_all(const job *work, hst_prover *prover)
     return true;
 }
 
+static void finish_solver(job *work, hst_solver *solver)
+{
+    work->findings->queries += solver->queries;
+    work->lacked_memory |= solver->lacked_memory;
+    hst_solver_finish(solver);
+}
+
 /* Withdraws every proof unless the second solver also finds each query unsatisfiable. */
 static void confirm(job *work, hst_prover *prover)
 {
     hst_solver *solver = &prover->solver;
-    work->findings->queries += solver->queries;
-    hst_solver_finish(solver);
+    finish_solver(work, solver);
     hst_solver_start(solver, work->options.recheck, work->options.seconds);
     hst_answer answer = HST_ANSWER_UNSAT;
     for (size_t i = 0; i < prover->asked.count && answer == HST_ANSWER_UNSAT; i++)
@@ -205,8 +211,7 @@ static hst_status run_prover(job *work, bool by_certificate, bool *is_done, hst_
     prover->stage = work->stage;
     hst_solver_start(&prover->solver, work->options.solver, work->options.seconds);
     hst_status status = attempt_or_escape(work, prover, by_certificate, is_done, error);
-    work->findings->queries += prover->solver.queries;
-    hst_solver_finish(&prover->solver);
+    finish_solver(work, &prover->solver);
     hst_space_free(&prover->space);
     hst_space_free(&prover->scratch);
     free(prover);
@@ -304,6 +309,8 @@ static hst_status find(job *work, hst_error *error)
         HST_TRY(try_certificate(work, &is_done, error));
     if (!is_done)
         HST_TRY(run_prover(work, false, &is_done, error));
+    if (work->lacked_memory)
+        return HST_FAIL_MEMORY(error, "a proof");
     if (uses_cache && !work->is_passing)
         hst_findings_store(work->findings, work->program, &key, work->was_slow);
     return HST_OK;

@@ -48,7 +48,7 @@ static const char *converse(hst_solver *solver, const char *const *parts)
     has_room = has_room && hst_bytes_append(&question, ending, sizeof ending - 1);
     double share = hst_clock_seconds() + solver->seconds / 5;
     hst_bytes_free(&solver->reply);
-    hst_reply reply = HST_REPLY_BROKEN;
+    hst_reply reply = HST_REPLY_NO_MEMORY;
     if (has_room)
         reply =
             hst_dialogue_ask(&solver->dialogue, question.data, MARK,
@@ -66,6 +66,10 @@ static const char *converse(hst_solver *solver, const char *const *parts)
         return NULL;
     }
     hst_dialogue_close(&solver->dialogue);
+    if (reply == HST_REPLY_NO_MEMORY) {
+        solver->lacked_memory = solver->has_stopped = true;
+        return NULL;
+    }
     solver->was_slow = true;
     solver->has_stopped = hst_clock_seconds() >= solver->deadline;
     hst_format(solver->trouble, sizeof solver->trouble,

@@ -23,7 +23,8 @@ typedef struct hst_solver {
     int queries;
     int failures;
     bool was_slow;
-    bool has_stopped; /* no more queries are tried */
+    bool has_stopped;   /* no more queries are tried */
+    bool lacked_memory; /* in this process, which says nothing of the solver or the stage */
     char trouble[512];
 } hst_solver;
 

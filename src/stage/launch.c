@@ -246,7 +246,10 @@ hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error)
     keep_outputs(call, status == HST_OK);
     /* Part of a launch that failed may be queued too. */
     hst_status marked = mark_end(call, resolved, status == HST_OK ? error : NULL);
-    if (status != HST_OK && !stream)
+    /* Without its mark, hst_call_wait could not wait for it. */
+    if (marked != HST_OK)
+        hst_stream_wait(resolved, NULL);
+    if ((status != HST_OK || marked != HST_OK) && !stream)
         hst_call_wait(call, NULL);
     HST_TRY(status);
     HST_TRY(marked);

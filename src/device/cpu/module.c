@@ -6,6 +6,7 @@
 #include "base/library.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/signals.h"
 #include "base/size.h"
 #include "device/cpu/cpu.h"
 #include "device/cpu/cpu_prelude.h"
@@ -99,8 +100,8 @@ static hst_status list_arguments(hst_words *words, hst_level level, const char *
     return hst_words_add(words, output, error);
 }
 
-hst_status hst_cpu_compile(hst_level level, const char *source, const char *options,
-                           hst_bytes *image, hst_error *error)
+static hst_status compile_in_folder(hst_level level, const char *source, const char *options,
+                                    hst_bytes *image, hst_error *error)
 {
     char folder[HST_PATH_SIZE];
     HST_TRY(hst_folder_create_temporary(folder, error));
@@ -116,12 +117,24 @@ hst_status hst_cpu_compile(hst_level level, const char *source, const char *opti
         status = list_arguments(&words, level, input, output, options, error);
     if (status == HST_OK)
         status = hst_program_run(words.items, &log, &succeeded, error);
-    if (status == HST_OK && !(succeeded && hst_file_read(output, image, NULL) == HST_OK))
+    if (status == HST_OK && succeeded && hst_file_describe(output, &(hst_file_info){0}))
+        status = hst_file_read(output, image, error);
+    else if (status == HST_OK)
         status = HST_FAIL(error, HST_COMPILE_ERROR, "the source does not compile for the CPU:\n%s",
                           log.data ? log.data : "the compiler gave no reason");
     hst_bytes_free(&log);
     hst_words_free(&words);
     hst_folder_remove(folder);
+    return status;
+}
+
+/* A process that is asked to end removes the folder first. */
+hst_status hst_cpu_compile(hst_level level, const char *source, const char *options,
+                           hst_bytes *image, hst_error *error)
+{
+    hst_signals_hold();
+    hst_status status = compile_in_folder(level, source, options, image, error);
+    hst_signals_release();
     return status;
 }
 

@@ -5,6 +5,7 @@
 #include "device/cpu/cpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct entry {
     struct entry *next;
@@ -33,7 +34,8 @@ typedef struct mark {
     queue *source; /* valid until it has arrived */
     bool is_done;
     double seconds;
-    hst_error *failure;
+    hst_status status; /* of the work before it */
+    char *message;     /* of a failure, if there was memory for it */
 } mark;
 
 static _Thread_local const queue *running_queue;
@@ -156,7 +158,7 @@ static void release_mark(void *context)
     mark *point = context;
     if (atomic_fetch_sub(&point->references, 1) > 1)
         return;
-    free(point->failure);
+    free(point->message);
     free(point);
 }
 
@@ -165,17 +167,18 @@ static hst_status arrive(void *context, hst_error *error)
 {
     (void)error;
     mark *point = context;
-    hst_error *failure = NULL;
+    hst_status status = HST_OK;
+    char *message = NULL;
     if (point->source) {
         hst_lock(&point->source->lock);
-        if (point->source->failure.status != HST_OK)
-            failure = malloc(sizeof *failure);
-        if (failure)
-            *failure = point->source->failure;
+        status = point->source->failure.status;
+        if (status != HST_OK)
+            message = strdup(point->source->failure.message);
         hst_unlock(&point->source->lock);
     }
     hst_lock(&point->lock);
-    point->failure = failure;
+    point->status = status;
+    point->message = message;
     point->seconds = hst_clock_seconds();
     point->is_done = true;
     hst_wake_all(&point->has_arrived);
@@ -211,9 +214,14 @@ static hst_status query_mark(hst_device *device, void *placed, bool *done, hst_e
     mark *point = placed;
     hst_lock(&point->lock);
     *done = point->is_done;
-    const hst_error *failure = point->failure;
+    hst_status status = point->status;
+    const char *message = point->message;
     hst_unlock(&point->lock);
-    return failure ? HST_FAIL(error, failure->status, "%s", failure->message) : HST_OK;
+    if (status == HST_OK)
+        return HST_OK;
+    return HST_FAIL(error, status, "%s",
+                    message ? message
+                            : "queued work failed, and no host memory is left to say how");
 }
 
 static hst_status await(void *context, hst_error *error)

@@ -34,16 +34,20 @@ static hst_status allocate(hst_device *device, hst_memory_kind kind, int64_t byt
     return result == CL_OUT_OF_RESOURCES || result == CL_MAP_FAILURE ? HST_OUT_OF_MEMORY : status;
 }
 
+static hst_status unmap(hst_device *device, hst_block block, hst_error *error)
+{
+    const hst_opencl_device *card = device->state;
+    HST_TRY(HST_OPENCL(error, clEnqueueUnmapMemObject, card->service, block.handle, block.data, 0,
+                       NULL, NULL));
+    return HST_OPENCL(error, clFinish, card->service);
+}
+
 static hst_status release(hst_device *device, hst_memory_kind kind, hst_block block,
                           hst_error *error)
 {
-    const hst_opencl_device *card = device->state;
-    if (kind == HST_MEMORY_PINNED) {
-        HST_TRY(HST_OPENCL(error, clEnqueueUnmapMemObject, card->service, block.handle, block.data,
-                           0, NULL, NULL));
-        HST_TRY(HST_OPENCL(error, clFinish, card->service));
-    }
-    return HST_OPENCL(error, clReleaseMemObject, block.handle);
+    hst_status status = kind == HST_MEMORY_PINNED ? unmap(device, block, error) : HST_OK;
+    hst_status released = HST_OPENCL(error, clReleaseMemObject, block.handle);
+    return released == HST_OK ? status : released;
 }
 
 static hst_status queue_row(cl_command_queue queue, const hst_transfer *transfer, int64_t row,

@@ -19,6 +19,7 @@ typedef struct search {
     bool is_trial; /* the scalars are made up */
     bool is_settled;
     int work;
+    bool lacks_memory;
 } search;
 
 /* What is known at one point of a function. */
@@ -39,8 +40,10 @@ static facts start(search *shared, const hst_ir_function *function, hst_interval
 {
     facts known = {shared, function, returned, NULL};
     shared->work += 1 + function->variable_count / 16;
-    if (shared->work <= MOST_WORK && shared->is_settled)
+    if (shared->work <= MOST_WORK && shared->is_settled) {
         known.of = calloc((size_t)function->variable_count + 1, sizeof *known.of);
+        shared->lacks_memory |= !known.of;
+    }
     shared->is_settled = known.of != NULL;
     return known;
 }
@@ -350,8 +353,8 @@ static void run(facts *known, const hst_ir_stmt *block)
     }
 }
 
-bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
-                       const hst_ir_value *values)
+static search settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
+                     const hst_ir_value *values)
 {
     search shared = {.survey = &survey->stages[stage->id],
                      .is_trial = !values,
@@ -376,10 +379,19 @@ bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, i
     }
     run(&known, stage->nests[nest].body);
     leave(&known);
-    return shared.is_settled;
+    return shared;
 }
 
-bool hst_ranges_may_settle(const hst_survey *survey, const hst_ir_function *stage, int nest)
+bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
+                       const hst_ir_value *values)
 {
-    return hst_ranges_settle(survey, stage, nest, NULL);
+    return settle(survey, stage, nest, values).is_settled;
+}
+
+bool hst_ranges_may_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
+                           bool *lacks_memory)
+{
+    search trial = settle(survey, stage, nest, NULL);
+    *lacks_memory |= trial.lacks_memory;
+    return trial.is_settled;
 }

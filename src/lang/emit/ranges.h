@@ -11,7 +11,9 @@
 bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
                        const hst_ir_value *values);
 
-/* A guess at whether any launch could. A wrong one costs only time. */
-bool hst_ranges_may_settle(const hst_survey *survey, const hst_ir_function *stage, int nest);
+/* A guess at whether any launch could. A wrong one costs only time, but it shapes code that is
+ * kept, so `lacks_memory` is set if that was the reason. */
+bool hst_ranges_may_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
+                           bool *lacks_memory);
 
 #endif

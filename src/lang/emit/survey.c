@@ -213,6 +213,7 @@ static bool survey_stage(hst_survey *survey, const hst_ir_function *stage, const
     if (!own->helpers)
         return false;
     bool has_checks = false;
+    bool lacks_memory = false;
     for (int i = 0; nests && i < stage->nest_count; i++) {
         const hst_ir_nest *nest = &stage->nests[i];
         nests[i].uses = calloc((size_t)stage->variable_count, sizeof(bool));
@@ -224,13 +225,14 @@ static bool survey_stage(hst_survey *survey, const hst_ir_function *stage, const
         walk_block(&at, nest->body);
         nests[i].traits = at.traits;
         nests[i].span = choose_span(&at.traits);
-        nests[i].needs_checks = at.traits.has_checks && !hst_ranges_may_settle(survey, stage, i);
+        nests[i].needs_checks =
+            at.traits.has_checks && !hst_ranges_may_settle(survey, stage, i, &lacks_memory);
         nests[i].packed_rows = hst_packed_rows(stage, nest, &nests[i]);
         has_checks |= at.traits.has_checks;
     }
     for (int i = 0; nests && i < stage->nest_count; i++)
         nests[i].is_guarded = has_checks;
-    return nests != NULL;
+    return nests && !lacks_memory;
 }
 
 size_t hst_kept_size(const hst_ir_program *program)

@@ -114,7 +114,7 @@ static hst_source_file *read_file(hst_front *front, const hst_token *token, cons
     hst_bytes bytes = {0};
     hst_error failure;
     if (hst_file_read(path, &bytes, &failure) != HST_OK) {
-        if (token)
+        if (token && failure.status != HST_OUT_OF_MEMORY)
             hst_refuse(front, token, "%s", failure.message);
         hst_front_escape(front, HST_FAIL(front->error, failure.status, "%s", failure.message));
     }
