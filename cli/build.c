@@ -3,6 +3,8 @@
 #include "report.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 hst_program_options build_options(const build_flags *flags)
 {
@@ -26,8 +28,15 @@ hst_status build_listing(const build_flags *flags, const char *path, hst_program
                          hst_error *error)
 {
     const build_flags unproved = {flags->defines, flags->folders, HST_CHECKS_ALL, NULL};
-    hst_status status = build_program(&unproved, NULL, path, program, error);
-    return status == HST_COMPILE_ERROR || status == HST_IO_ERROR ? STATUS_BAD_SOURCE : status;
+    return build_blame(path, build_program(&unproved, NULL, path, program, error));
+}
+
+hst_status build_blame(const char *path, hst_status status)
+{
+    struct stat file;
+    bool is_readable = stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, R_OK) == 0;
+    bool is_to_blame = status == HST_COMPILE_ERROR || (status == HST_IO_ERROR && !is_readable);
+    return is_to_blame ? STATUS_BAD_SOURCE : status;
 }
 
 void build_flags_free(build_flags *flags)

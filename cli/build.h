@@ -32,6 +32,9 @@ hst_status build_program(const build_flags *flags, hst_device *device, const cha
 hst_status build_listing(const build_flags *flags, const char *path, hst_program **program,
                          hst_error *error);
 
+/* STATUS_BAD_SOURCE if the file at `path` is to blame for a status, and otherwise the status. */
+hst_status build_blame(const char *path, hst_status status);
+
 void build_flags_free(build_flags *flags);
 
 #endif

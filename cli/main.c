@@ -4,7 +4,6 @@
 #include "report.h"
 #include "suggest.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -64,9 +63,7 @@ static hst_status run(char **words, hst_error *error)
         print_help();
     else
         TRY(run_command(words[0], words + 1, error));
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return FAIL(error, HST_IO_ERROR, "cannot write standard output: %s", strerror(errno));
-    return HST_OK;
+    return flush_standard_output(error);
 }
 
 /* If one is closed, the next file opened would take its number and be sent our notices. It is

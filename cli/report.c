@@ -2,6 +2,7 @@
 
 #include "progress.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,6 +33,13 @@ void notice(const char *format, ...)
             *c = '?';
     progress_clear();
     fprintf(stderr, "hurstle: %s\n", line);
+}
+
+hst_status flush_standard_output(hst_error *error)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return FAIL(error, HST_IO_ERROR, "cannot write standard output: %s", strerror(errno));
+    return HST_OK;
 }
 
 int report_failure(hst_status status, const hst_error *error)

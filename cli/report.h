@@ -25,6 +25,9 @@ void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define STATUS_BAD_SOURCE ((hst_status)100)
 #define STATUS_UNDECIDED ((hst_status)101)
 
+/* Also reports an earlier write to it that failed. */
+hst_status flush_standard_output(hst_error *error);
+
 /* Prints the failure and gives the exit status for it. */
 int report_failure(hst_status status, const hst_error *error);
 

@@ -1,5 +1,6 @@
 #include "allocate.h"
 #include "arguments.h"
+#include "build.h"
 #include "commands.h"
 #include "compute.h"
 #include "labels.h"
@@ -99,9 +100,7 @@ static hst_status plan(job *j, hst_error *error)
     /* The whole job's size, so that every shard gets the same kind of device. */
     TRY(compute_open(&j->on, j->paths, options->steps, options->dtype, error));
     hst_status status = hst_simulation_create(j->on.device, options, &j->simulation, error);
-    if (options->model_file && (status == HST_COMPILE_ERROR || status == HST_IO_ERROR))
-        return STATUS_BAD_SOURCE;
-    TRY(status);
+    TRY(options->model_file ? build_blame(options->model_file, status) : status);
     j->info.size = sizeof j->info;
     return hst_simulation_describe(j->simulation, &j->info, error);
 }

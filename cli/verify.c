@@ -1,4 +1,5 @@
 #include "arguments.h"
+#include "build.h"
 #include "commands.h"
 #include "formats/json.h"
 #include "formats/replay_test.h"
@@ -109,21 +110,28 @@ static void print_notes(const char *notes)
     }
 }
 
+/* A job that fails usually exits with 1, which here would say that the source is refuted. */
+static hst_status without_verdict(hst_status status)
+{
+    bool is_bad_input = status == HST_INVALID || status == STATUS_BAD_SOURCE;
+    return status == HST_OK || is_bad_input ? status : STATUS_UNDECIDED;
+}
+
 static hst_status verify(const request *job, hst_error *error)
 {
     const char *path = job->operands.words[0];
     HST_SCOPED(proof) proof = NULL;
     hst_status status = hst_verify(path, &job->options, &proof, error);
     if (status != HST_OK)
-        return status == HST_COMPILE_ERROR || status == HST_IO_ERROR ? STATUS_BAD_SOURCE : status;
+        return without_verdict(build_blame(path, status));
     print_notes(hst_proof_notes(proof));
     if (job->as_json)
         print_json(proof);
     else
         print_report(proof);
     hst_verdict verdict = hst_proof_verdict(proof);
-    if (verdict != HST_VERDICT_PROVED)
-        fflush(stdout);
+    status = flush_standard_output(error);
+    TRY(verdict == HST_VERDICT_REFUTED ? status : without_verdict(status));
     if (job->test_path && verdict == HST_VERDICT_REFUTED)
         TRY(replay_test_write(job->test_path, path, &job->options, proof, error));
     else if (job->test_path)
@@ -139,7 +147,7 @@ hst_status command_verify(char **words, hst_error *error)
 {
     request job = {.options.size = sizeof job.options};
     bool helped = false;
-    hst_status status = read_request(words, &job, &helped, error);
+    hst_status status = without_verdict(read_request(words, &job, &helped, error));
     job.options.defines = job.defines.words;
     job.options.include_folders = job.folders.words;
     if (status == HST_OK && !helped)

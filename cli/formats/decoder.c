@@ -34,6 +34,9 @@ static hst_status start_converting(decoder *from, const char *encoding, hst_erro
 {
     from->encoding = encoding;
     from->converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)from->converter == -1 && errno == ENOMEM)
+        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for reading %s as '%s'",
+                    from->in->name, encoding);
     if ((intptr_t)from->converter == -1)
         return FAIL(error, HST_INVALID,
                     "cannot read %s as '%s'; 'iconv -l' lists the names that --encoding takes",

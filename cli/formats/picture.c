@@ -41,6 +41,7 @@ hst_status picture_write(output *out, const hst_array *array, hst_error *error)
 #else
 
 #include <png.h>
+#include <stdlib.h>
 
 /* Deflate shrinks nothing by more than this. */
 enum { BEST_COMPRESSION = 1032 };
@@ -53,7 +54,21 @@ typedef struct session {
     input *in;
     output *out;
     hst_error *error;
+    bool lacks_memory;
 } session;
+
+static png_voidp allocate(png_structp png, png_alloc_size_t size)
+{
+    void *memory = malloc(size);
+    ((session *)png_get_mem_ptr(png))->lacks_memory |= !memory;
+    return memory;
+}
+
+static void release(png_structp png, png_voidp memory)
+{
+    (void)png;
+    free(memory);
+}
 
 static void on_error(png_structp png, png_const_charp message)
 {
@@ -141,20 +156,26 @@ static hst_status encode(png_structp png, png_infop info, const hst_array *array
     return HST_OK;
 }
 
+static hst_status refuse_memory(const session *file)
+{
+    return FAIL(file->error, HST_OUT_OF_MEMORY, "no memory for %s", file->name);
+}
+
 static hst_status guard(png_structp png, png_infop info, const session *file, hst_array *array)
 {
     if (!info)
-        return FAIL(file->error, HST_OUT_OF_MEMORY, "no memory for %s", file->name);
+        return refuse_memory(file);
     if (setjmp(png_jmpbuf(png)))
-        return file->error->status;
+        return file->lacks_memory ? refuse_memory(file) : file->error->status;
     return file->in ? decode(png, info, file, array) : encode(png, info, array);
 }
 
 hst_status picture_read(input *in, hst_array *array, hst_error *error)
 {
     TRY(input_make_seekable(in, error));
-    session file = {in->name, in, NULL, error};
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning);
+    session file = {in->name, in, NULL, error, false};
+    png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning,
+                                               &file, allocate, release);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, NULL, read_bytes);
     hst_status status = guard(png, info, &file, array);
@@ -179,9 +200,10 @@ hst_status picture_check(const char *name, hst_dtype dtype, int rank, const int6
 hst_status picture_write(output *out, const hst_array *array, hst_error *error)
 {
     TRY(picture_check(out->name, array->dtype, array->rank, array->shape, error));
-    session file = {out->name, NULL, out, error};
+    session file = {out->name, NULL, out, error, false};
     hst_array view = *array;
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning);
+    png_structp png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning,
+                                                &file, allocate, release);
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, NULL, write_bytes, flush_nothing);
     hst_status status = guard(png, info, &file, &view);

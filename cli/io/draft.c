@@ -63,9 +63,8 @@ static void path_of_descriptor(int descriptor, char path[LINK_SIZE])
 }
 
 /* Gives the open file a hidden name, or creates one with such a name if none is open. */
-static int take_hidden_name(draft *file, mode_t mode)
+static int create_hidden_name(draft *file, mode_t mode)
 {
-    catch_fatal_signals();
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         char name[64];
         char path[PATH_MAX];
@@ -90,6 +89,19 @@ static int take_hidden_name(draft *file, mode_t mode)
             return errno;
     }
     return EEXIST;
+}
+
+/* No signal may come between making the name and noting it for the handler. */
+static int take_hidden_name(draft *file, mode_t mode)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    catch_fatal_signals();
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int fault = create_hidden_name(file, mode);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return fault;
 }
 
 static int begin(draft *file, const char *target)
