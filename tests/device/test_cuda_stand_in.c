@@ -9,6 +9,7 @@
 enum { MIB = 1 << 20 };
 
 static stand_in_state *driver;
+static int *context_depth;
 
 static int64_t mebibytes(int64_t count)
 {
@@ -19,9 +20,9 @@ static void the_callers_context_is_left_as_it_was(void **state)
 {
     (void)state;
     for (int depth = 1; depth >= 0; depth--) {
-        driver->context_depth = depth;
+        *context_depth = depth;
         assert_ok(check_round_trip(device, 1000, depth, NULL));
-        assert_int_equal(driver->context_depth, depth);
+        assert_int_equal(*context_depth, depth);
     }
 }
 
@@ -40,7 +41,7 @@ static void a_lack_of_memory_trims_then_drops_the_rounding_then_fails(void **sta
     (void)state;
     assert_ok(hst_memory_set_cap(device, HST_MEMORY_DEVICE, STAND_IN_BYTES, &test_error));
     hst_buffer_free(new_buffer(mebibytes(32), NULL));
-    assert_true(driver->free_bytes <= (size_t)mebibytes(32));
+    assert_true(driver->free_bytes <= mebibytes(32));
     HST_SCOPED(buffer) large = new_buffer(mebibytes(44), NULL);
     HST_SCOPED(buffer) small = new_buffer(MIB, NULL);
     HST_SCOPED(buffer) unrounded = new_buffer(mebibytes(19), NULL);
@@ -48,7 +49,7 @@ static void a_lack_of_memory_trims_then_drops_the_rounding_then_fails(void **sta
     hst_buffer *none = NULL;
     assert_fails(hst_buffer_create(device, 1000, NULL, &none, &test_error), HST_OUT_OF_MEMORY,
                  "1000 bytes on cuda:0: cuMemAlloc_v2 failed with CUDA_ERROR_OUT_OF_MEMORY");
-    assert_int_equal(driver->context_depth, 0);
+    assert_int_equal(*context_depth, 0);
     hst_buffer_free(unrounded);
     unrounded = NULL;
     /* The unrounded block is in this class, but too small. */
@@ -136,6 +137,7 @@ int main(void)
     /* The runtime asks for the soname, which this answers to once it is loaded. */
     if (hst_library_open(STAND_IN, &library, &test_error) ||
         hst_library_find(&library, "stand_in", &driver, &test_error) ||
+        hst_library_find(&library, "context_depth", &context_depth, &test_error) ||
         hst_device_open("cuda", &device, &test_error)) {
         print_error("%s\n", test_error.message);
         return EXIT_FAILURE;

@@ -10,11 +10,12 @@ HST_CUDA_FUNCTIONS(DECLARE)
 enum { INVALID_CONTEXT = 201, HEAD = 64 };
 
 stand_in_state stand_in = {.free_bytes = STAND_IN_BYTES};
+_Thread_local int context_depth;
 
 static CUresult enter(void)
 {
     stand_in.calls++;
-    return stand_in.context_depth == 1 ? CUDA_SUCCESS : INVALID_CONTEXT;
+    return context_depth == 1 ? CUDA_SUCCESS : INVALID_CONTEXT;
 }
 
 static char *pointer(CUdeviceptr address)
@@ -82,30 +83,31 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 
 CUresult cuCtxGetCurrent(CUcontext *context)
 {
-    *context = stand_in.context_depth ? (CUcontext)&stand_in : NULL;
+    *context = context_depth ? (CUcontext)&stand_in : NULL;
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPushCurrent_v2(CUcontext context)
 {
-    stand_in.context_depth += context == (CUcontext)&stand_in;
+    context_depth += context == (CUcontext)&stand_in;
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPopCurrent_v2(CUcontext *context)
 {
     cuCtxGetCurrent(context);
-    stand_in.context_depth--;
+    context_depth--;
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
 {
-    size_t *block = bytes <= stand_in.free_bytes ? malloc(HEAD + bytes) : NULL;
-    if (!block)
+    size_t *block = (stand_in.free_bytes -= (long)bytes) >= 0 ? malloc(HEAD + bytes) : NULL;
+    if (!block) {
+        stand_in.free_bytes += (long)bytes;
         return CUDA_ERROR_OUT_OF_MEMORY;
+    }
     *block = bytes;
-    stand_in.free_bytes -= bytes;
     char *data = (char *)block + HEAD;
     memcpy(address, &data, sizeof data);
     return enter();
@@ -114,7 +116,7 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
 CUresult cuMemFree_v2(CUdeviceptr address)
 {
     size_t *block = (size_t *)(pointer(address) - HEAD);
-    stand_in.free_bytes += *block;
+    stand_in.free_bytes += (long)*block;
     free(block);
     return enter();
 }

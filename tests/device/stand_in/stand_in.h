@@ -3,14 +3,14 @@
 #ifndef HST_TESTS_STAND_IN_H
 #define HST_TESTS_STAND_IN_H
 
-#include <stddef.h>
-
 typedef struct stand_in_state {
-    size_t free_bytes;
-    int calls;         /* that need a context */
-    int context_depth; /* pushes less pops */
+    _Atomic long free_bytes;
+    _Atomic int calls; /* that need a context */
     unsigned fault;    /* what a stream's wait gives */
 } stand_in_state;
+
+/* The library exports this as `stand_in`, and each thread's pushes of a context, less its pops, as
+ * the int `context_depth`. */
 
 enum { STAND_IN_BYTES = 64 << 20 };
 

@@ -1,0 +1,95 @@
+/* Jobs for each driver of simulations. */
+#include "base/error.h"
+#include "job.h"
+
+enum { PATHS = 3, MOST_VALUES = 1 << 15 };
+
+static hst_status run_plan(job_run *run, hst_simulation *plan, int64_t paths)
+{
+    double values[MOST_VALUES];
+    hst_simulation_info info = {.size = sizeof info};
+    STEP(hst_simulation_describe(plan, &info, &run->error));
+    int64_t components = (int64_t)info.component_count;
+    if (paths * components * info.length > MOST_VALUES)
+        return HST_FAIL(&run->error, HST_INVALID, "the job has no room for its paths");
+    hst_array out = {.data = values,
+                     .rank = 3,
+                     .shape = {paths, components, info.length},
+                     .strides = {components * info.length, info.length, 1}};
+    STEP(hst_simulation_run(plan, 1, 0, &out, NULL, &run->error));
+    job_keep(run, values, (size_t)(paths * out.strides[0]) * sizeof *values);
+    if (info.label_count == 0)
+        return HST_OK;
+    out = hst_array_matrix(values, NULL, HST_F64, paths, (int64_t)info.label_count);
+    STEP(hst_simulation_label(plan, 1, 0, &out, NULL, &run->error));
+    job_keep(run, values, (size_t)paths * info.label_count * sizeof *values);
+    return HST_OK;
+}
+
+static hst_status simulate(job_run *run, hst_simulation_options options, int64_t paths)
+{
+    HST_SCOPED(simulation) plan = NULL;
+    options.size = sizeof options;
+    STEP(hst_simulation_create(run->device, &options, &plan, &run->error));
+    return run_plan(run, plan, paths);
+}
+
+hst_status simulate_noise(job_run *run)
+{
+    const hst_parameter hurst = {"hurst", .text = "0.1..0.4"};
+    HST_TRY(simulate(run, (hst_simulation_options){.model = "fgn", .steps = 64}, PATHS));
+    hst_simulation_options ranged = {
+        .model = "fbm", .parameters = &hurst, .parameter_count = 1, .steps = 64, .every = 4};
+    return simulate(run, ranged, PATHS);
+}
+
+hst_status simulate_long_path(job_run *run)
+{
+    return simulate(run, (hst_simulation_options){.model = "fbm", .steps = 1 << 14}, 1);
+}
+
+hst_status simulate_stepped(job_run *run)
+{
+    double exponents[PATHS] = {0.1, 0.2, 0.3};
+    const hst_array array = {.data = exponents, .rank = 1, .shape = {PATHS}, .strides = {1}};
+    const hst_parameter parameters[] = {{"hurst", .array = &array},
+                                        {"xi0", .text = "0:0.04,1:0.05"}};
+    hst_simulation_options rough = {.model = "rbergomi",
+                                    .parameters = parameters,
+                                    .parameter_count = 2,
+                                    .steps = 16,
+                                    .times = (double[]){0.5, 1},
+                                    .time_count = 2};
+    HST_TRY(simulate(run, rough, PATHS));
+    return simulate(run, (hst_simulation_options){.model = "fou", .steps = 16, .noise = true},
+                    PATHS);
+}
+
+hst_status simulate_events(job_run *run)
+{
+    return simulate(run, (hst_simulation_options){.model = "hawkes", .steps = 16, .events = 5},
+                    PATHS);
+}
+
+hst_status simulate_own(job_run *run)
+{
+    hst_simulation_options options = {
+        .model_source = "#include <hurstle/stage.h>\n"
+                        "HST_MODEL void walk(hst_real x[1], const hst_real dw[1], hst_real t,\n"
+                        "                    hst_real dt, hst_real size)\n"
+                        "{ HST_ASSERT(t < 2); x[0] += size * dw[0]; }\n",
+        .model_options =
+            &(hst_program_options){sizeof(hst_program_options), .checks = HST_CHECKS_ALL},
+        .parameters = &(hst_parameter){"size", .text = "1..2"},
+        .parameter_count = 1,
+        .steps = 16};
+    return simulate(run, options, PATHS);
+}
+
+hst_status simulate_every_model(job_run *run)
+{
+    for (size_t i = 0; i < hst_model_count(); i++)
+        HST_TRY(
+            simulate(run, (hst_simulation_options){.model = hst_model_at(i)->name, .steps = 8}, 1));
+    return HST_OK;
+}
