@@ -61,3 +61,6 @@ add_command_test(run_large DEVICES SLOW)
 add_command_test(compile DEVICES SLOW)
 add_command_test(compile_proofs SLOW)
 add_command_test(verify_between_loops)
+add_command_test(large DEVICES)
+set_tests_properties(cli_large.cpu cli_large.cuda cli_large.opencl PROPERTIES
+  LABELS long RESOURCE_LOCK memory TIMEOUT 3000)
