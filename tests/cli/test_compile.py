@@ -56,8 +56,8 @@ RIGHT_INPUT = "hst_in_f32_2d_host(in[0], 2, 4)"
 PROJECT = """\
 cmake_minimum_required(VERSION 3.18)
 project(user C)
-add_executable(hurstle IMPORTED)
-set_target_properties(hurstle PROPERTIES IMPORTED_LOCATION "{command}")
+add_executable(hurstle::command IMPORTED)
+set_target_properties(hurstle::command PROPERTIES IMPORTED_LOCATION "{command}")
 include("{root}/cmake/Stages.cmake")
 add_executable(user main.c)
 target_compile_options(user PRIVATE -Wall -Wextra -Werror)

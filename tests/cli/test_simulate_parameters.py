@@ -159,7 +159,7 @@ def test_only_a_near_name_is_suggested(words, meant):
         ("fbm hurst=0.1,0.2", "LOW..HIGH"),
         ("fbm hurst=", "LOW..HIGH"),
         ("fbm hurst=1e-9..0.5", "must stay in"),
-        ("fbm hurst=0.01..0.99 --steps 6e7", "fewer steps"),
+        ("fbm hurst=0.01..0.99 --steps 6e7 -o o.npy", "fewer steps"),
         ("fbm hurst=@bad.npy --paths-per-draw 5", "is 1.5 for path 10 (element 2); it must be in"),
         ("fbm hurst=@h.npy --paths 4", "path 3 needs element 3"),
         ("fbm hurst=@h.npy --paths 4 --shard 0/2", "path 3 needs element 3"),
