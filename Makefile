@@ -12,8 +12,8 @@ CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_F
 build = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) && \
 	MAKEFLAGS= MAKELEVEL= cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all demo examples test test-long test-wheels test-ecosystem lint sanitize \
-	sanitize-address sanitize-thread fuzz bench clean test-tools
+.PHONY: all demo examples test test-long test-exhaustive test-wheels test-ecosystem lint \
+	sanitize sanitize-address sanitize-thread fuzz bench clean test-tools
 .NOTPARALLEL:
 
 all:
@@ -33,11 +33,11 @@ test-tools:
 
 test: test-tools
 	$(IN_VENV) $(call build,build,-DHURSTLE_TESTS=ON)
-	$(IN_VENV) env -C build $(CTEST) --label-exclude long
+	$(IN_VENV) env -C build $(CTEST) --label-exclude 'long|exhaustive'
 
-test-long: test-tools
+test-long test-exhaustive: test-tools
 	$(IN_VENV) $(call build,build,-DHURSTLE_TESTS=ON)
-	$(IN_VENV) env -C build $(CTEST) --label-regex long
+	$(IN_VENV) env -C build $(CTEST) --label-regex $(@:test-%=%)
 
 test-wheels: test-tools
 	$(IN_VENV) env CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) tests/cli/pytest.sh tests/install/test_wheels.py
@@ -61,7 +61,7 @@ sanitize-address: SANITIZERS := address,undefined
 sanitize-thread: SANITIZERS := thread
 sanitize-address sanitize-thread: test-tools
 	$(call build,build/$@,-DHURSTLE_TESTS=ON -DHURSTLE_SANITIZE=$(SANITIZERS))
-	$(IN_VENV) scripts/run-sanitized.sh build/$@ $(CTEST) --label-exclude 'slow|long'
+	$(IN_VENV) scripts/run-sanitized.sh build/$@ $(CTEST) --label-exclude 'slow|long|exhaustive'
 
 fuzz:
 	@scripts/install.sh fuzz

@@ -36,6 +36,15 @@ function(hurstle_add_test name)
     ENVIRONMENT HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
+# hurstle_label_tests(label tests...) gives tests of this folder a label: `slow` leaves them out of
+# the sanitizers' runs, and `long` and `exhaustive` also move them to targets of their own.
+function(hurstle_label_tests label)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})
+endfunction()
+
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
+  ${CMAKE_CURRENT_SOURCE_DIR}/environment.cmake)
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(file ${folders})
   get_filename_component(folder ${file} DIRECTORY)

@@ -21,10 +21,14 @@ def why_unusable(kind):
     return None if kind == "cpu" or entry["has_compiler"] else entry["compiler"]
 
 
+def is_required(kind):
+    return kind in os.environ.get("HURSTLE_TEST_REQUIRE", "").split(",")
+
+
 @pytest.fixture(params=[ONLY] if ONLY else ["cpu", "cuda", "opencl"])
 def device(request):
     reason = request.param != "cpu" and why_unusable(request.param)
-    if reason and request.param in os.environ.get("HURSTLE_TEST_REQUIRE", "").split(","):
+    if reason and is_required(request.param):
         pytest.fail(reason)
     if reason:
         pytest.skip(reason)
@@ -34,6 +38,12 @@ def device(request):
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def pytest_sessionstart():
+    """Skips before the tests are imported, which takes seconds."""
+    if ONLY not in (None, "cpu") and not is_required(ONLY) and why_unusable(ONLY):
+        pytest.exit(f"skipped: {why_unusable(ONLY)}", SKIPPED)
 
 
 def pytest_collection_modifyitems(items):

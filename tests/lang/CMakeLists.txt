@@ -12,3 +12,4 @@ foreach(name generated meaning refusals limits files)
   set_tests_properties(lang_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
     ENVIRONMENT "${environment}")
 endforeach()
+hurstle_label_tests(long lang_generated)

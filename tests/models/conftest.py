@@ -16,6 +16,7 @@ from command import array_from  # noqa: E402
 
 device = shared.device
 in_own_folder = shared.in_own_folder
+pytest_sessionstart = shared.pytest_sessionstart
 pytest_collection_modifyitems = shared.pytest_collection_modifyitems
 pytest_sessionfinish = shared.pytest_sessionfinish
 

@@ -1,6 +1,7 @@
 foreach(name pipeline_flow pipeline_stops pipeline_series pipeline_stages)
   hurstle_add_test(${name} DEVICES SOURCES counting.c)
 endforeach()
+hurstle_label_tests(long pipeline_series.opencl)
 target_compile_definitions(test_pipeline_stages PRIVATE
   STAGES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/stages.c")
 

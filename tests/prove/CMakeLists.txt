@@ -12,4 +12,4 @@ foreach(name command certificates solvers corpus published operators soundness)
   set_tests_properties(prove_${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 2400 ENVIRONMENT "${environment}")
 endforeach()
-set_tests_properties(prove_operators prove_soundness PROPERTIES LABELS slow)
+hurstle_label_tests(long prove_operators prove_soundness)

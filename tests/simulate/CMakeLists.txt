@@ -6,12 +6,10 @@ foreach(name paths simulation law longest_paths catalogue edges stepped events)
   hurstle_add_test(${name} DEVICES LIBRARIES test_simulate_support)
 endforeach()
 set_tests_properties(longest_paths.cpu longest_paths.cuda longest_paths.opencl PROPERTIES
-  LABELS slow RESOURCE_LOCK memory)
-# These compile a kernel for each model, and share them through the cache. PoCL would
-# compile each again for the size of its blocks.
+  LABELS long RESOURCE_LOCK memory)
+# These compile a kernel for each model, and share them through the cache.
 set_tests_properties(catalogue.opencl edges.opencl events.opencl PROPERTIES
-  LABELS slow RESOURCE_LOCK models TIMEOUT 3000)
-set_property(TEST catalogue.opencl edges.opencl events.opencl APPEND PROPERTY
-  ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  LABELS long RESOURCE_LOCK models TIMEOUT 3000)
 
 hurstle_add_test(own DEVICES)
+hurstle_label_tests(long paths.opencl law.opencl simulation.opencl own.opencl)

@@ -7,7 +7,7 @@ hurstle_add_test(stage_image LIBRARIES test_stage_support)
 foreach(name calls faults random results)
   hurstle_add_test(stage_${name} DEVICES LIBRARIES test_stage_support)
 endforeach()
-set_tests_properties(stage_random.opencl stage_results.opencl PROPERTIES LABELS slow)
+hurstle_label_tests(long stage_random.cpu stage_random.opencl stage_results.opencl)
 
 # The tests build these themselves. As a target they reach the linter with the right flags.
 add_library(test_stage_programs OBJECT EXCLUDE_FROM_ALL

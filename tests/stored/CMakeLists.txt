@@ -9,8 +9,7 @@ hurstle_add_test(known_answers DEVICES LIBRARIES test_stored_support)
 hurstle_add_test(known_draws DEVICES LIBRARIES test_stored_support)
 # PoCL takes seconds to compile each of their kernels.
 set_tests_properties(known_answers.opencl known_draws.opencl PROPERTIES
-  LABELS "slow;long" TIMEOUT 7200)
-set_property(TEST known_answers.opencl APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  LABELS exhaustive TIMEOUT 7200)
 
 # The tests build these themselves. As a target they reach the linter with the right flags.
 add_library(test_stored_programs OBJECT EXCLUDE_FROM_ALL programs/draws.c programs/own.c)
