@@ -13,7 +13,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from suite import bars, csv_files, report
+from suite import bars, csv_files, growth, report
 from suite.machine import Description, Machine
 from suite.tables import Results, Table, all_tables
 from suite.timing import Failure, Result
@@ -23,12 +23,14 @@ RUNTIME = "runtime"
 STAGES = "stages"
 STAGES_SECONDS = 600
 CSV_FILES = "csv-files"
+GROWTH = "growth"
 PYTHON = "python"
 PYTHON_SECONDS = 300
 # A contender that takes the worker down this often leaves the rest of its table.
 MOST_CRASHES = 2
 
-TABLE_KEYS = [*(table.key for table in all_tables(1, 1)), CSV_FILES, RUNTIME, STAGES, PYTHON]
+TABLE_KEYS = [table.key for table in all_tables(1, 1)]
+TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, PYTHON]
 CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
 
 
@@ -201,6 +203,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if picked(CSV_FILES, TABLE_KEYS, options.only, options.skip):
         with_rival = picked("numpy", CONTENDER_KEYS, options.only, options.skip)
         failed |= csv_files.run(options.build, options.scale, with_rival, left_out)
+    if picked(GROWTH, TABLE_KEYS, options.only, options.skip):
+        failed |= growth.run(options.build, options.scale, left_out)
     if picked(RUNTIME, TABLE_KEYS, options.only, options.skip):
         failed |= _run_runtime(options.build, left_out)
     if picked(STAGES, TABLE_KEYS, options.only, options.skip):

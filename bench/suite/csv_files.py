@@ -6,12 +6,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from suite import report
+from suite.cost import Cost, cost_of, summary
 from suite.formulas import ORDER, Values, weights
 
 ROWS = 5_000_000
@@ -22,25 +22,10 @@ LEAST_SPEED_UP = 3
 MOST_GROWTH = 12
 PIECE = 100_000
 RIVAL = Path(__file__).parent / "rivals" / "pandas_file.py"
-# A child's peak memory starts from its parent's, so a bare interpreter stands between.
-LAUNCHER = """
-import os, sys, time
-started = time.perf_counter()
-_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
-sys.exit(status != 0)
-"""
 
 
 class WrongResult(Exception):
     pass
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    mebibytes: float
 
 
 def write_prices(path: Path, rows: int, dated: bool) -> Values:
@@ -75,16 +60,8 @@ def check(source: Path, target: Path, prices: Values) -> None:
                 raise WrongResult(f"line {row + 2} of the result is {after.strip()!r}")
 
 
-def _cost(command: Sequence[str]) -> Cost:
-    """A command that prints its own times is taken at its word."""
-    launch = [sys.executable, "-S", "-c", LAUNCHER, *command]
-    printed = subprocess.run(launch, check=True, stdout=subprocess.PIPE, text=True).stdout
-    numbers = [float(word) for word in printed.split()]
-    return replace(Cost(*numbers[-3:]), seconds=numbers[0], cpu_seconds=numbers[1])
-
-
 def _measure(build: Path, rows: int, dated: bool, has_rival: bool) -> list[Cost]:
-    """Ours, then the rival's: the least time and the most memory of runs that take turns."""
+    """Ours, then the rival's, from runs that take turns."""
     with tempfile.TemporaryDirectory(dir=build) as folder:
         source, target = Path(folder, "prices.csv"), Path(folder, "features.csv")
         prices = write_prices(source, rows, dated)
@@ -96,18 +73,11 @@ def _measure(build: Path, rows: int, dated: bool, has_rival: bool) -> list[Cost]
         costs: list[list[Cost]] = [[] for _ in commands]
         for run in range(RUNS):
             for command, runs in zip(commands, costs, strict=True):
-                runs.append(_cost([str(word) for word in command]))
+                runs.append(cost_of([str(word) for word in command]))
                 if run == 0:
                     check(source, target, prices)
                 target.unlink()
-    return [
-        Cost(
-            min(cost.seconds for cost in runs),
-            min(cost.cpu_seconds for cost in runs),
-            max(cost.mebibytes for cost in runs),
-        )
-        for runs in costs
-    ]
+    return [summary(runs) for runs in costs]
 
 
 def _cell(cost: Cost) -> str:
