@@ -119,6 +119,9 @@ static hst_status take_sample(csv_records *records, const reading *how, char del
             sample->row_count >= (sample->cell_count > TRIAL_CELLS ? TRIAL_LEAST_ROWS : TRIAL_ROWS))
             break;
     }
+    /* Only a fault of the text is sure to be met again. Another must not shorten the sample. */
+    if (sample->fault.status != HST_OK && sample->fault.status != HST_INVALID)
+        return FAIL(error, sample->fault.status, "%s", sample->fault.message);
     return find_width(sample, error);
 }
 

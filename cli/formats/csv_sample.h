@@ -29,7 +29,7 @@ typedef struct csv_sample {
     int64_t width;      /* the count of the rows that hold most of the data */
     int64_t data_bytes; /* in those rows */
     cell_kind *kinds;   /* what most of each column is in them */
-    hst_error fault;    /* that ended the sample early; reading the file meets it again */
+    hst_error fault;    /* in the text, that ended the sample early; reading meets it again */
 
     int64_t row_capacity;
     int64_t cell_count;

@@ -34,6 +34,7 @@ class Job:
     needs: str = ""  # a library that the command may be built without
     is_slow: bool = False  # it runs another program, whatever the cache holds
     varies: bool = False  # its standard output is not the same each time
+    takes_every_point: bool = False  # always: one site serves each trial of a delimiter
 
 
 ON_STAND_IN = {
@@ -52,7 +53,9 @@ JOBS = {
     "simulate_csv": Job("simulate fgn hurst=@h.npy --paths 2 --steps 512 --seed 1"),
     "simulate_own": Job("simulate model.c size=2 --at 0.5,1 --seed 1 -o o.csv", "o.csv"),
     "diff_csv": Job("diff prices.csv --d 0.4 --window 9 --log --plot p.svg", "p.svg"),
-    "diff_long_csv": Job("diff long.csv --d 0.4 --window 3 --by name -o o.npy", "o.npy"),
+    "diff_long_csv": Job(
+        "diff long.csv --d 0.4 --window 3 --by name -o o.npy", "o.npy", takes_every_point=True
+    ),
     "diff_gzip": Job("diff prices.csv.gz --d 1 --column a -o o.csv", "o.csv", needs="GZIP"),
     "diff_npy": Job("diff rows.npy --d 0.4 --window 9 --missing skip -o o.npy", "o.npy"),
     "diff_fortran": Job("diff columns.npy --d 0.4 --expanding --format npy"),

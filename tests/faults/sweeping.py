@@ -70,6 +70,7 @@ class Sweep:
     def faults(self, kind, may_last=True):
         """Each point of the job, once and lasting; or only those that are at a new site, once."""
         takes_all = TAKES_EVERY_POINT and not (self.job.is_slow and kind == "memory")
+        takes_all |= self.job.takes_every_point
         for point, site in enumerate(self.run(f"{kind} 0").sites, 1):
             is_new = (kind, site) not in seen_sites or kind != "memory"
             seen_sites.add((kind, site))

@@ -90,11 +90,13 @@ def test_a_signal_stops_the_compiler_and_its_folder_goes(ending, monkeypatch):
     Path("stuck-cc").chmod(0o700)
     monkeypatch.setenv("HURSTLE_CC", "./stuck-cc")
     job = [*RUN, "--checks", "all"]
-    with subprocess.Popen(job, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)) as process:
-        with open("alive", "rb") as compiler:
-            assert len(os.listdir("temporary")) == 1
-            process.send_signal(ending)
-            assert process.wait(timeout=300) == -ending
-            assert os.listdir("temporary") == []
-            os.set_blocking(compiler.fileno(), False)
-            assert compiler.read() == b""
+    with (
+        subprocess.Popen(job, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)) as process,
+        open("alive", "rb") as compiler,
+    ):
+        assert len(os.listdir("temporary")) == 1
+        process.send_signal(ending)
+        assert process.wait(timeout=300) == -ending
+        assert os.listdir("temporary") == []
+        os.set_blocking(compiler.fileno(), False)
+        assert compiler.read() == b""
