@@ -25,7 +25,7 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes>"
   "$<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${HURSTLE_WERROR}>>:-Werror>")
 if(HURSTLE_SANITIZE)
-  add_compile_options(-fsanitize=${HURSTLE_SANITIZE} -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=${HURSTLE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${HURSTLE_SANITIZE})
 endif()
 

@@ -50,7 +50,8 @@ test-ecosystem: test-tools
 
 lint:
 	@scripts/install.sh lint $(VENV)
-	cmake -S . -B build/lint --log-level=WARNING -DHURSTLE_TESTS=ON -DHURSTLE_BENCH=ON
+	cmake -S . -B build/lint --log-level=WARNING -DHURSTLE_TESTS=ON -DHURSTLE_BENCH=ON \
+		-DCMAKE_C_FLAGS_RELEASE=-DNDEBUG
 	@# These include headers that the build generates.
 	MAKEFLAGS= MAKELEVEL= cmake --build build/lint --parallel $(JOBS) --target sobel latbol
 	$(IN_VENV) python3 scripts/lint.py build/lint --jobs $(JOBS)
@@ -60,7 +61,8 @@ sanitize: sanitize-address sanitize-thread
 sanitize-address: SANITIZERS := address,undefined
 sanitize-thread: SANITIZERS := thread
 sanitize-address sanitize-thread: test-tools
-	$(call build,build/$@,-DHURSTLE_TESTS=ON -DHURSTLE_SANITIZE=$(SANITIZERS))
+	$(call build,build/$@,-DHURSTLE_TESTS=ON -DHURSTLE_SANITIZE=$(SANITIZERS) \
+		-DCMAKE_C_FLAGS_RELEASE='-O1 -DNDEBUG')
 	$(IN_VENV) scripts/run-sanitized.sh build/$@ $(CTEST) --label-exclude 'slow|long|exhaustive'
 
 fuzz:
