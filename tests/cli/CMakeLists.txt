@@ -63,7 +63,7 @@ add_command_test(compile_proofs SLOW)
 add_command_test(verify_between_loops)
 add_command_test(large DEVICES)
 set_tests_properties(cli_large.cpu cli_large.cuda cli_large.opencl PROPERTIES
-  LABELS long RESOURCE_LOCK memory TIMEOUT 3000)
+  LABELS exhaustive RESOURCE_LOCK memory TIMEOUT 3000)
 hurstle_label_tests(long cli_simulate.opencl cli_simulate_parameters.opencl cli_diff.opencl
   cli_examples.opencl cli_run_large.opencl cli_streaming.cpu)
 hurstle_label_tests(exhaustive cli_streaming.opencl)

@@ -37,19 +37,16 @@ endforeach()
 target_sources(test_each_fault PRIVATE trial.c)
 target_link_libraries(test_each_fault PRIVATE fault_injection)
 
-# add_fault_test(name [LONG] COMMAND words... [ENVIRONMENT settings...]) adds faults_<name>.
+# add_fault_test(name [LABEL label] COMMAND words... [ENVIRONMENT settings...]) adds faults_<name>.
 function(add_fault_test name)
-  cmake_parse_arguments(TEST "LONG" "" "COMMAND;ENVIRONMENT" ${ARGN})
+  cmake_parse_arguments(TEST "" "LABEL" "COMMAND;ENVIRONMENT" ${ARGN})
   add_test(NAME faults_${name} COMMAND ${TEST_COMMAND})
   list(APPEND TEST_ENVIRONMENT HURSTLE_COMMAND=$<TARGET_FILE:hurstle>
     HURSTLE_FAULTY_COMMAND=$<TARGET_FILE:faulty_hurstle>
     HURSTLE_TEST_STAND_IN=$<TARGET_SONAME_FILE:faults_stand_in>
     HURSTLE_TEST_PNG=$<BOOL:${PNG_FOUND}> HURSTLE_TEST_GZIP=$<BOOL:${ZLIB_FOUND}>)
   set_tests_properties(faults_${name} PROPERTIES
-    SKIP_RETURN_CODE 77 TIMEOUT 2400 ENVIRONMENT "${TEST_ENVIRONMENT}")
-  if(TEST_LONG)
-    set_tests_properties(faults_${name} PROPERTIES LABELS long)
-  endif()
+    SKIP_RETURN_CODE 77 TIMEOUT 2400 ENVIRONMENT "${TEST_ENVIRONMENT}" LABELS "${TEST_LABEL}")
 endfunction()
 
 set(pytest ${PROJECT_SOURCE_DIR}/tests/cli/pytest.sh)
@@ -58,22 +55,23 @@ set(shared_cache ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_shared_cache.py)
 
 foreach(device cpu stand_in)
   add_fault_test(each_site.${device} COMMAND test_each_fault ${device})
-  add_fault_test(each_point.${device} LONG COMMAND test_each_fault ${device} every)
+  add_fault_test(each_point.${device} LABEL exhaustive COMMAND test_each_fault ${device} every)
   add_fault_test(many_threads.${device} COMMAND test_many_threads ${device})
 endforeach()
 add_fault_test(runtime.opencl COMMAND test_each_fault opencl sites
   copy_buffers,cross_streams,test_unit_roots)
 foreach(device cuda opencl)
-  add_fault_test(each_site.${device} LONG COMMAND test_each_fault ${device})
-  add_fault_test(many_threads.${device} LONG COMMAND test_many_threads ${device})
-  add_fault_test(shared_cache.${device} LONG COMMAND ${shared_cache}
+  add_fault_test(each_site.${device} LABEL long COMMAND test_each_fault ${device})
+  add_fault_test(many_threads.${device} LABEL long COMMAND test_many_threads ${device})
+  add_fault_test(shared_cache.${device} LABEL long COMMAND ${shared_cache}
     ENVIRONMENT HURSTLE_TEST_DEVICE=${device})
 endforeach()
 add_fault_test(shared_cache.cpu COMMAND ${shared_cache})
 add_fault_test(command_sites COMMAND ${commands})
-add_fault_test(command_points LONG COMMAND ${commands} ENVIRONMENT HURSTLE_TEST_POINTS=every)
+add_fault_test(command_points LABEL exhaustive COMMAND ${commands}
+  ENVIRONMENT HURSTLE_TEST_POINTS=every)
 add_fault_test(full_device.stand_in COMMAND test_full_device stand_in)
-add_fault_test(full_device.cuda LONG COMMAND test_full_device cuda)
+add_fault_test(full_device.cuda LABEL long COMMAND test_full_device cuda)
 set_tests_properties(faults_full_device.cuda PROPERTIES RUN_SERIAL ON)
 
 # For the linter, which reads the stages as plain C.

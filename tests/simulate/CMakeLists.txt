@@ -6,10 +6,16 @@ foreach(name paths simulation law longest_paths catalogue edges stepped events)
   hurstle_add_test(${name} DEVICES LIBRARIES test_simulate_support)
 endforeach()
 set_tests_properties(longest_paths.cpu longest_paths.cuda longest_paths.opencl PROPERTIES
-  LABELS long RESOURCE_LOCK memory)
+  LABELS exhaustive RESOURCE_LOCK memory)
 # These compile a kernel for each model, and share them through the cache.
 set_tests_properties(catalogue.opencl edges.opencl events.opencl PROPERTIES
-  LABELS long RESOURCE_LOCK models TIMEOUT 3000)
+  LABELS exhaustive RESOURCE_LOCK models TIMEOUT 3000)
+# A model for each way of making paths, which is as many as every change can wait for.
+add_test(NAME catalogue_sample.opencl COMMAND test_catalogue opencl)
+set(environment HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache
+  HURSTLE_TEST_MODELS=heston,fou,rbergomi,merton,garch)
+set_tests_properties(catalogue_sample.opencl PROPERTIES
+  SKIP_RETURN_CODE 77 TIMEOUT 1200 LABELS long ENVIRONMENT "${environment}")
 
 hurstle_add_test(own DEVICES)
 hurstle_label_tests(long paths.opencl law.opencl simulation.opencl own.opencl)
