@@ -32,7 +32,7 @@ typedef struct census {
 /* Both give NULL, or what went wrong. On the CPU and the stand-in each runs in a new process, so
  * that the fault also meets what is done only once, such as opening the device. */
 const char *trial_count(const setting *where, const job *what, fault_kind kind, census *usual);
-const char *trial_run(const setting *where, const job *what, fault plan, const census *usual);
+const char *trial_run(const setting *where, const job *what, fault chosen, const census *usual);
 
 /* Whether the last trial's fault made a step fail. */
 bool trial_step_failed(void);

@@ -102,7 +102,8 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context)
 
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
 {
-    size_t *block = (stand_in.free_bytes -= (long)bytes) >= 0 ? malloc(HEAD + bytes) : NULL;
+    long was_free = atomic_fetch_sub(&stand_in.free_bytes, (long)bytes);
+    size_t *block = was_free >= (long)bytes ? malloc(HEAD + bytes) : NULL;
     if (!block) {
         stand_in.free_bytes += (long)bytes;
         return CUDA_ERROR_OUT_OF_MEMORY;

@@ -164,9 +164,10 @@ CUresult cuCtxSynchronize(void)
     return CUDA_SUCCESS;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): it is the driver's signature */
+/* NOLINTBEGIN(readability-non-const-parameter): it is the driver's signature */
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
                             CUjit_option *names, void **values)
+/* NOLINTEND(readability-non-const-parameter) */
 {
     (void)count;
     (void)names;
