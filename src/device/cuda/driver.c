@@ -105,6 +105,8 @@ CUresult hst_cuda_leave(CUresult result)
         return result;
     has_pushed = false;
     CUcontext ours = NULL;
-    CUresult popped = hst_cuda.cuCtxPopCurrent_v2(&ours);
-    return result == CUDA_SUCCESS ? popped : result;
+    /* The call's own result stands, or what it made would be lost. Whatever makes this fail also
+     * fails the next call. */
+    hst_cuda.cuCtxPopCurrent_v2(&ours);
+    return result;
 }

@@ -1,6 +1,7 @@
 #include "device/cuda/driver.h"
 #include "stand_in.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
