@@ -13,8 +13,8 @@ enum {
     VALUES_A_TASK = 1 << 16,
     /* Long transforms run on fewer threads, so that memory does not grow with the cores. */
     ALL_SCRATCH_BYTES = 256 << 20,
-    /* Keeps one thread's prefetcher out of the next one's scratch. */
-    SCRATCH_ALIGNMENT = 4096,
+    /* A prefetcher reads on into the next page, so a spare one parts the threads' scratch. */
+    PAGE_BYTES = 4096,
 };
 
 void hst_shared_start(hst_shared *shared, void *tables, void (*destroy)(void *tables))
@@ -79,9 +79,11 @@ hst_status hst_cpu_job_queue(hst_device *device, const hst_cpu_job *job, hst_str
     if (job->items == 0)
         return HST_OK;
     int64_t items_a_task = hst_max(1, VALUES_A_TASK / job->item_values);
-    int64_t scratch_bytes = hst_round_up(hst_max(1, job->scratch_bytes), SCRATCH_ALIGNMENT);
+    int64_t scratch_bytes = hst_round_up(hst_max(1, job->scratch_bytes), PAGE_BYTES);
     int64_t workers = hst_min(hst_pool_threads(), hst_divide_up(job->items, items_a_task));
     workers = hst_min(workers, hst_max(1, ALL_SCRATCH_BYTES / scratch_bytes));
+    if (workers > 1)
+        scratch_bytes += PAGE_BYTES;
 
     HST_SCOPED(buffer) scratch = NULL;
     HST_TRY(hst_buffer_create(device, workers * scratch_bytes, stream, &scratch, error));
