@@ -153,8 +153,8 @@ def diff(
         choice("d", d, ["auto"])
         if fit is not None or threshold is not None or expanding or whole_first:
             raise ValueError('of the keywords for a window, d="auto" takes only window')
-        search = "propagate" if (missing or series.default_missing()) == "propagate" else "skip"
-        fit = min_d(x, window=window, log=log, missing=search, axis=axis)  # type: ignore[arg-type]
+        search = "skip" if missing == "error" else missing
+        fit = min_d(x, window=window, log=log, missing=search, axis=axis)
         d = window = None
     if out is not None and series.frame:
         raise TypeError("out is for arrays; a frame gives a new frame")

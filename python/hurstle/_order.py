@@ -3,15 +3,18 @@
 import os
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from hurstle import _core, _fit
 from hurstle._keywords import choice, whole
-from hurstle._measure import OK, fields, measure, skips
+from hurstle._measure import OK, fields, measure
 from hurstle._pickles import Pickled
 from hurstle._series import Series
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 CRITERIA = ("adf", "kpss", "memory")
 RECORDED = (
@@ -55,6 +58,12 @@ class Order(Pickled):
         _fit.write(file, fit_of(self), records, criterion=self.criterion)
 
 
+def _filled(values: "NDArray[Any]") -> "NDArray[Any]":
+    """Each missing value becomes the one before it, if there is any."""
+    times = np.where(np.isnan(values), 0, np.arange(values.shape[-1]))
+    return np.take_along_axis(values, np.maximum.accumulate(times, axis=-1), axis=-1)
+
+
 def fit_of(order: Order) -> _fit.Fit:
     members = (order.status, order.d, order.window, order.whole_first)
     rules = [
@@ -72,7 +81,7 @@ def min_d(
     criterion: Literal["adf", "kpss", "memory"] = "adf",
     window: int | None = None,
     log: bool = False,
-    missing: Literal["skip", "propagate"] | None = None,
+    missing: Literal["skip", "propagate", "ffill"] | None = None,
     axis: int | None = None,
 ) -> Order:
     """Finds each series' least `d`, to 0.01, from which every larger one up to 1 passes.
@@ -86,13 +95,16 @@ def min_d(
         window: The weights kept for every `d`; by default a quarter of the values, up to 500.
         log: Take natural logarithms first.
         missing: What NaN means: by default "skip" in a frame, and no result in an array.
+            "ffill" takes the value before it.
     """
     options = (
         choice("criterion", criterion, CRITERIA),
         0 if window is None else whole("window", window),
     )
     series = Series("x", x, axis, on_host=True)
-    skipping = skips(series, missing)
-    records = measure(series, log, _core.order, skipping, *options)
-    rule = "skip" if skipping else "propagate"
+    rule = series.default_missing() if missing is None else missing
+    choice("missing", rule, ("skip", "propagate", "ffill"))
+    if rule == "ffill":
+        series.values = _filled(np.asarray(series.values))
+    records = measure(series, log, _core.order, rule != "propagate", *options)
     return Order(criterion, bool(log), rule, series.names, *fields(series, records, "order"))

@@ -271,7 +271,7 @@ class StationaryDiff(_Differencer):
                 criterion=self.criterion,
                 window=self.window,
                 log=self.log,
-                missing="propagate" if self.missing == "propagate" else "skip",
+                missing="skip" if self.missing == "error" else self.missing,
                 axis=0,
             )
         self.status_ = order.status

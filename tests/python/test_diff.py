@@ -230,3 +230,14 @@ def test_a_damaged_fit(text, message):
     Path("fit.json").write_text(text)
     with pytest.raises(ValueError, match=f"fit.json is not a fit: {message}"):
         hurstle.diff(X, fit="fit.json")
+
+
+def test_the_search_sees_filled_gaps_as_the_command_does(command):
+    x = X.copy()
+    x[:, 3::2] = x[1, :3] = np.nan
+    np.save("x.npy", x)
+    command("diff", "x.npy", "--d", "auto", "--missing", "ffill", "-o", "y.npy")
+    assert_array_equal(hurstle.diff(x, "auto", missing="ffill"), np.load("y.npy"))
+    order = hurstle.min_d(x.T, missing="ffill", axis=0)
+    assert order.window.tolist() == [400 // 4, 396 // 4, 400 // 4]
+    assert_array_equal(hurstle.diff(x, fit=order), np.load("y.npy"))

@@ -112,7 +112,7 @@ def test_a_path_taken_for_a_noise_gets_a_warning():
         (hurstle.adf, noise(0, 99), {}, "no series"),
         (hurstle.adf, [], {}, "too short"),
         (hurstle.kpss, noise(99), {"regression": "n"}, "regression is 'n'"),
-        (hurstle.min_d, noise(99), {"missing": "ffill"}, "missing is 'ffill'"),
+        (hurstle.min_d, noise(99), {"missing": "error"}, "missing is 'error'"),
     ],
 )
 def test_bad_input(function, x, keywords, message):

@@ -237,3 +237,11 @@ def test_the_manuals_table_for_fracdiff_holds():
     fitted = old.FracdiffStat().fit(PRICES)
     same(FractionalDiff(fitted.d_, window=10).fit_transform(PRICES), fitted.transform(PRICES))
     assert FractionalDiff(0.4).fit(PRICES).window_[0] == 282
+
+
+def test_the_search_sees_filled_gaps():
+    holed = FRAME.copy()
+    holed.iloc[1::2] = np.nan
+    found, expected = StationaryDiff(missing="ffill").fit(holed), hurstle.min_d(holed.ffill())
+    assert_array_equal(found.d_, expected.d)
+    assert found.window_.tolist() == [900 // 4] * 3
