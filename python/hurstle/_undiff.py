@@ -13,6 +13,7 @@ import numpy as np
 from hurstle import _core, _fit
 from hurstle._array import Array, view
 from hurstle._exchange import borrow_output, check_output
+from hurstle._frames import are_comparable
 from hurstle._keywords import whole
 from hurstle._order import Order
 from hurstle._recipe import Recipe
@@ -53,7 +54,7 @@ def _start_by_date(ours: NDArray[Any], theirs: NDArray[Any]) -> int:
 def _start(recipe: Recipe, series: Series, history: Series) -> int:
     ours = series.frame.labels() if series.frame else None
     theirs = history.frame.labels() if history.frame else None
-    if ours is not None and theirs is not None:
+    if ours is not None and theirs is not None and are_comparable(ours, theirs):
         return _start_by_date(ours, theirs)
     if np.isnan(np.asarray(series.values)[..., 0]).all():
         return 0

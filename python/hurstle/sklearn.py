@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from hurstle import _core
 from hurstle._diff import diff
 from hurstle._fit import MISSING, Rule, rule_of
-from hurstle._frames import as_frame
+from hurstle._frames import are_comparable, as_frame
 from hurstle._keywords import choice, real
 from hurstle._measure import NAMES_LISTED, OK
 from hurstle._order import fit_of, min_d
@@ -99,7 +99,9 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
     def _history(self, history: Any, X: Any, like: NDArray[Any]) -> NDArray[Any]:
         levels = self._values(history).astype(like.dtype, copy=False)
         before, dates = _dates_of(history), _dates_of(X)
-        if before is not None and dates is not None and before[-1] >= dates[0]:
+        if before is None or dates is None or not are_comparable(before, dates):
+            return levels
+        if before[-1] >= dates[0]:
             raise ValueError(
                 f"history runs to {before[-1]}; it must end before X begins, at {dates[0]}"
             )

@@ -148,3 +148,30 @@ def test_bad_polars_input(pl):
         hurstle.diff(frame.cast({"oil": pl.String}), 0.4)
     with pytest.raises(TypeError, match="collect"):
         hurstle.diff(frame.lazy(), 0.4)
+
+
+@pytest.mark.parametrize("form", ["%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y %H:%M", "%b %d, %Y", None])
+def test_dates_as_text_or_numbers_order_the_rows_and_line_a_history_up(pd, prices, form):
+    index = prices.index.strftime(form) if form else pd.Index(range(1700, 2000), name="Year")
+    levels = prices.set_axis(index)
+    for newest_first in (levels[::-1], levels[:9][::-1]):
+        with pytest.raises(ValueError, match="goes back in time at row 1"):
+            hurstle.diff(newest_first, 1)
+    features = hurstle.diff(levels, 0.4, window=9).dropna()
+    pd.testing.assert_frame_equal(
+        hurstle.undiff(features, 0.4, window=9, history=levels), levels[8:]
+    )
+    pd.testing.assert_frame_equal(
+        hurstle.undiff(features[92:], 0.4, window=9, history=prices[:100]), levels[100:]
+    )
+
+
+def test_no_long_frame_is_differenced_across_its_series(pd, prices):
+    long = prices.stack()
+    for rows in (long, long.swaplevel().sort_index()):
+        with pytest.raises(ValueError, match="unstack"):
+            hurstle.diff(rows, 1)
+    one = long.loc[:, ["gas"]]
+    assert_allclose(hurstle.diff(one, 1)[1:], np.diff(X[1]))
+    with pytest.raises(ValueError, match="goes back in time"):
+        hurstle.diff(one[::-1], 1)
