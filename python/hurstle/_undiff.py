@@ -6,6 +6,7 @@ import functools
 import math
 import os
 import re
+import warnings
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -65,6 +66,25 @@ def _start(recipe: Recipe, series: Series, history: Series) -> int:
         if series.values.shape[-1] + dropped == length:
             return dropped
     return length
+
+
+def _has_partial_sums(recipe: Recipe) -> bool:
+    return recipe.warmup == "partial" or all(rule.expanding for rule in recipe.rules if rule)
+
+
+def _warn_of_shared_start(recipe: Recipe, y: NDArray[Any], levels: NDArray[Any]) -> None:
+    """The first partial sum is the first level, which a forecast would be only by chance."""
+    if not _has_partial_sums(recipe):
+        return
+    with np.errstate(all="ignore"):
+        first = np.log(levels[..., 0]) if recipe.log else levels[..., 0]
+    is_same = np.isclose(y[..., 0], first, rtol=64 * np.finfo(y.dtype).eps, atol=0)
+    if is_same.any() and (is_same | np.isnan(y[..., 0])).all():
+        message = (
+            "y is taken to follow the history, but begins with its first level; for the history's "
+            "own partial sums give start=0, or no history"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 
 def _invert(
@@ -138,9 +158,11 @@ def undiff(
         earlier = Series("history", history, axis, on_host=True)
         arrays.append(_levels(series, earlier))
         place = (_start(recipe, series, earlier) if start is None else whole("start", start, 0),)
+        if start is None and place[0] == arrays[2].shape[-1] > 0:
+            _warn_of_shared_start(recipe, source, arrays[2])
     elif start is not None:
         raise ValueError("start is a place in the history, but there is none")
-    elif warmup != "partial" and not all(rule.expanding for rule in recipe.rules if rule):
+    elif not _has_partial_sums(recipe):
         raise ValueError('undiff needs a history, unless y has partial sums: warmup="partial"')
 
     work = functools.partial(_invert, recipe, series, arrays, place)

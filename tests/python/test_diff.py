@@ -241,3 +241,12 @@ def test_the_search_sees_filled_gaps_as_the_command_does(command):
     order = hurstle.min_d(x.T, missing="ffill", axis=0)
     assert order.window.tolist() == [400 // 4, 396 // 4, 400 // 4]
     assert_array_equal(hurstle.diff(x, fit=order), np.load("y.npy"))
+
+
+@pytest.mark.parametrize("keywords", [{"expanding": True}, {"warmup": "partial", "log": True}])
+def test_partial_sums_given_their_own_levels_are_not_silently_forecasts(keywords):
+    y = hurstle.diff(X, 0.4, **keywords)
+    with pytest.warns(RuntimeWarning, match="give start=0"):
+        hurstle.undiff(y, 0.4, history=X, **keywords)
+    assert_allclose(hurstle.undiff(y, 0.4, history=X, start=0, **keywords), X)
+    assert_allclose(hurstle.undiff(y[:, 300:], 0.4, history=X[:, :300], **keywords), X[:, 300:])
