@@ -149,6 +149,7 @@ def diff(
         out: An array to fill and return. It must not overlap `x`.
     """
     series = Series("x", x, axis)
+    series.refuse_column("x", axis)
     if isinstance(d, str):
         choice("d", d, ["auto"])
         if fit is not None or threshold is not None or expanding or whole_first:

@@ -71,6 +71,7 @@ def estimate(
         whole("ma", ma, 0, MOST_TERMS),
     )
     series = Series("x", x, axis, on_host=True)
+    series.refuse_column("x", axis)
     records = measure(series, log, _core.estimate, skips(series, missing), *options)
     if paths := [index for index, record in enumerate(records) if record[-1]]:
         advice = "paths and prices need increments=True"

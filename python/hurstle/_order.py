@@ -102,6 +102,7 @@ def min_d(
         0 if window is None else whole("window", window),
     )
     series = Series("x", x, axis, on_host=True)
+    series.refuse_column("x", axis)
     rule = series.default_missing() if missing is None else missing
     choice("missing", rule, ("skip", "propagate", "ffill"))
     if rule == "ffill":

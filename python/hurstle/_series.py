@@ -88,6 +88,15 @@ class Series:
         why = 'and missing is "error"' if np.isnan(value) else "which has no logarithm"
         raise ValueError(f"{self.name_of(index)} is {value} at index {time}, {why}") from None
 
+    def refuse_column(self, name: str, axis: int | None) -> None:
+        """As `frame.values` gives it, one series would be many of one value each."""
+        shape = self.values.shape
+        if axis is None and len(shape) == 2 and shape[0] > shape[1] == 1 and not self.frame:
+            raise ValueError(
+                f"{name} has the shape {shape}, which with time last is {shape[0]} series of one "
+                "value; give axis=0 if time runs down, or else axis=-1"
+            )
+
     def default_missing(self) -> str:
         """As the command has it for CSV and NPY: a frame's holidays are not gaps."""
         return "skip" if self.frame else "propagate"

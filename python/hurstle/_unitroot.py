@@ -53,6 +53,7 @@ def adf(
     else:
         rule = (FIXED_LAGS, whole("lags", lags, 0))
     series = Series("x", x, axis, on_host=True)
+    series.refuse_column("x", axis)
     records = measure(series, log, _core.unitroot, skips(series, missing), ADF, terms, *rule)
     return UnitRoot("adf", series.names, *fields(series, records, "ADF test"))
 
@@ -74,5 +75,6 @@ def kpss(
     terms = choice("regression", regression, REGRESSIONS[:2])
     rule = (DEFAULT_LAGS, 0) if lags is None else (FIXED_LAGS, whole("lags", lags, 0))
     series = Series("x", x, axis, on_host=True)
+    series.refuse_column("x", axis)
     records = measure(series, log, _core.unitroot, skips(series, missing), KPSS, terms, *rule)
     return UnitRoot("kpss", series.names, *fields(series, records, "KPSS test"))

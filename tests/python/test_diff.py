@@ -250,3 +250,14 @@ def test_partial_sums_given_their_own_levels_are_not_silently_forecasts(keywords
         hurstle.undiff(y, 0.4, history=X, **keywords)
     assert_allclose(hurstle.undiff(y, 0.4, history=X, start=0, **keywords), X)
     assert_allclose(hurstle.undiff(y[:, 300:], 0.4, history=X[:, :300], **keywords), X[:, 300:])
+
+
+def test_a_column_is_not_taken_for_series_of_one_value():
+    column = X[:1].T
+    for function in (hurstle.min_d, hurstle.estimate, hurstle.adf, hurstle.kpss):
+        with pytest.raises(ValueError, match="give axis=0"):
+            function(column)
+    with pytest.raises(ValueError, match="400 series of one value; give axis=0"):
+        hurstle.diff(column, 0.4, expanding=True)
+    assert_allclose(hurstle.diff(column, 1, axis=0)[1:, 0], np.diff(X[0]))
+    assert_array_equal(hurstle.diff(column, 0.4, expanding=True, axis=-1), column)
