@@ -113,7 +113,7 @@ def read(file: str | os.PathLike[str]) -> Fit:
     with open(file, encoding="utf-8-sig") as stream:
         try:
             return _parse(json.load(stream))
-        except (KeyError, TypeError, ValueError) as fault:
+        except (KeyError, TypeError, ValueError, RecursionError) as fault:
             reason = f"it lacks {fault}" if isinstance(fault, KeyError) else fault
             raise ValueError(f"{os.fspath(file)} is not a fit: {reason}") from None
 

@@ -44,6 +44,12 @@ def positive(name: str, value: Any) -> float:
     return number
 
 
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def choice(name: str, value: object, words: Sequence[str]) -> int:
     """The position of `value` among `words`."""
     if not isinstance(value, str) or value not in words:

@@ -159,6 +159,12 @@ def options_of(asked: tuple[Any, ...]) -> _core._Options:
     return (which, values, *map(_thawed, rest))
 
 
+def least_length(asked: tuple[Any, ...]) -> int:
+    """No model gives a path fewer values."""
+    _, _, steps, _, _, _, _, every, times, events, *_ = asked
+    return int(events or (len(times.data) // F64.itemsize if times else steps // max(1, every)))
+
+
 def values_in(asked: tuple[Any, ...]) -> int:
     """How many numbers the request's arrays hold."""
     arrays = (value for _, value in asked[1] if isinstance(value, _Numbers))

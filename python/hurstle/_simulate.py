@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from hurstle import _core, _devices, _parameters, _plans, _rows
 from hurstle._array import Values, empty, home_of, view
 from hurstle._exchange import borrow_output, check_output
-from hurstle._keywords import F64, MOST_UNSIGNED, precision, whole
+from hurstle._keywords import F64, MOST, MOST_UNSIGNED, flag, precision, whole
 from hurstle._running import Pace, interruptibly, run_rows
 from hurstle._source import Path
 
@@ -145,6 +145,7 @@ def simulate(
         out: An array of any library, on the host or a GPU, to fill and return.
     """
     steps = whole("steps", steps)
+    labels = flag("labels", labels)
     values = None if out is None else borrow_output("out", out)
     if paths is not None:
         paths = whole("paths", paths, 0)
@@ -163,9 +164,12 @@ def simulate(
     )
     # The whole job's size, so that every shard gets the same kind of device.
     chosen = _devices.choose(device, paths * steps, dtype, home_of(values))
-    plan = _plan(chosen, asked, steps)
     if shard is not None:
         first, paths = _shard(shard, first, paths)
+    # Planning a long path takes seconds and gigabytes.
+    if paths * _parameters.least_length(asked) * dtype.itemsize > MOST:
+        raise ValueError(f"{paths} paths of {steps} steps take more than 2^63 - 1 bytes")
+    plan = _plan(chosen, asked, steps)
     seed = seed_or_drawn(seed)
 
     shape = (paths, *plan.path_shape)

@@ -16,7 +16,7 @@ from dask.base import tokenize
 from hurstle import _core, _diff, _shards
 from hurstle._fit import MISSING
 from hurstle._job import Job
-from hurstle._keywords import MOST_UNSIGNED, choice, whole
+from hurstle._keywords import MOST_UNSIGNED, choice, flag, whole
 from hurstle._order import Order
 from hurstle._recipe import METHODS, Recipe
 from hurstle._series import Series
@@ -82,7 +82,7 @@ def simulate(
     job = Job(model, seed=seed, device=device, dtype=dtype, **keywords)
     first, paths, chunk = _extent(job, first_path, paths, chunk)
     values = _lazy(_paths, job, _shards.ranges(first, paths, chunk), job.path_shape)
-    if not labels:
+    if not flag("labels", labels):
         return values
     if not job.label_names:
         raise ValueError("labels needs a parameter that is a Uniform or an array")

@@ -220,6 +220,7 @@ def test_a_fit_goes_to_and_from_the_command(command):
     ("text", "message"),
     [
         ("[", "Expecting value"),
+        pytest.param("[" * 10**6, "", id="nested"),
         ('{"format": "other"}', "its format"),
         ('{"format": "hurstle-fit", "version": 2}', "its version is 2"),
         ('{"format": "hurstle-fit", "version": 1, "columns": [{"d": 1}]}', "it lacks 'window'"),

@@ -178,6 +178,8 @@ def test_a_plan_is_made_once_and_old_ones_go(monkeypatch):
         ("fbm", {"dtype": "f16"}, ValueError, "dtype is 'f16'"),
         ("fbm", {"device": 0}, TypeError, "device must be a name"),
         ("fbm", {"labels": True}, ValueError, "labels needs"),
+        ("fbm", {"hurst": "0.1..0.2", "labels": "l.csv"}, TypeError, "True or False, not 'l.csv'"),
+        ("fbm", {"steps": 2**26, "paths": 2**34}, ValueError, r"more than 2\^63 - 1 bytes"),
         ("fbm", {"out": np.empty((2, 1024))}, ValueError, r"\(2, 1025\)"),
         ("fbm", {"out": np.empty((2, 1025), int)}, TypeError, "int64"),
     ],
