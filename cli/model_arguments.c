@@ -112,6 +112,12 @@ hst_status model_arguments_spare(const model_arguments *model, const char *path,
     const char *file = model->options.model_file;
     if (file && path && output_replaces(path, file))
         return FAIL(error, HST_INVALID, "writing %s would replace the source %s", path, file);
+    for (size_t i = 0; path && strcmp(path, "-") != 0 && i < model->options.parameter_count; i++) {
+        const hst_parameter *parameter = &model->parameters[i];
+        if (parameter->array && output_replaces(path, parameter->text + 1))
+            return FAIL(error, HST_INVALID, "writing %s would replace the array of %s", path,
+                        parameter->name);
+    }
     return HST_OK;
 }
 

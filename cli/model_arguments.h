@@ -24,7 +24,7 @@ hst_status model_arguments_read(model_arguments *model, const word_list *operand
                                 const syntax *rules, hst_error *error);
 void model_arguments_free(model_arguments *model);
 
-/* Refuses an output, which may be NULL, that would replace the model's file. */
+/* Refuses an output, which may be NULL, that would replace the model's file or an array's. */
 hst_status model_arguments_spare(const model_arguments *model, const char *path, hst_error *error);
 
 #endif

@@ -97,18 +97,11 @@ static void put_test(FILE *text, const char *source_path, const hst_verify_optio
     fputs(closing, text);
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-    char a[PATH_MAX];
-    char b[PATH_MAX];
-    return realpath(first, a) && realpath(second, b) && strcmp(a, b) == 0;
-}
-
 hst_status replay_test_write(const char *path, const char *source_path,
                              const hst_verify_options *options, const hst_proof *proof,
                              hst_error *error)
 {
-    if (is_same_file(path, source_path))
+    if (output_replaces(path, source_path))
         return FAIL(error, HST_INVALID, "the test would replace the source, %s", source_path);
     char *bytes = NULL;
     size_t size = 0;

@@ -194,3 +194,10 @@ def test_a_long_array_among_ranges_is_refused_only_for_an_element():
     beta[500_000] = 9
     np.save("beta.npy", beta)
     refused(words, saying="for path 500000 (element 500000), beta is 9")
+
+
+@pytest.mark.parametrize("flag", ["-o", "--labels", "--plot"])
+def test_no_output_replaces_an_array_of_parameters(flag):
+    np.save("h.npy", [0.1, 0.2, 0.3])
+    refused("simulate fbm hurst=@h.npy --seed 1", flag, "./h.npy", saying="the array of hurst")
+    assert np.load("h.npy").tolist() == [0.1, 0.2, 0.3]
