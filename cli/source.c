@@ -5,11 +5,13 @@
 #include "matrix.h"
 #include "report.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static hst_status refuse_known_formats(const input *in, hst_error *error)
 {
@@ -41,28 +43,79 @@ static hst_status refuse_known_formats(const input *in, hst_error *error)
     return HST_OK;
 }
 
-static hst_status choose_series(source *from, const word_list *columns, hst_error *error)
+/* Reads a name that source_series_name gives, such as series_2_1. */
+static bool find_named(const npy_header *layout, const char *name, int64_t *series)
 {
-    if (from->layout.rank > 2)
-        return FAIL(error, HST_INVALID, "%s has %d axes, and --column needs 1 or 2", from->in.name,
-                    from->layout.rank);
+    static const char stem[] = "series";
+    if (strncasecmp(name, stem, strlen(stem)) != 0)
+        return false;
+    const char *at = name + strlen(stem);
+    int64_t stride = 1;
+    *series = 0;
+    for (int axis = 0; axis < greater(1, layout->rank - 1); axis++) {
+        int64_t extent = layout->rank == 1 ? 1 : layout->shape[axis];
+        if (at[0] != '_' || !isdigit((unsigned char)at[1]))
+            return false;
+        char *end = NULL;
+        uint64_t index = strtoull(at + 1, &end, 10) - 1;
+        if (index >= (uint64_t)extent)
+            return false;
+        *series = layout->fortran_order ? *series + (int64_t)index * stride
+                                        : *series * extent + (int64_t)index;
+        stride *= extent;
+        at = end;
+    }
+    return *at == '\0';
+}
+
+/* Past two axes a position would depend on the file's memory order, so only a name will do. */
+static hst_status find_series(const source *from, const char *word, int64_t *series,
+                              hst_error *error)
+{
     int64_t count = npy_series_count(&from->layout);
-    from->chosen = memory_new(columns->count, sizeof *from->chosen, "the columns", error);
-    if (!from->chosen)
-        return HST_OUT_OF_MEMORY;
+    uint64_t position = 0;
+    char last[SOURCE_TEXT_SIZE];
+    if (count == 0)
+        return FAIL(error, HST_INVALID, "%s has no series", from->in.name);
+    if (find_named(&from->layout, word, series))
+        return HST_OK;
+    if (from->layout.rank > 2)
+        return FAIL(error, HST_INVALID,
+                    "%s has %d axes and no series '%s'; --column takes a name such as %s, the last",
+                    from->in.name, from->layout.rank, word,
+                    source_series_name(from, count - 1, last));
+    if (!whole_number_parse(word, &position) || position - 1 >= (uint64_t)count)
+        return FAIL(error, HST_INVALID,
+                    "%s has no series '%s'; --column takes a position from 1 to %" PRId64,
+                    from->in.name, word, count);
+    *series = (int64_t)position - 1;
+    return HST_OK;
+}
+
+static hst_status fill_chosen(const source *from, const word_list *columns, int64_t *chosen,
+                              hst_error *error)
+{
     for (int64_t i = 0; i < columns->count; i++) {
-        uint64_t position = 0;
-        if (!whole_number_parse(columns->words[i], &position) || position - 1 >= (uint64_t)count)
-            return FAIL(error, HST_INVALID,
-                        "%s has no series '%s'; --column takes a position from 1 to %" PRId64,
-                        from->in.name, columns->words[i], count);
-        from->chosen[i] = (int64_t)position - 1;
+        TRY(find_series(from, columns->words[i], &chosen[i], error));
         for (int64_t earlier = 0; earlier < i; earlier++)
-            if (from->chosen[earlier] == from->chosen[i])
+            if (chosen[earlier] == chosen[i])
                 return FAIL(error, HST_INVALID, "--column names '%s' twice", columns->words[i]);
     }
-    if (from->layout.rank == 2)
-        from->layout.shape[0] = columns->count;
+    return HST_OK;
+}
+
+static hst_status choose_series(source *from, const word_list *columns, hst_error *error)
+{
+    int64_t *chosen = memory_new(columns->count, sizeof *chosen, "the columns", error);
+    if (!chosen)
+        return HST_OUT_OF_MEMORY;
+    hst_status status = fill_chosen(from, columns, chosen, error);
+    from->chosen = chosen;
+    TRY(status);
+    if (from->layout.rank > 1)
+        from->layout = (npy_header){.dtype = from->layout.dtype,
+                                    .rank = 2,
+                                    .shape = {columns->count, npy_length(&from->layout)}};
     from->layout.fortran_order = false;
     return HST_OK;
 }

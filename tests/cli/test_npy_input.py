@@ -116,3 +116,17 @@ def test_a_pipe_that_is_cut_off_after_the_chosen_series_is_still_refused():
 def test_the_rows_of_an_array_with_no_series_count_towards_the_limit_of_csv():
     empty = npy_bytes(np.zeros((0, 2**25 + 1)))
     refused("diff - --d 1", input=empty, saying="too many for CSV")
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_series_are_chosen_by_the_names_that_results_give_them(order):
+    array = np.asarray(RANDOM.normal(size=(5, 2, 3, 30)), order=order)
+    content = npy_bytes(array)
+    flags = "--d 0 --column series_4_2_1 Series_1_1_3"
+    assert_close(from_file_and_pipe(content, flags), [array[3, 1, 0], array[0, 0, 2]], 0)
+    assert run("diff -", flags, input=content).stdout.startswith(b"index,series_4_2_1,series_1_1_3")
+    for word in ("1", "series_1_1", "series_1_1_1_1", "series_1_3_1", "series_0_1_1", "series_"):
+        refused("diff - --d 0 --column", word, input=content, saying="such as series_5_2_3")
+    for part, name in ((array[:, 0, 0], "series_5"), (array[4, 0, 0], "series_1")):
+        chosen = from_file_and_pipe(npy_bytes(part), "--d 0 --column", name)
+        assert_close(chosen.ravel(), array[4, 0, 0], 0)
