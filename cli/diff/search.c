@@ -127,7 +127,7 @@ hst_status search_orders(diff_job *job, const hst_array *levels, hst_error *erro
     for (int64_t series = 0; series < job->count; series++) {
         const hst_order_result *result = &job->found.results[series];
         job->each[series].d = result->status == HST_SERIES_OK ? result->d : NAN;
-        job->each[series].window = result->window;
+        job->each[series].window = job->found.is_empty[series] ? 0 : result->window;
         job->each[series].whole_first = result->whole_first;
         has_order |= result->status == HST_SERIES_OK;
     }

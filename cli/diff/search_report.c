@@ -98,7 +98,8 @@ static void print_table(const diff_job *job)
         const hst_order_result *result = &job->found.results[series];
         print_name(job_name(job, series, name), width);
         print_number(5, 2, result->d);
-        fprintf(stderr, " %6" PRId64 " %7" PRId64, result->window, result->rows);
+        print_number(6, 0, job->found.is_empty[series] ? NAN : (double)result->window);
+        print_number(7, 0, (double)result->rows);
         print_number(11, 3, result->correlation);
         print_number(7, 2, result->adf.statistic);
         print_number(5, 3, result->adf.p_value);

@@ -39,6 +39,7 @@ def test_each_column_has_its_own_order_and_status():
 
     features = read("features.csv")
     report = {line.split()[0]: line.split()[1:] for line in result.stderr.splitlines()}
+    assert report["none"][:3] == ["-", "-", "0"] and fit["none"]["window"] is None
     for name, found in fit.items():
         assert " ".join(report[name][8:]) == found["status"]
         if found["d"] is None:
