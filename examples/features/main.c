@@ -71,7 +71,7 @@ int main(int argc, char **argv)
         hst_program_build_file(device, argv[1], NULL, &program, &error) ||
         hst_pipeline_create(device, NULL, &pipeline, &error) ||
         hst_pipeline_add_simulation(pipeline, &model, &paths, &error) ||
-        hst_pipeline_add_diff(pipeline, &filter, HST_HISTORY_CARRIED, &error) ||
+        hst_pipeline_add_diff(pipeline, &filter, HST_SPAN_PIECE, &error) ||
         hst_pipeline_add_stage(pipeline, hst_program_stage_at(program, 0), NULL, 0, &error) ||
         hst_pipeline_run(pipeline, write_rows, &out, &error);
     if (out.file && fclose(out.file) != 0 && !failed)

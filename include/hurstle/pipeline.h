@@ -83,20 +83,21 @@ HST_API hst_status hst_pipeline_add_stage(hst_pipeline *pipeline, const hst_stag
                                           const hst_parameter *fixed, size_t count,
                                           hst_error *error);
 
-typedef enum hst_history {
-    HST_HISTORY_CARRIED = 0, /* each row goes on from the same row of the item before */
-    HST_HISTORY_NONE = 1,    /* each item holds whole series */
-} hst_history;
+/* How much of a series each row of an item holds. */
+typedef enum hst_row_span {
+    HST_SPAN_PIECE = 0,  /* it goes on from the same row of the item before */
+    HST_SPAN_SERIES = 1, /* all of it */
+} hst_row_span;
 
-/* Adds differencing along the last axis of an item of one array. Carried history starts afresh with
- * each run, and with each batch of a simulation. With `log`, or a `missing` other than the default,
- * each item passes through the host. */
+/* Adds differencing along the last axis of an item of one array. A series of pieces starts afresh
+ * with each run, and with each batch of a simulation. With `log`, or a `missing` other than the
+ * default, each item passes through the host. */
 HST_API hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options *options,
-                                         hst_history history, hst_error *error);
+                                         hst_row_span span, hst_error *error);
 
 /* Makes the last `stages` stages a loop, which each item goes round `rounds` times on the device.
  * The result of the last round goes on, and unless `every` is 0 so does that of each round that is
- * a multiple of it. A loop cannot hold another, nor differencing that carries history. */
+ * a multiple of it. A loop cannot hold another, nor differencing of pieces. */
 HST_API hst_status hst_pipeline_feed_back(hst_pipeline *pipeline, size_t stages, int64_t rounds,
                                           int64_t every, hst_error *error);
 

@@ -138,13 +138,13 @@ static PyObject *pipeline_add_diff(PyObject *module, PyObject *arguments)
 {
     hst_pipeline *pipeline;
     hst_diff_options options;
-    hst_history history;
+    hst_row_span span;
     if (!PyArg_ParseTuple(arguments, "O&O&i", pipeline_from, &pipeline, diff_options_from, &options,
-                          &history))
+                          &span))
         return NULL;
     hst_error error;
     hst_status status;
-    WITHOUT_GIL(status, hst_pipeline_add_diff(pipeline, &options, history, &error));
+    WITHOUT_GIL(status, hst_pipeline_add_diff(pipeline, &options, span, &error));
     return none_unless(status, &error);
 }
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 MOST_DEPTH = 64
-HISTORIES = ("carried", "none")
+SPANS = ("piece", "series")
 
 
 class _Draft:
@@ -157,19 +157,19 @@ class Pipeline:
         whole_first: bool = False,
         warmup: Literal["nan", "partial"] | None = None,
         method: Literal["auto", "direct", "fft"] = "auto",
-        history: Literal["carried", "none"] = "carried",
+        span: Literal["piece", "series"] = "piece",
         length: int | None = None,
     ) -> Pipeline:
         """Adds differencing along the last axis, as `hurstle.diff` has it.
 
         Args:
-            history: Each row goes on from the same row of the item before, or holds a whole series.
-                A simulation starts afresh with each batch.
+            span: What a row of an item holds: a piece, which goes on from the same row of the item
+                before, or a whole series. A simulation starts afresh with each batch.
             length: The most values in a series, which an expanding window over an iterable needs.
         """
         rule = rule_of(d, threshold, window, expanding, whole_first)
         way = choice("method", method, METHODS)
-        code = choice("history", history, HISTORIES)
+        code = choice("span", span, SPANS)
         most = 0 if length is None else whole("length", length)
         choice("warmup", warmup or "nan", WARMUPS[:2])
 

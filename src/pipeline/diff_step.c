@@ -148,17 +148,17 @@ static hst_status check_item(const hst_pipeline *pipeline, hst_dtype dtype, hst_
 }
 
 hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options *options,
-                                 hst_history history, hst_error *error)
+                                 hst_row_span span, hst_error *error)
 {
     hst_diff_options own;
     HST_TRY(hst_pipeline_check(pipeline, true, error));
     HST_TRY(hst_options_read(options, &own, sizeof own, "hst_diff_options", error));
-    if ((unsigned)history > HST_HISTORY_NONE)
-        return HST_FAIL(error, HST_INVALID, "history %d is not an hst_history", (int)history);
+    if ((unsigned)span > HST_SPAN_SERIES)
+        return HST_FAIL(error, HST_INVALID, "span %d is not an hst_row_span", (int)span);
     HST_TRY(check_item(pipeline, own.dtype, error));
     const hst_ports *ports = hst_pipeline_ports(pipeline, pipeline->step_count);
     own.size = sizeof own;
-    if (history == HST_HISTORY_NONE && own.length == 0)
+    if (span == HST_SPAN_SERIES && own.length == 0)
         own.length = ports->at[0].shape[ports->at[0].rank - 1];
 
     diff_step *step = malloc(sizeof *step);
@@ -166,7 +166,7 @@ hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options 
         return HST_FAIL_MEMORY(error, "a stage");
     *step = (diff_step){
         .base = {launch, NULL, free_step, "differencing", *ports,
-                 .has_history = history == HST_HISTORY_CARRIED},
+                 .has_history = span == HST_SPAN_PIECE},
         .device = pipeline->device,
         .is_expanding = own.expanding,
         .is_partial = own.expanding || own.warmup == HST_WARMUP_PARTIAL,

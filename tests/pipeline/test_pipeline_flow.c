@@ -9,7 +9,7 @@
 static void add_identity(hst_pipeline *pipeline)
 {
     hst_diff_options options = {.size = sizeof options, .d = 0.5, .window = 1};
-    assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_NONE, &test_error));
+    assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_SPAN_SERIES, &test_error));
 }
 
 static void items_of_every_size_arrive_in_order(void **state)

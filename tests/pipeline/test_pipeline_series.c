@@ -122,7 +122,7 @@ static void history_is_carried_on_the_device(void **state)
         const collected paths = whole_paths(cases[i].dtype);
         for (size_t j = 0; j < sizeof pieces / sizeof *pieces; j++) {
             HST_SCOPED(pipeline) pipeline = simulated(cases[i].dtype, PATHS, 4, pieces[j]);
-            assert_ok(hst_pipeline_add_diff(pipeline, &cases[i], HST_HISTORY_CARRIED, &test_error));
+            assert_ok(hst_pipeline_add_diff(pipeline, &cases[i], HST_SPAN_PIECE, &test_error));
             collected found = run_and_collect(pipeline);
             check_differences(&found, &paths, &cases[i], 1);
             assert_null(strstr(hst_pipeline_report(pipeline), "upload"));
@@ -137,7 +137,7 @@ static void items_may_be_whole_series_and_go_round(void **state)
     const hst_diff_options options = {.size = sizeof options, .d = 0.2, .expanding = true};
     for (int rounds = 1; rounds <= 3; rounds += 2) {
         HST_SCOPED(pipeline) pipeline = simulated(HST_F64, PATHS, 3, 0);
-        assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_NONE, &test_error));
+        assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_SPAN_SERIES, &test_error));
         assert_ok(hst_pipeline_feed_back(pipeline, 1, rounds, 0, &test_error));
         collected found = run_and_collect(pipeline);
         check_differences(&found, &paths, &options, rounds);
@@ -170,7 +170,7 @@ static hst_pipeline *differencing_pieces(collected *paths, const hst_diff_option
     const hst_port rows = {HST_F64, 2, {0}};
     assert_ok(hst_pipeline_create(device, NULL, &pipeline, &test_error));
     assert_ok(hst_pipeline_add_source(pipeline, growing_pieces, paths, &rows, 1, &test_error));
-    assert_ok(hst_pipeline_add_diff(pipeline, options, HST_HISTORY_CARRIED, &test_error));
+    assert_ok(hst_pipeline_add_diff(pipeline, options, HST_SPAN_PIECE, &test_error));
     return pipeline;
 }
 
@@ -262,15 +262,15 @@ static void mismatches_are_refused_at_once(void **state)
     hst_error *e = &test_error;
     HST_SCOPED(pipeline) pipeline = simulated(HST_F64, 6, 3, 0);
     hst_diff_options options = {.size = sizeof options, .d = 0.4, .window = 400, .dtype = HST_F32};
-    assert_fails(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_NONE, e), HST_INVALID,
+    assert_fails(hst_pipeline_add_diff(pipeline, &options, HST_SPAN_SERIES, e), HST_INVALID,
                  "differencing is set to f32, but simulation 'fbm' gives f64[3][301]");
     options.dtype = HST_F64;
-    assert_fails(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_NONE, e), HST_INVALID,
+    assert_fails(hst_pipeline_add_diff(pipeline, &options, HST_SPAN_SERIES, e), HST_INVALID,
                  "the window is 400 values, but the series has only 301");
-    assert_fails(hst_pipeline_add_diff(pipeline, &options, (hst_history)2, e), HST_INVALID,
-                 "history 2");
+    assert_fails(hst_pipeline_add_diff(pipeline, &options, (hst_row_span)2, e), HST_INVALID,
+                 "span 2");
     options.window = 40;
-    assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_CARRIED, e));
+    assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_SPAN_PIECE, e));
     assert_fails(hst_pipeline_feed_back(pipeline, 1, 2, 0, e), HST_INVALID, "carries history");
 
     HST_SCOPED(pipeline) empty = NULL;

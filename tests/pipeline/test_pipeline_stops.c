@@ -76,7 +76,7 @@ static hst_status sink(void *context, int64_t index, const hst_array *arrays, si
 static void add_identity(hst_pipeline *pipeline)
 {
     hst_diff_options options = {.size = sizeof options, .d = 0.5, .window = 1};
-    assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_HISTORY_NONE, &test_error));
+    assert_ok(hst_pipeline_add_diff(pipeline, &options, HST_SPAN_SERIES, &test_error));
 }
 
 static int64_t bytes_in_use(void)

@@ -58,8 +58,11 @@ def test_differencing_carries_its_history(cpu_or_cuda):
     pairs = Pipeline([(x[0], np.zeros(90, "i4"))], device=cpu_or_cuda)
     (narrowed,) = pairs.stage(TALLY, counts=counts_on(cpu_or_cuda)).diff(1)
     assert_array_equal(narrowed[1:], np.diff(x[0].astype("f4")), strict=True)
-    apart = list(pieces.diff(1, history="none"))
-    assert all(np.isnan(each[:, 0]).all() for each in apart)
+    apart = list(pieces.diff(1, span="series"))
+    expected = [np.diff(each, prepend=np.nan) for each in np.split(x, [3, 40], axis=1)]
+    assert_array_equal(np.hstack(apart), np.hstack(expected))
+    with pytest.raises(ValueError, match="span is 'none'; it must be one of 'piece', 'series'"):
+        pieces.diff(1, span="none")
 
 
 def test_a_simulation_as_the_source():

@@ -91,7 +91,7 @@ static hst_status build_pipeline(const hst_simulation_options *simulation,
     hst_status status = hst_pipeline_add_simulation(pipeline, simulation, paths, &test_error);
     if (status != HST_OK || !diff)
         return status;
-    return hst_pipeline_add_diff(pipeline, diff, HST_HISTORY_CARRIED, &test_error);
+    return hst_pipeline_add_diff(pipeline, diff, HST_SPAN_PIECE, &test_error);
 }
 
 static hst_status add_simulation(void *options)

@@ -73,7 +73,7 @@ hst_status pipe_from_simulation(job_run *run)
     HST_SCOPED(pipeline) pipeline = NULL;
     STEP(hst_pipeline_create(run->device, NULL, &pipeline, error));
     STEP(hst_pipeline_add_simulation(pipeline, &model, &paths, error));
-    STEP(hst_pipeline_add_diff(pipeline, &differencing, HST_HISTORY_CARRIED, error));
-    STEP(hst_pipeline_add_diff(pipeline, &through_host, HST_HISTORY_CARRIED, error));
+    STEP(hst_pipeline_add_diff(pipeline, &differencing, HST_SPAN_PIECE, error));
+    STEP(hst_pipeline_add_diff(pipeline, &through_host, HST_SPAN_PIECE, error));
     return run_to_end(run, pipeline);
 }
