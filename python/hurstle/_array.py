@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from hurstle import _core, _cuda, _devices
-from hurstle._keywords import CODES, MOST
+from hurstle._keywords import CODES, MOST, flag
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -135,7 +135,7 @@ class Array:
         return Array, (self.__array__(), self.device)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if copy is False:
+        if copy is not None and not flag("copy", copy):
             raise ValueError(f"an array on {self.device} cannot reach NumPy without a copy")
         self._memory.settle()
         host = np.empty(self._shape, self._dtype)
@@ -155,6 +155,7 @@ class Array:
         copy: bool | None = None,
     ) -> Any:
         """A DLPack capsule, as the array API standard has it. `dl_device` may ask for the host."""
+        copy = None if copy is None else flag("copy", copy)
         own = self.__dlpack_device__()
         target = own if dl_device is None else (int(dl_device[0]), int(dl_device[1]))
         if target not in (own, (DLPACK_CPU, 0)):

@@ -12,7 +12,7 @@ from hurstle import _core, _devices, _plans, _rows
 from hurstle._array import Values, empty, home_of, view
 from hurstle._exchange import borrow_output, check_output, common_home, refuse_overlap
 from hurstle._fit import MISSING, Rule
-from hurstle._keywords import choice
+from hurstle._keywords import choice, flag
 from hurstle._measure import listed
 from hurstle._order import Order, min_d
 from hurstle._recipe import METHODS, Recipe
@@ -148,6 +148,10 @@ def diff(
         device: Where the work is done. "auto" is the GPU that holds an array, if any does.
         out: An array to fill and return. It must not overlap `x`.
     """
+    # A kept job would be found for 1 as for True.
+    log = flag("log", log)
+    expanding = flag("expanding", expanding)
+    whole_first = flag("whole_first", whole_first)
     series = Series("x", x, axis)
     series.refuse_column("x", axis)
     if isinstance(d, str):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from hurstle import _core
-from hurstle._keywords import choice, whole
+from hurstle._keywords import choice, flag, whole
 from hurstle._measure import fields, listed, measure, skips
 from hurstle._pickles import Pickled
 from hurstle._series import Series
@@ -65,7 +65,7 @@ def estimate(
     """
     options = (
         choice("method", method, METHODS),
-        bool(increments),
+        flag("increments", increments),
         0 if bandwidth is None else whole("bandwidth", bandwidth),
         whole("ar", ar, 0, MOST_TERMS),
         whole("ma", ma, 0, MOST_TERMS),

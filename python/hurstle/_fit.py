@@ -5,7 +5,7 @@ import os
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
-from hurstle._keywords import choice, positive, real, whole
+from hurstle._keywords import choice, flag, positive, real, whole
 
 FORMAT = "hurstle-fit"
 VERSION = 1
@@ -32,14 +32,15 @@ class Fit(NamedTuple):
 def rule_of(
     d: Any, threshold: float | None, window: int | None, expanding: bool, whole_first: bool
 ) -> Rule:
-    if (threshold is not None) + (window is not None) + bool(expanding) > 1:
+    expanding = flag("expanding", expanding)
+    if (threshold is not None) + (window is not None) + expanding > 1:
         raise ValueError("give only one of threshold, window and expanding")
     return Rule(
         real("d", d),
         0.0 if threshold is None else positive("threshold", threshold),
         0 if window is None else whole("window", window),
-        bool(expanding),
-        bool(whole_first),
+        expanding,
+        flag("whole_first", whole_first),
     )
 
 

@@ -45,7 +45,9 @@ def positive(name: str, value: Any) -> float:
 
 
 def flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if type(value) is bool:
+        return value
+    if not isinstance(value, np.bool_):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hurstle import _core, _rows
-from hurstle._keywords import choice
+from hurstle._keywords import choice, flag
 from hurstle._running import Pace, run_rows
 from hurstle._series import Series
 
@@ -33,6 +33,7 @@ def measure(
     series: Series, log: bool, function: Callable[..., list[_core._Record]], *options: Hashable
 ) -> list[_core._Record]:
     """A record for each series, which starts with its status."""
+    log = flag("log", log)
     if not math.prod(series.outer_shape):
         raise ValueError(f"x has no series: its shape is {series.values.shape}, with time last")
     records: list[_core._Record] = []

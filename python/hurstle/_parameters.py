@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hurstle._exchange import borrow
-from hurstle._keywords import CODES, F64, positive, real, whole
+from hurstle._keywords import CODES, F64, flag, positive, real, whole
 from hurstle._models import models
 from hurstle._pickles import Pickled
 from hurstle._source import Path
@@ -138,12 +138,12 @@ def request(
         positive("horizon", horizon),
         CODES[dtype],
         0 if paths_per_draw is None else whole("paths_per_draw", paths_per_draw),
-        bool(antithetic),
+        flag("antithetic", antithetic),
         0 if every is None else whole("every", every),
         times,
         0 if events is None else whole("events", events),
         component,
-        bool(noise),
+        flag("noise", noise),
     )
 
 

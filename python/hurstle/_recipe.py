@@ -13,7 +13,7 @@ import numpy as np
 from hurstle import _core, _fit, _rows
 from hurstle._array import Values
 from hurstle._fit import MISSING, Rule, rule_of
-from hurstle._keywords import CODES, choice
+from hurstle._keywords import CODES, choice, flag
 from hurstle._order import Order, fit_of
 from hurstle._series import Series
 
@@ -68,10 +68,11 @@ class Recipe:
         missing: str | None,
     ) -> None:
         self.dtype = CODES[series.values.dtype]
-        self.log = bool(log)
+        self.log = flag("log", log)
         self.warmup = warmup
         if fit is not None:
-            if d is not None or window != (None, None, False, False):
+            flags = flag("expanding", window[2]), flag("whole_first", window[3])
+            if d is not None or window[:2] != (None, None) or any(flags):
                 raise ValueError("a fit has its own orders and windows; leave those keywords out")
             saved = self._follow(series, fit)
             missing = saved if missing is None else missing

@@ -15,7 +15,7 @@ from hurstle import _core
 from hurstle._diff import diff
 from hurstle._fit import MISSING, Rule, rule_of
 from hurstle._frames import are_comparable, as_frame
-from hurstle._keywords import choice, real
+from hurstle._keywords import choice, flag, real
 from hurstle._measure import NAMES_LISTED, OK
 from hurstle._order import fit_of, min_d
 from hurstle._pickles import opened, stamped
@@ -68,10 +68,11 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
             raise ValueError('warmup="drop" would part the rows from y; use "partial" or "nan"')
         choice("warmup", self.warmup, ("partial", "nan"))
         choice("missing", self.missing, MISSING)
+        log = flag("log", self.log)
         # Or a fit that fails would leave the last one's orders under the new columns' names.
         self.__dict__.pop("_columns", None)
         values = self._values(X, reset=True)
-        self._shared = {"log": bool(self.log), "warmup": self.warmup, "missing": self.missing}
+        self._shared = {"log": log, "warmup": self.warmup, "missing": self.missing}
         self._check_levels("X", values)
         rules = self._find_rules(values)
         self.d_ = np.array([rule.d for rule in rules])
@@ -226,7 +227,7 @@ class FractionalDiff(_Differencer):
             orders = [self.d] * count if np.ndim(self.d) == 0 else list(self.d)
         if len(orders) != count:
             raise ValueError(f"d has {len(orders)} orders, but X has {count} columns")
-        if self.expanding and self.warmup != "partial":
+        if flag("expanding", self.expanding) and self.warmup != "partial":
             raise ValueError("with an expanding window every result is a partial sum, never NaN")
         cut = (self.threshold, self.window, self.expanding, self.whole_first)
         return [rule_of(d, *cut) for d in orders]

@@ -154,6 +154,8 @@ def test_copies_are_made_only_on_request_and_say_so(gpu):
         assert_array_equal(np.from_dlpack(x, device="cpu"), X)
     with pytest.raises(BufferError, match="without a copy"):
         x.__dlpack__(dl_device=(1, 0), copy=False)
+    with pytest.raises(TypeError, match="copy must be True or False"):
+        x.__dlpack__(dl_device=(1, 0), copy="false")
     with pytest.raises(BufferError, match="cannot go"):
         x.__dlpack__(dl_device=(10, 0))
     with pytest.raises(ValueError, match="must be None"):
