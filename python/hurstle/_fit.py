@@ -1,14 +1,18 @@
 """An order and a window for each series, and the file that saves them (docs/features.md)."""
 
+import contextlib
 import math
 import os
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from hurstle._keywords import choice, flag, positive, real, whole
 
 FORMAT = "hurstle-fit"
 VERSION = 1
+MOST_BYTES = 1 << 30
+MOST_LEVELS = 64
+READ_BYTES = 1 << 16
 MISSING = ("propagate", "skip", "ffill", "error")
 
 
@@ -108,13 +112,41 @@ def _parse(saved: Any) -> Fit:
     return Fit(names, rules, _flag(saved, "log"), missing)
 
 
-def read(file: str | os.PathLike[str]) -> Fit:
+def _text_of(stream: BinaryIO) -> str:
+    """A file's size is known at once, and a pipe's only as it is read."""
+    size = os.fstat(stream.fileno()).st_size
+    data = bytearray()
+    while max(size, len(data)) <= MOST_BYTES:
+        if not (part := stream.read(READ_BYTES)):
+            return data.decode("utf-8-sig")
+        data += part
+    raise ValueError(f"it is larger than {MOST_BYTES >> 30} GiB")
+
+
+def _is_too_deep(saved: Any) -> bool:
+    """As for the command, empty brackets are no level."""
+    values = [saved]
+    for _ in range(MOST_LEVELS + 1):
+        holders = [each for each in values if isinstance(each, dict | list)]
+        values = [v for each in holders for v in (each.values() if type(each) is dict else each)]
+    return bool(values)
+
+
+def _load(stream: BinaryIO) -> Any:
     import json
 
-    with open(file, encoding="utf-8-sig") as stream:
+    with contextlib.suppress(RecursionError):
+        saved = json.loads(_text_of(stream))
+        if not _is_too_deep(saved):
+            return saved
+    raise ValueError(f"it has more than {MOST_LEVELS} levels of brackets")
+
+
+def read(file: str | os.PathLike[str]) -> Fit:
+    with open(file, "rb") as stream:
         try:
-            return _parse(json.load(stream))
-        except (KeyError, TypeError, ValueError, RecursionError) as fault:
+            return _parse(_load(stream))
+        except (KeyError, TypeError, ValueError) as fault:
             reason = f"it lacks {fault}" if isinstance(fault, KeyError) else fault
             raise ValueError(f"{os.fspath(file)} is not a fit: {reason}") from None
 

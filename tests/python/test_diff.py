@@ -220,7 +220,7 @@ def test_a_fit_goes_to_and_from_the_command(command):
     ("text", "message"),
     [
         ("[", "Expecting value"),
-        pytest.param("[" * 10**6, "", id="nested"),
+        pytest.param("[" * 10**6, "it has more than 64 levels", id="nested"),
         ('{"format": "other"}', "its format"),
         ('{"format": "hurstle-fit", "version": 2}', "its version is 2"),
         ('{"format": "hurstle-fit", "version": 1, "columns": [{"d": 1}]}', "it lacks 'window'"),
@@ -231,6 +231,30 @@ def test_a_damaged_fit(text, message):
     Path("fit.json").write_text(text)
     with pytest.raises(ValueError, match=f"fit.json is not a fit: {message}"):
         hurstle.diff(X, fit="fit.json")
+
+
+def test_a_fit_has_the_limits_that_it_has_in_the_command(command):
+    def save(levels):
+        head = '"format": "hurstle-fit", "version": 1'
+        columns = '"columns": [{"name": "series_1", "d": 1, "window": 2}]'
+        note = "[" * (levels - 1) + "0" + "]" * (levels - 1)
+        Path("fit.json").write_text(f'{{{head}, {columns}, "note": {note}}}')
+
+    np.save("x.npy", X[0])
+    save(64)
+    command("diff", "x.npy", "--fit", "fit.json", "-o", "y.npy")
+    assert_array_equal(hurstle.diff(X[0], fit="fit.json"), np.load("y.npy"))
+    save(65)
+    with pytest.raises(ValueError, match="more than 64 levels"):
+        hurstle.diff(X[0], fit="fit.json")
+    with Path("fit.json").open("wb") as file:
+        file.truncate(2**30 + 1)
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="larger than 1 GiB"):
+        hurstle.diff(X[0], fit="fit.json")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**20
 
 
 def test_the_search_sees_filled_gaps_as_the_command_does(command):
