@@ -73,9 +73,9 @@ hst_status dataset_tell_failures(const dataset *data, const outcomes *of, hst_er
         done += of->status(of->context, series) == HST_SERIES_OK;
     int64_t failed = 0;
     for (int64_t series = 0; series < data->series_count; series++) {
+        hst_series_status status = of->status(of->context, series);
         /* The empty ones were named when they were loaded. */
-        if (of->status(of->context, series) == HST_SERIES_OK || data->present[series] == 0 ||
-            ++failed > MOST_NOTICES)
+        if (status == HST_SERIES_OK || status == HST_SERIES_NO_VALUES || ++failed > MOST_NOTICES)
             continue;
         explain(data, of, series, error);
         if (done == 0 && data->series_count > 1)

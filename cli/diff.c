@@ -177,7 +177,6 @@ hst_status command_diff(char **words, hst_error *error)
     if (status == HST_OK && !helped)
         status = run(&j, &operands, order, method, error);
     free(j.found.curves);
-    free(j.found.is_empty);
     free(j.found.results);
     for (char **name = j.fitted_names; name && *name; name++)
         free(*name);

@@ -29,8 +29,8 @@ static void explain(const void *context, int64_t series, const char *name, hst_e
                   result->n, noun, options->bandwidth > 0 ? "--bandwidth" : "--ar or --ma");
     else
         error_set(reason, HST_INVALID,
-                  "'%s' has nothing to estimate: its %s do not vary at the scales that %s uses",
-                  name, noun, hst_estimator_name(options->method));
+                  "'%s' is degenerate: its %s do not vary at the scales that %s uses", name, noun,
+                  hst_estimator_name(options->method));
 }
 
 typedef enum doubt { NO_DOUBT, PATH, PATH_STILL, NOISY, AT_BOUND, DOUBTS } doubt;

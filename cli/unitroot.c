@@ -91,7 +91,7 @@ static void explain(const void *context, int64_t series, const char *name, hst_e
                   run->options.lags > 0 ? "; lower --lags" : "");
     else
         error_set(reason, HST_INVALID,
-                  "'%s' gives a degenerate regression: like a constant or a straight line, it has "
+                  "'%s' is degenerate: like a constant or a straight line, it has "
                   "no noise to test",
                   name);
 }

@@ -19,7 +19,6 @@ enum { MOST_PLOTTED = 6 };
 typedef struct search {
     int64_t rows; /* the first so many were searched */
     hst_order_result *results;
-    bool *is_empty;
     hst_order_curve *curves; /* of the series that are drawn */
 } search;
 

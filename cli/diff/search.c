@@ -102,14 +102,6 @@ static hst_status find(diff_job *job, const hst_array *prepared, hst_error *erro
     return HST_OK;
 }
 
-static hst_status note_empty(diff_job *job, const hst_array *levels, hst_error *error)
-{
-    job->found.is_empty = memory_new(job->count, sizeof *job->found.is_empty, "the orders", error);
-    for (int64_t series = 0; job->found.is_empty && series < job->count; series++)
-        job->found.is_empty[series] = first_present(levels, series) >= job->found.rows;
-    return job->found.is_empty ? HST_OK : HST_OUT_OF_MEMORY;
-}
-
 hst_status search_orders(diff_job *job, const hst_array *levels, hst_error *error)
 {
     TRY(count_rows(job, levels->shape[1], error));
@@ -121,13 +113,12 @@ hst_status search_orders(diff_job *job, const hst_array *levels, hst_error *erro
         status = find(job, &prepared, error);
     free(prepared.data);
     TRY(status);
-    TRY(note_empty(job, levels, error));
     TRY(job_split_options(job, error));
     bool has_order = false;
     for (int64_t series = 0; series < job->count; series++) {
         const hst_order_result *result = &job->found.results[series];
         job->each[series].d = result->status == HST_SERIES_OK ? result->d : NAN;
-        job->each[series].window = job->found.is_empty[series] ? 0 : result->window;
+        job->each[series].window = result->window;
         job->each[series].whole_first = result->whole_first;
         has_order |= result->status == HST_SERIES_OK;
     }

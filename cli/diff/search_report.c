@@ -11,22 +11,9 @@
 
 enum { MOST_REPORTED = 100, WIDEST_NAME = 24 };
 
-/* The library calls a series with no values too short, which would send a user the wrong way. */
-enum { NO_VALUES = HST_SERIES_NEVER_STATIONARY + 1 };
-
-static int outcome_of(const diff_job *job, int64_t series)
-{
-    return job->found.is_empty[series] ? NO_VALUES : (int)job->found.results[series].status;
-}
-
-static const char *outcome_name(int outcome)
-{
-    return outcome == NO_VALUES ? "no values" : hst_series_status_name((hst_series_status)outcome);
-}
-
 const char *search_status(const diff_job *job, int64_t series)
 {
-    return outcome_name(outcome_of(job, series));
+    return hst_series_status_name(job->found.results[series].status);
 }
 
 /* One line for each way of failing, as a notice or, if no series has an order, as the error. */
@@ -40,22 +27,23 @@ static hst_status report_failures(const diff_job *job, bool is_fatal, hst_error 
         [HST_SERIES_DEGENERATE] =
             "; there is no noise to test, as in a constant or a straight line",
         [HST_SERIES_NEVER_STATIONARY] = ", at any d up to 2; try --log, or another --criterion",
-        [NO_VALUES] = "",
+        [HST_SERIES_NO_VALUES] = "",
     };
     if (is_fatal)
         error_set(error, HST_INVALID, "%s: no order was found", job->from.in.name);
-    for (int outcome = HST_SERIES_TOO_SHORT; outcome <= NO_VALUES; outcome++) {
+    for (hst_series_status outcome = HST_SERIES_TOO_SHORT; outcome <= HST_SERIES_NO_VALUES;
+         outcome++) {
         name_list names = {0};
         char name[SOURCE_TEXT_SIZE];
         for (int64_t series = 0; series < job->count; series++)
-            if (outcome_of(job, series) == outcome)
+            if (job->found.results[series].status == outcome)
                 name_list_add(&names, job_name(job, series, name));
         if (names.count > 0 && is_fatal)
             error_set(error, HST_INVALID, "%s. %s: %s%s", error->message, names.text,
-                      outcome_name(outcome), advice[outcome]);
+                      hst_series_status_name(outcome), advice[outcome]);
         else if (names.count > 0)
             notice("%" PRId64 " series left empty (%s): %s%s", names.count, names.text,
-                   outcome_name(outcome), advice[outcome]);
+                   hst_series_status_name(outcome), advice[outcome]);
     }
     return is_fatal ? HST_INVALID : HST_OK;
 }
@@ -98,7 +86,7 @@ static void print_table(const diff_job *job)
         const hst_order_result *result = &job->found.results[series];
         print_name(job_name(job, series, name), width);
         print_number(5, 2, result->d);
-        print_number(6, 0, job->found.is_empty[series] ? NAN : (double)result->window);
+        print_number(6, 0, result->status == HST_SERIES_NO_VALUES ? NAN : (double)result->window);
         print_number(7, 0, (double)result->rows);
         print_number(11, 3, result->correlation);
         print_number(7, 2, result->adf.statistic);

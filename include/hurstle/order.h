@@ -30,7 +30,8 @@ typedef struct hst_order_options {
 } hst_order_options;
 
 /* `d`, `window` and `whole_first` are the members of hst_diff_options that give the result. Unless
- * the status is HST_SERIES_OK, only `window` and `rows` are known, and the reals are NaN. */
+ * the status is HST_SERIES_OK, only `window` and `rows` are known, and the reals are NaN.
+ * With no values those two are 0. */
 typedef struct hst_order_result {
     hst_series_status status;
     bool whole_first;    /* set when d > 1 */

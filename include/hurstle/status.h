@@ -49,6 +49,7 @@ typedef enum hst_series_status {
     HST_SERIES_NOT_FINITE = 2,       /* it holds an infinity, or a NaN that is not skipped */
     HST_SERIES_DEGENERATE = 3,       /* no noise to measure, as in a constant or a straight line */
     HST_SERIES_NEVER_STATIONARY = 4, /* no order up to 2 passes */
+    HST_SERIES_NO_VALUES = 5,        /* it is empty or all NaN, whether or not NaN is skipped */
 } hst_series_status;
 
 /* These return static text and are thread-safe. */

@@ -39,9 +39,11 @@ const char *hst_series_status_name(hst_series_status status)
     case HST_SERIES_NOT_FINITE:
         return "missing or infinite values";
     case HST_SERIES_DEGENERATE:
-        return "degenerate regression";
+        return "degenerate";
     case HST_SERIES_NEVER_STATIONARY:
         return "never stationary";
+    case HST_SERIES_NO_VALUES:
+        return "no values";
     }
     return "unknown status";
 }

@@ -31,7 +31,7 @@ def test_each_column_has_its_own_order_and_status():
     columns |= {"none": np.full(800, NAN), "new": np.where(np.arange(800) < 760, NAN, WALK)}
     write("prices.csv", columns, DATES)
     result, fit = search("prices.csv --log -o features.csv")
-    statuses = ["ok", "ok", "ok", "degenerate regression", "no values", "too short"]
+    statuses = ["ok", "ok", "ok", "degenerate", "no values", "too short"]
     assert [column["status"] for column in fit.values()] == statuses
     assert fit["noise"]["d"] == 0
     assert 0 < fit["walk"]["d"] < 1 < fit["smooth"]["d"]

@@ -111,7 +111,7 @@ def test_a_bad_column_does_not_stop_the_others():
     good, *bad = json.loads(done.stdout)
     assert good["d"] == estimate(NOISE)[0]["d"]
     assert all(r["d"] is None and r["status"] != "ok" for r in bad)
-    for words in ("'flat' has nothing", "'short' is too short", "empty", "'huge' holds an inf"):
+    for words in ("'flat' is degenerate", "'short' is too short", "empty", "'huge' holds an inf"):
         assert words in done.stderr
 
 

@@ -28,7 +28,7 @@ def test_rounding_is_not_taken_for_noise(command, dtype):
     for flags, lines in [("", [100 + 0.1 * STEPS]), ("--log", growths)]:
         prices, *others = results_of(command, np.array([PRICES, *lines], dtype), flags)
         assert prices["status"] == "ok"
-        assert [each["status"] for each in others] == ["degenerate regression"] * len(lines)
+        assert [each["status"] for each in others] == ["degenerate"] * len(lines)
 
 
 @pytest.mark.parametrize("command", [*MEASURES, SEARCH])

@@ -183,7 +183,7 @@ def test_a_rate_that_is_pegged_until_its_last_rows():
     (found,) = results_of(values, "--lags 3")
     assert_matches(found, *adfuller(values, maxlag=3, autolag=None)[:4])
     # Eight lags add up to the level, whose coefficient is then anything.
-    refused("unitroot - --lags 8", input=npy_bytes(values), saying="degenerate regression")
+    refused("unitroot - --lags 8", input=npy_bytes(values), saying="degenerate")
 
 
 @pytest.mark.parametrize("flags", ["", "--regression ct", "--test kpss"])
@@ -214,9 +214,9 @@ DEGENERATE = {
 
 @pytest.mark.parametrize("name", DEGENERATE)
 @pytest.mark.parametrize("flags", ["", "--regression n", "--regression ct", "--lags 3"])
-def test_a_series_without_noise_is_a_degenerate_regression(name, flags):
+def test_a_series_without_noise_is_degenerate(name, flags):
     given = npy_bytes(DEGENERATE[name])
-    assert not refused("unitroot -", flags, input=given, saying="degenerate regression").stdout
+    assert not refused("unitroot -", flags, input=given, saying="degenerate").stdout
 
 
 @pytest.mark.parametrize(("name", "regression"), [("a constant", "c"), ("a rounded line", "ct")])
@@ -243,7 +243,7 @@ def test_each_column_has_its_own_status():
     assert [each["column"] for each in found] == list(columns)
     assert_matches(found[0], *adfuller(walk)[:4])
     assert_matches(found[1], *adfuller(gappy[~np.isnan(gappy)])[:4])
-    statuses = ["degenerate regression", "too short", "too short", "missing or infinite values"]
+    statuses = ["degenerate", "no values", "too short", "missing or infinite values"]
     for each, status in zip(found[2:], statuses, strict=True):
         assert list(each.values())[2:] == [None, None, None, None, status]
         assert result.stderr.count(each["column"]) == 1
@@ -252,7 +252,7 @@ def test_each_column_has_its_own_status():
     assert header == list(found[0])
     assert rows[0][:2] == ["'=walk", "adf"]
     assert [float(cell) for cell in rows[0][2:6]] == list(found[0].values())[2:6]
-    assert rows[2] == ["pegged", "adf", "", "", "", "", "degenerate regression"]
+    assert rows[2] == ["pegged", "adf", "", "", "", "", "degenerate"]
 
 
 def test_a_flood_of_notices_is_cut_short():

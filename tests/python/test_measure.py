@@ -110,7 +110,7 @@ def test_a_path_taken_for_a_noise_gets_a_warning():
         (hurstle.estimate, noise(99), {"method": "arfima", "ar": 9}, "ar is 9"),
         (hurstle.adf, noise(99), {"lags": -1}, "lags is -1"),
         (hurstle.adf, noise(0, 99), {}, "no series"),
-        (hurstle.adf, [], {}, "too short"),
+        (hurstle.adf, [], {}, "no values"),
         (hurstle.kpss, noise(99), {"regression": "n"}, "regression is 'n'"),
         (hurstle.min_d, noise(99), {"missing": "error"}, "missing is 'error'"),
     ],
@@ -118,6 +118,23 @@ def test_a_path_taken_for_a_noise_gets_a_warning():
 def test_bad_input(function, x, keywords, message):
     with pytest.raises(ValueError, match=message):
         function(x, **keywords)
+
+
+@pytest.mark.parametrize("missing", ["skip", "propagate"])
+def test_every_measure_has_the_same_words_for_a_bad_series(command, missing):
+    x = np.stack([noise(200), np.full(200, np.nan), np.ones(200), noise(200)])
+    x[3, 1:] = np.nan
+    last = "too short" if missing == "skip" else "missing or infinite values"
+    words = ["ok", "no values", "degenerate", last]
+    for function in (hurstle.estimate, hurstle.adf, hurstle.kpss, hurstle.min_d):
+        with pytest.warns(RuntimeWarning, match=r"series 1 \(no values\)"):
+            result = function(x, missing=missing)
+        assert result.status.tolist() == words
+    assert result.window[1] == result.rows[1] == 0
+    np.save("x.npy", x)
+    for name in ("estimate", "unitroot"):
+        found = json.loads(command(name, "x.npy", "--missing", missing, "--json"))
+        assert [each["status"] for each in found] == words
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

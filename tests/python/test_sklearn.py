@@ -90,9 +90,9 @@ def test_the_fitted_order_is_min_d_of_the_training_rows(criterion):
 
 def test_a_column_without_an_order_falls_back_aloud_or_is_refused():
     pegged = FRAME.assign(b=7.8)
-    with pytest.warns(UserWarning, match=r"column 'b' \(degenerate regression\).*d=1.0"):
+    with pytest.warns(UserWarning, match=r"column 'b' \(degenerate\).*d=1.0"):
         transformer = StationaryDiff().fit(pegged)
-    assert transformer.status_.tolist() == ["ok", "degenerate regression", "ok"]
+    assert transformer.status_.tolist() == ["ok", "degenerate", "ok"]
     assert_array_equal(transformer.transform(pegged)[1:, 1], 0)
 
     with pytest.raises(ValueError, match="no order for column 'b'"):

@@ -27,6 +27,8 @@ static void subtract(double *values, int64_t count, double amount)
 hst_centred hst_centre(const hst_prepared *sample, const hst_array *rows, int64_t row)
 {
     const hst_estimate_options *options = &sample->options;
+    if (hst_sample_is_empty(rows, row))
+        return (hst_centred){.status = HST_SERIES_NO_VALUES, .unit = 1};
     double *to = sample->values;
     int64_t kept = hst_sample_copy(rows, row, options->skip_missing, options->log, to);
     hst_centred centred = {.length = hst_max(0, kept - options->increments), .unit = 1};

@@ -85,6 +85,10 @@ static void start_search(const hst_scan *scan, const hst_array *rows, int64_t ro
     double *values = scan->series + row * rows->shape[1];
     hst_series_status status = hst_sample_read(rows, row, scan->options.skip_missing,
                                                scan->options.log, values, &one->sample);
+    if (status == HST_SERIES_NO_VALUES) {
+        give_up(one, status);
+        return;
+    }
     int64_t count = status == HST_SERIES_OK ? one->sample.count : rows->shape[1];
     int64_t window = scan->options.window;
     if (window == 0)

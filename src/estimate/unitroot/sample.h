@@ -19,6 +19,9 @@ hst_status hst_sample_rows(const hst_array *series, hst_array *rows, void **copy
 int64_t hst_sample_copy(const hst_array *rows, int64_t row, bool skip_missing, bool take_log,
                         double *room);
 
+/* Whether a row has nothing but NaN, or nothing at all. */
+bool hst_sample_is_empty(const hst_array *rows, int64_t row);
+
 /* How far rounding may have moved a copied value of this size, or a step between two. A log has the
  * relative rounding of the caller's value as an absolute one, however small the log itself is.
  * The size and the result are multiples of `unit`. */

@@ -126,7 +126,7 @@ static void a_bad_series_gets_a_status(void **state)
         assert_int_equal(estimate_one(options, values, 32, NULL).status, HST_SERIES_OK);
         assert_no_estimate(options, values, 31, HST_SERIES_TOO_SHORT);
         assert_no_estimate(options, values, 1, HST_SERIES_TOO_SHORT);
-        assert_no_estimate(options, NULL, 0, HST_SERIES_TOO_SHORT);
+        assert_no_estimate(options, NULL, 0, HST_SERIES_NO_VALUES);
         values[LENGTH - 1] = NAN;
         assert_no_estimate(options, values, LENGTH, HST_SERIES_NOT_FINITE);
         options.skip_missing = true;
@@ -139,7 +139,7 @@ static void a_bad_series_gets_a_status(void **state)
             values[t] = 100 + 0.1 * t;
         options.increments = true;
         assert_no_estimate(options, values, LENGTH, HST_SERIES_DEGENERATE);
-        assert_no_estimate(options, NULL, 0, HST_SERIES_TOO_SHORT);
+        assert_no_estimate(options, NULL, 0, HST_SERIES_NO_VALUES);
     }
 }
 

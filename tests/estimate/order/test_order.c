@@ -137,7 +137,7 @@ static void the_window_and_the_rows_follow_from_the_length(void **state)
         int64_t given;
         int64_t window;
         int64_t rows;
-    } cases[] = {{0, 0, 2, 0},         {1, 0, 2, 0},        {64, 0, 16, 49},
+    } cases[] = {{0, 0, 0, 0},         {1, 0, 2, 0},        {64, 0, 16, 49},
                  {65, 0, 16, 50},      {200, 0, 50, 151},   {1000, 0, 250, 751},
                  {2500, 0, 500, 2001}, {200, 151, 151, 50}, {200, 152, 152, 49},
                  {200, 999, 999, 0}};
@@ -149,7 +149,8 @@ static void the_window_and_the_rows_follow_from_the_length(void **state)
         bool is_short = cases[i].rows < 50;
         assert_int_equal(found.window, cases[i].window);
         assert_int_equal(found.rows, cases[i].rows);
-        assert_int_equal(found.status, is_short ? HST_SERIES_TOO_SHORT : HST_SERIES_OK);
+        hst_series_status lack = cases[i].length ? HST_SERIES_TOO_SHORT : HST_SERIES_NO_VALUES;
+        assert_int_equal(found.status, is_short ? lack : HST_SERIES_OK);
         assert_int_equal(curve.points, is_short ? 0 : 101);
     }
     free(values);

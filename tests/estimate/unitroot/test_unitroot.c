@@ -99,7 +99,8 @@ static void every_short_series_has_a_result_or_is_too_short(void **state)
                 double *values = test_walks(1, length, 1, 4);
                 hst_unitroot_result result = test_one(&options, values, length);
                 bool is_short = length < shortest[test][regression];
-                assert_int_equal(result.status, is_short ? HST_SERIES_TOO_SHORT : HST_SERIES_OK);
+                hst_series_status lack = length ? HST_SERIES_TOO_SHORT : HST_SERIES_NO_VALUES;
+                assert_int_equal(result.status, is_short ? lack : HST_SERIES_OK);
                 assert_int_equal(!isfinite(result.statistic), is_short);
                 free(values);
             }
