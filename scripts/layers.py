@@ -18,6 +18,8 @@ LAYERS = (
     "pipeline",
 )
 PUBLIC_ONLY = ("include", "cli", "examples", "python")
+# The package reads an index of text with the command's parser, so that the two agree.
+SHARED = (Path("python/binding/dates.c"), Path("cli/formats/stamp.h"))
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -32,7 +34,7 @@ def find_header(root: Path, file: Path, name: str) -> Path | None:
 
 def may_include(file: Path, header: Path) -> bool:
     top = file.parts[0]
-    if header.parts[0] == "include":
+    if header.parts[0] == "include" or (file, header) == SHARED:
         return True
     if top in PUBLIC_ONLY:
         return header.parts[0] == top

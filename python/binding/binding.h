@@ -1,5 +1,6 @@
 /* What the files of hurstle._core share. The module only carries values between Python and the
- * public C API; hurstle/_core.pyi has its signatures, and the package has the rest.
+ * public C API, or the command's parser of dates; hurstle/_core.pyi has its signatures, and the
+ * package has the rest.
  *
  * A device is its name, a handle is a capsule, and a failure is NULL or 0 with an exception set. */
 #ifndef HURSTLE_BINDING_H
@@ -79,8 +80,8 @@ void simulation_request_release(simulation_request *request);
 /* The tuple (program, index). */
 int stage_from(PyObject *tuple, void *stage);
 
-extern PyMethodDef device_functions[], diff_functions[], dlpack_functions[], measure_functions[],
-    model_functions[], pipeline_functions[], simulate_functions[], stage_functions[],
-    verify_functions[];
+extern PyMethodDef date_functions[], device_functions[], diff_functions[], dlpack_functions[],
+    measure_functions[], model_functions[], pipeline_functions[], simulate_functions[],
+    stage_functions[], verify_functions[];
 
 #endif

@@ -6,30 +6,19 @@ Neither library is imported here: whoever has a frame has done that.
 
 from __future__ import annotations
 
-import contextlib
-import re
+import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hurstle._dates import times_in
 from hurstle._keywords import F32, F64
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-ISO_DATE = re.compile(r"\d{4}-\d\d")
-HAS_YEAR = re.compile(r"\d{4}")
-DAY_FORMATS = (
-    *("%m/%d/%Y", "%d/%m/%Y", "%m-%d-%Y", "%d-%m-%Y", "%d.%m.%Y", "%Y/%m/%d"),
-    *("%d-%b-%Y", "%d %b %Y", "%b %d, %Y"),
-)
-TIME_FORMATS = ("", " %H:%M", " %H:%M:%S")
-# An index of numbers is one of times only under such a name.
-TIME_NAMES = ("date", "datetime", "timestamp", "time", "year")
 
 
 class Frame(ABC):
@@ -50,16 +39,6 @@ class Frame(ABC):
 
 def _refuse(name: Hashable, dtype: object) -> TypeError:
     return TypeError(f"column {name!r} holds {dtype}, not numbers or dates; leave it out")
-
-
-def _formats_of(text: str) -> list[str]:
-    formats = []
-    for day in DAY_FORMATS if HAS_YEAR.search(text) else ():
-        for time in TIME_FORMATS:
-            with contextlib.suppress(ValueError):
-                datetime.strptime(text, day + time)
-                formats.append(day + time)
-    return formats
 
 
 class _Pandas(Frame):
@@ -84,21 +63,15 @@ class _Pandas(Frame):
     def _is_time(self, dtype: Any) -> bool:
         return dtype.kind in "mM" or isinstance(dtype, self.pandas.PeriodDtype)
 
-    def _readings(self, index: Any) -> list[Any]:
-        """The dates that text, as read_csv leaves it, or Python's own dates may be."""
-        first = str(index[0])
-        formats = ["ISO8601"] if ISO_DATE.match(first) else _formats_of(first)
-        readings = []
-        for each in formats:
-            with contextlib.suppress(TypeError, ValueError):
-                readings.append(self.pandas.to_datetime(index, format=each, utc=True))
-        return readings
-
     def _dated_level(self, index: Any) -> Any:
-        dated = [i for i, dtype in enumerate(index.dtypes) if self._is_time(dtype)]
+        levels = [index.get_level_values(i) for i in range(index.nlevels)]
+        dated = [level for level in levels if self._is_time(level.dtype)]
+        if not dated:
+            texts = (times_in(self.pandas, level) for level in levels if level.dtype.kind == "O")
+            dated = [self.pandas.Index(times) for times in texts if times is not None]
         if len(dated) != 1:
             return None
-        times = index.get_level_values(dated[0])
+        times = dated[0]
         if not times.is_unique:
             raise ValueError(
                 "dates repeat in the MultiIndex, so a column may hold several series; unstack() "
@@ -106,27 +79,17 @@ class _Pandas(Frame):
             )
         return times
 
+    @functools.cached_property
     def _parsed_index(self) -> Any:
-        """The times in an index of another type, or None if it has none or they are in doubt."""
         index = self.given.index
-        if index.nlevels > 1:
-            return self._dated_level(index)
-        if index.dtype.kind in "fiu" and str(index.name).lower() in TIME_NAMES:
-            return index
-        if index.dtype.kind != "O" or not len(index):
-            return None
-        readings = self._readings(index)
-        rising = [each for each in readings if each.is_monotonic_increasing]
-        if len(rising) > 1:
-            return None
-        return next(iter(rising or readings), None)
+        return self._dated_level(index) if index.nlevels > 1 else times_in(self.pandas, index)
 
     def labels(self) -> NDArray[Any] | None:
         if self._is_time(self.given.index.dtype):
             times = self.given.index
         elif self.dated:
             times = self.given.iloc[:, self.dated[0]].array
-        elif (times := self._parsed_index()) is None:
+        elif (times := self._parsed_index) is None:
             return None
         # With its zone, a time would come as a slow Python object.
         if getattr(times, "tz", None):

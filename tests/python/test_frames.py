@@ -166,6 +166,57 @@ def test_dates_as_text_or_numbers_order_the_rows_and_line_a_history_up(pd, price
     )
 
 
+GERMAN = ("Jan", "Feb", "Mrz", "Apr", "Mai", "Jun", "Jul", "Aug", "Sep", "Okt")
+SPELLINGS = [
+    *("{:%m/%d/%y}", "{:%d.%m.%y}", "{:%d-%b-%y}", "{:%y-%m-%d}", "{:%Y%m%d}", "{:%Y%m%d} 000000"),
+    *("{:%B %d}th, 2020", "{0.year}年{0.month}月{0.day}日", "{0.day}. {1} 2020"),
+    *("{:%m/%d/%Y} 12:00 AM", "{:%a %b %d} 01:00:00 CET 2020", "{:%Y/%m/%d}T02:00+02:00"),
+]
+
+
+@pytest.mark.parametrize("form", [*SPELLINGS, int])
+def test_an_index_has_the_dates_that_the_command_reads(pd, prices, command, form):
+    text = "{:%Y%m%d}" if form is int else form
+    index = pd.Index([text.format(day, GERMAN[day.month - 1]) for day in DAYS])
+    levels = prices.set_axis(index.astype(int) if form is int else index)
+    with pytest.raises(ValueError, match="at row 1, from 2020-10-26T00:00:00.* to 2020-10-25T00"):
+        hurstle.diff(levels[::-1], 1)
+    levels[::-1].to_csv("prices.csv")
+    theirs = pd.read_csv(io.StringIO(command("diff", "prices.csv", "--d", 1)), index_col=0)
+    features = hurstle.diff(levels, 1)
+    assert_allclose(features, theirs, atol=1e-12)
+    assert_allclose(hurstle.undiff(features[200:], 1, history=prices), prices[200:])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["2019Q4", "2020Q1", "2020Q2"],
+        ["Q4 2019", "Q1 2020", "Q2 2020"],
+        ["Dec 2019", "Jan 2020", "Feb 2020"],
+        ["2019M12", "2020M01", None, "2020M02"],
+        ["12/30/68", "12/31/68", "1/13/69"],
+        ["9:30 AM", "12:00 PM", "1:15 PM"],
+        ["999", "1000", "1001"],
+    ],
+)
+def test_periods_centuries_and_times_of_day(pd, labels):
+    levels = pd.Series(np.arange(len(labels)) ** 2, pd.Index(labels, name="time"))
+    assert_array_equal(hurstle.diff(levels, 1)[1:], np.diff(levels))
+    with pytest.raises(ValueError, match="goes back in time"):
+        hurstle.diff(levels[::-1], 1)
+
+
+def test_labels_in_doubt_and_labels_that_are_no_dates(pd):
+    with pytest.raises(ValueError, match="which field is the day"):
+        hurstle.diff(pd.Series([1, 3], ["02/01/20", "31/12/19"]), 1)
+    for labels in (["b", "a"], ["2020.5", "2020.4"], [20200132, 20200131], [(2, 1), "\ud800"]):
+        assert hurstle.diff(pd.Series([1, 3], pd.Index(labels, dtype=object)), 1).iloc[1] == 2
+    long = pd.MultiIndex.from_product([["1/30/20", "1/31/20"], ["oil", "gas"]])
+    with pytest.raises(ValueError, match="unstack"):
+        hurstle.diff(pd.Series([1, 2, 3, 4], long), 1)
+
+
 def test_no_long_frame_is_differenced_across_its_series(pd, prices):
     long = prices.stack()
     for rows in (long, long.swaplevel().sort_index()):

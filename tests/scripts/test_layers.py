@@ -6,6 +6,7 @@ import layers
 import pytest
 
 HEADERS = ["include/hurstle.h", "src/base/error.h", "src/device/cpu/pool.h", "cli/report.h"]
+HEADERS += ["cli/formats/stamp.h"]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,9 @@ HEADERS = ["include/hurstle.h", "src/base/error.h", "src/device/cpu/pool.h", "cl
         ("src/unlisted/a.c", "<stdio.h>", False),
         ("cli/a.c", "<base/error.h>", False),
         ("examples/a.c", '"../src/base/error.h"', False),
+        ("python/binding/dates.c", '"../../cli/formats/stamp.h"', True),
+        ("python/binding/dates.c", '"../../cli/report.h"', False),
+        ("python/binding/a.c", '"../../cli/formats/stamp.h"', False),
         ("include/a.h", '"base/error.h"', False),
     ],
 )
