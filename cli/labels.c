@@ -21,29 +21,43 @@ static void put_name(const void *context, csv_writer *writer, int64_t label)
     csv_put_text(writer, ((const labels *)context)->info.labels[label]);
 }
 
-hst_status labels_open(labels *file, const char *path, hst_simulation *simulation, hst_dtype dtype,
-                       uint64_t first_path, int64_t paths, hst_error *error)
+static hst_status refuse(hst_error *error)
 {
-    *file = (labels){.simulation = simulation, .info.size = sizeof file->info, .dtype = dtype};
+    return FAIL(error, HST_INVALID,
+                "--labels has nothing to write, since no parameter is a range such as 0.1..0.4 or "
+                "an array such as @h.npy");
+}
+
+hst_status labels_reserve(labels *file, const char *path, hst_dtype dtype, bool may_vary,
+                          hst_error *error)
+{
+    *file = (labels){.info.size = sizeof file->info, .dtype = dtype};
+    if (!may_vary)
+        return refuse(error);
+    const npy_header least = {.dtype = dtype, .rank = 2};
+    return sink_reserve(&file->to, &(destination){.path = path}, &least, error);
+}
+
+hst_status labels_begin(labels *file, hst_simulation *simulation, uint64_t first_path,
+                        int64_t paths, hst_error *error)
+{
+    file->simulation = simulation;
     TRY(hst_simulation_describe(simulation, &file->info, error));
     if (file->info.label_count == 0)
-        return FAIL(error, HST_INVALID,
-                    "--labels has nothing to write, since no parameter is a range such as "
-                    "0.1..0.4 or an array such as @h.npy");
+        return refuse(error);
     uint64_t sharing = (uint64_t)file->info.paths_per_draw;
     file->first_draw = first_path / sharing;
     if (paths > 0)
         file->draws =
             (int64_t)((first_path + (uint64_t)paths - 1) / sharing - file->first_draw) + 1;
-    const destination where = {.path = path};
-    npy_header layout = {.dtype = dtype, .rank = 2};
+    npy_header layout = {.dtype = file->dtype, .rank = 2};
     /* CSV puts the last axis down the rows. */
-    bool is_csv = sink_wants_csv(&where);
+    bool is_csv = file->to.is_csv;
     layout.shape[is_csv] = file->draws;
     layout.shape[!is_csv] = (int64_t)file->info.label_count;
     const captions csv = {
         .context = file, .label_name = "draw", .put_label = put_draw, .put_name = put_name};
-    return sink_open(&file->to, &where, &layout, &csv, error);
+    return sink_begin(&file->to, &layout, &csv, error);
 }
 
 hst_status labels_write(labels *file, uint64_t seed, hst_error *error)

@@ -13,10 +13,13 @@ typedef struct labels {
     sink to;
 } labels;
 
-/* For the draws that `paths` paths from `first_path` use. `file` must not move. End with
- * sink_commit and sink_close on its `to`; the second on failure too. */
-hst_status labels_open(labels *file, const char *path, hst_simulation *simulation, hst_dtype dtype,
-                       uint64_t first_path, int64_t paths, hst_error *error);
+/* Opens the file before there is a plan, unless no parameter `may_vary`. `file` must not move. End
+ * with sink_commit and sink_close on its `to`; the second on failure too. */
+hst_status labels_reserve(labels *file, const char *path, hst_dtype dtype, bool may_vary,
+                          hst_error *error);
+/* For the draws that `paths` paths from `first_path` use. */
+hst_status labels_begin(labels *file, hst_simulation *simulation, uint64_t first_path,
+                        int64_t paths, hst_error *error);
 hst_status labels_write(labels *file, uint64_t seed, hst_error *error);
 
 #endif

@@ -22,6 +22,14 @@ static hst_status read_array(const char *path, hst_array *array, hst_error *erro
     return status;
 }
 
+static const hst_parameter_info *find_parameter(const hst_model_info *info, const char *name)
+{
+    for (size_t i = 0; i < info->parameter_count; i++)
+        if (strcmp(info->parameters[i]->name, name) == 0)
+            return info->parameters[i];
+    return NULL;
+}
+
 /* The library refuses an unknown parameter, but does not know the flags. */
 static hst_status refuse_bare_flag(const char *model, const char *name, const syntax *rules,
                                    hst_error *error)
@@ -31,9 +39,8 @@ static hst_status refuse_bare_flag(const char *model, const char *name, const sy
     if (!meant || !model)
         return HST_OK;
     TRY(hst_model_find(model, &info, error));
-    for (size_t i = 0; i < info->parameter_count; i++)
-        if (strcmp(info->parameters[i]->name, name) == 0)
-            return HST_OK;
+    if (find_parameter(info, name))
+        return HST_OK;
     return FAIL(error, HST_INVALID, "%s has no parameter '%s'; did you mean the flag %s?", model,
                 name, meant->name);
 }
@@ -104,6 +111,32 @@ static hst_status read_model(model_arguments *model, const char *word, hst_error
     if (build->defines.count || build->folders.count || build->checks || build->certificates)
         return FAIL(error, HST_INVALID,
                     "-D, -I, --checks and --certificate are for a model's file, such as model.c");
+    return HST_OK;
+}
+
+hst_status model_arguments_foresee(const model_arguments *model, foreseen_draws *draws,
+                                   hst_error *error)
+{
+    *draws = (foreseen_draws){0};
+    const hst_model_info *info = NULL;
+    if (model->options.model)
+        TRY(hst_model_find(model->options.model, &info, error));
+    for (size_t i = 0; i < model->options.parameter_count; i++) {
+        const hst_array *array = model->parameters[i].array;
+        if (!array) {
+            draws->may_vary |= strstr(model->parameters[i].text, "..") != NULL;
+            continue;
+        }
+        const hst_parameter_info *known =
+            info ? find_parameter(info, model->parameters[i].name) : NULL;
+        bool is_column = array->rank == 1 || (array->rank == 2 && array->shape[1] == 1);
+        bool has_draws = known && known->per_path && is_column;
+        bool is_list = known && known->kind == HST_PARAMETER_LIST && !known->per_path;
+        bool is_curve = known && known->kind == HST_PARAMETER_CURVE && !is_column;
+        draws->may_vary |= !is_list && !is_curve;
+        if (has_draws && (!draws->count || array->shape[0] < draws->count))
+            draws->count = array->shape[0];
+    }
     return HST_OK;
 }
 

@@ -24,6 +24,15 @@ hst_status model_arguments_read(model_arguments *model, const word_list *operand
                                 const syntax *rules, hst_error *error);
 void model_arguments_free(model_arguments *model);
 
+/* What the words tell of the draws before there is a plan, which has the last word. */
+typedef struct foreseen_draws {
+    bool may_vary;
+    int64_t count; /* the length of the shortest array that is known to hold draws, or 0 */
+} foreseen_draws;
+
+hst_status model_arguments_foresee(const model_arguments *model, foreseen_draws *draws,
+                                   hst_error *error);
+
 /* Refuses an output, which may be NULL, that would replace the model's file or an array's. */
 hst_status model_arguments_spare(const model_arguments *model, const char *path, hst_error *error);
 

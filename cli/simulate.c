@@ -55,8 +55,20 @@ static hst_status check_bytes(const job *j, const npy_header *layout, hst_error 
     return HST_OK;
 }
 
-/* Planning a long path takes gigabytes, so this first refuses what is too large for any model. */
-static hst_status check_extent(const job *j, hst_error *error)
+static hst_status check_draws(const job *j, int64_t count, int64_t paths_per_draw, hst_error *error)
+{
+    uint64_t last = j->first_path + (uint64_t)j->paths - 1;
+    uint64_t last_draw = last / (uint64_t)paths_per_draw;
+    if (count && last_draw >= (uint64_t)count)
+        return FAIL(error, HST_INVALID,
+                    "path %" PRIu64 " needs element %" PRIu64
+                    " of each parameter's array, but one has only %" PRId64,
+                    last, last_draw, count);
+    return HST_OK;
+}
+
+/* No model gives this shard a smaller result than `least`. */
+static hst_status check_extent(const job *j, npy_header *least, hst_error *error)
 {
     if ((uint64_t)j->paths - 1 > UINT64_MAX - j->first_path)
         return FAIL(error, HST_INVALID,
@@ -67,11 +79,27 @@ static hst_status check_extent(const job *j, hst_error *error)
     int64_t length = options->events       ? options->events
                      : options->time_count ? (int64_t)options->time_count
                                            : options->steps / greater(1, options->every);
-    npy_header least = {.dtype = options->dtype, .rank = 2, .shape = {j->paths, length}};
+    *least = (npy_header){.dtype = options->dtype, .rank = 2, .shape = {j->paths, length}};
     uint64_t first_path = j->first_path;
-    shard_narrow(&j->part, &first_path, &least.shape[0]);
-    TRY(check_bytes(j, &least, error));
-    return sink_check_size(&j->where, least.shape[0] * length, error);
+    shard_narrow(&j->part, &first_path, &least->shape[0]);
+    return check_bytes(j, least, error);
+}
+
+/* Planning a long path takes seconds and gigabytes, so what can be refused without it is first. */
+static hst_status prepare(job *j, hst_error *error)
+{
+    hst_simulation_options *options = &j->model.options;
+    options->dtype = j->precision == 0 ? HST_F32 : HST_F64;
+    npy_header least;
+    foreseen_draws draws;
+    TRY(check_extent(j, &least, error));
+    TRY(model_arguments_foresee(&j->model, &draws, error));
+    int64_t sharing = options->paths_per_draw ? options->paths_per_draw : 1 + options->antithetic;
+    TRY(check_draws(j, draws.count, sharing, error));
+    TRY(sink_reserve(&j->to, &j->where, &least, error));
+    if (j->labels_path)
+        TRY(labels_reserve(&j->drawn, j->labels_path, options->dtype, draws.may_vary, error));
+    return j->plot_path ? output_open(&j->plot, j->plot_path, error) : HST_OK;
 }
 
 static hst_status lay_out(job *j, hst_error *error)
@@ -81,22 +109,14 @@ static hst_status lay_out(job *j, hst_error *error)
                              .rank = components > 1 ? 3 : 2,
                              .shape = {j->paths, components}};
     j->layout.shape[j->layout.rank - 1] = j->info.length;
-    uint64_t last = j->first_path + (uint64_t)j->paths - 1;
-    uint64_t last_draw = last / (uint64_t)j->info.paths_per_draw;
-    if (j->info.draw_count && last_draw >= (uint64_t)j->info.draw_count)
-        return FAIL(error, HST_INVALID,
-                    "path %" PRIu64 " needs element %" PRIu64
-                    " of each parameter's array, but one has only %" PRId64,
-                    last, last_draw, j->info.draw_count);
+    TRY(check_draws(j, j->info.draw_count, j->info.paths_per_draw, error));
     shard_narrow(&j->part, &j->first_path, &j->layout.shape[0]);
     return check_bytes(j, &j->layout, error);
 }
 
 static hst_status plan(job *j, hst_error *error)
 {
-    hst_simulation_options *options = &j->model.options;
-    options->dtype = j->precision == 0 ? HST_F32 : HST_F64;
-    TRY(check_extent(j, error));
+    const hst_simulation_options *options = &j->model.options;
     /* The whole job's size, so that every shard gets the same kind of device. */
     TRY(compute_open(&j->on, j->paths, options->steps, options->dtype, error));
     hst_status status = hst_simulation_create(j->on.device, options, &j->simulation, error);
@@ -207,18 +227,16 @@ static hst_status run(job *j, const syntax *rules, hst_error *error)
         {"-o", &j->where.path}, {"--labels", &j->labels_path}, {"--plot", &j->plot_path}};
     TRY(shard_settle(&j->part, j->has_seed, files, error));
     TRY(check_outputs(j, error));
+    TRY(prepare(j, error));
     TRY(plan(j, error));
     TRY(lay_out(j, error));
     const captions csv = {.context = j,
                           .label_name = j->model.options.events ? "event" : "time",
                           .put_label = put_time,
                           .put_name = put_path_name};
-    TRY(sink_open(&j->to, &j->where, &j->layout, &csv, error));
+    TRY(sink_begin(&j->to, &j->layout, &csv, error));
     if (j->labels_path)
-        TRY(labels_open(&j->drawn, j->labels_path, j->simulation, j->layout.dtype, j->first_path,
-                        j->layout.shape[0], error));
-    if (j->plot_path)
-        TRY(output_open(&j->plot, j->plot_path, error));
+        TRY(labels_begin(&j->drawn, j->simulation, j->first_path, j->layout.shape[0], error));
     if (!j->has_seed)
         TRY(draw_seed(j, error));
     if (j->labels_path)

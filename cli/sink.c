@@ -43,29 +43,54 @@ hst_status sink_check_size(const destination *where, int64_t values, hst_error *
     return HST_OK;
 }
 
-hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
-                     const captions *csv, hst_error *error)
+static hst_status check_layout(const destination *where, const npy_header *layout, hst_error *error)
 {
-    *to = (sink){.is_csv = sink_wants_csv(where), .csv = *csv};
-    int64_t series = npy_series_count(layout);
-    int64_t length = npy_length(layout);
     /* With no series there is still a label for each row. */
-    if (!csv->unbounded)
-        TRY(sink_check_size(where, greater(1, series) * length, error));
+    return sink_check_size(where, greater(1, npy_series_count(layout)) * npy_length(layout), error);
+}
+
+static hst_status open_destination(sink *to, const destination *where, hst_error *error)
+{
+    *to = (sink){.where = *where, .is_csv = sink_wants_csv(where)};
     TRY(output_open(&to->out, where->path, error));
-    if (to->is_csv && !where->has_format)
-        note_other_format(where->path);
-    if (to->is_csv) {
-        void *values =
-            memory_new(series * length, hst_dtype_size(layout->dtype), "the results", error);
-        to->gathered = hst_array_matrix(values, NULL, layout->dtype, series, length);
-        return values ? HST_OK : HST_OUT_OF_MEMORY;
-    }
-    if (to->out.is_terminal)
+    if (!to->is_csv && to->out.is_terminal)
         return FAIL(error, HST_INVALID,
                     "NPY is binary and %s is a terminal; give -o FILE.npy, or redirect it",
                     to->out.name);
-    return npy_writer_open(&to->npy, &to->out, layout, error);
+    return HST_OK;
+}
+
+hst_status sink_reserve(sink *to, const destination *where, const npy_header *least,
+                        hst_error *error)
+{
+    TRY(check_layout(where, least, error));
+    TRY(open_destination(to, where, error));
+    int64_t bytes = 0;
+    npy_data_size(least, &bytes);
+    return to->is_csv ? HST_OK : output_expect(&to->out, bytes, error);
+}
+
+hst_status sink_begin(sink *to, const npy_header *layout, const captions *csv, hst_error *error)
+{
+    to->csv = *csv;
+    if (!to->is_csv)
+        return npy_writer_open(&to->npy, &to->out, layout, error);
+    if (!csv->unbounded)
+        TRY(check_layout(&to->where, layout, error));
+    if (!to->where.has_format)
+        note_other_format(to->where.path);
+    int64_t series = npy_series_count(layout);
+    int64_t length = npy_length(layout);
+    void *values = memory_new(series * length, hst_dtype_size(layout->dtype), "the results", error);
+    to->gathered = hst_array_matrix(values, NULL, layout->dtype, series, length);
+    return values ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
+hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
+                     const captions *csv, hst_error *error)
+{
+    TRY(open_destination(to, where, error));
+    return sink_begin(to, layout, csv, error);
 }
 
 hst_status sink_write(sink *to, int64_t first_series, int64_t first_time, const hst_array *tile,

@@ -123,7 +123,7 @@ hst_status output_expect(const output *out, int64_t size, hst_error *error)
     double free_bytes = (double)disk.f_bfree * (double)disk.f_frsize;
     if ((double)size > free_bytes)
         return FAIL(error, HST_IO_ERROR,
-                    "cannot write %s: %s (it needs %" PRId64 " bytes, and %.0f are free)",
+                    "cannot write %s: %s (it needs at least %" PRId64 " bytes, and %.0f are free)",
                     out->name, strerror(ENOSPC), size, free_bytes);
     return HST_OK;
 }

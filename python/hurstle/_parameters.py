@@ -165,6 +165,11 @@ def least_length(asked: tuple[Any, ...]) -> int:
     return int(events or (len(times.data) // F64.itemsize if times else steps // max(1, every)))
 
 
+def may_vary(asked: tuple[Any, ...]) -> bool:
+    """False only if no parameter is a range or an array."""
+    return any(isinstance(value, _Numbers) or ".." in str(value) for _, value in asked[1])
+
+
 def values_in(asked: tuple[Any, ...]) -> int:
     """How many numbers the request's arrays hold."""
     arrays = (value for _, value in asked[1] if isinstance(value, _Numbers))

@@ -16,6 +16,8 @@ from hurstle._source import Path
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
+NO_LABELS = "labels needs a parameter that is a Uniform or an array"
+
 
 class _Plan:
     __slots__ = ("draws", "handle", "labels", "pace", "path_shape", "paths_per_draw")
@@ -70,7 +72,7 @@ def _fill(plan: _Plan, seed: int, first: int, values: Values, is_callers: bool) 
 
 def _labels(plan: _Plan, seed: int, first: int, paths: int, like: Values) -> Values:
     if not plan.labels:
-        raise ValueError("labels needs a parameter that is a Uniform or an array")
+        raise ValueError(NO_LABELS)
     begin = first // plan.paths_per_draw
     draws = (first + paths - 1) // plan.paths_per_draw + 1 - begin if paths else 0
     labels = empty((draws, len(plan.labels)), like.dtype, home_of(like))
@@ -169,8 +171,10 @@ def simulate(
     # Planning a long path takes seconds and gigabytes.
     if paths * _parameters.least_length(asked) * dtype.itemsize > MOST:
         raise ValueError(f"{paths} paths of {steps} steps take more than 2^63 - 1 bytes")
-    plan = _plan(chosen, asked, steps)
+    if labels and not _parameters.may_vary(asked):
+        raise ValueError(NO_LABELS)
     seed = seed_or_drawn(seed)
+    plan = _plan(chosen, asked, steps)
 
     shape = (paths, *plan.path_shape)
     if values is None:

@@ -74,6 +74,27 @@ def test_simulation(name):
     check(f"simulate {SIMULATING} {job}", *sizes)
 
 
+@pytest.mark.parametrize(
+    ("words", "status", "saying"),
+    [
+        ("fbm -o absent/out.npy", 1, "cannot write absent/out.npy"),
+        ("fbm --plot absent/plot.svg", 1, "cannot write absent/plot.svg"),
+        ("fbm hurst=0.1..0.4 --labels absent/h.csv", 1, "cannot write absent/h.csv"),
+        ("fbm --paths 1e8", 1, f"at least {8 * 10**8 * 2**26} bytes"),
+        ("fbm hurst=0.1 --labels h.csv", 2, "--labels has nothing to write"),
+        ("stationary autocovariance=@two.npy --labels h.csv", 2, "--labels has nothing to write"),
+        ("fbm hurst=@two.npy --paths 3", 2, "path 2 needs element 2"),
+        ("fbm hurst=@two.npy --paths 5 --antithetic", 2, "path 4 needs element 2"),
+    ],
+)
+def test_what_needs_no_plan_is_refused_before_one(words, status, saying):
+    np.save("two.npy", [0.2, 0.1])
+    model, _, rest = words.partition(" ")
+    job = f"simulate {model} {SIMULATING} --steps {2**26} {rest}"
+    refused(job, status=status, saying=saying, preexec_fn=cap)
+    assert os.listdir() == ["two.npy"]
+
+
 SERIES = {
     "threshold": (f"diff {DIFFERENCING} --d 0.01 --threshold {{}}", 1e-8, 1e-12, "1048576"),
     "window": (f"diff {DIFFERENCING} --d 0.4 --window {{}}", 2**28, 2**28 + 1, "268435456"),

@@ -187,3 +187,11 @@ def test_a_plan_is_made_once_and_old_ones_go(monkeypatch):
 def test_bad_input(model, keywords, error, message):
     with pytest.raises(error, match=message):
         hurstle.simulate(model, **keywords)
+
+
+def test_what_needs_no_plan_is_refused_before_one(monkeypatch):
+    monkeypatch.delattr(hurstle._core, "simulation_create")
+    with pytest.raises(ValueError, match="labels needs a parameter"):
+        hurstle.simulate("fbm", hurst=0.1, steps=2**26, seed=1, labels=True)
+    with pytest.raises(ValueError, match="seed is -1"):
+        hurstle.simulate("fbm", hurst=0.1, steps=2**26, seed=-1)
