@@ -32,6 +32,10 @@ class Frame(ABC):
     def labels(self) -> NDArray[Any] | None:
         """The dates or times of the rows, if there are any."""
 
+    def index(self) -> NDArray[Any] | None:
+        """The rows' labels as they are, unless some are missing or of a type of time."""
+        return None
+
     @abstractmethod
     def like(self, rows: NDArray[Any]) -> Any:
         """A frame that has `rows` for its numbers. If they are shorter, it has the last labels."""
@@ -95,6 +99,12 @@ class _Pandas(Frame):
         if getattr(times, "tz", None):
             times = times.tz_convert(None)
         return np.asarray(times.to_timestamp() if hasattr(times, "to_timestamp") else times)
+
+    def index(self) -> NDArray[Any] | None:
+        index = self.given.index
+        if index.dtype.kind not in "Ofiu" or (index.nlevels == 1 and index.hasnans):
+            return None
+        return np.asarray(index)
 
     def like(self, rows: NDArray[Any]) -> Any:
         dropped = self.rows.shape[1] - rows.shape[1]

@@ -15,6 +15,7 @@ from hurstle import _core
 from hurstle._diff import diff
 from hurstle._fit import MISSING, Rule, rule_of
 from hurstle._frames import are_comparable, as_frame
+from hurstle._history import leap
 from hurstle._keywords import choice, flag, real
 from hurstle._measure import NAMES_LISTED, OK
 from hurstle._order import fit_of, min_d
@@ -106,6 +107,8 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
             raise ValueError(
                 f"history runs to {before[-1]}; it must end before X begins, at {dates[0]}"
             )
+        if doubt := leap("X", dates[0], before):
+            warnings.warn(doubt, RuntimeWarning, stacklevel=3)
         return levels
 
     def _check_levels(self, name: str, levels: NDArray[Any]) -> None:

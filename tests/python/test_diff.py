@@ -286,3 +286,22 @@ def test_a_column_is_not_taken_for_series_of_one_value():
         hurstle.diff(column, 0.4, expanding=True)
     assert_allclose(hurstle.diff(column, 1, axis=0)[1:, 0], np.diff(X[0]))
     assert_array_equal(hurstle.diff(column, 0.4, expanding=True, axis=-1), column)
+
+
+@pytest.mark.parametrize("warmup", ["nan", "drop", "partial"])
+@pytest.mark.parametrize("x", [X, X[0], X.reshape(3, 2, 200).astype("f4")])
+def test_differences_made_with_other_keywords_are_reported(x, warmup):
+    keywords = {"window": 9, "warmup": warmup}
+    y = hurstle.diff(x, 0.4, log=True, **keywords)
+    keywords |= {"history": x, "start": 0 if warmup == "partial" else None}
+    assert_allclose(hurstle.undiff(y, 0.4, log=True, **keywords), x[..., -y.shape[-1] :], rtol=1e-4)
+    with pytest.warns(RuntimeWarning, match="made with another order, window or log"):
+        hurstle.undiff(y, 0.4, **keywords)
+
+
+def test_only_the_series_that_miss_their_history_are_named():
+    x = X.copy()
+    x[2, :5] = np.nan
+    y = hurstle.diff(x, [0.4, 0.4, 0.5], window=9, missing="skip")
+    with pytest.warns(RuntimeWarning, match="not the history's for series 2;"):
+        hurstle.undiff(y, 0.4, window=9, missing="skip", history=x)

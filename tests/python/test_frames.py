@@ -179,7 +179,7 @@ def test_an_index_has_the_dates_that_the_command_reads(pd, prices, command, form
     text = "{:%Y%m%d}" if form is int else form
     index = pd.Index([text.format(day, GERMAN[day.month - 1]) for day in DAYS])
     levels = prices.set_axis(index.astype(int) if form is int else index)
-    with pytest.raises(ValueError, match="at row 1, from 2020-10-26T00:00:00.* to 2020-10-25T00"):
+    with pytest.raises(ValueError, match=r"at row 1, from 2020-10-26T00:00:00.* to 2020-10-25T00"):
         hurstle.diff(levels[::-1], 1)
     levels[::-1].to_csv("prices.csv")
     theirs = pd.read_csv(io.StringIO(command("diff", "prices.csv", "--d", 1)), index_col=0)
@@ -226,3 +226,53 @@ def test_no_long_frame_is_differenced_across_its_series(pd, prices):
     assert_allclose(hurstle.diff(one, 1)[1:], np.diff(X[1]))
     with pytest.raises(ValueError, match="goes back in time"):
         hurstle.diff(one[::-1], 1)
+
+
+@pytest.mark.parametrize("index", [range(300), range(5, 605, 2), [f"r{i}" for i in range(300)]])
+def test_an_index_without_dates_lines_a_history_up(pd, prices, index):
+    levels = prices.set_axis(index)
+    features = hurstle.diff(levels, 0.4, window=9).dropna()
+    for y, history in [(features, levels), (features, levels[:8]), (features[92:], levels[50:])]:
+        result = hurstle.undiff(y, 0.4, window=9, history=history)
+        pd.testing.assert_frame_equal(result, levels[-len(y) :])
+    forecasts = features[192:].reset_index(drop=True)
+    assert_allclose(hurstle.undiff(forecasts, 0.4, window=9, history=levels[:200]), levels[200:])
+    with pytest.raises(ValueError, match="different labels"):
+        hurstle.undiff(features[::2], 0.4, window=9, history=levels)
+
+
+def test_forecasts_numbered_by_horizon_are_not_silently_features(prices):
+    levels = prices.reset_index(drop=True)
+    forecasts = hurstle.diff(levels, 1)[200:].set_axis(range(1, 101))
+    with pytest.warns(RuntimeWarning, match="puts it at the history's row 1; start overrules"):
+        hurstle.undiff(forecasts, 1, history=levels[:200])
+    assert_allclose(hurstle.undiff(forecasts, 1, history=levels[:200], start=200), levels[200:])
+
+
+def test_a_history_that_ends_long_before_is_reported(prices):
+    for levels, last in [(prices, "2020-04-09"), (prices.reset_index(drop=True), "99")]:
+        features = hurstle.diff(levels, 1)
+        with pytest.warns(RuntimeWarning, match=f"the history ends at {last}.* one step"):
+            result = hurstle.undiff(features[101:], 1, history=levels[:100])
+        assert_allclose(result, levels.iloc[99] + features[101:].cumsum())
+    weekdays = prices[prices.index.day_of_week < 5]
+    assert weekdays.index[13].day_name() == "Monday"
+    result = hurstle.undiff(hurstle.diff(weekdays, 1)[13:], 1, history=weekdays[:13])
+    assert_allclose(result, weekdays[13:])
+
+
+def test_a_transformer_reports_such_a_history_too(prices):
+    transformer = pytest.importorskip("hurstle.sklearn").FractionalDiff().fit(prices)
+    for method in (transformer.transform, transformer.inverse_transform):
+        with pytest.warns(RuntimeWarning, match="X starts at 2020-04-11"):
+            method(prices[101:], history=prices[:100])
+
+
+def test_features_without_their_warmup_show_a_forgotten_log(prices):
+    features = hurstle.diff(prices, 0.4, window=9, log=True).dropna()
+    with pytest.warns(RuntimeWarning, match="not the history's for column 'oil', column 'gas'"):
+        hurstle.undiff(features, 0.4, window=9, history=prices)
+    # Later values may well be forecasts, which miss the history too.
+    assert (hurstle.undiff(features[1:], 0.4, window=9, history=prices) != prices[9:]).all(
+        axis=None
+    )
