@@ -27,6 +27,7 @@ static const census *expected; /* NULL while the census is taken */
 static bool has_results;
 static int steps;
 static long downloads_before;
+static long stranded; /* the driver's objects that earlier trials of this process could not free */
 
 __attribute__((format(printf, 1, 2))) static void complain(const char *format, ...)
 {
@@ -98,9 +99,8 @@ static holdings count_holdings(hst_device *device)
         complain("the device no longer works");
     hst_buffer_free(buffer);
     hst_memory_trim(device, NULL);
-    holdings held = {held_allocations(),
-                     held_driver_objects() - (device->default_stream.fence != NULL), held_threads(),
-                     0};
+    long objects = held_driver_objects() - stranded - (device->default_stream.fence != NULL);
+    holdings held = {held_allocations(), objects, held_threads(), 0};
     for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++)
         held.descriptors += fcntl(descriptor, F_GETFD) >= 0;
     return held;
@@ -115,8 +115,10 @@ static void compare_count(const char *what, long count, long usual)
 static void check_holdings(holdings held, holdings usual)
 {
     /* Without its context, an object can be neither handed over nor given back. */
-    if (fault_struck() && strncmp(fault_struck(), "cuCtx", 5) == 0)
+    if (fault_struck() && strncmp(fault_struck(), "cuCtx", 5) == 0) {
+        stranded += held.driver_objects - usual.driver_objects;
         held.driver_objects = usual.driver_objects;
+    }
     compare_count("allocations", held.allocations, usual.allocations);
     compare_count("objects of the driver", held.driver_objects, usual.driver_objects);
     compare_count("threads", held.threads, usual.threads);
