@@ -55,7 +55,11 @@ MODEL_STEP(ckls)
     lanes b = 1 - p->gamma;
     lanes x = ckls_drift(s, s->x);
     lanes v = cev_variance(s->log_clock - 2 * b * log_of_normal(larger(x, spread(TINY))));
-    x *= exponential(cev_log_step(&in->random, b, v, in->normal[0], in->normal[1]));
+    lanes step = cev_log_step(&in->random, b, v, in->normal[0], in->normal[1]);
+    /* Near 1 a GPU's exponential errs to one side, which would add up over the steps. */
+    mask is_fall = step < REAL(-0.5);
+    lanes fallen = any_lane(is_fall) ? x * exponential(step) : x;
+    x = choose(is_fall, fallen, multiply_add(x, exp_less_one(step), x));
     out[0] = s->x = ckls_drift(s, x);
 }
 
