@@ -6,7 +6,6 @@
 #include "numeric/real_fft.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 static const int64_t LONG_SERIES = INT64_C(1) << 40;
@@ -16,7 +15,7 @@ int64_t hst_filter_halo(int64_t window)
     return hst_round_up(window - 1, PIECE_ALIGNMENT);
 }
 
-int hst_filter_best_bits(const hst_filter *filter, int fewest, int most,
+int hst_filter_best_bits(const hst_filter *filter, int fewest, int most, int segments,
                          double (*point_cost)(hst_dtype dtype, int bits))
 {
     int64_t length = filter->length > 0 ? hst_min(filter->length, LONG_SERIES) : LONG_SERIES;
@@ -26,11 +25,11 @@ int hst_filter_best_bits(const hst_filter *filter, int fewest, int most,
     double least = 0;
     for (int bits = fewest; bits <= most; bits++) {
         int64_t size = hst_power_of_two(bits);
-        int64_t hop = size - hst_filter_halo(filter->window);
-        if (hop < size / 4)
+        int64_t span = 2 * size - segments * hst_filter_halo(filter->window);
+        if (span * segments < size)
             continue;
         double cost =
-            (double)(hst_divide_up(length, 2 * hop) * size) * point_cost(filter->dtype, bits);
+            (double)(hst_divide_up(length, span) * size) * point_cost(filter->dtype, bits);
         if (best == 0 || cost < least) {
             best = bits;
             least = cost;
@@ -90,21 +89,6 @@ void *hst_filter_gains(const hst_filter *filter)
     return table;
 }
 
-/* Multiplies a spectrum by that of 1 - B. Kept apart like this, the factor leaves the lowest
- * frequencies right to their own small size, and the inverse magnifies those most. */
-static void apply_difference(double *spectrum, int64_t size)
-{
-    for (int64_t k = 0; k <= size / 2; k++) {
-        double half_angle = acos(-1) * (double)k / (double)size;
-        double sine = sin(half_angle);
-        double re = 2 * sine * sine;
-        double im = 2 * sine * cos(half_angle);
-        hst_complex term = hst_real_fft_term(spectrum, size, k);
-        spectrum[2 * k] = term.re * re - term.im * im;
-        spectrum[2 * k + 1] = term.re * im + term.im * re;
-    }
-}
-
 hst_status hst_filter_spectrum(const hst_filter *filter, int64_t size, double **spectrum,
                                hst_error *error)
 {
@@ -113,15 +97,9 @@ hst_status hst_filter_spectrum(const hst_filter *filter, int64_t size, double **
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a spectrum of %" PRId64 " values",
                         size);
     /* The inverse transform's 1 / size is folded in here. */
-    long double weight = 0;
-    int64_t count = filter->window - filter->holds_difference;
-    for (int64_t k = 0; k < size; k++) {
-        weight = k < count ? filter->weights[k] + (filter->holds_difference ? weight : 0) : 0;
-        values[k] = (double)weight / (double)size;
-    }
+    for (int64_t k = 0; k < size; k++)
+        values[k] = k < filter->window ? filter->weights[k] / (double)size : 0;
     hst_status status = hst_real_fft(values, size, error);
-    if (status == HST_OK && filter->holds_difference)
-        apply_difference(values, size);
     if (status == HST_OK)
         *spectrum = values;
     else

@@ -13,7 +13,7 @@ typedef struct hst_filter {
     int64_t length; /* of the series to tune for; 0 for a long one */
     const double *weights;
     int64_t whole; /* ordinary differences to take before the weights; 0 except on the CPU */
-    bool holds_difference; /* the weights have 1 - B as a factor */
+    bool holds_difference; /* the weights have 1 - B as a factor; only on a GPU */
 } hst_filter;
 
 /* Rows in the device's reach. Positions up to `split` are the head: missing, or else direct partial
@@ -53,8 +53,8 @@ static inline bool hst_filter_wants_fft(const hst_filter *filter, int64_t longes
 int64_t hst_filter_halo(int64_t window);
 
 /* The transform of 2^fewest to 2^most points that costs least, given what a point of each size
- * costs. 0 if the window is too long for all of them. */
-int hst_filter_best_bits(const hst_filter *filter, int fewest, int most,
+ * costs and the segments in a piece. 0 if the window is too long for all of them. */
+int hst_filter_best_bits(const hst_filter *filter, int fewest, int most, int segments,
                          double (*point_cost)(hst_dtype dtype, int bits));
 
 /* The head and the body in pieces of `span` results. With no results there are no pieces. */

@@ -40,7 +40,8 @@ static void short_windows_match_by_both_methods(void **state)
 static void long_windows_match(void **state)
 {
     (void)state;
-    const int64_t windows[] = {318, 927, 9000, 1025, 3073, 4000, 6145, 6146, 12290, 70001};
+    const int64_t windows[] = {318,  927,  9000, 1025,  3073,  4000,
+                               4097, 8193, 8194, 16385, 16386, 70001};
     for (int w = 0; w < (test_compiles_slowly(device) ? 3 : COUNT(windows)); w++) {
         hst_diff_options options = {.d = 0.5, .window = windows[w]};
         check(options, 2, windows[w]);
@@ -53,9 +54,11 @@ static void long_windows_match(void **state)
 static void expanding_windows_match(void **state)
 {
     (void)state;
-    const int64_t lengths[] = {1, 65, 257, 258, 30011, 1024, 1025, 4096, 16384, 1 << 20};
+    const int64_t lengths[] = {1,    65,   257,   258,     30011,   1024,
+                               1025, 4096, 16384, 1 << 20, 1 << 22, 5000001};
     for (int n = 0; n < (test_compiles_slowly(device) ? 5 : COUNT(lengths)); n++)
-        check((hst_diff_options){.d = 0.3, .expanding = true}, n % 2 ? 1 : 3, lengths[n]);
+        check((hst_diff_options){.d = 0.3, .expanding = true},
+              n % 2 || lengths[n] > 1 << 20 ? 1 : 3, lengths[n]);
     check((hst_diff_options){.d = 0.3, .expanding = true, .method = HST_DIFF_DIRECT}, 2, 2000);
     check((hst_diff_options){.d = 0.3, .expanding = true, .length = 30011}, 2, 700);
 }

@@ -39,9 +39,12 @@ static const struct {
     {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=9", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_fused, "", HST_FFT_ALONE, 10, 14},
     {hst_source_diff_survey, "-DTHREADS=128 -DGROUP=4096", HST_FFT_ALONE, 0, 0},
-    {hst_source_diff_sweep, "-DSWEEP=FIRST -DGROUP=4096", HST_FFT_COLUMNS, 7, 10},
-    {hst_source_diff_sweep, "-DSWEEP=TURN -DGROUP=4096", HST_FFT_COLUMNS, 7, 10},
-    {hst_source_diff_sweep, "-DSWEEP=LAST -DGROUP=4096", HST_FFT_COLUMNS, 7, 10},
+    {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=17", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_sweep, "-DSWEEP=FIRST -DGROUP=4096", HST_FFT_COLUMNS, 4, 10},
+    {hst_source_diff_sweep, "-DSWEEP=DOWN -DGROUP=4096 -DPART_BITS=20", HST_FFT_COLUMNS, 5, 8},
+    {hst_source_diff_sweep, "-DSWEEP=TURN -DGROUP=4096", HST_FFT_ROWS, 10, 12},
+    {hst_source_diff_sweep, "-DSWEEP=UP -DGROUP=4096 -DPART_BITS=20", HST_FFT_COLUMNS, 5, 8},
+    {hst_source_diff_sweep, "-DSWEEP=LAST -DGROUP=4096", HST_FFT_COLUMNS, 4, 10},
 };
 
 static void compile(int kernel, hst_dtype dtype, int bits, int architecture)

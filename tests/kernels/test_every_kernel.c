@@ -69,7 +69,7 @@ static void differencing_kernels_run(void **state)
     } cases[] = {
         {{.d = 0.4, .window = 10, .dtype = HST_F32}, 2000},
         {{.d = 0.4, .window = 300, .warmup = HST_WARMUP_PARTIAL, .length = 1500}, 3000},
-        {{.d = 0.4, .window = 12400, .dtype = HST_F32, .length = 13000}, 13000},
+        {{.d = 0.4, .window = 16400, .dtype = HST_F32, .length = 17000}, 17000},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         double *x = test_walk(cases[i].options.dtype, cases[i].length, 100);

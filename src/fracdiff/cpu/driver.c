@@ -162,7 +162,7 @@ static int64_t longest_direct_window(const hst_filter *filter)
 static hst_status plan_fft(cpu_driver *self, const hst_filter *filter, hst_error *error)
 {
     hst_diff_tables *tables = &self->tables;
-    int bits = hst_filter_best_bits(filter, FEWEST_BITS, HST_FILTER_MAX_BITS, point_cost);
+    int bits = hst_filter_best_bits(filter, FEWEST_BITS, HST_FILTER_MAX_BITS, 2, point_cost);
     int64_t size = hst_power_of_two(bits);
     bool at_once = filter->length > 0 && filter->length <= 2 * (size - tables->halo);
     self->driver.method_name = at_once ? "fft" : "overlap-save";

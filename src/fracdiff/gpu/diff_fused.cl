@@ -1,7 +1,7 @@
 /* Overlap-save in one kernel: a block loads a piece, transforms it, multiplies, transforms back and
  * stores. If it doubts the piece, it lists it for diff_redo. */
+#include "fracdiff/gpu/convolve.clh"
 #include "fracdiff/gpu/piece.clh"
-#include "numeric/gpu/fft.clh"
 
 #define PROBE 4
 
@@ -29,16 +29,15 @@ INLINE bool is_inner(hst_diff_layout layout, piece own)
     return own.base >= 0 && own.from == layout.halo && own.high == layout.halo + layout.span;
 }
 
-INLINE void load_piece(point *v, GLOBAL const real *in, piece own, int hop, real level, bool inner)
+INLINE void load_piece(point *v, GLOBAL const real *in, piece own, real level, bool inner)
 {
-    GLOBAL const real *first = in + own.in + THREAD;
-    GLOBAL const real *second = first + hop;
+    in += own.in + THREAD;
     UNROLL
     for (int i = 0; i < FFT_POINTS; i++) {
-        int index = THREAD + i * FFT_THREADS;
-        v[i].re = inner || is_between(index, own.low, own.high) ? first[i * FFT_THREADS] : level;
-        v[i].im =
-            inner || is_between(index + hop, own.low, own.high) ? second[i * FFT_THREADS] : level;
+        int low = i * FFT_THREADS;
+        int high = low + FFT_SIZE;
+        v[i].re = inner || is_between(THREAD + low, own.low, own.high) ? in[low] : level;
+        v[i].im = inner || is_between(THREAD + high, own.low, own.high) ? in[high] : level;
     }
 }
 
@@ -57,20 +56,16 @@ INLINE uint32_t take_level_off(point *v, real level)
 INLINE void store_piece(const point *v, GLOBAL real *out, GLOBAL const real *gains,
                         hst_diff_layout layout, piece own, real level, bool inner)
 {
-    int hop = (int)layout.span / 2;
-    GLOBAL real *first = out + own.out + THREAD;
-    GLOBAL real *second = first + hop;
+    out += own.out + THREAD;
     real gain = gains[layout.window - 1];
     UNROLL
-    for (int i = 0; i < FFT_POINTS; i++) {
+    for (int i = 0; i < 2 * FFT_POINTS; i++) {
         int index = THREAD + i * FFT_THREADS;
-        bool past_halo = index >= (int)layout.halo;
-        if (inner ? past_halo : is_between(index, own.from, own.high))
-            first[i * FFT_THREADS] =
-                multiply_add(level, inner ? gain : piece_gain(gains, layout, own, index), v[i].im);
-        if (past_halo && (inner || index + hop < own.high))
-            second[i * FFT_THREADS] = multiply_add(
-                level, inner ? gain : piece_gain(gains, layout, own, index + hop), v[i].re);
+        bool is_upper = i >= FFT_POINTS;
+        real deviation = is_upper ? v[i % FFT_POINTS].re : v[i % FFT_POINTS].im;
+        if (inner ? is_upper || index >= (int)layout.halo : is_between(index, own.from, own.high))
+            out[i * FFT_THREADS] = multiply_add(
+                level, inner ? gain : piece_gain(gains, layout, own, index), deviation);
     }
 }
 
@@ -88,9 +83,9 @@ FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
     piece own = piece_locate(layout, BLOCK);
     real first = in[own.in + own.from];
     if (is_inner(layout, own))
-        load_piece(v, in, own, (int)layout.span / 2, first, true);
+        load_piece(v, in, own, first, true);
     else
-        load_piece(v, in, own, (int)layout.span / 2, first, false);
+        load_piece(v, in, own, first, false);
     uint32_t quietest = quietest_probe(in + own.in, own, (int)layout.window);
     /* What the end needs waits in shared memory, since the transforms want every register. */
     if (THREAD == 0) {
@@ -103,16 +98,10 @@ FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
     raise_shared(&top, take_level_off(v, first));
     raise_shared(&not_quietest, ~quietest);
 
-    fft(v, cells, turns);
-    UNROLL
-    for (int i = 0; i < FFT_POINTS; i++) {
-        point term =
-            spectrum_term(spectrum, THREAD + i * FFT_THREADS, FFT_SIZE, i >= FFT_POINTS / 2);
-        v[i] = point_swap(point_multiply(v[i], term));
-    }
-    BARRIER();
-    /* The span is even. Not knowing that, the compiler loads the turns again rather than spill. */
-    fft(v, cells, turns + (layout.span & 1));
+    int zero = (int)layout.span & 1; /* the span is even */
+    twist(v, spectrum + FFT_SIZE);
+    convolve(v, cells, turns, spectrum, zero);
+    twist(v, spectrum + FFT_SIZE + zero);
 
     own = kept;
     if (is_inner(layout, own))

@@ -46,7 +46,7 @@ void diff_link(hst_diff_layout layout, uint32_t first_piece, uint32_t group_coun
                GLOBAL int *RESTRICT any_work)
 {
     STATIC_SHARED int lasts[THREADS];
-    STATIC_SHARED uint32_t found[2];
+    STATIC_SHARED uint32_t found[3];
     piece own = piece_locate(layout, first_piece + BLOCK);
     groups += (int64_t)BLOCK * group_count;
     int share = ((int)group_count + THREADS - 1) / THREADS;
@@ -58,7 +58,7 @@ void diff_link(hst_diff_layout layout, uint32_t first_piece, uint32_t group_coun
         before = max(before, groups[g].last);
     }
     lasts[THREAD] = before;
-    if (THREAD < 2)
+    if (THREAD < 3)
         found[THREAD] = 0;
     BARRIER();
     before = -FAR;
@@ -73,9 +73,11 @@ void diff_link(hst_diff_layout layout, uint32_t first_piece, uint32_t group_coun
     }
     raise_shared(found, top);
     raise_shared(found + 1, has_work);
+    raise_shared(found + 2, before != -FAR);
     BARRIER();
     if (THREAD == 0) {
-        round_state state = {found[1] ? next_ceiling(states + BLOCK, round) : 0, found[0]};
+        round_state state = {found[1] ? next_ceiling(states + BLOCK, round) : 0, found[0],
+                             found[2]};
         states[BLOCK] = state;
         if (found[1])
             atomic_max(any_work, round);

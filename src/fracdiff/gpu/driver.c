@@ -1,12 +1,11 @@
 /* The driver for CUDA and OpenCL: picks the method, uploads its tables and launches it. */
 #include "base/error.h"
 #include "base/size.h"
+#include "fracdiff/gpu/spectrum.h"
 #include "fracdiff/gpu/sweeps.h"
 #include "numeric/rows.h"
-#include "numeric/turn.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 extern const char hst_source_diff_direct[];
 extern const char hst_source_diff_fused[];
@@ -14,7 +13,9 @@ extern const char hst_source_diff_fused[];
 enum {
     LONGEST_DIRECT_WINDOW = 48,
     DIRECT_THREADS = 128,
+    /* For each thread. More of the narrower values fit in its registers. */
     DIRECT_RESULTS = 9,
+    NARROW_RESULTS = 17,
     FEWEST_FUSED_BITS = 10,
     PIECES_A_LAUNCH = 1 << 24,
 };
@@ -23,11 +24,12 @@ typedef struct gpu_driver {
     hst_filter_driver driver;
     hst_device *device;
     int64_t window;
+    int results;  /* for each thread of the direct kernel */
     int64_t tile; /* results that a block of the direct kernel does at once */
     int64_t span; /* results in a piece of the body */
     hst_buffer *weights;
     hst_gpu_kernel direct;
-    /* For the FFT methods alone, which have either `fused` and `redo`, or `sweeps`: */
+    /* For the FFT methods alone, which have either the three after `gains`, or `sweeps`: */
     hst_buffer *gains;
     hst_buffer *spectrum;
     hst_fft_kernel fused;
@@ -77,9 +79,8 @@ static hst_status run_series(const gpu_driver *self, const hst_filter_rows *rows
         return HST_OK;
     if (self->fused.turns)
         return run_fused(self, rows, &body, stream, error);
-    if (self->spectrum)
-        return hst_diff_sweeps_run(&self->sweeps, self->spectrum, self->gains, rows, &body, stream,
-                                   error);
+    if (self->sweeps.spectrum)
+        return hst_diff_sweeps_run(&self->sweeps, self->gains, rows, &body, stream, error);
     return run_direct(self, rows, &body, false, stream, error);
 }
 
@@ -121,55 +122,42 @@ static hst_status upload(const gpu_driver *self, void *table, int64_t count, hst
     return status;
 }
 
-static hst_status upload_spectrum(gpu_driver *self, const hst_filter *filter, int64_t size,
-                                  hst_error *error)
-{
-    double *spectrum = NULL;
-    HST_TRY(hst_filter_spectrum(filter, size, &spectrum, error));
-    for (int64_t i = 0; filter->dtype == HST_F32 && i < size + 2; i++) {
-        float narrow = (float)spectrum[i];
-        memcpy((char *)spectrum + i * (int64_t)sizeof narrow, &narrow, sizeof narrow);
-    }
-    return upload(self, spectrum, size + 2, filter->dtype, &self->spectrum, error);
-}
-
 /* Measured on an H100. Smaller blocks hide more of each other's waits. */
 static double fused_point_cost(hst_dtype dtype, int bits)
 {
-    static const double costs[] = {1.05, 1, 1.2, 1.6, 2};
-    (void)dtype;
-    return costs[bits - FEWEST_FUSED_BITS];
+    static const double narrow[] = {1.2, 1, 1.2, 1.3, 1.65};
+    static const double wide[] = {1.15, 1, 1.3, 1.75, 2.5};
+    return (dtype == HST_F32 ? narrow : wide)[bits - FEWEST_FUSED_BITS];
 }
 
 static hst_status build_direct(const gpu_driver *self, hst_dtype dtype, const char *name,
                                hst_gpu_kernel *kernel, hst_error *error)
 {
-    kernel->threads = (int)(self->tile / DIRECT_RESULTS);
+    kernel->threads = (int)(self->tile / self->results);
     return hst_gpu_kernel_build(self->device, hst_source_diff_direct, name, dtype, &kernel->kernel,
-                                error, "-DTHREADS=%d -DRESULTS=%d", kernel->threads,
-                                DIRECT_RESULTS);
+                                error, "-DTHREADS=%d -DRESULTS=%d", kernel->threads, self->results);
 }
 
 static hst_status plan_fft(gpu_driver *self, const hst_filter *filter, hst_error *error)
 {
     const hst_device_limits *limits = hst_device_limits_of(self->device);
     int bits = hst_filter_best_bits(filter, FEWEST_FUSED_BITS,
-                                    hst_fft_block_bits(limits, filter->dtype), fused_point_cost);
+                                    hst_fft_block_bits(limits, filter->dtype), 1, fused_point_cost);
     if (bits > 0) {
         self->driver.method_name = "overlap-save";
         HST_TRY(build_direct(self, filter->dtype, "diff_redo", &self->redo, error));
         HST_TRY(hst_fft_kernel_create(
             self->device, hst_fft_shape_for(limits, filter->dtype, bits, HST_FFT_ALONE),
             hst_source_diff_fused, "diff_fused", "", &self->fused, error));
+        HST_TRY(hst_diff_spectrum_upload(self->device, filter, &bits, 1, &self->spectrum, error));
     } else {
         self->driver.method_name = "fft";
         HST_TRY(hst_diff_sweeps_create(self->device, filter, &self->sweeps, error));
         bits = self->sweeps.size_bits;
     }
-    self->span = 2 * (hst_power_of_two(bits) - hst_filter_halo(filter->window));
-    HST_TRY(
-        upload(self, hst_filter_gains(filter), filter->window, filter->dtype, &self->gains, error));
-    return upload_spectrum(self, filter, hst_power_of_two(bits), error);
+    self->span = 2 * hst_power_of_two(bits) - hst_filter_halo(filter->window);
+    return upload(self, hst_filter_gains(filter), filter->window, filter->dtype, &self->gains,
+                  error);
 }
 
 static hst_status plan(gpu_driver *self, const hst_filter *filter, hst_error *error)
@@ -177,7 +165,9 @@ static hst_status plan(gpu_driver *self, const hst_filter *filter, hst_error *er
     HST_TRY(hst_fft_check_device(self->device, filter->dtype, error));
     /* Short series would leave most of a full block idle. */
     bool is_short = filter->length > 0 && filter->length <= DIRECT_THREADS * DIRECT_RESULTS / 2;
-    self->tile = (int64_t)(is_short ? 32 : DIRECT_THREADS) * DIRECT_RESULTS;
+    bool is_long = filter->length == 0 || filter->length >= 4L * DIRECT_THREADS * NARROW_RESULTS;
+    self->results = is_long && filter->dtype == HST_F32 ? NARROW_RESULTS : DIRECT_RESULTS;
+    self->tile = (int64_t)(is_short ? 32 : DIRECT_THREADS) * self->results;
     self->span = self->tile;
     HST_TRY(build_direct(self, filter->dtype, "diff_direct", &self->direct, error));
     HST_TRY(upload(self, hst_filter_weights(filter), filter->window, filter->dtype, &self->weights,

@@ -12,10 +12,11 @@ typedef struct hst_diff_sweeps {
     int64_t group; /* indices in a group */
     hst_gpu_kernel survey;
     hst_gpu_kernel link;
-    hst_fft_kernel first;
-    hst_fft_middle middle;
+    hst_buffer *spectrum;
+    int depth; /* sweeps on the way down, and on the way up */
+    hst_fft_kernel down[HST_FFT_MAX_SWEEPS];
     hst_fft_kernel turn;
-    hst_fft_kernel last;
+    hst_fft_kernel up[HST_FFT_MAX_SWEEPS];
 } hst_diff_sweeps;
 
 /* After a failure, or when zeroed, `sweeps` may still be freed. */
@@ -24,8 +25,8 @@ hst_status hst_diff_sweeps_create(hst_device *device, const hst_filter *filter,
 void hst_diff_sweeps_free(hst_diff_sweeps *sweeps);
 
 /* It waits for the stream, to learn whether another round is needed. */
-hst_status hst_diff_sweeps_run(const hst_diff_sweeps *sweeps, hst_buffer *spectrum,
-                               hst_buffer *gains, const hst_filter_rows *rows,
-                               const hst_diff_layout *layout, hst_stream *stream, hst_error *error);
+hst_status hst_diff_sweeps_run(const hst_diff_sweeps *sweeps, hst_buffer *gains,
+                               const hst_filter_rows *rows, const hst_diff_layout *layout,
+                               hst_stream *stream, hst_error *error);
 
 #endif

@@ -1,9 +1,10 @@
 /* How a run is cut into pieces, and the constants of the FFT methods' guard. The host and the
  * kernels share it.
  *
- * The FFT methods are overlap-save. A piece is two neighbouring segments of one series, which ride
- * one complex transform as its real and imaginary parts. Each has `halo` values of history and
- * gives span / 2 results. The piece's first value is taken off as a level and added back after.
+ * The FFT methods are overlap-save, with two real values to a complex point. On the CPU a piece is
+ * two neighbouring segments of one series, each with `halo` values of history and span / 2 results.
+ * On a GPU it is one segment (gpu/convolve.clh). The piece's first value is taken off as a level
+ * and added back after.
  *
  * A transform spreads the rounding error of its largest value over all of its results. So a result
  * is trusted only if its own window holds a value within 2^TRUST_BITS of that one. The others are

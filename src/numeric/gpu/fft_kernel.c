@@ -27,22 +27,22 @@ hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_e
     return HST_OK;
 }
 
-/* For each pass after the first, exp(-2 pi i power j / (span radix)) at power * span + j. */
+/* For each pass after the first, the turns of each of its stages, as fft_stage reads them. */
 static hst_status upload_turns(hst_device *device, hst_fft_kernel *kernel, hst_error *error)
 {
     const hst_fft_shape *shape = &kernel->shape;
     int64_t size = hst_power_of_two(shape->bits);
     size_t point_bytes = 2 * hst_dtype_size(shape->dtype);
-    void *table = hst_allocate(2 * size, point_bytes);
+    void *table = hst_allocate(size, point_bytes);
     if (!table)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for an FFT's table");
     int64_t count = 0;
     hst_store_complex(table, shape->dtype, 0, hst_turn(0, 1));
     for (int64_t span = shape->points; span < size; span *= shape->points) {
         int64_t radix = hst_min(shape->points, size / span);
-        for (int64_t power = 0; power < radix; power++)
-            for (int64_t j = 0; j < span; j++)
-                hst_store_complex(table, shape->dtype, count++, hst_turn(power * j, span * radix));
+        for (int64_t reach = 1; reach < radix; reach *= 2)
+            for (int64_t j = 0; j < (reach + 1) / 2 * span; j++)
+                hst_store_complex(table, shape->dtype, count++, hst_turn(j, 2 * reach * span));
     }
     int64_t bytes = hst_max(count, 1) * (int64_t)point_bytes;
     hst_status status = hst_gpu_upload(device, table, bytes, &kernel->turns, error);

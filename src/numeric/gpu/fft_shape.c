@@ -56,7 +56,6 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
         .bits = bits,
         .points = points_a_thread(dtype, bits),
         .batch = 1,
-        .turn_step = dtype == HST_F32 ? 32 : 4,
         .columns = layout == HST_FFT_COLUMNS,
     };
     /* With a whole row to each thread, the writes would not coalesce. */
@@ -65,8 +64,10 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
     int threads = hst_fft_shape_threads(&shape);
     if (layout == HST_FFT_ROWS)
         shape.batch = (int)hst_max(1, 128 / threads);
+    /* Wide, since rows that are not aligned lose a sector at each end of a batch. */
+    int widest = dtype == HST_F32 ? 512 : 256;
     if (layout == HST_FFT_COLUMNS)
-        shape.batch = (int)hst_max(1 << COLUMN_BATCH_BITS, hst_min(256 / threads, 128));
+        shape.batch = (int)hst_max(1 << COLUMN_BATCH_BITS, hst_min(widest / threads, 128));
     shape.split = hst_fft_shape_shared_bytes(&shape) > shared_limit(limits);
     while (shape.batch > 1 && !fits(limits, &shape))
         shape.batch /= 2;
@@ -92,10 +93,17 @@ int hst_fft_block_bits(const hst_device_limits *limits, hst_dtype dtype)
 void hst_fft_shape_defines(const hst_fft_shape *shape, char *text, size_t size)
 {
     snprintf(text, size,
-             "-DFFT_BITS=%d -DFFT_SIZE=%d -DFFT_POINTS=%d -DFFT_BATCH=%d -DFFT_TURN_STEP=%d "
+             "-DFFT_BITS=%d -DFFT_SIZE=%d -DFFT_POINTS=%d -DFFT_BATCH=%d "
              "-DFFT_RESIDENT=%d -DFFT_COLUMNS=%d -DFFT_SPLIT=%d",
-             shape->bits, 1 << shape->bits, shape->points, shape->batch, shape->turn_step,
-             shape->resident, shape->columns, shape->split);
+             shape->bits, 1 << shape->bits, shape->points, shape->batch, shape->resident,
+             shape->columns, shape->split);
+}
+
+/* 2^10 points are the fastest, but up to 2^12 keep the other sweeps few. Those need 2^4. */
+int hst_fft_row_bits(const hst_device_limits *limits, hst_dtype dtype, int size_bits)
+{
+    int64_t wanted = hst_min(hst_max(size_bits - 9, 10), 12);
+    return (int)hst_min(wanted, hst_min(hst_fft_block_bits(limits, dtype), size_bits - 4));
 }
 
 int hst_fft_cut(const hst_device_limits *limits, hst_dtype dtype, int bits, int fewest,

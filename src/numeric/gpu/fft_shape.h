@@ -10,7 +10,6 @@ typedef struct hst_fft_shape {
     int bits;
     int points;
     int batch;
-    int turn_step;
     int resident;
     bool columns;
     bool split;
@@ -37,6 +36,9 @@ int64_t hst_fft_shape_shared_bytes(const hst_fft_shape *shape);
 
 /* Prints the shape as the definitions that gpu/fft.clh needs. */
 void hst_fft_shape_defines(const hst_fft_shape *shape, char *text, size_t size);
+
+/* A long transform has one sweep over rows, of this many bits. The others are over columns. */
+int hst_fft_row_bits(const hst_device_limits *limits, hst_dtype dtype, int size_bits);
 
 enum { HST_FFT_MAX_SWEEPS = 8 };
 

@@ -4,7 +4,7 @@
 #ifndef HST_NUMERIC_PORTABLE_PHILOX_H
 #define HST_NUMERIC_PORTABLE_PHILOX_H
 
-#define PHILOX_ROUNDS 10
+#include "numeric/portable/philox_keys.h"
 
 /* Bits 24 to 31 of the counter's first word say what a draw is for. */
 #define PURPOSE_SPECTRUM 0x00000000U
@@ -28,16 +28,21 @@ INLINE philox_block philox_counter(uint32_t purpose, words index, uint64_t path)
     return counter;
 }
 
-INLINE philox_block philox_round(philox_block in, uint64_t seed, uint32_t round)
+INLINE philox_block philox_mix(philox_block in, uint32_t low_key, uint32_t high_key)
 {
     philox_block out;
     words high_0;
     words high_2;
     multiply_wide(in.word[0], 0xD2511F53U, &high_0, &out.word[3]);
     multiply_wide(in.word[2], 0xCD9E8D57U, &high_2, &out.word[1]);
-    out.word[0] = high_2 ^ (in.word[1] ^ spread_word((uint32_t)seed + round * 0x9E3779B9U));
-    out.word[2] = high_0 ^ (in.word[3] ^ spread_word((uint32_t)(seed >> 32) + round * 0xBB67AE85U));
+    out.word[0] = high_2 ^ (in.word[1] ^ spread_word(low_key));
+    out.word[2] = high_0 ^ (in.word[3] ^ spread_word(high_key));
     return out;
+}
+
+INLINE philox_block philox_round(philox_block in, uint64_t seed, uint32_t round)
+{
+    return philox_mix(in, PHILOX_LOW_KEY(seed, round), PHILOX_HIGH_KEY(seed, round));
 }
 
 INLINE philox_block philox(philox_block block, uint64_t seed)

@@ -2,7 +2,7 @@
 #include "simulate/fgn/noise.clh"
 
 FFT_KERNEL void fgn_whole(GLOBAL const point *RESTRICT turns,
-                          GLOBAL const point *RESTRICT amplitudes, uint64_t seed,
+                          GLOBAL const point *RESTRICT amplitudes, philox_keys keys,
                           uint64_t first_transform, GLOBAL real *RESTRICT out, int64_t offset,
                           int64_t stride, int64_t first_row, int64_t rows,
                           int length BLEND_PARAMETERS)
@@ -10,7 +10,7 @@ FFT_KERNEL void fgn_whole(GLOBAL const point *RESTRICT turns,
     FFT_SHARED(cells);
     point v[FFT_POINTS];
     uint32_t index = BLOCK * FFT_BATCH + FFT_MEMBER;
-    draw_noise(v, amplitudes + FFT_THREAD, BLEND_OF(index), seed, first_transform + PAIR_OF(index),
+    draw_noise(v, amplitudes + FFT_THREAD, BLEND_OF(index), keys, first_transform + PAIR_OF(index),
                FFT_THREAD, FFT_THREADS, FFT_BITS);
     point origin = point_of(0, 0);
     point drift = origin;

@@ -5,9 +5,11 @@
 #include "base/size.h"
 #include "base/text.h"
 #include "numeric/gpu/fft_kernel.h"
+#include "numeric/portable/philox_keys.h"
 #include "numeric/turn.h"
 #include "simulate/fgn/fgn.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 extern const char hst_source_fgn_whole[];
@@ -38,7 +40,7 @@ typedef struct gpu_driver {
 /* Some of a run's transforms. */
 typedef struct batch {
     const hst_array *rows;
-    uint64_t seed;
+    philox_keys keys;
     uint64_t first_transform;
     int64_t count;
     int64_t first_row; /* -1 if the first path is the second of its pair */
@@ -62,6 +64,17 @@ enum { BLEND_ARGUMENT_COUNT = 7 };
     HST_MEMORY((part)->rows), HST_VALUE((part)->offset), HST_VALUE((part)->rows->strides[0]), \
         HST_VALUE((part)->first_row), HST_VALUE((part)->rows->shape[0]), HST_VALUE((part)->length)
 
+/* As a kernel's arguments they need not be worked out by every thread. */
+static philox_keys keys_of(uint64_t seed)
+{
+    philox_keys keys;
+    for (uint32_t round = 0; round < PHILOX_ROUNDS; round++) {
+        keys.low[round] = PHILOX_LOW_KEY(seed, round);
+        keys.high[round] = PHILOX_HIGH_KEY(seed, round);
+    }
+    return keys;
+}
+
 static bool is_long(const gpu_driver *self)
 {
     return self->first.shape.bits < self->size_bits;
@@ -70,7 +83,7 @@ static bool is_long(const gpu_driver *self)
 static hst_status run_whole(const gpu_driver *self, const batch *part, hst_stream *stream,
                             hst_error *error)
 {
-    hst_argument arguments[] = {HST_BUFFER(self->amplitudes), HST_VALUE(part->seed),
+    hst_argument arguments[] = {HST_BUFFER(self->amplitudes), HST_VALUE(part->keys),
                                 HST_VALUE(part->first_transform), OUTPUT_ARGUMENTS(part),
                                 BLEND_ARGUMENTS(self, part)};
     return hst_fft_kernel_launch(&self->first, part->count, arguments, USED_COUNT(arguments, part),
@@ -93,7 +106,7 @@ static hst_status run_sweeps(const gpu_driver *self, const batch *part, hst_stre
 
     int first_bits = self->first.shape.bits;
     hst_argument first[] = {
-        HST_BUFFER(self->amplitudes), HST_VALUE(part->seed), HST_VALUE(part->first_transform),
+        HST_BUFFER(self->amplitudes), HST_VALUE(part->keys), HST_VALUE(part->first_transform),
         HST_BUFFER(points),           HST_BUFFER(drifts),    HST_VALUE(self->size_bits),
         BLEND_ARGUMENTS(self, part)};
     HST_TRY(hst_fft_kernel_launch(&self->first, part->count << (self->size_bits - first_bits),
@@ -131,7 +144,7 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     for (int64_t done = 0; done < count; done += at_once) {
         batch part = {
             .rows = &paths->rows,
-            .seed = paths->seed,
+            .keys = keys_of(paths->seed),
             .first_transform = paths->first_path / 2 + (uint64_t)done,
             .count = indices_a_pair * hst_min(at_once, count - done),
             .first_row = 2 * done - skipped,
@@ -156,21 +169,23 @@ static void destroy(hst_driver *driver)
     free(self);
 }
 
-/* In the order that the first kernel reads them: column by column, k beside k + size / 2. */
+/* In the order that the first kernel reads them: column by column, k beside k + size / 2.
+ * They are scaled for binary_pair. */
 static void lay_out_plane(const gpu_driver *self, const hst_embedding *embedding, int64_t plane,
                           void *table)
 {
     int64_t half = embedding->size / 2;
     int64_t columns = embedding->size >> self->first.shape.bits;
     int64_t rows = half / columns;
+    double gain = sqrt(2 * M_LN2);
     /* A few columns at a time, so that both sides of the transposition use whole cache lines. */
     int64_t width = hst_min(columns, 8);
     for (int64_t left = 0; left < columns; left += width) {
         for (int64_t row = 0; row < rows; row++) {
             for (int64_t column = left; column < left + width; column++) {
                 int64_t k = row * columns + column;
-                hst_complex pair = {hst_embedding_amplitude(embedding, plane, k),
-                                    hst_embedding_amplitude(embedding, plane, k + half)};
+                hst_complex pair = {gain * hst_embedding_amplitude(embedding, plane, k),
+                                    gain * hst_embedding_amplitude(embedding, plane, k + half)};
                 hst_store_complex(table, embedding->dtype, plane * half + column * rows + row,
                                   pair);
             }
@@ -193,13 +208,6 @@ static hst_status upload_amplitudes(gpu_driver *self, const hst_embedding *embed
     return status;
 }
 
-/* 2^10 points are the fastest, but up to 2^12 keep the other sweeps few. The last needs 2^4. */
-static int first_sweep_bits(int size_bits, int block_bits)
-{
-    int64_t wanted = hst_min(hst_max(size_bits - 9, 10), 12);
-    return (int)hst_min(wanted, hst_min(block_bits, size_bits - 4));
-}
-
 static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding, hst_error *error)
 {
     hst_dtype dtype = embedding->dtype;
@@ -208,13 +216,12 @@ static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding
     char defines[64];
     hst_format(defines, sizeof defines, "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d", self->summed,
                embedding->component, self->blend.terms);
-    int block_bits = hst_fft_block_bits(limits, dtype);
-    if (self->size_bits <= block_bits)
+    if (self->size_bits <= hst_fft_block_bits(limits, dtype))
         return hst_fft_kernel_create(
             device, hst_fft_shape_for(limits, dtype, self->size_bits, HST_FFT_ROWS),
             hst_source_fgn_whole, "fgn_whole", defines, &self->first, error);
 
-    int first_bits = first_sweep_bits(self->size_bits, block_bits);
+    int first_bits = hst_fft_row_bits(limits, dtype, self->size_bits);
     int sweep_bits[HST_FFT_MAX_SWEEPS];
     int sweeps = hst_fft_cut(limits, dtype, self->size_bits - first_bits, 1, sweep_bits);
     HST_TRY(hst_fft_kernel_create(device,

@@ -1,0 +1,12 @@
+/* The table that a GPU's FFT methods multiply by. convolve.clh has the method. */
+#ifndef HST_FRACDIFF_GPU_SPECTRUM_H
+#define HST_FRACDIFF_GPU_SPECTRUM_H
+
+#include "fracdiff/filter.h"
+
+/* For a transform that is done in `count` sweeps of 2^bits[i] points: the weights' twisted spectrum
+ * in the order that the last sweep meets it, and then the twists of the first sweep's points. */
+hst_status hst_diff_spectrum_upload(hst_device *device, const hst_filter *filter, const int *bits,
+                                    int count, hst_buffer **table, hst_error *error);
+
+#endif
