@@ -19,6 +19,7 @@ struct hst_stream {
     void *native;
     void *state; /* the back end's own */
     bool is_adopted;
+    bool is_urgent;
     atomic_bool is_exposed; /* the caller has the native stream, and may queue on it unseen */
     unsigned generation;    /* of fork */
 

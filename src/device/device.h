@@ -20,6 +20,9 @@ typedef struct hst_device_limits {
 
 const hst_device_limits *hst_device_limits_of(const hst_device *device);
 
+/* As hst_stream_create. On CUDA its blocks start before those that other streams have waiting. */
+hst_status hst_stream_create_urgent(hst_device *device, hst_stream **stream, hst_error *error);
+
 /* The stream to queue on. It refuses a stream of another device, and a GPU after fork. NULL gives
  * the default stream's object, on which calls are queued without waiting. */
 hst_status hst_stream_resolve(hst_device *device, hst_stream *given, hst_stream **resolved,

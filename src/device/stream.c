@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 
-static hst_status open_stream(hst_device *device, bool adopts, void *native, hst_stream **stream,
-                              hst_error *error)
+typedef enum stream_kind { ORDINARY, URGENT, ADOPTED } stream_kind;
+
+static hst_status open_stream(hst_device *device, stream_kind kind, void *native,
+                              hst_stream **stream, hst_error *error)
 {
     if (!stream)
         return HST_FAIL_NULL(error, "the place for the stream");
@@ -16,8 +18,9 @@ static hst_status open_stream(hst_device *device, bool adopts, void *native, hst
         return HST_FAIL_MEMORY(error, "a stream");
     hst_timeline_start(made, device);
     made->native = native;
-    made->is_adopted = adopts;
-    atomic_init(&made->is_exposed, adopts);
+    made->is_adopted = kind == ADOPTED;
+    made->is_urgent = kind == URGENT;
+    atomic_init(&made->is_exposed, made->is_adopted);
     hst_status status = device->backend->streams->open(made, error);
     if (status == HST_OK)
         *stream = made;
@@ -28,12 +31,17 @@ static hst_status open_stream(hst_device *device, bool adopts, void *native, hst
 
 hst_status hst_stream_create(hst_device *device, hst_stream **stream, hst_error *error)
 {
-    return open_stream(device, false, NULL, stream, error);
+    return open_stream(device, ORDINARY, NULL, stream, error);
+}
+
+hst_status hst_stream_create_urgent(hst_device *device, hst_stream **stream, hst_error *error)
+{
+    return open_stream(device, URGENT, NULL, stream, error);
 }
 
 hst_status hst_stream_adopt(hst_device *device, void *native, hst_stream **stream, hst_error *error)
 {
-    return open_stream(device, true, native, stream, error);
+    return open_stream(device, ADOPTED, native, stream, error);
 }
 
 void *hst_stream_native(hst_stream *stream)

@@ -1,7 +1,7 @@
 hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c selection.c
   fgn/blend.c fgn/cpu.c fgn/fgn.c fgn/gpu.c fgn/spectrum.c
   parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
-  stepped/cpu.c stepped/gpu.c stepped/stepped.c)
+  stepped/cpu.c stepped/gpu.c stepped/overlap.c stepped/stepped.c)
 hurstle_add_vector_objects(hurstle_simulate
   fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
 hurstle_add_kernels(hurstle_simulate_kernels

@@ -66,6 +66,15 @@ def test_each_path_has_its_own_hurst_which_the_step_may_read(simulate):
     assert_array_equal(own[:, 1, -1], np.load("h.npy")[:, 0])
 
 
+def test_the_widest_model_keeps_each_output_apart(simulate):
+    body = "".join(f"x[{i}] += {1 + i // 8} * dw[{i % 8}];" for i in range(16))
+    write(source(body, states=16, noises=8))
+    found = simulate("m.c hurst=0.3 --noise --steps 70 --paths 300")
+    noises = found[:, 16:]
+    assert_allclose(found[:, :16], np.hstack([noises, 2 * noises]), rtol=0, atol=1e-4)
+    assert_allclose(noises[:, 0], simulate("fbm hurst=0.3 --steps 70 --paths 300"), atol=1e-4)
+
+
 def test_the_functions_of_math_h_are_right_in_every_lane(simulate):
     names = ["exp", "expm1", "log", "log1p", "sin", "cos", "tan", "atan"]
     names += ["sinh", "tanh", "asinh", "cbrt", "erf", "sqrt"]

@@ -1,5 +1,6 @@
 /* The stepped driver's handling of memory, streams and threads, on a model that uses all its parts.
  */
+#include "device/device.h"
 #include "simulate/models.h"
 #include "simulate/parameters/curve.h"
 #include "support/device.h"
@@ -113,6 +114,49 @@ static void a_batch_whose_noise_is_made_in_parts_is_the_same(void **state)
     free(end.values);
 }
 
+static void check_against_parts(hst_simulation_options options, int64_t paths, int64_t part_paths)
+{
+    test_block whole = test_run_model(device, options, 1, paths);
+    for (int64_t first = 0; first < paths; first += part_paths) {
+        int64_t count = paths - first < part_paths ? paths - first : part_paths;
+        test_block part = test_run_model(device, options, (uint64_t)(1 + first), count);
+        assert_near(test_share_near(part, whole, first, 0), 1, 0);
+        free(part.values);
+    }
+    free(whole.values);
+}
+
+/* A GPU deals a large batch's rows out by where they lie in memory, and a small one's in order. */
+static void a_large_batch_is_the_same_as_small_ones(void **state)
+{
+    (void)state;
+    const hst_simulation_options cases[] = {
+        {.model = "fou", .steps = 70, .noise = true, .antithetic = true},
+        {.model = "gbm", .steps = 65, .dtype = HST_F32},
+        {.model = "gbm", .steps = 66, .dtype = HST_F32},
+        {.model = "garch", .steps = 67, .dtype = HST_F32},
+        {.model = "heston", .steps = 69, .dtype = HST_F32},
+    };
+    for (int i = 0; i < COUNT(cases); i++)
+        check_against_parts(cases[i], 2048 + 39, 63);
+}
+
+static void a_batch_that_is_stepped_beside_its_noise_is_the_same(void **state)
+{
+    (void)state;
+    const hst_device_limits *limits = hst_device_limits_of(device);
+    if (limits->kind != HST_DEVICE_CUDA)
+        skip();
+    int64_t paths = 900L * limits->multiprocessors + 4096;
+    hst_simulation_options options = {
+        .model = "fou", .parameters = given, .parameter_count = 1, .steps = 500};
+    check_against_parts(options, paths, paths / 8);
+    options.model = "cfbm";
+    options.antithetic = true;
+    options.every = 100;
+    check_against_parts(options, paths, paths / 8);
+}
+
 static void labels_go_to_the_device(void **state)
 {
     (void)state;
@@ -184,6 +228,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_plan_may_be_freed_while_its_work_is_queued),
         cmocka_unit_test(threads_may_share_a_plan),
         cmocka_unit_test(a_batch_whose_noise_is_made_in_parts_is_the_same),
+        cmocka_unit_test(a_large_batch_is_the_same_as_small_ones),
+        cmocka_unit_test(a_batch_that_is_stepped_beside_its_noise_is_the_same),
         cmocka_unit_test(labels_go_to_the_device),
         cmocka_unit_test(bad_outputs_are_refused),
         cmocka_unit_test(a_curve_is_integrated_across_its_points),

@@ -115,7 +115,7 @@
     X(CUresult, cuMemsetD16Async, (CUdeviceptr, unsigned short, size_t, CUstream)) \
     X(CUresult, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream)) \
     X(CUresult, cuPointerGetAttributes, (unsigned, CUpointer_attribute *, void **, CUdeviceptr)) \
-    X(CUresult, cuStreamCreate, (CUstream *, unsigned)) \
+    X(CUresult, cuStreamCreateWithPriority, (CUstream *, unsigned, int)) \
     X(CUresult, cuStreamDestroy_v2, (CUstream)) \
     X(CUresult, cuStreamGetCtx, (CUstream, CUcontext *)) \
     X(CUresult, cuStreamQuery, (CUstream)) \

@@ -6,7 +6,8 @@ static hst_status open_stream(hst_stream *stream, hst_error *error)
     hst_device *device = stream->device;
     if (!stream->is_adopted) {
         CUstream made = NULL;
-        HST_TRY(HST_CUDA(device, error, cuStreamCreate, &made, CU_STREAM_NON_BLOCKING));
+        HST_TRY(HST_CUDA(device, error, cuStreamCreateWithPriority, &made, CU_STREAM_NON_BLOCKING,
+                         stream->is_urgent ? -1 : 0));
         stream->native = made;
         return HST_OK;
     }

@@ -32,6 +32,8 @@ typedef struct hst_walk {
     int noise_lead; /* 1 if a row has a value for the start */
     int noise_is_summed;
     int lists_events;
+    int first_row;  /* a GPU's launch starts here, ... */
+    int interleave; /* ... and a block's rows are so far apart */
 } hst_walk;
 
 #endif

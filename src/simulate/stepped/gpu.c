@@ -8,25 +8,51 @@
 enum {
     LONGEST_TILE = 32,
     SHORTEST_TILE = 4,
-    /* A thread's share of the tile. It leaves room for some 800 threads on a multiprocessor. */
-    TILE_BYTES = 256,
+    /* A thread's share of the tiles. Steps in f64 are slower, and gain more from many threads. */
+    NARROW_TILE_BYTES = 512,
+    WIDE_TILE_BYTES = 256,
+    /* Device memory takes shorter runs slowly, so this comes before that share. */
+    RUN_BYTES = 64,
     WARP = 32,
+    MOST_THREADS = 64,
+    BLOCK_BYTES = 31 << 10,
+    /* A shorter row is written so quickly that the cache joins its parts. */
+    SHORTEST_INTERLEAVED = 64,
 };
+
+_Static_assert(HST_STEP_SLICE_PATHS % (LONGEST_TILE * MOST_THREADS) == 0,
+               "slices must not split blocks that are interleaved");
+
+static bool fits_block(const hst_step_shape *shape, hst_dtype dtype, int64_t tile, int threads)
+{
+    int64_t cells = shape->outputs * (tile + 3) + shape->embedded * (tile + 1);
+    return threads * cells * (int64_t)hst_dtype_size(dtype) <= BLOCK_BYTES;
+}
+
+static int64_t tile_steps(const hst_step_shape *shape, hst_dtype dtype)
+{
+    int64_t size = (int64_t)hst_dtype_size(dtype);
+    int64_t tile = LONGEST_TILE;
+    int64_t share = dtype == HST_F32 ? NARROW_TILE_BYTES : WIDE_TILE_BYTES;
+    while (tile * size > RUN_BYTES && tile * size * (shape->outputs + shape->embedded) > share)
+        tile /= 2;
+    while (tile > SHORTEST_TILE && !fits_block(shape, dtype, tile, WARP))
+        tile /= 2;
+    return tile;
+}
 
 int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtype dtype,
                         bool unrolled, char *text, size_t size)
 {
-    int64_t planes = hst_max(shape->outputs, shape->embedded);
-    int64_t step_bytes = planes * (int64_t)hst_dtype_size(dtype);
-    int tile = LONGEST_TILE;
-    while (tile > SHORTEST_TILE && tile * step_bytes > TILE_BYTES)
-        tile /= 2;
-    int threads = tile * step_bytes > TILE_BYTES ? WARP : 2 * WARP;
+    int64_t tile = tile_steps(shape, dtype);
+    int threads = MOST_THREADS;
+    while (!fits_block(shape, dtype, tile, threads))
+        threads /= 2;
     hst_format(text, size,
-               "-DMODEL=%s -DTHREADS=%d -DTILE=%d -DPLANES=%d -DPARAMETERS=%d -DCOMPONENTS=%d "
-               "-DOUTPUTS=%d -DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DUNROLLED=%d",
-               model, threads, tile, (int)planes, shape->parameters, shape->components,
-               shape->outputs, shape->normals, shape->embedded, shape->order, unrolled);
+               "-DMODEL=%s -DTHREADS=%d -DTILE=%d -DPARAMETERS=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
+               "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DUNROLLED=%d",
+               model, threads, (int)tile, shape->parameters, shape->components, shape->outputs,
+               shape->normals, shape->embedded, shape->order, unrolled);
     return threads;
 }
 
@@ -44,20 +70,41 @@ hst_status hst_stepped_build_gpu(hst_stepped *self, bool is_short, hst_error *er
                                 self->variant.dtype, &self->kernel.kernel, error, "%s", defines);
 }
 
-hst_status hst_stepped_run_gpu(const hst_stepped *self, const hst_step_batch *batch,
-                               hst_stream *stream, hst_error *error)
+/* The fewest rows that span a whole number of tiles, or 1 where that would gain nothing. */
+static int interleave_of(const hst_stepped *self, const hst_step_batch *batch)
 {
-    /* The kernel does not read a buffer that its model lacks, so any will do. */
+    int64_t tile = tile_steps(&self->shape, self->variant.dtype);
+    int rows = 1;
+    while (rows * (batch->walk.path_stride % tile) % tile != 0)
+        rows *= 2;
+    bool is_worthwhile = batch->walk.every == 1 && batch->walk.mark_count == 0 &&
+                         batch->rows->shape[1] >= SHORTEST_INTERLEAVED &&
+                         batch->walk.paths >= (int64_t)rows * self->kernel.threads;
+    return is_worthwhile ? rows : 1;
+}
+
+/* The kernel does not read a buffer that its model lacks, so any will do. */
+static hst_array view_of(const hst_stepped *self, hst_buffer *buffer)
+{
+    return hst_buffer_matrix(buffer ? buffer : self->reals, self->variant.dtype, 1, 1);
+}
+
+hst_status hst_stepped_run_gpu(const hst_stepped *self, const hst_step_batch *batch, int64_t from,
+                               int64_t to, hst_stream *stream, hst_error *error)
+{
+    hst_walk walk = batch->walk;
+    walk.first_row = (int)from;
+    walk.interleave = interleave_of(self, batch);
+    int64_t group = (int64_t)walk.interleave * self->kernel.threads;
+    int64_t blocks =
+        (to - from) / group * walk.interleave + hst_min((to - from) % group, walk.interleave);
+    hst_array drawn = view_of(self, batch->drawn);
+    hst_array noise = view_of(self, batch->noise);
+    hst_array fault = view_of(self, batch->fault);
     hst_argument arguments[] = {
-        HST_VALUE(batch->walk),
-        HST_BUFFER(self->reals),
-        HST_BUFFER(self->integers),
-        HST_BUFFER(batch->drawn ? batch->drawn : self->reals),
-        HST_BUFFER(batch->noise ? batch->noise : self->reals),
-        HST_MEMORY(batch->rows),
-        HST_BUFFER(batch->fault),
+        HST_VALUE(walk),    HST_BUFFER(self->reals), HST_BUFFER(self->integers), HST_MEMORY(&drawn),
+        HST_MEMORY(&noise), HST_MEMORY(batch->rows), HST_MEMORY(&fault),
     };
-    return hst_gpu_kernel_launch(&self->kernel,
-                                 hst_divide_up(batch->walk.paths, self->kernel.threads), arguments,
+    return hst_gpu_kernel_launch(&self->kernel, blocks, arguments,
                                  HST_COUNT(arguments) - !batch->fault, stream, error);
 }

@@ -7,6 +7,7 @@
 #include "device/cpu/pool.h"
 #include "numeric/rows.h"
 #include "simulate/own/own.h"
+#include "simulate/stepped/overlap.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,10 +29,15 @@ static bool on_cpu(const hst_stepped *self)
     return hst_device_limits_of(self->plan->device)->kind == HST_DEVICE_CPU;
 }
 
+int64_t hst_stepped_noise_bytes(const hst_stepped *self)
+{
+    return self->shape.embedded * self->walk.noise_stride *
+           (int64_t)hst_dtype_size(self->variant.dtype);
+}
+
 static int64_t paths_at_once(const hst_stepped *self)
 {
-    int64_t path_bytes = self->shape.embedded * self->walk.noise_stride *
-                         (int64_t)hst_dtype_size(self->variant.dtype);
+    int64_t path_bytes = hst_stepped_noise_bytes(self);
     if (path_bytes == 0)
         return PATHS_A_BATCH;
     /* Half, since a batch that starts inside an antithetic pair has one more row. */
@@ -43,25 +49,38 @@ static int64_t paths_at_once(const hst_stepped *self)
     return hst_max(1, hst_min(paths, PATHS_A_BATCH));
 }
 
-static hst_status make_noise(const hst_stepped *self, hst_step_batch *batch, hst_stream *stream,
-                             hst_error *error)
+/* The rows of noise that a batch's first `paths` use. An antithetic pair shares one. */
+static int64_t noise_rows_for(const hst_walk *walk, int64_t paths)
 {
-    hst_walk *walk = &batch->walk;
-    hst_dtype dtype = self->variant.dtype;
-    uint64_t first = walk->first_path >> walk->antithetic;
-    uint64_t last = (walk->first_path + (uint64_t)walk->paths - 1) >> walk->antithetic;
-    walk->noise_rows = (int64_t)(last - first) + 1;
-    int64_t rows = self->shape.embedded * walk->noise_rows;
-    HST_TRY(hst_buffer_create(self->plan->device,
-                              rows * walk->noise_stride * (int64_t)hst_dtype_size(dtype), stream,
-                              &batch->noise, error));
-    hst_array all = hst_buffer_matrix(batch->noise, dtype, rows, walk->noise_stride);
-    for (int i = 0; i < self->shape.embedded; i++) {
-        hst_paths paths = {walk->seed, first,
-                           hst_rows_slice(&all, i * walk->noise_rows, walk->noise_rows), 0};
+    int64_t skipped = (int64_t)(walk->first_path & (uint64_t)walk->antithetic);
+    return paths > 0 ? ((skipped + paths - 1) >> walk->antithetic) + 1 : 0;
+}
+
+hst_status hst_stepped_fill_noise(const hst_stepped *self, const hst_step_batch *batch,
+                                  int64_t from, int64_t to, hst_stream *stream, hst_error *error)
+{
+    const hst_walk *walk = &batch->walk;
+    int64_t done = noise_rows_for(walk, from);
+    int64_t count = noise_rows_for(walk, to) - done;
+    for (int i = 0; i < self->shape.embedded && count > 0; i++) {
+        hst_array all =
+            hst_buffer_matrix(batch->noise, self->variant.dtype,
+                              self->shape.embedded * walk->noise_rows, walk->noise_stride);
+        hst_paths paths = {walk->seed, (walk->first_path >> walk->antithetic) + (uint64_t)done,
+                           hst_rows_slice(&all, i * walk->noise_rows + done, count), 0};
         HST_TRY(self->embedded[i]->run(self->embedded[i], &paths, stream, error));
     }
     return HST_OK;
+}
+
+static hst_status take_steps(const hst_stepped *self, const hst_step_batch *batch,
+                             hst_stream *stream, hst_error *error)
+{
+    if (hst_overlap_suits(self, batch))
+        return hst_overlap_run(self, batch, stream, error);
+    HST_TRY(hst_stepped_fill_noise(self, batch, 0, batch->walk.paths, stream, error));
+    return on_cpu(self) ? hst_stepped_run_cpu(self, batch, stream, error)
+                        : hst_stepped_run_gpu(self, batch, 0, batch->walk.paths, stream, error);
 }
 
 static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_stream *stream,
@@ -73,12 +92,15 @@ static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_
     if (setup->label_count > 0)
         HST_TRY(hst_drawn_make(self->plan->drawn, setup->label_count, draws, stream, &batch->drawn,
                                error));
+    batch->walk.noise_rows = noise_rows_for(&batch->walk, batch->walk.paths);
     if (self->shape.embedded > 0)
-        HST_TRY(make_noise(self, batch, stream, error));
+        HST_TRY(hst_buffer_create(self->plan->device,
+                                  batch->walk.noise_rows * hst_stepped_noise_bytes(self), stream,
+                                  &batch->noise, error));
     const hst_own *own = self->plan->own;
     if (own && own->is_checked)
         HST_TRY(hst_own_clear_fault(self->plan->device, stream, &batch->fault, error));
-    HST_TRY((on_cpu(self) ? hst_stepped_run_cpu : hst_stepped_run_gpu)(self, batch, stream, error));
+    HST_TRY(take_steps(self, batch, stream, error));
     return batch->fault ? hst_own_await_fault(own, batch->fault, stream, error) : HST_OK;
 }
 
@@ -111,6 +133,8 @@ static void destroy(hst_driver *driver)
     for (int i = 0; i < self->shape.embedded; i++)
         if (self->embedded[i])
             self->embedded[i]->free(self->embedded[i]);
+    for (int i = 0; i < HST_STEP_SIDES; i++)
+        hst_stream_free(self->sides[i]);
     hst_buffer_free(self->reals);
     hst_buffer_free(self->integers);
     free(self);
@@ -161,6 +185,7 @@ static hst_status build(hst_stepped *self, const hst_recipe *recipe, hst_error *
         HST_TRY(hst_embedded_plan(self->plan, recipe, i, 1, &self->embedded[i], error));
     HST_TRY(upload_reals(self, recipe, error));
     HST_TRY(upload_integers(self, error));
+    HST_TRY(hst_overlap_create(self, recipe->is_short, error));
     if (on_cpu(self) && self->plan->own)
         return hst_own_build_cpu(self->plan->own, self->plan->device, self->variant, error);
     return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, recipe->is_short, error);

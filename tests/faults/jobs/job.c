@@ -12,6 +12,7 @@ const job jobs[] = {
     {JOB(simulate_noise)},
     {JOB(simulate_long_path)},
     {JOB(simulate_stepped)},
+    {JOB(simulate_in_slices)},
     {JOB(simulate_events)},
     {JOB(simulate_own)},
     {JOB(simulate_every_model), .is_host_only = true},

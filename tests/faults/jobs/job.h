@@ -55,6 +55,7 @@ hst_status compile_module(job_run *run);
 hst_status simulate_noise(job_run *run);
 hst_status simulate_long_path(job_run *run);
 hst_status simulate_stepped(job_run *run);
+hst_status simulate_in_slices(job_run *run);
 hst_status simulate_events(job_run *run);
 hst_status simulate_own(job_run *run);
 hst_status simulate_every_model(job_run *run);

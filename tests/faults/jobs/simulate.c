@@ -1,5 +1,6 @@
 /* Jobs for each driver of simulations. */
 #include "base/error.h"
+#include "device/device.h"
 #include "job.h"
 
 enum { PATHS = 3, MOST_VALUES = 1 << 15 };
@@ -63,6 +64,26 @@ hst_status simulate_stepped(job_run *run)
     HST_TRY(simulate(run, rough, PATHS));
     return simulate(run, (hst_simulation_options){.model = "fou", .steps = 16, .noise = true},
                     PATHS);
+}
+
+/* On CUDA, enough paths for their steps to go on side streams. */
+hst_status simulate_in_slices(job_run *run)
+{
+    const hst_device_limits *limits = hst_device_limits_of(run->device);
+    int64_t paths = limits->kind == HST_DEVICE_CUDA ? 800L * limits->multiprocessors + 4096 : PATHS;
+    hst_simulation_options options = {
+        .size = sizeof options, .model = "fou", .steps = 256, .every = 256};
+    HST_SCOPED(simulation) plan = NULL;
+    HST_SCOPED(buffer) buffer = NULL;
+    double last[2];
+    STEP(hst_simulation_create(run->device, &options, &plan, &run->error));
+    STEP(hst_buffer_create(run->device, paths * (int64_t)sizeof last, NULL, &buffer, &run->error));
+    hst_array out = hst_buffer_matrix(buffer, HST_F64, paths, 2);
+    STEP(hst_simulation_run(plan, 1, 0, &out, NULL, &run->error));
+    STEP(hst_buffer_read(buffer, (paths - 1) * (int64_t)sizeof last, last, sizeof last, NULL,
+                         &run->error));
+    job_keep(run, last, sizeof last);
+    return HST_OK;
 }
 
 hst_status simulate_events(job_run *run)

@@ -101,8 +101,9 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t count,
     return use_stream(stream);
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority)
 {
+    (void)priority;
     (void)flags;
     return make(stream);
 }
