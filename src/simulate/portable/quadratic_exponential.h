@@ -15,6 +15,29 @@ typedef struct qe_variate {
     lanes martingale;
 } qe_variate;
 
+/* weight ln(1 + x) - pole / (1 + x). A short step's x is so small that a few terms of each series
+ * are right to rounding, and they need no division. */
+INLINE lanes qe_correction(lanes x, lanes weight, lanes pole)
+{
+    const int terms = REAL_BITS == 32 ? 4 : 6;
+    lanes log_over_x = spread(1 / (real)terms);
+    lanes inverse = spread(1);
+    UNROLL
+    for (int term = terms - 1; term > 0; term--) {
+        log_over_x = 1 / (real)term - x * log_over_x;
+        inverse = 1 - x * inverse;
+    }
+    lanes value = weight * x * log_over_x - pole * inverse;
+    mask is_large = magnitude(x) > (REAL_BITS == 32 ? REAL(0x1p-6) : REAL(0x1p-9));
+    if (any_lane(is_large)) {
+        /* What 1 + x rounds away is the same at each step, and would be a drift in the price. */
+        lanes room = 1 + x;
+        lanes log_room = log_of_normal(room) + (x - (room - 1));
+        value = choose(is_large, weight * log_room - pole / room, value);
+    }
+    return value;
+}
+
 INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt, lanes z)
 {
     lanes inverse = 1 / larger(mean, spread(TINY));
@@ -29,7 +52,8 @@ INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt,
     lanes deviation = multiply_add(alpha, z, beta * (z * z - 1));
     lanes excess = larger(-2 * tilt * beta, spread(REAL(-0.999)));
     qe_variate next = {larger(multiply_add(xi, deviation, mean), spread(0)),
-                       tilt * (deviation + beta - tilt * alpha * alpha / (2 + 2 * excess))};
+                       tilt * (deviation + beta)};
+    lanes pole = (tilt * alpha) * (tilt * alpha) / 2;
     lanes log_weight = spread(REAL(0.5));
     if (any_lane(is_wide)) {
         lanes size = (psi + 1) / 2;
@@ -41,11 +65,9 @@ INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt,
         next.martingale = choose(is_wide, slope * value, next.martingale);
         excess = choose(is_wide, larger(slope * mean / wide_room, spread(REAL(-0.999))), excess);
         log_weight = choose(is_wide, spread(-1), log_weight);
+        pole = choose(is_wide, spread(0), pole);
     }
-    /* What 1 + excess rounds away is the same at each step, and would be a drift in the price. */
-    lanes room = 1 + excess;
-    lanes log_room = log_of_normal(room) + (excess - (room - 1));
-    next.martingale = multiply_add(log_weight, log_room, next.martingale);
+    next.martingale += qe_correction(excess, log_weight, pole);
     return next;
 }
 
