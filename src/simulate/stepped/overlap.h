@@ -1,7 +1,5 @@
 /* Making embedded noise is arithmetic, and short steps through it are mostly memory traffic. So a
- * large batch on CUDA goes in slices, each stepped on a side stream while later ones' noise is
- * made.
- */
+ * large batch on CUDA goes in slices, each stepped on a side stream beside the next's noise. */
 #ifndef HST_SIMULATE_STEPPED_OVERLAP_H
 #define HST_SIMULATE_STEPPED_OVERLAP_H
 

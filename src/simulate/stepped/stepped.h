@@ -7,7 +7,7 @@
 
 enum {
     HST_STEP_SIDES = 2,
-    /* A GPU's launch of part of a batch starts at a multiple of this, as does the next one. */
+    /* A batch may be cut between a GPU's launches at multiples of this. */
     HST_STEP_SLICE_PATHS = 2048,
 };
 
