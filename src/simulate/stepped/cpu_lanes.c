@@ -161,20 +161,33 @@ INLINE void load_square(const lanes *values, int64_t stride, lanes square[LANES]
     transpose(square);
 }
 
+/* Stores that miss the first-level cache wait in turn, but these fetches overlap. */
+INLINE void fetch_tile(const real *out)
+{
+    UNROLL
+    for (size_t column = 0; column < HST_TILE_STEPS; column += CACHE_LINE / sizeof(real))
+        __builtin_prefetch(out + column, 1, 3);
+    __builtin_prefetch(out + HST_TILE_STEPS - 1, 1, 3);
+}
+
 /* Rows a power of two apart compete for the cache, so each is written in one go. */
 static void write_whole_tile(const lanes *values, int64_t stride, const group_rows *rows,
                              int64_t at)
 {
-    enum { SQUARES = HST_TILE_STEPS / LANES };
+    enum { SQUARES = HST_TILE_STEPS / LANES, AHEAD = LANES / 2 };
     if (rows->count == 1) {
         for (int64_t step = 0; step < HST_TILE_STEPS; step++)
             rows->out[0][at + step] = values[step * stride][0];
         return;
     }
+    for (int lane = 0; lane < AHEAD; lane++)
+        fetch_tile(rows->out[lane] + at);
     lanes squares[SQUARES][LANES];
     for (int64_t i = 0; i < SQUARES; i++)
         load_square(values + i * LANES * stride, stride, squares[i]);
     for (int lane = 0; lane < rows->count; lane++) {
+        if (lane + AHEAD < LANES)
+            fetch_tile(rows->out[lane + AHEAD] + at);
         real *out = rows->out[lane] + at;
         UNROLL
         for (int64_t i = 0; i < SQUARES; i++)
