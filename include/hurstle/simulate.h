@@ -133,7 +133,8 @@ HST_API double hst_simulation_time(const hst_simulation *simulation, int64_t ind
  * `out` has the plan's type and the shape (paths, components, length), with any strides, in host
  * memory or on the plan's device. With one component it may be (paths, length), or (length) for
  * one path. The work is queued on `stream`; with NULL it is done when the call returns.
- * Several threads may run one plan at once.
+ * Several threads may run one plan at once. On CUDA, large runs of one plan of a fractional model
+ * may wait for each other, even on different streams.
  *
  * If a model of your own keeps a run-time check, the call waits for the stream. A check that fails
  * gives HST_DEVICE_FAULT, with its place, path and step, and leaves anything in `out`. */

@@ -74,6 +74,25 @@ static void any_real_order_matches(void **state)
     }
 }
 
+/* Every value is as far from the level as can be, and a negative order magnifies that most. */
+static void an_alternating_series_keeps_the_bound(void **state)
+{
+    (void)state;
+    enum { LENGTH = 40000 };
+    double *x = test_doubles(LENGTH);
+    for (int i = 0; i < LENGTH; i++)
+        x[i] = i % 2 ? 1 : -1;
+    const double orders[] = {-0.9, -0.5, 0.4};
+    for (hst_dtype dtype = HST_F64; dtype <= HST_F32; dtype++) {
+        for (int i = 0; i < COUNT(orders); i++) {
+            hst_diff_options options = {
+                .d = orders[i], .window = 9000, .warmup = HST_WARMUP_PARTIAL, .dtype = dtype};
+            test_check_diff(device, options, x, 1, LENGTH);
+        }
+    }
+    free(x);
+}
+
 static void many_short_series_match(void **state)
 {
     (void)state;
@@ -89,6 +108,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(long_windows_match),
         cmocka_unit_test(expanding_windows_match),
         cmocka_unit_test(any_real_order_matches),
+        cmocka_unit_test(an_alternating_series_keeps_the_bound),
         cmocka_unit_test(many_short_series_match),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

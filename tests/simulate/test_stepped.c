@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "simulate/models.h"
 #include "simulate/parameters/curve.h"
+#include "simulate/stepped/overlap.h"
 #include "support/device.h"
 
 #include <math.h>
@@ -141,20 +142,68 @@ static void a_large_batch_is_the_same_as_small_ones(void **state)
         check_against_parts(cases[i], 2048 + 39, 63);
 }
 
+/* The fewest paths, in steps of 1,000, that the plan would step beside its noise. */
+static int64_t overlapped_paths(const hst_simulation *sliced)
+{
+    hst_step_batch batch = {.walk.paths = 0};
+    while (!hst_overlap_suits((const hst_stepped *)sliced->driver, &batch)) {
+        batch.walk.paths += 1000;
+        assert_true(batch.walk.paths < 1000000);
+    }
+    return batch.walk.paths;
+}
+
 static void a_batch_that_is_stepped_beside_its_noise_is_the_same(void **state)
 {
     (void)state;
-    const hst_device_limits *limits = hst_device_limits_of(device);
-    if (limits->kind != HST_DEVICE_CUDA)
+    if (hst_device_limits_of(device)->kind != HST_DEVICE_CUDA)
         skip();
-    int64_t paths = 900L * limits->multiprocessors + 4096;
-    hst_simulation_options options = {
-        .model = "fou", .parameters = given, .parameter_count = 1, .steps = 500};
-    check_against_parts(options, paths, paths / 8);
-    options.model = "cfbm";
-    options.antithetic = true;
-    options.every = 100;
-    check_against_parts(options, paths, paths / 8);
+    hst_simulation_options cases[] = {{.model = "fou"},
+                                      {.model = "cfbm", .every = 100, .antithetic = true}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        HST_SCOPED(simulation) sliced = NULL;
+        cases[i].size = sizeof cases[i];
+        cases[i].parameters = given;
+        cases[i].parameter_count = 1;
+        cases[i].steps = 500;
+        assert_ok(hst_simulation_create(device, &cases[i], &sliced, &test_error));
+        int64_t paths = overlapped_paths(sliced) * 3 / 2;
+        check_against_parts(cases[i], paths, paths / 4);
+    }
+}
+
+static void streams_may_share_a_plan_that_steps_beside_its_noise(void **state)
+{
+    (void)state;
+    if (hst_device_limits_of(device)->kind != HST_DEVICE_CUDA)
+        skip();
+    enum { STREAMS = 3 };
+    const hst_simulation_options options = {
+        .size = sizeof options, .model = "fou", .steps = 500, .every = 500};
+    HST_SCOPED(simulation) sliced = NULL;
+    assert_ok(hst_simulation_create(device, &options, &sliced, &test_error));
+    int64_t paths = overlapped_paths(sliced);
+    test_block whole = test_run_model(device, options, 0, STREAMS * paths);
+    hst_stream *streams[STREAMS];
+    hst_array rows[STREAMS];
+    for (int i = 0; i < STREAMS; i++) {
+        assert_ok(hst_stream_create(device, &streams[i], &test_error));
+        rows[i] = test_rows_create(device, HST_F64, paths, 2, NULL);
+    }
+    for (int run = 0; run < 4 * STREAMS; run++) {
+        int i = run % STREAMS;
+        uint64_t seed = run < 3 * STREAMS ? 0 : TEST_SEED;
+        assert_ok(hst_simulation_run(sliced, seed, (uint64_t)(i * paths), &rows[i], streams[i],
+                                     &test_error));
+    }
+    for (int i = 0; i < STREAMS; i++) {
+        assert_ok(hst_stream_wait(streams[i], &test_error));
+        hst_stream_free(streams[i]);
+        test_block part = {paths, 1, 2, test_rows_take(&rows[i])};
+        assert_near(test_share_near(part, whole, i * paths, 0), 1, 0);
+        free(part.values);
+    }
+    free(whole.values);
 }
 
 static void labels_go_to_the_device(void **state)
@@ -230,6 +279,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_batch_whose_noise_is_made_in_parts_is_the_same),
         cmocka_unit_test(a_large_batch_is_the_same_as_small_ones),
         cmocka_unit_test(a_batch_that_is_stepped_beside_its_noise_is_the_same),
+        cmocka_unit_test(streams_may_share_a_plan_that_steps_beside_its_noise),
         cmocka_unit_test(labels_go_to_the_device),
         cmocka_unit_test(bad_outputs_are_refused),
         cmocka_unit_test(a_curve_is_integrated_across_its_points),

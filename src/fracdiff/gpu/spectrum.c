@@ -11,15 +11,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Terms are laid out in squares of this side, so that both sides use whole cache lines. */
-enum { NEIGHBOURS = 8 };
+enum {
+    /* Terms are laid out in squares of this side, so that both sides use whole cache lines. */
+    NEIGHBOURS = 8,
+    /* That a thread holds, of which only the first has its twist in the table. */
+    FEWEST_POINTS = 16,
+};
 
 static hst_complex conjugate(hst_complex z)
 {
     return (hst_complex){z.re, -z.im};
 }
 
-/* The inverse transform's 1 / size is folded in here, and a factor 1 - B is left out. */
+/* The inverse transform's 1 / size is folded in here, and a factor 1 - B, if any, is left out. */
 static void twist_weights(const hst_filter *filter, int64_t size, const hst_turns *turns,
                           hst_complex *terms)
 {
@@ -92,9 +96,9 @@ static void lay_out(const hst_complex *terms, int64_t size, const int *bits, int
                 for (int64_t at = left; at < left + NEIGHBOURS; at++)
                     hst_store_complex(table, dtype, starts[i] + at, terms[at * rows + low + i]);
     }
-    int64_t twists = hst_power_of_two(bits[0]);
-    for (int64_t j = 0; j < twists; j++)
-        hst_store_complex(table, dtype, size + j, conjugate(hst_turn(j, 4 * twists)));
+    int64_t points = hst_power_of_two(bits[0]);
+    for (int64_t j = 0; j < points / FEWEST_POINTS; j++)
+        hst_store_complex(table, dtype, size + j, conjugate(hst_turn(j, 4 * points)));
 }
 
 hst_status hst_diff_spectrum_upload(hst_device *device, const hst_filter *filter, const int *bits,
@@ -103,7 +107,7 @@ hst_status hst_diff_spectrum_upload(hst_device *device, const hst_filter *filter
     int64_t size = 1;
     for (int i = 0; i < count; i++)
         size <<= bits[i];
-    int64_t entries = size + hst_power_of_two(bits[0]);
+    int64_t entries = size + hst_power_of_two(bits[0]) / FEWEST_POINTS;
     hst_complex *terms = hst_allocate(size, sizeof *terms);
     void *work = hst_allocate(entries, sizeof *terms);
     hst_status status = terms && work

@@ -4,8 +4,8 @@
 
 #include "fracdiff/filter.h"
 
-/* For a transform that is done in `count` sweeps of 2^bits[i] points: the weights' twisted spectrum
- * in the order that the last sweep meets it, and then the twists of the first sweep's points. */
+/* For a transform that is done in `count` sweeps of 2^bits[i] points, the last over rows: the
+ * weights' twisted spectrum in the order of those rows, then a twist for the first's threads. */
 hst_status hst_diff_spectrum_upload(hst_device *device, const hst_filter *filter, const int *bits,
                                     int count, hst_buffer **table, hst_error *error);
 
