@@ -125,9 +125,9 @@ static hst_status upload(const gpu_driver *self, void *table, int64_t count, hst
 /* Measured on an H100. Smaller blocks hide more of each other's waits. */
 static double fused_point_cost(hst_dtype dtype, int bits)
 {
-    static const double narrow[] = {1.2, 1, 1.2, 1.3, 1.65};
-    static const double wide[] = {1.15, 1, 1.3, 1.75, 2.5};
-    return (dtype == HST_F32 ? narrow : wide)[bits - FEWEST_FUSED_BITS];
+    static const double costs[][5] = {
+        [HST_F64] = {1.15, 1, 1.3, 1.75, 2.5}, [HST_F32] = {1.2, 1, 1.2, 1.3, 1.65}};
+    return costs[dtype][bits - FEWEST_FUSED_BITS];
 }
 
 static hst_status build_direct(const gpu_driver *self, hst_dtype dtype, const char *name,
