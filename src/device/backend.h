@@ -125,7 +125,7 @@ typedef struct hst_stream_calls {
     hst_status (*open)(hst_stream *stream, hst_error *error);
     void (*close)(hst_stream *stream);
     hst_status (*wait)(hst_stream *stream, hst_error *error);
-    /* True only if all its work is known to be done. It does not block. */
+    /* True only if all its work is known to be done. It blocks only if the driver fails. */
     bool (*is_idle)(hst_stream *stream);
     /* Creates the mark if it is NULL, else moves it. */
     hst_status (*mark)(hst_stream *stream, bool timed, void **mark, hst_error *error);

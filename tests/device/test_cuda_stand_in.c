@@ -1,5 +1,6 @@
 /* The runtime's own side of CUDA, against a stand-in for the driver. */
 #include "base/library.h"
+#include "device/timeline.h"
 #include "harness.h"
 #include "stand_in/stand_in.h"
 
@@ -103,6 +104,21 @@ static void a_fault_names_the_call(void **state)
     driver->fault = 0;
 }
 
+/* Work that is wrongly taken for done would have its memory handed to another stream. */
+static void a_failed_query_is_settled_by_a_wait(void **state)
+{
+    (void)state;
+    hst_stream *stream = NULL;
+    assert_ok(hst_stream_resolve(device, NULL, &stream, &test_error));
+    int waits = driver->waits;
+    assert_true(hst_timeline_poll(stream, hst_timeline_issue(stream)));
+    assert_int_equal(driver->waits, waits);
+    driver->query_fault = 12345;
+    assert_true(hst_timeline_poll(stream, hst_timeline_issue(stream)));
+    driver->query_fault = 0;
+    assert_int_equal(driver->waits, waits + 1);
+}
+
 static void a_gpu_without_a_compiler_is_passed_over(void **state)
 {
     (void)state;
@@ -149,6 +165,7 @@ int main(void)
         cmocka_unit_test(an_eight_byte_fill_is_built_from_what_the_driver_has),
         cmocka_unit_test(pitched_rows_take_one_call),
         cmocka_unit_test(a_fault_names_the_call),
+        cmocka_unit_test(a_failed_query_is_settled_by_a_wait),
         cmocka_unit_test(a_gpu_without_a_compiler_is_passed_over),
         cmocka_unit_test(a_child_never_reaches_the_driver),
     };

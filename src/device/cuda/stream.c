@@ -30,10 +30,14 @@ static hst_status wait_stream(hst_stream *stream, hst_error *error)
     return HST_CUDA(stream->device, error, cuStreamSynchronize, stream->native);
 }
 
-/* After a fault the context runs nothing more, and the next wait reports it. */
+/* After a fault the context runs nothing more, and the next wait reports it. But a query may fail
+ * for another reason, so both queries then wait, which a fault ends at once. */
 static bool is_idle(hst_stream *stream)
 {
-    return HST_CUDA_RESULT(stream->device, cuStreamQuery, stream->native) != CUDA_ERROR_NOT_READY;
+    CUresult result = HST_CUDA_RESULT(stream->device, cuStreamQuery, stream->native);
+    if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY)
+        wait_stream(stream, NULL);
+    return result != CUDA_ERROR_NOT_READY;
 }
 
 static void free_mark(hst_device *device, void *mark)
@@ -60,16 +64,18 @@ static hst_status follow(hst_stream *stream, void *mark, hst_error *error)
     return HST_CUDA(stream->device, error, cuStreamWaitEvent, stream->native, mark, 0);
 }
 
+static hst_status wait_mark(hst_device *device, void *mark, hst_error *error)
+{
+    return HST_CUDA(device, error, cuEventSynchronize, mark);
+}
+
 static hst_status query_mark(hst_device *device, void *mark, bool *done, hst_error *error)
 {
     CUresult result = HST_CUDA_RESULT(device, cuEventQuery, mark);
     *done = result != CUDA_ERROR_NOT_READY;
+    if (*done && result != CUDA_SUCCESS)
+        wait_mark(device, mark, NULL);
     return *done ? hst_cuda_check(result, "cuEventQuery", error) : HST_OK;
-}
-
-static hst_status wait_mark(hst_device *device, void *mark, hst_error *error)
-{
-    return HST_CUDA(device, error, cuEventSynchronize, mark);
 }
 
 static hst_status elapsed(hst_device *device, void *start, void *end, double *seconds,

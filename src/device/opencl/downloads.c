@@ -28,10 +28,9 @@ static span span_of(const hst_transfer *transfer, const hst_place *host)
 /* One that failed is over too, and its stream reports the fault. */
 static bool is_over(const download *entry)
 {
-    cl_int state = CL_COMPLETE;
-    return HST_OPENCL(NULL, clGetEventInfo, entry->done, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                      sizeof state, &state, NULL) != HST_OK ||
-           state <= CL_COMPLETE;
+    bool done = false;
+    hst_opencl_streams.query_mark(NULL, entry->done, &done, NULL);
+    return done;
 }
 
 static void forget(download **link)

@@ -100,22 +100,24 @@ static hst_status follow(hst_stream *stream, void *mark, hst_error *error)
     return hst_opencl_submit(stream, status, error);
 }
 
-static hst_status query_mark(hst_device *device, void *mark, bool *done, hst_error *error)
-{
-    (void)device;
-    cl_int state = CL_COMPLETE;
-    *done = true;
-    HST_TRY(HST_OPENCL(error, clGetEventInfo, mark, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-                       &state, NULL));
-    *done = state <= CL_COMPLETE;
-    return *done ? hst_opencl_check(state, "the work before an event", error) : HST_OK;
-}
-
 static hst_status wait_mark(hst_device *device, void *mark, hst_error *error)
 {
     (void)device;
     cl_event event = mark;
     return HST_OPENCL(error, clWaitForEvents, 1, &event);
+}
+
+static hst_status query_mark(hst_device *device, void *mark, bool *done, hst_error *error)
+{
+    cl_int state = CL_COMPLETE;
+    hst_status status = HST_OPENCL(error, clGetEventInfo, mark, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                   sizeof state, &state, NULL);
+    /* A failed query says nothing of the work, so only a wait makes it done. */
+    if (status != HST_OK)
+        wait_mark(device, mark, NULL);
+    *done = state <= CL_COMPLETE;
+    HST_TRY(status);
+    return *done ? hst_opencl_check(state, "the work before an event", error) : HST_OK;
 }
 
 static hst_status elapsed(hst_device *device, void *start, void *end, double *seconds,

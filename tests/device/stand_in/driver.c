@@ -152,10 +152,12 @@ CUresult cuMemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUs
 CUresult cuStreamQuery(CUstream stream)
 {
     (void)stream;
-    return enter();
+    return stand_in.query_fault ? stand_in.query_fault : enter();
 }
 
 CUresult cuStreamSynchronize(CUstream stream)
 {
-    return stand_in.fault ? stand_in.fault : cuStreamQuery(stream);
+    (void)stream;
+    stand_in.waits++;
+    return stand_in.fault ? stand_in.fault : enter();
 }

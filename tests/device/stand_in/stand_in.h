@@ -5,8 +5,10 @@
 
 typedef struct stand_in_state {
     _Atomic long free_bytes;
-    _Atomic int calls; /* that need a context */
-    unsigned fault;    /* what a stream's wait gives */
+    _Atomic int calls;    /* that need a context */
+    unsigned fault;       /* what a stream's wait gives */
+    unsigned query_fault; /* and what a query of it gives */
+    _Atomic int waits;    /* for a stream */
 } stand_in_state;
 
 /* The library exports this as `stand_in`, and each thread's pushes of a context, less its pops, as
