@@ -1,8 +1,8 @@
-#include "arguments.h"
-#include "commands.h"
-#include "progress.h"
-#include "report.h"
-#include "suggest.h"
+#include "commands/commands.h"
+#include "support/arguments.h"
+#include "support/progress.h"
+#include "support/report.h"
+#include "support/suggest.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -19,7 +19,7 @@ LAYERS = (
 )
 PUBLIC_ONLY = ("include", "cli", "examples", "python")
 # The package reads an index of text with the command's parser, so that the two agree.
-SHARED = (Path("python/binding/dates.c"), Path("cli/formats/stamp.h"))
+SHARED = (Path("python/binding/dates.c"), Path("cli/csv/stamp.h"))
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 

@@ -1,11 +1,11 @@
 #include "io/gzip.h"
 
-#include "report.h"
+#include "support/report.h"
 
 #ifdef HURSTLE_HAS_ZLIB
 
-#include "allocate.h"
 #include "io/descriptor.h"
+#include "support/allocate.h"
 
 #include <stdlib.h>
 #include <string.h>

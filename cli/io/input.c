@@ -1,9 +1,9 @@
 #include "io/input.h"
 
-#include "allocate.h"
 #include "io/descriptor.h"
 #include "io/gzip.h"
-#include "report.h"
+#include "support/allocate.h"
+#include "support/report.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "io/output.h"
 
 #include "io/descriptor.h"
-#include "report.h"
+#include "support/report.h"
 
 #include <errno.h>
 #include <fcntl.h>

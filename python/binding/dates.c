@@ -2,7 +2,7 @@
  */
 #include "binding.h"
 
-#include "../../cli/formats/stamp.h"
+#include "../../cli/csv/stamp.h"
 
 #include <math.h>
 #include <string.h>

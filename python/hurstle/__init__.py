@@ -5,20 +5,20 @@ returns when its work is done, releases the GIL meanwhile, and may be made from 
 """
 
 from hurstle import _core
-from hurstle._array import Array
-from hurstle._devices import Device, devices, set_threads
-from hurstle._diff import diff
-from hurstle._estimate import Estimate, estimate
-from hurstle._models import Model, Parameter, models
-from hurstle._order import Order, min_d
-from hurstle._parameters import Uniform
-from hurstle._pipeline import Pipeline
-from hurstle._plans import trim_memory
-from hurstle._simulate import simulate
-from hurstle._stage import Stage
-from hurstle._undiff import undiff
-from hurstle._unitroot import UnitRoot, adf, kpss
-from hurstle._verify import Obligation, Proof, verify
+from hurstle._features.diff import diff
+from hurstle._features.estimate import Estimate, estimate
+from hurstle._features.order import Order, min_d
+from hurstle._features.undiff import undiff
+from hurstle._features.unitroot import UnitRoot, adf, kpss
+from hurstle._interop.array import Array
+from hurstle._runtime.devices import Device, devices, set_threads
+from hurstle._runtime.plans import trim_memory
+from hurstle._simulation.models import Model, Parameter, models
+from hurstle._simulation.parameters import Uniform
+from hurstle._simulation.simulate import simulate
+from hurstle._stages.pipeline import Pipeline
+from hurstle._stages.stage import Stage
+from hurstle._stages.verify import Obligation, Proof, verify
 
 __version__: str = _core.version
 

@@ -13,13 +13,15 @@ import numpy as np
 from dask.array.overlap import ensure_minimum_chunksize
 from dask.base import tokenize
 
-from hurstle import _core, _diff, _shards
-from hurstle._fit import MISSING
-from hurstle._job import Job
-from hurstle._keywords import MOST_UNSIGNED, choice, flag, whole
-from hurstle._order import Order
-from hurstle._recipe import METHODS, Recipe
-from hurstle._series import Series
+from hurstle import _core
+from hurstle._features import diff as _diff
+from hurstle._features.fit import MISSING
+from hurstle._features.order import Order
+from hurstle._features.recipe import METHODS, Recipe
+from hurstle._interop.series import Series
+from hurstle._runtime.keywords import MOST_UNSIGNED, choice, flag, whole
+from hurstle._simulation import shards as _shards
+from hurstle._simulation.job import Job
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

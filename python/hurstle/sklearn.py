@@ -12,16 +12,16 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hurstle import _core
-from hurstle._diff import diff
-from hurstle._fit import MISSING, Rule, rule_of
-from hurstle._frames import are_comparable, as_frame
-from hurstle._history import leap
-from hurstle._keywords import choice, flag, real
-from hurstle._measure import NAMES_LISTED, OK
-from hurstle._order import fit_of, min_d
-from hurstle._pickles import opened, stamped
-from hurstle._recipe import options_of
-from hurstle._undiff import undiff
+from hurstle._features.diff import diff
+from hurstle._features.fit import MISSING, Rule, rule_of
+from hurstle._features.history import leap
+from hurstle._features.measure import NAMES_LISTED, OK
+from hurstle._features.order import fit_of, min_d
+from hurstle._features.recipe import options_of
+from hurstle._features.undiff import undiff
+from hurstle._interop.frames import are_comparable, as_frame
+from hurstle._runtime.keywords import choice, flag, real
+from hurstle._runtime.pickles import opened, stamped
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

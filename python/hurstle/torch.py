@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from hurstle._array import Values
-from hurstle._devices import set_threads
-from hurstle._exchange import borrow_output
-from hurstle._job import Job
-from hurstle._keywords import F32, MOST_UNSIGNED, whole
-from hurstle._pickles import opened, stamped
+from hurstle._interop.array import Values
+from hurstle._interop.exchange import borrow_output
+from hurstle._runtime.devices import set_threads
+from hurstle._runtime.keywords import F32, MOST_UNSIGNED, whole
+from hurstle._runtime.pickles import opened, stamped
+from hurstle._simulation import job as _job
+from hurstle._simulation import parameters as _parameters
+from hurstle._simulation.job import Job
 
 __all__ = ["Batch", "PathDataset"]
+
+# The pickles of release 0.1.0 name these modules, after this one.
+sys.modules.update({"hurstle._job": _job, "hurstle._parameters": _parameters})
 
 # The indices that a loop over an endless dataset has to itself. Saved positions depend on it.
 _ENDLESS_PATHS = 1 << 48

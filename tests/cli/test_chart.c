@@ -1,5 +1,5 @@
-#include "formats/chart.h"
-#include "formats/chart_scale.h"
+#include "plot/chart.h"
+#include "plot/scale.h"
 #include "support/check.h"
 
 #include <math.h>

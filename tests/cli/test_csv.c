@@ -1,4 +1,4 @@
-#include "formats/csv_records.h"
+#include "csv/records.h"
 #include "support/check.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Our decimal conversions against the C library's, which are exact and slow. */
-#include "formats/number.h"
 #include "support/check.h"
+#include "support/number.h"
 
 #include <float.h>
 #include <math.h>

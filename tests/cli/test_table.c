@@ -1,6 +1,6 @@
-#include "dataset.h"
-#include "matrix.h"
+#include "io/dataset.h"
 #include "support/check.h"
+#include "support/matrix.h"
 
 #include <math.h>
 #include <stdio.h>

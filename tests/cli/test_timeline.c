@@ -1,4 +1,4 @@
-#include "formats/timeline.h"
+#include "csv/timeline.h"
 #include "support/check.h"
 
 #include <time.h>

@@ -19,7 +19,8 @@ import dask  # noqa: E402
 import distributed  # noqa: E402
 import hurstle.dask  # noqa: E402
 import pyarrow.parquet  # noqa: E402
-from hurstle import _job, _shards  # noqa: E402
+from hurstle._simulation import job as _job  # noqa: E402
+from hurstle._simulation import shards as _shards  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = Path("out")

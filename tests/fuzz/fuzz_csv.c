@@ -1,10 +1,10 @@
 /* An input is a line of the flags that say how to read a file, and then the file. */
 #include "harness.h"
 
-#include "formats/csv_records.h"
-#include "formats/csv_write.h"
-#include "formats/number.h"
-#include "source.h"
+#include "csv/records.h"
+#include "csv/write.h"
+#include "io/source.h"
+#include "support/number.h"
 
 #include <math.h>
 #include <stdlib.h>

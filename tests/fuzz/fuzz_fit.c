@@ -1,7 +1,7 @@
 /* An input is a saved fit. It is applied to a small table, saved and applied again. */
 #include "harness.h"
 
-#include "diff/fit.h"
+#include "commands/diff/fit.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "harness.h"
 
 #include "device/array.h"
-#include "matrix.h"
-#include "source.h"
+#include "io/source.h"
+#include "support/matrix.h"
 
 #include <stdlib.h>
 #include <string.h>

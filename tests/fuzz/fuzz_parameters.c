@@ -3,10 +3,10 @@
 #include "harness.h"
 
 #include "base/text.h"
+#include "commands/simulate/model_arguments.h"
 #include "device/array.h"
-#include "model_arguments.h"
-#include "report.h"
 #include "simulate/selection.h"
+#include "support/report.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -147,15 +147,13 @@ SEEDS = {maker.__name__: maker for maker in (csv, npy, stage, certificate, fit, 
 # A target's dictionary is the short strings in these files, so it follows the parser.
 WORDS_FROM = {
     "csv": [
-        "cli/formats/csv_*.c",
-        "cli/formats/reading.h",
-        "cli/formats/notation.c",
-        "cli/formats/stamp.c",
+        "cli/csv/*.c",
+        "cli/csv/reading.h",
     ],
-    "npy": ["cli/formats/npy_header.c"],
+    "npy": ["cli/npy/header.c"],
     "stage": ["src/lang/builtin.c", "src/lang/front/*.c"],
     "certificate": ["src/lang/builtin.c", "src/lang/front/lexer.c", "src/prove/model.c"],
-    "fit": ["cli/diff/fit_read.c", "cli/formats/json_read.c"],
+    "fit": ["cli/commands/diff/fit_read.c", "cli/support/json_read.c"],
     "parameters": ["src/simulate/parameters/value_text.c", "tests/fuzz/fuzz_parameters.c"],
 }
 EXTREMES = ["2147483647", "4294967296", "9223372036854775807", "1e12", "1e-12", "1e308", "nan"]

@@ -6,7 +6,7 @@ import layers
 import pytest
 
 HEADERS = ["include/hurstle.h", "src/base/error.h", "src/device/cpu/pool.h", "cli/report.h"]
-HEADERS += ["cli/formats/stamp.h"]
+HEADERS += ["cli/csv/stamp.h"]
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ HEADERS += ["cli/formats/stamp.h"]
         ("src/device/cpu/a.c", '"pool.h"', True),
         ("src/base/a.c", "<hurstle.h>", True),
         ("src/base/a.c", "<stdio.h>", True),
-        ("cli/formats/a.c", '"report.h"', True),
+        ("cli/csv/a.c", '"report.h"', True),
         ("tests/a.c", '"device/cpu/pool.h"', True),
         ("src/base/a.c", '"device/cpu/pool.h"', False),
         ("src/base/a.c", '"../device/cpu/pool.h"', False),
@@ -24,9 +24,9 @@ HEADERS += ["cli/formats/stamp.h"]
         ("src/unlisted/a.c", "<stdio.h>", False),
         ("cli/a.c", "<base/error.h>", False),
         ("examples/a.c", '"../src/base/error.h"', False),
-        ("python/binding/dates.c", '"../../cli/formats/stamp.h"', True),
+        ("python/binding/dates.c", '"../../cli/csv/stamp.h"', True),
         ("python/binding/dates.c", '"../../cli/report.h"', False),
-        ("python/binding/a.c", '"../../cli/formats/stamp.h"', False),
+        ("python/binding/a.c", '"../../cli/csv/stamp.h"', False),
         ("include/a.h", '"base/error.h"', False),
     ],
 )

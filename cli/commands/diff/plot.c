@@ -1,0 +1,134 @@
+#include "commands/diff/plot.h"
+
+#include "commands/diff/search.h"
+#include "support/allocate.h"
+#include "support/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PANELS = 4 * MOST_PLOTTED, MOST_MARKS = 3, TITLE_SIZE = 160 };
+
+/* A chart copies nothing, so this holds all that it points to. */
+typedef struct drawing {
+    chart_panel panels[MOST_PANELS];
+    chart_mark marks[MOST_PANELS][MOST_MARKS];
+    char titles[MOST_PANELS][TITLE_SIZE];
+    int64_t count;
+    char chosen[MOST_PLOTTED][TITLE_SIZE];
+    double orders[HST_ORDER_CURVE_POINTS];
+    double *unused; /* of the room for the lines' points */
+} drawing;
+
+static chart_panel *add_panel(drawing *d, const char *name, const char *subject)
+{
+    int64_t index = d->count++;
+    snprintf(d->titles[index], TITLE_SIZE, "%.60s%.90s", name, subject);
+    d->panels[index] = (chart_panel){.title = d->titles[index], .marks = d->marks[index]};
+    return &d->panels[index];
+}
+
+static void add_mark(drawing *d, chart_mark mark)
+{
+    d->marks[d->count - 1][d->panels[d->count - 1].mark_count++] = mark;
+}
+
+/* The line runs on across a gap that is skipped, since that is not a step. */
+static void add_series(drawing *d, const diff_job *job, const hst_array *matrix, int64_t series,
+                       int colour)
+{
+    int64_t length = matrix->shape[1];
+    double *x = d->unused;
+    double *y = x + length;
+    d->unused = y + length;
+    int64_t count = 0;
+    for (int64_t time = 0; time < length; time++) {
+        x[count] = (double)time;
+        y[count] = value_at(matrix, series, time);
+        count += job->options.missing == HST_MISSING_PROPAGATE || !isnan(y[count]);
+    }
+    chart_panel *panel = &d->panels[d->count - 1];
+    panel->x = source_time_axis(&job->from);
+    panel->x.most = (double)(length - 1);
+    add_mark(d, (chart_mark){CHART_LINE, NULL, count, x, y, .colour = colour});
+    if (job->is_auto && job->found.rows < length)
+        add_mark(d, (chart_mark){CHART_VERTICAL, "end of the fit",
+                                 .at = (double)(job->found.rows - 1), .dashed = true});
+}
+
+static void add_search(drawing *d, const diff_job *job, int64_t series, const char *name)
+{
+    static const char *const statistics[] = {"ADF statistic", "KPSS statistic", "estimated memory"};
+    static const char *const limits[] = {"5% level", "5% level", "1/2"};
+    const hst_order_curve *curve = &job->found.curves[series];
+    double order = job->each[series].d;
+    snprintf(d->chosen[series], TITLE_SIZE, "d = %g", order);
+    for (int side = 0; side < 2 && curve->points > 0; side++) {
+        char subject[TITLE_SIZE];
+        const char *label = side == 0 ? statistics[job->criterion] : "correlation";
+        snprintf(subject, sizeof subject, ": %s%s", label,
+                 side == 0 ? " against d" : " with the original");
+        chart_panel *panel = add_panel(d, name, subject);
+        panel->x = (chart_axis){"d", .most = d->orders[curve->points - 1]};
+        panel->y.label = label;
+        add_mark(d, (chart_mark){CHART_LINE, NULL, curve->points, d->orders,
+                                 side == 0 ? curve->statistic : curve->correlation, .colour = 3});
+        if (side == 0)
+            add_mark(d, (chart_mark){CHART_HORIZONTAL, limits[job->criterion],
+                                     .at = curve->critical, .dashed = true});
+        if (!isnan(order))
+            add_mark(d, (chart_mark){CHART_VERTICAL, d->chosen[series], .at = order, .colour = 2});
+    }
+}
+
+static void add_panels(drawing *d, const diff_job *job, const hst_array *levels,
+                       const hst_array *differences, int64_t series)
+{
+    char text[SOURCE_TEXT_SIZE];
+    char subject[TITLE_SIZE] = ": no results";
+    int64_t length = levels->shape[1];
+    const char *name = job_name(job, series, text);
+    const char *origin = job->is_inverse ? ", from its differences" : "";
+    chart_panel *panel =
+        add_panel(d, name, first_present(levels, series) < length ? origin : ": no values");
+    panel->y =
+        (chart_axis){job->options.log ? "level, on a log scale" : "level", .log = job->options.log};
+    add_series(d, job, levels, series, 1);
+
+    double order = job_options(job, series)->d;
+    if (!isnan(order) && first_present(differences, series) < length)
+        snprintf(subject, sizeof subject, ", differenced by d = %g", order);
+    else if (isnan(order) && job->is_auto)
+        snprintf(subject, sizeof subject, ": %s", search_status(job, series));
+    add_panel(d, name, subject)->y.label =
+        job->options.log ? "difference of the log" : "difference";
+    add_series(d, job, differences, series, 2);
+    if (job->is_auto)
+        add_search(d, job, series, name);
+}
+
+hst_status plot_write(const diff_job *job, const hst_array *levels, const hst_array *differences,
+                      output *out, hst_error *error)
+{
+    int64_t count = lesser(job->count, MOST_PLOTTED);
+    double *points =
+        memory_new(levels->shape[1], (size_t)count * 4 * sizeof *points, "the plot", error);
+    if (!points)
+        return HST_OUT_OF_MEMORY;
+    drawing d = {.unused = points};
+    for (int i = 0; i < HST_ORDER_CURVE_POINTS; i++)
+        d.orders[i] = i / 100.0;
+    for (int64_t series = 0; series < count; series++)
+        add_panels(&d, job, levels, differences, series);
+    if (count < job->count)
+        notice("the plot shows the first %d of %" PRId64 " series; --column chooses others",
+               MOST_PLOTTED, job->count);
+    const char *slash = strrchr(job->from.in.name, '/');
+    const chart figure = {slash ? slash + 1 : job->from.in.name, d.panels, d.count, .columns = 2};
+    hst_status status = chart_write(out, &figure, error);
+    free(points);
+    return status;
+}

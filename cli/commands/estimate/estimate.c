@@ -1,0 +1,120 @@
+#include "commands/estimate/estimate.h"
+
+#include "commands/commands.h"
+#include "support/allocate.h"
+#include "support/arguments.h"
+#include "support/compute.h"
+#include "support/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct job {
+    int method;
+    uint64_t ar_order;
+    uint64_t ma_order;
+    const char *plot;
+    bool as_json;
+    compute where;
+    estimates found;
+} job;
+
+static hst_status read_order(const char *flag_name, uint64_t given, int32_t *order,
+                             hst_error *error)
+{
+    if (given > HST_ESTIMATE_MAX_ORDER)
+        return FAIL(error, HST_INVALID, "%s is %" PRIu64 "; it must be from 0 to %d", flag_name,
+                    given, HST_ESTIMATE_MAX_ORDER);
+    *order = (int32_t)given;
+    return HST_OK;
+}
+
+static hst_status check_flags(job *run, const char *path, hst_error *error)
+{
+    hst_estimate_options *options = &run->found.options;
+    options->method = (hst_estimator)run->method;
+    TRY(read_order("--ar", run->ar_order, &options->ar_order, error));
+    TRY(read_order("--ma", run->ma_order, &options->ma_order, error));
+    if (run->plot && strcmp(run->plot, "-") == 0)
+        return FAIL(error, HST_INVALID, "--plot needs a file: standard output has the results");
+    if (run->plot && output_replaces(run->plot, path))
+        return FAIL(error, HST_INVALID, "--plot %s would replace the input", run->plot);
+    /* A call with no series checks the options before the file is read. */
+    hst_array nothing = hst_array_matrix(NULL, NULL, HST_F64, 0, 0);
+    return hst_estimate_run(options, &nothing, NULL, NULL, error);
+}
+
+static hst_status estimate_series(job *run, hst_error *error)
+{
+    estimates *found = &run->found;
+    dataset *data = &found->data;
+    found->options.skip_missing = data->skips_missing;
+    found->options.log = data->take_log;
+    found->results = memory_new(data->series_count, sizeof *found->results, "the results", error);
+    if (!found->results)
+        return HST_OUT_OF_MEMORY;
+    TRY(hst_estimate_run(&found->options, &data->values, found->results, NULL, error));
+    compute_report(&run->where, hst_estimator_name(found->options.method),
+                   data->series_count * data->length, data->values.dtype);
+    return HST_OK;
+}
+
+static hst_status estimate_file(job *run, const word_list *operands, hst_error *error)
+{
+    if (operands->count == 0)
+        return FAIL(error, HST_INVALID, "give the file to estimate from, or - for standard input");
+    TRY(check_flags(run, operands->words[0], error));
+    TRY(compute_open_cpu(&run->where, "estimate", error));
+    TRY(dataset_load(&run->found.data, operands->words[0], error));
+    TRY(estimate_series(run, error));
+    TRY(estimates_review(&run->found, error));
+    if (run->plot)
+        TRY(estimates_plot(&run->found, run->plot, error));
+    if (!run->as_json)
+        return estimates_print_csv(&run->found, error);
+    estimates_print_json(&run->found);
+    return HST_OK;
+}
+
+hst_status command_estimate(char **words, hst_error *error)
+{
+    job run = {.found.data.gaps = GAPS_BY_FORMAT,
+               .found.options.size = sizeof(hst_estimate_options)};
+    const flag flags[] = {
+        {"--method", "whittle|whittle-noise|arfima|lw|elw|gph|sperio|dfa|rs|variogram",
+         "the estimator (default: whittle)", .choice = &run.method},
+        {"--increments", NULL, "estimate from the differences, as paths and prices need",
+         .given = &run.found.options.increments},
+        {"--bandwidth", "M", "frequencies for lw, elw (default: n^0.65), gph and sperio (n^0.5)",
+         .count = &run.found.options.bandwidth},
+        {"--ar", "P", "autoregressive terms for arfima, up to 8 (default: 0)",
+         .index = &run.ar_order},
+        {"--ma", "Q", "moving-average terms for arfima, up to 8 (default: 0)",
+         .index = &run.ma_order},
+        {"--plot", "FILE.svg", "draw what was fitted", .text = &run.plot},
+        {"--json", NULL, "print JSON, not CSV", .given = &run.as_json},
+        DATASET_FLAGS(&run.found.data),
+        COMPUTE_FLAGS(&run.where),
+    };
+    const syntax rules = {
+        .command = "estimate",
+        .usage = "FILE [FLAGS]",
+        .description = "Estimates the memory d of each series in a CSV or NPY file, and its Hurst\n"
+                       "exponent, d + 1/2. A series is taken as it is, so prices need\n"
+                       "--log --increments.",
+        .flags = flags,
+        .flag_count = COUNT_OF(flags),
+        .most_operands = 1,
+    };
+    word_list operands = {0};
+    bool helped = false;
+    compute_start(&run.where);
+    hst_status status = arguments_parse(&rules, words, &operands, &helped, error);
+    if (status == HST_OK && !helped)
+        status = estimate_file(&run, &operands, error);
+    free(run.found.results);
+    dataset_free(&run.found.data);
+    word_list_free(&operands);
+    return status;
+}

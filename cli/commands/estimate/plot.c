@@ -1,0 +1,72 @@
+#include "commands/estimate/estimate.h"
+
+#include "support/matrix.h"
+#include "support/report.h"
+
+#include <stdio.h>
+
+enum { MOST_PANELS = 12, TITLE_SIZE = SOURCE_TEXT_SIZE + 128 };
+
+/* What a chart_panel points to. */
+typedef struct drawing {
+    char title[TITLE_SIZE];
+    hst_estimate_curve curve;
+    chart_mark marks[2];
+} drawing;
+
+static void write_title(const estimates *found, int64_t series, char title[TITLE_SIZE])
+{
+    char text[SOURCE_TEXT_SIZE];
+    char se[32] = "";
+    const char *name = source_series_name(&found->data.from, series, text);
+    const hst_estimate_result *result = &found->results[series];
+    if (result->se > 0)
+        snprintf(se, sizeof se, ", se %.2g", result->se);
+    if (result->hurst > 0)
+        snprintf(title, TITLE_SIZE, "%s: H = %.3f%s", name, result->hurst, se);
+    else
+        snprintf(title, TITLE_SIZE, "%s: d = %.3f%s", name, result->d, se);
+}
+
+static hst_status draw(const estimates *found, int64_t series, drawing *parts, chart_panel *panel,
+                       hst_error *error)
+{
+    const hst_estimate_curve *curve = &parts->curve;
+    hst_array values = matrix_block(&found->data.values, series, 1, 0, found->data.length);
+    hst_estimate_result again;
+    TRY(hst_estimate_run(&found->options, &values, &again, &parts->curve, error));
+    write_title(found, series, parts->title);
+    parts->marks[0] = (chart_mark){CHART_POINTS, "observed", .count = curve->points, .x = curve->x,
+                                   .y = curve->observed};
+    parts->marks[1] = (chart_mark){CHART_LINE, "fitted", .count = curve->points, .x = curve->x,
+                                   .y = curve->fitted};
+    *panel = (chart_panel){
+        .title = parts->title,
+        .x = {curve->x_name, .log = true},
+        .y = {curve->y_name, .log = true},
+        .marks = parts->marks,
+        .mark_count = COUNT_OF(parts->marks),
+    };
+    return HST_OK;
+}
+
+hst_status estimates_plot(const estimates *found, const char *path, hst_error *error)
+{
+    drawing parts[MOST_PANELS];
+    chart_panel panels[MOST_PANELS];
+    int64_t count = 0;
+    for (int64_t series = 0; series < found->data.series_count; series++) {
+        if (found->results[series].status != HST_SERIES_OK)
+            continue;
+        if (count == MOST_PANELS) {
+            notice("the plot shows the first %d estimates; --column picks others", MOST_PANELS);
+            break;
+        }
+        TRY(draw(found, series, &parts[count], &panels[count], error));
+        count++;
+    }
+    char title[TITLE_SIZE];
+    snprintf(title, sizeof title, "The fit of %s%s", hst_estimator_name(found->options.method),
+             found->options.increments ? " to the increments" : "");
+    return chart_save(path, &(chart){title, panels, count, .columns = count > 1 ? 2 : 1}, error);
+}

@@ -1,0 +1,158 @@
+#include "commands/commands.h"
+#include "support/arguments.h"
+#include "support/json_write.h"
+#include "support/number.h"
+#include "support/report.h"
+
+#include <stdio.h>
+
+static const char *const KINDS[] = {"number", "whole", "list", "curve", "choice"};
+
+static void json_names(json *out, const char *key, const char *const *names, size_t count)
+{
+    json_open(out, key, '[');
+    for (size_t i = 0; i < count; i++)
+        json_text(out, NULL, names[i]);
+    json_close(out, ']');
+}
+
+static size_t choice_count(const hst_parameter_info *parameter)
+{
+    size_t count = 0;
+    while (parameter->choices && parameter->choices[count])
+        count++;
+    return count;
+}
+
+static void json_parameter(json *out, const hst_parameter_info *parameter)
+{
+    json_open(out, NULL, '{');
+    json_text(out, "name", parameter->name);
+    json_text(out, "summary", parameter->summary);
+    json_text(out, "kind", KINDS[parameter->kind]);
+    json_bool(out, "per_path", parameter->per_path);
+    double number = parameter->default_value;
+    if (parameter->default_text && !number_parse(parameter->default_text, &number))
+        json_text(out, "default", parameter->default_text);
+    else
+        json_number(out, "default", number);
+    if (parameter->choices) {
+        json_names(out, "choices", parameter->choices, choice_count(parameter));
+    } else {
+        json_number(out, "lower", parameter->lower);
+        json_number(out, "upper", parameter->upper);
+        json_bool(out, "lower_open", parameter->lower_open);
+        json_bool(out, "upper_open", parameter->upper_open);
+    }
+    json_close(out, '}');
+}
+
+static void print_json(json *out, const hst_model_info *model)
+{
+    json_open(out, NULL, '{');
+    json_text(out, "name", model->name);
+    json_text(out, "family", model->family);
+    json_text(out, "summary", model->summary);
+    json_text(out, "formula", model->formula);
+    json_text(out, "scheme", model->scheme);
+    json_bool(out, "exact", model->exact);
+    json_text(out, "bias", model->bias);
+    json_bool(out, "is_noise", model->is_noise);
+    json_bool(out, "has_events", model->has_events);
+    json_names(out, "components", model->components, model->component_count);
+    json_names(out, "noises", model->noises, model->noise_count);
+    json_open(out, "parameters", '[');
+    for (size_t i = 0; i < model->parameter_count; i++)
+        json_parameter(out, model->parameters[i]);
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
+static void print_names(const char *const *names, size_t count, const char *after)
+{
+    for (size_t i = 0; i < count; i++)
+        printf("%s%s", names[i], i + 1 < count ? ", " : after);
+}
+
+static void print_parameter(const hst_parameter_info *parameter)
+{
+    static const char *const forms[] = {"", "a whole number ", "a number or list ",
+                                        "a number or curve ", "one of "};
+    printf("  %-15s%s\n  %-15s%s", parameter->name, parameter->summary, "", forms[parameter->kind]);
+    if (parameter->choices)
+        print_names(parameter->choices, choice_count(parameter), "");
+    else
+        printf("in %c%g, %g%c", parameter->lower_open ? '(' : '[', parameter->lower,
+               parameter->upper, parameter->upper_open ? ')' : ']');
+    char value[NUMBER_SIZE];
+    number_format(parameter->default_value, HST_F64, value);
+    const char *standard = parameter->default_text ? parameter->default_text : value;
+    printf("; default %s%s\n", standard[0] ? standard : "empty",
+           parameter->per_path || parameter->choices ? "" : "; the same on every path");
+}
+
+static void print_model(const hst_model_info *model)
+{
+    printf("%s: %s\n\n", model->name, model->summary);
+    printf("  %-15s%s\n  %-15s%s\n", "family", model->family, "formula", model->formula);
+    printf("  %-15s%s (%s)\n", "scheme", model->scheme, model->exact ? "exact" : "approximate");
+    if (model->bias)
+        printf("  %-15s%s\n", "bias", model->bias);
+    printf("  %-15s(paths, %s%s\n  %-15s", "shape",
+           model->component_count > 1 ? "components, " : "",
+           model->is_noise ? "steps)" : "steps + 1), from time 0", "components");
+    print_names(model->components, model->component_count, "\n");
+    if (model->noise_count > 0)
+        printf("  %-15s", "with --noise");
+    print_names(model->noises, model->noise_count, "\n");
+    if (model->has_events)
+        printf("  %-15s%s\n", "with --events",
+               "the times of its events, and their sizes if they have any");
+    printf("\nParameters:\n");
+    for (size_t i = 0; i < model->parameter_count; i++)
+        print_parameter(model->parameters[i]);
+}
+
+static hst_status print_models(const word_list *names, bool as_json, hst_error *error)
+{
+    const hst_model_info *chosen = NULL;
+    if (names->count > 0)
+        TRY(hst_model_find(names->words[0], &chosen, error));
+    json out = {0};
+    if (as_json)
+        json_open(&out, NULL, '[');
+    for (size_t i = 0; i < (chosen ? 1 : hst_model_count()); i++) {
+        const hst_model_info *model = chosen ? chosen : hst_model_at(i);
+        if (as_json)
+            print_json(&out, model);
+        else if (chosen)
+            print_model(model);
+        else
+            printf("%-18s %-13s %-12s %s\n", model->name, model->family,
+                   model->exact ? "exact" : "approximate", model->summary);
+    }
+    if (as_json)
+        json_close(&out, ']');
+    return HST_OK;
+}
+
+hst_status command_models(char **words, hst_error *error)
+{
+    bool as_json = false;
+    const flag flags[] = {{"--json", NULL, "print an array of objects", .given = &as_json}};
+    const syntax rules = {
+        .command = "models",
+        .usage = "[NAME] [--json]",
+        .description = "Lists the models, or gives one's formula, scheme and parameters.",
+        .flags = flags,
+        .flag_count = COUNT_OF(flags),
+        .most_operands = 1,
+    };
+    word_list names = {0};
+    bool helped = false;
+    hst_status status = arguments_parse(&rules, words, &names, &helped, error);
+    if (status == HST_OK && !helped)
+        status = print_models(&names, as_json, error);
+    word_list_free(&names);
+    return status;
+}

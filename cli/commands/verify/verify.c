@@ -1,0 +1,159 @@
+#include "commands/commands.h"
+#include "commands/verify/replay_test.h"
+#include "support/arguments.h"
+#include "support/build.h"
+#include "support/json_write.h"
+#include "support/report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct request {
+    word_list operands;
+    word_list defines;
+    word_list folders;
+    hst_verify_options options;
+    const char *test_path;
+    bool as_json;
+} request;
+
+static const char *const verdict_names[] = {
+    [HST_VERDICT_UNKNOWN] = "unknown",
+    [HST_VERDICT_PROVED] = "proved",
+    [HST_VERDICT_REFUTED] = "refuted",
+};
+
+static hst_status read_request(char **words, request *job, bool *helped, hst_error *error)
+{
+    hst_verify_options *options = &job->options;
+    const flag flags[] = {
+        {"--test-out", "FILE.c", "write the counterexamples as a C test", .text = &job->test_path},
+        {"--certificate", "DIR", "use the proofs saved there, and save new ones",
+         .text = &options->certificates},
+        {"--recheck", "SOLVER", "have a second solver, such as cvc5, confirm each proof",
+         .text = &options->recheck},
+        {"--solver", "SOLVER", "default $HURSTLE_SOLVER, else z3", .text = &options->solver},
+        {"--seconds", "S", "the time limit for each stage; default 30",
+         .positive = &options->seconds},
+        {"-D", "NAME[=VALUE]", "define a macro", .list = &job->defines, .is_glued = true},
+        {"-I", "FOLDER", "look for headers there", .list = &job->folders, .is_glued = true},
+        {"--json", NULL, "print every obligation as JSON", .given = &job->as_json},
+    };
+    const syntax rules = {
+        .command = "verify",
+        .usage = "FILE.c [FLAGS]",
+        .description = "Proves the stages of a Stage C file safe for all inputs, or finds inputs "
+                       "that fail.\nExit status: 0 proved; 1 refuted; 2 bad arguments or source; "
+                       "3 undecided.",
+        .flags = flags,
+        .flag_count = COUNT_OF(flags),
+        .most_operands = 1,
+    };
+    TRY(arguments_parse(&rules, words, &job->operands, helped, error));
+    if (!*helped && job->operands.count == 0)
+        return FAIL(error, HST_INVALID, "the file is missing; usage: hurstle verify %s",
+                    rules.usage);
+    return HST_OK;
+}
+
+static void print_json(const hst_proof *proof)
+{
+    json out = {0};
+    json_open(&out, NULL, '[');
+    for (size_t i = 0; i < hst_proof_obligation_count(proof); i++) {
+        const hst_obligation *item = hst_proof_obligation_at(proof, i);
+        json_open(&out, NULL, '{');
+        json_text(&out, "stage", item->stage);
+        json_text(&out, "kind", item->kind);
+        json_text(&out, "text", item->text);
+        json_text(&out, "file", item->file);
+        json_number(&out, "line", item->line);
+        json_number(&out, "column", item->column);
+        json_text(&out, "verdict", verdict_names[item->verdict]);
+        json_text(&out, "reason", item->verdict == HST_VERDICT_PROVED ? NULL : item->reason);
+        json_text(&out, "inputs", item->verdict == HST_VERDICT_REFUTED ? item->inputs : NULL);
+        json_close(&out, '}');
+    }
+    json_close(&out, ']');
+}
+
+static void print_report(const hst_proof *proof)
+{
+    size_t counts[COUNT_OF(verdict_names)] = {0};
+    for (size_t i = 0; i < hst_proof_obligation_count(proof); i++) {
+        const hst_obligation *item = hst_proof_obligation_at(proof, i);
+        counts[item->verdict]++;
+        if (item->verdict == HST_VERDICT_REFUTED)
+            printf("%s\n  inputs: %s\n", item->reason, item->inputs);
+        if (item->verdict == HST_VERDICT_UNKNOWN)
+            printf("%s:%d:%d: unknown: %s in '%s': %s\n", item->file, item->line, item->column,
+                   item->kind, item->text, item->reason);
+        const hst_obligation *next = hst_proof_obligation_at(proof, i + 1);
+        if (next && strcmp(next->stage, item->stage) == 0)
+            continue;
+        hst_verdict verdict = counts[HST_VERDICT_REFUTED]   ? HST_VERDICT_REFUTED
+                              : counts[HST_VERDICT_UNKNOWN] ? HST_VERDICT_UNKNOWN
+                                                            : HST_VERDICT_PROVED;
+        printf("%s: %s (obligations: %zu proved, %zu refuted, %zu unknown)\n", item->stage,
+               verdict_names[verdict], counts[HST_VERDICT_PROVED], counts[HST_VERDICT_REFUTED],
+               counts[HST_VERDICT_UNKNOWN]);
+        memset(counts, 0, sizeof counts);
+    }
+}
+
+static void print_notes(const char *notes)
+{
+    while (*notes) {
+        size_t length = strcspn(notes, "\n");
+        notice("%.*s", (int)length, notes);
+        notes += length + (notes[length] == '\n');
+    }
+}
+
+/* A job that fails usually exits with 1, which here would say that the source is refuted. */
+static hst_status without_verdict(hst_status status)
+{
+    bool is_bad_input = status == HST_INVALID || status == STATUS_BAD_SOURCE;
+    return status == HST_OK || is_bad_input ? status : STATUS_UNDECIDED;
+}
+
+static hst_status verify(const request *job, hst_error *error)
+{
+    const char *path = job->operands.words[0];
+    HST_SCOPED(proof) proof = NULL;
+    hst_status status = hst_verify(path, &job->options, &proof, error);
+    if (status != HST_OK)
+        return without_verdict(build_blame(path, status));
+    print_notes(hst_proof_notes(proof));
+    if (job->as_json)
+        print_json(proof);
+    else
+        print_report(proof);
+    hst_verdict verdict = hst_proof_verdict(proof);
+    status = flush_standard_output(error);
+    TRY(verdict == HST_VERDICT_REFUTED ? status : without_verdict(status));
+    if (job->test_path && verdict == HST_VERDICT_REFUTED)
+        TRY(replay_test_write(job->test_path, path, &job->options, proof, error));
+    else if (job->test_path)
+        notice("nothing is refuted, so %s is not written", job->test_path);
+    if (verdict == HST_VERDICT_REFUTED)
+        return FAIL(error, HST_DEVICE_FAULT, "%s is refuted", path);
+    if (verdict == HST_VERDICT_UNKNOWN)
+        return FAIL(error, STATUS_UNDECIDED, "%s is neither proved nor refuted", path);
+    return HST_OK;
+}
+
+hst_status command_verify(char **words, hst_error *error)
+{
+    request job = {.options.size = sizeof job.options};
+    bool helped = false;
+    hst_status status = without_verdict(read_request(words, &job, &helped, error));
+    job.options.defines = job.defines.words;
+    job.options.include_folders = job.folders.words;
+    if (status == HST_OK && !helped)
+        status = verify(&job, error);
+    word_list_free(&job.operands);
+    word_list_free(&job.defines);
+    word_list_free(&job.folders);
+    return status;
+}

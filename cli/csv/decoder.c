@@ -1,0 +1,139 @@
+#include "csv/decoder.h"
+
+#include "support/allocate.h"
+#include "support/arguments.h"
+#include "support/report.h"
+#include "support/utf8.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_CHARACTER = 4 };
+
+static const char *encoding_by_head(const input *in)
+{
+    static const struct {
+        const char *mark;
+        size_t size;
+        const char *encoding;
+    } marks[] = {{"\xff\xfe\0\0", 4, "UTF-32LE"},
+                 {"\0\0\xfe\xff", 4, "UTF-32BE"},
+                 {"\xff\xfe", 2, "UTF-16LE"},
+                 {"\xfe\xff", 2, "UTF-16BE"}};
+    const unsigned char *head = in->head;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (in->head_size >= marks[i].size && memcmp(head, marks[i].mark, marks[i].size) == 0)
+            return marks[i].encoding;
+    if (in->head_size >= 4 && !head[0] == !head[2] && !head[1] == !head[3] && !head[0] != !head[1])
+        return head[0] ? "UTF-16LE" : "UTF-16BE";
+    return NULL;
+}
+
+static hst_status start_converting(decoder *from, const char *encoding, hst_error *error)
+{
+    from->encoding = encoding;
+    from->converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)from->converter == -1 && errno == ENOMEM)
+        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for reading %s as '%s'",
+                    from->in->name, encoding);
+    if ((intptr_t)from->converter == -1)
+        return FAIL(error, HST_INVALID,
+                    "cannot read %s as '%s'; 'iconv -l' lists the names that --encoding takes",
+                    from->in->name, encoding);
+    from->converts = true;
+    from->converted = memory_new(DECODER_PIECE + 1, 1, "the text", error);
+    return from->converted ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
+hst_status decoder_open(decoder *from, input *in, const char *encoding, hst_error *error)
+{
+    encoding = encoding ? encoding : encoding_by_head(in);
+    *from = (decoder){.in = in, .encoding = "UTF-8", .may_fall_back = true};
+    from->bytes = memory_new(DECODER_PIECE + 1, 1, "the text", error);
+    if (!from->bytes)
+        return HST_OUT_OF_MEMORY;
+    return encoding ? start_converting(from, encoding, error) : HST_OK;
+}
+
+void decoder_close(decoder *from)
+{
+    if (from->converts)
+        iconv_close(from->converter);
+    free(from->converted);
+    free(from->bytes);
+    *from = (decoder){0};
+}
+
+static hst_status refill(decoder *from, hst_error *error)
+{
+    size_t kept = from->size - from->used;
+    memmove(from->bytes, from->bytes + from->used, kept);
+    size_t count = 0;
+    if (!from->has_read_all)
+        TRY(input_read(from->in, from->bytes + kept, DECODER_PIECE - kept, &count, error));
+    from->used = 0;
+    from->size = kept + count;
+    from->has_read_all = from->size < DECODER_PIECE;
+    from->bytes[from->size] = '\0';
+    return HST_OK;
+}
+
+/* How many of the bytes are UTF-8. */
+static size_t check_utf8(decoder *from)
+{
+    size_t at = 0;
+    while (at < from->size) {
+        uint64_t word = UINT64_MAX;
+        if (at + sizeof word <= from->size)
+            memcpy(&word, from->bytes + at, sizeof word);
+        int size = sizeof word;
+        if (word & UINT64_C(0x8080808080808080)) {
+            if (utf8_decode(from->bytes + at, &size) == NOT_UTF8)
+                break;
+            from->may_fall_back &= size == 1;
+        }
+        at += (size_t)size;
+    }
+    return at;
+}
+
+static size_t convert(decoder *from)
+{
+    char *bytes = from->bytes;
+    size_t left = from->size;
+    char *end = from->converted;
+    size_t room = DECODER_PIECE;
+    if (iconv(from->converter, &bytes, &left, &end, &room) == (size_t)-1)
+        from->is_stuck = errno == EILSEQ || (errno == EINVAL && from->has_read_all);
+    from->used = from->size - left;
+    *end = '\0';
+    return DECODER_PIECE - room + from->is_stuck;
+}
+
+hst_status decoder_next(decoder *from, const char **piece, size_t *size, hst_error *error)
+{
+    *piece = "";
+    *size = 0;
+    if (from->is_stuck)
+        return HST_OK;
+    TRY(refill(from, error));
+    if (!from->converts) {
+        from->used = check_utf8(from);
+        size_t left = from->size - from->used;
+        bool is_bad = left >= (from->has_read_all ? 1 : LONGEST_CHARACTER);
+        from->fell_back = is_bad && from->may_fall_back;
+        if (!from->fell_back) {
+            from->is_stuck = is_bad;
+            if (is_bad)
+                from->bytes[from->used] = '\0';
+            *piece = from->bytes;
+            *size = from->used + is_bad;
+            return HST_OK;
+        }
+        TRY(start_converting(from, "Windows-1252", error));
+    }
+    *size = convert(from);
+    *piece = from->converted;
+    return HST_OK;
+}

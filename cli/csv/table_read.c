@@ -1,0 +1,322 @@
+/* Reads the rows of a CSV file, once a sample has shown how it is laid out. Notices wait until all
+ * of it is read, so that a refusal is the only line. */
+#include "csv/table.h"
+
+#include "csv/notation.h"
+#include "csv/stamp.h"
+#include "csv/table_order.h"
+#include "csv/values.h"
+#include "csv/words.h"
+#include "support/allocate.h"
+#include "support/report.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A column of text with more values than this is not a key that nobody named. */
+enum { MOST_POSSIBLE_KEYS = 1 << 16 };
+
+typedef struct reader {
+    const reading *how;
+    decoder text;
+    csv_records records;
+    csv_sample sample;
+    csv_header header;
+    csv_columns columns;
+    csv_values *series;
+    row_keys keys;
+    int64_t filled_rows; /* up to the last line that is not blank */
+    int64_t footer_line; /* the first of the notes and totals below the data, or 0 */
+    char footer[48];
+    table *result;
+    int64_t value_capacity;
+    int64_t row_capacity;
+    int64_t label_capacity;
+    int64_t label_size;
+} reader;
+
+static bool repeats_header(const reader *r)
+{
+    if (!r->header.line || csv_record_filled(&r->records) != r->header.count)
+        return false;
+    for (int64_t i = 0; i < r->header.count; i++) {
+        const char *text = r->records.cells[i].text;
+        const char *unmarked = word_after(text, "\xef\xbb\xbf");
+        if (strcmp(unmarked ? unmarked : text, r->header.names[i]) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* As a row of dashes is. */
+static bool is_all_missing(const reader *r)
+{
+    for (int64_t i = 0; i < r->records.count; i++)
+        if (!text_is_missing(r->records.cells[i].text, r->how))
+            return false;
+    return true;
+}
+
+/* A row of totals, or a note, which has no number or date. */
+static bool is_footer(const reader *r)
+{
+    const csv_records *record = &r->records;
+    const csv_label *label = &r->columns.label;
+    bool has_text_labels = !label->is_dated && label->columns[PART_LEAD] != NO_COLUMN;
+    const char *first = record->cells[0].text;
+    if (has_text_labels && record->count >= r->header.count)
+        return false;
+    bool is_dated =
+        label->is_dated && text_is_stamp(csv_record_text(record, label->columns[PART_LEAD]));
+    if (is_dated || (r->header.count > 1 && text_names_totals(first)))
+        return !is_dated;
+    bool has_text = false;
+    for (int64_t i = 0; i < record->count; i++) {
+        const char *text = record->cells[i].text;
+        if (text_is_missing(text, r->how))
+            continue;
+        if (isdigit((unsigned char)*text) || notation_evidence(text) != NOT_A_NUMBER)
+            return false;
+        has_text = true;
+    }
+    return has_text && (label->is_dated || record->count < r->header.count || *first == '`');
+}
+
+static hst_status check_width(const reader *r, int64_t filled, hst_error *error)
+{
+    int64_t needed = r->header.count;
+    int64_t found = greater(filled, lesser(r->records.count, needed));
+    if (found == needed)
+        return HST_OK;
+    const char *advice = "";
+    if (found > needed && r->records.delimiter == ',')
+        advice = needed == 1 ? "; give --decimal comma if that is its decimal mark"
+                             : "; a cell with a comma in it needs quotes";
+    else if (r->records.delimiter == ' ')
+        advice = "; as spaces separate the cells, one that is empty or has a space needs quotes";
+    return FAIL(error, HST_INVALID,
+                "%s, line %" PRId64 ": the row has %" PRId64 " cell%s, and %s %" PRId64 "%s%s",
+                r->result->file, r->records.line, found, found == 1 ? "" : "s",
+                r->header.line ? "the header has" : "the others have", needed, advice,
+                r->filled_rows == 0 ? "; --skip-rows, --header and --delimiter set the layout"
+                                    : "");
+}
+
+static hst_status make_room_for_row(reader *r, hst_error *error)
+{
+    table *t = r->result;
+    table_row *rows =
+        memory_grow(t->rows, &r->row_capacity, t->row_count + 1, sizeof *rows, "the rows", error);
+    if (!rows)
+        return HST_OUT_OF_MEMORY;
+    t->rows = rows;
+    double *values =
+        memory_grow(t->values, &r->value_capacity, (t->row_count + 1) * r->columns.series_count,
+                    sizeof *values, "the values", error);
+    if (!values)
+        return HST_OUT_OF_MEMORY;
+    t->values = values;
+    return HST_OK;
+}
+
+static hst_status read_label(reader *r, hst_error *error)
+{
+    int64_t room = (int64_t)csv_label_room(&r->columns.label, &r->records);
+    char *labels = memory_grow(r->result->labels, &r->label_capacity, r->label_size + room, 1,
+                               "the dates", error);
+    if (!labels)
+        return HST_OUT_OF_MEMORY;
+    r->result->labels = labels;
+    r->label_size +=
+        (int64_t)csv_label_write(&r->columns.label, &r->records, labels + r->label_size);
+    return HST_OK;
+}
+
+static hst_status read_key(reader *r, hst_error *error)
+{
+    if (r->columns.certainty == KEY_POSSIBLE && r->keys.count > MOST_POSSIBLE_KEYS) {
+        row_keys_free(&r->keys);
+        r->columns.key = NO_COLUMN;
+        return HST_OK;
+    }
+    return row_keys_add(&r->keys, csv_record_text(&r->records, r->columns.key), error);
+}
+
+static hst_status add_row(reader *r, hst_error *error)
+{
+    table *t = r->result;
+    TRY(make_room_for_row(r, error));
+    t->rows[t->row_count] = (table_row){r->label_size, r->records.line};
+    if (t->label_name)
+        TRY(read_label(r, error));
+    if (r->columns.key != NO_COLUMN)
+        TRY(read_key(r, error));
+    double *values = t->values + t->row_count * r->columns.series_count;
+    for (int64_t series = 0; series < r->columns.series_count; series++)
+        TRY(csv_values_read(&r->series[series], &r->records, &values[series], error));
+    t->row_count++;
+    return HST_OK;
+}
+
+static hst_status read_record(reader *r, hst_error *error)
+{
+    const csv_records *record = &r->records;
+    int64_t filled = csv_record_filled(record);
+    bool is_blank = csv_record_is_blank(record);
+    /* In a file of one column, a blank line is how a missing value looks. */
+    bool is_keyed = r->result->label_name || r->columns.key != NO_COLUMN;
+    if (is_keyed || r->footer_line ? filled == 0 : is_blank && r->header.count > 1)
+        return HST_OK;
+    const char *lead = csv_record_text(record, greater(0, r->columns.label.columns[PART_LEAD]));
+    bool starts_with_number = isdigit((unsigned char)lead[*lead == '-']);
+    if (!starts_with_number && r->columns.label.is_dated && is_all_missing(r))
+        return HST_OK;
+    if (r->filled_rows > 0 && !starts_with_number) {
+        if (repeats_header(r))
+            return HST_OK;
+        if (is_footer(r)) {
+            if (!r->footer_line)
+                snprintf(r->footer, sizeof r->footer, "%s", record->cells[0].text);
+            r->footer_line = r->footer_line ? r->footer_line : record->line;
+            return HST_OK;
+        }
+    }
+    if (r->footer_line)
+        return FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64 ": '%s' is not a row of data, but more follow it; remove "
+                    "it, or give --skip-rows to start below it",
+                    r->result->file, r->footer_line, r->footer);
+    TRY(check_width(r, filled, error));
+    TRY(add_row(r, error));
+    if (!is_blank)
+        r->filled_rows = r->result->row_count;
+    return HST_OK;
+}
+
+static hst_status check_for_numbers(const reader *r, hst_error *error)
+{
+    for (int64_t series = 0; series < r->columns.series_count; series++)
+        if (r->series[series].has_number)
+            return HST_OK;
+    for (int64_t series = 0; series < r->columns.series_count; series++)
+        if (r->series[series].text_line)
+            return csv_values_refuse(&r->series[series], error);
+    return FAIL(error, HST_INVALID, "%s has no values%s", r->result->file,
+                r->how->columns.count > 0      ? " in the chosen columns"
+                : r->columns.series_count == 0 ? " beside its dates; --date-column none reads those"
+                                               : "");
+}
+
+/* Copies the names into the table, leaving out the columns of text. */
+static hst_status keep_series(reader *r, hst_error *error)
+{
+    table *t = r->result;
+    int64_t count = r->columns.series_count;
+    t->names = memory_new(count, sizeof *t->names, "column names", error);
+    if (!t->names)
+        return HST_OUT_OF_MEMORY;
+    for (int64_t series = 0; series < count; series++) {
+        if (r->series[series].text_line)
+            continue;
+        t->names[t->series_count] = strdup(r->series[series].name);
+        if (!t->names[t->series_count++])
+            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+    }
+    int64_t kept = 0;
+    for (int64_t row = 0; t->series_count < count && row < t->row_count; row++)
+        for (int64_t series = 0; series < count; series++)
+            if (!r->series[series].text_line)
+                t->values[kept++] = t->values[row * count + series];
+    return HST_OK;
+}
+
+static void report_guesses(const reader *r)
+{
+    const char *file = r->result->file;
+    const csv_header *header = &r->header;
+    if (r->text.fell_back)
+        notice("%s is not UTF-8, and is read as Windows-1252; --encoding names another", file);
+    if (header->passed_count > 0)
+        notice("%s, line %" PRId64 ": passing over %" PRId64 " line%s of text above the data", file,
+               header->passed_line, header->passed_count, header->passed_count == 1 ? "" : "s");
+    if (!header->line && r->how->header == HEADER_AUTO)
+        notice("%s has no header, so line %" PRId64 " is read as data", file, header->first_line);
+    if (r->footer_line)
+        notice("%s, line %" PRId64 ": passing over '%s' and what follows, below the data", file,
+               r->footer_line, r->footer);
+    for (int64_t i = 0; i < r->columns.series_count; i++)
+        if (r->series[i].text_line)
+            notice("%s: column '%s' is left out, as it holds text ('%s' on line %" PRId64 ")", file,
+                   r->series[i].name, r->series[i].text, r->series[i].text_line);
+    if (r->columns.certainty == KEY_NAMED && r->keys.count > 1 && r->result->key_count == 0 &&
+        r->columns.key != r->columns.label.columns[PART_LEAD])
+        notice("%s: column '%s' is left out; --by can split the rows by it", file,
+               header->names[r->columns.key]);
+    for (int64_t i = 0; i < r->columns.bookkeeping_count; i++)
+        if (header->names[r->columns.bookkeeping[i]][0])
+            notice("%s: column '%s' is left out, as a time or an index; --column can choose it",
+                   file, header->names[r->columns.bookkeeping[i]]);
+}
+
+static hst_status find_layout(reader *r, input *in, hst_error *error)
+{
+    TRY(decoder_open(&r->text, in, r->how->encoding, error));
+    TRY(csv_records_skip_to(&r->records, r->how->skipped_lines, error));
+    TRY(csv_sample_read(&r->records, r->how, &r->sample, error));
+    TRY(csv_header_find(&r->sample, r->how, &r->header, error));
+    TRY(csv_columns_choose(&r->sample, &r->header, r->how, &r->columns, error));
+    r->series = memory_new(r->columns.series_count, sizeof *r->series, "the columns", error);
+    if (!r->series)
+        return HST_OUT_OF_MEMORY;
+    csv_values_start(&r->sample, &r->header, &r->columns, r->how, r->series);
+    csv_sample_free(&r->sample);
+    if (r->columns.label.columns[PART_LEAD] != NO_COLUMN) {
+        r->result->label_name = csv_label_name(&r->columns.label, &r->header);
+        if (!r->result->label_name)
+            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+    }
+    return csv_records_skip_to(&r->records, (uint64_t)r->header.first_line - 1, error);
+}
+
+static hst_status read_table(reader *r, input *in, hst_error *error)
+{
+    TRY(find_layout(r, in, error));
+    TRY(csv_records_next(&r->records, error));
+    while (r->records.count > 0) {
+        TRY(read_record(r, error));
+        TRY(csv_records_next(&r->records, error));
+    }
+    r->result->row_count = r->filled_rows;
+    TRY(check_for_numbers(r, error));
+    TRY(keep_series(r, error));
+    const ordering facts = {
+        .how = r->how,
+        .is_dated = r->columns.label.is_dated,
+        .has_one_column = r->header.count == 1,
+        .keys = &r->keys,
+        .key_name = r->columns.key == NO_COLUMN ? NULL : r->header.names[r->columns.key],
+        .certainty = r->columns.certainty,
+    };
+    TRY(table_put_in_order(r->result, &facts, error));
+    report_guesses(r);
+    return HST_OK;
+}
+
+hst_status table_read(input *in, const reading *how, table *result, hst_error *error)
+{
+    *result = (table){.file = in->name};
+    reader r = {.how = how, .result = result};
+    r.records.from = &r.text;
+    hst_status status = read_table(&r, in, error);
+    row_keys_free(&r.keys);
+    free(r.series);
+    csv_columns_free(&r.columns);
+    csv_header_free(&r.header);
+    csv_sample_free(&r.sample);
+    csv_records_free(&r.records);
+    decoder_close(&r.text);
+    return status;
+}

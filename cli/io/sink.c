@@ -1,0 +1,151 @@
+#include "io/sink.h"
+
+#include "support/allocate.h"
+#include "support/matrix.h"
+#include "support/progress.h"
+#include "support/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { FORMAT_CSV = 0, VALUES_BETWEEN_UPDATES = 1 << 16 };
+
+bool sink_wants_csv(const destination *where)
+{
+    if (where->has_format)
+        return where->format == FORMAT_CSV;
+    const char *ending = where->path ? strrchr(where->path, '.') : NULL;
+    return !ending || strcasecmp(ending, ".npy") != 0;
+}
+
+/* Such a name gets CSV like any other, which the program that reads it will not expect. */
+static void note_other_format(const char *path)
+{
+    static const char *const endings[] = {
+        ".arrow", ".bz2", ".feather", ".gz",   ".h5",  ".hdf5", ".json",
+        ".mat",   ".npz", ".parquet", ".pkl",  ".png", ".pt",   ".safetensors",
+        ".svg",   ".tsv", ".xls",     ".xlsx", ".xz",  ".zip",  ".zst"};
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++)
+        if (strcasecmp(ending, endings[i]) == 0)
+            notice("warning: %s will hold plain CSV; only CSV and NPY are written", path);
+}
+
+hst_status sink_check_size(const destination *where, int64_t values, hst_error *error)
+{
+    if (sink_wants_csv(where) && values > CSV_MOST_VALUES)
+        return FAIL(error, HST_INVALID,
+                    "%" PRId64 " values or more are too many for CSV, which takes up to %d; write "
+                    "NPY with -o FILE.npy or --format npy",
+                    values, CSV_MOST_VALUES);
+    return HST_OK;
+}
+
+static hst_status check_layout(const destination *where, const npy_header *layout, hst_error *error)
+{
+    /* With no series there is still a label for each row. */
+    return sink_check_size(where, greater(1, npy_series_count(layout)) * npy_length(layout), error);
+}
+
+static hst_status open_destination(sink *to, const destination *where, hst_error *error)
+{
+    *to = (sink){.where = *where, .is_csv = sink_wants_csv(where)};
+    TRY(output_open(&to->out, where->path, error));
+    if (!to->is_csv && to->out.is_terminal)
+        return FAIL(error, HST_INVALID,
+                    "NPY is binary and %s is a terminal; give -o FILE.npy, or redirect it",
+                    to->out.name);
+    return HST_OK;
+}
+
+hst_status sink_reserve(sink *to, const destination *where, const npy_header *least,
+                        hst_error *error)
+{
+    TRY(check_layout(where, least, error));
+    TRY(open_destination(to, where, error));
+    int64_t bytes = 0;
+    npy_data_size(least, &bytes);
+    return to->is_csv ? HST_OK : output_expect(&to->out, bytes, error);
+}
+
+hst_status sink_begin(sink *to, const npy_header *layout, const captions *csv, hst_error *error)
+{
+    to->csv = *csv;
+    if (!to->is_csv)
+        return npy_writer_open(&to->npy, &to->out, layout, error);
+    if (!csv->unbounded)
+        TRY(check_layout(&to->where, layout, error));
+    if (!to->where.has_format)
+        note_other_format(to->where.path);
+    int64_t series = npy_series_count(layout);
+    int64_t length = npy_length(layout);
+    void *values = memory_new(series * length, hst_dtype_size(layout->dtype), "the results", error);
+    to->gathered = hst_array_matrix(values, NULL, layout->dtype, series, length);
+    return values ? HST_OK : HST_OUT_OF_MEMORY;
+}
+
+hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
+                     const captions *csv, hst_error *error)
+{
+    TRY(open_destination(to, where, error));
+    return sink_begin(to, layout, csv, error);
+}
+
+hst_status sink_write(sink *to, int64_t first_series, int64_t first_time, const hst_array *tile,
+                      hst_error *error)
+{
+    if (!to->is_csv)
+        return npy_write(&to->npy, first_series, first_time, tile, error);
+    hst_array place =
+        matrix_block(&to->gathered, first_series, tile->shape[0], first_time, tile->shape[1]);
+    matrix_copy(&place, tile);
+    return HST_OK;
+}
+
+static hst_status write_csv(sink *to, hst_error *error)
+{
+    const captions *csv = &to->csv;
+    const hst_array *values = &to->gathered;
+    int64_t count = values->shape[0];
+    int64_t length = values->shape[1];
+    csv_writer writer = {.out = &to->out, .error = error};
+    if (csv->label_name)
+        csv_put_text(&writer, csv->label_name);
+    for (int64_t series = 0; series < count; series++)
+        csv->put_name(csv->context, &writer, series);
+    TRY(csv_end_row(&writer));
+
+    progress_start("writing");
+    int64_t since_update = 0;
+    for (int64_t time = 0; time < length; time++) {
+        if (csv->label_name)
+            csv->put_label(csv->context, &writer, time);
+        for (int64_t series = 0; series < count; series++)
+            csv_put_number(&writer, value_get(values->data, values->dtype, series * length + time),
+                           values->dtype);
+        TRY(csv_end_row(&writer));
+        since_update += count;
+        /* The bar would be mixed up with rows that go to the terminal. */
+        if (since_update >= VALUES_BETWEEN_UPDATES && !to->out.is_terminal) {
+            progress_update((double)(time + 1) / (double)length);
+            since_update = 0;
+        }
+    }
+    return csv_flush(&writer);
+}
+
+hst_status sink_commit(sink *to, hst_error *error)
+{
+    if (to->is_csv)
+        TRY(write_csv(to, error));
+    return output_commit(&to->out, error);
+}
+
+void sink_close(sink *to)
+{
+    free(to->gathered.data);
+    npy_writer_close(&to->npy);
+    output_close(&to->out);
+}

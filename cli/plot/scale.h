@@ -1,0 +1,36 @@
+/* An axis of a chart once it is laid out: its range, where values fall on it, and its ticks. */
+#ifndef HURSTLE_CLI_PLOT_SCALE_H
+#define HURSTLE_CLI_PLOT_SCALE_H
+
+#include "plot/chart.h"
+
+enum { MOST_TICKS = 24, TICK_CHARACTERS = 26 };
+
+/* A generous mean, in pixels, for the small text of ticks and legends. */
+#define CHARACTER_WIDTH 7.0
+
+typedef struct chart_scale {
+    const chart_axis *axis;
+    double least; /* as logarithms to base 10 on a log axis */
+    double most;
+    double start; /* the pixels of `least` and `most` */
+    double end;
+} chart_scale;
+
+typedef struct chart_tick {
+    double pixel;
+    char text[4 * TICK_CHARACTERS + 8];
+} chart_tick;
+
+chart_scale chart_scale_fit(const chart_panel *panel, bool is_x, double start, double end);
+/* NaN for a value that cannot be shown. */
+double chart_scale_pixel(const chart_scale *scale, double value);
+/* Gives how many there are. */
+int chart_scale_ticks(const chart_scale *scale, chart_tick ticks[MOST_TICKS]);
+
+static inline double chart_mark_x(const chart_mark *mark, int64_t index)
+{
+    return mark->x ? mark->x[index] : (double)index;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* Failures, which travel up to main as a status and a message, and notices on standard error. */
+#ifndef HURSTLE_CLI_SUPPORT_REPORT_H
+#define HURSTLE_CLI_SUPPORT_REPORT_H
+
+#include <hurstle.h>
+
+void error_set(hst_error *error, hst_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* A macro, so that static analysis sees that the failure is returned. */
+#define FAIL(error, status, ...) (error_set(error, status, __VA_ARGS__), (status))
+
+/* Returns from the calling function unless `call` gives HST_OK. */
+#define TRY(call)                   \
+    do {                            \
+        hst_status tried_ = (call); \
+        if (tried_ != HST_OK)       \
+            return tried_;          \
+    } while (0)
+
+/* Prints one line. Control characters, which may come from a file, are shown as '?'. */
+void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A Stage C file that is refused or unreadable, and one that `verify` could not decide. */
+#define STATUS_BAD_SOURCE ((hst_status)100)
+#define STATUS_UNDECIDED ((hst_status)101)
+
+/* Also reports an earlier write to it that failed. */
+hst_status flush_standard_output(hst_error *error);
+
+/* Prints the failure and gives the exit status for it. */
+int report_failure(hst_status status, const hst_error *error);
+
+#endif

@@ -1,0 +1,1 @@
+"""Differencing and measuring series."""

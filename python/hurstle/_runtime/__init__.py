@@ -1,0 +1,1 @@
+"""Devices, plans, keywords and pickles."""

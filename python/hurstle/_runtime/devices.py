@@ -1,0 +1,107 @@
+"""Listing devices, and choosing one for a job."""
+
+import functools
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hurstle import _core
+from hurstle._interop import cuda as _cuda
+from hurstle._runtime.keywords import F64, MOST, whole
+from hurstle._runtime.pickles import Pickled
+
+KINDS = ("cpu", "cuda", "opencl")
+# Below this the library would not start a GPU, so NVRTC need not be looked for.
+FEW_VALUES = 10**6
+
+opened = {"cpu"}
+
+
+def _forget_gpus() -> None:
+    opened.intersection_update({"cpu"})
+
+
+os.register_at_fork(after_in_child=_forget_gpus)
+
+
+@dataclass(frozen=True)
+class Device(Pickled):
+    """An entry of `hurstle devices --json`. One that is not available has only a `reason`."""
+
+    name: str
+    kind: str
+    available: bool
+    reason: str | None = None
+    auto: bool = False
+    model: str | None = None
+    is_gpu: bool = False
+    has_f64: bool = False
+    total_bytes: int | None = None
+    free_bytes: int | None = None
+    multiprocessors: int | None = None
+    compute_capability: str | None = None
+    driver: str | None = None
+    has_compiler: bool = False
+    compiler: str | None = None
+
+
+def open_device(name: str, values: int = MOST) -> str:
+    """The full name, such as "cuda:0", of the device that a job of so many values gets."""
+    if not isinstance(name, str):
+        raise TypeError(f"device must be a name such as 'cpu' or 'cuda:0', not {name!r}")
+    if name.startswith("cuda") or (name == "auto" and values > FEW_VALUES):
+        _cuda.load_compilers()
+    device = _core.device_open(name, min(values, MOST))
+    opened.add(device)
+    return device
+
+
+@functools.cache
+def _has_f64(device: str) -> bool:
+    return bool(_core.device_describe(device)[2])
+
+
+def choose(name: str, values: int, dtype: np.dtype[Any], home: str | None = None) -> str:
+    """The device for a job whose arrays are on the GPU `home`, or else on the host."""
+    if home:
+        if name not in ("auto", home, home.partition(":")[0]):
+            raise ValueError(f"device is {name!r}, but an array is on {home}")
+        return home
+    device = open_device(name, values)
+    # Nobody asked for this GPU, so its lack of f64 is no reason to fail.
+    if device != "cpu" and name == "auto" and dtype == F64 and not _has_f64(device):
+        return "cpu"
+    return device
+
+
+def _describe(name: str, kind: str, best: str) -> Device:
+    try:
+        facts = _core.device_describe(open_device(name))
+    except (RuntimeError, MemoryError) as failure:
+        return Device(name, kind, False, str(failure))
+    model, gpu, f64, total, free, units, (major, minor), *software = facts
+    capability = f"{major}.{minor}" if kind == "cuda" else None
+    hardware = (model, gpu, f64, total, None if free < 0 else free, units, capability)
+    return Device(name, kind, True, None, name == best, *hardware, *software)
+
+
+def devices() -> list[Device]:
+    """Every device, and for a kind that has none, an entry that says why and what to install."""
+    best = open_device("auto")
+    found = []
+    for code, kind in enumerate(KINDS):
+        try:
+            count = _core.device_count(code)
+        except RuntimeError as failure:
+            found.append(Device(kind, kind, False, str(failure)))
+            continue
+        names = [kind] if kind == "cpu" else [f"{kind}:{index}" for index in range(count)]
+        found += [_describe(name, kind, best) for name in names]
+    return found
+
+
+def set_threads(threads: int | None) -> None:
+    """Sets how many threads the process's later work on the CPU uses. None is every core."""
+    _core.set_threads(0 if threads is None else whole("threads", threads, 1, 1024))

@@ -1,0 +1,194 @@
+"""Simulating a model's paths."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from hurstle import _core
+from hurstle._interop import rows as _rows
+from hurstle._interop.array import Values, empty, home_of, view
+from hurstle._interop.exchange import borrow_output, check_output
+from hurstle._runtime import devices as _devices
+from hurstle._runtime import plans as _plans
+from hurstle._runtime.keywords import F64, MOST, MOST_UNSIGNED, flag, precision, whole
+from hurstle._runtime.running import Pace, interruptibly, run_rows
+from hurstle._simulation import parameters as _parameters
+from hurstle._stages.source import Path
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+NO_LABELS = "labels needs a parameter that is a Uniform or an array"
+
+
+class _Plan:
+    __slots__ = ("draws", "handle", "labels", "pace", "path_shape", "paths_per_draw")
+
+    def __init__(self, device: str, asked: tuple[Any, ...]) -> None:
+        facts = _core.simulation_create(device, _parameters.options_of(asked))
+        self.handle, length, components, self.labels, self.paths_per_draw, self.draws = facts
+        self.path_shape = (length,) if components == 1 else (components, length)
+        self.pace = Pace()
+
+
+def _plan(device: str, asked: tuple[Any, ...], steps: int) -> _Plan:
+    plan: _Plan | None = _plans.find(key := ("simulate", device, asked))
+    if plan is None:
+        plan = interruptibly(lambda: _Plan(device, asked))
+        _plans.keep(key, plan, steps + _parameters.values_in(asked))
+    return plan
+
+
+def seed_or_drawn(seed: int | None) -> int:
+    if seed is not None:
+        return whole("seed", seed, 0, MOST_UNSIGNED)
+    import logging
+
+    # 53 bits survive a trip through a double, as in JSON.
+    drawn = int.from_bytes(os.urandom(8)) >> 11
+    logging.getLogger("hurstle").info("using seed=%d", drawn)
+    return drawn
+
+
+def _shard(shard: object, first: int, paths: int) -> tuple[int, int]:
+    if not isinstance(shard, tuple | list) or len(shard) != 2:
+        raise TypeError(f"shard must be a pair (index, count), not {shard!r}")
+    count = whole("the count of shards", shard[1])
+    index = whole("the shard's index", shard[0], 0, count - 1)
+    begin, end = paths * index // count, paths * (index + 1) // count
+    return first + begin, end - begin
+
+
+def _fill(plan: _Plan, seed: int, first: int, values: Values, is_callers: bool) -> None:
+    def work(start: int, stop: int) -> None:
+        batch = _rows.part(values, start, stop)
+        _core.simulation_run(plan.handle, seed, first + start, view(batch))
+
+    paths = len(values)
+    if plan.draws and first + paths > plan.draws * plan.paths_per_draw:
+        # The library refuses this, and must see it whole to do so before it writes.
+        work(0, paths)
+    path_values = None if home_of(values) else values.size // paths
+    run_rows(plan.pace, paths, work, row_values=path_values, fills_out=is_callers)
+
+
+def _labels(plan: _Plan, seed: int, first: int, paths: int, like: Values) -> Values:
+    if not plan.labels:
+        raise ValueError(NO_LABELS)
+    begin = first // plan.paths_per_draw
+    draws = (first + paths - 1) // plan.paths_per_draw + 1 - begin if paths else 0
+    labels = empty((draws, len(plan.labels)), like.dtype, home_of(like))
+    _core.simulation_label(plan.handle, seed, begin, view(labels))
+    return labels
+
+
+@overload
+def simulate(model: Path, /, *, labels: Literal[True], **keywords: Any) -> tuple[Any, Any]: ...
+@overload
+def simulate(
+    model: Path,
+    /,
+    *,
+    device: Literal["auto", "cpu"] = "auto",
+    out: None = None,
+    labels: Literal[False] = False,
+    **keywords: Any,
+) -> NDArray[Any]: ...
+@overload
+def simulate(model: Path, /, **keywords: Any) -> Any: ...
+def simulate(
+    model: Path,
+    /,
+    *,
+    steps: int = 1024,
+    paths: int | None = None,
+    horizon: float = 1.0,
+    seed: int | None = None,
+    first_path: int = 0,
+    shard: tuple[int, int] | None = None,
+    every: int | None = None,
+    at: ArrayLike | None = None,
+    events: int | None = None,
+    component: str | Sequence[str] | None = None,
+    noise: bool = False,
+    antithetic: bool = False,
+    paths_per_draw: int | None = None,
+    labels: bool = False,
+    dtype: Any = None,
+    device: str = "auto",
+    out: Any = None,
+    **parameters: Any,
+) -> Any:
+    """Simulates paths of a model, as `hurstle simulate` does. `models()` lists the models.
+
+    The result is `(paths, steps)` for a noise and `(paths, steps + 1)` for a process; several
+    components make it `(paths, components, steps + 1)`. It is a NumPy array, unless `device` names
+    CUDA: then it is an `Array` that stays there.
+
+    Args:
+        model: A name; or a model of your own in Stage C, as a file or as text.
+        parameters: The model's own. Each is a number; a list, `ar=[0.5, -0.2]`; a curve,
+            `xi0={0: 0.04, 1: 0.05}`; a range, `hurst=Uniform(0.05, 0.45)`; an array with a number
+            for each draw of the whole data set; or the command's text for one of these.
+        paths: By default 1, or as many as `out` holds.
+        horizon: The time of the last step.
+        seed: Path `i` depends on the seed and `i`, not on how a job is split. With None one is
+            drawn, and logged by the logger "hurstle".
+        first_path: The index of the job's first path.
+        shard: `(i, n)` makes only part `i` of `n` of the job's paths.
+        every, at: Keep only each such step, or only these times.
+        events: Give so many event times in place of values on the grid.
+        component: The name or names of those to keep.
+        noise: Add the noises that drive the model, as the last components.
+        antithetic: Paths `2q` and `2q + 1` have opposite noise.
+        paths_per_draw: Path `i` takes draw `i // paths_per_draw` of its ranges and arrays.
+        labels: Return `(paths, labels)`. The labels are `(draws, k)`: the values of the ranges and
+            arrays, in the order given, from the first path's draw to the last's.
+        dtype: "f32" or "f64", or such a type. By default f64, or that of `out`.
+        device: "auto", "cpu", "cuda[:i]" or "opencl[:i]".
+        out: An array of any library, on the host or a GPU, to fill and return.
+    """
+    steps = whole("steps", steps)
+    labels = flag("labels", labels)
+    values = None if out is None else borrow_output("out", out)
+    if paths is not None:
+        paths = whole("paths", paths, 0)
+    elif values is not None and values.ndim > 1 and shard is None:
+        paths = len(values)
+    else:
+        paths = 1
+    first = whole("first_path", first_path, 0, MOST_UNSIGNED - max(paths - 1, 0))
+    if dtype is None:
+        dtype = F64 if values is None or values.dtype.kind != "f" else values.dtype
+    else:
+        dtype = precision(dtype)
+    asked = _parameters.request(
+        *(model, parameters, steps, horizon, dtype, paths_per_draw, antithetic),
+        *(every, at, events, component, noise),
+    )
+    # The whole job's size, so that every shard gets the same kind of device.
+    chosen = _devices.choose(device, paths * steps, dtype, home_of(values))
+    if shard is not None:
+        first, paths = _shard(shard, first, paths)
+    # Planning a long path takes seconds and gigabytes.
+    if paths * _parameters.least_length(asked) * dtype.itemsize > MOST:
+        raise ValueError(f"{paths} paths of {steps} steps take more than 2^63 - 1 bytes")
+    if labels and not _parameters.may_vary(asked):
+        raise ValueError(NO_LABELS)
+    seed = seed_or_drawn(seed)
+    plan = _plan(chosen, asked, steps)
+
+    shape = (paths, *plan.path_shape)
+    if values is None:
+        result = values = empty(shape, dtype, chosen if device.startswith("cuda") else None)
+    else:
+        result = out
+        check_output("out", values, dtype, shape)
+    drawn = _labels(plan, seed, first, paths, values) if labels else None
+    if paths <= plan.pace.quick_rows:
+        _core.simulation_run(plan.handle, seed, first, view(values))
+    else:
+        _fill(plan, seed, first, values, out is not None)
+    return (result, drawn) if labels else result

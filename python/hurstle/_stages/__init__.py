@@ -1,0 +1,1 @@
+"""Stages, their proofs and pipelines."""

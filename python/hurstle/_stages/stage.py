@@ -1,0 +1,230 @@
+"""A C function of the user's, run on any device."""
+
+from __future__ import annotations
+
+import numbers
+import os
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from hurstle import _core
+from hurstle._interop.array import Array, Shape, Values, empty, view
+from hurstle._interop.exchange import borrow, borrow_output, common_home
+from hurstle._runtime import devices as _devices
+from hurstle._runtime.keywords import DTYPES, F32, F64, choice
+from hurstle._runtime.pickles import opened, stamped
+from hurstle._runtime.running import Pace, interruptibly, run_rows
+from hurstle._stages.source import Defines, Path, source_of
+
+CHECKS = ("unproved", "all", "none", "proved")
+SCALAR, INPUT, OUTPUT = range(3)
+MOST_REMEMBERED = 256
+
+Argument = float | str | np.ndarray[Any, Any] | Array
+
+
+class _Parameter(NamedTuple):
+    role: int
+    dtype: np.dtype[Any]
+    declaration: str
+
+
+class _Launch(NamedTuple):
+    """All that follows from a call's scalars, and its arrays' shapes and devices."""
+
+    stage: _core._Stage
+    home: str | None
+    fresh: dict[str, Shape]  # the outputs to allocate
+    pace: Pace
+
+
+def _outline(value: Argument) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return tuple(value.shape)
+    return (value.shape, value.device) if isinstance(value, Array) else value
+
+
+def _scalar(name: str, value: Any) -> float | str:
+    if type(value) is float:
+        return value
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, numbers.Integral):
+        return str(int(value))
+    if isinstance(value, numbers.Real):
+        return float(value)
+    raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+
+
+def _input(name: str, value: Any, dtype: np.dtype[Any]) -> Values:
+    values = borrow(name, value)
+    if values.dtype == dtype or isinstance(values, Array):
+        return values
+    # A list has no type of its own. An array is converted only if nothing is lost.
+    with np.errstate(all="ignore"):
+        converted = values.astype(dtype)
+        if values.dtype.kind == "f":
+            is_kept = dtype == F64
+        else:
+            is_kept = (converted == values).all() and (
+                converted.astype(values.dtype) == values
+            ).all()
+    if is_kept or (dtype.kind == "f" and isinstance(value, list | tuple)):
+        return converted
+    raise TypeError(f"{name} holds {values.dtype}, but the stage takes {dtype}; convert it first")
+
+
+class Stage:
+    """One stage of Stage C source, compiled for a device and called like a function.
+
+        blur = hurstle.Stage("filters.c", "blur")
+        smooth = blur(image, strength=0.5)
+
+    Args:
+        source: A file, or the text itself if it has a line break.
+        name: Which stage, if the source has several.
+        device: "auto" follows each call's arrays, and compiles for a GPU when first needed.
+        checks: Which run-time checks stay: "unproved", "all", "none", or none because all must be
+            "proved".
+        defines, include_folders: As a compiler's -D and -I.
+        certificate: A folder of saved proofs, which need no solver.
+
+    Attributes:
+        name: The stage's name.
+        report: Each run-time check that the code keeps, and why.
+    """
+
+    name: str
+    report: str
+
+    def __init__(
+        self,
+        source: Path,
+        name: str | None = None,
+        *,
+        device: str = "auto",
+        checks: Literal["unproved", "all", "none", "proved"] = "unproved",
+        defines: Defines = None,
+        include_folders: Iterable[Path] = (),
+        certificate: Path | None = None,
+    ) -> None:
+        self._source = source_of(source, defines, include_folders, certificate)
+        self._checks = choice("checks", checks, CHECKS)
+        self._device = device
+        first = None if device == "auto" else _devices.open_device(device)
+        program, stages, doubts, self.report = self._build(first)
+        names = [each for each, _ in stages]
+        if name is None and len(names) != 1:
+            raise ValueError(f"the source has the stages {', '.join(names)}; name one")
+        index = 0 if name is None else choice("name", name, names)
+        self.name = names[index]
+        self._parameters = {
+            word: _Parameter(role, DTYPES[dtype], declaration)
+            for word, role, dtype, declaration in stages[index][1]
+        }
+        self._inputs, self._outputs = (
+            [word for word, each in self._parameters.items() if each.role == role]
+            for role in (INPUT, OUTPUT)
+        )
+        self._index = index
+        self._programs = {first: program}
+        self._launches: dict[Hashable, _Launch] = {}
+        if doubts:
+            warnings.warn(doubts.strip(), RuntimeWarning, stacklevel=2)
+
+    def __repr__(self) -> str:
+        declarations = ", ".join(each.declaration for each in self._parameters.values())
+        return f"<hurstle.Stage {self.name}({declarations})>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        plain = {word: tuple(each) for word, each in self._parameters.items()}
+        return stamped(self.__dict__ | {"_parameters": plain, "_programs": {}, "_launches": {}})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(opened(self, state))
+        self._parameters = {word: _Parameter(*each) for word, each in self._parameters.items()}
+
+    def _build(self, device: str | None) -> tuple[_core._Handle, list[Any], str, str]:
+        return interruptibly(lambda: _core.program_build(device, self._source, self._checks))
+
+    def _on(self, device: str) -> _core._Stage:
+        if device not in self._programs:
+            program, stages, _, _ = self._build(device)
+            declared = [each.declaration for each in self._parameters.values()]
+            found = [(name, [each[-1] for each in rest]) for name, rest in stages]
+            if found[self._index : self._index + 1] != [(self.name, declared)]:
+                raise RuntimeError(f"the source of {self.name} has changed; make a new Stage")
+            self._programs[device] = program
+        return self._programs[device], self._index
+
+    def _bind(self, given: Mapping[str, Any]) -> dict[str, Argument]:
+        bound: dict[str, Argument] = {}
+        for word, value in given.items():
+            name = word if word in self._parameters else word.removesuffix("_")
+            if name not in self._parameters:
+                raise TypeError(f"{word!r} is no parameter of {self!r}")
+            role, dtype, _ = self._parameters[name]
+            if role == SCALAR:
+                bound[name] = _scalar(name, value)
+            elif role == INPUT:
+                bound[name] = _input(name, value, dtype)
+            else:
+                bound[name] = borrow_output(name, value)
+        return bound
+
+    def _named(self, bound: Mapping[str, Argument]) -> _core._Named:
+        return tuple(
+            [
+                (name, view(value) if type(value) is Array else value, name in self._outputs)  # type: ignore[misc]
+                for name, value in bound.items()
+            ]
+        )
+
+    def _prepare(self, key: Hashable, bound: Mapping[str, Argument]) -> _Launch:
+        arrays = [value for value in bound.values() if not isinstance(value, float | str)]
+        home = common_home([*arrays])
+        device = _devices.choose(self._device, sum(each.size for each in arrays), F32, home)
+        if not arrays and self._device.startswith("cuda"):
+            home = device
+        stage = self._on(device)
+        named = self._named(bound)
+        absent = (name for name in self._outputs if name not in bound)
+        fresh = {name: _core.stage_shape(stage, named, name) for name in absent}
+        if len(self._launches) >= MOST_REMEMBERED:
+            self._launches.clear()
+        launch = self._launches[key] = _Launch(stage, home, fresh, Pace())
+        return launch
+
+    def __call__(self, /, *inputs: Any, **arguments: Any) -> Any:
+        """Runs the stage, and gives its output, or a tuple of them if it has several.
+
+        Positional arguments are its input arrays, in order. Any parameter can be given by name,
+        with `_` after one that is a Python keyword. Scalars that the shapes determine may be left
+        out. An output that is given is filled in place. The others are new: NumPy arrays, or an
+        `Array` if any array is on a GPU. With no array at all they are as `simulate`'s would be.
+        """
+        if len(inputs) > len(self._inputs):
+            raise TypeError(f"{self!r} takes {len(self._inputs)} input arrays, not {len(inputs)}")
+        bound = self._bind(dict(zip(self._inputs, inputs, strict=False), **arguments))
+        if len(bound) < len(inputs) + len(arguments):
+            raise TypeError(f"a parameter of {self!r} is given twice")
+        key = (os.getpid(), *bound, *map(_outline, bound.values()))
+        launch = self._launches.get(key) or self._prepare(key, bound)
+        outputs = {}
+        for name, shape in launch.fresh.items():
+            outputs[name] = bound[name] = empty(shape, self._parameters[name].dtype, launch.home)
+
+        def work(start: int, stop: int) -> None:
+            _core.stage_run(launch.stage, self._named(bound), len(outputs))
+
+        run_rows(launch.pace, 1, work, row_values=None, fills_out=len(outputs) < len(self._outputs))
+        given = [
+            outputs[name] if name in outputs else arguments.get(name, arguments.get(name + "_"))
+            for name in self._outputs
+        ]
+        return given[0] if len(given) == 1 else tuple(given)
