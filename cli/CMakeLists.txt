@@ -1,8 +1,9 @@
-# All but main.c is a library, so that the tests can call it. Only the public headers are in reach.
+# All but main.c is a library, so that the tests can call it. It uses the public headers, and
+# the plumbing of src/base.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(hurstle_cli STATIC ${sources})
-target_include_directories(hurstle_cli PUBLIC .)
+target_include_directories(hurstle_cli PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(hurstle_cli PUBLIC hurstle_static)
 if(PNG_FOUND)
   target_link_libraries(hurstle_cli PRIVATE PNG::PNG)

@@ -1,3 +1,4 @@
+#include "base/size.h"
 #include "commands/commands.h"
 #include "support/arguments.h"
 #include "support/progress.h"
@@ -33,7 +34,7 @@ static void print_help(void)
 {
     puts("Usage: hurstle COMMAND [ARGUMENTS]\n\n"
          "Makes and transforms rough and long-memory time series, on the CPU or a GPU.\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; i < HST_COUNT(commands); i++)
         printf("  %-12s%s\n", commands[i].name, commands[i].summary);
     puts("\n'hurstle COMMAND --help' lists a command's flags; 'hurstle --version' gives the "
          "release.\nExit status: 0 done; 1 the job failed; 2 bad arguments or input.");
@@ -42,27 +43,27 @@ static void print_help(void)
 static hst_status run_command(const char *name, char **words, hst_error *error)
 {
     suggestion nearest = {.typed = name};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; i < HST_COUNT(commands); i++) {
         if (strcmp(name, commands[i].name) == 0)
             return commands[i].run(words, error);
         suggestion_offer(&nearest, commands[i].name);
     }
     suggestion_offer(&nearest, "--help");
     suggestion_offer(&nearest, "--version");
-    return FAIL(error, HST_INVALID, "unknown %s '%s'%s", name[0] == '-' ? "flag" : "command", name,
-                nearest.hint[0] ? nearest.hint : "; 'hurstle --help' lists the commands");
+    return HST_FAIL(error, HST_INVALID, "unknown %s '%s'%s", name[0] == '-' ? "flag" : "command",
+                    name, nearest.hint[0] ? nearest.hint : "; 'hurstle --help' lists the commands");
 }
 
 static hst_status run(char **words, hst_error *error)
 {
     if (!words[0])
-        return FAIL(error, HST_INVALID, "no command given; 'hurstle --help' lists them");
+        return HST_FAIL(error, HST_INVALID, "no command given; 'hurstle --help' lists them");
     if (strcmp(words[0], "--version") == 0)
         printf("hurstle %s\n", hst_version());
     else if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
         print_help();
     else
-        TRY(run_command(words[0], words + 1, error));
+        HST_TRY(run_command(words[0], words + 1, error));
     return flush_standard_output(error);
 }
 

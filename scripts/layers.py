@@ -36,6 +36,8 @@ def may_include(file: Path, header: Path) -> bool:
     top = file.parts[0]
     if header.parts[0] == "include" or (file, header) == SHARED:
         return True
+    if top == "cli" and header.parts[:2] == ("src", "base"):
+        return True
     if top in PUBLIC_ONLY:
         return header.parts[0] == top
     if top != "src":

@@ -1,8 +1,8 @@
 #include "csv/columns.h"
 
-#include "csv/words.h"
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static hst_status take(csv_columns *columns, const csv_header *header, int64_t c
                        hst_error *error)
 {
     if (columns->is_taken[column])
-        return FAIL(error, HST_INVALID, "--column names '%s' twice", header->names[column]);
+        return HST_FAIL(error, HST_INVALID, "--column names '%s' twice", header->names[column]);
     columns->is_taken[column] = true;
     columns->series[columns->series_count++] = column;
     return HST_OK;
@@ -27,11 +27,11 @@ static hst_status take(csv_columns *columns, const csv_header *header, int64_t c
 /* As Close and AAPL are of Close_AAPL. */
 static bool is_level_of(const char *name, const char *level)
 {
-    const char *rest = word_after(name, level);
+    const char *rest = hst_word_after(name, level);
     if (rest && *rest == '_')
         return true;
     for (const char *at = strchr(name, '_'); at; at = strchr(at + 1, '_'))
-        if (words_match(at + 1, level))
+        if (hst_words_match(at + 1, level))
             return true;
     return false;
 }
@@ -45,7 +45,7 @@ static hst_status take_wanted(const char *file, const csv_header *header, const 
         return take(columns, header, found, error);
     for (int64_t column = 1; header->is_layered && column < header->count; column++)
         if (is_level_of(header->names[column], wanted)) {
-            TRY(take(columns, header, column, error));
+            HST_TRY(take(columns, header, column, error));
             status = HST_OK;
         }
     return status;
@@ -72,11 +72,11 @@ static void guess_key(const csv_sample *sample, const csv_header *header, csv_co
         if (columns->is_taken[column] ||
             (columns->label.is_dated && csv_label_has(&columns->label, column)))
             continue;
-        int rank = word_is_among(name, key_names)                   ? 3
-                   : is_text && word_is_among(name, text_key_names) ? 2
-                                                                    : 0;
+        int rank = hst_word_is_among(name, key_names)                   ? 3
+                   : is_text && hst_word_is_among(name, text_key_names) ? 2
+                                                                        : 0;
         bool is_named = rank > 0;
-        if (!is_named && columns->label.is_dated && (is_text || word_within(name, "id")))
+        if (!is_named && columns->label.is_dated && (is_text || hst_word_within(name, "id")))
             rank = 1;
         /* In a long file that is sorted by its key, the sample has only one. */
         rank = rank ? 2 * rank + varies(sample, header, column) : 0;
@@ -93,22 +93,22 @@ hst_status csv_columns_choose(const csv_sample *sample, const csv_header *header
 {
     const char *file = sample->text.from->in->name;
     *columns = (csv_columns){.key = NO_COLUMN};
-    columns->series = memory_new(header->count, sizeof(int64_t), "the columns", error);
-    columns->bookkeeping = memory_new(header->count, sizeof(int64_t), "the columns", error);
-    columns->is_taken = memory_new(header->count, sizeof(bool), "the columns", error);
+    columns->series = hst_zeroed(header->count, sizeof(int64_t), "the columns", error);
+    columns->bookkeeping = hst_zeroed(header->count, sizeof(int64_t), "the columns", error);
+    columns->is_taken = hst_zeroed(header->count, sizeof(bool), "the columns", error);
     if (!columns->series || !columns->bookkeeping || !columns->is_taken)
         return HST_OUT_OF_MEMORY;
     for (int64_t i = 0; i < how->columns.count; i++)
-        TRY(take_wanted(file, header, how->columns.words[i], columns, error));
+        HST_TRY(take_wanted(file, header, how->columns.words[i], columns, error));
     if (how->key_column && strcmp(how->key_column, "none") != 0) {
-        TRY(csv_header_look_up(header, file, how->key_column, &columns->key, error));
+        HST_TRY(csv_header_look_up(header, file, how->key_column, &columns->key, error));
         if (columns->is_taken[columns->key])
-            return FAIL(error, HST_INVALID, "--by and --column both name '%s'",
-                        header->names[columns->key]);
+            return HST_FAIL(error, HST_INVALID, "--by and --column both name '%s'",
+                            header->names[columns->key]);
         columns->certainty = KEY_GIVEN;
         columns->is_taken[columns->key] = true;
     }
-    TRY(csv_label_find(sample, header, how, columns->is_taken, &columns->label, error));
+    HST_TRY(csv_label_find(sample, header, how, columns->is_taken, &columns->label, error));
     if (!how->key_column)
         guess_key(sample, header, columns);
     for (int64_t column = 0; how->columns.count == 0 && column < header->count; column++) {

@@ -1,9 +1,10 @@
 #include "csv/decoder.h"
 
-#include "support/allocate.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
+#include "base/utf8.h"
 #include "support/arguments.h"
-#include "support/report.h"
-#include "support/utf8.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static const char *encoding_by_head(const input *in)
                  {"\xff\xfe", 2, "UTF-16LE"},
                  {"\xfe\xff", 2, "UTF-16BE"}};
     const unsigned char *head = in->head;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
+    for (size_t i = 0; i < HST_COUNT(marks); i++)
         if (in->head_size >= marks[i].size && memcmp(head, marks[i].mark, marks[i].size) == 0)
             return marks[i].encoding;
     if (in->head_size >= 4 && !head[0] == !head[2] && !head[1] == !head[3] && !head[0] != !head[1])
@@ -35,14 +36,14 @@ static hst_status start_converting(decoder *from, const char *encoding, hst_erro
     from->encoding = encoding;
     from->converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)from->converter == -1 && errno == ENOMEM)
-        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for reading %s as '%s'",
-                    from->in->name, encoding);
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for reading %s as '%s'",
+                        from->in->name, encoding);
     if ((intptr_t)from->converter == -1)
-        return FAIL(error, HST_INVALID,
-                    "cannot read %s as '%s'; 'iconv -l' lists the names that --encoding takes",
-                    from->in->name, encoding);
+        return HST_FAIL(error, HST_INVALID,
+                        "cannot read %s as '%s'; 'iconv -l' lists the names that --encoding takes",
+                        from->in->name, encoding);
     from->converts = true;
-    from->converted = memory_new(DECODER_PIECE + 1, 1, "the text", error);
+    from->converted = hst_zeroed(DECODER_PIECE + 1, 1, "the text", error);
     return from->converted ? HST_OK : HST_OUT_OF_MEMORY;
 }
 
@@ -50,7 +51,7 @@ hst_status decoder_open(decoder *from, input *in, const char *encoding, hst_erro
 {
     encoding = encoding ? encoding : encoding_by_head(in);
     *from = (decoder){.in = in, .encoding = "UTF-8", .may_fall_back = true};
-    from->bytes = memory_new(DECODER_PIECE + 1, 1, "the text", error);
+    from->bytes = hst_zeroed(DECODER_PIECE + 1, 1, "the text", error);
     if (!from->bytes)
         return HST_OUT_OF_MEMORY;
     return encoding ? start_converting(from, encoding, error) : HST_OK;
@@ -71,7 +72,7 @@ static hst_status refill(decoder *from, hst_error *error)
     memmove(from->bytes, from->bytes + from->used, kept);
     size_t count = 0;
     if (!from->has_read_all)
-        TRY(input_read(from->in, from->bytes + kept, DECODER_PIECE - kept, &count, error));
+        HST_TRY(input_read(from->in, from->bytes + kept, DECODER_PIECE - kept, &count, error));
     from->used = 0;
     from->size = kept + count;
     from->has_read_all = from->size < DECODER_PIECE;
@@ -89,7 +90,7 @@ static size_t check_utf8(decoder *from)
             memcpy(&word, from->bytes + at, sizeof word);
         int size = sizeof word;
         if (word & UINT64_C(0x8080808080808080)) {
-            if (utf8_decode(from->bytes + at, &size) == NOT_UTF8)
+            if (hst_utf8_decode(from->bytes + at, &size) == HST_NOT_UTF8)
                 break;
             from->may_fall_back &= size == 1;
         }
@@ -117,7 +118,7 @@ hst_status decoder_next(decoder *from, const char **piece, size_t *size, hst_err
     *size = 0;
     if (from->is_stuck)
         return HST_OK;
-    TRY(refill(from, error));
+    HST_TRY(refill(from, error));
     if (!from->converts) {
         from->used = check_utf8(from);
         size_t left = from->size - from->used;
@@ -131,7 +132,7 @@ hst_status decoder_next(decoder *from, const char **piece, size_t *size, hst_err
             *size = from->used + is_bad;
             return HST_OK;
         }
-        TRY(start_converting(from, "Windows-1252", error));
+        HST_TRY(start_converting(from, "Windows-1252", error));
     }
     *size = convert(from);
     *piece = from->converted;

@@ -3,10 +3,11 @@
  * over. */
 #include "csv/header.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
+#include "base/words.h"
 #include "csv/stamp.h"
-#include "csv/words.h"
-#include "support/allocate.h"
-#include "support/report.h"
 #include "support/suggest.h"
 
 #include <ctype.h>
@@ -29,7 +30,7 @@ bool name_is_date(const char *name)
 {
     static const char *const names[] = {"date",      "dates", "datetime", "date_time", "date time",
                                         "timestamp", "datum", "fecha",    NULL};
-    return word_is_among(name, names);
+    return hst_word_is_among(name, names);
 }
 
 static const char *text_at(const csv_sample *sample, int64_t row, int64_t column)
@@ -127,7 +128,7 @@ static bool is_layer(const csv_sample *sample, int64_t row)
 
 static bool has_repeats(const csv_sample *sample, int64_t row)
 {
-    for (int64_t i = 1; i < lesser(sample->rows[row].filled, COMPARED_NAMES); i++)
+    for (int64_t i = 1; i < hst_min(sample->rows[row].filled, COMPARED_NAMES); i++)
         for (int64_t j = 0; j < i && *text_at(sample, row, i); j++)
             if (strcmp(text_at(sample, row, i), text_at(sample, row, j)) == 0)
                 return true;
@@ -192,7 +193,7 @@ static layout find_layout(const csv_sample *sample, const reading *how)
 static bool level_is_needed(const csv_sample *sample, const layout *rows, int64_t row)
 {
     if (sample->rows[row].filled == 2 && sample->width == 2)
-        return row == rows->top + (words_match(text_at(sample, rows->top, 0), "ticker") &&
+        return row == rows->top + (hst_words_match(text_at(sample, rows->top, 0), "ticker") &&
                                    rows->bottom > rows->top);
     for (int64_t column = 2; column < sample->rows[row].filled; column++)
         if (strcmp(text_at(sample, row, column), text_at(sample, row, 1)) != 0)
@@ -249,7 +250,7 @@ static hst_status read_names(const csv_sample *sample, const layout *rows, csv_h
     int needed = 0;
     int64_t count = 0;
     for (int64_t row = rows->top; row <= rows->bottom; row++) {
-        count = greater(count, sample->rows[row].filled);
+        count = hst_max(count, sample->rows[row].filled);
         needed += is_needed[row - rows->top] = level_is_needed(sample, rows, row);
     }
     is_needed[0] |= needed == 0;
@@ -260,7 +261,7 @@ static hst_status read_names(const csv_sample *sample, const layout *rows, csv_h
         strcmp(first, "#") == 0 && sample->text.delimiter == ' ' && count == sample->width + 1;
     int64_t nameless = find_nameless(sample, rows);
     count += (nameless != NO_COLUMN) - skipped;
-    header->names = memory_new(count, sizeof *header->names, "column names", error);
+    header->names = hst_zeroed(count, sizeof *header->names, "column names", error);
     if (!header->names)
         return HST_OUT_OF_MEMORY;
     const char *parts[MOST_LAYERS] = {"", "", "", ""};
@@ -268,12 +269,12 @@ static hst_status read_names(const csv_sample *sample, const layout *rows, csv_h
         char *name =
             i == nameless ? strdup("") : joined_name(sample, rows, is_needed, column++, parts);
         if (!name)
-            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+            return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
         if (i == 0 && strncmp(name, "# ", 2) == 0)
             memmove(name, name + 2, strlen(name) - 1);
         header->names[header->count++] = name;
         bytes += (int64_t)strlen(name);
-        TRY(csv_check_names(sample->text.from->in->name, bytes, error));
+        HST_TRY(csv_check_names(sample->text.from->in->name, bytes, error));
     }
     return HST_OK;
 }
@@ -284,13 +285,13 @@ static hst_status make_up_names(const csv_sample *sample, int64_t data, csv_head
     int64_t count = 1;
     for (int64_t row = data; row < sample->row_count; row++)
         if (sample->rows[row].count == sample->width)
-            count = greater(count, sample->rows[row].filled);
-    header->names = memory_new(count, sizeof *header->names, "column names", error);
+            count = hst_max(count, sample->rows[row].filled);
+    header->names = hst_zeroed(count, sizeof *header->names, "column names", error);
     if (!header->names)
         return HST_OUT_OF_MEMORY;
     for (; header->count < count; header->count++)
         if (asprintf(&header->names[header->count], "column_%" PRId64, header->count + 1) < 0)
-            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+            return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
     return HST_OK;
 }
 
@@ -302,18 +303,18 @@ hst_status csv_header_find(const csv_sample *sample, const reading *how, csv_hea
     bool is_empty = next_filled(sample, 0) == sample->row_count;
     layout rows = is_empty ? (layout){.data = sample->row_count} : find_layout(sample, how);
     if (rows.data >= sample->row_count && sample->fault.status != HST_OK)
-        return FAIL(error, sample->fault.status, "%s", sample->fault.message);
+        return HST_FAIL(error, sample->fault.status, "%s", sample->fault.message);
     if (rows.data >= sample->row_count)
-        return FAIL(error, HST_INVALID, "%s %s", file,
-                    !is_empty            ? "has a header and no rows"
-                    : how->skipped_lines ? "has nothing after the lines of --skip-rows"
-                                         : "is empty");
+        return HST_FAIL(error, HST_INVALID, "%s %s", file,
+                        !is_empty            ? "has a header and no rows"
+                        : how->skipped_lines ? "has nothing after the lines of --skip-rows"
+                                             : "is empty");
     header->first_row = rows.data;
     header->first_line = sample->rows[rows.data].line;
     for (int64_t row = rows.data - 1; row >= 0; row--) {
         bool has_names = (row >= rows.top && row <= rows.bottom) || row == rows.index_row;
         if (!has_names && sample->rows[row].filled > 0 &&
-            !word_after(text_at(sample, row, 0), "sep=")) {
+            !hst_word_after(text_at(sample, row, 0), "sep=")) {
             header->passed_line = sample->rows[row].line;
             header->passed_count++;
         }
@@ -323,10 +324,11 @@ hst_status csv_header_find(const csv_sample *sample, const reading *how, csv_hea
         return read_names(sample, &rows, header, error);
     }
     if (how->header == HEADER_AUTO && counts_from_zero(sample, rows.data, 0))
-        return FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": 0,1,... could be names or values; give --header yes if "
-                    "they are names, or else --header no",
-                    file, header->first_line);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64
+                        ": 0,1,... could be names or values; give --header yes if "
+                        "they are names, or else --header no",
+                        file, header->first_line);
     return make_up_names(sample, rows.data, header, error);
 }
 
@@ -345,15 +347,15 @@ hst_status csv_header_look_up(const csv_header *header, const char *file, const 
         int64_t matches = 0;
         for (int64_t i = 0; i < header->count; i++) {
             if (pass == 0 ? strcmp(header->names[i], wanted) == 0
-                          : words_match(header->names[i], wanted)) {
+                          : hst_words_match(header->names[i], wanted)) {
                 *column = i;
                 matches++;
             }
         }
         if (matches > 1)
-            return FAIL(error, HST_INVALID,
-                        "%s has %" PRId64 " columns named '%s'; give a position instead", file,
-                        matches, wanted);
+            return HST_FAIL(error, HST_INVALID,
+                            "%s has %" PRId64 " columns named '%s'; give a position instead", file,
+                            matches, wanted);
         if (matches == 1)
             return HST_OK;
     }
@@ -371,6 +373,6 @@ hst_status csv_header_look_up(const csv_header *header, const char *file, const 
             snprintf(names + used, sizeof names - used, "%s%.24s", i ? ", " : "",
                      i < 8 ? header->names[i] : "...");
     }
-    return FAIL(error, HST_INVALID, "%s has no column '%s' among its %" PRId64 " (%s)%s", file,
-                wanted, header->count, names, nearest.hint);
+    return HST_FAIL(error, HST_INVALID, "%s has no column '%s' among its %" PRId64 " (%s)%s", file,
+                    wanted, header->count, names, nearest.hint);
 }

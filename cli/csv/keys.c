@@ -1,7 +1,8 @@
 #include "csv/keys.h"
 
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,21 +22,21 @@ static int64_t *slot_of(const row_keys *keys, const char *name)
 
 static hst_status make_room(row_keys *keys, hst_error *error)
 {
-    int64_t *rows = memory_grow(keys->of_row, &keys->row_capacity, keys->row_count + 1,
-                                sizeof *rows, "the keys", error);
+    int64_t *rows = hst_grow(keys->of_row, &keys->row_capacity, keys->row_count + 1, sizeof *rows,
+                             "the keys", error);
     if (!rows)
         return HST_OUT_OF_MEMORY;
     keys->of_row = rows;
-    char **names = memory_grow(keys->names, &keys->name_capacity, keys->count + 1, sizeof *names,
-                               "the keys", error);
+    char **names = hst_grow(keys->names, &keys->name_capacity, keys->count + 1, sizeof *names,
+                            "the keys", error);
     if (!names)
         return HST_OUT_OF_MEMORY;
     keys->names = names;
     if (2 * keys->count < keys->slot_count)
         return HST_OK;
     free(keys->slots);
-    keys->slot_count = greater(16, 2 * keys->slot_count);
-    keys->slots = memory_new(keys->slot_count, sizeof *keys->slots, "the keys", error);
+    keys->slot_count = hst_max(16, 2 * keys->slot_count);
+    keys->slots = hst_zeroed(keys->slot_count, sizeof *keys->slots, "the keys", error);
     if (!keys->slots)
         return HST_OUT_OF_MEMORY;
     for (int64_t key = 0; key < keys->count; key++)
@@ -45,14 +46,14 @@ static hst_status make_room(row_keys *keys, hst_error *error)
 
 hst_status row_keys_add(row_keys *keys, const char *name, hst_error *error)
 {
-    TRY(make_room(keys, error));
+    HST_TRY(make_room(keys, error));
     if (!*name && keys->row_count > 0)
         name = keys->names[keys->of_row[keys->row_count - 1]];
     int64_t *slot = slot_of(keys, name);
     if (*slot == 0) {
         keys->names[keys->count] = strdup(name);
         if (!keys->names[keys->count])
-            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the keys");
+            return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the keys");
         *slot = ++keys->count;
     }
     keys->of_row[keys->row_count++] = *slot - 1;

@@ -1,10 +1,10 @@
 #include "csv/label.h"
 
+#include "base/error.h"
+#include "base/number.h"
+#include "base/size.h"
+#include "base/words.h"
 #include "csv/stamp.h"
-#include "csv/words.h"
-#include "support/allocate.h"
-#include "support/number.h"
-#include "support/report.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -49,7 +49,7 @@ bool text_names_totals(const char *text)
 {
     static const char *const totals[] = {"total", "totals", "grand total", "sum",    "average",
                                          "mean",  "summe",  "gesamt",      "totale", NULL};
-    return word_is_among(text, totals);
+    return hst_word_is_among(text, totals);
 }
 
 static column_facts facts_of(const survey *s, int64_t column)
@@ -61,7 +61,7 @@ static column_facts facts_of(const survey *s, int64_t column)
         double value = 0;
         if (cell.kind != CELL_NUMBER || text_names_totals(csv_sample_cell(s->sample, row, 0).text))
             continue;
-        if (!number_parse(cell.text, &value))
+        if (!hst_number_parse(cell.text, &value))
             return (column_facts){0};
         facts.least = fmin(facts.least, value);
         facts.most = fmax(facts.most, value);
@@ -79,7 +79,7 @@ static column_facts facts_of(const survey *s, int64_t column)
 static bool are_epoch_times(const column_facts *facts)
 {
     static const double units[] = {1, 1e3, 1e6, 1e9};
-    for (size_t i = 0; i < COUNT_OF(units); i++)
+    for (size_t i = 0; i < HST_COUNT(units); i++)
         if (facts->least >= 1e8 * units[i] && facts->most < 4.1e9 * units[i])
             return true;
     return false;
@@ -96,9 +96,9 @@ static const char *first_text(const survey *s, int64_t column)
 static const char *after_time_word(const char *name)
 {
     static const char *const words[] = {"timestamp", "datetime", "date", "time", "unix", "epoch"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (word_within(name, words[i]))
-            return word_within(name, words[i]);
+    for (size_t i = 0; i < HST_COUNT(words); i++)
+        if (hst_word_within(name, words[i]))
+            return hst_word_within(name, words[i]);
     return NULL;
 }
 
@@ -113,9 +113,9 @@ static bool has_numeric_times(const survey *s, int64_t column)
     bool is_steady = facts.rises != facts.falls;
     if (!after_time_word(name))
         return is_steady && (facts.are_compact_dates || (is_unnamed && are_epoch_times(&facts)));
-    bool are_serial_days = word_within(name, "date") && facts.least >= 1e4;
+    bool are_serial_days = hst_word_within(name, "date") && facts.least >= 1e4;
     return facts.are_compact_dates || are_epoch_times(&facts) || are_serial_days ||
-           (facts.count > 0 && word_within(name, "timestamp"));
+           (facts.count > 0 && hst_word_within(name, "timestamp"));
 }
 
 /* DAY, MO and HE are also tickers. */
@@ -130,8 +130,8 @@ static int64_t find_part(const survey *s, label_part part)
     for (int64_t column = 0; column < s->header->count; column++) {
         const char *name = s->header->names[column];
         bool is_named =
-            word_is_among(name, part_names[part]) ||
-            (part == PART_HOUR && word_after(name, "hour") && word_within(name, "hour"));
+            hst_word_is_among(name, part_names[part]) ||
+            (part == PART_HOUR && hst_word_after(name, "hour") && hst_word_within(name, "hour"));
         if (s->is_taken[column] || !is_named)
             continue;
         column_facts facts = facts_of(s, column);
@@ -154,13 +154,13 @@ static int rank_as_time(const survey *s, int64_t column)
         return 6;
     if (has_numeric_times(s, column))
         return 4;
-    if (word_is_among(name, part_names[PART_LEAD]) &&
+    if (hst_word_is_among(name, part_names[PART_LEAD]) &&
         (column == 0 || find_part(s, PART_MONTH) != NO_COLUMN ||
          find_part(s, PART_QUARTER) != NO_COLUMN))
         return 3;
     if (csv_sample_kind(s->sample, column) == CELL_STAMP)
         return 2;
-    return column == 0 && word_is_among(name, time_names);
+    return column == 0 && hst_word_is_among(name, time_names);
 }
 
 static bool is_index(const survey *s)
@@ -170,11 +170,11 @@ static bool is_index(const survey *s)
     column_facts facts = facts_of(s, 0);
     const char *after = after_time_word(name);
     /* Text that starts with a digit may be a number in a notation that we do not know. */
-    return word_is_among(name, index_names) ||
+    return hst_word_is_among(name, index_names) ||
            (csv_sample_kind(s->sample, 0) != CELL_NUMBER &&
             isalpha((unsigned char)first[strspn(first, "=@+-'\"(")])) ||
            (!s->header->line && facts.counts && facts.count >= 4) ||
-           (after && !word_within(after, "to") && facts.rises && !facts.falls);
+           (after && !hst_word_within(after, "to") && facts.rises && !facts.falls);
 }
 
 static void find_clock(const survey *s, csv_label *label)
@@ -205,7 +205,8 @@ static void find_other_parts(const survey *s, csv_label *label)
     int64_t *columns = label->columns;
     stamp lead;
     bool names_day = stamp_parse(first_text(s, columns[PART_LEAD]), &lead) && lead.field_count == 3;
-    if (!names_day && word_is_among(s->header->names[columns[PART_LEAD]], part_names[PART_LEAD])) {
+    if (!names_day &&
+        hst_word_is_among(s->header->names[columns[PART_LEAD]], part_names[PART_LEAD])) {
         columns[PART_MONTH] = find_part(s, PART_MONTH);
         label_part next = columns[PART_MONTH] == NO_COLUMN ? PART_QUARTER : PART_DAY;
         columns[next] = find_part(s, next);
@@ -227,7 +228,8 @@ hst_status csv_label_find(const csv_sample *sample, const csv_header *header, co
     if (how->date_column && strcmp(how->date_column, "none") == 0)
         return HST_OK;
     if (how->date_column)
-        TRY(csv_header_look_up(header, sample->text.from->in->name, how->date_column, lead, error));
+        HST_TRY(
+            csv_header_look_up(header, sample->text.from->in->name, how->date_column, lead, error));
     int best = 0;
     for (int64_t column = 0; !how->date_column && header->count > 1 && column < header->count;
          column++) {
@@ -258,10 +260,10 @@ bool column_is_bookkeeping(const csv_sample *sample, const csv_header *header,
     const char *name = header->names[column];
     if (!label->is_dated || csv_sample_kind(sample, column) != CELL_NUMBER)
         return false;
-    if ((column == 0 && word_is_among(name, index_names)) || name_is_date(name))
+    if ((column == 0 && hst_word_is_among(name, index_names)) || name_is_date(name))
         return true;
     for (label_part part = 0; part < LABEL_PARTS; part++)
-        if (part != PART_SECOND && word_is_among(name, part_names[part])) {
+        if (part != PART_SECOND && hst_word_is_among(name, part_names[part])) {
             column_facts facts = facts_of(&s, column);
             if (may_be_part(&facts, part))
                 return true;
@@ -303,7 +305,7 @@ static bool adds_nothing(const char *rest)
 /* A whole number is padded with zeros to `digits`, with a colon between pairs. */
 static char *put_padded(char *end, const char *text, int digits)
 {
-    int length = (int)lesser((int64_t)strspn(text, "0123456789"), digits + 1);
+    int length = (int)hst_min((int64_t)strspn(text, "0123456789"), digits + 1);
     if (length == 0 || length > digits || !adds_nothing(text + length))
         return stpcpy(end, text);
     for (int i = 0; i < digits; i++) {

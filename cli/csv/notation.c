@@ -1,9 +1,9 @@
 /* number = ["("] [sign] [currency] [sign] digits-in-groups [mark digits] [exponent | scale]
  *          [currency] ["-"] [")"], with spaces allowed around the currency.
- * It is rewritten plainly for number_parse, so the value is as exact as a plain number's. */
+ * It is rewritten plainly for hst_number_parse, so the value is as exact as a plain number's. */
 #include "csv/notation.h"
 
-#include "support/number.h"
+#include "base/number.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -102,7 +102,7 @@ static void copy_exponent(const char **text, char **plain, bool has_decimals)
 bool notation_parse(const char *text, decimal_mark mark, double *value, const char **currency)
 {
     *currency = NULL;
-    if ((mark != MARK_COMMA || !strchr(text, '.')) && number_parse(text, value))
+    if ((mark != MARK_COMMA || !strchr(text, '.')) && hst_number_parse(text, value))
         return true;
     if (strlen(text) > LONGEST)
         return false;
@@ -135,7 +135,7 @@ bool notation_parse(const char *text, decimal_mark mark, double *value, const ch
     *currency = *currency ? *currency : take_one_of(&text, currencies);
     is_closed = is_closed || take(&text, ')');
     minus_count += is_bracketed;
-    if (*text || is_closed != is_bracketed || minus_count > 1 || !number_parse(plain, value))
+    if (*text || is_closed != is_bracketed || minus_count > 1 || !hst_number_parse(plain, value))
         return false;
     *value = minus_count ? -*value : *value;
     return true;

@@ -4,7 +4,7 @@
 
 #include "csv/reading.h"
 
-/* What number_parse takes, with `mark` for its point, and also with thousands separators, a
+/* What hst_number_parse takes, with `mark` for its point, and also with thousands separators, a
  * currency, brackets or a later minus for a negative, a percent sign, or K, M or B after decimals.
  * `*currency` is NULL, or the same pointer for the same one. */
 bool notation_parse(const char *text, decimal_mark mark, double *value, const char **currency);

@@ -1,7 +1,8 @@
 #include "csv/records.h"
 
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -52,18 +53,18 @@ static char *skip_spaces(char *at, char delimiter)
 static hst_status refuse(const csv_records *records, int64_t line, const char *cause,
                          hst_error *error)
 {
-    return FAIL(error, HST_INVALID, "%s, line %" PRId64 ": %s", records->from->in->name, line,
-                cause);
+    return HST_FAIL(error, HST_INVALID, "%s, line %" PRId64 ": %s", records->from->in->name, line,
+                    cause);
 }
 
 static hst_status refuse_bytes(const csv_records *records, const scan *s, hst_error *error)
 {
     bool is_undecoded = records->from->is_stuck && s->at + 1 == s->end;
-    return FAIL(error, HST_INVALID,
-                "%s, line %" PRId64 ": %s not %s text; if it is text, give its --encoding",
-                records->from->in->name, s->line,
-                is_undecoded ? "this is" : "there is a zero byte, so this is",
-                records->from->encoding);
+    return HST_FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64 ": %s not %s text; if it is text, give its --encoding",
+                    records->from->in->name, s->line,
+                    is_undecoded ? "this is" : "there is a zero byte, so this is",
+                    records->from->encoding);
 }
 
 static hst_status check_length(const csv_records *records, int64_t line, int64_t size,
@@ -71,10 +72,11 @@ static hst_status check_length(const csv_records *records, int64_t line, int64_t
 {
     if (size <= CSV_LONGEST_LINE)
         return HST_OK;
-    return FAIL(error, HST_INVALID,
-                "%s, line %" PRId64 ": the row is longer than %d MiB, or a quote is never closed; "
-                "NPY takes more",
-                records->from->in->name, line, CSV_LONGEST_LINE >> 20);
+    return HST_FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64
+                    ": the row is longer than %d MiB, or a quote is never closed; "
+                    "NPY takes more",
+                    records->from->in->name, line, CSV_LONGEST_LINE >> 20);
 }
 
 /* Keeps the unread text, and reads as much again, so that rescanning stays linear, but stops soon
@@ -90,9 +92,9 @@ static hst_status refill(csv_records *records, hst_error *error)
     do {
         const char *piece = NULL;
         size_t size = 0;
-        TRY(decoder_next(records->from, &piece, &size, error));
-        char *buffer = memory_grow(records->buffer, &records->capacity,
-                                   records->end + (int64_t)size + 1, 1, "a line of CSV", error);
+        HST_TRY(decoder_next(records->from, &piece, &size, error));
+        char *buffer = hst_grow(records->buffer, &records->capacity,
+                                records->end + (int64_t)size + 1, 1, "a line of CSV", error);
         if (!buffer)
             return HST_OUT_OF_MEMORY;
         records->buffer = buffer;
@@ -100,7 +102,7 @@ static hst_status refill(csv_records *records, hst_error *error)
         records->end += (int64_t)size;
         buffer[records->end] = '\0';
         records->ended = size == 0;
-    } while (!records->ended && records->end < kept + lesser(kept, CSV_LONGEST_LINE / 4));
+    } while (!records->ended && records->end < kept + hst_min(kept, CSV_LONGEST_LINE / 4));
     if (at_start && strncmp(records->buffer, "\xef\xbb\xbf", 3) == 0)
         records->start = 3;
     return HST_OK;
@@ -126,15 +128,15 @@ static hst_status scan_cell(csv_records *records, scan *s, hst_error *error)
 {
     if (records->count == records->cell_capacity) {
         if (records->count == CSV_MOST_CELLS)
-            return FAIL(error, HST_INVALID,
-                        "%s, line %" PRId64 ": the row has more than %d cells; NPY takes more",
-                        records->from->in->name, records->line, CSV_MOST_CELLS);
-        csv_cell *cells = memory_grow(records->cells, &records->cell_capacity, records->count + 1,
-                                      sizeof *cells, "a line of CSV", error);
+            return HST_FAIL(error, HST_INVALID,
+                            "%s, line %" PRId64 ": the row has more than %d cells; NPY takes more",
+                            records->from->in->name, records->line, CSV_MOST_CELLS);
+        csv_cell *cells = hst_grow(records->cells, &records->cell_capacity, records->count + 1,
+                                   sizeof *cells, "a line of CSV", error);
         if (!cells)
             return HST_OUT_OF_MEMORY;
         records->cells = cells;
-        records->cell_capacity = lesser(records->cell_capacity, CSV_MOST_CELLS);
+        records->cell_capacity = hst_min(records->cell_capacity, CSV_MOST_CELLS);
     }
     csv_cell *cell = &records->cells[records->count++];
     char delimiter = records->delimiter;
@@ -158,7 +160,7 @@ static hst_status scan_record(csv_records *records, scan *s, hst_error *error)
     if (s->at == s->end && records->ended)
         return HST_OK;
     for (;;) {
-        TRY(scan_cell(records, s, error));
+        HST_TRY(scan_cell(records, s, error));
         if (records->delimiter == ' ')
             s->at = skip_spaces(s->at, ' ');
         if (ends_line(*s->at))
@@ -167,7 +169,7 @@ static hst_status scan_record(csv_records *records, scan *s, hst_error *error)
     }
     if (*s->at == '\0' && s->at < s->end)
         return refuse_bytes(records, s, error);
-    TRY(check_length(records, records->line, s->at - records->buffer - records->start, error));
+    HST_TRY(check_length(records, records->line, s->at - records->buffer - records->start, error));
     s->at += line_end_size(s->at);
     s->starved = s->at + 1 >= s->end && !records->ended;
     return HST_OK;
@@ -198,8 +200,8 @@ hst_status csv_records_next(csv_records *records, hst_error *error)
     scan s = {.starved = !records->buffer};
     do {
         if (s.starved)
-            TRY(refill(records, error));
-        TRY(scan_record(records, &s, error));
+            HST_TRY(refill(records, error));
+        HST_TRY(scan_record(records, &s, error));
     } while (s.starved);
     records->start = s.at - records->buffer;
     records->lines_read = s.line;
@@ -231,8 +233,8 @@ hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *
            !(records->ended && records->start == records->end)) {
         int64_t end = records->buffer ? line_end(records, records->start) : 0;
         if (end == 0) {
-            TRY(check_unfinished(records, records->lines_read + 1, records->start, error));
-            TRY(refill(records, error));
+            HST_TRY(check_unfinished(records, records->lines_read + 1, records->start, error));
+            HST_TRY(refill(records, error));
             continue;
         }
         if (records->from->is_stuck && end == records->end) {
@@ -276,11 +278,11 @@ hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_erro
             size = records->end - records->start;
             break;
         }
-        TRY(check_unfinished(records, records->lines_read + lines + 1, records->start + size,
-                             error));
-        TRY(refill(records, error));
+        HST_TRY(check_unfinished(records, records->lines_read + lines + 1, records->start + size,
+                                 error));
+        HST_TRY(refill(records, error));
     }
-    copy->buffer = memory_new(size + 1, 1, "the first lines", error);
+    copy->buffer = hst_zeroed(size + 1, 1, "the first lines", error);
     if (!copy->buffer)
         return HST_OUT_OF_MEMORY;
     memcpy(copy->buffer, records->buffer + records->start, (size_t)size);
@@ -299,8 +301,9 @@ hst_status csv_check_names(const char *file, int64_t bytes, hst_error *error)
 {
     if (bytes <= CSV_LONGEST_LINE)
         return HST_OK;
-    return FAIL(error, HST_INVALID, "%s: the names of its series take more than %d MiB together",
-                file, CSV_LONGEST_LINE >> 20);
+    return HST_FAIL(error, HST_INVALID,
+                    "%s: the names of its series take more than %d MiB together", file,
+                    CSV_LONGEST_LINE >> 20);
 }
 
 bool csv_record_is_blank(const csv_records *records)

@@ -2,10 +2,11 @@
  * length. Counting delimiters instead would be misled by decimal commas and by spaces in dates. */
 #include "csv/sample.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "csv/notation.h"
 #include "csv/stamp.h"
-#include "support/allocate.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,14 +31,14 @@ static cell_kind kind_of(const char *text, const reading *how)
 static hst_status add_row(csv_sample *sample, const reading *how, hst_error *error)
 {
     const csv_records *record = &sample->text;
-    sample_row *rows = memory_grow(sample->rows, &sample->row_capacity, sample->row_count + 1,
-                                   sizeof *rows, "the first lines", error);
+    sample_row *rows = hst_grow(sample->rows, &sample->row_capacity, sample->row_count + 1,
+                                sizeof *rows, "the first lines", error);
     if (!rows)
         return HST_OUT_OF_MEMORY;
     sample->rows = rows;
     sample_cell *cells =
-        memory_grow(sample->cells, &sample->cell_capacity, sample->cell_count + record->count,
-                    sizeof *cells, "the first lines", error);
+        hst_grow(sample->cells, &sample->cell_capacity, sample->cell_count + record->count,
+                 sizeof *cells, "the first lines", error);
     if (!cells)
         return HST_OUT_OF_MEMORY;
     sample->cells = cells;
@@ -58,8 +59,8 @@ static hst_status find_width(csv_sample *sample, hst_error *error)
 {
     int64_t widest = 0;
     for (int64_t row = 0; row < sample->row_count; row++)
-        widest = greater(widest, sample->rows[row].count);
-    int64_t *bytes = memory_new(widest + 1, sizeof *bytes, "the first lines", error);
+        widest = hst_max(widest, sample->rows[row].count);
+    int64_t *bytes = hst_zeroed(widest + 1, sizeof *bytes, "the first lines", error);
     if (!bytes)
         return HST_OUT_OF_MEMORY;
     for (int64_t i = 0; i < sample->row_count; i++) {
@@ -83,15 +84,15 @@ static hst_status check_raggedness(const csv_sample *sample, hst_error *error)
     int64_t cells = sample->row_count * widest.count;
     if (cells <= RAGGED_MOST_CELLS || cells <= RAGGED_RATIO * sample->cell_count)
         return HST_OK;
-    return FAIL(error, HST_INVALID,
-                "%s, line %" PRId64 ": the row has %" PRId64 " cells, and the %" PRId64
-                " lines around it have far fewer; --skip-rows and --delimiter set the layout",
-                sample->text.from->in->name, widest.line, widest.count, sample->row_count - 1);
+    return HST_FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64 ": the row has %" PRId64 " cells, and the %" PRId64
+                    " lines around it have far fewer; --skip-rows and --delimiter set the layout",
+                    sample->text.from->in->name, widest.line, widest.count, sample->row_count - 1);
 }
 
 static hst_status find_kinds(csv_sample *sample, hst_error *error)
 {
-    sample->kinds = memory_new(sample->width, sizeof *sample->kinds, "the columns", error);
+    sample->kinds = hst_zeroed(sample->width, sizeof *sample->kinds, "the columns", error);
     if (!sample->kinds)
         return HST_OUT_OF_MEMORY;
     for (int64_t column = 0; column < sample->width; column++) {
@@ -111,17 +112,17 @@ static hst_status take_sample(csv_records *records, const reading *how, char del
                               bool is_trial, csv_sample *sample, hst_error *error)
 {
     csv_sample_free(sample);
-    TRY(csv_records_preview(records, &sample->text, error));
+    HST_TRY(csv_records_preview(records, &sample->text, error));
     sample->text.delimiter = delimiter;
     while (csv_records_next(&sample->text, &sample->fault) == HST_OK && sample->text.count > 0) {
-        TRY(add_row(sample, how, error));
+        HST_TRY(add_row(sample, how, error));
         if (is_trial &&
             sample->row_count >= (sample->cell_count > TRIAL_CELLS ? TRIAL_LEAST_ROWS : TRIAL_ROWS))
             break;
     }
     /* Only a fault of the text is sure to be met again. Another must not shorten the sample. */
     if (sample->fault.status != HST_OK && sample->fault.status != HST_INVALID)
-        return FAIL(error, sample->fault.status, "%s", sample->fault.message);
+        return HST_FAIL(error, sample->fault.status, "%s", sample->fault.message);
     return find_width(sample, error);
 }
 
@@ -145,11 +146,11 @@ static hst_status check_for_one_column(csv_records *records, const reading *how,
                                        hst_error *error)
 {
     char delimiter = records->delimiter;
-    TRY(take_sample(records, how, delimiter, true, sample, error));
+    HST_TRY(take_sample(records, how, delimiter, true, sample, error));
     if (has_names(sample))
         return HST_OK;
     int64_t split_bytes = sample->data_bytes;
-    TRY(take_sample(records, how, '\0', true, sample, error));
+    HST_TRY(take_sample(records, how, '\0', true, sample, error));
     int64_t example = -1;
     for (int64_t row = sample->row_count - 1; row >= 0; row--) {
         sample_cell cell = csv_sample_cell(sample, row, 0);
@@ -166,14 +167,15 @@ static hst_status check_for_one_column(csv_records *records, const reading *how,
     }
     const char *text = csv_sample_cell(sample, example, 0).text;
     mark_evidence evidence = notation_evidence(text);
-    return FAIL(error, HST_INVALID,
-                "%s, line %" PRId64 ": '%.40s' may be one number or several cells; give --decimal "
-                "%s if it is one, or else --delimiter %s",
-                records->from->in->name, sample->rows[example].line, text,
-                evidence == FITS_UNALIKE ? "point or comma"
-                : evidence == FITS_COMMA ? "comma"
-                                         : "point",
-                delimiter == ',' ? "comma" : "space");
+    return HST_FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64
+                    ": '%.40s' may be one number or several cells; give --decimal "
+                    "%s if it is one, or else --delimiter %s",
+                    records->from->in->name, sample->rows[example].line, text,
+                    evidence == FITS_UNALIKE ? "point or comma"
+                    : evidence == FITS_COMMA ? "comma"
+                                             : "point",
+                    delimiter == ',' ? "comma" : "space");
 }
 
 static hst_status find_delimiter(csv_records *records, const reading *how, csv_sample *sample,
@@ -183,7 +185,7 @@ static hst_status find_delimiter(csv_records *records, const reading *how, csv_s
     bool is_one_column = true;
     /* Of two that do equally well, the earlier is less likely to be a part of a cell. */
     for (const char *delimiter = "\t;|, "; *delimiter; delimiter++) {
-        TRY(take_sample(records, how, *delimiter, true, sample, error));
+        HST_TRY(take_sample(records, how, *delimiter, true, sample, error));
         if (sample->width > 1 && sample->data_bytes > most_bytes) {
             most_bytes = sample->data_bytes;
             records->delimiter = *delimiter;
@@ -193,7 +195,7 @@ static hst_status find_delimiter(csv_records *records, const reading *how, csv_s
     if (most_bytes == 0)
         records->delimiter = is_one_column && how->decimal == MARK_COMMA ? '\0' : ',';
     else if (records->delimiter == ',' || records->delimiter == ' ')
-        TRY(check_for_one_column(records, how, sample, error));
+        HST_TRY(check_for_one_column(records, how, sample, error));
     return HST_OK;
 }
 
@@ -204,9 +206,9 @@ hst_status csv_sample_read(csv_records *records, const reading *how, csv_sample 
     if (how->delimiter)
         records->delimiter = READING_DELIMITERS[how->delimiter - 1];
     else
-        TRY(find_delimiter(records, how, sample, error));
-    TRY(take_sample(records, how, records->delimiter, false, sample, error));
-    TRY(check_raggedness(sample, error));
+        HST_TRY(find_delimiter(records, how, sample, error));
+    HST_TRY(take_sample(records, how, records->delimiter, false, sample, error));
+    HST_TRY(check_raggedness(sample, error));
     return find_kinds(sample, error);
 }
 

@@ -1,7 +1,8 @@
 #include "csv/stamp.h"
 
+#include "base/number.h"
+#include "base/size.h"
 #include "support/arguments.h"
-#include "support/number.h"
 
 #include <string.h>
 #include <strings.h>
@@ -75,7 +76,7 @@ static bool take_zone(const char **text, stamp *parsed)
     size_t length = 0;
     while (length < 5 && (*text)[length] >= 'A' && (*text)[length] <= 'Z')
         length++;
-    for (size_t i = 0; length > 0 && i < COUNT_OF(zones); i++)
+    for (size_t i = 0; length > 0 && i < HST_COUNT(zones); i++)
         if (strncmp(zones[i].name, *text, length) == 0 && !zones[i].name[length])
             parsed->offset = 3600.0 * zones[i].hours;
     *text += length;
@@ -178,7 +179,7 @@ static bool take_letters(const char **text, stamp *parsed)
     }
     if (length == 1)
         return parsed->field_count > 0 && (*word == 'T' || *word == 'M') && is_digit(**text);
-    for (size_t language = 0; language < COUNT_OF(months); language++) {
+    for (size_t language = 0; language < HST_COUNT(months); language++) {
         int month = find_name(months[language], 12, word, length);
         if (month)
             return add_field(parsed, month, 0);
@@ -201,7 +202,7 @@ static bool take_field(const char **text, stamp *parsed)
         *text = start;
         return !parsed->has_clock && take_clock(text, parsed);
     }
-    for (size_t i = 0; is_letter(**text) && is_letter((*text)[1]) && i < COUNT_OF(endings); i++)
+    for (size_t i = 0; is_letter(**text) && is_letter((*text)[1]) && i < HST_COUNT(endings); i++)
         take_word(text, endings[i]);
     return add_number(parsed, value, digits);
 }
@@ -265,7 +266,7 @@ bool text_is_stamp(const char *text)
     bool is_compact_date = strspn(text, "0123456789") == 8 && !text[8] &&
                            (strncmp(text, "19", 2) == 0 || strncmp(text, "20", 2) == 0);
     stamp parsed;
-    if ((number_parse(text, &number) && !is_compact_date) || !stamp_parse(text, &parsed))
+    if ((hst_number_parse(text, &number) && !is_compact_date) || !stamp_parse(text, &parsed))
         return false;
     for (field_order order = 0; order < FIELD_ORDERS; order++) {
         int year = 2000;

@@ -1,8 +1,8 @@
 #include "csv/table_move.h"
 
+#include "base/error.h"
+#include "base/memory.h"
 #include "csv/records.h"
-#include "support/allocate.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,9 +30,9 @@ void table_reverse(table *t)
 hst_status table_sort(table *t, const int64_t *places, int64_t place_count, hst_error *error)
 {
     int64_t width = t->series_count;
-    int64_t *next = memory_new(place_count + 1, sizeof *next, "sorting the rows", error);
-    table_row *rows = memory_new(t->row_count, sizeof *rows, "sorting the rows", error);
-    double *values = memory_new(t->row_count * width, sizeof *values, "sorting the rows", error);
+    int64_t *next = hst_zeroed(place_count + 1, sizeof *next, "sorting the rows", error);
+    table_row *rows = hst_zeroed(t->row_count, sizeof *rows, "sorting the rows", error);
+    double *values = hst_zeroed(t->row_count * width, sizeof *values, "sorting the rows", error);
     bool has_room = next && rows && values;
     if (has_room) {
         for (int64_t row = 0; row < t->row_count; row++)
@@ -64,10 +64,10 @@ static hst_status name_series(const table *tall, const row_keys *keys, table *wi
                                   has_several ? tall->names[column] : "", has_several ? "_" : "",
                                   keys->names[key]);
             if (length < 0)
-                return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+                return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
             wide->series_count++;
             bytes += length;
-            TRY(csv_check_names(tall->file, bytes, error));
+            HST_TRY(csv_check_names(tall->file, bytes, error));
         }
     }
     return HST_OK;
@@ -77,11 +77,11 @@ static hst_status spread(const table *tall, const row_keys *keys, const int64_t 
                          table *wide, hst_error *error)
 {
     int64_t width = tall->series_count * keys->count;
-    wide->names = memory_new(width, sizeof *wide->names, "column names", error);
-    wide->values = memory_new(wide->row_count * width, sizeof(double), "the series", error);
-    wide->rows = memory_new(wide->row_count, sizeof *wide->rows, "the series", error);
+    wide->names = hst_zeroed(width, sizeof *wide->names, "column names", error);
+    wide->values = hst_zeroed(wide->row_count * width, sizeof(double), "the series", error);
+    wide->rows = hst_zeroed(wide->row_count, sizeof *wide->rows, "the series", error);
     wide->key_lines =
-        memory_new(wide->row_count * keys->count, sizeof(int64_t), "the series", error);
+        hst_zeroed(wide->row_count * keys->count, sizeof(int64_t), "the series", error);
     if (!wide->names || !wide->values || !wide->rows || !wide->key_lines)
         return HST_OUT_OF_MEMORY;
     for (int64_t i = 0; i < wide->row_count * width; i++)
@@ -91,7 +91,7 @@ static hst_status spread(const table *tall, const row_keys *keys, const int64_t 
         int64_t key = keys->of_row[row];
         int64_t *line = &wide->key_lines[place * keys->count + key];
         if (*line)
-            return FAIL(
+            return HST_FAIL(
                 error, HST_INVALID,
                 "%s, line %" PRId64 ": '%.40s' already has a row for %.60s, on line %" PRId64
                 "; remove one, or give --by another column or none",
@@ -112,11 +112,11 @@ hst_status table_split(table *t, const row_keys *keys, const int64_t *places, in
     double cells = (double)place_count * (double)keys->count;
     if (cells * (double)t->series_count > SPARSE_MOST_VALUES &&
         cells > SPARSE_RATIO * (double)t->row_count)
-        return FAIL(error, HST_INVALID,
-                    "%s has %" PRId64 " keys over %" PRId64 " different times, too few of them "
-                    "shared for a column a key; give --date-column none with --by to set each "
-                    "key's rows side by side",
-                    t->file, keys->count, place_count);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s has %" PRId64 " keys over %" PRId64 " different times, too few of them "
+                        "shared for a column a key; give --date-column none with --by to set each "
+                        "key's rows side by side",
+                        t->file, keys->count, place_count);
     table wide = {
         .file = t->file, .row_count = place_count, .ways = t->ways, .key_count = keys->count};
     hst_status status = spread(t, keys, places, &wide, error);

@@ -1,8 +1,9 @@
 #include "csv/table_order.h"
 
+#include "base/memory.h"
+#include "base/size.h"
 #include "csv/table_move.h"
 #include "csv/timeline.h"
-#include "support/allocate.h"
 #include "support/report.h"
 
 #include <inttypes.h>
@@ -55,8 +56,9 @@ static void take_survey(orderer *o)
 
 static hst_status refuse(const orderer *o, int64_t row, const char *cause, hst_error *error)
 {
-    return FAIL(error, HST_INVALID, "%s, line %" PRId64 ": '%.60s' in column '%.60s' %s",
-                o->t->file, o->t->rows[row].line, table_label(o->t, row), o->t->label_name, cause);
+    return HST_FAIL(error, HST_INVALID, "%s, line %" PRId64 ": '%.60s' in column '%.60s' %s",
+                    o->t->file, o->t->rows[row].line, table_label(o->t, row), o->t->label_name,
+                    cause);
 }
 
 static hst_status refuse_field_order(const orderer *o, hst_error *error)
@@ -109,8 +111,8 @@ static hst_status find_places(orderer *o, hst_error *error)
 {
     if (o->places)
         return HST_OK;
-    o->places = memory_new(o->t->row_count, sizeof *o->places, "sorting the rows", error);
-    timed_row *sorted = memory_new(o->t->row_count, sizeof *sorted, "sorting the rows", error);
+    o->places = hst_zeroed(o->t->row_count, sizeof *o->places, "sorting the rows", error);
+    timed_row *sorted = hst_zeroed(o->t->row_count, sizeof *sorted, "sorting the rows", error);
     hst_status status = o->places && sorted ? HST_OK : HST_OUT_OF_MEMORY;
     if (status == HST_OK && !rank_rows(o, sorted))
         status = refuse_field_order(o, error);
@@ -123,14 +125,14 @@ static hst_status place_by_count(orderer *o, hst_error *error)
 {
     const row_keys *keys = o->facts->keys;
     int64_t rows = o->t->row_count;
-    o->places = memory_new(rows + keys->count, sizeof *o->places, "the rows", error);
+    o->places = hst_zeroed(rows + keys->count, sizeof *o->places, "the rows", error);
     if (!o->places)
         return HST_OUT_OF_MEMORY;
     int64_t *counts = o->places + rows;
     for (int64_t i = 0; i < rows; i++) {
         int64_t row = o->facts->how->row_order == ROWS_NEWEST_FIRST ? rows - 1 - i : i;
         o->places[row] = counts[keys->of_row[row]]++;
-        o->place_count = greater(o->place_count, o->places[row] + 1);
+        o->place_count = hst_max(o->place_count, o->places[row] + 1);
     }
     free(o->t->label_name);
     o->t->label_name = NULL;
@@ -156,8 +158,8 @@ static hst_status consider_keys(orderer *o, hst_error *error)
     bool overlaps = is_dated && (seen->turn != NO_ROW || often_repeats(o));
     bool keys_repeat = 2 * keys->count <= t->row_count;
     if (facts->certainty == KEY_GIVEN || (facts->certainty == KEY_NAMED && overlaps)) {
-        TRY(is_dated ? find_places(o, error) : place_by_count(o, error));
-        TRY(table_split(t, keys, o->places, o->place_count, error));
+        HST_TRY(is_dated ? find_places(o, error) : place_by_count(o, error));
+        HST_TRY(table_split(t, keys, o->places, o->place_count, error));
         if (facts->certainty != KEY_GIVEN)
             notice("%s: the rows are split by '%s' into %" PRId64 " series", t->file,
                    facts->key_name, t->series_count);
@@ -168,19 +170,20 @@ static hst_status consider_keys(orderer *o, hst_error *error)
     int64_t row = 1;
     while (keys->of_row[row] == 0)
         row++;
-    return FAIL(error, HST_INVALID,
-                "%s, line %" PRId64 ": column '%.60s' changes from '%.40s' to '%.40s'; give --by "
-                "'%.60s' if these are different series, or else --by none",
-                t->file, t->rows[row].line, facts->key_name, keys->names[0], keys->names[1],
-                facts->key_name);
+    return HST_FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64
+                    ": column '%.60s' changes from '%.40s' to '%.40s'; give --by "
+                    "'%.60s' if these are different series, or else --by none",
+                    t->file, t->rows[row].line, facts->key_name, keys->names[0], keys->names[1],
+                    facts->key_name);
 }
 
 static hst_status order_undated(const orderer *o, hst_error *error)
 {
     const reading *how = o->facts->how;
     if (how->row_order == ROWS_SORT)
-        return FAIL(error, HST_INVALID, "%s has no column of dates to sort by; give --date-column",
-                    o->t->file);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s has no column of dates to sort by; give --date-column", o->t->file);
     if (!o->facts->has_one_column && !how->date_column && o->seen.order != OLDEST_FIRST)
         notice("%s has no column of dates, so its first row is taken as the oldest", o->t->file);
     return HST_OK;
@@ -219,7 +222,7 @@ static hst_status order_by_date(orderer *o, hst_error *error)
                       error);
     bool sorts = must_sort || seen->order == NEWEST_DAY_FIRST;
     if (sorts)
-        TRY(find_places(o, error));
+        HST_TRY(find_places(o, error));
     if (seen->repeat != NO_ROW)
         notice("%s, line %" PRId64 ": '%s' repeats the row before; each row still counts as a "
                "step, unless --by names a column that tells series apart",
@@ -247,7 +250,7 @@ static hst_status put_in_order(orderer *o, hst_error *error)
             "is not a date or time like those above it, or like 2020-01-31 09:30; "
             "--row-order oldest-first or newest-first takes the rows without reading them",
             error);
-    TRY(consider_keys(o, error));
+    HST_TRY(consider_keys(o, error));
     if (o->t->key_count > 0)
         return HST_OK;
     if (given == ROWS_NEWEST_FIRST)

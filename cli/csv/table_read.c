@@ -2,12 +2,13 @@
  * of it is read, so that a refusal is the only line. */
 #include "csv/table.h"
 
+#include "base/memory.h"
+#include "base/size.h"
+#include "base/words.h"
 #include "csv/notation.h"
 #include "csv/stamp.h"
 #include "csv/table_order.h"
 #include "csv/values.h"
-#include "csv/words.h"
-#include "support/allocate.h"
 #include "support/report.h"
 
 #include <ctype.h>
@@ -44,7 +45,7 @@ static bool repeats_header(const reader *r)
         return false;
     for (int64_t i = 0; i < r->header.count; i++) {
         const char *text = r->records.cells[i].text;
-        const char *unmarked = word_after(text, "\xef\xbb\xbf");
+        const char *unmarked = hst_word_after(text, "\xef\xbb\xbf");
         if (strcmp(unmarked ? unmarked : text, r->header.names[i]) != 0)
             return false;
     }
@@ -88,7 +89,7 @@ static bool is_footer(const reader *r)
 static hst_status check_width(const reader *r, int64_t filled, hst_error *error)
 {
     int64_t needed = r->header.count;
-    int64_t found = greater(filled, lesser(r->records.count, needed));
+    int64_t found = hst_max(filled, hst_min(r->records.count, needed));
     if (found == needed)
         return HST_OK;
     const char *advice = "";
@@ -97,25 +98,25 @@ static hst_status check_width(const reader *r, int64_t filled, hst_error *error)
                              : "; a cell with a comma in it needs quotes";
     else if (r->records.delimiter == ' ')
         advice = "; as spaces separate the cells, one that is empty or has a space needs quotes";
-    return FAIL(error, HST_INVALID,
-                "%s, line %" PRId64 ": the row has %" PRId64 " cell%s, and %s %" PRId64 "%s%s",
-                r->result->file, r->records.line, found, found == 1 ? "" : "s",
-                r->header.line ? "the header has" : "the others have", needed, advice,
-                r->filled_rows == 0 ? "; --skip-rows, --header and --delimiter set the layout"
-                                    : "");
+    return HST_FAIL(error, HST_INVALID,
+                    "%s, line %" PRId64 ": the row has %" PRId64 " cell%s, and %s %" PRId64 "%s%s",
+                    r->result->file, r->records.line, found, found == 1 ? "" : "s",
+                    r->header.line ? "the header has" : "the others have", needed, advice,
+                    r->filled_rows == 0 ? "; --skip-rows, --header and --delimiter set the layout"
+                                        : "");
 }
 
 static hst_status make_room_for_row(reader *r, hst_error *error)
 {
     table *t = r->result;
     table_row *rows =
-        memory_grow(t->rows, &r->row_capacity, t->row_count + 1, sizeof *rows, "the rows", error);
+        hst_grow(t->rows, &r->row_capacity, t->row_count + 1, sizeof *rows, "the rows", error);
     if (!rows)
         return HST_OUT_OF_MEMORY;
     t->rows = rows;
     double *values =
-        memory_grow(t->values, &r->value_capacity, (t->row_count + 1) * r->columns.series_count,
-                    sizeof *values, "the values", error);
+        hst_grow(t->values, &r->value_capacity, (t->row_count + 1) * r->columns.series_count,
+                 sizeof *values, "the values", error);
     if (!values)
         return HST_OUT_OF_MEMORY;
     t->values = values;
@@ -125,8 +126,8 @@ static hst_status make_room_for_row(reader *r, hst_error *error)
 static hst_status read_label(reader *r, hst_error *error)
 {
     int64_t room = (int64_t)csv_label_room(&r->columns.label, &r->records);
-    char *labels = memory_grow(r->result->labels, &r->label_capacity, r->label_size + room, 1,
-                               "the dates", error);
+    char *labels = hst_grow(r->result->labels, &r->label_capacity, r->label_size + room, 1,
+                            "the dates", error);
     if (!labels)
         return HST_OUT_OF_MEMORY;
     r->result->labels = labels;
@@ -148,15 +149,15 @@ static hst_status read_key(reader *r, hst_error *error)
 static hst_status add_row(reader *r, hst_error *error)
 {
     table *t = r->result;
-    TRY(make_room_for_row(r, error));
+    HST_TRY(make_room_for_row(r, error));
     t->rows[t->row_count] = (table_row){r->label_size, r->records.line};
     if (t->label_name)
-        TRY(read_label(r, error));
+        HST_TRY(read_label(r, error));
     if (r->columns.key != NO_COLUMN)
-        TRY(read_key(r, error));
+        HST_TRY(read_key(r, error));
     double *values = t->values + t->row_count * r->columns.series_count;
     for (int64_t series = 0; series < r->columns.series_count; series++)
-        TRY(csv_values_read(&r->series[series], &r->records, &values[series], error));
+        HST_TRY(csv_values_read(&r->series[series], &r->records, &values[series], error));
     t->row_count++;
     return HST_OK;
 }
@@ -170,7 +171,7 @@ static hst_status read_record(reader *r, hst_error *error)
     bool is_keyed = r->result->label_name || r->columns.key != NO_COLUMN;
     if (is_keyed || r->footer_line ? filled == 0 : is_blank && r->header.count > 1)
         return HST_OK;
-    const char *lead = csv_record_text(record, greater(0, r->columns.label.columns[PART_LEAD]));
+    const char *lead = csv_record_text(record, hst_max(0, r->columns.label.columns[PART_LEAD]));
     bool starts_with_number = isdigit((unsigned char)lead[*lead == '-']);
     if (!starts_with_number && r->columns.label.is_dated && is_all_missing(r))
         return HST_OK;
@@ -185,12 +186,13 @@ static hst_status read_record(reader *r, hst_error *error)
         }
     }
     if (r->footer_line)
-        return FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": '%s' is not a row of data, but more follow it; remove "
-                    "it, or give --skip-rows to start below it",
-                    r->result->file, r->footer_line, r->footer);
-    TRY(check_width(r, filled, error));
-    TRY(add_row(r, error));
+        return HST_FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64
+                        ": '%s' is not a row of data, but more follow it; remove "
+                        "it, or give --skip-rows to start below it",
+                        r->result->file, r->footer_line, r->footer);
+    HST_TRY(check_width(r, filled, error));
+    HST_TRY(add_row(r, error));
     if (!is_blank)
         r->filled_rows = r->result->row_count;
     return HST_OK;
@@ -204,10 +206,11 @@ static hst_status check_for_numbers(const reader *r, hst_error *error)
     for (int64_t series = 0; series < r->columns.series_count; series++)
         if (r->series[series].text_line)
             return csv_values_refuse(&r->series[series], error);
-    return FAIL(error, HST_INVALID, "%s has no values%s", r->result->file,
-                r->how->columns.count > 0      ? " in the chosen columns"
-                : r->columns.series_count == 0 ? " beside its dates; --date-column none reads those"
-                                               : "");
+    return HST_FAIL(error, HST_INVALID, "%s has no values%s", r->result->file,
+                    r->how->columns.count > 0 ? " in the chosen columns"
+                    : r->columns.series_count == 0
+                        ? " beside its dates; --date-column none reads those"
+                        : "");
 }
 
 /* Copies the names into the table, leaving out the columns of text. */
@@ -215,7 +218,7 @@ static hst_status keep_series(reader *r, hst_error *error)
 {
     table *t = r->result;
     int64_t count = r->columns.series_count;
-    t->names = memory_new(count, sizeof *t->names, "column names", error);
+    t->names = hst_zeroed(count, sizeof *t->names, "column names", error);
     if (!t->names)
         return HST_OUT_OF_MEMORY;
     for (int64_t series = 0; series < count; series++) {
@@ -223,7 +226,7 @@ static hst_status keep_series(reader *r, hst_error *error)
             continue;
         t->names[t->series_count] = strdup(r->series[series].name);
         if (!t->names[t->series_count++])
-            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+            return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
     }
     int64_t kept = 0;
     for (int64_t row = 0; t->series_count < count && row < t->row_count; row++)
@@ -263,12 +266,12 @@ static void report_guesses(const reader *r)
 
 static hst_status find_layout(reader *r, input *in, hst_error *error)
 {
-    TRY(decoder_open(&r->text, in, r->how->encoding, error));
-    TRY(csv_records_skip_to(&r->records, r->how->skipped_lines, error));
-    TRY(csv_sample_read(&r->records, r->how, &r->sample, error));
-    TRY(csv_header_find(&r->sample, r->how, &r->header, error));
-    TRY(csv_columns_choose(&r->sample, &r->header, r->how, &r->columns, error));
-    r->series = memory_new(r->columns.series_count, sizeof *r->series, "the columns", error);
+    HST_TRY(decoder_open(&r->text, in, r->how->encoding, error));
+    HST_TRY(csv_records_skip_to(&r->records, r->how->skipped_lines, error));
+    HST_TRY(csv_sample_read(&r->records, r->how, &r->sample, error));
+    HST_TRY(csv_header_find(&r->sample, r->how, &r->header, error));
+    HST_TRY(csv_columns_choose(&r->sample, &r->header, r->how, &r->columns, error));
+    r->series = hst_zeroed(r->columns.series_count, sizeof *r->series, "the columns", error);
     if (!r->series)
         return HST_OUT_OF_MEMORY;
     csv_values_start(&r->sample, &r->header, &r->columns, r->how, r->series);
@@ -276,22 +279,22 @@ static hst_status find_layout(reader *r, input *in, hst_error *error)
     if (r->columns.label.columns[PART_LEAD] != NO_COLUMN) {
         r->result->label_name = csv_label_name(&r->columns.label, &r->header);
         if (!r->result->label_name)
-            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+            return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
     }
     return csv_records_skip_to(&r->records, (uint64_t)r->header.first_line - 1, error);
 }
 
 static hst_status read_table(reader *r, input *in, hst_error *error)
 {
-    TRY(find_layout(r, in, error));
-    TRY(csv_records_next(&r->records, error));
+    HST_TRY(find_layout(r, in, error));
+    HST_TRY(csv_records_next(&r->records, error));
     while (r->records.count > 0) {
-        TRY(read_record(r, error));
-        TRY(csv_records_next(&r->records, error));
+        HST_TRY(read_record(r, error));
+        HST_TRY(csv_records_next(&r->records, error));
     }
     r->result->row_count = r->filled_rows;
-    TRY(check_for_numbers(r, error));
-    TRY(keep_series(r, error));
+    HST_TRY(check_for_numbers(r, error));
+    HST_TRY(keep_series(r, error));
     const ordering facts = {
         .how = r->how,
         .is_dated = r->columns.label.is_dated,
@@ -300,7 +303,7 @@ static hst_status read_table(reader *r, input *in, hst_error *error)
         .key_name = r->columns.key == NO_COLUMN ? NULL : r->header.names[r->columns.key],
         .certainty = r->columns.certainty,
     };
-    TRY(table_put_in_order(r->result, &facts, error));
+    HST_TRY(table_put_in_order(r->result, &facts, error));
     report_guesses(r);
     return HST_OK;
 }

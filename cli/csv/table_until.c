@@ -1,9 +1,9 @@
 /* Finds a date among a table's rows, whichever way each of the two is spelt. */
 #include "csv/table.h"
 
+#include "base/error.h"
+#include "base/number.h"
 #include "csv/timeline.h"
-#include "support/number.h"
-#include "support/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -54,7 +54,7 @@ static bool read_number(const char *text, double number, stamp *parsed, long *da
 static bool read_date(const char *text, int way, int *year, stamp *parsed, long *day)
 {
     double number = 0;
-    if (number_parse(text, &number))
+    if (hst_number_parse(text, &number))
         return read_number(text, number, parsed, day);
     moment when = {0};
     bool is_read = stamp_parse(text, parsed) && parsed->field_count > 0 &&
@@ -107,13 +107,13 @@ static int64_t count_until(const table *t, const char *date, int way)
 hst_status table_rows_until(const table *result, const char *date, int64_t *count, hst_error *error)
 {
     if (!result->ways)
-        return FAIL(error, HST_INVALID, "%s has no column of dates in which to find '%s'",
-                    result->file ? result->file : "the file", date);
+        return HST_FAIL(error, HST_INVALID, "%s has no column of dates in which to find '%s'",
+                        result->file ? result->file : "the file", date);
     *count = -1;
     for (int way = 0; way < WAYS; way++) {
         int64_t found = result->ways >> way & 1 ? count_until(result, date, way) : -1;
         if (found >= 0 && *count >= 0 && found != *count)
-            return FAIL(
+            return HST_FAIL(
                 error, HST_INVALID,
                 "%s: where '%s' falls among dates such as '%.60s' depends on which field is "
                 "the day; give --date-order dmy, mdy or ymd",
@@ -121,8 +121,9 @@ hst_status table_rows_until(const table *result, const char *date, int64_t *coun
         *count = found >= 0 ? found : *count;
     }
     if (*count < 0)
-        return FAIL(error, HST_INVALID,
-                    "%s: cannot find '%s' among dates such as '%.60s'; write it like 2020-01-31",
-                    result->file, date, table_label(result, 0));
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s: cannot find '%s' among dates such as '%.60s'; write it like 2020-01-31",
+            result->file, date, table_label(result, 0));
     return HST_OK;
 }

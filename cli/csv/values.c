@@ -1,9 +1,9 @@
 #include "csv/values.h"
 
+#include "base/error.h"
+#include "base/number.h"
 #include "csv/notation.h"
 #include "csv/stamp.h"
-#include "support/number.h"
-#include "support/report.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -57,24 +57,25 @@ hst_status csv_values_refuse(const csv_values *series, hst_error *error)
 {
     mark_evidence evidence = notation_evidence(series->text);
     if (evidence == FITS_POINT || evidence == FITS_COMMA)
-        return FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": '%s' in column '%s' is not a number with a decimal %s, "
-                    "as the %s; --decimal sets the mark for the whole file",
-                    series->file, series->text_line, series->text, series->name,
-                    series->mark == MARK_COMMA ? "comma" : "point",
-                    series->how->decimal ? "flag says" : "others are");
+        return HST_FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64
+                        ": '%s' in column '%s' is not a number with a decimal %s, "
+                        "as the %s; --decimal sets the mark for the whole file",
+                        series->file, series->text_line, series->text, series->name,
+                        series->mark == MARK_COMMA ? "comma" : "point",
+                        series->how->decimal ? "flag says" : "others are");
     if (strpbrk(series->text, "123456789"))
-        return FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": '%s' in column '%s' is %snot a number; mend it, or "
-                    "choose other columns with --column",
-                    series->file, series->text_line, series->text, series->name,
-                    text_is_stamp(series->text) ? "a date or time, " : "");
-    return FAIL(error, HST_INVALID,
-                "%s, line %" PRId64 ": '%s' in column '%s' is not a number; give --na '%s' if it "
-                "means a missing value, or choose other columns with --column%s",
-                series->file, series->text_line, series->text, series->name, series->text,
-                series->has_header ? ""
-                                   : "; if it is a name, --skip-rows passes over the lines above");
+        return HST_FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64 ": '%s' in column '%s' is %snot a number; mend it, or "
+                        "choose other columns with --column",
+                        series->file, series->text_line, series->text, series->name,
+                        text_is_stamp(series->text) ? "a date or time, " : "");
+    return HST_FAIL(
+        error, HST_INVALID,
+        "%s, line %" PRId64 ": '%s' in column '%s' is not a number; give --na '%s' if it "
+        "means a missing value, or choose other columns with --column%s",
+        series->file, series->text_line, series->text, series->name, series->text,
+        series->has_header ? "" : "; if it is a name, --skip-rows passes over the lines above");
 }
 
 static bool starts_like_number(const char *text)
@@ -100,10 +101,11 @@ static hst_status settle_mark(csv_values *series, const char *text, int64_t line
 {
     mark_evidence evidence = notation_evidence(text);
     if (evidence == FITS_UNALIKE && (series->doubts_points || strchr(text, ',')))
-        return FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": '%.40s' in column '%s' may have decimals or thousands; "
-                    "give --decimal point or --decimal comma",
-                    series->file, line, text, series->name);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64
+                        ": '%.40s' in column '%s' may have decimals or thousands; "
+                        "give --decimal point or --decimal comma",
+                        series->file, line, text, series->name);
     if (evidence != NOT_A_NUMBER && evidence != FITS_BOTH)
         series->mark = evidence == FITS_COMMA ? MARK_COMMA : MARK_POINT;
     return HST_OK;
@@ -116,14 +118,15 @@ static hst_status read_spelt(csv_values *series, const char *text, int64_t line,
     if (text_is_missing(text, series->how))
         return HST_OK;
     if (series->mark == MARK_AUTO && strpbrk(text, ".,"))
-        TRY(settle_mark(series, text, line, error));
+        HST_TRY(settle_mark(series, text, line, error));
     const char *currency = NULL;
     if (!notation_parse(text, series->mark, value, &currency))
         return note_text(series, text, line, error);
     if (currency && series->currency && currency != series->currency)
-        return FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": '%.40s' in column '%s' is not in %s, as those above are",
-                    series->file, line, text, series->name, series->currency);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64
+                        ": '%.40s' in column '%s' is not in %s, as those above are",
+                        series->file, line, text, series->name, series->currency);
     series->currency = currency ? currency : series->currency;
     return HST_OK;
 }
@@ -133,8 +136,8 @@ hst_status csv_values_read(csv_values *series, const csv_records *record, double
 {
     const char *text = csv_record_text(record, series->column);
     bool may_be_plain = series->mark == MARK_POINT && series->how->missing_markers.count == 0;
-    if (!may_be_plain || !number_parse(text, value))
-        TRY(read_spelt(series, text, record->line, value, error));
+    if (!may_be_plain || !hst_number_parse(text, value))
+        HST_TRY(read_spelt(series, text, record->line, value, error));
     series->has_number |= !isnan(*value);
     return series->has_number && series->text_line ? csv_values_refuse(series, error) : HST_OK;
 }

@@ -1,6 +1,6 @@
 #include "csv/write.h"
 
-#include "support/number.h"
+#include "base/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,7 +38,7 @@ static bool looks_like_formula(const char *text)
     double number = 0;
     text += strspn(text, " \t\r\n");
     if (*text == '+' || *text == '-')
-        return !number_parse(text, &number) || !isfinite(number);
+        return !hst_number_parse(text, &number) || !isfinite(number);
     return *text == '=' || *text == '@';
 }
 
@@ -71,7 +71,7 @@ void csv_put_number(csv_writer *writer, double value, hst_dtype dtype)
 {
     begin_cell(writer, !isnan(value));
     if (!isnan(value)) {
-        size_t length = number_format(value, dtype, room_for(writer, NUMBER_SIZE));
+        size_t length = hst_number_format(value, dtype, room_for(writer, HST_NUMBER_SIZE));
         writer->used += length;
     }
 }

@@ -1,6 +1,6 @@
 #include "io/dataset.h"
 
-#include "support/allocate.h"
+#include "base/memory.h"
 #include "support/matrix.h"
 #include "support/report.h"
 
@@ -17,7 +17,7 @@ static hst_status survey(dataset *data, int64_t series, hst_error *error)
     for (int64_t time = 0; time < data->length; time++) {
         double value = value_get(values, data->values.dtype, time);
         if (data->take_log)
-            TRY(source_check_log(&data->from, series, time, value, error));
+            HST_TRY(source_check_log(&data->from, series, time, value, error));
         present += !isnan(value);
     }
     data->present[series] = present;
@@ -26,19 +26,19 @@ static hst_status survey(dataset *data, int64_t series, hst_error *error)
 
 hst_status dataset_load(dataset *data, const char *path, hst_error *error)
 {
-    TRY(source_open(&data->from, path, &data->how, error));
-    TRY(source_read_whole(&data->from, &data->values, error));
+    HST_TRY(source_open(&data->from, path, &data->how, error));
+    HST_TRY(source_read_whole(&data->from, &data->values, error));
     data->series_count = data->values.shape[0];
     data->length = data->values.shape[1];
     data->skips_missing =
         data->gaps == GAPS_BY_FORMAT ? data->from.is_csv : data->gaps == GAPS_SKIP;
-    data->present = memory_new(data->series_count, sizeof *data->present, "the series", error);
+    data->present = hst_zeroed(data->series_count, sizeof *data->present, "the series", error);
     if (!data->present)
         return HST_OUT_OF_MEMORY;
     name_list empty = {0};
     for (int64_t series = 0; series < data->series_count; series++) {
         char name[SOURCE_TEXT_SIZE];
-        TRY(survey(data, series, error));
+        HST_TRY(survey(data, series, error));
         if (data->present[series] == 0)
             name_list_add(&empty, source_series_name(&data->from, series, name));
     }
@@ -60,10 +60,11 @@ static void explain(const dataset *data, const outcomes *of, int64_t series, hst
     if (of->status(of->context, series) != HST_SERIES_NOT_FINITE)
         of->explain(of->context, series, name, reason);
     else if (!data->skips_missing && data->present[series] < data->length)
-        error_set(reason, HST_INVALID,
-                  "'%s' has a missing value (NaN); --missing skip passes over such values", name);
+        hst_error_set(reason, HST_INVALID,
+                      "'%s' has a missing value (NaN); --missing skip passes over such values",
+                      name);
     else
-        error_set(reason, HST_INVALID, "'%s' holds an infinite value", name);
+        hst_error_set(reason, HST_INVALID, "'%s' holds an infinite value", name);
 }
 
 hst_status dataset_tell_failures(const dataset *data, const outcomes *of, hst_error *error)
@@ -79,8 +80,8 @@ hst_status dataset_tell_failures(const dataset *data, const outcomes *of, hst_er
             continue;
         explain(data, of, series, error);
         if (done == 0 && data->series_count > 1)
-            return FAIL(error, HST_INVALID, "%s; nor has any other series %s", error->message,
-                        of->noun);
+            return HST_FAIL(error, HST_INVALID, "%s; nor has any other series %s", error->message,
+                            of->noun);
         if (done == 0)
             return HST_INVALID;
         notice("%s", error->message);

@@ -1,9 +1,10 @@
 #include "io/input.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "io/descriptor.h"
 #include "io/gzip.h"
-#include "support/allocate.h"
-#include "support/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,7 @@
 
 static hst_status cannot_read(const input *in, hst_status status, int fault, hst_error *error)
 {
-    return FAIL(error, status, "cannot read %s: %s", in->name, strerror(fault));
+    return HST_FAIL(error, status, "cannot read %s: %s", in->name, strerror(fault));
 }
 
 hst_status input_open(input *in, const char *path, hst_error *error)
@@ -36,7 +37,7 @@ hst_status input_open(input *in, const char *path, hst_error *error)
     if (in->head_size < 2 || memcmp(in->head, "\x1f\x8b", 2) != 0)
         return HST_OK;
     in->size = -1;
-    TRY(gzip_open(in, &in->packed, error));
+    HST_TRY(gzip_open(in, &in->packed, error));
     return gzip_read(in, in->head, sizeof in->head, &in->head_size, error);
 }
 
@@ -53,13 +54,13 @@ hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_er
 {
     size_t known = 0;
     if (in->position < (int64_t)in->head_size) {
-        known = (size_t)lesser((int64_t)size, (int64_t)in->head_size - in->position);
+        known = (size_t)hst_min((int64_t)size, (int64_t)in->head_size - in->position);
         memcpy(bytes, in->head + in->position, known);
         in->position += (int64_t)known;
     }
     size_t fresh = 0;
     if (in->packed) {
-        TRY(gzip_read(in, (char *)bytes + known, size - known, &fresh, error));
+        HST_TRY(gzip_read(in, (char *)bytes + known, size - known, &fresh, error));
     } else if (in->head_size == sizeof in->head) {
         /* After a shorter head, a terminal would wait for a second end of input. */
         int64_t offset = in->size < 0 ? IN_TURN : in->origin + in->position;
@@ -75,9 +76,9 @@ hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_er
 
 static hst_status cannot_copy(const input *in, int fault, hst_error *error)
 {
-    return FAIL(error, HST_IO_ERROR,
-                "cannot copy %s to a scratch file in %s: %s; TMPDIR names another folder", in->name,
-                scratch_folder(), strerror(fault));
+    return HST_FAIL(error, HST_IO_ERROR,
+                    "cannot copy %s to a scratch file in %s: %s; TMPDIR names another folder",
+                    in->name, scratch_folder(), strerror(fault));
 }
 
 static hst_status copy_rest(const input *in, int scratch, int64_t *count, hst_error *error)
@@ -85,7 +86,7 @@ static hst_status copy_rest(const input *in, int scratch, int64_t *count, hst_er
     int fault = in->packed ? 0 : descriptor_copy(scratch, in->descriptor, count);
     char bytes[1 << 16];
     for (size_t size = sizeof bytes; in->packed && !fault && size == sizeof bytes;) {
-        TRY(gzip_read(in, bytes, sizeof bytes, &size, error));
+        HST_TRY(gzip_read(in, bytes, sizeof bytes, &size, error));
         fault = descriptor_write(scratch, IN_TURN, bytes, size);
         *count += (int64_t)size;
     }
@@ -104,9 +105,32 @@ hst_status input_make_seekable(input *in, hst_error *error)
     hst_status status = copy_rest(in, scratch, &count, error);
     input_close(in);
     in->descriptor = scratch;
-    TRY(status);
-    int64_t consumed = greater(in->position, (int64_t)in->head_size);
+    HST_TRY(status);
+    int64_t consumed = hst_max(in->position, (int64_t)in->head_size);
     in->origin = -consumed;
     in->size = consumed + count;
     return HST_OK;
+}
+
+hst_status input_read_text(input *in, int64_t limit, hst_bytes *text, hst_error *error)
+{
+    enum { READ_BYTES = 1 << 16 };
+    int64_t capacity = 0;
+    for (bool goes_on = true;;) {
+        if (hst_max(in->size, (int64_t)text->size) > limit)
+            return HST_FAIL(error, HST_INVALID, "%s is larger than %d GiB", in->name,
+                            (int)(limit >> 30));
+        if (!goes_on)
+            return HST_OK;
+        char *bytes = hst_grow(text->data, &capacity, (int64_t)text->size + READ_BYTES + 1, 1,
+                               in->name, error);
+        if (!bytes)
+            return HST_OUT_OF_MEMORY;
+        text->data = bytes;
+        size_t count = 0;
+        HST_TRY(input_read(in, bytes + text->size, READ_BYTES, &count, error));
+        bytes[text->size + count] = '\0';
+        goes_on = strlen(bytes + text->size) == READ_BYTES;
+        text->size += count;
+    }
 }

@@ -2,7 +2,7 @@
 #ifndef HURSTLE_CLI_IO_INPUT_H
 #define HURSTLE_CLI_IO_INPUT_H
 
-#include <hurstle.h>
+#include "base/text.h"
 
 enum { INPUT_HEAD_SIZE = 8 };
 
@@ -27,6 +27,10 @@ void input_close(input *in);
 
 /* `*count` is less than `size` only at the end. */
 hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_error *error);
+
+/* Reads all of a text of up to `limit` bytes, or as far as a zero byte, which a binary file soon
+ * has. The caller frees `text`, which starts empty, on failure too. */
+hst_status input_read_text(input *in, int64_t limit, hst_bytes *text, hst_error *error);
 
 /* Moves what is left of a pipe into a scratch file, after which `size` is known and `position` may
  * be set to any byte that was still unread. It does nothing to a file. */

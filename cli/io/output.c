@@ -1,7 +1,7 @@
 #include "io/output.h"
 
+#include "base/error.h"
 #include "io/descriptor.h"
-#include "support/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@ enum { MOST_LINKS = 40 };
 static hst_status outcome(const output *out, int fault, hst_error *error)
 {
     if (fault)
-        return FAIL(error, HST_IO_ERROR, "cannot write %s: %s", out->name, strerror(fault));
+        return HST_FAIL(error, HST_IO_ERROR, "cannot write %s: %s", out->name, strerror(fault));
     return HST_OK;
 }
 
@@ -122,9 +122,10 @@ hst_status output_expect(const output *out, int64_t size, hst_error *error)
         return HST_OK;
     double free_bytes = (double)disk.f_bfree * (double)disk.f_frsize;
     if ((double)size > free_bytes)
-        return FAIL(error, HST_IO_ERROR,
-                    "cannot write %s: %s (it needs at least %" PRId64 " bytes, and %.0f are free)",
-                    out->name, strerror(ENOSPC), size, free_bytes);
+        return HST_FAIL(error, HST_IO_ERROR,
+                        "cannot write %s: %s (it needs at least %" PRId64
+                        " bytes, and %.0f are free)",
+                        out->name, strerror(ENOSPC), size, free_bytes);
     return HST_OK;
 }
 
@@ -135,9 +136,9 @@ static hst_status write_scratch(output *out, int64_t offset, const void *bytes, 
     if (!fault)
         fault = descriptor_write(out->scratch, offset - out->scratch_start, bytes, size);
     if (fault)
-        return FAIL(error, HST_IO_ERROR,
-                    "cannot write a scratch file in %s: %s; TMPDIR names another folder",
-                    scratch_folder(), strerror(fault));
+        return HST_FAIL(error, HST_IO_ERROR,
+                        "cannot write a scratch file in %s: %s; TMPDIR names another folder",
+                        scratch_folder(), strerror(fault));
     return HST_OK;
 }
 
@@ -164,7 +165,7 @@ hst_status output_commit(output *out, hst_error *error)
         return outcome(out, draft_publish(&out->file), error);
     int64_t copied = 0;
     if (out->scratch >= 0)
-        TRY(outcome(out, descriptor_copy(out->descriptor, out->scratch, &copied), error));
+        HST_TRY(outcome(out, descriptor_copy(out->descriptor, out->scratch, &copied), error));
     int closed = close(out->descriptor);
     out->descriptor = -1;
     return outcome(out, closed == 0 ? 0 : errno, error);

@@ -1,7 +1,7 @@
 #include "io/picture.h"
 
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
 
 #include <string.h>
 
@@ -14,9 +14,9 @@ bool picture_is_recognised(const input *in)
 
 static hst_status refuse(const char *name, hst_error *error)
 {
-    return FAIL(error, HST_UNSUPPORTED,
-                "%s: this hurstle was built without libpng; install libpng-dev and build it again",
-                name);
+    return HST_FAIL(
+        error, HST_UNSUPPORTED,
+        "%s: this hurstle was built without libpng; install libpng-dev and build it again", name);
 }
 
 hst_status picture_read(input *in, hst_array *array, hst_error *error)
@@ -73,9 +73,9 @@ static void release(png_structp png, png_voidp memory)
 static void on_error(png_structp png, png_const_charp message)
 {
     const session *file = png_get_error_ptr(png);
-    error_set(file->error, file->in ? HST_INVALID : HST_IO_ERROR,
-              file->in ? "%s is a damaged PNG file: %s" : "cannot write %s: %s", file->name,
-              message);
+    hst_error_set(file->error, file->in ? HST_INVALID : HST_IO_ERROR,
+                  file->in ? "%s is a damaged PNG file: %s" : "cannot write %s: %s", file->name,
+                  message);
     png_longjmp(png, 1);
 }
 
@@ -122,7 +122,7 @@ static hst_status decode(png_structp png, png_infop info, const session *file, h
     png_read_update_info(png, info);
     int64_t channels = png_get_channels(png, info);
     size_t row_bytes = png_get_rowbytes(png, info);
-    *array = (hst_array){.data = memory_new(height, row_bytes, file->name, file->error),
+    *array = (hst_array){.data = hst_zeroed(height, row_bytes, file->name, file->error),
                          .dtype = png_get_bit_depth(png, info) == 16 ? HST_U16 : HST_U8,
                          .rank = channels == 1 ? 2 : 3,
                          .shape = {height, width, channels},
@@ -158,7 +158,7 @@ static hst_status encode(png_structp png, png_infop info, const hst_array *array
 
 static hst_status refuse_memory(const session *file)
 {
-    return FAIL(file->error, HST_OUT_OF_MEMORY, "no memory for %s", file->name);
+    return HST_FAIL(file->error, HST_OUT_OF_MEMORY, "no memory for %s", file->name);
 }
 
 static hst_status guard(png_structp png, png_infop info, const session *file, hst_array *array)
@@ -172,7 +172,7 @@ static hst_status guard(png_structp png, png_infop info, const session *file, hs
 
 hst_status picture_read(input *in, hst_array *array, hst_error *error)
 {
-    TRY(input_make_seekable(in, error));
+    HST_TRY(input_make_seekable(in, error));
     session file = {in->name, in, NULL, error, false};
     png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning,
                                                &file, allocate, release);
@@ -187,19 +187,19 @@ hst_status picture_check(const char *name, hst_dtype dtype, int rank, const int6
                          hst_error *error)
 {
     if (dtype != HST_U8 && dtype != HST_U16)
-        return FAIL(error, HST_INVALID, "%s: PNG holds u8 or u16, not %s; write NPY instead", name,
-                    hst_dtype_name(dtype));
+        return HST_FAIL(error, HST_INVALID, "%s: PNG holds u8 or u16, not %s; write NPY instead",
+                        name, hst_dtype_name(dtype));
     if (rank < 2 || rank > 3 || (rank == 3 && shape[2] > 4) || shape[0] > PNG_UINT_31_MAX ||
         shape[1] > PNG_UINT_31_MAX)
-        return FAIL(error, HST_INVALID,
-                    "%s: PNG holds [height][width] or [height][width][1 to 4]; write NPY instead",
-                    name);
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s: PNG holds [height][width] or [height][width][1 to 4]; write NPY instead", name);
     return HST_OK;
 }
 
 hst_status picture_write(output *out, const hst_array *array, hst_error *error)
 {
-    TRY(picture_check(out->name, array->dtype, array->rank, array->shape, error));
+    HST_TRY(picture_check(out->name, array->dtype, array->rank, array->shape, error));
     session file = {out->name, NULL, out, error, false};
     hst_array view = *array;
     png_structp png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning,

@@ -1,6 +1,7 @@
 #include "io/sink.h"
 
-#include "support/allocate.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "support/matrix.h"
 #include "support/progress.h"
 #include "support/report.h"
@@ -36,35 +37,36 @@ static void note_other_format(const char *path)
 hst_status sink_check_size(const destination *where, int64_t values, hst_error *error)
 {
     if (sink_wants_csv(where) && values > CSV_MOST_VALUES)
-        return FAIL(error, HST_INVALID,
-                    "%" PRId64 " values or more are too many for CSV, which takes up to %d; write "
-                    "NPY with -o FILE.npy or --format npy",
-                    values, CSV_MOST_VALUES);
+        return HST_FAIL(error, HST_INVALID,
+                        "%" PRId64
+                        " values or more are too many for CSV, which takes up to %d; write "
+                        "NPY with -o FILE.npy or --format npy",
+                        values, CSV_MOST_VALUES);
     return HST_OK;
 }
 
 static hst_status check_layout(const destination *where, const npy_header *layout, hst_error *error)
 {
     /* With no series there is still a label for each row. */
-    return sink_check_size(where, greater(1, npy_series_count(layout)) * npy_length(layout), error);
+    return sink_check_size(where, hst_max(1, npy_series_count(layout)) * npy_length(layout), error);
 }
 
 static hst_status open_destination(sink *to, const destination *where, hst_error *error)
 {
     *to = (sink){.where = *where, .is_csv = sink_wants_csv(where)};
-    TRY(output_open(&to->out, where->path, error));
+    HST_TRY(output_open(&to->out, where->path, error));
     if (!to->is_csv && to->out.is_terminal)
-        return FAIL(error, HST_INVALID,
-                    "NPY is binary and %s is a terminal; give -o FILE.npy, or redirect it",
-                    to->out.name);
+        return HST_FAIL(error, HST_INVALID,
+                        "NPY is binary and %s is a terminal; give -o FILE.npy, or redirect it",
+                        to->out.name);
     return HST_OK;
 }
 
 hst_status sink_reserve(sink *to, const destination *where, const npy_header *least,
                         hst_error *error)
 {
-    TRY(check_layout(where, least, error));
-    TRY(open_destination(to, where, error));
+    HST_TRY(check_layout(where, least, error));
+    HST_TRY(open_destination(to, where, error));
     int64_t bytes = 0;
     npy_data_size(least, &bytes);
     return to->is_csv ? HST_OK : output_expect(&to->out, bytes, error);
@@ -76,12 +78,12 @@ hst_status sink_begin(sink *to, const npy_header *layout, const captions *csv, h
     if (!to->is_csv)
         return npy_writer_open(&to->npy, &to->out, layout, error);
     if (!csv->unbounded)
-        TRY(check_layout(&to->where, layout, error));
+        HST_TRY(check_layout(&to->where, layout, error));
     if (!to->where.has_format)
         note_other_format(to->where.path);
     int64_t series = npy_series_count(layout);
     int64_t length = npy_length(layout);
-    void *values = memory_new(series * length, hst_dtype_size(layout->dtype), "the results", error);
+    void *values = hst_zeroed(series * length, hst_dtype_size(layout->dtype), "the results", error);
     to->gathered = hst_array_matrix(values, NULL, layout->dtype, series, length);
     return values ? HST_OK : HST_OUT_OF_MEMORY;
 }
@@ -89,7 +91,7 @@ hst_status sink_begin(sink *to, const npy_header *layout, const captions *csv, h
 hst_status sink_open(sink *to, const destination *where, const npy_header *layout,
                      const captions *csv, hst_error *error)
 {
-    TRY(open_destination(to, where, error));
+    HST_TRY(open_destination(to, where, error));
     return sink_begin(to, layout, csv, error);
 }
 
@@ -115,7 +117,7 @@ static hst_status write_csv(sink *to, hst_error *error)
         csv_put_text(&writer, csv->label_name);
     for (int64_t series = 0; series < count; series++)
         csv->put_name(csv->context, &writer, series);
-    TRY(csv_end_row(&writer));
+    HST_TRY(csv_end_row(&writer));
 
     progress_start("writing");
     int64_t since_update = 0;
@@ -125,7 +127,7 @@ static hst_status write_csv(sink *to, hst_error *error)
         for (int64_t series = 0; series < count; series++)
             csv_put_number(&writer, value_get(values->data, values->dtype, series * length + time),
                            values->dtype);
-        TRY(csv_end_row(&writer));
+        HST_TRY(csv_end_row(&writer));
         since_update += count;
         /* The bar would be mixed up with rows that go to the terminal. */
         if (since_update >= VALUES_BETWEEN_UPDATES && !to->out.is_terminal) {
@@ -139,7 +141,7 @@ static hst_status write_csv(sink *to, hst_error *error)
 hst_status sink_commit(sink *to, hst_error *error)
 {
     if (to->is_csv)
-        TRY(write_csv(to, error));
+        HST_TRY(write_csv(to, error));
     return output_commit(&to->out, error);
 }
 

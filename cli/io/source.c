@@ -1,8 +1,9 @@
 #include "io/source.h"
 
-#include "support/allocate.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/size.h"
 #include "support/matrix.h"
-#include "support/number.h"
 #include "support/report.h"
 
 #include <ctype.h>
@@ -35,10 +36,10 @@ static hst_status refuse_known_formats(const input *in, hst_error *error)
         {"{\"", "is JSON; give a CSV or NPY file"},
         {"[{", "is JSON; give a CSV or NPY file"},
     };
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < HST_COUNT(formats); i++) {
         size_t size = strlen(formats[i].magic);
         if (in->head_size >= size && memcmp(in->head, formats[i].magic, size) == 0)
-            return FAIL(error, HST_INVALID, "%s %s", in->name, formats[i].advice);
+            return HST_FAIL(error, HST_INVALID, "%s %s", in->name, formats[i].advice);
     }
     return HST_OK;
 }
@@ -52,7 +53,7 @@ static bool find_named(const npy_header *layout, const char *name, int64_t *seri
     const char *at = name + strlen(stem);
     int64_t stride = 1;
     *series = 0;
-    for (int axis = 0; axis < greater(1, layout->rank - 1); axis++) {
+    for (int axis = 0; axis < hst_max(1, layout->rank - 1); axis++) {
         int64_t extent = layout->rank == 1 ? 1 : layout->shape[axis];
         if (at[0] != '_' || !isdigit((unsigned char)at[1]))
             return false;
@@ -76,18 +77,18 @@ static hst_status find_series(const source *from, const char *word, int64_t *ser
     uint64_t position = 0;
     char last[SOURCE_TEXT_SIZE];
     if (count == 0)
-        return FAIL(error, HST_INVALID, "%s has no series", from->in.name);
+        return HST_FAIL(error, HST_INVALID, "%s has no series", from->in.name);
     if (find_named(&from->layout, word, series))
         return HST_OK;
     if (from->layout.rank > 2)
-        return FAIL(error, HST_INVALID,
-                    "%s has %d axes and no series '%s'; --column takes a name such as %s, the last",
-                    from->in.name, from->layout.rank, word,
-                    source_series_name(from, count - 1, last));
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s has %d axes and no series '%s'; --column takes a name such as %s, the last",
+            from->in.name, from->layout.rank, word, source_series_name(from, count - 1, last));
     if (!whole_number_parse(word, &position) || position - 1 >= (uint64_t)count)
-        return FAIL(error, HST_INVALID,
-                    "%s has no series '%s'; --column takes a position from 1 to %" PRId64,
-                    from->in.name, word, count);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s has no series '%s'; --column takes a position from 1 to %" PRId64,
+                        from->in.name, word, count);
     *series = (int64_t)position - 1;
     return HST_OK;
 }
@@ -96,22 +97,22 @@ static hst_status fill_chosen(const source *from, const word_list *columns, int6
                               hst_error *error)
 {
     for (int64_t i = 0; i < columns->count; i++) {
-        TRY(find_series(from, columns->words[i], &chosen[i], error));
+        HST_TRY(find_series(from, columns->words[i], &chosen[i], error));
         for (int64_t earlier = 0; earlier < i; earlier++)
             if (chosen[earlier] == chosen[i])
-                return FAIL(error, HST_INVALID, "--column names '%s' twice", columns->words[i]);
+                return HST_FAIL(error, HST_INVALID, "--column names '%s' twice", columns->words[i]);
     }
     return HST_OK;
 }
 
 static hst_status choose_series(source *from, const word_list *columns, hst_error *error)
 {
-    int64_t *chosen = memory_new(columns->count, sizeof *chosen, "the columns", error);
+    int64_t *chosen = hst_zeroed(columns->count, sizeof *chosen, "the columns", error);
     if (!chosen)
         return HST_OUT_OF_MEMORY;
     hst_status status = fill_chosen(from, columns, chosen, error);
     from->chosen = chosen;
-    TRY(status);
+    HST_TRY(status);
     if (from->layout.rank > 1)
         from->layout = (npy_header){.dtype = from->layout.dtype,
                                     .rank = 2,
@@ -123,27 +124,28 @@ static hst_status choose_series(source *from, const word_list *columns, hst_erro
 hst_status source_open(source *from, const char *path, const reading *how, hst_error *error)
 {
     *from = (source){0};
-    TRY(input_open(&from->in, path, error));
+    HST_TRY(input_open(&from->in, path, error));
     from->is_csv = !npy_is_recognised(&from->in);
     if (from->is_csv) {
-        TRY(refuse_known_formats(&from->in, error));
-        TRY(table_read(&from->in, how, &from->csv, error));
+        HST_TRY(refuse_known_formats(&from->in, error));
+        HST_TRY(table_read(&from->in, how, &from->csv, error));
         from->layout = (npy_header){
             .dtype = HST_F64, .rank = 2, .shape = {from->csv.series_count, from->csv.row_count}};
         return HST_OK;
     }
     if (how->date_column || how->key_column || how->row_order || how->skipped_lines ||
         how->missing_markers.count > 0)
-        return FAIL(error, HST_INVALID,
-                    "%s is NPY, and --date-column, --by, --row-order, --skip-rows and --na are "
-                    "for CSV",
-                    from->in.name);
-    TRY(npy_reader_open(&from->npy, &from->in, error));
+        return HST_FAIL(error, HST_INVALID,
+                        "%s is NPY, and --date-column, --by, --row-order, --skip-rows and --na are "
+                        "for CSV",
+                        from->in.name);
+    HST_TRY(npy_reader_open(&from->npy, &from->in, error));
     from->layout = from->npy.header;
     from->layout.dtype = from->npy.dtype;
     from->layout.swapped = false;
     if (npy_length(&from->layout) == 0)
-        return FAIL(error, HST_INVALID, "%s has no values: its last axis is empty", from->in.name);
+        return HST_FAIL(error, HST_INVALID, "%s has no values: its last axis is empty",
+                        from->in.name);
     return how->columns.count > 0 ? choose_series(from, &how->columns, error) : HST_OK;
 }
 
@@ -160,7 +162,7 @@ hst_status source_confirm_count(source *from, hst_error *error)
     enum { MOST_ON_TRUST = 1 << 20 };
     if (from->is_csv || npy_series_count(&from->layout) <= MOST_ON_TRUST)
         return HST_OK;
-    TRY(input_make_seekable(&from->in, error));
+    HST_TRY(input_make_seekable(&from->in, error));
     return source_finish(from, error);
 }
 
@@ -177,10 +179,10 @@ hst_status source_read(source *from, int64_t first_series, int64_t first_time,
     if (!from->chosen)
         return npy_read(&from->npy, first_series, first_time, tile, error);
     /* The series may be chosen in any order. */
-    TRY(input_make_seekable(&from->in, error));
+    HST_TRY(input_make_seekable(&from->in, error));
     for (int64_t i = 0; i < tile->shape[0]; i++) {
         hst_array row = matrix_block(tile, i, 1, 0, tile->shape[1]);
-        TRY(npy_read(&from->npy, from->chosen[first_series + i], first_time, &row, error));
+        HST_TRY(npy_read(&from->npy, from->chosen[first_series + i], first_time, &row, error));
     }
     return HST_OK;
 }
@@ -194,9 +196,9 @@ hst_status source_read_whole(source *from, hst_array *values, hst_error *error)
 {
     const npy_header *layout = &from->layout;
     if (npy_series_count(layout) == 0)
-        return FAIL(error, HST_INVALID, "%s has no series", from->in.name);
-    TRY(matrix_new(layout->dtype, npy_series_count(layout), npy_length(layout), values, error));
-    TRY(source_read(from, 0, 0, values, error));
+        return HST_FAIL(error, HST_INVALID, "%s has no series", from->in.name);
+    HST_TRY(matrix_new(layout->dtype, npy_series_count(layout), npy_length(layout), values, error));
+    HST_TRY(source_read(from, 0, 0, values, error));
     return source_finish(from, error);
 }
 
@@ -245,20 +247,20 @@ hst_status source_check_log(const source *from, int64_t series, int64_t time, do
 {
     if (value > 0 || isnan(value))
         return HST_OK;
-    char text[NUMBER_SIZE];
+    char text[HST_NUMBER_SIZE];
     char place[SOURCE_TEXT_SIZE];
-    number_format(value, from->layout.dtype, text);
+    hst_number_format(value, from->layout.dtype, text);
     bool has_others = from->is_csv && from->csv.series_count > 1;
-    return FAIL(error, HST_INVALID, "%s, %s: cannot take the log of %s%s", from->in.name,
-                source_place(from, series, time, place), text,
-                has_others ? "; --column picks the columns to use" : "");
+    return HST_FAIL(error, HST_INVALID, "%s, %s: cannot take the log of %s%s", from->in.name,
+                    source_place(from, series, time, place), text,
+                    has_others ? "; --column picks the columns to use" : "");
 }
 
 hst_status source_report_empty(const source *from, const name_list *empty, int64_t count,
                                hst_error *error)
 {
     if (empty->count > 0 && empty->count == count)
-        return FAIL(error, HST_INVALID, "%s has no values", from->in.name);
+        return HST_FAIL(error, HST_INVALID, "%s has no values", from->in.name);
     if (empty->count > 0)
         notice("%s: no values in %" PRId64 " series (%s)", from->in.name, empty->count,
                empty->text);

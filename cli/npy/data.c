@@ -2,9 +2,10 @@
  * another: a row is a series in C order, and a moment of all the series in Fortran order. */
 #include "npy/npy.h"
 
-#include "support/allocate.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "support/matrix.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -35,8 +36,8 @@ static block block_of_tile(const npy_header *header, int64_t series, int64_t tim
 
 static block part_of_block(const block *whole, int64_t row, int64_t most_rows, int64_t column)
 {
-    int64_t rows = lesser(most_rows, whole->view.shape[0] - row);
-    int64_t columns = lesser(SCRATCH_VALUES, whole->view.shape[1] - column);
+    int64_t rows = hst_min(most_rows, whole->view.shape[0] - row);
+    int64_t columns = hst_min(SCRATCH_VALUES, whole->view.shape[1] - column);
     return (block){matrix_block(&whole->view, row, rows, column, columns),
                    whole->first + row * whole->pitch + column, whole->pitch};
 }
@@ -91,44 +92,45 @@ static void *decode(npy_reader *reader, int64_t count)
 static hst_status check_size(const npy_reader *reader, int64_t size, hst_error *error)
 {
     if (size < reader->data_end)
-        return FAIL(error, HST_INVALID,
-                    "%s is cut off: it has %" PRId64 " bytes, and its NPY header promises %" PRId64,
-                    reader->in->name, size, reader->data_end);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s is cut off: it has %" PRId64
+                        " bytes, and its NPY header promises %" PRId64,
+                        reader->in->name, size, reader->data_end);
     if (size > reader->data_end)
-        return FAIL(error, HST_INVALID,
-                    "%s goes on past the end of its NPY array, at byte %" PRId64
-                    "; give one array at a time",
-                    reader->in->name, reader->data_end);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s goes on past the end of its NPY array, at byte %" PRId64
+                        "; give one array at a time",
+                        reader->in->name, reader->data_end);
     return HST_OK;
 }
 
 static hst_status make_seekable(npy_reader *reader, hst_error *error)
 {
-    TRY(input_make_seekable(reader->in, error));
+    HST_TRY(input_make_seekable(reader->in, error));
     return check_size(reader, reader->in->size, error);
 }
 
 static hst_status open_any_type(npy_reader *reader, input *in, hst_error *error)
 {
     *reader = (npy_reader){.in = in};
-    TRY(npy_header_read(in, &reader->header, error));
+    HST_TRY(npy_header_read(in, &reader->header, error));
     int64_t bytes = 0;
     npy_data_size(&reader->header, &bytes);
     reader->dtype = reader->header.dtype == HST_F32 ? HST_F32 : HST_F64;
     reader->data_start = in->position;
     reader->data_end = in->position + bytes;
     if (in->size >= 0)
-        TRY(check_size(reader, in->size, error));
-    reader->scratch = memory_new(SCRATCH_VALUES, 2 * sizeof(double), "reading NPY", error);
+        HST_TRY(check_size(reader, in->size, error));
+    reader->scratch = hst_zeroed(SCRATCH_VALUES, 2 * sizeof(double), "reading NPY", error);
     return reader->scratch ? HST_OK : HST_OUT_OF_MEMORY;
 }
 
 hst_status npy_reader_open(npy_reader *reader, input *in, hst_error *error)
 {
-    TRY(open_any_type(reader, in, error));
+    HST_TRY(open_any_type(reader, in, error));
     if (reader->header.dtype == HST_BOOL)
-        return FAIL(error, HST_INVALID,
-                    "%s: the NPY type is bool, not float32, float64 or an integer", in->name);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s: the NPY type is bool, not float32, float64 or an integer", in->name);
     return HST_OK;
 }
 
@@ -139,11 +141,11 @@ static hst_status read_run(npy_reader *reader, int64_t first, int64_t count, int
     int64_t size = (int64_t)hst_dtype_size(reader->header.dtype);
     int64_t offset = reader->data_start + first * size;
     if (offset != reader->in->position)
-        TRY(make_seekable(reader, error));
+        HST_TRY(make_seekable(reader, error));
     reader->in->position = offset;
     size_t bytes = (size_t)(count * size);
     size_t got = 0;
-    TRY(input_read(reader->in, (char *)reader->scratch + place * size, bytes, &got, error));
+    HST_TRY(input_read(reader->in, (char *)reader->scratch + place * size, bytes, &got, error));
     return got < bytes ? check_size(reader, reader->in->position, error) : HST_OK;
 }
 
@@ -155,10 +157,11 @@ static hst_status read_part(npy_reader *reader, const block *part, int64_t spaci
     int64_t columns = part->view.shape[1];
     int64_t span = (rows - 1) * spacing + columns;
     if (spacing == part->pitch)
-        TRY(read_run(reader, part->first, span, 0, error));
+        HST_TRY(read_run(reader, part->first, span, 0, error));
     else
         for (int64_t row = 0; row < rows; row++)
-            TRY(read_run(reader, part->first + row * part->pitch, columns, row * spacing, error));
+            HST_TRY(
+                read_run(reader, part->first + row * part->pitch, columns, row * spacing, error));
     hst_array values = hst_array_matrix(decode(reader, span), NULL, reader->dtype, rows, columns);
     values.strides[0] = spacing;
     matrix_copy(&part->view, &values);
@@ -171,13 +174,13 @@ hst_status npy_read(npy_reader *reader, int64_t first_series, int64_t first_time
     block whole = block_of_tile(&reader->header, first_series, first_time, tile);
     int64_t gap = whole.pitch - whole.view.shape[1];
     if (gap > 0 && whole.view.shape[0] > 1)
-        TRY(make_seekable(reader, error));
+        HST_TRY(make_seekable(reader, error));
     int64_t spacing = gap <= SMALL_GAP_VALUES ? whole.pitch : whole.view.shape[1];
-    int64_t most_rows = greater(1, SCRATCH_VALUES / greater(1, spacing));
+    int64_t most_rows = hst_max(1, SCRATCH_VALUES / hst_max(1, spacing));
     for (int64_t row = 0; row < whole.view.shape[0]; row += most_rows) {
         for (int64_t column = 0; column < whole.view.shape[1]; column += SCRATCH_VALUES) {
             block part = part_of_block(&whole, row, most_rows, column);
-            TRY(read_part(reader, &part, spacing, error));
+            HST_TRY(read_part(reader, &part, spacing, error));
         }
     }
     return HST_OK;
@@ -190,7 +193,7 @@ hst_status npy_reader_finish(npy_reader *reader, hst_error *error)
         return check_size(reader, in->size, error);
     size_t got = SCRATCH_VALUES;
     while (got == SCRATCH_VALUES && in->position <= reader->data_end)
-        TRY(input_read(in, reader->scratch, SCRATCH_VALUES, &got, error));
+        HST_TRY(input_read(in, reader->scratch, SCRATCH_VALUES, &got, error));
     return check_size(reader, in->position, error);
 }
 
@@ -204,10 +207,10 @@ static hst_status read_whole(npy_reader *reader, hst_array *array, hst_error *er
 {
     const npy_header *header = &reader->header;
     if (header->rank > HST_MAX_RANK)
-        return FAIL(error, HST_INVALID, "%s has rank %d; the most is %d", reader->in->name,
-                    header->rank, HST_MAX_RANK);
+        return HST_FAIL(error, HST_INVALID, "%s has rank %d; the most is %d", reader->in->name,
+                        header->rank, HST_MAX_RANK);
     /* A pipe's header is not to be believed with an allocation. */
-    TRY(make_seekable(reader, error));
+    HST_TRY(make_seekable(reader, error));
     *array = (hst_array){.dtype = header->dtype, .rank = header->rank};
     int64_t count = 1;
     for (int i = 0; i < header->rank; i++) {
@@ -217,13 +220,13 @@ static hst_status read_whole(npy_reader *reader, hst_array *array, hst_error *er
         count *= header->shape[axis];
     }
     if (count == 0)
-        return FAIL(error, HST_INVALID, "%s has no values", reader->in->name);
+        return HST_FAIL(error, HST_INVALID, "%s has no values", reader->in->name);
     size_t size = hst_dtype_size(header->dtype);
-    unsigned char *bytes = array->data = memory_new(count, size, reader->in->name, error);
+    unsigned char *bytes = array->data = hst_zeroed(count, size, reader->in->name, error);
     if (!bytes)
         return HST_OUT_OF_MEMORY;
     size_t got = 0;
-    TRY(input_read(reader->in, bytes, (size_t)count * size, &got, error));
+    HST_TRY(input_read(reader->in, bytes, (size_t)count * size, &got, error));
     if (header->swapped)
         swap_bytes(bytes, size, count);
     for (int64_t i = 0; header->dtype == HST_BOOL && i < count; i++)
@@ -247,8 +250,8 @@ hst_status npy_write_whole(output *out, const hst_array *array, hst_error *error
     memcpy(header.shape, array->shape, sizeof array->shape);
     int64_t bytes = 0;
     npy_data_size(&header, &bytes);
-    TRY(output_expect(out, bytes, error));
-    TRY(npy_header_write(out, &header, error));
+    HST_TRY(output_expect(out, bytes, error));
+    HST_TRY(npy_header_write(out, &header, error));
     return output_write(out, array->data, (size_t)bytes, error);
 }
 
@@ -258,10 +261,10 @@ hst_status npy_writer_open(npy_writer *writer, output *out, const npy_header *he
     *writer = (npy_writer){.out = out, .header = *header};
     int64_t bytes = 0;
     npy_data_size(header, &bytes);
-    TRY(output_expect(out, bytes, error));
-    TRY(npy_header_write(out, header, error));
+    HST_TRY(output_expect(out, bytes, error));
+    HST_TRY(npy_header_write(out, header, error));
     writer->data_start = out->position;
-    writer->scratch = memory_new(SCRATCH_VALUES, sizeof(double), "writing NPY", error);
+    writer->scratch = hst_zeroed(SCRATCH_VALUES, sizeof(double), "writing NPY", error);
     return writer->scratch ? HST_OK : HST_OUT_OF_MEMORY;
 }
 
@@ -277,8 +280,8 @@ static hst_status write_rows(npy_writer *writer, const block *part, hst_error *e
     }
     for (int64_t row = 0; row < runs; row++) {
         int64_t offset = writer->data_start + (part->first + row * part->pitch) * size;
-        TRY(output_write_at(writer->out, offset, matrix_at(&part->view, row, 0),
-                            (size_t)(run * size), error));
+        HST_TRY(output_write_at(writer->out, offset, matrix_at(&part->view, row, 0),
+                                (size_t)(run * size), error));
     }
     return HST_OK;
 }
@@ -291,7 +294,7 @@ hst_status npy_write(npy_writer *writer, int64_t first_series, int64_t first_tim
     if (whole.view.strides[1] == 1 &&
         (whole.view.strides[0] == columns || whole.view.shape[0] == 1))
         return write_rows(writer, &whole, error);
-    int64_t most_rows = greater(1, SCRATCH_VALUES / greater(1, columns));
+    int64_t most_rows = hst_max(1, SCRATCH_VALUES / hst_max(1, columns));
     for (int64_t row = 0; row < whole.view.shape[0]; row += most_rows) {
         for (int64_t column = 0; column < columns; column += SCRATCH_VALUES) {
             block part = part_of_block(&whole, row, most_rows, column);
@@ -299,7 +302,7 @@ hst_status npy_write(npy_writer *writer, int64_t first_series, int64_t first_tim
                                                 part.view.shape[0], part.view.shape[1]);
             matrix_copy(&packed, &part.view);
             part.view = packed;
-            TRY(write_rows(writer, &part, error));
+            HST_TRY(write_rows(writer, &part, error));
         }
     }
     return HST_OK;

@@ -4,8 +4,9 @@
  * padded with spaces to end in a newline on a multiple of 64 bytes. */
 #include "npy/npy.h"
 
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -33,7 +34,7 @@ bool npy_data_size(const npy_header *header, int64_t *bytes)
     int64_t bound = 16;
     int64_t size = (int64_t)hst_dtype_size(header->dtype);
     for (int axis = 0; axis < header->rank; axis++) {
-        if (__builtin_mul_overflow(bound, greater(header->shape[axis], 1), &bound))
+        if (__builtin_mul_overflow(bound, hst_max(header->shape[axis], 1), &bound))
             return false;
         size *= header->shape[axis];
     }
@@ -65,7 +66,7 @@ void npy_series_index(const npy_header *header, int64_t series, int64_t index[NP
 
 bool npy_is_recognised(const input *in)
 {
-    size_t size = (size_t)lesser((int64_t)in->head_size, MAGIC_SIZE);
+    size_t size = (size_t)hst_min((int64_t)in->head_size, MAGIC_SIZE);
     return size > 0 && memcmp(in->head, magic, size) == 0;
 }
 
@@ -158,24 +159,24 @@ static hst_status parse_header(const char *name, const char *text, npy_header *h
     char type[32] = "";
     int64_t bytes = 0;
     if (!parse_dictionary(text, header, type, sizeof type))
-        return FAIL(error, HST_INVALID, "%s: the NPY header is damaged%s", name,
-                    header->rank == NPY_MAX_RANK ? ", or has more than 64 axes" : "");
+        return HST_FAIL(error, HST_INVALID, "%s: the NPY header is damaged%s", name,
+                        header->rank == NPY_MAX_RANK ? ", or has more than 64 axes" : "");
     if (!parse_type(type, header))
-        return FAIL(error, HST_INVALID,
-                    "%s: the NPY type is %s, not float32, float64 or an integer", name, type);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s: the NPY type is %s, not float32, float64 or an integer", name, type);
     if (header->rank == 0)
-        return FAIL(error, HST_INVALID, "%s holds a single number, not a series", name);
+        return HST_FAIL(error, HST_INVALID, "%s holds a single number, not a series", name);
     if (!npy_data_size(header, &bytes))
-        return FAIL(error, HST_INVALID, "%s: the size of the NPY shape overflows", name);
+        return HST_FAIL(error, HST_INVALID, "%s: the size of the NPY shape overflows", name);
     return HST_OK;
 }
 
 static hst_status read_part(input *in, void *bytes, size_t size, hst_error *error)
 {
     size_t count = 0;
-    TRY(input_read(in, bytes, size, &count, error));
+    HST_TRY(input_read(in, bytes, size, &count, error));
     if (count < size)
-        return FAIL(error, HST_INVALID, "%s is cut off inside its NPY header", in->name);
+        return HST_FAIL(error, HST_INVALID, "%s is cut off inside its NPY header", in->name);
     return HST_OK;
 }
 
@@ -183,18 +184,18 @@ hst_status npy_header_read(input *in, npy_header *header, hst_error *error)
 {
     *header = (npy_header){0};
     unsigned char start[MAGIC_SIZE + 2];
-    TRY(read_part(in, start, sizeof start, error));
+    HST_TRY(read_part(in, start, sizeof start, error));
     int version = start[MAGIC_SIZE];
     if (version < 1 || version > 3)
-        return FAIL(error, HST_INVALID, "%s has NPY version %d; 1 to 3 are known", in->name,
-                    version);
+        return HST_FAIL(error, HST_INVALID, "%s has NPY version %d; 1 to 3 are known", in->name,
+                        version);
     unsigned char field[4] = {0};
-    TRY(read_part(in, field, version == 1 ? 2 : 4, error));
+    HST_TRY(read_part(in, field, version == 1 ? 2 : 4, error));
     int64_t length = field[0] | field[1] << 8 | field[2] << 16 | (int64_t)field[3] << 24;
     if (length > LONGEST_HEADER)
-        return FAIL(error, HST_INVALID, "%s: the NPY header is damaged, or longer than %d MiB",
-                    in->name, LONGEST_HEADER >> 20);
-    char *text = memory_new(length + 1, 1, "the NPY header", error);
+        return HST_FAIL(error, HST_INVALID, "%s: the NPY header is damaged, or longer than %d MiB",
+                        in->name, LONGEST_HEADER >> 20);
+    char *text = hst_zeroed(length + 1, 1, "the NPY header", error);
     if (!text)
         return HST_OUT_OF_MEMORY;
     hst_status status = read_part(in, text, (size_t)length, error);

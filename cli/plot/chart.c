@@ -1,10 +1,10 @@
 /* Lays out a figure: from the top of each panel, its title, its legend, the plot and the x axis. */
 #include "plot/chart.h"
 
+#include "base/size.h"
+#include "base/utf8.h"
 #include "plot/marks.h"
-#include "support/allocate.h"
 #include "support/arguments.h"
-#include "support/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,10 +32,10 @@ static const char *const palette[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"
 static const char *colour_of(const chart_mark *mark, int64_t *used)
 {
     if (mark->colour > 0)
-        return palette[(size_t)(mark->colour - 1) % COUNT_OF(palette)];
+        return palette[(size_t)(mark->colour - 1) % HST_COUNT(palette)];
     if (mark->kind == CHART_HORIZONTAL || mark->kind == CHART_VERTICAL)
         return "#555555";
-    return palette[(size_t)(*used)++ % COUNT_OF(palette)];
+    return palette[(size_t)(*used)++ % HST_COUNT(palette)];
 }
 
 static int64_t characters_in(double pixels)
@@ -56,7 +56,7 @@ static int draw_legend(svg *to, const chart_panel *panel, int width)
             continue;
         double needed =
             KEY_WIDTH + 16 +
-            CHARACTER_WIDTH * (double)lesser(LEGEND_CHARACTERS, utf8_length(mark->name));
+            CHARACTER_WIDTH * (double)hst_min(LEGEND_CHARACTERS, hst_utf8_length(mark->name));
         bool wraps = x + needed > width - RIGHT_MARGIN;
         bool overflows = wraps && lines == LEGEND_MOST_LINES;
         if (wraps && !overflows) {
@@ -81,7 +81,7 @@ static void draw_axes(svg *to, const chart_scale *x, const chart_scale *y)
     chart_tick ticks[MOST_TICKS];
     for (int i = 0, count = chart_scale_ticks(x, ticks); i < count; i++) {
         double half =
-            CHARACTER_WIDTH / 2 * (double)lesser(TICK_CHARACTERS, utf8_length(ticks[i].text));
+            CHARACTER_WIDTH / 2 * (double)hst_min(TICK_CHARACTERS, hst_utf8_length(ticks[i].text));
         svg_put(to, "<path stroke=\"#e2e2e2\" d=\"M%.1f %.1fV%.1f\"/>\n", ticks[i].pixel,
                 y->start + 4, y->end);
         svg_text(to, fmin(ticks[i].pixel, x->end + RIGHT_MARGIN - half), y->start + 18,
@@ -119,12 +119,12 @@ static void draw_panel(svg *to, const chart_panel *panel, int64_t number, int wi
 
 hst_status chart_write(output *out, const chart *figure, hst_error *error)
 {
-    int64_t columns = greater(1, lesser(figure->columns, figure->panel_count));
+    int64_t columns = hst_max(1, hst_min(figure->columns, figure->panel_count));
     int64_t rows = (figure->panel_count + columns - 1) / columns;
     int panel_width = columns > 1 ? NARROW_PANEL : WIDE_PANEL;
     int64_t legend_height = 0;
     for (int64_t i = 0; i < figure->panel_count; i++)
-        legend_height = greater(legend_height, draw_legend(NULL, &figure->panels[i], panel_width));
+        legend_height = hst_max(legend_height, draw_legend(NULL, &figure->panels[i], panel_width));
     int plot_top = PANEL_TITLE_HEIGHT + (int)legend_height;
     int panel_height = plot_top + PLOT_HEIGHT + BOTTOM_MARGIN;
     int top = figure->title ? FIGURE_TITLE_HEIGHT : 4;

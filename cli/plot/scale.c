@@ -1,7 +1,7 @@
 #include "plot/scale.h"
 
-#include "support/allocate.h"
-#include "support/utf8.h"
+#include "base/size.h"
+#include "base/utf8.h"
 
 #include <float.h>
 #include <math.h>
@@ -90,7 +90,7 @@ static void write_number(chart_tick *tick, double value, double step)
         snprintf(tick->text, sizeof tick->text, "%.*f", last_place < 0 ? -last_place : 0, value);
     else
         snprintf(tick->text, sizeof tick->text, "%.*g",
-                 (int)lesser(15, (int)floor(log10(fabs(value)) + 1e-9) - last_place + 1), value);
+                 (int)hst_min(15, (int)floor(log10(fabs(value)) + 1e-9) - last_place + 1), value);
 }
 
 static int even_ticks(const chart_scale *scale, int room, chart_tick *ticks)
@@ -146,7 +146,7 @@ static int decade_ticks(const chart_scale *scale, int room, chart_tick *ticks)
 static bool are_crowded(const chart_tick *ticks, int count)
 {
     for (int i = 1; i < count; i++) {
-        int64_t characters = lesser(TICK_CHARACTERS, utf8_length(ticks[i].text));
+        int64_t characters = hst_min(TICK_CHARACTERS, hst_utf8_length(ticks[i].text));
         if (ticks[i].pixel - ticks[i - 1].pixel < CHARACTER_WIDTH * (double)(characters + 3))
             return true;
     }

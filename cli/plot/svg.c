@@ -1,6 +1,6 @@
 #include "plot/svg.h"
 
-#include "support/utf8.h"
+#include "base/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,10 +45,10 @@ void svg_text(svg *to, double x, double y, const char *attributes, const char *t
     if (!text)
         return;
     svg_put(to, "<text x=\"%.1f\" y=\"%.1f\" %s>", x, y, attributes);
-    bool is_cut = utf8_length(text) > most;
+    bool is_cut = hst_utf8_length(text) > most;
     for (int64_t count = is_cut; *text && count < most; count++) {
         int size = 0;
-        int32_t code = utf8_decode(text, &size);
+        int32_t code = hst_utf8_decode(text, &size);
         put_character(to, text, size, code);
         text += size;
     }

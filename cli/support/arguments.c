@@ -1,8 +1,8 @@
 #include "support/arguments.h"
 
-#include "support/allocate.h"
-#include "support/number.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
 #include "support/suggest.h"
 
 #include <errno.h>
@@ -16,8 +16,8 @@ enum { HELP_COLUMN = 24 };
 
 static hst_status word_list_add(word_list *list, const char *word, hst_error *error)
 {
-    const char **words = memory_grow(list->words, &list->capacity, list->count + 2, sizeof *words,
-                                     "the arguments", error);
+    const char **words = hst_grow(list->words, &list->capacity, list->count + 2, sizeof *words,
+                                  "the arguments", error);
     if (!words)
         return HST_OUT_OF_MEMORY;
     list->words = words;
@@ -40,7 +40,7 @@ bool whole_number_parse(const char *text, uint64_t *value)
         return errno == 0;
     }
     double rounded = 0;
-    if (!number_parse(text, &rounded))
+    if (!hst_number_parse(text, &rounded))
         return false;
     long double number = strtold(text, NULL);
     if (!(number >= 0 && number < 0x1p64L) || number != floorl(number))
@@ -52,10 +52,10 @@ bool whole_number_parse(const char *text, uint64_t *value)
 static hst_status read_number(const flag *f, const char *value, hst_error *error)
 {
     double number = 0;
-    if (!number_parse(value, &number) || !isfinite(number))
-        return FAIL(error, HST_INVALID, "%s must be a finite number, not '%s'", f->name, value);
+    if (!hst_number_parse(value, &number) || !isfinite(number))
+        return HST_FAIL(error, HST_INVALID, "%s must be a finite number, not '%s'", f->name, value);
     if (f->positive && number <= 0)
-        return FAIL(error, HST_INVALID, "%s must be above 0, not %s", f->name, value);
+        return HST_FAIL(error, HST_INVALID, "%s must be above 0, not %s", f->name, value);
     *(f->positive ? f->positive : f->number) = number;
     return HST_OK;
 }
@@ -66,9 +66,9 @@ static hst_status read_whole_number(const flag *f, const char *value, hst_error 
     uint64_t most = f->count ? (uint64_t)(f->most ? f->most : INT64_MAX) : UINT64_MAX;
     uint64_t number = 0;
     if (!whole_number_parse(value, &number) || number < least || number > most)
-        return FAIL(error, HST_INVALID,
-                    "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", f->name,
-                    least, most, value);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                        f->name, least, most, value);
     if (f->count)
         *f->count = (int64_t)number;
     else
@@ -87,8 +87,8 @@ static hst_status read_choice(const flag *f, const char *value, hst_error *error
         }
         choice += length + (choice[length] == '|');
     }
-    return FAIL(error, HST_INVALID, "%s must be one of %s, not '%s'", f->name, f->placeholder,
-                value);
+    return HST_FAIL(error, HST_INVALID, "%s must be one of %s, not '%s'", f->name, f->placeholder,
+                    value);
 }
 
 static hst_status read_value(const flag *f, const char *value, hst_error *error)
@@ -140,10 +140,10 @@ static hst_status refuse_flag(const syntax *rules, const char *word, hst_error *
     for (size_t i = 0; i < rules->flag_count; i++)
         suggestion_offer(&nearest, rules->flags[i].name);
     if (nearest.hint[0])
-        return FAIL(error, HST_INVALID, "unknown flag %s%s", name, nearest.hint);
-    return FAIL(error, HST_INVALID, "unknown flag %s; %s'hurstle %s --help' lists the flags", name,
-                rules->has_parameters ? "a parameter is given as name=value, and " : "",
-                rules->command);
+        return HST_FAIL(error, HST_INVALID, "unknown flag %s%s", name, nearest.hint);
+    return HST_FAIL(error, HST_INVALID, "unknown flag %s; %s'hurstle %s --help' lists the flags",
+                    name, rules->has_parameters ? "a parameter is given as name=value, and " : "",
+                    rules->command);
 }
 
 /* Leaves `*at` on the last word that the flag takes. */
@@ -154,13 +154,13 @@ static hst_status read_flag(const syntax *rules, const flag *f, char ***at, hst_
     if (f->given)
         *f->given = true;
     if (!f->placeholder)
-        return attached ? FAIL(error, HST_INVALID, "%s takes no value", f->name) : HST_OK;
+        return attached ? HST_FAIL(error, HST_INVALID, "%s takes no value", f->name) : HST_OK;
     const char *value = attached ? attached : (*at)[1];
     /* A compiler's options, which are one value, may begin with -D. */
     const flag *following = value ? find_flag(rules, value) : NULL;
     if (!value || !value[0] || (!attached && following && !following->is_glued))
-        return FAIL(error, HST_INVALID, "%s needs a value: %s %s", f->name, f->name,
-                    f->placeholder);
+        return HST_FAIL(error, HST_INVALID, "%s needs a value: %s %s", f->name, f->name,
+                        f->placeholder);
     *at += !attached;
     return read_value(f, value, error);
 }
@@ -209,13 +209,13 @@ hst_status arguments_parse(const syntax *rules, char **words, word_list *operand
             const flag *f = find_flag(rules, word);
             if (!f)
                 return refuse_flag(rules, word, error);
-            TRY(read_flag(rules, f, &words, error));
+            HST_TRY(read_flag(rules, f, &words, error));
             open_list = operands->count > 0 && !f->is_glued && !f->takes_one ? f->list : NULL;
         } else if (open_list || operands->count < rules->most_operands) {
-            TRY(word_list_add(open_list ? open_list : operands, word, error));
+            HST_TRY(word_list_add(open_list ? open_list : operands, word, error));
         } else {
-            return FAIL(error, HST_INVALID, "unexpected argument '%s'; usage: hurstle %s %s", word,
-                        rules->command, rules->usage);
+            return HST_FAIL(error, HST_INVALID, "unexpected argument '%s'; usage: hurstle %s %s",
+                            word, rules->command, rules->usage);
         }
     }
     return HST_OK;

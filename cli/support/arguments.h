@@ -4,8 +4,6 @@
 
 #include <hurstle.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
 typedef struct word_list {
     const char **words; /* NULL, or ending in NULL */
     int64_t count;

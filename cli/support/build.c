@@ -19,7 +19,7 @@ hst_status build_program(const build_flags *flags, hst_device *device, const cha
                          hst_program **program, hst_error *error)
 {
     const hst_program_options options = build_options(flags);
-    TRY(hst_program_build_file(device, path, &options, program, error));
+    HST_TRY(hst_program_build_file(device, path, &options, program, error));
     fputs(hst_program_warnings(*program), stderr);
     return HST_OK;
 }

@@ -19,14 +19,14 @@ hst_status compute_open(compute *c, int64_t series, int64_t length, hst_dtype dt
     if (__builtin_mul_overflow(series, length, &values))
         values = INT64_MAX;
     if (c->threads)
-        TRY(hst_cpu_set_threads((int)c->threads, error));
+        HST_TRY(hst_cpu_set_threads((int)c->threads, error));
     const char *name = c->device_name ? c->device_name : "auto";
-    TRY(hst_device_open_for(name, values, &c->device, error));
+    HST_TRY(hst_device_open_for(name, values, &c->device, error));
     if (dtype != HST_F64 || strcmp(name, "auto") != 0 || !hst_device_native(c->device))
         return HST_OK;
     /* Nobody asked for this GPU, so its lack of f64 is no reason to fail. */
     hst_device_info info = {.size = sizeof info};
-    TRY(hst_device_describe(c->device, &info, error));
+    HST_TRY(hst_device_describe(c->device, &info, error));
     return info.has_f64 ? HST_OK : hst_device_open("cpu", &c->device, error);
 }
 
@@ -34,7 +34,8 @@ hst_status compute_open_cpu(compute *c, const char *command, hst_error *error)
 {
     const char *name = c->device_name;
     if (name && (strncmp(name, "cuda", 4) == 0 || strncmp(name, "opencl", 6) == 0))
-        return FAIL(error, HST_UNSUPPORTED, "%s runs only on the CPU, not on %s", command, name);
+        return HST_FAIL(error, HST_UNSUPPORTED, "%s runs only on the CPU, not on %s", command,
+                        name);
     return compute_open(c, 0, 0, HST_F64, error);
 }
 

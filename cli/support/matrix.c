@@ -1,7 +1,8 @@
 #include "support/matrix.h"
 
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,7 +37,7 @@ int64_t first_present(const hst_array *matrix, int64_t row)
 hst_status matrix_new(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
                       hst_error *error)
 {
-    void *values = memory_new(rows, (size_t)columns * hst_dtype_size(dtype), "the series", error);
+    void *values = hst_zeroed(rows, (size_t)columns * hst_dtype_size(dtype), "the series", error);
     *matrix = hst_array_matrix(values, NULL, dtype, rows, columns);
     return values ? HST_OK : HST_OUT_OF_MEMORY;
 }
@@ -44,7 +45,7 @@ hst_status matrix_new(hst_dtype dtype, int64_t rows, int64_t columns, hst_array 
 hst_status matrix_of_nan(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
                          hst_error *error)
 {
-    TRY(matrix_new(dtype, rows, columns, matrix, error));
+    HST_TRY(matrix_new(dtype, rows, columns, matrix, error));
     for (int64_t i = 0; i < rows * columns; i++)
         value_set(matrix->data, dtype, i, NAN);
     return HST_OK;
@@ -72,8 +73,8 @@ hst_array matrix_transposed(const hst_array *matrix)
 
 static void copy_square(const hst_array *to, const hst_array *from, int64_t row, int64_t column)
 {
-    int64_t rows = lesser(SQUARE, to->shape[0] - row);
-    int64_t columns = lesser(SQUARE, to->shape[1] - column);
+    int64_t rows = hst_min(SQUARE, to->shape[0] - row);
+    int64_t columns = hst_min(SQUARE, to->shape[1] - column);
     void *target = matrix_at(to, row, column);
     const void *source = matrix_at(from, row, column);
     hst_dtype dtype = to->dtype;

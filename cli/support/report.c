@@ -9,18 +9,6 @@
 
 enum { EXIT_JOB_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_UNDECIDED = 3 };
 
-void error_set(hst_error *error, hst_status status, const char *format, ...)
-{
-    /* The arguments may point into the message that is being replaced. */
-    char message[HST_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    error->status = status;
-    memcpy(error->message, message, strlen(message) + 1);
-}
-
 void notice(const char *format, ...)
 {
     char line[HST_MESSAGE_SIZE];
@@ -38,7 +26,7 @@ void notice(const char *format, ...)
 hst_status flush_standard_output(hst_error *error)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
-        return FAIL(error, HST_IO_ERROR, "cannot write standard output: %s", strerror(errno));
+        return HST_FAIL(error, HST_IO_ERROR, "cannot write standard output: %s", strerror(errno));
     return HST_OK;
 }
 

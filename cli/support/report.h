@@ -2,21 +2,9 @@
 #ifndef HURSTLE_CLI_SUPPORT_REPORT_H
 #define HURSTLE_CLI_SUPPORT_REPORT_H
 
+#include "base/error.h"
+
 #include <hurstle.h>
-
-void error_set(hst_error *error, hst_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
-/* A macro, so that static analysis sees that the failure is returned. */
-#define FAIL(error, status, ...) (error_set(error, status, __VA_ARGS__), (status))
-
-/* Returns from the calling function unless `call` gives HST_OK. */
-#define TRY(call)                   \
-    do {                            \
-        hst_status tried_ = (call); \
-        if (tried_ != HST_OK)       \
-            return tried_;          \
-    } while (0)
 
 /* Prints one line. Control characters, which may come from a file, are shown as '?'. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));

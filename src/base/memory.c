@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/error.h"
 #include "base/size.h"
 
 #include <stdlib.h>
@@ -19,4 +20,31 @@ void *hst_allocate(int64_t count, size_t size)
     if (large)
         madvise(memory, (size_t)bytes, MADV_HUGEPAGE); /* only advice, so it may be refused */
     return memory;
+}
+
+static void *out_of_memory(int64_t count, size_t size, const char *purpose, hst_error *error)
+{
+    hst_error_set(error, HST_OUT_OF_MEMORY, "out of memory: %.0f bytes for %s",
+                  (double)count * (double)size, purpose);
+    return NULL;
+}
+
+void *hst_zeroed(int64_t count, size_t size, const char *purpose, hst_error *error)
+{
+    void *memory = calloc((size_t)hst_max(count, 1), size);
+    return memory ? memory : out_of_memory(count, size, purpose, error);
+}
+
+void *hst_grow(void *memory, int64_t *capacity, int64_t count, size_t size, const char *purpose,
+               hst_error *error)
+{
+    if (memory && count <= *capacity)
+        return memory;
+    int64_t wanted = hst_max(hst_max(count, 16), *capacity + *capacity / 2);
+    size_t bytes = 0;
+    void *grown = __builtin_mul_overflow(wanted, size, &bytes) ? NULL : realloc(memory, bytes);
+    if (!grown)
+        return out_of_memory(wanted, size, purpose, error);
+    *capacity = wanted;
+    return grown;
 }

@@ -2,11 +2,18 @@
 #ifndef HST_BASE_MEMORY_H
 #define HST_BASE_MEMORY_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <hurstle/status.h>
 
 /* Room for `count` items of `size` bytes, aligned to 64 bytes and not cleared; free() frees it.
  * NULL if the count is negative, the product overflows or there is no memory; never for 0. */
 void *hst_allocate(int64_t count, size_t size);
+
+/* `count` zeroed items, for free(). On failure it gives NULL, and an error that names `purpose`. */
+void *hst_zeroed(int64_t count, size_t size, const char *purpose, hst_error *error);
+
+/* Makes room for `count` items in `memory`, which has room for `*capacity`, and gives its new
+ * address. It fails as hst_zeroed does, and then leaves `memory` as it was. */
+void *hst_grow(void *memory, int64_t *capacity, int64_t count, size_t size, const char *purpose,
+               hst_error *error);
 
 #endif

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define HST_COUNT(list) (sizeof(list) / sizeof((list)[0]))
+
 /* Both are false on overflow. */
 static inline bool hst_checked_multiply(int64_t a, int64_t b, int64_t *product)
 {

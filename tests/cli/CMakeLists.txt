@@ -1,4 +1,4 @@
-foreach(name number timeline csv draft chart table)
+foreach(name timeline csv draft chart table)
   hurstle_add_test(${name} LIBRARIES hurstle_cli)
 endforeach()
 

@@ -1,3 +1,4 @@
+#include "base/size.h"
 #include "io/dataset.h"
 #include "support/check.h"
 #include "support/matrix.h"
@@ -53,8 +54,8 @@ static void a_date_is_found_in_any_spelling(void **state)
     } cases[] = {{"2019-12-30", 0}, {"2019", 1},        {"2020-01-30", 1}, {"2020-01-31", 2},
                  {"20200131", 2},   {"Jan 31 2020", 2}, {"2020-01", 2},    {"2020Q1", 2},
                  {"2020Q2", 3},     {"2020", 3},        {"soon", -1},      {"2020-02-30", -1}};
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        for (size_t j = 0; j < COUNT_OF(cases); j++)
+    for (size_t i = 0; i < HST_COUNT(files); i++)
+        for (size_t j = 0; j < HST_COUNT(cases); j++)
             if (rows_until(files[i], cases[j].date) != cases[j].rows)
                 fail_msg("%s among dates like %s", cases[j].date, files[i][0]);
 }

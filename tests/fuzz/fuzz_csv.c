@@ -1,10 +1,11 @@
 /* An input is a line of the flags that say how to read a file, and then the file. */
 #include "harness.h"
 
+#include "base/number.h"
+#include "base/size.h"
 #include "csv/records.h"
 #include "csv/write.h"
 #include "io/source.h"
-#include "support/number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static void check_round_trip(const table *read)
             const char *cell = records.cells[2 + series].text;
             double value = read->values[row * read->series_count + series];
             double again = NAN;
-            REQUIRE(!*cell || number_parse(cell, &again));
+            REQUIRE(!*cell || hst_number_parse(cell, &again));
             REQUIRE(is_same_number(again, value));
             REQUIRE(!*cell || is_same_number(strtod(cell, NULL), value));
         }
@@ -99,7 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     reading how = {0};
     const char *until = NULL;
     const flag flags[] = {READING_FLAGS(&how), {"--fit-until", "DATE", "", .text = &until}};
-    const syntax rules = {"diff", "", "", flags, COUNT_OF(flags), .most_operands = MOST_WORDS};
+    const syntax rules = {"diff", "", "", flags, HST_COUNT(flags), .most_operands = MOST_WORDS};
     word_list operands = {0};
     bool helped = false;
     hst_error error = {0};

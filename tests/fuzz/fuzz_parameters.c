@@ -2,11 +2,12 @@
  * goes through all that a plan does before it needs a device. */
 #include "harness.h"
 
+#include "base/error.h"
+#include "base/size.h"
 #include "base/text.h"
 #include "commands/simulate/model_arguments.h"
 #include "device/array.h"
 #include "simulate/selection.h"
-#include "support/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -82,8 +83,8 @@ static void check_value(const hst_parameter_info *info, const hst_value *value)
 static hst_status plan(const hst_simulation_options *options, hst_setup *setup, hst_recipe *recipe,
                        hst_selection *kept, hst_error *error)
 {
-    TRY(hst_model_find(options->model, &setup->model, error));
-    TRY(hst_setup_read(setup, options->parameters, options->parameter_count, error));
+    HST_TRY(hst_model_find(options->model, &setup->model, error));
+    HST_TRY(hst_setup_read(setup, options->parameters, options->parameter_count, error));
     const hst_model *model = (const hst_model *)setup->model;
     for (size_t i = 0; i < model->info.parameter_count; i++)
         check_value(model->info.parameters[i], &setup->values[i]);
@@ -92,9 +93,9 @@ static hst_status plan(const hst_simulation_options *options, hst_setup *setup, 
     recipe->component_count = model->info.component_count;
     recipe->components = model->info.components;
     if (model->check)
-        TRY(hst_setup_check(setup, model->check, error));
+        HST_TRY(hst_setup_check(setup, model->check, error));
     if (model->prepare)
-        TRY(model->prepare(setup->lows, setup, recipe, error));
+        HST_TRY(model->prepare(setup->lows, setup, recipe, error));
     return hst_selection_read(options, setup, recipe, kept, error);
 }
 
@@ -145,7 +146,7 @@ static void read_words(words *line, const char *path)
         {"--f32", NULL, "", .given = &is_single},
     };
     const syntax rules = {
-        "simulate", "", "", flags, COUNT_OF(flags), MOST_WORDS, .has_parameters = true};
+        "simulate", "", "", flags, HST_COUNT(flags), MOST_WORDS, .has_parameters = true};
     word_list operands = {0};
     bool helped = false;
     hst_error error = {0};

@@ -153,7 +153,7 @@ WORDS_FROM = {
     "npy": ["cli/npy/header.c"],
     "stage": ["src/lang/builtin.c", "src/lang/front/*.c"],
     "certificate": ["src/lang/builtin.c", "src/lang/front/lexer.c", "src/prove/model.c"],
-    "fit": ["cli/commands/diff/fit_read.c", "cli/support/json_read.c"],
+    "fit": ["cli/commands/diff/fit_read.c", "src/base/json_read.c"],
     "parameters": ["src/simulate/parameters/value_text.c", "tests/fuzz/fuzz_parameters.c"],
 }
 EXTREMES = ["2147483647", "4294967296", "9223372036854775807", "1e12", "1e-12", "1e308", "nan"]

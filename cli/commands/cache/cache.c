@@ -1,6 +1,7 @@
+#include "base/error.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "support/arguments.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,18 +15,18 @@ hst_status command_cache(char **words, hst_error *error)
         .usage = "[--clear]",
         .description = "Shows the cache of compiled GPU kernels. HURSTLE_CACHE moves it.",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
     };
     word_list operands = {0};
     bool helped = false;
-    TRY(arguments_parse(&rules, words, &operands, &helped, error));
+    HST_TRY(arguments_parse(&rules, words, &operands, &helped, error));
     if (helped)
         return HST_OK;
 
     if (clear)
-        TRY(hst_cache_clear(error));
+        HST_TRY(hst_cache_clear(error));
     hst_cache_info cache = {.size = sizeof cache};
-    TRY(hst_cache_describe(&cache, error));
+    HST_TRY(hst_cache_describe(&cache, error));
     printf("folder   %s\nentries  %" PRId64 "\nbytes    %" PRId64 "\ncap      %" PRId64 "\n",
            cache.path, cache.entries, cache.bytes, cache.cap_bytes);
     return HST_OK;

@@ -1,8 +1,9 @@
+#include "base/error.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "io/output.h"
 #include "support/arguments.h"
 #include "support/build.h"
-#include "support/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,19 +42,19 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
         .usage = "FILE.c --emit cuda|ptx|cubin|opencl|c|header [FLAGS]",
         .description = "Translates the stages of a Stage C file. No GPU is needed.",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = 1,
     };
-    TRY(arguments_parse(&rules, words, &job->operands, helped, error));
+    HST_TRY(arguments_parse(&rules, words, &job->operands, helped, error));
     if (*helped)
         return HST_OK;
     if (job->operands.count == 0 || kind < 0)
-        return FAIL(error, HST_INVALID, "%s is missing; usage: hurstle compile %s",
-                    job->operands.count ? "--emit" : "the file", rules.usage);
+        return HST_FAIL(error, HST_INVALID, "%s is missing; usage: hurstle compile %s",
+                        job->operands.count ? "--emit" : "the file", rules.usage);
     if (job->depfile_path && !job->output_path)
-        return FAIL(error, HST_INVALID, "--depfile needs -o");
+        return HST_FAIL(error, HST_INVALID, "--depfile needs -o");
     if (job->depfile_path && output_replaces(job->depfile_path, job->output_path))
-        return FAIL(error, HST_INVALID, "two outputs would go to %s", job->output_path);
+        return HST_FAIL(error, HST_INVALID, "two outputs would go to %s", job->output_path);
     job->emit.kind = (hst_emit_kind)kind;
     job->emit.architecture = (int32_t)architecture;
     return HST_OK;
@@ -64,8 +65,8 @@ static hst_status write_make_path(output *out, const char *path, const char *aft
 {
     for (; *path; path++) {
         if (strchr(" #$", *path))
-            TRY(output_write(out, *path == '$' ? "$" : "\\", 1, error));
-        TRY(output_write(out, path, 1, error));
+            HST_TRY(output_write(out, *path == '$' ? "$" : "\\", 1, error));
+        HST_TRY(output_write(out, path, 1, error));
     }
     return output_write(out, after, strlen(after), error);
 }
@@ -73,21 +74,21 @@ static hst_status write_make_path(output *out, const char *path, const char *aft
 static hst_status write_depfile(output *out, const request *job, const hst_program *program,
                                 hst_error *error)
 {
-    TRY(output_open(out, job->depfile_path, error));
-    TRY(write_make_path(out, job->output_path, ": ", error));
+    HST_TRY(output_open(out, job->depfile_path, error));
+    HST_TRY(write_make_path(out, job->output_path, ": ", error));
     for (size_t i = 0; hst_program_file_at(program, i); i++)
-        TRY(write_make_path(out, hst_program_file_at(program, i),
-                            hst_program_file_at(program, i + 1) ? " " : "\n", error));
+        HST_TRY(write_make_path(out, hst_program_file_at(program, i),
+                                hst_program_file_at(program, i + 1) ? " " : "\n", error));
     return output_commit(out, error);
 }
 
 static hst_status write_bytes(output *out, const request *job, const char *bytes, size_t size,
                               hst_error *error)
 {
-    TRY(output_open(out, job->output_path, error));
+    HST_TRY(output_open(out, job->output_path, error));
     if (out->is_terminal && job->emit.kind == HST_EMIT_CUBIN)
-        return FAIL(error, HST_INVALID, "a cubin is binary; give -o FILE");
-    TRY(output_write(out, bytes, size, error));
+        return HST_FAIL(error, HST_INVALID, "a cubin is binary; give -o FILE");
+    HST_TRY(output_write(out, bytes, size, error));
     return output_commit(out, error);
 }
 
@@ -95,8 +96,8 @@ static hst_status spare_sources(const char *path, const hst_program *program, hs
 {
     for (size_t i = 0; path && hst_program_file_at(program, i); i++)
         if (output_replaces(path, hst_program_file_at(program, i)))
-            return FAIL(error, HST_INVALID, "writing %s would replace the source %s", path,
-                        hst_program_file_at(program, i));
+            return HST_FAIL(error, HST_INVALID, "writing %s would replace the source %s", path,
+                            hst_program_file_at(program, i));
     return HST_OK;
 }
 
@@ -104,16 +105,16 @@ static hst_status compile(request *job, hst_error *error)
 {
     /* A source that cannot be listed is bad input, while a proof that fails is a failed job. */
     HST_SCOPED(program) listing = NULL;
-    TRY(build_listing(&job->build, job->operands.words[0], &listing, error));
+    HST_TRY(build_listing(&job->build, job->operands.words[0], &listing, error));
     HST_SCOPED(program) program = NULL;
-    TRY(build_program(&job->build, NULL, job->operands.words[0], &program, error));
-    TRY(spare_sources(job->output_path, program, error));
-    TRY(spare_sources(job->depfile_path, program, error));
+    HST_TRY(build_program(&job->build, NULL, job->operands.words[0], &program, error));
+    HST_TRY(spare_sources(job->output_path, program, error));
+    HST_TRY(spare_sources(job->depfile_path, program, error));
     if (job->wants_report)
         fputs(hst_program_report(program), stderr);
     char *bytes = NULL;
     size_t size = 0;
-    TRY(hst_program_emit(program, &job->emit, &bytes, &size, error));
+    HST_TRY(hst_program_emit(program, &job->emit, &bytes, &size, error));
     output code = {0};
     output depfile = {0};
     hst_status status = write_bytes(&code, job, bytes, size, error);

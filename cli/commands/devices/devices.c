@@ -1,7 +1,8 @@
+#include "base/error.h"
+#include "base/json_write.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "support/arguments.h"
-#include "support/json_write.h"
-#include "support/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -39,34 +40,35 @@ static void print_text(const listing *device)
                info->has_compiler ? "compiler" : "cannot compile kernels", info->compiler);
 }
 
-static void print_json(json *out, const listing *device)
+static void print_json(hst_json *out, const listing *device)
 {
     const hst_device_info *info = &device->info;
-    json_open(out, NULL, '{');
-    json_text(out, "name", device->name);
-    json_text(out, "kind", hst_device_kind_name(device->kind));
-    json_bool(out, "available", !device->reason);
+    hst_json_open(out, NULL, '{');
+    hst_json_text(out, "name", device->name);
+    hst_json_text(out, "kind", hst_device_kind_name(device->kind));
+    hst_json_bool(out, "available", !device->reason);
     if (device->reason) {
-        json_text(out, "reason", device->reason);
+        hst_json_text(out, "reason", device->reason);
     } else {
         char capability[32];
         snprintf(capability, sizeof capability, "%d.%d", info->compute_major, info->compute_minor);
-        json_bool(out, "auto", device->is_auto);
-        json_text(out, "model", info->model);
-        json_bool(out, "is_gpu", info->is_gpu);
-        json_bool(out, "has_f64", info->has_f64);
-        json_number(out, "total_bytes", (double)info->total_bytes);
-        json_number(out, "free_bytes", info->free_bytes < 0 ? NAN : (double)info->free_bytes);
-        json_number(out, "multiprocessors", info->multiprocessors);
-        json_text(out, "compute_capability", device->kind == HST_DEVICE_CUDA ? capability : NULL);
-        json_text(out, "driver", info->driver);
-        json_bool(out, "has_compiler", info->has_compiler);
-        json_text(out, "compiler", info->compiler);
+        hst_json_bool(out, "auto", device->is_auto);
+        hst_json_text(out, "model", info->model);
+        hst_json_bool(out, "is_gpu", info->is_gpu);
+        hst_json_bool(out, "has_f64", info->has_f64);
+        hst_json_number(out, "total_bytes", (double)info->total_bytes);
+        hst_json_number(out, "free_bytes", info->free_bytes < 0 ? NAN : (double)info->free_bytes);
+        hst_json_number(out, "multiprocessors", info->multiprocessors);
+        hst_json_text(out, "compute_capability",
+                      device->kind == HST_DEVICE_CUDA ? capability : NULL);
+        hst_json_text(out, "driver", info->driver);
+        hst_json_bool(out, "has_compiler", info->has_compiler);
+        hst_json_text(out, "compiler", info->compiler);
     }
-    json_close(out, '}');
+    hst_json_close(out, '}');
 }
 
-static void print_listing(json *out, const listing *device)
+static void print_listing(hst_json *out, const listing *device)
 {
     if (out)
         print_json(out, device);
@@ -74,7 +76,7 @@ static void print_listing(json *out, const listing *device)
         print_text(device);
 }
 
-static void list_kind(json *out, hst_device_kind kind, const hst_device *automatic)
+static void list_kind(hst_json *out, hst_device_kind kind, const hst_device *automatic)
 {
     hst_error fault;
     listing entry = {.kind = kind, .reason = fault.message, .info.size = sizeof entry.info};
@@ -106,22 +108,22 @@ hst_status command_devices(char **words, hst_error *error)
         .description = "Lists the names that --device takes. For a missing back end it says why, "
                        "and what to install.",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
     };
     word_list operands = {0};
     bool helped = false;
-    TRY(arguments_parse(&rules, words, &operands, &helped, error));
+    HST_TRY(arguments_parse(&rules, words, &operands, &helped, error));
     if (helped)
         return HST_OK;
 
     hst_device *automatic = NULL;
-    TRY(hst_device_open("auto", &automatic, error));
-    json out = {0};
+    HST_TRY(hst_device_open("auto", &automatic, error));
+    hst_json out = {.file = stdout};
     if (as_json)
-        json_open(&out, NULL, '[');
+        hst_json_open(&out, NULL, '[');
     for (hst_device_kind kind = HST_DEVICE_CPU; kind <= HST_DEVICE_OPENCL; kind++)
         list_kind(as_json ? &out : NULL, kind, automatic);
     if (as_json)
-        json_close(&out, ']');
+        hst_json_close(&out, ']');
     return HST_OK;
 }

@@ -1,10 +1,11 @@
+#include "base/error.h"
+#include "base/number.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "commands/diff/filter.h"
 #include "commands/diff/history.h"
 #include "commands/diff/whole.h"
 #include "support/arguments.h"
-#include "support/number.h"
-#include "support/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,11 +14,12 @@
 static hst_status read_order(diff_job *job, const char *order, hst_error *error)
 {
     if (!order && !job->fit_path)
-        return FAIL(error, HST_INVALID, "diff needs the order: --d 0.4, --d auto or --fit FILE");
+        return HST_FAIL(error, HST_INVALID,
+                        "diff needs the order: --d 0.4, --d auto or --fit FILE");
     job->is_auto = order && strcmp(order, "auto") == 0;
     if (order && !job->is_auto &&
-        !(number_parse(order, &job->options.d) && isfinite(job->options.d)))
-        return FAIL(error, HST_INVALID, "--d must be a finite number or auto, not '%s'", order);
+        !(hst_number_parse(order, &job->options.d) && isfinite(job->options.d)))
+        return HST_FAIL(error, HST_INVALID, "--d must be a finite number or auto, not '%s'", order);
     return HST_OK;
 }
 
@@ -45,9 +47,9 @@ static hst_status check_flags(const diff_job *job, bool has_order, hst_error *er
         {job->history_path && !job->is_inverse,
          "--history needs --inverse; to difference new rows, put the earlier ones before them"},
     };
-    for (size_t i = 0; i < COUNT_OF(clashes); i++)
+    for (size_t i = 0; i < HST_COUNT(clashes); i++)
         if (clashes[i].holds)
-            return FAIL(error, HST_INVALID, "%s", clashes[i].message);
+            return HST_FAIL(error, HST_INVALID, "%s", clashes[i].message);
     return HST_OK;
 }
 
@@ -68,18 +70,18 @@ static hst_status check_paths(const diff_job *job, const char *file, hst_error *
                                  job->where.path ? job->where.path : "-",
                                  job->saved_fit_path,
                                  job->plot_path};
-    for (size_t b = 0; b < COUNT_OF(paths); b++) {
+    for (size_t b = 0; b < HST_COUNT(paths); b++) {
         for (size_t a = 0; a < b; a++) {
             if (!paths[a] || !paths[b])
                 continue;
             bool are_standard = is_standard(paths[a]) && is_standard(paths[b]);
             if (are_standard && (a < INPUTS) == (b < INPUTS))
-                return FAIL(error, HST_INVALID, "%s and %s cannot both be standard %s", names[a],
-                            names[b], b < INPUTS ? "input" : "output; give -o FILE");
+                return HST_FAIL(error, HST_INVALID, "%s and %s cannot both be standard %s",
+                                names[a], names[b], b < INPUTS ? "input" : "output; give -o FILE");
             if (b >= INPUTS && !(a == 0 && b == INPUTS) && !is_standard(paths[a]) &&
                 !is_standard(paths[b]) && output_replaces(paths[b], paths[a]))
-                return FAIL(error, HST_INVALID, "%s and %s are both %s; give each its own file",
-                            names[a], names[b], paths[b]);
+                return HST_FAIL(error, HST_INVALID, "%s and %s are both %s; give each its own file",
+                                names[a], names[b], paths[b]);
         }
     }
     return HST_OK;
@@ -105,14 +107,14 @@ static hst_status run(diff_job *job, const word_list *operands, const char *orde
 {
     compute_start(&job->on);
     if (operands->count == 0)
-        return FAIL(error, HST_INVALID, "diff needs a file, or - for standard input");
-    TRY(read_order(job, order, error));
-    TRY(check_flags(job, order, error));
-    TRY(check_paths(job, operands->words[0], error));
+        return HST_FAIL(error, HST_INVALID, "diff needs a file, or - for standard input");
+    HST_TRY(read_order(job, order, error));
+    HST_TRY(check_flags(job, order, error));
+    HST_TRY(check_paths(job, operands->words[0], error));
     reading how = job->how;
     if (job->history_path)
-        TRY(history_open(job, &how, error));
-    TRY(source_open(&job->from, operands->words[0], &how, error));
+        HST_TRY(history_open(job, &how, error));
+    HST_TRY(source_open(&job->from, operands->words[0], &how, error));
     settle_options(job, method);
     bool is_whole =
         job->is_auto || job->is_inverse || job->fit_path || job->saved_fit_path || job->plot_path;
@@ -169,7 +171,7 @@ hst_status command_diff(char **words, hst_error *error)
         .usage = "FILE (--d D|auto | --fit FILE) [FLAGS]",
         .description = description,
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = 1,
     };
     bool helped = false;

@@ -11,10 +11,10 @@ hst_status check_value(const source *from, int64_t series, int64_t time, double 
 {
     char place[SOURCE_TEXT_SIZE];
     if (options->log)
-        TRY(source_check_log(from, series, time, value, error));
+        HST_TRY(source_check_log(from, series, time, value, error));
     if (options->missing == HST_MISSING_ERROR && isnan(value))
-        return FAIL(error, HST_INVALID, "%s, %s: the value is missing, and --missing is error",
-                    from->in.name, source_place(from, series, time, place));
+        return HST_FAIL(error, HST_INVALID, "%s, %s: the value is missing, and --missing is error",
+                        from->in.name, source_place(from, series, time, place));
     return HST_OK;
 }
 
@@ -23,8 +23,9 @@ hst_status place_refusal(const diff_job *job, hst_status status, const hst_array
 {
     for (int64_t row = 0; status == HST_INVALID && row < tile->shape[0]; row++)
         for (int64_t time = 0; time < tile->shape[1]; time++)
-            TRY(check_value(&job->from, job_source_series(job, first_series + row),
-                            first_time + time, value_at(tile, row, time), &job->options, error));
+            HST_TRY(check_value(&job->from, job_source_series(job, first_series + row),
+                                first_time + time, value_at(tile, row, time), &job->options,
+                                error));
     return status;
 }
 
@@ -36,7 +37,7 @@ static bool has_warmup(const diff_job *job, int64_t series)
 hst_status check_length(const diff_job *job, int64_t series, int64_t length, hst_error *error)
 {
     int64_t window = 0;
-    TRY(job_window(job, series, &window, error));
+    HST_TRY(job_window(job, series, &window, error));
     if (length >= window || !has_warmup(job, series))
         return HST_OK;
     const char *remedy =
@@ -45,9 +46,10 @@ hst_status check_length(const diff_job *job, int64_t series, int64_t length, hst
             : "a larger --threshold or a --window, or --warmup partial or --expanding";
     if (job->fit_path)
         remedy = "the rows before these too, or --warmup partial";
-    return FAIL(error, HST_INVALID,
-                "%s: the window is %" PRId64 " values and the series has only %" PRId64 "; give %s",
-                job->from.in.name, window, length, remedy);
+    return HST_FAIL(error, HST_INVALID,
+                    "%s: the window is %" PRId64 " values and the series has only %" PRId64
+                    "; give %s",
+                    job->from.in.name, window, length, remedy);
 }
 
 void yield_count(series_yield *yield, hst_missing rule, const hst_array *values,
@@ -84,12 +86,12 @@ hst_status barren_report(const barren_series *barren, const diff_job *job, int64
                          hst_error *error)
 {
     if (barren->names.count > 0 && barren->names.count + barren->empty.count == tried)
-        TRY(check_length(job, barren->fullest, barren->most_steps, error));
-    TRY(source_report_empty(&job->from, &barren->empty, tried, error));
+        HST_TRY(check_length(job, barren->fullest, barren->most_steps, error));
+    HST_TRY(source_report_empty(&job->from, &barren->empty, tried, error));
     if (barren->names.count == 0)
         return HST_OK;
     int64_t window = 0;
-    TRY(job_window(job, barren->fullest, &window, error));
+    HST_TRY(job_window(job, barren->fullest, &window, error));
     bool all_short = barren->most_steps < (has_warmup(job, barren->fullest) ? window : 1);
     notice("%s: no results for %" PRId64 " series (%s): %s of %" PRId64 "%s", job->from.in.name,
            barren->names.count, barren->names.text,

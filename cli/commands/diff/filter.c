@@ -1,10 +1,11 @@
 #include "commands/diff/filter.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "commands/diff/faults.h"
-#include "support/allocate.h"
 #include "support/matrix.h"
 #include "support/progress.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,21 +39,21 @@ typedef struct filter {
 /* Tiles follow the file's own order wherever they can, so that it is read and written in turn. */
 static tiling choose_tiling(const npy_header *layout, int64_t window)
 {
-    int64_t count = greater(1, npy_series_count(layout));
+    int64_t count = hst_max(1, npy_series_count(layout));
     int64_t length = npy_length(layout);
     int64_t history = window - 1;
-    int64_t times = greater(TILE_VALUES - history, window);
+    int64_t times = hst_max(TILE_VALUES - history, window);
     if (layout->fortran_order && count > 1) {
         int64_t with_all_series = TILE_VALUES / count - history;
         times =
-            with_all_series >= window ? with_all_series : lesser(times, WINDOWS_IN_TILE * window);
+            with_all_series >= window ? with_all_series : hst_min(times, WINDOWS_IN_TILE * window);
     }
     if (times + history >= length) {
         times = length;
         history = 0;
     }
-    int64_t series = lesser(lesser(count, TILE_MOST_SERIES), TILE_VALUES / (history + times));
-    return (tiling){greater(1, series), times, history};
+    int64_t series = hst_min(hst_min(count, TILE_MOST_SERIES), TILE_VALUES / (history + times));
+    return (tiling){hst_max(1, series), times, history};
 }
 
 static hst_status run_tile(filter *f, int64_t first_series, int64_t series, int64_t first_time,
@@ -61,14 +62,14 @@ static hst_status run_tile(filter *f, int64_t first_series, int64_t series, int6
     diff_job *job = f->job;
     hst_array in = hst_buffer_matrix(f->in, job->options.dtype, series, times);
     hst_array out = hst_buffer_matrix(f->out, job->options.dtype, series, times);
-    TRY(source_read(&job->from, first_series, first_time, &in, error));
+    HST_TRY(source_read(&job->from, first_series, first_time, &in, error));
     hst_status status = f->streaming ? hst_diff_filter_push(f->streaming, &in, &out, error)
                                      : hst_diff_run(f->plan, &in, &out, NULL, error);
-    TRY(place_refusal(job, status, &in, first_series, first_time, error));
+    HST_TRY(place_refusal(job, status, &in, first_series, first_time, error));
     for (int64_t row = 0; row < series; row++)
         yield_count(&f->yields[row], job->options.missing, &in, &out, row);
 
-    int64_t dropped = greater(0, job->dropped - first_time);
+    int64_t dropped = hst_max(0, job->dropped - first_time);
     if (dropped >= times)
         return HST_OK;
     hst_array wanted = matrix_block(&out, 0, series, dropped, times - dropped);
@@ -82,14 +83,14 @@ static hst_status run_tiles(filter *f, hst_error *error)
     int64_t done = 0;
     progress_start("differencing");
     for (int64_t first = 0; first < count; first += f->tile.series) {
-        int64_t series = lesser(f->tile.series, count - first);
+        int64_t series = hst_min(f->tile.series, count - first);
         memset(f->yields, 0, (size_t)series * sizeof *f->yields);
         hst_diff_filter_free(f->streaming);
         if (f->tile.times < length)
-            TRY(hst_diff_filter_create(f->plan, series, &f->streaming, error));
+            HST_TRY(hst_diff_filter_create(f->plan, series, &f->streaming, error));
         for (int64_t time = 0; time < length; time += f->tile.times) {
-            int64_t times = lesser(f->tile.times, length - time);
-            TRY(run_tile(f, first, series, time, times, error));
+            int64_t times = hst_min(f->tile.times, length - time);
+            HST_TRY(run_tile(f, first, series, time, times, error));
             done += series * times;
             progress_update((double)done / (double)(count * length));
         }
@@ -102,9 +103,9 @@ static hst_status run_tiles(filter *f, hst_error *error)
 static hst_status allocate(filter *f, hst_error *error)
 {
     int64_t bytes = f->tile.series * f->tile.times * (int64_t)hst_dtype_size(f->job->options.dtype);
-    TRY(hst_buffer_create_pinned(f->job->on.device, bytes, &f->in, error));
-    TRY(hst_buffer_create_pinned(f->job->on.device, bytes, &f->out, error));
-    f->yields = memory_new(f->tile.series, sizeof *f->yields, "a tile", error);
+    HST_TRY(hst_buffer_create_pinned(f->job->on.device, bytes, &f->in, error));
+    HST_TRY(hst_buffer_create_pinned(f->job->on.device, bytes, &f->out, error));
+    f->yields = hst_zeroed(f->tile.series, sizeof *f->yields, "a tile", error);
     return f->yields ? HST_OK : HST_OUT_OF_MEMORY;
 }
 
@@ -123,18 +124,18 @@ static hst_status run(filter *f, hst_error *error)
     diff_job *job = f->job;
     const npy_header *layout = &job->from.layout;
     int64_t window = 0;
-    TRY(job_window(job, 0, &window, error));
-    TRY(check_length(job, 0, npy_length(layout), error));
+    HST_TRY(job_window(job, 0, &window, error));
+    HST_TRY(check_length(job, 0, npy_length(layout), error));
     if (job->warmup == WARMUP_DROP)
-        TRY(drop_warmup(job, window, error));
-    TRY(compute_open(&job->on, job->count, npy_length(layout), layout->dtype, error));
-    TRY(job_plan(job, 0, &f->plan, error));
-    TRY(job_open_sink(job, error));
+        HST_TRY(drop_warmup(job, window, error));
+    HST_TRY(compute_open(&job->on, job->count, npy_length(layout), layout->dtype, error));
+    HST_TRY(job_plan(job, 0, &f->plan, error));
+    HST_TRY(job_open_sink(job, error));
     f->tile = choose_tiling(layout, window);
-    TRY(allocate(f, error));
-    TRY(run_tiles(f, error));
-    TRY(barren_report(&f->barren, job, job->count, error));
-    TRY(sink_commit(&job->to, error));
+    HST_TRY(allocate(f, error));
+    HST_TRY(run_tiles(f, error));
+    HST_TRY(barren_report(&f->barren, job, job->count, error));
+    HST_TRY(sink_commit(&job->to, error));
 
     char method[80];
     snprintf(method, sizeof method, "window %" PRId64 ", %s", window,

@@ -1,9 +1,9 @@
 #include "commands/diff/history.h"
 
+#include "base/memory.h"
 #include "commands/diff/faults.h"
 #include "commands/diff/moments.h"
 #include "commands/diff/names.h"
-#include "support/allocate.h"
 #include "support/report.h"
 
 #include <inttypes.h>
@@ -34,10 +34,10 @@ hst_status history_open(diff_job *job, reading *input_how, hst_error *error)
 
 hst_status history_pair(diff_job *job, hst_error *error)
 {
-    TRY(source_confirm_count(&job->past, error));
+    HST_TRY(source_confirm_count(&job->past, error));
     const source *from = &job->past;
     const name_set others = {from->in.name, npy_series_count(&from->layout), series_name, from};
-    TRY(names_pair(job, &others, &job->partners, error));
+    HST_TRY(names_pair(job, &others, &job->partners, error));
     name_list lacking = {0};
     name_list present = {0};
     int64_t paired = 0;
@@ -55,10 +55,10 @@ hst_status history_pair(diff_job *job, hst_error *error)
         return HST_OK;
     for (int64_t series = 0; series < others.count; series++)
         name_list_add(&present, series_name(from, series, name));
-    return FAIL(error, HST_INVALID,
-                "the history, %s, has no column for %s; it has %s. Name the columns alike, or "
-                "choose with --column",
-                from->in.name, lacking.text, present.text);
+    return HST_FAIL(error, HST_INVALID,
+                    "the history, %s, has no column for %s; it has %s. Name the columns alike, or "
+                    "choose with --column",
+                    from->in.name, lacking.text, present.text);
 }
 
 static hst_status read_levels(history *past, diff_job *job, hst_error *error)
@@ -99,10 +99,11 @@ static hst_status merge_by_date(history *past, const diff_job *job, moment *cons
         int64_t own = count_alike(moments[0], row, lengths[0], when);
         int64_t theirs = count_alike(moments[1], other, lengths[1], when);
         if (theirs > 0 && theirs != own)
-            return FAIL(error, HST_INVALID,
-                        "%s dates %" PRId64 " of the rows of %s and %" PRId64
-                        " of the history's, so they cannot be paired; give each row its own date",
-                        row_text(&job->from, row, date), own, job->from.in.name, theirs);
+            return HST_FAIL(
+                error, HST_INVALID,
+                "%s dates %" PRId64 " of the rows of %s and %" PRId64
+                " of the history's, so they cannot be paired; give each row its own date",
+                row_text(&job->from, row, date), own, job->from.in.name, theirs);
         shared += theirs;
         for (; own > 0; own--)
             past->rows[past->row_count++] = (merged_row){row++, theirs > 0 ? other++ : -1};
@@ -110,10 +111,11 @@ static hst_status merge_by_date(history *past, const diff_job *job, moment *cons
     /* Otherwise one day could count twice, as when only one file has times of day. */
     bool do_overlap = other > 0 && moment_compare(moments[0][0], moments[1][lengths[1] - 1]) < 0;
     if (do_overlap && shared == 0)
-        return FAIL(error, HST_INVALID,
-                    "%s starts at %s, before the history ends, yet they share no date; give both "
-                    "the same dates and times of day",
-                    job->from.in.name, row_text(&job->from, 0, date));
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s starts at %s, before the history ends, yet they share no date; give both "
+            "the same dates and times of day",
+            job->from.in.name, row_text(&job->from, 0, date));
     return HST_OK;
 }
 
@@ -143,7 +145,7 @@ static hst_status try_dates(history *past, const diff_job *job, bool *are_dated,
         return HST_OK;
     const table *const tables[] = {&job->from.csv, &job->past.csv};
     int64_t count = tables[0]->row_count + tables[1]->row_count;
-    moment *all = memory_new(count, sizeof *all, "the dates", error);
+    moment *all = hst_zeroed(count, sizeof *all, "the dates", error);
     if (!all)
         return HST_OUT_OF_MEMORY;
     moment *const moments[] = {all, all + tables[0]->row_count};
@@ -184,8 +186,8 @@ static hst_status merge_by_position(history *past, const diff_job *job,
     int64_t length = past->levels.shape[1];
     int64_t warmup = 0;
     int64_t dropped = 0;
-    TRY(job_warmup_rows(job, NULL, &warmup, error));
-    TRY(job_warmup_rows(job, job->past.is_csv ? &past->levels : NULL, &dropped, error));
+    HST_TRY(job_warmup_rows(job, NULL, &warmup, error));
+    HST_TRY(job_warmup_rows(job, job->past.is_csv ? &past->levels : NULL, &dropped, error));
     int64_t start = length;
     if (job->warmup == WARMUP_DROP && dropped + differences->shape[1] == length)
         start = dropped;
@@ -206,13 +208,13 @@ static hst_status merge_by_position(history *past, const diff_job *job,
 hst_status history_load(history *past, diff_job *job, const hst_array *differences,
                         hst_error *error)
 {
-    TRY(read_levels(past, job, error));
-    past->rows = memory_new(differences->shape[1] + past->levels.shape[1], sizeof *past->rows,
+    HST_TRY(read_levels(past, job, error));
+    past->rows = hst_zeroed(differences->shape[1] + past->levels.shape[1], sizeof *past->rows,
                             "the history", error);
     if (!past->rows)
         return HST_OUT_OF_MEMORY;
     bool are_dated = false;
-    TRY(try_dates(past, job, &are_dated, error));
+    HST_TRY(try_dates(past, job, &are_dated, error));
     return are_dated ? HST_OK : merge_by_position(past, job, differences, error);
 }
 

@@ -38,8 +38,8 @@ static hst_status name_refusal(const diff_job *job, const inversion *arrays, int
     hst_status status = invert_some(job, arrays, series, 1, error);
     char name[SOURCE_TEXT_SIZE];
     return status == HST_OK ? HST_INVALID
-                            : FAIL(error, status, "%s, column '%.100s': %s", job->from.in.name,
-                                   job_name(job, series, name), error->message);
+                            : HST_FAIL(error, status, "%s, column '%.100s': %s", job->from.in.name,
+                                       job_name(job, series, name), error->message);
 }
 
 static hst_status invert_all(const diff_job *job, const inversion *arrays, hst_error *error)
@@ -49,7 +49,7 @@ static hst_status invert_all(const diff_job *job, const inversion *arrays, hst_e
         if (isnan(job_options(job, first)->d))
             continue;
         hst_status status = invert_some(job, arrays, first, count, error);
-        TRY(status == HST_INVALID ? name_refusal(job, arrays, first, count, error) : status);
+        HST_TRY(status == HST_INVALID ? name_refusal(job, arrays, first, count, error) : status);
     }
     return HST_OK;
 }
@@ -65,11 +65,11 @@ static hst_status lay_out_series(const diff_job *job, const history *past,
         set_at(&merged->differences, series, time, difference);
         set_at(&merged->known, series, time, level);
         if (!isfinite(difference) && row.history >= 0)
-            TRY(check_value(&job->past, job->partners[series], row.history, level, &job->options,
-                            error));
+            HST_TRY(check_value(&job->past, job->partners[series], row.history, level,
+                                &job->options, error));
         else if (isnan(difference))
-            TRY(check_value(&job->from, job_source_series(job, series), row.input, NAN,
-                            &job->options, error));
+            HST_TRY(check_value(&job->from, job_source_series(job, series), row.input, NAN,
+                                &job->options, error));
     }
     return HST_OK;
 }
@@ -126,14 +126,14 @@ static hst_status invert_merged(diff_job *job, history *past, inversion *merged,
                                 const hst_array *differences, const hst_array *levels,
                                 hst_error *error)
 {
-    TRY(history_load(past, job, differences, error));
-    TRY(matrix_of_nan(levels->dtype, job->count, past->row_count, &merged->differences, error));
-    TRY(matrix_of_nan(levels->dtype, job->count, past->row_count, &merged->known, error));
-    TRY(matrix_of_nan(levels->dtype, job->count, past->row_count, &merged->levels, error));
+    HST_TRY(history_load(past, job, differences, error));
+    HST_TRY(matrix_of_nan(levels->dtype, job->count, past->row_count, &merged->differences, error));
+    HST_TRY(matrix_of_nan(levels->dtype, job->count, past->row_count, &merged->known, error));
+    HST_TRY(matrix_of_nan(levels->dtype, job->count, past->row_count, &merged->levels, error));
     for (int64_t series = 0; series < job->count; series++)
         if (!isnan(job_options(job, series)->d))
-            TRY(lay_out_series(job, past, differences, series, merged, error));
-    TRY(invert_all(job, merged, error));
+            HST_TRY(lay_out_series(job, past, differences, series, merged, error));
+    HST_TRY(invert_all(job, merged, error));
     for (int64_t series = 0; series < job->count; series++)
         for (int64_t time = 0; time < past->row_count; time++)
             if (past->rows[time].input >= 0)
@@ -162,22 +162,24 @@ static hst_status invert_partial_sums(const diff_job *job, const hst_array *diff
 {
     const hst_diff_options rule = {.missing = job->options.missing};
     int64_t warmup = 0;
-    TRY(job_warmup_rows(job, NULL, &warmup, error));
+    HST_TRY(job_warmup_rows(job, NULL, &warmup, error));
     if (job->warmup == WARMUP_DROP && warmup > 0)
-        return FAIL(error, HST_INVALID,
-                    "every level depends on the warm-up that was dropped; give the original levels "
-                    "with --history FILE");
+        return HST_FAIL(
+            error, HST_INVALID,
+            "every level depends on the warm-up that was dropped; give the original levels "
+            "with --history FILE");
     if (job->fit_path && job->warmup != WARMUP_PARTIAL && levels->shape[1] <= warmup)
-        return FAIL(error, HST_INVALID,
-                    "%s is shorter than the fit's window, as forecasts are; give the levels before "
-                    "it with --history FILE, or --warmup partial if it has partial sums",
-                    job->from.in.name);
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s is shorter than the fit's window, as forecasts are; give the levels before "
+            "it with --history FILE, or --warmup partial if it has partial sums",
+            job->from.in.name);
     for (int64_t series = 0; rule.missing == HST_MISSING_ERROR && series < job->count; series++)
         for (int64_t time = 0; !isnan(job_options(job, series)->d) && time < levels->shape[1];
              time++)
-            TRY(check_value(&job->from, job_source_series(job, series), time,
-                            value_at(differences, series, time), &rule, error));
-    TRY(invert_all(job, &(inversion){*differences, .levels = *levels}, error));
+            HST_TRY(check_value(&job->from, job_source_series(job, series), time,
+                                value_at(differences, series, time), &rule, error));
+    HST_TRY(invert_all(job, &(inversion){*differences, .levels = *levels}, error));
     if (job->warmup != WARMUP_PARTIAL && warmup > 0)
         notice("with no --history, %s is taken to start with partial sums, as --warmup partial "
                "writes them; forecasts need --history",
@@ -206,7 +208,7 @@ static hst_status report_lost(const diff_job *job, const hst_array *differences,
         if (has_lost || !has_difference)
             name_list_add(has_lost ? &lost : &empty, job_name(job, series, name));
     }
-    TRY(source_report_empty(&job->from, &empty, tried, error));
+    HST_TRY(source_report_empty(&job->from, &empty, tried, error));
     if (lost.count > 0)
         notice("%s: levels are lost in %" PRId64
                " series (%s), after a value that is missing or too "
@@ -221,7 +223,7 @@ static hst_status report_lost(const diff_job *job, const hst_array *differences,
 hst_status inverse_run(diff_job *job, const hst_array *differences, const hst_array *levels,
                        hst_error *error)
 {
-    TRY(job->history_path ? invert_from_history(job, differences, levels, error)
-                          : invert_partial_sums(job, differences, levels, error));
+    HST_TRY(job->history_path ? invert_from_history(job, differences, levels, error)
+                              : invert_partial_sums(job, differences, levels, error));
     return report_lost(job, differences, levels, error);
 }

@@ -1,7 +1,8 @@
 #include "commands/diff/job.h"
 
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,7 +29,7 @@ const char *choice_text(const char *choices, int position, char text[SOURCE_TEXT
 
 hst_status job_split_options(diff_job *job, hst_error *error)
 {
-    job->each = memory_new(job->count, sizeof *job->each, "the orders", error);
+    job->each = hst_zeroed(job->count, sizeof *job->each, "the orders", error);
     for (int64_t series = 0; job->each && series < job->count; series++)
         job->each[series] = job->options;
     return job->each ? HST_OK : HST_OUT_OF_MEMORY;
@@ -36,7 +37,7 @@ hst_status job_split_options(diff_job *job, hst_error *error)
 
 hst_status job_keep_paired(diff_job *job, int64_t *partners, hst_error *error)
 {
-    int64_t *picked = memory_new(job->count, sizeof *picked, "the columns", error);
+    int64_t *picked = hst_zeroed(job->count, sizeof *picked, "the columns", error);
     if (!picked)
         return HST_OUT_OF_MEMORY;
     int64_t kept = 0;
@@ -76,7 +77,7 @@ hst_status job_plan(const diff_job *job, int64_t series, hst_diff **plan, hst_er
 {
     hst_diff_options options = *job_options(job, series);
     /* Weights past the series' length meet no value, and would only cost memory and time. */
-    options.window = lesser(options.window, options.length);
+    options.window = hst_min(options.window, options.length);
     return hst_diff_create(job->on.device, &options, plan, error);
 }
 
@@ -104,13 +105,13 @@ hst_status job_warmup_rows(const diff_job *job, const hst_array *values, int64_t
         if (isnan(job_options(job, first)->d))
             continue;
         if (!job_options(job, first)->expanding)
-            TRY(job_window(job, first, &window, error));
+            HST_TRY(job_window(job, first, &window, error));
         if (!values || rule == HST_MISSING_PROPAGATE || window == 0) {
-            *rows = lesser(*rows, greater(0, window - 1));
+            *rows = hst_min(*rows, hst_max(0, window - 1));
             continue;
         }
         for (int64_t series = first; series < first + count; series++)
-            *rows = lesser(*rows, first_full_row(values, series, rule, window));
+            *rows = hst_min(*rows, first_full_row(values, series, rule, window));
     }
     *rows = *rows == INT64_MAX ? 0 : *rows;
     return HST_OK;

@@ -1,6 +1,6 @@
 #include "commands/diff/moments.h"
 
-#include "support/report.h"
+#include "base/error.h"
 
 #include <strings.h>
 
@@ -66,10 +66,11 @@ hst_status moments_of_both(const table *const tables[2], moment *const moments[2
     unsigned shared = *are_dated && are_spelt_alike(tables) ? ways[0] & ways[1] : 0;
     for (int i = 0; *are_dated && i < 2; i++) {
         if (!shared && is_ambiguous(tables[i], ways[i]))
-            return FAIL(error, HST_INVALID,
-                        "%s: '%.60s' can be read in more than one order; give --date-order dmy, "
-                        "mdy or ymd",
-                        tables[i]->file, table_label(tables[i], 0));
+            return HST_FAIL(
+                error, HST_INVALID,
+                "%s: '%.60s' can be read in more than one order; give --date-order dmy, "
+                "mdy or ymd",
+                tables[i]->file, table_label(tables[i], 0));
         *are_dated = read_rows(tables[i], __builtin_ctz(shared ? shared : ways[i]), moments[i]);
     }
     return HST_OK;

@@ -1,6 +1,7 @@
 #include "commands/diff/names.h"
 
-#include "support/allocate.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "support/report.h"
 
 #include <stdio.h>
@@ -54,12 +55,12 @@ typedef struct entries {
 
 static hst_status list_from(const name_set *set, int64_t first, entries *list, hst_error *error)
 {
-    list->items = memory_new(set->count - first, sizeof *list->items, "the columns", error);
+    list->items = hst_zeroed(set->count - first, sizeof *list->items, "the columns", error);
     for (int64_t i = first; list->items && i < set->count; i++) {
         char text[SOURCE_TEXT_SIZE];
         char *name = strdup(bare_name(set, i, text));
         if (!name)
-            return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
+            return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
         list->items[list->count++] = (entry){name, i, false};
     }
     return list->items ? HST_OK : HST_OUT_OF_MEMORY;
@@ -105,7 +106,7 @@ static hst_status pair_by_name(const name_set *own, const name_set *others, int6
         partners[i] = -1;
     /* Most sets are in one order, and need no copies. */
     int64_t alike = 0;
-    for (char texts[2][SOURCE_TEXT_SIZE]; alike < lesser(own->count, others->count); alike++) {
+    for (char texts[2][SOURCE_TEXT_SIZE]; alike < hst_min(own->count, others->count); alike++) {
         if (strcmp(bare_name(own, alike, texts[0]), bare_name(others, alike, texts[1])) != 0)
             break;
         partners[alike] = alike;
@@ -139,7 +140,7 @@ static hst_status try_fitted_names(const diff_job *job, const name_set *others, 
     const name_set fitted = {job->fit_path, job->count, name_in_fit, job->fitted_names};
     if (!job->fitted_names || are_made_up(&fitted))
         return HST_OK;
-    int64_t *pairs = memory_new(job->count, sizeof *pairs, "the columns", error);
+    int64_t *pairs = hst_zeroed(job->count, sizeof *pairs, "the columns", error);
     hst_status status = pairs ? pair_by_name(&fitted, others, pairs, error) : HST_OUT_OF_MEMORY;
     *are_used =
         status == HST_OK && count_paired(pairs, job->count) > count_paired(partners, job->count);
@@ -153,17 +154,17 @@ hst_status names_pair(const diff_job *job, const name_set *others, int64_t **par
                       hst_error *error)
 {
     const name_set own = {job->from.in.name, job->count, name_in_job, job};
-    int64_t *pairs = *partners = memory_new(own.count, sizeof *pairs, "the columns", error);
+    int64_t *pairs = *partners = hst_zeroed(own.count, sizeof *pairs, "the columns", error);
     if (!pairs)
         return HST_OUT_OF_MEMORY;
     for (int64_t i = 0; i < own.count; i++)
         pairs[i] = -1;
     int made_up = are_made_up(&own) + are_made_up(others);
     if (made_up != 1)
-        TRY(pair_by_name(&own, others, pairs, error));
+        HST_TRY(pair_by_name(&own, others, pairs, error));
     bool are_paired = count_paired(pairs, own.count) == own.count;
     if (!are_paired)
-        TRY(try_fitted_names(job, others, pairs, &are_paired, error));
+        HST_TRY(try_fitted_names(job, others, pairs, &are_paired, error));
     if (are_paired || own.count != others->count || (made_up == 0 && own.count > 1))
         return HST_OK;
     for (int64_t i = 0; i < own.count; i++)

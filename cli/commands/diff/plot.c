@@ -1,7 +1,8 @@
 #include "commands/diff/plot.h"
 
+#include "base/memory.h"
+#include "base/size.h"
 #include "commands/diff/search.h"
-#include "support/allocate.h"
 #include "support/report.h"
 
 #include <inttypes.h>
@@ -113,9 +114,9 @@ static void add_panels(drawing *d, const diff_job *job, const hst_array *levels,
 hst_status plot_write(const diff_job *job, const hst_array *levels, const hst_array *differences,
                       output *out, hst_error *error)
 {
-    int64_t count = lesser(job->count, MOST_PLOTTED);
+    int64_t count = hst_min(job->count, MOST_PLOTTED);
     double *points =
-        memory_new(levels->shape[1], (size_t)count * 4 * sizeof *points, "the plot", error);
+        hst_zeroed(levels->shape[1], (size_t)count * 4 * sizeof *points, "the plot", error);
     if (!points)
         return HST_OUT_OF_MEMORY;
     drawing d = {.unused = points};

@@ -1,7 +1,8 @@
 #include "commands/diff/search.h"
 
+#include "base/memory.h"
+#include "base/size.h"
 #include "commands/diff/faults.h"
-#include "support/allocate.h"
 #include "support/matrix.h"
 #include "support/progress.h"
 #include "support/report.h"
@@ -43,13 +44,13 @@ static hst_status count_rows(diff_job *job, int64_t length, hst_error *error)
     /* A number past the last date too is more likely a row that the file lacks. */
     bool is_past_all = is_whole && !divides_dates(job, row - 1, &as_date) && as_date == length;
     if (!job->from.is_csv || !job->from.csv.label_name || row == 0 || is_past_all)
-        return FAIL(error, HST_INVALID, "--fit-until is '%s', but %s has %srows 1 to %" PRId64,
-                    until, file, is_whole ? "" : "no dates, only ", length);
-    TRY(table_rows_until(&job->from.csv, until, &job->found.rows, error));
+        return HST_FAIL(error, HST_INVALID, "--fit-until is '%s', but %s has %srows 1 to %" PRId64,
+                        until, file, is_whole ? "" : "no dates, only ", length);
+    HST_TRY(table_rows_until(&job->from.csv, until, &job->found.rows, error));
     char first[SOURCE_TEXT_SIZE];
     if (job->found.rows == 0)
-        return FAIL(error, HST_INVALID, "--fit-until is %s, but %s starts at %s", until, file,
-                    row_text(&job->from, 0, first));
+        return HST_FAIL(error, HST_INVALID, "--fit-until is %s, but %s starts at %s", until, file,
+                        row_text(&job->from, 0, first));
     return HST_OK;
 }
 
@@ -62,12 +63,12 @@ static hst_status prepare(const diff_job *job, const hst_array *levels, const hs
         .size = sizeof options, .dtype = levels->dtype, .missing = job->options.missing};
     for (int64_t series = 0; series < job->count; series++)
         for (int64_t row = 0; row < job->found.rows; row++)
-            TRY(check_value(&job->from, job_source_series(job, series), row,
-                            value_at(levels, series, row), &job->options, error));
+            HST_TRY(check_value(&job->from, job_source_series(job, series), row,
+                                value_at(levels, series, row), &job->options, error));
     hst_device *cpu = NULL;
     hst_diff *plan = NULL;
-    TRY(hst_device_open("cpu", &cpu, error));
-    TRY(hst_diff_create(cpu, &options, &plan, error));
+    HST_TRY(hst_device_open("cpu", &cpu, error));
+    HST_TRY(hst_diff_create(cpu, &options, &plan, error));
     hst_array searched = matrix_block(levels, 0, job->count, 0, job->found.rows);
     hst_status status = hst_diff_run(plan, &searched, prepared, NULL, error);
     hst_diff_free(plan);
@@ -84,18 +85,18 @@ static hst_status find(diff_job *job, const hst_array *prepared, hst_error *erro
         .log = job->options.log,
     };
     search *found = &job->found;
-    int64_t plotted = job->plot_path ? lesser(job->count, MOST_PLOTTED) : 0;
-    found->results = memory_new(job->count, sizeof *found->results, "the orders", error);
-    found->curves = memory_new(plotted, sizeof *found->curves, "the orders", error);
+    int64_t plotted = job->plot_path ? hst_min(job->count, MOST_PLOTTED) : 0;
+    found->results = hst_zeroed(job->count, sizeof *found->results, "the orders", error);
+    found->curves = hst_zeroed(plotted, sizeof *found->curves, "the orders", error);
     if (!found->results || !found->curves)
         return HST_OUT_OF_MEMORY;
     progress_start("searching");
     for (int64_t first = 0, count = 0; first < job->count; first += count) {
-        count = first < plotted ? plotted : greater(256, VALUES_A_BATCH / found->rows);
-        count = lesser(count, job->count - first);
+        count = first < plotted ? plotted : hst_max(256, VALUES_A_BATCH / found->rows);
+        count = hst_min(count, job->count - first);
         hst_array batch = matrix_block(prepared, first, count, 0, found->rows);
-        TRY(hst_order_find(&options, &batch, found->results + first,
-                           first < plotted ? found->curves : NULL, error));
+        HST_TRY(hst_order_find(&options, &batch, found->results + first,
+                               first < plotted ? found->curves : NULL, error));
         progress_update((double)(first + count) / (double)job->count);
     }
     progress_clear();
@@ -104,7 +105,7 @@ static hst_status find(diff_job *job, const hst_array *prepared, hst_error *erro
 
 hst_status search_orders(diff_job *job, const hst_array *levels, hst_error *error)
 {
-    TRY(count_rows(job, levels->shape[1], error));
+    HST_TRY(count_rows(job, levels->shape[1], error));
     hst_array prepared = {0};
     hst_status status = matrix_of_nan(levels->dtype, job->count, job->found.rows, &prepared, error);
     if (status == HST_OK)
@@ -112,8 +113,8 @@ hst_status search_orders(diff_job *job, const hst_array *levels, hst_error *erro
     if (status == HST_OK)
         status = find(job, &prepared, error);
     free(prepared.data);
-    TRY(status);
-    TRY(job_split_options(job, error));
+    HST_TRY(status);
+    HST_TRY(job_split_options(job, error));
     bool has_order = false;
     for (int64_t series = 0; series < job->count; series++) {
         const hst_order_result *result = &job->found.results[series];

@@ -1,9 +1,9 @@
 #include "commands/diff/search.h"
 
+#include "base/size.h"
+#include "base/utf8.h"
 #include "commands/diff/faults.h"
-#include "support/allocate.h"
 #include "support/report.h"
-#include "support/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,7 +30,7 @@ static hst_status report_failures(const diff_job *job, bool is_fatal, hst_error 
         [HST_SERIES_NO_VALUES] = "",
     };
     if (is_fatal)
-        error_set(error, HST_INVALID, "%s: no order was found", job->from.in.name);
+        hst_error_set(error, HST_INVALID, "%s: no order was found", job->from.in.name);
     for (hst_series_status outcome = HST_SERIES_TOO_SHORT; outcome <= HST_SERIES_NO_VALUES;
          outcome++) {
         name_list names = {0};
@@ -39,8 +39,8 @@ static hst_status report_failures(const diff_job *job, bool is_fatal, hst_error 
             if (job->found.results[series].status == outcome)
                 name_list_add(&names, job_name(job, series, name));
         if (names.count > 0 && is_fatal)
-            error_set(error, HST_INVALID, "%s. %s: %s%s", error->message, names.text,
-                      hst_series_status_name(outcome), advice[outcome]);
+            hst_error_set(error, HST_INVALID, "%s. %s: %s%s", error->message, names.text,
+                          hst_series_status_name(outcome), advice[outcome]);
         else if (names.count > 0)
             notice("%" PRId64 " series left empty (%s): %s%s", names.count, names.text,
                    hst_series_status_name(outcome), advice[outcome]);
@@ -58,7 +58,7 @@ static void print_name(const char *name, int64_t width)
 {
     int64_t shown = 0;
     for (int size = 0; *name && shown < width; name += size, shown++) {
-        int32_t code = utf8_decode(name, &size);
+        int32_t code = hst_utf8_decode(name, &size);
         bool is_plain = code >= ' ' && (code < 0x7f || code >= 0xa0);
         fprintf(stderr, "%.*s", size, is_plain ? name : "?");
     }
@@ -76,10 +76,10 @@ static void print_number(int width, int decimals, double number)
 static void print_table(const diff_job *job)
 {
     char name[SOURCE_TEXT_SIZE];
-    int64_t count = lesser(job->count, MOST_REPORTED);
+    int64_t count = hst_min(job->count, MOST_REPORTED);
     int64_t width = 6;
     for (int64_t series = 0; series < count; series++)
-        width = greater(width, lesser(WIDEST_NAME, utf8_length(job_name(job, series, name))));
+        width = hst_max(width, hst_min(WIDEST_NAME, hst_utf8_length(job_name(job, series, name))));
     print_name("column", width);
     fputs("     d window    rows correlation     ADF     p   KPSS memory  status\n", stderr);
     for (int64_t series = 0; series < count; series++) {

@@ -1,10 +1,11 @@
 #include "commands/estimate/estimate.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "commands/commands.h"
-#include "support/allocate.h"
 #include "support/arguments.h"
 #include "support/compute.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,8 +25,8 @@ static hst_status read_order(const char *flag_name, uint64_t given, int32_t *ord
                              hst_error *error)
 {
     if (given > HST_ESTIMATE_MAX_ORDER)
-        return FAIL(error, HST_INVALID, "%s is %" PRIu64 "; it must be from 0 to %d", flag_name,
-                    given, HST_ESTIMATE_MAX_ORDER);
+        return HST_FAIL(error, HST_INVALID, "%s is %" PRIu64 "; it must be from 0 to %d", flag_name,
+                        given, HST_ESTIMATE_MAX_ORDER);
     *order = (int32_t)given;
     return HST_OK;
 }
@@ -34,12 +35,12 @@ static hst_status check_flags(job *run, const char *path, hst_error *error)
 {
     hst_estimate_options *options = &run->found.options;
     options->method = (hst_estimator)run->method;
-    TRY(read_order("--ar", run->ar_order, &options->ar_order, error));
-    TRY(read_order("--ma", run->ma_order, &options->ma_order, error));
+    HST_TRY(read_order("--ar", run->ar_order, &options->ar_order, error));
+    HST_TRY(read_order("--ma", run->ma_order, &options->ma_order, error));
     if (run->plot && strcmp(run->plot, "-") == 0)
-        return FAIL(error, HST_INVALID, "--plot needs a file: standard output has the results");
+        return HST_FAIL(error, HST_INVALID, "--plot needs a file: standard output has the results");
     if (run->plot && output_replaces(run->plot, path))
-        return FAIL(error, HST_INVALID, "--plot %s would replace the input", run->plot);
+        return HST_FAIL(error, HST_INVALID, "--plot %s would replace the input", run->plot);
     /* A call with no series checks the options before the file is read. */
     hst_array nothing = hst_array_matrix(NULL, NULL, HST_F64, 0, 0);
     return hst_estimate_run(options, &nothing, NULL, NULL, error);
@@ -51,10 +52,10 @@ static hst_status estimate_series(job *run, hst_error *error)
     dataset *data = &found->data;
     found->options.skip_missing = data->skips_missing;
     found->options.log = data->take_log;
-    found->results = memory_new(data->series_count, sizeof *found->results, "the results", error);
+    found->results = hst_zeroed(data->series_count, sizeof *found->results, "the results", error);
     if (!found->results)
         return HST_OUT_OF_MEMORY;
-    TRY(hst_estimate_run(&found->options, &data->values, found->results, NULL, error));
+    HST_TRY(hst_estimate_run(&found->options, &data->values, found->results, NULL, error));
     compute_report(&run->where, hst_estimator_name(found->options.method),
                    data->series_count * data->length, data->values.dtype);
     return HST_OK;
@@ -63,14 +64,15 @@ static hst_status estimate_series(job *run, hst_error *error)
 static hst_status estimate_file(job *run, const word_list *operands, hst_error *error)
 {
     if (operands->count == 0)
-        return FAIL(error, HST_INVALID, "give the file to estimate from, or - for standard input");
-    TRY(check_flags(run, operands->words[0], error));
-    TRY(compute_open_cpu(&run->where, "estimate", error));
-    TRY(dataset_load(&run->found.data, operands->words[0], error));
-    TRY(estimate_series(run, error));
-    TRY(estimates_review(&run->found, error));
+        return HST_FAIL(error, HST_INVALID,
+                        "give the file to estimate from, or - for standard input");
+    HST_TRY(check_flags(run, operands->words[0], error));
+    HST_TRY(compute_open_cpu(&run->where, "estimate", error));
+    HST_TRY(dataset_load(&run->found.data, operands->words[0], error));
+    HST_TRY(estimate_series(run, error));
+    HST_TRY(estimates_review(&run->found, error));
     if (run->plot)
-        TRY(estimates_plot(&run->found, run->plot, error));
+        HST_TRY(estimates_plot(&run->found, run->plot, error));
     if (!run->as_json)
         return estimates_print_csv(&run->found, error);
     estimates_print_json(&run->found);
@@ -104,7 +106,7 @@ hst_status command_estimate(char **words, hst_error *error)
                        "exponent, d + 1/2. A series is taken as it is, so prices need\n"
                        "--log --increments.",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = 1,
     };
     word_list operands = {0};

@@ -1,5 +1,6 @@
 #include "commands/estimate/estimate.h"
 
+#include "base/size.h"
 #include "support/matrix.h"
 #include "support/report.h"
 
@@ -34,7 +35,7 @@ static hst_status draw(const estimates *found, int64_t series, drawing *parts, c
     const hst_estimate_curve *curve = &parts->curve;
     hst_array values = matrix_block(&found->data.values, series, 1, 0, found->data.length);
     hst_estimate_result again;
-    TRY(hst_estimate_run(&found->options, &values, &again, &parts->curve, error));
+    HST_TRY(hst_estimate_run(&found->options, &values, &again, &parts->curve, error));
     write_title(found, series, parts->title);
     parts->marks[0] = (chart_mark){CHART_POINTS, "observed", .count = curve->points, .x = curve->x,
                                    .y = curve->observed};
@@ -45,7 +46,7 @@ static hst_status draw(const estimates *found, int64_t series, drawing *parts, c
         .x = {curve->x_name, .log = true},
         .y = {curve->y_name, .log = true},
         .marks = parts->marks,
-        .mark_count = COUNT_OF(parts->marks),
+        .mark_count = HST_COUNT(parts->marks),
     };
     return HST_OK;
 }
@@ -62,7 +63,7 @@ hst_status estimates_plot(const estimates *found, const char *path, hst_error *e
             notice("the plot shows the first %d estimates; --column picks others", MOST_PANELS);
             break;
         }
-        TRY(draw(found, series, &parts[count], &panels[count], error));
+        HST_TRY(draw(found, series, &parts[count], &panels[count], error));
         count++;
     }
     char title[TITLE_SIZE];

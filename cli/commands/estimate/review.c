@@ -21,16 +21,16 @@ static void explain(const void *context, int64_t series, const char *name, hst_e
     const hst_estimate_result *result = &found->results[series];
     const char *noun = options->increments ? "increments" : "values";
     if (result->status == HST_SERIES_TOO_SHORT && result->n < HST_ESTIMATE_MIN_VALUES)
-        error_set(reason, HST_INVALID,
-                  "'%s' is too short: an estimate needs %d %s, and it has %" PRId64, name,
-                  HST_ESTIMATE_MIN_VALUES, noun, result->n);
+        hst_error_set(reason, HST_INVALID,
+                      "'%s' is too short: an estimate needs %d %s, and it has %" PRId64, name,
+                      HST_ESTIMATE_MIN_VALUES, noun, result->n);
     else if (result->status == HST_SERIES_TOO_SHORT)
-        error_set(reason, HST_INVALID, "'%s' is too short, with %" PRId64 " %s; lower %s", name,
-                  result->n, noun, options->bandwidth > 0 ? "--bandwidth" : "--ar or --ma");
+        hst_error_set(reason, HST_INVALID, "'%s' is too short, with %" PRId64 " %s; lower %s", name,
+                      result->n, noun, options->bandwidth > 0 ? "--bandwidth" : "--ar or --ma");
     else
-        error_set(reason, HST_INVALID,
-                  "'%s' is degenerate: its %s do not vary at the scales that %s uses", name, noun,
-                  hst_estimator_name(options->method));
+        hst_error_set(reason, HST_INVALID,
+                      "'%s' is degenerate: its %s do not vary at the scales that %s uses", name,
+                      noun, hst_estimator_name(options->method));
 }
 
 typedef enum doubt { NO_DOUBT, PATH, PATH_STILL, NOISY, AT_BOUND, DOUBTS } doubt;
@@ -74,8 +74,8 @@ static void tell_doubt(const estimates *found, doubt kind)
 
 hst_status estimates_review(const estimates *found, hst_error *error)
 {
-    TRY(dataset_tell_failures(&found->data, &(outcomes){found, "an estimate", status_of, explain},
-                              error));
+    HST_TRY(dataset_tell_failures(&found->data,
+                                  &(outcomes){found, "an estimate", status_of, explain}, error));
     for (int kind = PATH; kind < DOUBTS; kind++)
         tell_doubt(found, (doubt)kind);
     return HST_OK;

@@ -1,48 +1,49 @@
 #include "commands/estimate/estimate.h"
 
+#include "base/error.h"
+#include "base/json_write.h"
+#include "base/size.h"
 #include "csv/write.h"
-#include "support/json_write.h"
-#include "support/report.h"
 
 #include <stdio.h>
 
-static void json_numbers(json *out, const char *key, const double *numbers, int count)
+static void json_numbers(hst_json *out, const char *key, const double *numbers, int count)
 {
-    json_open(out, key, '[');
+    hst_json_open(out, key, '[');
     for (int i = 0; i < count; i++)
-        json_number(out, NULL, numbers[i]);
-    json_close(out, ']');
+        hst_json_number(out, NULL, numbers[i]);
+    hst_json_close(out, ']');
 }
 
 void estimates_print_json(const estimates *found)
 {
     const hst_estimate_options *options = &found->options;
-    json out = {0};
-    json_open(&out, NULL, '[');
+    hst_json out = {.file = stdout};
+    hst_json_open(&out, NULL, '[');
     for (int64_t series = 0; series < found->data.series_count; series++) {
         char text[SOURCE_TEXT_SIZE];
         const hst_estimate_result *result = &found->results[series];
-        json_open(&out, NULL, '{');
-        json_text(&out, "column", source_series_name(&found->data.from, series, text));
-        json_text(&out, "method", hst_estimator_name(options->method));
-        json_number(&out, "n", (double)result->n);
-        json_number(&out, "d", result->d);
-        json_number(&out, "hurst", result->hurst);
-        json_number(&out, "se", result->se);
+        hst_json_open(&out, NULL, '{');
+        hst_json_text(&out, "column", source_series_name(&found->data.from, series, text));
+        hst_json_text(&out, "method", hst_estimator_name(options->method));
+        hst_json_number(&out, "n", (double)result->n);
+        hst_json_number(&out, "d", result->d);
+        hst_json_number(&out, "hurst", result->hurst);
+        hst_json_number(&out, "se", result->se);
         if (options->method == HST_ESTIMATOR_WHITTLE_NOISE)
-            json_number(&out, "noise", result->noise);
+            hst_json_number(&out, "noise", result->noise);
         if (options->method == HST_ESTIMATOR_ARFIMA) {
             json_numbers(&out, "ar", result->ar, options->ar_order);
             json_numbers(&out, "ar_se", result->ar_se, options->ar_order);
             json_numbers(&out, "ma", result->ma, options->ma_order);
             json_numbers(&out, "ma_se", result->ma_se, options->ma_order);
         }
-        json_bool(&out, "at_bound", result->at_bound);
-        json_bool(&out, "path_warning", result->path_warning);
-        json_text(&out, "status", hst_series_status_name(result->status));
-        json_close(&out, '}');
+        hst_json_bool(&out, "at_bound", result->at_bound);
+        hst_json_bool(&out, "path_warning", result->path_warning);
+        hst_json_text(&out, "status", hst_series_status_name(result->status));
+        hst_json_close(&out, '}');
     }
-    json_close(&out, ']');
+    hst_json_close(&out, ']');
 }
 
 static void put_coefficient_names(csv_writer *writer, const char *part, int order)
@@ -68,24 +69,24 @@ static hst_status put_rows(const void *context, csv_writer *writer)
     static const char *const names[] = {"column", "method", "n", "d", "hurst", "se", "noise"};
     const hst_estimate_options *options = &found->options;
     size_t left_out = options->method != HST_ESTIMATOR_WHITTLE_NOISE;
-    for (size_t i = 0; i < COUNT_OF(names) - left_out; i++)
+    for (size_t i = 0; i < HST_COUNT(names) - left_out; i++)
         csv_put_text(writer, names[i]);
     put_coefficient_names(writer, "ar", options->ar_order);
     put_coefficient_names(writer, "ma", options->ma_order);
     csv_put_text(writer, "status");
-    TRY(csv_end_row(writer));
+    HST_TRY(csv_end_row(writer));
     for (int64_t series = 0; series < found->data.series_count; series++) {
         char text[SOURCE_TEXT_SIZE];
         const hst_estimate_result *result = &found->results[series];
         double numbers[] = {(double)result->n, result->d, result->hurst, result->se, result->noise};
         csv_put_text(writer, source_series_name(&found->data.from, series, text));
         csv_put_text(writer, hst_estimator_name(options->method));
-        for (size_t i = 0; i < COUNT_OF(numbers) - left_out; i++)
+        for (size_t i = 0; i < HST_COUNT(numbers) - left_out; i++)
             csv_put_number(writer, numbers[i], HST_F64);
         put_coefficients(writer, result->ar, result->ar_se, options->ar_order);
         put_coefficients(writer, result->ma, result->ma_se, options->ma_order);
         csv_put_text(writer, hst_series_status_name(result->status));
-        TRY(csv_end_row(writer));
+        HST_TRY(csv_end_row(writer));
     }
     return HST_OK;
 }

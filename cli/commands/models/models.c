@@ -1,19 +1,20 @@
+#include "base/error.h"
+#include "base/json_write.h"
+#include "base/number.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "support/arguments.h"
-#include "support/json_write.h"
-#include "support/number.h"
-#include "support/report.h"
 
 #include <stdio.h>
 
 static const char *const KINDS[] = {"number", "whole", "list", "curve", "choice"};
 
-static void json_names(json *out, const char *key, const char *const *names, size_t count)
+static void json_names(hst_json *out, const char *key, const char *const *names, size_t count)
 {
-    json_open(out, key, '[');
+    hst_json_open(out, key, '[');
     for (size_t i = 0; i < count; i++)
-        json_text(out, NULL, names[i]);
-    json_close(out, ']');
+        hst_json_text(out, NULL, names[i]);
+    hst_json_close(out, ']');
 }
 
 static size_t choice_count(const hst_parameter_info *parameter)
@@ -24,48 +25,48 @@ static size_t choice_count(const hst_parameter_info *parameter)
     return count;
 }
 
-static void json_parameter(json *out, const hst_parameter_info *parameter)
+static void json_parameter(hst_json *out, const hst_parameter_info *parameter)
 {
-    json_open(out, NULL, '{');
-    json_text(out, "name", parameter->name);
-    json_text(out, "summary", parameter->summary);
-    json_text(out, "kind", KINDS[parameter->kind]);
-    json_bool(out, "per_path", parameter->per_path);
+    hst_json_open(out, NULL, '{');
+    hst_json_text(out, "name", parameter->name);
+    hst_json_text(out, "summary", parameter->summary);
+    hst_json_text(out, "kind", KINDS[parameter->kind]);
+    hst_json_bool(out, "per_path", parameter->per_path);
     double number = parameter->default_value;
-    if (parameter->default_text && !number_parse(parameter->default_text, &number))
-        json_text(out, "default", parameter->default_text);
+    if (parameter->default_text && !hst_number_parse(parameter->default_text, &number))
+        hst_json_text(out, "default", parameter->default_text);
     else
-        json_number(out, "default", number);
+        hst_json_number(out, "default", number);
     if (parameter->choices) {
         json_names(out, "choices", parameter->choices, choice_count(parameter));
     } else {
-        json_number(out, "lower", parameter->lower);
-        json_number(out, "upper", parameter->upper);
-        json_bool(out, "lower_open", parameter->lower_open);
-        json_bool(out, "upper_open", parameter->upper_open);
+        hst_json_number(out, "lower", parameter->lower);
+        hst_json_number(out, "upper", parameter->upper);
+        hst_json_bool(out, "lower_open", parameter->lower_open);
+        hst_json_bool(out, "upper_open", parameter->upper_open);
     }
-    json_close(out, '}');
+    hst_json_close(out, '}');
 }
 
-static void print_json(json *out, const hst_model_info *model)
+static void print_json(hst_json *out, const hst_model_info *model)
 {
-    json_open(out, NULL, '{');
-    json_text(out, "name", model->name);
-    json_text(out, "family", model->family);
-    json_text(out, "summary", model->summary);
-    json_text(out, "formula", model->formula);
-    json_text(out, "scheme", model->scheme);
-    json_bool(out, "exact", model->exact);
-    json_text(out, "bias", model->bias);
-    json_bool(out, "is_noise", model->is_noise);
-    json_bool(out, "has_events", model->has_events);
+    hst_json_open(out, NULL, '{');
+    hst_json_text(out, "name", model->name);
+    hst_json_text(out, "family", model->family);
+    hst_json_text(out, "summary", model->summary);
+    hst_json_text(out, "formula", model->formula);
+    hst_json_text(out, "scheme", model->scheme);
+    hst_json_bool(out, "exact", model->exact);
+    hst_json_text(out, "bias", model->bias);
+    hst_json_bool(out, "is_noise", model->is_noise);
+    hst_json_bool(out, "has_events", model->has_events);
     json_names(out, "components", model->components, model->component_count);
     json_names(out, "noises", model->noises, model->noise_count);
-    json_open(out, "parameters", '[');
+    hst_json_open(out, "parameters", '[');
     for (size_t i = 0; i < model->parameter_count; i++)
         json_parameter(out, model->parameters[i]);
-    json_close(out, ']');
-    json_close(out, '}');
+    hst_json_close(out, ']');
+    hst_json_close(out, '}');
 }
 
 static void print_names(const char *const *names, size_t count, const char *after)
@@ -84,8 +85,8 @@ static void print_parameter(const hst_parameter_info *parameter)
     else
         printf("in %c%g, %g%c", parameter->lower_open ? '(' : '[', parameter->lower,
                parameter->upper, parameter->upper_open ? ')' : ']');
-    char value[NUMBER_SIZE];
-    number_format(parameter->default_value, HST_F64, value);
+    char value[HST_NUMBER_SIZE];
+    hst_number_format(parameter->default_value, HST_F64, value);
     const char *standard = parameter->default_text ? parameter->default_text : value;
     printf("; default %s%s\n", standard[0] ? standard : "empty",
            parameter->per_path || parameter->choices ? "" : "; the same on every path");
@@ -117,10 +118,10 @@ static hst_status print_models(const word_list *names, bool as_json, hst_error *
 {
     const hst_model_info *chosen = NULL;
     if (names->count > 0)
-        TRY(hst_model_find(names->words[0], &chosen, error));
-    json out = {0};
+        HST_TRY(hst_model_find(names->words[0], &chosen, error));
+    hst_json out = {.file = stdout};
     if (as_json)
-        json_open(&out, NULL, '[');
+        hst_json_open(&out, NULL, '[');
     for (size_t i = 0; i < (chosen ? 1 : hst_model_count()); i++) {
         const hst_model_info *model = chosen ? chosen : hst_model_at(i);
         if (as_json)
@@ -132,7 +133,7 @@ static hst_status print_models(const word_list *names, bool as_json, hst_error *
                    model->exact ? "exact" : "approximate", model->summary);
     }
     if (as_json)
-        json_close(&out, ']');
+        hst_json_close(&out, ']');
     return HST_OK;
 }
 
@@ -145,7 +146,7 @@ hst_status command_models(char **words, hst_error *error)
         .usage = "[NAME] [--json]",
         .description = "Lists the models, or gives one's formula, scheme and parameters.",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = 1,
     };
     word_list names = {0};

@@ -1,8 +1,8 @@
 #include "commands/run/array_file.h"
 
+#include "base/memory.h"
 #include "io/picture.h"
 #include "npy/npy.h"
-#include "support/allocate.h"
 #include "support/report.h"
 
 #include <stdlib.h>
@@ -16,8 +16,8 @@ static hst_status read_any(input *in, hst_array *array, bool *is_picture, hst_er
         return picture_read(in, array, error);
     if (npy_is_recognised(in))
         return npy_read_whole(in, array, error);
-    return FAIL(error, HST_INVALID, "%s is %s", in->name,
-                in->head_size ? "neither NPY nor PNG" : "empty");
+    return HST_FAIL(error, HST_INVALID, "%s is %s", in->name,
+                    in->head_size ? "neither NPY nor PNG" : "empty");
 }
 
 hst_status array_file_read(const char *path, hst_array *array, bool *is_picture, hst_error *error)
@@ -75,7 +75,7 @@ hst_status array_file_adapt(const char *path, const hst_stage_parameter *paramet
     picture->rank = adapted.rank;
     if (channels == held && !widens)
         return HST_OK;
-    adapted.data = memory_new(pixels * channels, hst_dtype_size(adapted.dtype), path, error);
+    adapted.data = hst_zeroed(pixels * channels, hst_dtype_size(adapted.dtype), path, error);
     if (!adapted.data)
         return HST_OUT_OF_MEMORY;
     if (held % 2 == 0 && channels % 2)
@@ -101,12 +101,12 @@ hst_status array_file_open(output *out, const char *path, const hst_stage_parame
 {
     const char *dot = strrchr(path, '.');
     if (has_suffix(path, ".png"))
-        TRY(picture_check(path, parameter->dtype, parameter->rank, parameter->shape, error));
+        HST_TRY(picture_check(path, parameter->dtype, parameter->rank, parameter->shape, error));
     else if (dot && !strchr(dot, '/') && !has_suffix(path, ".npy"))
-        return FAIL(error, HST_INVALID, "%s: the formats are .npy and .png, not %s", path, dot);
-    TRY(output_open(out, path, error));
+        return HST_FAIL(error, HST_INVALID, "%s: the formats are .npy and .png, not %s", path, dot);
+    HST_TRY(output_open(out, path, error));
     if (out->is_terminal)
-        return FAIL(error, HST_INVALID, "%s is a terminal, and NPY is binary", out->name);
+        return HST_FAIL(error, HST_INVALID, "%s is a terminal, and NPY is binary", out->name);
     return HST_OK;
 }
 

@@ -1,9 +1,9 @@
 #include "commands/run/chain.h"
 
+#include "base/error.h"
+#include "base/memory.h"
 #include "io/output.h"
-#include "support/allocate.h"
 #include "support/name_list.h"
-#include "support/report.h"
 #include "support/suggest.h"
 
 #include <stdlib.h>
@@ -11,14 +11,14 @@
 
 static char *copy_of(const char *text, size_t length, hst_error *error)
 {
-    char *copy = memory_new((int64_t)length + 1, 1, "the arguments", error);
+    char *copy = hst_zeroed((int64_t)length + 1, 1, "the arguments", error);
     return copy ? memcpy(copy, text, length) : NULL;
 }
 
 static hst_status find_stages(chain *line, const hst_program *program, const char *names,
                               hst_error *error)
 {
-    line->stages = memory_new((int64_t)strlen(names) + 1, sizeof(hst_stage *), "the stages", error);
+    line->stages = hst_zeroed((int64_t)strlen(names) + 1, sizeof(hst_stage *), "the stages", error);
     char *list = line->stages ? copy_of(names, strlen(names), error) : NULL;
     hst_status status = list ? HST_OK : HST_OUT_OF_MEMORY;
     for (char *rest = list; status == HST_OK && rest;)
@@ -33,7 +33,7 @@ static hst_status list_places(chain *line, hst_error *error)
     size_t count = 1;
     for (size_t stage = 0; stage < line->stage_count; stage++)
         count += hst_stage_parameter_count(line->stages[stage]);
-    line->places = memory_new((int64_t)count, sizeof *line->places, "the parameters", error);
+    line->places = hst_zeroed((int64_t)count, sizeof *line->places, "the parameters", error);
     if (!line->places)
         return HST_OUT_OF_MEMORY;
     for (size_t stage = 0; stage < line->stage_count; stage++)
@@ -74,8 +74,8 @@ static hst_status add_assignment(chain *line, const char *word, bool follows_out
     const char *value = word + length + (word[length] == '=');
     bool is_file = value[0] == '@';
     if (length == 0 || !value[is_file])
-        return FAIL(error, HST_INVALID, "'%s' is not %s", word,
-                    follows_out ? "name=FILE" : "name=value or name=@FILE");
+        return HST_FAIL(error, HST_INVALID, "'%s' is not %s", word,
+                        follows_out ? "name=FILE" : "name=value or name=@FILE");
     assignment *given = &line->assignments[line->assignment_count++];
     *given =
         (assignment){word, copy_of(word, length, error), value + is_file, is_file, false, false};
@@ -89,16 +89,16 @@ static hst_status add_assignment(chain *line, const char *word, bool follows_out
             suggestion_offer(&nearest, line->places[i].parameter->name);
             name_list_add(&known, line->places[i].parameter->name);
         }
-        return FAIL(error, HST_INVALID,
-                    "no stage that is run has a parameter '%s' (there are %s)%s", given->name,
-                    known.count ? known.text : "none", nearest.hint);
+        return HST_FAIL(error, HST_INVALID,
+                        "no stage that is run has a parameter '%s' (there are %s)%s", given->name,
+                        known.count ? known.text : "none", nearest.hint);
     }
     given->is_output = follows_out && !is_file && at->parameter->role != HST_ROLE_SCALAR;
     for (const assignment *other = line->assignments; other < given; other++) {
         if (other->is_output == given->is_output && strcmp(other->name, given->name) == 0)
-            return FAIL(error, HST_INVALID, "%s is given twice", given->name);
+            return HST_FAIL(error, HST_INVALID, "%s is given twice", given->name);
         if (other->is_output && given->is_output && output_replaces(other->value, given->value))
-            return FAIL(error, HST_INVALID, "two outputs would go to %s", given->value);
+            return HST_FAIL(error, HST_INVALID, "two outputs would go to %s", given->value);
     }
     return HST_OK;
 }
@@ -153,9 +153,9 @@ static hst_status check_inputs(const chain *line, hst_error *error)
         const place *at = &line->places[i];
         const char *stage = hst_stage_name(line->stages[at->stage]);
         if (at->parameter->role == HST_ROLE_INPUT && !at->from && lacks_inputs(line, at->stage))
-            return FAIL(error, HST_INVALID, "stage '%s' needs %s; give %s%s%s=@FILE", stage,
-                        at->parameter->declaration, at->stage ? stage : "", at->stage ? "." : "",
-                        at->parameter->name);
+            return HST_FAIL(error, HST_INVALID, "stage '%s' needs %s; give %s%s%s=@FILE", stage,
+                            at->parameter->declaration, at->stage ? stage : "",
+                            at->stage ? "." : "", at->parameter->name);
     }
     return HST_OK;
 }
@@ -185,24 +185,24 @@ static hst_status refuse_unused(const chain *line, const assignment *given, hst_
     else if (role != HST_ROLE_SCALAR && !given->is_file)
         why = role == HST_ROLE_INPUT ? "is an array; put @ before the file's name"
                                      : "is an output; put --out before it";
-    return FAIL(error, HST_INVALID, "%s: %s of stage '%s' %s", given->word,
-                at->parameter->declaration, hst_stage_name(line->stages[at->stage]), why);
+    return HST_FAIL(error, HST_INVALID, "%s: %s of stage '%s' %s", given->word,
+                    at->parameter->declaration, hst_stage_name(line->stages[at->stage]), why);
 }
 
 hst_status chain_resolve(chain *line, const hst_program *program, const char *names_of_stages,
                          const word_list *arguments, const word_list *outputs, hst_error *error)
 {
     *line = (chain){.stages = NULL};
-    TRY(find_stages(line, program, names_of_stages, error));
-    TRY(list_places(line, error));
-    line->assignments = memory_new(arguments->count + outputs->count + 1, sizeof(assignment),
+    HST_TRY(find_stages(line, program, names_of_stages, error));
+    HST_TRY(list_places(line, error));
+    line->assignments = hst_zeroed(arguments->count + outputs->count + 1, sizeof(assignment),
                                    "the arguments", error);
     if (!line->assignments)
         return HST_OUT_OF_MEMORY;
     for (int64_t i = 0; i < arguments->count; i++)
-        TRY(add_assignment(line, arguments->words[i], false, error));
+        HST_TRY(add_assignment(line, arguments->words[i], false, error));
     for (int64_t i = 0; i < outputs->count; i++)
-        TRY(add_assignment(line, outputs->words[i], true, error));
+        HST_TRY(add_assignment(line, outputs->words[i], true, error));
     for (size_t i = 0; i < line->place_count; i++)
         bind(line, &line->places[i], true);
     for (size_t stage = 0; stage < line->stage_count; stage++)
@@ -216,9 +216,9 @@ hst_status chain_resolve(chain *line, const hst_program *program, const char *na
         if (!given->is_used)
             return refuse_unused(line, given, error);
     }
-    TRY(check_inputs(line, error));
+    HST_TRY(check_inputs(line, error));
     return has_output ? HST_OK
-                      : FAIL(error, HST_INVALID, "there is no output; give --out name=FILE");
+                      : HST_FAIL(error, HST_INVALID, "there is no output; give --out name=FILE");
 }
 
 void chain_free(chain *line)

@@ -1,12 +1,13 @@
 /* hurstle run: a pipeline of one item, whose files are bound to the stages by name. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "commands/run/array_file.h"
 #include "commands/run/chain.h"
-#include "support/allocate.h"
 #include "support/arguments.h"
 #include "support/build.h"
 #include "support/compute.h"
-#include "support/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static hst_status open_outputs(job *j, hst_error *error)
     for (size_t i = 0; i < j->line.place_count; i++) {
         const place *at = &j->line.places[i];
         if (at->to)
-            TRY(array_file_open(&j->held[i].file, at->to->value, at->parameter, error));
+            HST_TRY(array_file_open(&j->held[i].file, at->to->value, at->parameter, error));
     }
     return HST_OK;
 }
@@ -62,9 +63,9 @@ static hst_status read_inputs(job *j, hst_error *error)
             widest = HST_F64;
         if (!at->from || !at->from->is_file)
             continue;
-        TRY(array_file_read(at->from->value, &held->host, &held->is_picture, error));
+        HST_TRY(array_file_read(at->from->value, &held->host, &held->is_picture, error));
         if (held->is_picture)
-            TRY(array_file_adapt(at->from->value, at->parameter, &held->host, error));
+            HST_TRY(array_file_adapt(at->from->value, at->parameter, &held->host, error));
         values += count_of(&held->host);
     }
     return compute_open(&j->on, 1, values, widest, error);
@@ -86,7 +87,7 @@ static hst_status keep_on_device(const job *j, holding *held, hst_error *error)
     *kept = held->host;
     pack(kept);
     int64_t bytes = count_of(kept) * (int64_t)hst_dtype_size(kept->dtype);
-    TRY(hst_buffer_create(j->on.device, bytes, NULL, &kept->buffer, error));
+    HST_TRY(hst_buffer_create(j->on.device, bytes, NULL, &kept->buffer, error));
     kept->data = hst_buffer_data(kept->buffer);
     kept->device = j->on.device;
     return hst_array_copy(kept, &held->host, NULL, error);
@@ -104,12 +105,12 @@ static hst_status add_stage(job *j, size_t index, hst_error *error)
         if (at->parameter->role == HST_ROLE_INPUT) {
             binding->array = &j->held[i].host;
         } else if (at->parameter->role == HST_ROLE_OUTPUT) {
-            TRY(keep_on_device(j, &j->held[i], error));
+            HST_TRY(keep_on_device(j, &j->held[i], error));
             binding->array = &j->held[i].kept;
         }
     }
     const hst_stage *stage = NULL;
-    TRY(hst_program_stage(j->program, hst_stage_name(j->line.stages[index]), &stage, error));
+    HST_TRY(hst_program_stage(j->program, hst_stage_name(j->line.stages[index]), &stage, error));
     return hst_pipeline_add_stage(j->pipeline, stage, j->bindings, count, error);
 }
 
@@ -134,32 +135,32 @@ static hst_status write_results(void *context, int64_t index, const hst_array *a
         const hst_array *result = &held->host;
         if (at->from) {
             pack(&held->host);
-            TRY(hst_array_copy(&held->host, &held->kept, NULL, error));
+            HST_TRY(hst_array_copy(&held->host, &held->kept, NULL, error));
         } else if (at->stage + 1 == j->line.stage_count) {
             result = arrays++;
         }
         if (at->to)
-            TRY(array_file_write(&held->file, result, error));
+            HST_TRY(array_file_write(&held->file, result, error));
     }
     return HST_OK;
 }
 
 static hst_status run_pipeline(job *j, hst_error *error)
 {
-    TRY(hst_pipeline_create(j->on.device, NULL, &j->pipeline, error));
-    TRY(hst_pipeline_add_source(j->pipeline, one_item, NULL, NULL, 0, error));
+    HST_TRY(hst_pipeline_create(j->on.device, NULL, &j->pipeline, error));
+    HST_TRY(hst_pipeline_add_source(j->pipeline, one_item, NULL, NULL, 0, error));
     for (size_t stage = 0; stage < j->line.stage_count; stage++)
-        TRY(add_stage(j, stage, error));
+        HST_TRY(add_stage(j, stage, error));
     for (size_t i = 0; i < j->line.place_count; i++) {
         if (j->line.places[i].parameter->role == HST_ROLE_INPUT) {
             free(j->held[i].host.data);
             j->held[i].host.data = NULL;
         }
     }
-    TRY(hst_pipeline_run(j->pipeline, write_results, j, error));
+    HST_TRY(hst_pipeline_run(j->pipeline, write_results, j, error));
     for (size_t i = 0; i < j->line.place_count; i++)
         if (j->line.places[i].to)
-            TRY(output_commit(&j->held[i].file, error));
+            HST_TRY(output_commit(&j->held[i].file, error));
     if (j->on.verbose)
         fprintf(stderr, "hurstle: ran on %s\n%s", hst_device_name(j->on.device),
                 hst_pipeline_report(j->pipeline));
@@ -171,16 +172,17 @@ static hst_status run(job *j, hst_error *error)
 {
     const char *path = j->operands.words[0];
     const word_list arguments = {j->operands.words + 2, j->operands.count - 2, 0};
-    TRY(build_listing(&j->build, path, &j->listed, error));
-    TRY(chain_resolve(&j->line, j->listed, j->operands.words[1], &arguments, &j->outputs, error));
+    HST_TRY(build_listing(&j->build, path, &j->listed, error));
+    HST_TRY(
+        chain_resolve(&j->line, j->listed, j->operands.words[1], &arguments, &j->outputs, error));
     int64_t places = (int64_t)j->line.place_count;
-    j->held = memory_new(places, sizeof *j->held, "the arrays", error);
-    j->bindings = memory_new(places, sizeof *j->bindings, "the arguments", error);
+    j->held = hst_zeroed(places, sizeof *j->held, "the arrays", error);
+    j->bindings = hst_zeroed(places, sizeof *j->bindings, "the arguments", error);
     if (!j->held || !j->bindings)
         return HST_OUT_OF_MEMORY;
-    TRY(open_outputs(j, error));
-    TRY(read_inputs(j, error));
-    TRY(build_program(&j->build, j->on.device, path, &j->program, error));
+    HST_TRY(open_outputs(j, error));
+    HST_TRY(read_inputs(j, error));
+    HST_TRY(build_program(&j->build, j->on.device, path, &j->program, error));
     return run_pipeline(j, error);
 }
 
@@ -218,7 +220,7 @@ hst_status command_run(char **words, hst_error *error)
                        "For example:\n\n"
                        "  hurstle run sobel.c grey,edges rgb=@photo.png --out out=edges.png",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = INT64_MAX,
         .has_parameters = true,
     };
@@ -227,8 +229,8 @@ hst_status command_run(char **words, hst_error *error)
     if (status == HST_OK && !helped)
         status = j.operands.count >= 2
                      ? run(&j, error)
-                     : FAIL(error, HST_INVALID, "the %s is missing; usage: hurstle run %s",
-                            j.operands.count ? "stage" : "file", rules.usage);
+                     : HST_FAIL(error, HST_INVALID, "the %s is missing; usage: hurstle run %s",
+                                j.operands.count ? "stage" : "file", rules.usage);
     job_free(&j);
     return status;
 }

@@ -1,7 +1,8 @@
 #include "commands/simulate/labels.h"
 
-#include "support/allocate.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,9 +24,10 @@ static void put_name(const void *context, csv_writer *writer, int64_t label)
 
 static hst_status refuse(hst_error *error)
 {
-    return FAIL(error, HST_INVALID,
-                "--labels has nothing to write, since no parameter is a range such as 0.1..0.4 or "
-                "an array such as @h.npy");
+    return HST_FAIL(
+        error, HST_INVALID,
+        "--labels has nothing to write, since no parameter is a range such as 0.1..0.4 or "
+        "an array such as @h.npy");
 }
 
 hst_status labels_reserve(labels *file, const char *path, hst_dtype dtype, bool may_vary,
@@ -42,7 +44,7 @@ hst_status labels_begin(labels *file, hst_simulation *simulation, uint64_t first
                         int64_t paths, hst_error *error)
 {
     file->simulation = simulation;
-    TRY(hst_simulation_describe(simulation, &file->info, error));
+    HST_TRY(hst_simulation_describe(simulation, &file->info, error));
     if (file->info.label_count == 0)
         return refuse(error);
     uint64_t sharing = (uint64_t)file->info.paths_per_draw;
@@ -64,10 +66,10 @@ hst_status labels_write(labels *file, uint64_t seed, hst_error *error)
 {
     int64_t count = (int64_t)file->info.label_count;
     void *values =
-        memory_new(DRAWS_AT_ONCE * count, hst_dtype_size(file->dtype), "the labels", error);
+        hst_zeroed(DRAWS_AT_ONCE * count, hst_dtype_size(file->dtype), "the labels", error);
     hst_status status = values ? HST_OK : HST_OUT_OF_MEMORY;
     for (int64_t done = 0; status == HST_OK && done < file->draws; done += DRAWS_AT_ONCE) {
-        int64_t draws = lesser(DRAWS_AT_ONCE, file->draws - done);
+        int64_t draws = hst_min(DRAWS_AT_ONCE, file->draws - done);
         hst_array rows = hst_array_matrix(values, NULL, file->dtype, draws, count);
         hst_array columns = hst_array_matrix(values, NULL, file->dtype, count, draws);
         columns.strides[0] = 1;

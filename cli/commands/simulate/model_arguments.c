@@ -1,10 +1,10 @@
 #include "commands/simulate/model_arguments.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
 #include "io/output.h"
 #include "npy/npy.h"
-#include "support/allocate.h"
-#include "support/number.h"
-#include "support/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ static hst_status read_array(const char *path, hst_array *array, hst_error *erro
     input in = {0};
     hst_status status = input_open(&in, path, error);
     if (status == HST_OK && !npy_is_recognised(&in))
-        status = FAIL(error, HST_INVALID, "%s is not an NPY file", path);
+        status = HST_FAIL(error, HST_INVALID, "%s is not an NPY file", path);
     if (status == HST_OK)
         status = npy_read_whole(&in, array, error);
     input_close(&in);
@@ -38,11 +38,11 @@ static hst_status refuse_bare_flag(const char *model, const char *name, const sy
     const hst_model_info *info = NULL;
     if (!meant || !model)
         return HST_OK;
-    TRY(hst_model_find(model, &info, error));
+    HST_TRY(hst_model_find(model, &info, error));
     if (find_parameter(info, name))
         return HST_OK;
-    return FAIL(error, HST_INVALID, "%s has no parameter '%s'; did you mean the flag %s?", model,
-                name, meant->name);
+    return HST_FAIL(error, HST_INVALID, "%s has no parameter '%s'; did you mean the flag %s?",
+                    model, name, meant->name);
 }
 
 static hst_status read_parameter(model_arguments *model, const char *word, const syntax *rules,
@@ -50,13 +50,13 @@ static hst_status read_parameter(model_arguments *model, const char *word, const
 {
     const char *equals = strchr(word, '=');
     if (!equals || equals == word)
-        return FAIL(error, HST_INVALID, "expected a parameter as name=value, not '%s'", word);
+        return HST_FAIL(error, HST_INVALID, "expected a parameter as name=value, not '%s'", word);
     size_t index = model->options.parameter_count++;
     hst_parameter *parameter = &model->parameters[index];
     parameter->name = strndup(word, (size_t)(equals - word));
     if (!parameter->name)
-        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
-    TRY(refuse_bare_flag(model->options.model, parameter->name, rules, error));
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
+    HST_TRY(refuse_bare_flag(model->options.model, parameter->name, rules, error));
     parameter->text = equals + 1;
     if (parameter->text[0] != '@')
         return HST_OK;
@@ -67,7 +67,7 @@ static hst_status read_parameter(model_arguments *model, const char *word, const
 static hst_status read_times(model_arguments *model, hst_error *error)
 {
     const char *text = model->times_text;
-    model->times = memory_new((int64_t)strlen(text) + 1, sizeof(double), "the times", error);
+    model->times = hst_zeroed((int64_t)strlen(text) + 1, sizeof(double), "the times", error);
     if (!model->times)
         return HST_OUT_OF_MEMORY;
     model->options.times = model->times;
@@ -75,9 +75,9 @@ static hst_status read_times(model_arguments *model, hst_error *error)
         char word[64];
         int length = (int)strcspn(at, ",");
         if (snprintf(word, sizeof word, "%.*s", length, at) >= (int)sizeof word ||
-            !number_parse(word, &model->times[model->options.time_count++]))
-            return FAIL(error, HST_INVALID, "--at takes times between commas, not '%.*s'", length,
-                        at);
+            !hst_number_parse(word, &model->times[model->options.time_count++]))
+            return HST_FAIL(error, HST_INVALID, "--at takes times between commas, not '%.*s'",
+                            length, at);
     }
     return HST_OK;
 }
@@ -88,7 +88,7 @@ static hst_status join_components(model_arguments *model, hst_error *error)
     size_t size = 1;
     for (int64_t i = 0; i < names->count; i++)
         size += strlen(names->words[i]) + 1;
-    model->components = memory_new((int64_t)size, 1, "the components", error);
+    model->components = hst_zeroed((int64_t)size, 1, "the components", error);
     if (!model->components)
         return HST_OUT_OF_MEMORY;
     for (int64_t i = 0, used = 0; i < names->count; i++)
@@ -109,8 +109,9 @@ static hst_status read_model(model_arguments *model, const char *word, hst_error
     }
     model->options.model = word;
     if (build->defines.count || build->folders.count || build->checks || build->certificates)
-        return FAIL(error, HST_INVALID,
-                    "-D, -I, --checks and --certificate are for a model's file, such as model.c");
+        return HST_FAIL(
+            error, HST_INVALID,
+            "-D, -I, --checks and --certificate are for a model's file, such as model.c");
     return HST_OK;
 }
 
@@ -120,7 +121,7 @@ hst_status model_arguments_foresee(const model_arguments *model, foreseen_draws 
     *draws = (foreseen_draws){0};
     const hst_model_info *info = NULL;
     if (model->options.model)
-        TRY(hst_model_find(model->options.model, &info, error));
+        HST_TRY(hst_model_find(model->options.model, &info, error));
     for (size_t i = 0; i < model->options.parameter_count; i++) {
         const hst_array *array = model->parameters[i].array;
         if (!array) {
@@ -144,12 +145,12 @@ hst_status model_arguments_spare(const model_arguments *model, const char *path,
 {
     const char *file = model->options.model_file;
     if (file && path && output_replaces(path, file))
-        return FAIL(error, HST_INVALID, "writing %s would replace the source %s", path, file);
+        return HST_FAIL(error, HST_INVALID, "writing %s would replace the source %s", path, file);
     for (size_t i = 0; path && strcmp(path, "-") != 0 && i < model->options.parameter_count; i++) {
         const hst_parameter *parameter = &model->parameters[i];
         if (parameter->array && output_replaces(path, parameter->text + 1))
-            return FAIL(error, HST_INVALID, "writing %s would replace the array of %s", path,
-                        parameter->name);
+            return HST_FAIL(error, HST_INVALID, "writing %s would replace the array of %s", path,
+                            parameter->name);
     }
     return HST_OK;
 }
@@ -158,17 +159,17 @@ hst_status model_arguments_read(model_arguments *model, const word_list *operand
                                 const syntax *rules, hst_error *error)
 {
     if (operands->count == 0)
-        return FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
-    TRY(read_model(model, operands->words[0], error));
+        return HST_FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
+    HST_TRY(read_model(model, operands->words[0], error));
     model->parameters = calloc((size_t)operands->count, sizeof *model->parameters);
     model->arrays = calloc((size_t)operands->count, sizeof *model->arrays);
     if (!model->parameters || !model->arrays)
-        return FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
     model->options.parameters = model->parameters;
     for (int64_t i = 1; i < operands->count; i++)
-        TRY(read_parameter(model, operands->words[i], rules, error));
+        HST_TRY(read_parameter(model, operands->words[i], rules, error));
     if (model->times_text)
-        TRY(read_times(model, error));
+        HST_TRY(read_times(model, error));
     return model->component_names.count ? join_components(model, error) : HST_OK;
 }
 

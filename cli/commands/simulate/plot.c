@@ -1,9 +1,10 @@
 #include "commands/simulate/plot.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "plot/chart.h"
-#include "support/allocate.h"
 #include "support/matrix.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -43,7 +44,7 @@ typedef struct sample {
 
 static int64_t index_of_point(const sample *s, int64_t point)
 {
-    return point * (s->info.length - 1) / greater(1, s->points - 1);
+    return point * (s->info.length - 1) / hst_max(1, s->points - 1);
 }
 
 static void count_paths(sample *s, const plotted_paths *job)
@@ -55,8 +56,8 @@ static void count_paths(sample *s, const plotted_paths *job)
         last--;
     else
         last = UINT64_MAX;
-    s->shown = lesser(job->paths, SHOWN_PATHS);
-    s->paths = greater(s->shown, lesser(BAND_PATHS, BAND_STEPS / steps));
+    s->shown = hst_min(job->paths, SHOWN_PATHS);
+    s->paths = hst_max(s->shown, hst_min(BAND_PATHS, BAND_STEPS / steps));
     if (last - job->first_path < (uint64_t)s->paths)
         s->paths = (int64_t)(last - job->first_path) + 1;
 }
@@ -77,8 +78,8 @@ static hst_status gather(sample *s, const plotted_paths *job, hst_error *error)
 {
     hst_dtype dtype = job->options->dtype;
     int64_t path_values = s->components * s->info.length;
-    int64_t at_once = greater(1, BATCH_VALUES / path_values);
-    s->batch = memory_new(at_once * path_values, hst_dtype_size(dtype), "the plot", error);
+    int64_t at_once = hst_max(1, BATCH_VALUES / path_values);
+    s->batch = hst_zeroed(at_once * path_values, hst_dtype_size(dtype), "the plot", error);
     if (!s->batch)
         return HST_OUT_OF_MEMORY;
     for (int64_t done = 0; done < s->paths; done += at_once) {
@@ -86,10 +87,10 @@ static hst_status gather(sample *s, const plotted_paths *job, hst_error *error)
             .data = s->batch,
             .dtype = dtype,
             .rank = 3,
-            .shape = {lesser(at_once, s->paths - done), s->components, s->info.length},
+            .shape = {hst_min(at_once, s->paths - done), s->components, s->info.length},
             .strides = {path_values, s->info.length, 1}};
-        TRY(hst_simulation_run(job->simulation, job->seed, job->first_path + (uint64_t)done, &block,
-                               NULL, error));
+        HST_TRY(hst_simulation_run(job->simulation, job->seed, job->first_path + (uint64_t)done,
+                                   &block, NULL, error));
         for (int64_t i = 0; i < block.shape[0]; i++)
             take_path(s, done + i, s->batch, dtype, i * path_values);
     }
@@ -139,23 +140,23 @@ static void fill_panel(sample *s, int64_t c, const char *x_label)
 
 static hst_status draw(sample *s, output *out, const plotted_paths *job, hst_error *error)
 {
-    TRY(hst_simulation_describe(job->simulation, &s->info, error));
+    HST_TRY(hst_simulation_describe(job->simulation, &s->info, error));
     int64_t length = s->info.length;
     s->components = (int64_t)s->info.component_count;
-    s->points = lesser(length, BAND_POINTS);
+    s->points = hst_min(length, BAND_POINTS);
     count_paths(s, job);
     const char *what = "the plot";
-    if (!(s->times = memory_new(length, sizeof(double), what, error)) ||
-        !(s->lines = memory_new(s->components * s->shown * length, sizeof(double), what, error)) ||
-        !(s->band_times = memory_new(s->points, sizeof(double), what, error)) ||
+    if (!(s->times = hst_zeroed(length, sizeof(double), what, error)) ||
+        !(s->lines = hst_zeroed(s->components * s->shown * length, sizeof(double), what, error)) ||
+        !(s->band_times = hst_zeroed(s->points, sizeof(double), what, error)) ||
         !(s->values =
-              memory_new(s->components * s->points * s->paths, sizeof(double), what, error)) ||
+              hst_zeroed(s->components * s->points * s->paths, sizeof(double), what, error)) ||
         !(s->quantiles =
-              memory_new(s->components * QUANTILES * s->points, sizeof(double), what, error)) ||
-        !(s->marks = memory_new(s->components * MARKS, sizeof(chart_mark), what, error)) ||
-        !(s->panels = memory_new(s->components, sizeof(chart_panel), what, error)))
+              hst_zeroed(s->components * QUANTILES * s->points, sizeof(double), what, error)) ||
+        !(s->marks = hst_zeroed(s->components * MARKS, sizeof(chart_mark), what, error)) ||
+        !(s->panels = hst_zeroed(s->components, sizeof(chart_panel), what, error)))
         return HST_OUT_OF_MEMORY;
-    TRY(gather(s, job, error));
+    HST_TRY(gather(s, job, error));
 
     bool counts_events = job->options->events > 0;
     for (int64_t i = 0; i < length; i++)

@@ -1,8 +1,9 @@
 #include "commands/simulate/shard.h"
 
-#include "support/allocate.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "support/arguments.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -32,22 +33,22 @@ static bool read_numbers(shard *part, const char *index, const char *count)
 
 static hst_status read_launcher(shard *part, hst_error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++) {
+    for (size_t i = 0; i < HST_COUNT(LAUNCHERS); i++) {
         const char *rank = getenv(LAUNCHERS[i].rank);
         const char *ranks = getenv(LAUNCHERS[i].ranks);
         if (!rank || !ranks)
             continue;
         if (!read_numbers(part, rank, ranks))
-            return FAIL(error, HST_INVALID,
-                        "--shard auto finds %s='%s' and %s='%s', which is not a rank from 0 to "
-                        "N - 1; give --shard I/N",
-                        LAUNCHERS[i].rank, rank, LAUNCHERS[i].ranks, ranks);
+            return HST_FAIL(error, HST_INVALID,
+                            "--shard auto finds %s='%s' and %s='%s', which is not a rank from 0 to "
+                            "N - 1; give --shard I/N",
+                            LAUNCHERS[i].rank, rank, LAUNCHERS[i].ranks, ranks);
         return HST_OK;
     }
-    return FAIL(error, HST_INVALID,
-                "--shard auto finds no rank; start the command with mpirun or srun, or give "
-                "--shard %s/N",
-                getenv("SLURM_ARRAY_TASK_ID") ? "$SLURM_ARRAY_TASK_ID" : "I");
+    return HST_FAIL(error, HST_INVALID,
+                    "--shard auto finds no rank; start the command with mpirun or srun, or give "
+                    "--shard %s/N",
+                    getenv("SLURM_ARRAY_TASK_ID") ? "$SLURM_ARRAY_TASK_ID" : "I");
 }
 
 static hst_status read_fraction(shard *part, hst_error *error)
@@ -57,8 +58,9 @@ static hst_status read_fraction(shard *part, hst_error *error)
     snprintf(index, sizeof index, "%.*s", (int)slash, part->text);
     if (!part->text[slash] || slash >= sizeof index ||
         !read_numbers(part, index, part->text + slash + 1))
-        return FAIL(error, HST_INVALID,
-                    "--shard must be auto or I/N, with I from 0 to N - 1, not '%s'", part->text);
+        return HST_FAIL(error, HST_INVALID,
+                        "--shard must be auto or I/N, with I from 0 to N - 1, not '%s'",
+                        part->text);
     return HST_OK;
 }
 
@@ -67,15 +69,16 @@ static hst_status read_fraction(shard *part, hst_error *error)
 static hst_status check_same_words(bool has_seed, const shard_file *files, hst_error *error)
 {
     if (!has_seed)
-        return FAIL(error, HST_INVALID,
-                    "--shard auto needs --seed, or each rank would draw its own");
+        return HST_FAIL(error, HST_INVALID,
+                        "--shard auto needs --seed, or each rank would draw its own");
     for (int i = 0; i < SHARD_MOST_FILES; i++) {
         const char *path = *files[i].path;
         if (path ? !strstr(path, MARK) : i == 0)
-            return FAIL(error, HST_INVALID,
-                        "with --shard auto each rank needs a file of its own: give %s a name with "
-                        "%s in it",
-                        files[i].flag, MARK);
+            return HST_FAIL(
+                error, HST_INVALID,
+                "with --shard auto each rank needs a file of its own: give %s a name with "
+                "%s in it",
+                files[i].flag, MARK);
     }
     return HST_OK;
 }
@@ -86,7 +89,7 @@ static hst_status fill_name(const shard *part, const char *pattern, char **name,
     int digits = snprintf(NULL, 0, "%" PRIu64, part->count - 1);
     size_t length = strlen(pattern);
     size_t size = length + length / MARK_LENGTH * MOST_DIGITS + 1;
-    char *filled = *name = memory_new((int64_t)size, 1, "a file's name", error);
+    char *filled = *name = hst_zeroed((int64_t)size, 1, "a file's name", error);
     if (!filled)
         return HST_OUT_OF_MEMORY;
     size_t used = 0;
@@ -105,19 +108,19 @@ hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD
     part->index = 0;
     part->count = 1;
     if (part->text && strcmp(part->text, "auto") == 0) {
-        TRY(read_launcher(part, error));
-        TRY(check_same_words(has_seed, files, error));
+        HST_TRY(read_launcher(part, error));
+        HST_TRY(check_same_words(has_seed, files, error));
     } else if (part->text) {
-        TRY(read_fraction(part, error));
+        HST_TRY(read_fraction(part, error));
     }
     for (int i = 0; i < SHARD_MOST_FILES; i++) {
         const char *path = *files[i].path;
         if (!path || !strstr(path, MARK))
             continue;
         if (!part->text)
-            return FAIL(error, HST_INVALID, "%s %s has %s in it, but there is no --shard",
-                        files[i].flag, path, MARK);
-        TRY(fill_name(part, path, &part->names[i], error));
+            return HST_FAIL(error, HST_INVALID, "%s %s has %s in it, but there is no --shard",
+                            files[i].flag, path, MARK);
+        HST_TRY(fill_name(part, path, &part->names[i], error));
         *files[i].path = part->names[i];
     }
     return HST_OK;

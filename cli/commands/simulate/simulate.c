@@ -1,10 +1,10 @@
+#include "base/size.h"
 #include "commands/commands.h"
 #include "commands/simulate/labels.h"
 #include "commands/simulate/model_arguments.h"
 #include "commands/simulate/plot.h"
 #include "commands/simulate/shard.h"
 #include "io/sink.h"
-#include "support/allocate.h"
 #include "support/arguments.h"
 #include "support/build.h"
 #include "support/compute.h"
@@ -49,9 +49,9 @@ static hst_status check_bytes(const job *j, const npy_header *layout, hst_error 
 {
     int64_t bytes = 0;
     if (!npy_data_size(layout, &bytes))
-        return FAIL(error, HST_INVALID,
-                    "the size of %" PRId64 " paths of %" PRId64 " steps overflows",
-                    layout->shape[0], j->model.options.steps);
+        return HST_FAIL(error, HST_INVALID,
+                        "the size of %" PRId64 " paths of %" PRId64 " steps overflows",
+                        layout->shape[0], j->model.options.steps);
     return HST_OK;
 }
 
@@ -60,10 +60,10 @@ static hst_status check_draws(const job *j, int64_t count, int64_t paths_per_dra
     uint64_t last = j->first_path + (uint64_t)j->paths - 1;
     uint64_t last_draw = last / (uint64_t)paths_per_draw;
     if (count && last_draw >= (uint64_t)count)
-        return FAIL(error, HST_INVALID,
-                    "path %" PRIu64 " needs element %" PRIu64
-                    " of each parameter's array, but one has only %" PRId64,
-                    last, last_draw, count);
+        return HST_FAIL(error, HST_INVALID,
+                        "path %" PRIu64 " needs element %" PRIu64
+                        " of each parameter's array, but one has only %" PRId64,
+                        last, last_draw, count);
     return HST_OK;
 }
 
@@ -71,14 +71,14 @@ static hst_status check_draws(const job *j, int64_t count, int64_t paths_per_dra
 static hst_status check_extent(const job *j, npy_header *least, hst_error *error)
 {
     if ((uint64_t)j->paths - 1 > UINT64_MAX - j->first_path)
-        return FAIL(error, HST_INVALID,
-                    "%" PRId64 " paths from --first-path %" PRIu64 " overflow the last index, "
-                    "2^64 - 1",
-                    j->paths, j->first_path);
+        return HST_FAIL(error, HST_INVALID,
+                        "%" PRId64 " paths from --first-path %" PRIu64 " overflow the last index, "
+                        "2^64 - 1",
+                        j->paths, j->first_path);
     const hst_simulation_options *options = &j->model.options;
     int64_t length = options->events       ? options->events
                      : options->time_count ? (int64_t)options->time_count
-                                           : options->steps / greater(1, options->every);
+                                           : options->steps / hst_max(1, options->every);
     *least = (npy_header){.dtype = options->dtype, .rank = 2, .shape = {j->paths, length}};
     uint64_t first_path = j->first_path;
     shard_narrow(&j->part, &first_path, &least->shape[0]);
@@ -92,13 +92,13 @@ static hst_status prepare(job *j, hst_error *error)
     options->dtype = j->precision == 0 ? HST_F32 : HST_F64;
     npy_header least;
     foreseen_draws draws;
-    TRY(check_extent(j, &least, error));
-    TRY(model_arguments_foresee(&j->model, &draws, error));
+    HST_TRY(check_extent(j, &least, error));
+    HST_TRY(model_arguments_foresee(&j->model, &draws, error));
     int64_t sharing = options->paths_per_draw ? options->paths_per_draw : 1 + options->antithetic;
-    TRY(check_draws(j, draws.count, sharing, error));
-    TRY(sink_reserve(&j->to, &j->where, &least, error));
+    HST_TRY(check_draws(j, draws.count, sharing, error));
+    HST_TRY(sink_reserve(&j->to, &j->where, &least, error));
     if (j->labels_path)
-        TRY(labels_reserve(&j->drawn, j->labels_path, options->dtype, draws.may_vary, error));
+        HST_TRY(labels_reserve(&j->drawn, j->labels_path, options->dtype, draws.may_vary, error));
     return j->plot_path ? output_open(&j->plot, j->plot_path, error) : HST_OK;
 }
 
@@ -109,7 +109,7 @@ static hst_status lay_out(job *j, hst_error *error)
                              .rank = components > 1 ? 3 : 2,
                              .shape = {j->paths, components}};
     j->layout.shape[j->layout.rank - 1] = j->info.length;
-    TRY(check_draws(j, j->info.draw_count, j->info.paths_per_draw, error));
+    HST_TRY(check_draws(j, j->info.draw_count, j->info.paths_per_draw, error));
     shard_narrow(&j->part, &j->first_path, &j->layout.shape[0]);
     return check_bytes(j, &j->layout, error);
 }
@@ -118,9 +118,9 @@ static hst_status plan(job *j, hst_error *error)
 {
     const hst_simulation_options *options = &j->model.options;
     /* The whole job's size, so that every shard gets the same kind of device. */
-    TRY(compute_open(&j->on, j->paths, options->steps, options->dtype, error));
+    HST_TRY(compute_open(&j->on, j->paths, options->steps, options->dtype, error));
     hst_status status = hst_simulation_create(j->on.device, options, &j->simulation, error);
-    TRY(options->model_file ? build_blame(options->model_file, status) : status);
+    HST_TRY(options->model_file ? build_blame(options->model_file, status) : status);
     j->info.size = sizeof j->info;
     return hst_simulation_describe(j->simulation, &j->info, error);
 }
@@ -128,7 +128,8 @@ static hst_status plan(job *j, hst_error *error)
 static hst_status draw_seed(job *j, hst_error *error)
 {
     if (getentropy(&j->seed, sizeof j->seed) != 0)
-        return FAIL(error, HST_IO_ERROR, "cannot draw a seed: %s; give --seed", strerror(errno));
+        return HST_FAIL(error, HST_IO_ERROR, "cannot draw a seed: %s; give --seed",
+                        strerror(errno));
     /* 53 bits survive a trip through a double, as in JSON or a spreadsheet. */
     j->seed >>= 11;
     notice("using --seed %" PRIu64, j->seed);
@@ -177,27 +178,27 @@ static hst_status write_paths(job *j, hst_error *error)
     int64_t length = j->info.length;
     int64_t path_bytes = components * length * (int64_t)hst_dtype_size(j->layout.dtype);
     /* Paths are made in pairs, so an odd batch would waste half a transform. */
-    int64_t batch = lesser(paths, greater(1, BATCH_BYTES / (2 * path_bytes)) * 2);
+    int64_t batch = hst_min(paths, hst_max(1, BATCH_BYTES / (2 * path_bytes)) * 2);
     bool overlaps = batch < paths;
     if (overlaps)
-        TRY(hst_stream_create(j->on.device, &j->stream, error));
+        HST_TRY(hst_stream_create(j->on.device, &j->stream, error));
     for (int i = 0; paths > 0 && i <= overlaps; i++)
-        TRY(hst_buffer_create_pinned(j->on.device, batch * path_bytes, &j->batches[i], error));
+        HST_TRY(hst_buffer_create_pinned(j->on.device, batch * path_bytes, &j->batches[i], error));
 
     progress_start("simulating");
     hst_array ready = {0};
     int64_t written = 0;
     for (int64_t queued = 0, turn = 0; written < paths; turn++) {
         hst_array next = hst_buffer_matrix(j->batches[turn % 2], j->layout.dtype,
-                                           components * lesser(batch, paths - queued), length);
+                                           components * hst_min(batch, paths - queued), length);
         if (queued < paths)
-            TRY(queue_paths(j, queued, &next, error));
+            HST_TRY(queue_paths(j, queued, &next, error));
         queued += next.shape[0] / components;
         if (turn > 0)
-            TRY(sink_write(&j->to, written * components, 0, &ready, error));
+            HST_TRY(sink_write(&j->to, written * components, 0, &ready, error));
         written += ready.shape[0] / components;
         if (overlaps)
-            TRY(hst_stream_wait(j->stream, error));
+            HST_TRY(hst_stream_wait(j->stream, error));
         ready = next;
         progress_update((double)written / (double)paths);
     }
@@ -209,48 +210,49 @@ static hst_status check_outputs(const job *j, hst_error *error)
     const char *const flags[] = {"-o", "--labels", "--plot"};
     const char *paths[] = {j->where.path ? j->where.path : "-", j->labels_path, j->plot_path};
     for (int a = 0; a < 3; a++)
-        TRY(model_arguments_spare(&j->model, paths[a], error));
+        HST_TRY(model_arguments_spare(&j->model, paths[a], error));
     for (int a = 0; a < 3; a++)
         for (int b = 0; paths[a] && b < a; b++)
             if (paths[b] &&
                 (strcmp(paths[a], paths[b]) == 0 || output_replaces(paths[a], paths[b])))
-                return FAIL(error, HST_INVALID, "%s and %s would both write %s", flags[b], flags[a],
-                            strcmp(paths[a], "-") == 0 ? "standard output" : paths[a]);
+                return HST_FAIL(error, HST_INVALID, "%s and %s would both write %s", flags[b],
+                                flags[a],
+                                strcmp(paths[a], "-") == 0 ? "standard output" : paths[a]);
     return HST_OK;
 }
 
 static hst_status run(job *j, const syntax *rules, hst_error *error)
 {
     compute_start(&j->on);
-    TRY(model_arguments_read(&j->model, &j->operands, rules, error));
+    HST_TRY(model_arguments_read(&j->model, &j->operands, rules, error));
     const shard_file files[] = {
         {"-o", &j->where.path}, {"--labels", &j->labels_path}, {"--plot", &j->plot_path}};
-    TRY(shard_settle(&j->part, j->has_seed, files, error));
-    TRY(check_outputs(j, error));
-    TRY(prepare(j, error));
-    TRY(plan(j, error));
-    TRY(lay_out(j, error));
+    HST_TRY(shard_settle(&j->part, j->has_seed, files, error));
+    HST_TRY(check_outputs(j, error));
+    HST_TRY(prepare(j, error));
+    HST_TRY(plan(j, error));
+    HST_TRY(lay_out(j, error));
     const captions csv = {.context = j,
                           .label_name = j->model.options.events ? "event" : "time",
                           .put_label = put_time,
                           .put_name = put_path_name};
-    TRY(sink_begin(&j->to, &j->layout, &csv, error));
+    HST_TRY(sink_begin(&j->to, &j->layout, &csv, error));
     if (j->labels_path)
-        TRY(labels_begin(&j->drawn, j->simulation, j->first_path, j->layout.shape[0], error));
+        HST_TRY(labels_begin(&j->drawn, j->simulation, j->first_path, j->layout.shape[0], error));
     if (!j->has_seed)
-        TRY(draw_seed(j, error));
+        HST_TRY(draw_seed(j, error));
     if (j->labels_path)
-        TRY(labels_write(&j->drawn, j->seed, error));
+        HST_TRY(labels_write(&j->drawn, j->seed, error));
     const plotted_paths plotted = {j->simulation, &j->model.options, j->seed, j->first_path,
                                    j->layout.shape[0]};
     if (j->plot_path)
-        TRY(simulate_plot_write(&j->plot, &plotted, error));
-    TRY(write_paths(j, error));
-    TRY(sink_commit(&j->to, error));
+        HST_TRY(simulate_plot_write(&j->plot, &plotted, error));
+    HST_TRY(write_paths(j, error));
+    HST_TRY(sink_commit(&j->to, error));
     if (j->labels_path)
-        TRY(sink_commit(&j->drawn.to, error));
+        HST_TRY(sink_commit(&j->drawn.to, error));
     if (j->plot_path)
-        TRY(output_commit(&j->plot, error));
+        HST_TRY(output_commit(&j->plot, error));
     compute_report(&j->on, j->info.model->name, npy_series_count(&j->layout) * j->info.length,
                    j->layout.dtype);
     return HST_OK;
@@ -314,7 +316,7 @@ hst_status command_simulate(char **words, hst_error *error)
             "For example:\n\n"
             "  hurstle simulate fbm hurst=0.1 --steps 4096 --paths 1000 -o paths.npy",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = INT64_MAX,
         .has_parameters = true,
     };

@@ -1,11 +1,12 @@
+#include "base/error.h"
+#include "base/json_write.h"
+#include "base/memory.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "csv/write.h"
 #include "io/dataset.h"
-#include "support/allocate.h"
 #include "support/arguments.h"
 #include "support/compute.h"
-#include "support/json_write.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -39,8 +40,9 @@ static hst_status read_lags(const char *text, hst_unitroot_options *options, hst
     }
     uint64_t lags = 0;
     if (!whole_number_parse(text, &lags) || lags > INT64_MAX)
-        return FAIL(error, HST_INVALID,
-                    "--lags is '%s'; it must be a whole number from 0, aic, bic or tstat", text);
+        return HST_FAIL(error, HST_INVALID,
+                        "--lags is '%s'; it must be a whole number from 0, aic, bic or tstat",
+                        text);
     options->lag_rule = HST_LAGS_FIXED;
     options->lags = (int64_t)lags;
     return HST_OK;
@@ -56,7 +58,7 @@ static hst_status choose_options(job *run, hst_error *error)
         .regression = regressions[run->regression],
     };
     if (run->lags)
-        TRY(read_lags(run->lags, &run->options, error));
+        HST_TRY(read_lags(run->lags, &run->options, error));
     /* A call with no series checks the options before the file is read. */
     hst_array nothing = hst_array_matrix(NULL, NULL, HST_F64, 0, 0);
     return hst_unitroot_run(&run->options, &nothing, NULL, error);
@@ -65,12 +67,12 @@ static hst_status choose_options(job *run, hst_error *error)
 static hst_status test_series(job *run, hst_error *error)
 {
     const dataset *data = &run->data;
-    run->results = memory_new(data->series_count, sizeof *run->results, "the results", error);
+    run->results = hst_zeroed(data->series_count, sizeof *run->results, "the results", error);
     if (!run->results)
         return HST_OUT_OF_MEMORY;
     run->options.skip_missing = data->skips_missing;
     run->options.log = data->take_log;
-    TRY(hst_unitroot_run(&run->options, &data->values, run->results, error));
+    HST_TRY(hst_unitroot_run(&run->options, &data->values, run->results, error));
     compute_report(&run->where, test_names[run->test], data->series_count * data->length,
                    data->values.dtype);
     return HST_OK;
@@ -86,14 +88,14 @@ static void explain(const void *context, int64_t series, const char *name, hst_e
 {
     const job *run = context;
     if (run->results[series].status == HST_SERIES_TOO_SHORT)
-        error_set(reason, HST_INVALID, "'%s' is too short: it has %" PRId64 " value%s%s", name,
-                  run->data.present[series], run->data.present[series] == 1 ? "" : "s",
-                  run->options.lags > 0 ? "; lower --lags" : "");
+        hst_error_set(reason, HST_INVALID, "'%s' is too short: it has %" PRId64 " value%s%s", name,
+                      run->data.present[series], run->data.present[series] == 1 ? "" : "s",
+                      run->options.lags > 0 ? "; lower --lags" : "");
     else
-        error_set(reason, HST_INVALID,
-                  "'%s' is degenerate: like a constant or a straight line, it has "
-                  "no noise to test",
-                  name);
+        hst_error_set(reason, HST_INVALID,
+                      "'%s' is degenerate: like a constant or a straight line, it has "
+                      "no noise to test",
+                      name);
 }
 
 /* The fields from "statistic" to "nobs". */
@@ -108,40 +110,40 @@ static void numbers_of(const hst_unitroot_result *result, double numbers[4])
 
 static void print_json(const job *run)
 {
-    json out = {0};
-    json_open(&out, NULL, '[');
+    hst_json out = {.file = stdout};
+    hst_json_open(&out, NULL, '[');
     for (int64_t series = 0; series < run->data.series_count; series++) {
         char text[SOURCE_TEXT_SIZE];
         double numbers[4];
         numbers_of(&run->results[series], numbers);
         const char *const *field = fields;
-        json_open(&out, NULL, '{');
-        json_text(&out, *field++, source_series_name(&run->data.from, series, text));
-        json_text(&out, *field++, test_names[run->test]);
-        for (size_t i = 0; i < COUNT_OF(numbers); i++)
-            json_number(&out, *field++, numbers[i]);
-        json_text(&out, *field, hst_series_status_name(run->results[series].status));
-        json_close(&out, '}');
+        hst_json_open(&out, NULL, '{');
+        hst_json_text(&out, *field++, source_series_name(&run->data.from, series, text));
+        hst_json_text(&out, *field++, test_names[run->test]);
+        for (size_t i = 0; i < HST_COUNT(numbers); i++)
+            hst_json_number(&out, *field++, numbers[i]);
+        hst_json_text(&out, *field, hst_series_status_name(run->results[series].status));
+        hst_json_close(&out, '}');
     }
-    json_close(&out, ']');
+    hst_json_close(&out, ']');
 }
 
 static hst_status put_rows(const void *context, csv_writer *writer)
 {
     const job *run = context;
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
+    for (size_t i = 0; i < HST_COUNT(fields); i++)
         csv_put_text(writer, fields[i]);
-    TRY(csv_end_row(writer));
+    HST_TRY(csv_end_row(writer));
     for (int64_t series = 0; series < run->data.series_count; series++) {
         char text[SOURCE_TEXT_SIZE];
         double numbers[4];
         numbers_of(&run->results[series], numbers);
         csv_put_text(writer, source_series_name(&run->data.from, series, text));
         csv_put_text(writer, test_names[run->test]);
-        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        for (size_t i = 0; i < HST_COUNT(numbers); i++)
             csv_put_number(writer, numbers[i], HST_F64);
         csv_put_text(writer, hst_series_status_name(run->results[series].status));
-        TRY(csv_end_row(writer));
+        HST_TRY(csv_end_row(writer));
     }
     return HST_OK;
 }
@@ -149,12 +151,13 @@ static hst_status put_rows(const void *context, csv_writer *writer)
 static hst_status test_file(job *run, const word_list *operands, hst_error *error)
 {
     if (operands->count == 0)
-        return FAIL(error, HST_INVALID, "give the file to test, or - for standard input");
-    TRY(choose_options(run, error));
-    TRY(compute_open_cpu(&run->where, "unitroot", error));
-    TRY(dataset_load(&run->data, operands->words[0], error));
-    TRY(test_series(run, error));
-    TRY(dataset_tell_failures(&run->data, &(outcomes){run, "a result", status_of, explain}, error));
+        return HST_FAIL(error, HST_INVALID, "give the file to test, or - for standard input");
+    HST_TRY(choose_options(run, error));
+    HST_TRY(compute_open_cpu(&run->where, "unitroot", error));
+    HST_TRY(dataset_load(&run->data, operands->words[0], error));
+    HST_TRY(test_series(run, error));
+    HST_TRY(
+        dataset_tell_failures(&run->data, &(outcomes){run, "a result", status_of, explain}, error));
     if (!run->as_json)
         return csv_print(put_rows, run, error);
     print_json(run);
@@ -182,7 +185,7 @@ hst_status command_unitroot(char **words, hst_error *error)
             "Tests each series in a CSV or NPY file. A small p-value is evidence against\n"
             "a unit root in adf, and against stationarity in kpss.",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = 1,
     };
     word_list operands = {0};

@@ -1,7 +1,7 @@
 #include "commands/verify/replay_test.h"
 
+#include "base/error.h"
 #include "io/output.h"
-#include "support/report.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -102,7 +102,7 @@ hst_status replay_test_write(const char *path, const char *source_path,
                              hst_error *error)
 {
     if (output_replaces(path, source_path))
-        return FAIL(error, HST_INVALID, "the test would replace the source, %s", source_path);
+        return HST_FAIL(error, HST_INVALID, "the test would replace the source, %s", source_path);
     char *bytes = NULL;
     size_t size = 0;
     FILE *text = open_memstream(&bytes, &size);
@@ -111,7 +111,7 @@ hst_status replay_test_write(const char *path, const char *source_path,
     output out = {0};
     hst_status status = text && fclose(text) == 0
                             ? output_open(&out, path, error)
-                            : FAIL(error, HST_OUT_OF_MEMORY, "no memory for the test");
+                            : HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the test");
     if (status == HST_OK)
         status = output_write(&out, bytes, size, error);
     if (status == HST_OK)

@@ -1,8 +1,9 @@
+#include "base/json_write.h"
+#include "base/size.h"
 #include "commands/commands.h"
 #include "commands/verify/replay_test.h"
 #include "support/arguments.h"
 #include "support/build.h"
-#include "support/json_write.h"
 #include "support/report.h"
 
 #include <stdio.h>
@@ -46,40 +47,40 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
                        "that fail.\nExit status: 0 proved; 1 refuted; 2 bad arguments or source; "
                        "3 undecided.",
         .flags = flags,
-        .flag_count = COUNT_OF(flags),
+        .flag_count = HST_COUNT(flags),
         .most_operands = 1,
     };
-    TRY(arguments_parse(&rules, words, &job->operands, helped, error));
+    HST_TRY(arguments_parse(&rules, words, &job->operands, helped, error));
     if (!*helped && job->operands.count == 0)
-        return FAIL(error, HST_INVALID, "the file is missing; usage: hurstle verify %s",
-                    rules.usage);
+        return HST_FAIL(error, HST_INVALID, "the file is missing; usage: hurstle verify %s",
+                        rules.usage);
     return HST_OK;
 }
 
 static void print_json(const hst_proof *proof)
 {
-    json out = {0};
-    json_open(&out, NULL, '[');
+    hst_json out = {.file = stdout};
+    hst_json_open(&out, NULL, '[');
     for (size_t i = 0; i < hst_proof_obligation_count(proof); i++) {
         const hst_obligation *item = hst_proof_obligation_at(proof, i);
-        json_open(&out, NULL, '{');
-        json_text(&out, "stage", item->stage);
-        json_text(&out, "kind", item->kind);
-        json_text(&out, "text", item->text);
-        json_text(&out, "file", item->file);
-        json_number(&out, "line", item->line);
-        json_number(&out, "column", item->column);
-        json_text(&out, "verdict", verdict_names[item->verdict]);
-        json_text(&out, "reason", item->verdict == HST_VERDICT_PROVED ? NULL : item->reason);
-        json_text(&out, "inputs", item->verdict == HST_VERDICT_REFUTED ? item->inputs : NULL);
-        json_close(&out, '}');
+        hst_json_open(&out, NULL, '{');
+        hst_json_text(&out, "stage", item->stage);
+        hst_json_text(&out, "kind", item->kind);
+        hst_json_text(&out, "text", item->text);
+        hst_json_text(&out, "file", item->file);
+        hst_json_number(&out, "line", item->line);
+        hst_json_number(&out, "column", item->column);
+        hst_json_text(&out, "verdict", verdict_names[item->verdict]);
+        hst_json_text(&out, "reason", item->verdict == HST_VERDICT_PROVED ? NULL : item->reason);
+        hst_json_text(&out, "inputs", item->verdict == HST_VERDICT_REFUTED ? item->inputs : NULL);
+        hst_json_close(&out, '}');
     }
-    json_close(&out, ']');
+    hst_json_close(&out, ']');
 }
 
 static void print_report(const hst_proof *proof)
 {
-    size_t counts[COUNT_OF(verdict_names)] = {0};
+    size_t counts[HST_COUNT(verdict_names)] = {0};
     for (size_t i = 0; i < hst_proof_obligation_count(proof); i++) {
         const hst_obligation *item = hst_proof_obligation_at(proof, i);
         counts[item->verdict]++;
@@ -131,15 +132,15 @@ static hst_status verify(const request *job, hst_error *error)
         print_report(proof);
     hst_verdict verdict = hst_proof_verdict(proof);
     status = flush_standard_output(error);
-    TRY(verdict == HST_VERDICT_REFUTED ? status : without_verdict(status));
+    HST_TRY(verdict == HST_VERDICT_REFUTED ? status : without_verdict(status));
     if (job->test_path && verdict == HST_VERDICT_REFUTED)
-        TRY(replay_test_write(job->test_path, path, &job->options, proof, error));
+        HST_TRY(replay_test_write(job->test_path, path, &job->options, proof, error));
     else if (job->test_path)
         notice("nothing is refuted, so %s is not written", job->test_path);
     if (verdict == HST_VERDICT_REFUTED)
-        return FAIL(error, HST_DEVICE_FAULT, "%s is refuted", path);
+        return HST_FAIL(error, HST_DEVICE_FAULT, "%s is refuted", path);
     if (verdict == HST_VERDICT_UNKNOWN)
-        return FAIL(error, STATUS_UNDECIDED, "%s is neither proved nor refuted", path);
+        return HST_FAIL(error, STATUS_UNDECIDED, "%s is neither proved nor refuted", path);
     return HST_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef HST_NUMERIC_GPU_KERNEL_H
 #define HST_NUMERIC_GPU_KERNEL_H
 
+#include "base/size.h"
 #include "device/device.h"
 
 /* Initialisers for an hst_argument. */
@@ -34,8 +35,6 @@ static inline hst_real_argument hst_real_of(double value, hst_dtype dtype)
     return dtype == HST_F32 ? (hst_real_argument){.narrow = (float)value}
                             : (hst_real_argument){.wide = value};
 }
-
-#define HST_COUNT(list) (sizeof(list) / sizeof((list)[0]))
 
 static inline int64_t hst_element_offset(const hst_array *array)
 {

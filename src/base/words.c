@@ -1,6 +1,6 @@
-#include "csv/words.h"
+#include "base/words.h"
 
-#include "support/utf8.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -20,13 +20,13 @@ static int32_t lower_case(int32_t code)
     return code;
 }
 
-const char *word_after(const char *text, const char *prefix)
+const char *hst_word_after(const char *text, const char *prefix)
 {
     while (*prefix) {
         int text_size = 0;
         int prefix_size = 0;
-        if (lower_case(utf8_decode(text, &text_size)) !=
-            lower_case(utf8_decode(prefix, &prefix_size)))
+        if (lower_case(hst_utf8_decode(text, &text_size)) !=
+            lower_case(hst_utf8_decode(prefix, &prefix_size)))
             return NULL;
         text += text_size;
         prefix += prefix_size;
@@ -34,17 +34,17 @@ const char *word_after(const char *text, const char *prefix)
     return text;
 }
 
-bool words_match(const char *a, const char *b)
+bool hst_words_match(const char *a, const char *b)
 {
-    const char *rest = word_after(a, b);
+    const char *rest = hst_word_after(a, b);
     return rest && !*rest;
 }
 
-bool word_is_among(const char *name, const char *const *words)
+bool hst_word_is_among(const char *name, const char *const *words)
 {
     name += strspn(name, "<[(#");
     for (; *words; words++) {
-        const char *rest = word_after(name, *words);
+        const char *rest = hst_word_after(name, *words);
         if (rest && !rest[strspn(rest, ">]).:")])
             return true;
     }
@@ -59,7 +59,7 @@ static bool is_word_break(const char *at)
     return !isalpha(before) || !isalpha(after) || (islower(before) && isupper(after));
 }
 
-const char *word_within(const char *name, const char *word)
+const char *hst_word_within(const char *name, const char *word)
 {
     for (const char *at = strcasestr(name, word); at; at = strcasestr(at + 1, word))
         if ((at == name || is_word_break(at)) && is_word_break(at + strlen(word)))

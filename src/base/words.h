@@ -1,19 +1,19 @@
 /* Looking names up, in any letter case. A list of words ends in NULL. */
-#ifndef HURSTLE_CLI_CSV_WORDS_H
-#define HURSTLE_CLI_CSV_WORDS_H
+#ifndef HST_BASE_WORDS_H
+#define HST_BASE_WORDS_H
 
 #include <stdbool.h>
 
 /* Latin, Greek and Cyrillic letters have cases. */
-bool words_match(const char *a, const char *b);
+bool hst_words_match(const char *a, const char *b);
 /* What follows `prefix` in `text`, or NULL if it does not begin so. */
-const char *word_after(const char *text, const char *prefix);
+const char *hst_word_after(const char *text, const char *prefix);
 
 /* Brackets and dots around `name` are passed over, as in <DATE>. */
-bool word_is_among(const char *name, const char *const *words);
+bool hst_word_is_among(const char *name, const char *const *words);
 
 /* As "time" is in "open_time" and "OpenTime", but not in "sentiment" or "times". It gives what
  * follows the word, or NULL. */
-const char *word_within(const char *name, const char *word);
+const char *hst_word_within(const char *name, const char *word);
 
 #endif

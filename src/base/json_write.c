@@ -1,21 +1,16 @@
-#include "support/json_write.h"
+#include "base/json_write.h"
 
-#include "support/number.h"
-#include "support/utf8.h"
+#include "base/number.h"
+#include "base/utf8.h"
 
 #include <math.h>
-
-static FILE *file_of(const json *out)
-{
-    return out->file ? out->file : stdout;
-}
 
 /* A byte that is not UTF-8 is written as the character of its number, so that the JSON is valid. */
 static void put_string(FILE *file, const char *text)
 {
     fputc('"', file);
     for (int size = 0; *text; text += size) {
-        int32_t code = utf8_decode(text, &size);
+        int32_t code = hst_utf8_decode(text, &size);
         if (code == '"' || code == '\\')
             fprintf(file, "\\%c", *text);
         else if (code < ' ')
@@ -26,14 +21,14 @@ static void put_string(FILE *file, const char *text)
     fputc('"', file);
 }
 
-static bool is_in_lines(const json *out)
+static bool is_in_lines(const hst_json *out)
 {
     return out->depth > 0 && out->depth <= 1 + out->inner_lines;
 }
 
-static FILE *begin_value(json *out, const char *key)
+static FILE *begin_value(hst_json *out, const char *key)
 {
-    FILE *file = file_of(out);
+    FILE *file = out->file;
     if (out->needs_comma)
         fputs(is_in_lines(out) ? "," : ", ", file);
     if (is_in_lines(out))
@@ -46,16 +41,16 @@ static FILE *begin_value(json *out, const char *key)
     return file;
 }
 
-void json_open(json *out, const char *key, char bracket)
+void hst_json_open(hst_json *out, const char *key, char bracket)
 {
     fputc(bracket, begin_value(out, key));
     out->depth++;
     out->needs_comma = false;
 }
 
-void json_close(json *out, char bracket)
+void hst_json_close(hst_json *out, char bracket)
 {
-    FILE *file = file_of(out);
+    FILE *file = out->file;
     if (is_in_lines(out))
         fprintf(file, "\n%*s", 2 * (out->depth - 1), "");
     out->depth--;
@@ -63,7 +58,7 @@ void json_close(json *out, char bracket)
     fprintf(file, "%c%s", bracket, out->depth == 0 ? "\n" : "");
 }
 
-void json_text(json *out, const char *key, const char *text)
+void hst_json_text(hst_json *out, const char *key, const char *text)
 {
     FILE *file = begin_value(out, key);
     if (text)
@@ -72,15 +67,15 @@ void json_text(json *out, const char *key, const char *text)
         fputs("null", file);
 }
 
-void json_number(json *out, const char *key, double number)
+void hst_json_number(hst_json *out, const char *key, double number)
 {
-    char text[NUMBER_SIZE] = "null";
+    char text[HST_NUMBER_SIZE] = "null";
     if (isfinite(number))
-        number_format(number, HST_F64, text);
+        hst_number_format(number, HST_F64, text);
     fputs(text, begin_value(out, key));
 }
 
-void json_bool(json *out, const char *key, bool value)
+void hst_json_bool(hst_json *out, const char *key, bool value)
 {
     fputs(value ? "true" : "false", begin_value(out, key));
 }

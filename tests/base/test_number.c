@@ -1,6 +1,6 @@
 /* Our decimal conversions against the C library's, which are exact and slow. */
+#include "base/number.h"
 #include "support/check.h"
-#include "support/number.h"
 
 #include <float.h>
 #include <math.h>
@@ -36,9 +36,9 @@ static void check_format(double value, hst_dtype dtype)
 {
     if (!isfinite(value) || value == 0)
         return;
-    char text[NUMBER_SIZE];
+    char text[HST_NUMBER_SIZE];
     char rounded[64];
-    size_t length = number_format(value, dtype, text);
+    size_t length = hst_number_format(value, dtype, text);
     assert_int_equal(length, strlen(text));
     if (read_back(text, dtype) != value)
         fail_msg("%a is written as %s", value, text);
@@ -55,7 +55,7 @@ static void check_parse(const char *text)
 {
     double expected = strtod(text, NULL);
     double found = NAN;
-    bool parsed = number_parse(text, &found);
+    bool parsed = hst_number_parse(text, &found);
     if (parsed == (bool)isinf(expected) || (parsed && found != expected))
         fail_msg("%s is read as %a, not %a", text, found, expected);
 }
@@ -101,9 +101,9 @@ static void the_layout_is_plain_where_that_is_readable(void **state)
         "1e16", "1e23", "-inf", "nan",    "5e-324", "1000000000000000"};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++) {
         double value = 7;
-        char text[NUMBER_SIZE];
-        assert_true(number_parse(texts[i], &value));
-        number_format(value, HST_F64, text);
+        char text[HST_NUMBER_SIZE];
+        assert_true(hst_number_parse(texts[i], &value));
+        hst_number_format(value, HST_F64, text);
         assert_string_equal(text, texts[i]);
     }
 }
@@ -148,7 +148,7 @@ static void other_text_is_not_a_number(void **state)
                                  " 1", "1 ", "--1", "1_0", "0x10", "info", "nan(1)"};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++) {
         double value = 0;
-        if (number_parse(texts[i], &value))
+        if (hst_number_parse(texts[i], &value))
             fail_msg("'%s' is read as %g", texts[i], value);
     }
 }

@@ -2,8 +2,8 @@
  * interval. In units of 10^k, for the k that makes its width at least 1 and under 10, it holds at
  * most one multiple of ten, which is then the answer, and otherwise one or both of the integers
  * next to the value, of which the nearer is. */
-#include "support/number.h"
-#include "support/powers.h"
+#include "base/number.h"
+#include "base/powers.h"
 
 #include <math.h>
 #include <string.h>
@@ -59,7 +59,7 @@ static uint64_t shortest_digits(binary number, int *k)
     *k = (int)(log_width + bias) - bias;
 
     /* All in quarters of a unit. The ends belong to the interval if the significand is even. */
-    const power *scale = power_of_ten(-*k);
+    const power *scale = hst_power_of_ten(-*k);
     uint64_t quarters = 4 * number.significand;
     uint64_t open = number.significand & 1;
     uint64_t low = scale_to_odd(scale, quarters - 2 + number.narrow_below, number.exponent) + open;
@@ -121,7 +121,7 @@ static char *put_finite(char *text, binary number)
     return put(text, digits, (int)(end - digits));
 }
 
-size_t number_format(double value, hst_dtype dtype, char text[NUMBER_SIZE])
+size_t hst_number_format(double value, hst_dtype dtype, char text[HST_NUMBER_SIZE])
 {
     if (dtype == HST_F32)
         value = (float)value;

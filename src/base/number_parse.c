@@ -1,10 +1,12 @@
 /* Up to 19 digits are multiplied by the leading 128 bits of the power of ten. The product is short
  * of the truth by less than 2 in its 128th bit, so it rounds to the same double unless it lies that
  * near a tie (the method of Eisel and Lemire). Near ties, longer numbers and the ends of the range
- * go to strtod; the command never leaves the "C" locale. */
-#include "support/number.h"
-#include "support/powers.h"
+ * go to strtod, in the "C" locale whatever the program's is. */
+#include "base/number.h"
+#include "base/powers.h"
+#include "base/thread.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,9 +69,9 @@ static bool round_quickly(const decimal *number, double *value)
         *value = 0;
         return true;
     }
-    if (number->count > MOST_DIGITS || llabs(number->exponent) > POWER_LIMIT)
+    if (number->count > MOST_DIGITS || llabs(number->exponent) > HST_POWER_LIMIT)
         return false;
-    const power *scale = power_of_ten((int)number->exponent);
+    const power *scale = hst_power_of_ten((int)number->exponent);
     int zeros = __builtin_clzll(number->digits);
     uint128 product = multiply_high(scale->significand, number->digits << zeros);
     int dropped = 74 + (int)(product >> 127);
@@ -85,7 +87,21 @@ static bool round_quickly(const decimal *number, double *value)
     return true;
 }
 
-bool number_parse(const char *text, double *value)
+static locale_t c_locale;
+
+static void open_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+static double round_slowly(const char *text)
+{
+    static hst_once once = HST_ONCE_INIT;
+    hst_run_once(&once, open_c_locale);
+    return strtod_l(text, NULL, c_locale);
+}
+
+bool hst_number_parse(const char *text, double *value)
 {
     bool negative = *text == '-';
     text += *text == '-' || *text == '+';
@@ -93,7 +109,7 @@ bool number_parse(const char *text, double *value)
     double magnitude = 0;
     if (scan_decimal(text, &number)) {
         if (!round_quickly(&number, &magnitude))
-            magnitude = strtod(text, NULL);
+            magnitude = round_slowly(text);
         if (isinf(magnitude))
             return false;
     } else if (strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0) {

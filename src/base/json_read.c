@@ -1,21 +1,22 @@
-#include "support/json_read.h"
+#include "base/json_read.h"
 
-#include "support/allocate.h"
-#include "support/number.h"
-#include "support/report.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/size.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 64, READ_BYTES = 1 << 16 };
+enum { DEEPEST = 64 };
 
 /* Text is unescaped where it lies, which never lengthens it. */
 typedef struct parser {
     const char *name;
     char *at;
     int64_t line;
-    json_document *document;
+    hst_json_document *document;
     int64_t count;
     int64_t capacity;
     hst_error *error;
@@ -23,8 +24,8 @@ typedef struct parser {
 
 static hst_status expected(const parser *p, const char *what)
 {
-    return FAIL(p->error, HST_INVALID, "%s, line %" PRId64 ": not JSON: expected %s", p->name,
-                p->line, what);
+    return HST_FAIL(p->error, HST_INVALID, "%s, line %" PRId64 ": not JSON: expected %s", p->name,
+                    p->line, what);
 }
 
 static void skip_spaces(parser *p)
@@ -104,7 +105,7 @@ static hst_status parse_number(parser *p, double *number)
     char *end = p->at + strspn(p->at, "0123456789+-.eE");
     char following = *end;
     *end = '\0';
-    bool is_number = number_parse(p->at, number);
+    bool is_number = hst_number_parse(p->at, number);
     *end = following;
     p->at = end;
     return is_number ? HST_OK : expected(p, "a value");
@@ -113,9 +114,9 @@ static hst_status parse_number(parser *p, double *number)
 static hst_status parse_value(parser *p, const char *key, int depth);
 
 /* members = [member {"," member}] closer;  member = [text ":"] value */
-static hst_status parse_members(parser *p, json_value *container, int depth)
+static hst_status parse_members(parser *p, hst_json_value *container, int depth)
 {
-    bool has_keys = container->kind == JSON_OBJECT;
+    bool has_keys = container->kind == HST_JSON_OBJECT;
     const char *closer = has_keys ? "}" : "]";
     if (take(p, closer))
         return HST_OK;
@@ -126,10 +127,10 @@ static hst_status parse_members(parser *p, json_value *container, int depth)
         if (has_keys && !take(p, "\""))
             return expected(p, "a name in quotes");
         if (has_keys)
-            TRY(parse_text(p, &key));
+            HST_TRY(parse_text(p, &key));
         if (has_keys && !take(p, ":"))
             return expected(p, "':'");
-        TRY(parse_value(p, key, depth + 1));
+        HST_TRY(parse_value(p, key, depth + 1));
         container->count++;
     } while (take(p, ","));
     return take(p, closer) ? HST_OK : expected(p, has_keys ? "',' or '}'" : "',' or ']'");
@@ -139,80 +140,59 @@ static hst_status parse_members(parser *p, json_value *container, int depth)
 static hst_status parse_value(parser *p, const char *key, int depth)
 {
     int64_t index = p->count++;
-    json_value *values = memory_grow(p->document->values, &p->capacity, p->count, sizeof *values,
-                                     "a JSON file", p->error);
+    hst_json_value *values = hst_grow(p->document->values, &p->capacity, p->count, sizeof *values,
+                                      "a JSON file", p->error);
     if (!values)
         return HST_OUT_OF_MEMORY;
     p->document->values = values;
-    json_value value = {.key = key};
+    hst_json_value value = {.key = key};
     skip_spaces(p);
     char first = *p->at;
     if (take(p, "{") || take(p, "[")) {
-        value.kind = first == '{' ? JSON_OBJECT : JSON_ARRAY;
-        TRY(parse_members(p, &value, depth));
+        value.kind = first == '{' ? HST_JSON_OBJECT : HST_JSON_ARRAY;
+        HST_TRY(parse_members(p, &value, depth));
     } else if (take(p, "\"")) {
-        value.kind = JSON_TEXT;
-        TRY(parse_text(p, &value.text));
+        value.kind = HST_JSON_TEXT;
+        HST_TRY(parse_text(p, &value.text));
     } else if (take(p, "true") || take(p, "false")) {
-        value.kind = JSON_BOOL;
+        value.kind = HST_JSON_BOOL;
         value.number = first == 't';
     } else if (!take(p, "null")) {
-        value.kind = JSON_NUMBER;
-        TRY(parse_number(p, &value.number));
+        value.kind = HST_JSON_NUMBER;
+        HST_TRY(parse_number(p, &value.number));
     }
     value.span = p->count - index;
     p->document->values[index] = value;
     return HST_OK;
 }
 
-static hst_status read_bytes(input *in, json_document *document, int64_t *size, hst_error *error)
+hst_status hst_json_parse(const char *name, const char *text, size_t size,
+                          hst_json_document *document, hst_error *error)
 {
-    int64_t capacity = 0;
-    for (bool goes_on = true;;) {
-        if (greater(in->size, *size) > JSON_MOST_BYTES)
-            return FAIL(error, HST_INVALID, "%s is larger than %d GiB, the most for JSON", in->name,
-                        JSON_MOST_BYTES >> 30);
-        if (!goes_on)
-            return HST_OK;
-        char *bytes = memory_grow(document->bytes, &capacity, *size + READ_BYTES + 1, 1,
-                                  "a JSON file", error);
-        if (!bytes)
-            return HST_OUT_OF_MEMORY;
-        document->bytes = bytes;
-        size_t count = 0;
-        TRY(input_read(in, bytes + *size, READ_BYTES, &count, error));
-        bytes[*size + (int64_t)count] = '\0';
-        /* The parser gets no further than a zero byte, which a binary file soon has. */
-        goes_on = strlen(bytes + *size) == READ_BYTES;
-        *size += (int64_t)count;
-    }
-}
-
-hst_status json_read(input *in, json_document *document, hst_error *error)
-{
-    *document = (json_document){0};
-    int64_t size = 0;
-    TRY(read_bytes(in, document, &size, error));
-    parser p = {in->name, document->bytes, 1, document, .error = error};
+    *document = (hst_json_document){hst_zeroed((int64_t)size + 1, 1, "JSON", error), NULL};
+    if (!document->bytes)
+        return HST_OUT_OF_MEMORY;
+    memcpy(document->bytes, text, size);
+    parser p = {name, document->bytes, 1, document, .error = error};
     take(&p, "\xef\xbb\xbf");
-    TRY(parse_value(&p, NULL, 0));
+    HST_TRY(parse_value(&p, NULL, 0));
     skip_spaces(&p);
     return p.at == document->bytes + size ? HST_OK : expected(&p, "the end of the file");
 }
 
-void json_document_free(json_document *document)
+void hst_json_document_free(hst_json_document *document)
 {
     free(document->values);
     free(document->bytes);
 }
 
-const json_value *json_member(const json_value *object, const char *key)
+const hst_json_value *hst_json_member(const hst_json_value *object, const char *key)
 {
-    const json_value *found = NULL;
-    const json_value *member = json_first(object);
-    for (int64_t i = 0; object->kind == JSON_OBJECT && i < object->count; i++) {
+    const hst_json_value *found = NULL;
+    const hst_json_value *member = hst_json_first(object);
+    for (int64_t i = 0; object->kind == HST_JSON_OBJECT && i < object->count; i++) {
         found = strcmp(member->key, key) == 0 ? member : found;
-        member = json_next(member);
+        member = hst_json_next(member);
     }
     return found;
 }

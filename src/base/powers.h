@@ -1,12 +1,12 @@
 /* The leading 128 bits of the powers of ten that a double's range needs. */
-#ifndef HURSTLE_CLI_SUPPORT_POWERS_H
-#define HURSTLE_CLI_SUPPORT_POWERS_H
+#ifndef HST_BASE_POWERS_H
+#define HST_BASE_POWERS_H
 
 #include <stdint.h>
 
 typedef unsigned __int128 uint128;
 
-enum { POWER_LIMIT = 330 };
+enum { HST_POWER_LIMIT = 330 };
 
 /* significand 2^exponent <= 10^k < (significand + 1) 2^exponent, with the top bit set. */
 typedef struct power {
@@ -14,8 +14,8 @@ typedef struct power {
     int exponent;
 } power;
 
-/* For |k| <= POWER_LIMIT. Thread-safe. */
-const power *power_of_ten(int k);
+/* For |k| <= HST_POWER_LIMIT. Thread-safe. */
+const power *hst_power_of_ten(int k);
 
 /* The top 128 of the product's 192 bits. */
 static inline uint128 multiply_high(uint128 a, uint64_t b)

@@ -1,7 +1,7 @@
 /* The table is worked out at first use, in exact integers: 10^k 2^s, for a shift s that leaves more
  * than 128 bits at every k. Dividing by ten again and again loses nothing, because the floor of a
  * floor's quotient is the floor of the whole quotient. */
-#include "support/powers.h"
+#include "base/powers.h"
 
 #include <pthread.h>
 
@@ -12,7 +12,7 @@ typedef struct long_integer {
     int shift;
 } long_integer;
 
-static power table[2 * POWER_LIMIT + 1];
+static power table[2 * HST_POWER_LIMIT + 1];
 
 static power leading_bits(const long_integer *number)
 {
@@ -51,17 +51,17 @@ static void fill_table(void)
 {
     long_integer rising = {.limbs[LEADING_LIMBS] = 1, .shift = 32 * LEADING_LIMBS};
     long_integer falling = {.limbs[LIMBS - 1] = 1, .shift = 32 * (LIMBS - 1)};
-    for (int k = 0; k <= POWER_LIMIT; k++) {
-        table[POWER_LIMIT + k] = leading_bits(&rising);
-        table[POWER_LIMIT - k] = leading_bits(&falling);
+    for (int k = 0; k <= HST_POWER_LIMIT; k++) {
+        table[HST_POWER_LIMIT + k] = leading_bits(&rising);
+        table[HST_POWER_LIMIT - k] = leading_bits(&falling);
         multiply_by_ten(&rising);
         divide_by_ten(&falling);
     }
 }
 
-const power *power_of_ten(int k)
+const power *hst_power_of_ten(int k)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_table);
-    return &table[POWER_LIMIT + k];
+    return &table[HST_POWER_LIMIT + k];
 }
