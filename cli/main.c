@@ -14,7 +14,7 @@
 static const struct {
     const char *name;
     const char *summary;
-    hst_status (*run)(char **words, hst_error *error);
+    hst_status (*run)(char **argv, hst_error *error);
 } commands[] = {
     {"simulate", "simulate paths of a model", command_simulate},
     {"diff", "fractionally difference the series in a CSV or NPY file", command_diff},
@@ -40,12 +40,12 @@ static void print_help(void)
          "release.\nExit status: 0 done; 1 the job failed; 2 bad arguments or input.");
 }
 
-static hst_status run_command(const char *name, char **words, hst_error *error)
+static hst_status run_command(const char *name, char **argv, hst_error *error)
 {
     suggestion nearest = {.typed = name};
     for (size_t i = 0; i < HST_COUNT(commands); i++) {
         if (strcmp(name, commands[i].name) == 0)
-            return commands[i].run(words, error);
+            return commands[i].run(argv, error);
         suggestion_offer(&nearest, commands[i].name);
     }
     suggestion_offer(&nearest, "--help");
@@ -54,16 +54,16 @@ static hst_status run_command(const char *name, char **words, hst_error *error)
                     name, nearest.hint[0] ? nearest.hint : "; 'hurstle --help' lists the commands");
 }
 
-static hst_status run(char **words, hst_error *error)
+static hst_status run(char **argv, hst_error *error)
 {
-    if (!words[0])
+    if (!argv[0])
         return HST_FAIL(error, HST_INVALID, "no command given; 'hurstle --help' lists them");
-    if (strcmp(words[0], "--version") == 0)
+    if (strcmp(argv[0], "--version") == 0)
         printf("hurstle %s\n", hst_version());
-    else if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
+    else if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
         print_help();
     else
-        HST_TRY(run_command(words[0], words + 1, error));
+        HST_TRY(run_command(argv[0], argv + 1, error));
     return flush_standard_output(error);
 }
 
@@ -76,7 +76,7 @@ static void reserve_standard_descriptors(void)
             open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-int main(int count, char **words)
+int main(int count, char **argv)
 {
     reserve_standard_descriptors();
     /* A reader that has had enough ends us quietly; a file-size limit is an error to report. */
@@ -84,7 +84,7 @@ int main(int count, char **words)
     signal(SIGXFSZ, SIG_IGN);
 
     hst_error error = {0};
-    hst_status status = run(words + (count > 0), &error);
+    hst_status status = run(argv + (count > 0), &error);
     progress_clear();
     return status == HST_OK ? 0 : report_failure(status, &error);
 }

@@ -89,10 +89,10 @@ static int compare(const void *first, const void *second)
 
 int main(int count, char **words)
 {
-    enum { MOST_CALLS = 10000 };
-    static double seconds[MOST_CALLS];
+    enum { MAX_CALLS = 10000 };
+    static double seconds[MAX_CALLS];
     long calls = count == 6 ? strtol(words[5], NULL, 10) : 0;
-    if (calls < 1 || calls > MOST_CALLS) {
+    if (calls < 1 || calls > MAX_CALLS) {
         fprintf(stderr, "usage: bench_calls simulate|diff|adf|Stage DEVICE PATHS STEPS CALLS\n");
         return 2;
     }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_ROUNDS = 9, FEWEST_ROUNDS = 3, MOST_BARS = 64, LINE_SIZE = 256 };
+enum { MAX_ROUNDS = 9, FEWEST_ROUNDS = 3, MAX_BARS = 64, LINE_SIZE = 256 };
 
 static const double round_seconds = 0.015;
 static const double budget_seconds = 0.4;
@@ -72,10 +72,10 @@ double time_of(void (*run)(int times))
     if (once < round_seconds)
         once = time_once(run, (int)ceil(round_seconds / once));
     int times = (int)ceil(round_seconds / once);
-    double seconds[MOST_ROUNDS];
+    double seconds[MAX_ROUNDS];
     int rounds = 0;
     for (double deadline = seconds_now() + budget_seconds;
-         rounds < FEWEST_ROUNDS || (rounds < MOST_ROUNDS && seconds_now() < deadline); rounds++)
+         rounds < FEWEST_ROUNDS || (rounds < MAX_ROUNDS && seconds_now() < deadline); rounds++)
         seconds[rounds] = time_once(run, times);
     qsort(seconds, (size_t)rounds, sizeof *seconds, by_value);
     return seconds[rounds / 2];
@@ -117,13 +117,13 @@ void fill_randomly(uint8_t *bytes, size_t count)
     }
 }
 
-static char bars[MOST_BARS][LINE_SIZE];
+static char bars[MAX_BARS][LINE_SIZE];
 static int bar_count;
 
 void bar_add(const char *work, hst_device *device, const char *measure, double value, double limit,
              bool is_ceiling)
 {
-    if (!device || bar_count == MOST_BARS)
+    if (!device || bar_count == MAX_BARS)
         return;
     bool is_met = is_ceiling ? value < limit : value >= limit;
     const char *verdict = isnan(value) ? "not measured" : is_met ? "met" : "**missed**";

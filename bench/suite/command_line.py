@@ -27,7 +27,7 @@ GROWTH = "growth"
 PYTHON = "python"
 PYTHON_SECONDS = 300
 # A contender that takes the worker down this often leaves the rest of its table.
-MOST_CRASHES = 2
+MAX_CRASHES = 2
 
 TABLE_KEYS = [table.key for table in all_tables(1, 1)]
 TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, PYTHON]
@@ -106,7 +106,7 @@ def _run_table(table: Table, worker: Worker) -> Results:
         dropped: dict[str, Result] = {
             name: Failure("failed", f"left out after {count} crashes")
             for name, count in crashes.items()
-            if count >= MOST_CRASHES
+            if count >= MAX_CRASHES
         }
         contenders = [each for each in table.contenders if each.name not in dropped]
         cells, fatal = worker.measure(job, contenders, table.cell_seconds)

@@ -19,7 +19,7 @@ WINDOW = 200
 RUNS = 3
 CHECKED_ROWS = 200
 LEAST_SPEED_UP = 3
-MOST_GROWTH = 12
+MAX_GROWTH = 12
 PIECE = 100_000
 RIVAL = Path(__file__).parent / "rivals" / "pandas_file.py"
 
@@ -93,7 +93,7 @@ def _verdict(work: str, figure: float, bar: str, is_met: bool) -> str:
 def _verdicts(columns: str, tenth: Sequence[Cost], whole: Sequence[Cost]) -> list[str]:
     growth = whole[0].cpu_seconds / tenth[0].cpu_seconds
     work = f"{columns}, CPU time over that of a tenth of the rows"
-    lines = [_verdict(work, growth, f"at most {MOST_GROWTH}", growth <= MOST_GROWTH)]
+    lines = [_verdict(work, growth, f"at most {MAX_GROWTH}", growth <= MAX_GROWTH)]
     for rival in whole[1:]:
         speed = rival.cpu_seconds / whole[0].cpu_seconds
         memory = whole[0].mebibytes / rival.mebibytes

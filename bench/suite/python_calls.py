@@ -16,10 +16,10 @@ from typing import Any
 import hurstle
 
 ROUNDS = 7
-ROUND_SECONDS, FEWEST_CALLS, MOST_CALLS = 0.1, 9, 3000
+ROUND_SECONDS, FEWEST_CALLS, MAX_CALLS = 0.1, 9, 3000
 SMALL_STEPS = 128
 LARGE_PATHS, LARGE_STEPS = 2**20, 1024
-MOST_MICROSECONDS, MOST_IMPORT_MILLISECONDS, LEAST_SHARE = 20, 50, 0.95
+MAX_MICROSECONDS, MAX_IMPORT_MILLISECONDS, LEAST_SHARE = 20, 50, 0.95
 IMPORT = (
     "import numpy, time; start = time.thread_time(); import hurstle; "
     "print(time.thread_time() - start)"
@@ -60,7 +60,7 @@ def _python_call(name: str, device: str, paths: int, steps: int) -> Callable[[],
 def _both(build: Path, name: str, device: str, paths: int, steps: int) -> list[float]:
     """C and Python take turns, and each keeps its best round."""
     call = _python_call(name, device, paths, steps)
-    calls = min(MOST_CALLS, max(FEWEST_CALLS, int(ROUND_SECONDS / _median(call, FEWEST_CALLS))))
+    calls = min(MAX_CALLS, max(FEWEST_CALLS, int(ROUND_SECONDS / _median(call, FEWEST_CALLS))))
     program = [str(build / "bench/python/bench_calls"), name, device]
     program += map(str, (paths, steps, calls))
     rounds = [
@@ -90,18 +90,16 @@ def main(build: Path, scale: float, gpu: str | None) -> None:
     for name, device in small + [(name, gpu) for name in ("simulate", "diff") if gpu]:
         times = _both(build, name, device, 2, SMALL_STEPS)
         added = 1e6 * (times[1] - times[0])
-        bar = f"under {MOST_MICROSECONDS} µs more"
-        _row(
-            f"A small `{name}`, {device}", times, f"{added:.1f} µs", bar, added < MOST_MICROSECONDS
-        )
+        bar = f"under {MAX_MICROSECONDS} µs more"
+        _row(f"A small `{name}`, {device}", times, f"{added:.1f} µs", bar, added < MAX_MICROSECONDS)
     added = 1e3 * _import_seconds()
-    bar = f"under {MOST_IMPORT_MILLISECONDS} ms"
+    bar = f"under {MAX_IMPORT_MILLISECONDS} ms"
     _row(
         "Import after NumPy, CPU time",
         None,
         f"{added:.1f} ms",
         bar,
-        added < MOST_IMPORT_MILLISECONDS,
+        added < MAX_IMPORT_MILLISECONDS,
     )
     paths = max(1, int(scale * LARGE_PATHS))
     for name in ("simulate", "diff"):

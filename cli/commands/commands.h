@@ -4,15 +4,15 @@
 
 #include <hurstle.h>
 
-hst_status command_simulate(char **words, hst_error *error);
-hst_status command_diff(char **words, hst_error *error);
-hst_status command_estimate(char **words, hst_error *error);
-hst_status command_unitroot(char **words, hst_error *error);
-hst_status command_compile(char **words, hst_error *error);
-hst_status command_verify(char **words, hst_error *error);
-hst_status command_run(char **words, hst_error *error);
-hst_status command_models(char **words, hst_error *error);
-hst_status command_devices(char **words, hst_error *error);
-hst_status command_cache(char **words, hst_error *error);
+hst_status command_simulate(char **argv, hst_error *error);
+hst_status command_diff(char **argv, hst_error *error);
+hst_status command_estimate(char **argv, hst_error *error);
+hst_status command_unitroot(char **argv, hst_error *error);
+hst_status command_compile(char **argv, hst_error *error);
+hst_status command_verify(char **argv, hst_error *error);
+hst_status command_run(char **argv, hst_error *error);
+hst_status command_models(char **argv, hst_error *error);
+hst_status command_devices(char **argv, hst_error *error);
+hst_status command_cache(char **argv, hst_error *error);
 
 #endif

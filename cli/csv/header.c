@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NO_ROW = -1, MOST_LAYERS = 4, COMPARED_NAMES = 256 };
+enum { NO_ROW = -1, MAX_LAYERS = 4, COMPARED_NAMES = 256 };
 
 /* Rows of the sample. The names are in those from `top` to `bottom`. */
 typedef struct layout {
@@ -152,7 +152,7 @@ static bool find_levels(const csv_sample *sample, layout *rows)
     if (index < 1 || sample->rows[index].filled != 1 || !is_layer(sample, index - 1))
         return false;
     int64_t top = index - 1;
-    while (index - top < MOST_LAYERS && is_layer(sample, top - 1))
+    while (index - top < MAX_LAYERS && is_layer(sample, top - 1))
         top--;
     if (top == index - 1 && !name_is_date(text_at(sample, index, 0)))
         return false;
@@ -203,7 +203,7 @@ static bool level_is_needed(const csv_sample *sample, const layout *rows, int64_
 
 /* Is called for each column in turn. `parts` has what each level gave the one before. */
 static char *joined_name(const csv_sample *sample, const layout *rows, const bool *is_needed,
-                         int64_t column, const char *parts[MOST_LAYERS])
+                         int64_t column, const char *parts[MAX_LAYERS])
 {
     if (column == 0 && rows->index_row != NO_ROW)
         return strdup(text_at(sample, rows->index_row, 0));
@@ -246,7 +246,7 @@ static int64_t find_nameless(const csv_sample *sample, const layout *rows)
 static hst_status read_names(const csv_sample *sample, const layout *rows, csv_header *header,
                              hst_error *error)
 {
-    bool is_needed[MOST_LAYERS] = {false};
+    bool is_needed[MAX_LAYERS] = {false};
     int needed = 0;
     int64_t count = 0;
     for (int64_t row = rows->top; row <= rows->bottom; row++) {
@@ -264,7 +264,7 @@ static hst_status read_names(const csv_sample *sample, const layout *rows, csv_h
     header->names = hst_zeroed(count, sizeof *header->names, "column names", error);
     if (!header->names)
         return HST_OUT_OF_MEMORY;
-    const char *parts[MOST_LAYERS] = {"", "", "", ""};
+    const char *parts[MAX_LAYERS] = {"", "", "", ""};
     for (int64_t i = 0, column = skipped, bytes = 0; i < count; i++) {
         char *name =
             i == nameless ? strdup("") : joined_name(sample, rows, is_needed, column++, parts);
@@ -360,7 +360,7 @@ hst_status csv_header_look_up(const csv_header *header, const char *file, const 
             return HST_OK;
     }
     uint64_t position = 0;
-    if (whole_number_parse(wanted, &position) && position - 1 < (uint64_t)header->count) {
+    if (integer_parse(wanted, &position) && position - 1 < (uint64_t)header->count) {
         *column = (int64_t)position - 1;
         return HST_OK;
     }

@@ -288,11 +288,11 @@ char *csv_label_name(const csv_label *label, const csv_header *header)
 
 size_t csv_label_room(const csv_label *label, const csv_records *record)
 {
-    enum { MOST_ADDED = 16 };
+    enum { MAX_ADDED = 16 };
     size_t room = record->cells[label->columns[PART_LEAD]].length + 1;
     for (label_part part = PART_QUARTER; label->is_joined && part < LABEL_PARTS; part++)
         if (label->columns[part] != NO_COLUMN)
-            room += record->cells[label->columns[part]].length + MOST_ADDED;
+            room += record->cells[label->columns[part]].length + MAX_ADDED;
     return room;
 }
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A preview has a piece of text, or more if that holds few lines. */
-enum { PREVIEW_LEAST_LINES = 32, PREVIEW_MOST_BYTES = 1 << 24 };
+enum { PREVIEW_LEAST_LINES = 32, PREVIEW_MAX_BYTES = 1 << 24 };
 
 /* A pass over one record. The text ends in a NUL, and is not changed until the record is whole. */
 typedef struct scan {
@@ -127,16 +127,16 @@ static hst_status scan_quoted(const csv_records *records, scan *s, csv_cell *cel
 static hst_status scan_cell(csv_records *records, scan *s, hst_error *error)
 {
     if (records->count == records->cell_capacity) {
-        if (records->count == CSV_MOST_CELLS)
+        if (records->count == CSV_MAX_CELLS)
             return HST_FAIL(error, HST_INVALID,
                             "%s, line %" PRId64 ": the row has more than %d cells; NPY takes more",
-                            records->from->in->name, records->line, CSV_MOST_CELLS);
+                            records->from->in->name, records->line, CSV_MAX_CELLS);
         csv_cell *cells = hst_grow(records->cells, &records->cell_capacity, records->count + 1,
                                    sizeof *cells, "a line of CSV", error);
         if (!cells)
             return HST_OUT_OF_MEMORY;
         records->cells = cells;
-        records->cell_capacity = hst_min(records->cell_capacity, CSV_MOST_CELLS);
+        records->cell_capacity = hst_min(records->cell_capacity, CSV_MAX_CELLS);
     }
     csv_cell *cell = &records->cells[records->count++];
     char delimiter = records->delimiter;
@@ -269,7 +269,7 @@ hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_erro
         int64_t lines = 0;
         size = whole_lines_end(records, &lines) - records->start;
         bool is_enough = lines >= PREVIEW_LEAST_LINES ? size >= DECODER_PIECE / 2
-                                                      : lines >= 4 && size >= PREVIEW_MOST_BYTES;
+                                                      : lines >= 4 && size >= PREVIEW_MAX_BYTES;
         if (records->ended || is_enough)
             break;
         /* The text ends at a zero byte, and a binary file may never end a line. */

@@ -14,7 +14,7 @@
 
 enum { TRIAL_ROWS = 400, TRIAL_LEAST_ROWS = 8, TRIAL_CELLS = 1 << 14 };
 /* Judging the layout visits every column of every row, whether the row reaches it or not. */
-enum { RAGGED_MOST_CELLS = 1 << 24, RAGGED_RATIO = 8 };
+enum { RAGGED_MAX_CELLS = 1 << 24, RAGGED_RATIO = 8 };
 
 static cell_kind kind_of(const char *text, const reading *how)
 {
@@ -82,7 +82,7 @@ static hst_status check_raggedness(const csv_sample *sample, hst_error *error)
         if (sample->rows[row].count > widest.count)
             widest = sample->rows[row];
     int64_t cells = sample->row_count * widest.count;
-    if (cells <= RAGGED_MOST_CELLS || cells <= RAGGED_RATIO * sample->cell_count)
+    if (cells <= RAGGED_MAX_CELLS || cells <= RAGGED_RATIO * sample->cell_count)
         return HST_OK;
     return HST_FAIL(error, HST_INVALID,
                     "%s, line %" PRId64 ": the row has %" PRId64 " cells, and the %" PRId64

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Keys that share few times would make a huge table of nothing. */
-enum { SPARSE_MOST_VALUES = 1 << 27, SPARSE_RATIO = 32 };
+enum { SPARSE_MAX_VALUES = 1 << 27, SPARSE_RATIO = 32 };
 
 void table_reverse(table *t)
 {
@@ -110,7 +110,7 @@ hst_status table_split(table *t, const row_keys *keys, const int64_t *places, in
                        hst_error *error)
 {
     double cells = (double)place_count * (double)keys->count;
-    if (cells * (double)t->series_count > SPARSE_MOST_VALUES &&
+    if (cells * (double)t->series_count > SPARSE_MAX_VALUES &&
         cells > SPARSE_RATIO * (double)t->row_count)
         return HST_FAIL(error, HST_INVALID,
                         "%s has %" PRId64 " keys over %" PRId64 " different times, too few of them "

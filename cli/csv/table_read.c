@@ -18,7 +18,7 @@
 #include <string.h>
 
 /* A column of text with more values than this is not a key that nobody named. */
-enum { MOST_POSSIBLE_KEYS = 1 << 16 };
+enum { MAX_POSSIBLE_KEYS = 1 << 16 };
 
 typedef struct reader {
     const reading *how;
@@ -138,7 +138,7 @@ static hst_status read_label(reader *r, hst_error *error)
 
 static hst_status read_key(reader *r, hst_error *error)
 {
-    if (r->columns.certainty == KEY_POSSIBLE && r->keys.count > MOST_POSSIBLE_KEYS) {
+    if (r->columns.certainty == KEY_POSSIBLE && r->keys.count > MAX_POSSIBLE_KEYS) {
         row_keys_free(&r->keys);
         r->columns.key = NO_COLUMN;
         return HST_OK;

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_NOTICES = 10 };
+enum { MAX_NOTICES = 10 };
 
 static hst_status survey(dataset *data, int64_t series, hst_error *error)
 {
@@ -76,7 +76,7 @@ hst_status dataset_tell_failures(const dataset *data, const outcomes *of, hst_er
     for (int64_t series = 0; series < data->series_count; series++) {
         hst_series_status status = of->status(of->context, series);
         /* The empty ones were named when they were loaded. */
-        if (status == HST_SERIES_OK || status == HST_SERIES_NO_VALUES || ++failed > MOST_NOTICES)
+        if (status == HST_SERIES_OK || status == HST_SERIES_NO_VALUES || ++failed > MAX_NOTICES)
             continue;
         explain(data, of, series, error);
         if (done == 0 && data->series_count > 1)
@@ -86,7 +86,7 @@ hst_status dataset_tell_failures(const dataset *data, const outcomes *of, hst_er
             return HST_INVALID;
         notice("%s", error->message);
     }
-    if (failed > MOST_NOTICES)
-        notice("%" PRId64 " more series lack %s", failed - MOST_NOTICES, of->noun);
+    if (failed > MAX_NOTICES)
+        notice("%" PRId64 " more series lack %s", failed - MAX_NOTICES, of->noun);
     return HST_OK;
 }

@@ -11,7 +11,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MAX_LINKS = 40 };
 
 static hst_status outcome(const output *out, int fault, hst_error *error)
 {
@@ -30,7 +30,7 @@ static int follow_links(const char *path, char target[PATH_MAX])
 {
     if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
         return ENAMETOOLONG;
-    for (int links = 0; links < MOST_LINKS; links++) {
+    for (int links = 0; links < MAX_LINKS; links++) {
         char link[PATH_MAX];
         ssize_t length = readlink(target, link, sizeof link);
         if (length <= 0)

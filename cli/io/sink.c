@@ -36,12 +36,12 @@ static void note_other_format(const char *path)
 
 hst_status sink_check_size(const destination *where, int64_t values, hst_error *error)
 {
-    if (sink_wants_csv(where) && values > CSV_MOST_VALUES)
+    if (sink_wants_csv(where) && values > CSV_MAX_VALUES)
         return HST_FAIL(error, HST_INVALID,
                         "%" PRId64
                         " values or more are too many for CSV, which takes up to %d; write "
                         "NPY with -o FILE.npy or --format npy",
-                        values, CSV_MOST_VALUES);
+                        values, CSV_MAX_VALUES);
     return HST_OK;
 }
 

@@ -7,7 +7,7 @@
 #include "npy/npy.h"
 
 /* The most values that are gathered for CSV, unless they came from a CSV file. */
-enum { CSV_MOST_VALUES = 1 << 25 };
+enum { CSV_MAX_VALUES = 1 << 25 };
 
 typedef struct destination {
     const char *path;
@@ -29,7 +29,7 @@ typedef struct captions {
     const char *label_name; /* heads the first column; NULL for no such column */
     void (*put_label)(const void *context, csv_writer *writer, int64_t time);
     void (*put_name)(const void *context, csv_writer *writer, int64_t series);
-    bool unbounded; /* CSV_MOST_VALUES does not apply */
+    bool unbounded; /* CSV_MAX_VALUES does not apply */
 } captions;
 
 typedef struct sink {

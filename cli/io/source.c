@@ -85,7 +85,7 @@ static hst_status find_series(const source *from, const char *word, int64_t *ser
             error, HST_INVALID,
             "%s has %d axes and no series '%s'; --column takes a name such as %s, the last",
             from->in.name, from->layout.rank, word, source_series_name(from, count - 1, last));
-    if (!whole_number_parse(word, &position) || position - 1 >= (uint64_t)count)
+    if (!integer_parse(word, &position) || position - 1 >= (uint64_t)count)
         return HST_FAIL(error, HST_INVALID,
                         "%s has no series '%s'; --column takes a position from 1 to %" PRId64,
                         from->in.name, word, count);
@@ -159,8 +159,8 @@ void source_close(source *from)
 
 hst_status source_confirm_count(source *from, hst_error *error)
 {
-    enum { MOST_ON_TRUST = 1 << 20 };
-    if (from->is_csv || npy_series_count(&from->layout) <= MOST_ON_TRUST)
+    enum { MAX_ON_TRUST = 1 << 20 };
+    if (from->is_csv || npy_series_count(&from->layout) <= MAX_ON_TRUST)
         return HST_OK;
     HST_TRY(input_make_seekable(&from->in, error));
     return source_finish(from, error);

@@ -16,7 +16,7 @@ enum {
     FIGURE_TITLE_HEIGHT = 34,
     PANEL_TITLE_HEIGHT = 28,
     LEGEND_LINE_HEIGHT = 18,
-    LEGEND_MOST_LINES = 3,
+    LEGEND_MAX_LINES = 3,
     LEGEND_CHARACTERS = 48,
     LEFT_MARGIN = 92,
     RIGHT_MARGIN = 28,
@@ -58,7 +58,7 @@ static int draw_legend(svg *to, const chart_panel *panel, int width)
             KEY_WIDTH + 16 +
             CHARACTER_WIDTH * (double)hst_min(LEGEND_CHARACTERS, hst_utf8_length(mark->name));
         bool wraps = x + needed > width - RIGHT_MARGIN;
-        bool overflows = wraps && lines == LEGEND_MOST_LINES;
+        bool overflows = wraps && lines == LEGEND_MAX_LINES;
         if (wraps && !overflows) {
             lines++;
             x = LEFT_MARGIN;
@@ -78,7 +78,7 @@ static int draw_legend(svg *to, const chart_panel *panel, int width)
 
 static void draw_axes(svg *to, const chart_scale *x, const chart_scale *y)
 {
-    chart_tick ticks[MOST_TICKS];
+    chart_tick ticks[MAX_TICKS];
     for (int i = 0, count = chart_scale_ticks(x, ticks); i < count; i++) {
         double half =
             CHARACTER_WIDTH / 2 * (double)hst_min(TICK_CHARACTERS, hst_utf8_length(ticks[i].text));

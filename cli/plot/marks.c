@@ -105,7 +105,7 @@ static void draw_pieces(const drawing *d)
 
 static void draw_points(const drawing *d)
 {
-    enum { CELL = 2, ACROSS = PLOT_MOST_WIDTH / CELL + 1, DOWN = PLOT_HEIGHT / CELL + 1 };
+    enum { CELL = 2, ACROSS = PLOT_MAX_WIDTH / CELL + 1, DOWN = PLOT_HEIGHT / CELL + 1 };
     bool is_taken[DOWN][ACROSS] = {0};
     for (int64_t i = 0; i < d->mark->count; i++) {
         point at;

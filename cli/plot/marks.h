@@ -5,7 +5,7 @@
 #include "plot/scale.h"
 #include "plot/svg.h"
 
-enum { PLOT_MOST_WIDTH = 1024, PLOT_HEIGHT = 230, KEY_WIDTH = 18 };
+enum { PLOT_MAX_WIDTH = 1024, PLOT_HEIGHT = 230, KEY_WIDTH = 18 };
 
 void chart_mark_draw(svg *to, const chart_mark *mark, const char *colour, const chart_scale *x,
                      const chart_scale *y);

@@ -108,7 +108,7 @@ static int even_ticks(const chart_scale *scale, int room, chart_tick *ticks)
     }
     double first = ceil(least / step - 1e-9);
     int count = 0;
-    for (; count < MOST_TICKS && (first + count) * step <= most + 1e-9 * step; count++) {
+    for (; count < MAX_TICKS && (first + count) * step <= most + 1e-9 * step; count++) {
         double value = (first + count) * step;
         chart_tick *tick = &ticks[count];
         tick->pixel = chart_scale_pixel(scale, value);
@@ -129,7 +129,7 @@ static int decade_ticks(const chart_scale *scale, int room, chart_tick *ticks)
     int step = (int)ceil(span / room);
     int count = 0;
     for (int decade = step * (int)floor(scale->least / step); decade <= scale->most; decade += step)
-        for (int i = 0; i < in_decade && count < MOST_TICKS; i++) {
+        for (int i = 0; i < in_decade && count < MAX_TICKS; i++) {
             double at = decade + log10(multiples[i]);
             if (at < scale->least || at > scale->most)
                 continue;
@@ -153,7 +153,7 @@ static bool are_crowded(const chart_tick *ticks, int count)
     return false;
 }
 
-int chart_scale_ticks(const chart_scale *scale, chart_tick ticks[MOST_TICKS])
+int chart_scale_ticks(const chart_scale *scale, chart_tick ticks[MAX_TICKS])
 {
     bool is_x = scale->end > scale->start;
     bool has_decades = scale->axis->log && !scale->axis->text && scale->most - scale->least >= 1;

@@ -4,7 +4,7 @@
 
 #include "plot/chart.h"
 
-enum { MOST_TICKS = 24, TICK_CHARACTERS = 26 };
+enum { MAX_TICKS = 24, TICK_CHARACTERS = 26 };
 
 /* A generous mean, in pixels, for the small text of ticks and legends. */
 #define CHARACTER_WIDTH 7.0
@@ -26,7 +26,7 @@ chart_scale chart_scale_fit(const chart_panel *panel, bool is_x, double start, d
 /* NaN for a value that cannot be shown. */
 double chart_scale_pixel(const chart_scale *scale, double value);
 /* Gives how many there are. */
-int chart_scale_ticks(const chart_scale *scale, chart_tick ticks[MOST_TICKS]);
+int chart_scale_ticks(const chart_scale *scale, chart_tick ticks[MAX_TICKS]);
 
 static inline double chart_mark_x(const chart_mark *mark, int64_t index)
 {

@@ -32,7 +32,7 @@ void word_list_free(word_list *list)
     *list = (word_list){0};
 }
 
-bool whole_number_parse(const char *text, uint64_t *value)
+bool integer_parse(const char *text, uint64_t *value)
 {
     if (text[0] && !text[strspn(text, "0123456789")]) {
         errno = 0;
@@ -65,7 +65,7 @@ static hst_status read_whole_number(const flag *f, const char *value, hst_error 
     uint64_t least = f->count ? 1 : 0;
     uint64_t most = f->count ? (uint64_t)(f->most ? f->most : INT64_MAX) : UINT64_MAX;
     uint64_t number = 0;
-    if (!whole_number_parse(value, &number) || number < least || number > most)
+    if (!integer_parse(value, &number) || number < least || number > most)
         return HST_FAIL(error, HST_INVALID,
                         "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                         f->name, least, most, value);
@@ -106,48 +106,48 @@ static hst_status read_value(const flag *f, const char *value, hst_error *error)
 }
 
 /* `word` may go on with "=value". */
-static const flag *find_flag(const syntax *rules, const char *word)
+static const flag *find_flag(const option_spec *spec, const char *word)
 {
     size_t length = strcspn(word, "=");
-    for (size_t i = 0; i < rules->flag_count; i++) {
-        const char *name = rules->flags[i].name;
-        bool has_length = strlen(name) == length || rules->flags[i].is_glued;
+    for (size_t i = 0; i < spec->flag_count; i++) {
+        const char *name = spec->flags[i].name;
+        bool has_length = strlen(name) == length || spec->flags[i].is_glued;
         if (has_length && strncmp(name, word, strlen(name)) == 0)
-            return &rules->flags[i];
+            return &spec->flags[i];
     }
     return NULL;
 }
 
-const flag *flag_spelt_bare(const syntax *rules, const char *name)
+const flag *flag_spelt_bare(const option_spec *spec, const char *name)
 {
     char word[80];
     snprintf(word, sizeof word, "--%s", name);
     for (char *at = word; (at = strchr(at, '_'));)
         *at = '-';
-    return find_flag(rules, word);
+    return find_flag(spec, word);
 }
 
-static hst_status refuse_flag(const syntax *rules, const char *word, hst_error *error)
+static hst_status refuse_flag(const option_spec *spec, const char *word, hst_error *error)
 {
     char name[80];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     suggestion nearest = {.typed = name};
-    if (strncmp(name, "--out", 5) == 0 && find_flag(rules, "-o"))
+    if (strncmp(name, "--out", 5) == 0 && find_flag(spec, "-o"))
         nearest.typed = "-o";
     else if (strcmp(name, "-o") == 0 || strcmp(name, "--output") == 0)
         nearest.typed = "--out";
     suggestion_offer(&nearest, "--help");
-    for (size_t i = 0; i < rules->flag_count; i++)
-        suggestion_offer(&nearest, rules->flags[i].name);
+    for (size_t i = 0; i < spec->flag_count; i++)
+        suggestion_offer(&nearest, spec->flags[i].name);
     if (nearest.hint[0])
         return HST_FAIL(error, HST_INVALID, "unknown flag %s%s", name, nearest.hint);
     return HST_FAIL(error, HST_INVALID, "unknown flag %s; %s'hurstle %s --help' lists the flags",
-                    name, rules->has_parameters ? "a parameter is given as name=value, and " : "",
-                    rules->command);
+                    name, spec->has_parameters ? "a parameter is given as name=value, and " : "",
+                    spec->command);
 }
 
 /* Leaves `*at` on the last word that the flag takes. */
-static hst_status read_flag(const syntax *rules, const flag *f, char ***at, hst_error *error)
+static hst_status read_flag(const option_spec *spec, const flag *f, char ***at, hst_error *error)
 {
     const char *rest = **at + strlen(f->name);
     const char *attached = *rest ? rest + (*rest == '=') : NULL;
@@ -157,7 +157,7 @@ static hst_status read_flag(const syntax *rules, const flag *f, char ***at, hst_
         return attached ? HST_FAIL(error, HST_INVALID, "%s takes no value", f->name) : HST_OK;
     const char *value = attached ? attached : (*at)[1];
     /* A compiler's options, which are one value, may begin with -D. */
-    const flag *following = value ? find_flag(rules, value) : NULL;
+    const flag *following = value ? find_flag(spec, value) : NULL;
     if (!value || !value[0] || (!attached && following && !following->is_glued))
         return HST_FAIL(error, HST_INVALID, "%s needs a value: %s %s", f->name, f->name,
                         f->placeholder);
@@ -165,11 +165,11 @@ static hst_status read_flag(const syntax *rules, const flag *f, char ***at, hst_
     return read_value(f, value, error);
 }
 
-static void print_help(const syntax *rules)
+static void print_help(const option_spec *spec)
 {
-    printf("Usage: hurstle %s %s\n\n%s\n\n", rules->command, rules->usage, rules->description);
-    for (size_t i = 0; i < rules->flag_count; i++) {
-        const flag *f = &rules->flags[i];
+    printf("Usage: hurstle %s %s\n\n%s\n\n", spec->command, spec->usage, spec->description);
+    for (size_t i = 0; i < spec->flag_count; i++) {
+        const flag *f = &spec->flags[i];
         int width = printf("  %s", f->name);
         if (f->placeholder)
             width += printf(" %s", f->placeholder);
@@ -190,12 +190,12 @@ static bool asks_for_help(char **words)
     return false;
 }
 
-hst_status arguments_parse(const syntax *rules, char **words, word_list *operands, bool *helped,
+hst_status arguments_parse(const option_spec *spec, char **words, word_list *operands, bool *helped,
                            hst_error *error)
 {
     *helped = asks_for_help(words);
     if (*helped) {
-        print_help(rules);
+        print_help(spec);
         return HST_OK;
     }
     bool flags_ended = false;
@@ -206,16 +206,16 @@ hst_status arguments_parse(const syntax *rules, char **words, word_list *operand
             flags_ended = true;
             open_list = NULL;
         } else if (!flags_ended && word[0] == '-' && word[1]) {
-            const flag *f = find_flag(rules, word);
+            const flag *f = find_flag(spec, word);
             if (!f)
-                return refuse_flag(rules, word, error);
-            HST_TRY(read_flag(rules, f, &words, error));
+                return refuse_flag(spec, word, error);
+            HST_TRY(read_flag(spec, f, &words, error));
             open_list = operands->count > 0 && !f->is_glued && !f->takes_one ? f->list : NULL;
-        } else if (open_list || operands->count < rules->most_operands) {
+        } else if (open_list || operands->count < spec->max_operands) {
             HST_TRY(word_list_add(open_list ? open_list : operands, word, error));
         } else {
             return HST_FAIL(error, HST_INVALID, "unexpected argument '%s'; usage: hurstle %s %s",
-                            word, rules->command, rules->usage);
+                            word, spec->command, spec->usage);
         }
     }
     return HST_OK;

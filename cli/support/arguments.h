@@ -30,27 +30,27 @@ typedef struct flag {
     bool is_glued;  /* a list as a compiler's: one value a use, as -D NAME or -DNAME */
 } flag;
 
-typedef struct syntax {
+typedef struct option_spec {
     const char *command;
     const char *usage;
     const char *description;
     const flag *flags;
     size_t flag_count;
-    int64_t most_operands;
+    int64_t max_operands;
     bool has_parameters; /* as name=value, which are easily taken for flags */
-} syntax;
+} option_spec;
 
 /* Reads the words after the command's name, which end in NULL. With --help among them it prints
  * the help and sets `helped`. The caller frees `operands` and the flags' lists, on failure too. */
-hst_status arguments_parse(const syntax *rules, char **words, word_list *operands, bool *helped,
+hst_status arguments_parse(const option_spec *spec, char **argv, word_list *operands, bool *helped,
                            hst_error *error);
 
 /* The flag that `name` spells without its dashes, as first_path does --first-path, or NULL. */
-const flag *flag_spelt_bare(const syntax *rules, const char *name);
+const flag *flag_spelt_bare(const option_spec *spec, const char *name);
 
 void word_list_free(word_list *list);
 
 /* A whole number from 0 to 2^64 - 1, as 1000000 or 1e6. */
-bool whole_number_parse(const char *text, uint64_t *value);
+bool integer_parse(const char *text, uint64_t *value);
 
 #endif

@@ -6,10 +6,11 @@ returns when its work is done, releases the GIL meanwhile, and may be made from 
 
 from hurstle import _core
 from hurstle._features.diff import diff
-from hurstle._features.estimate import Estimate, estimate
-from hurstle._features.order import Order, min_d
+from hurstle._features.estimate import estimate
+from hurstle._features.order import min_d
+from hurstle._features.results import Estimate, Order, UnitRoot
 from hurstle._features.undiff import undiff
-from hurstle._features.unitroot import UnitRoot, adf, kpss
+from hurstle._features.unitroot import adf, kpss
 from hurstle._interop.array import Array
 from hurstle._runtime.devices import Device, devices, set_threads
 from hurstle._runtime.plans import trim_memory

@@ -16,10 +16,10 @@ from dask.base import tokenize
 from hurstle import _core
 from hurstle._features import diff as _diff
 from hurstle._features.fit import MISSING
-from hurstle._features.order import Order
 from hurstle._features.recipe import METHODS, Recipe
+from hurstle._features.results import Order
 from hurstle._interop.series import Series
-from hurstle._runtime.keywords import MOST_UNSIGNED, choice, flag, whole
+from hurstle._runtime.keywords import MAX_UNSIGNED, choice, flag, integer
 from hurstle._simulation import shards as _shards
 from hurstle._simulation.job import Job
 
@@ -33,9 +33,9 @@ _CHUNK_BYTES = 64 << 20
 
 
 def _extent(job: Job, first_path: int, paths: int, chunk: int | None) -> tuple[int, int, int]:
-    first, paths = whole("first_path", first_path, 0, MOST_UNSIGNED), whole("paths", paths)
+    first, paths = integer("first_path", first_path, 0, MAX_UNSIGNED), integer("paths", paths)
     job.check_range(first, paths)
-    chunk = _shards.paths_in(job, _CHUNK_BYTES) if chunk is None else whole("chunk", chunk)
+    chunk = _shards.paths_in(job, _CHUNK_BYTES) if chunk is None else integer("chunk", chunk)
     return first, paths, min(chunk, paths)
 
 

@@ -21,7 +21,7 @@ from hurstle._features.recipe import options_of
 from hurstle._features.undiff import undiff
 from hurstle._interop.frames import are_comparable, as_frame
 from hurstle._runtime.keywords import choice, flag, real
-from hurstle._runtime.pickles import opened, stamped
+from hurstle._runtime.pickles import opened, versioned
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -169,7 +169,7 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        return stamped(self.__dict__)
+        return versioned(self.__dict__)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A parameter that is newer than the pickle takes its default.

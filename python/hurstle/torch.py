@@ -13,8 +13,8 @@ from torch.utils.data import IterableDataset, get_worker_info
 from hurstle._interop.array import Values
 from hurstle._interop.exchange import borrow_output
 from hurstle._runtime.devices import set_threads
-from hurstle._runtime.keywords import F32, MOST_UNSIGNED, whole
-from hurstle._runtime.pickles import opened, stamped
+from hurstle._runtime.keywords import F32, MAX_UNSIGNED, integer
+from hurstle._runtime.pickles import opened, versioned
 from hurstle._simulation import job as _job
 from hurstle._simulation import parameters as _parameters
 from hurstle._simulation.job import Job
@@ -26,9 +26,9 @@ sys.modules.update({"hurstle._job": _job, "hurstle._parameters": _parameters})
 
 # The indices that a loop over an endless dataset has to itself. Saved positions depend on it.
 _ENDLESS_PATHS = 1 << 48
-_MOST_WORKERS = 256
+_MAX_WORKERS = 256
 # Ranks that were started from one process share its memory, so each counts in a row of its own.
-_MOST_LOCAL_RANKS = 64
+_MAX_LOCAL_RANKS = 64
 
 
 class Batch(NamedTuple):
@@ -45,8 +45,8 @@ class Batch(NamedTuple):
 def _checked_shard(shard: object) -> tuple[int, int]:
     if not isinstance(shard, tuple | list) or len(shard) != 2:
         raise TypeError(f"shard must be a pair (rank, ranks), not {shard!r}")
-    ranks = whole("the count of ranks", shard[1])
-    return whole("the rank", shard[0], 0, ranks - 1), ranks
+    ranks = integer("the count of ranks", shard[1])
+    return integer("the rank", shard[0], 0, ranks - 1), ranks
 
 
 def _launched_shard() -> tuple[int, int] | None:
@@ -96,21 +96,23 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
         super().__init__()
         name = str(device) if isinstance(device, torch.device) else device
         self._job = Job(model, seed=seed, device=name, dtype=dtype, **keywords)
-        self._batch = whole("batch", batch)
-        self._batches = None if batches is None else whole("batches", batches)
-        self._position = whole("position", position, 0, MOST_UNSIGNED)
+        self._batch = integer("batch", batch)
+        self._batches = None if batches is None else integer("batches", batches)
+        self._position = integer("position", position, 0, MAX_UNSIGNED)
         self._shard = None if shard is None else _checked_shard(shard)
         self._parents_shard: tuple[int, int] | None = None
         if self._job.draws and batches is None:
             raise ValueError("a parameter that is an array has an end, so give batches")
         # A worker has only a copy of the dataset, so the loops are counted in shared memory.
         self._loops = torch.zeros(
-            _MOST_LOCAL_RANKS, _MOST_WORKERS, dtype=torch.int64, device="cpu"
+            _MAX_LOCAL_RANKS, _MAX_WORKERS, dtype=torch.int64, device="cpu"
         ).share_memory_()
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned worker is in no process group.
-        return stamped(self.__dict__ | {"_parents_shard": _launched_shard() or self._parents_shard})
+        return versioned(
+            self.__dict__ | {"_parents_shard": _launched_shard() or self._parents_shard}
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(opened(self, state))
@@ -127,9 +129,9 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
 
     def _begin_loop(self, rank: int, worker: int, workers: int) -> int:
         """How many loops came before. Each counter has one writer, so none needs a lock."""
-        if workers > _MOST_WORKERS:
-            raise ValueError(f"num_workers is {workers}; it must be at most {_MOST_WORKERS}")
-        counters = self._loops.numpy()[rank % _MOST_LOCAL_RANKS]
+        if workers > _MAX_WORKERS:
+            raise ValueError(f"num_workers is {workers}; it must be at most {_MAX_WORKERS}")
+        counters = self._loops.numpy()[rank % _MAX_LOCAL_RANKS]
         before = int(counters[worker])
         counters[worker] += 1
         if worker == 0:

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Numbers from 1e-4 up to 1e16 are written without an exponent. */
-enum { LEAST_PLAIN_EXPONENT = -4, MOST_PLAIN_EXPONENT = 15, MOST_DIGITS = 20 };
+enum { LEAST_PLAIN_EXPONENT = -4, MAX_PLAIN_EXPONENT = 15, MAX_DIGITS = 20 };
 
 typedef struct binary {
     uint64_t significand;
@@ -109,12 +109,12 @@ static char *put_finite(char *text, binary number)
     uint64_t shortest = shortest_digits(number, &k);
     for (; shortest % 10 == 0; shortest /= 10)
         k++;
-    char buffer[MOST_DIGITS];
+    char buffer[MAX_DIGITS];
     char *end = buffer + sizeof buffer;
     const char *digits = put_digits(end, shortest);
     int count = (int)(end - digits);
     int exponent = k + count - 1;
-    if (exponent >= LEAST_PLAIN_EXPONENT && exponent <= MOST_PLAIN_EXPONENT)
+    if (exponent >= LEAST_PLAIN_EXPONENT && exponent <= MAX_PLAIN_EXPONENT)
         return put_plain(text, digits, count, exponent + 1);
     text = put(put_plain(text, digits, count, 1), "e-", exponent < 0 ? 2 : 1);
     digits = put_digits(end, (uint64_t)(exponent < 0 ? -exponent : exponent));

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_DIGITS = 19, LARGEST_EXPONENT = 100000000 };
+enum { MAX_DIGITS = 19, LARGEST_EXPONENT = 100000000 };
 
 typedef struct decimal {
     uint64_t digits;
@@ -69,7 +69,7 @@ static bool round_quickly(const decimal *number, double *value)
         *value = 0;
         return true;
     }
-    if (number->count > MOST_DIGITS || llabs(number->exponent) > HST_POWER_LIMIT)
+    if (number->count > MAX_DIGITS || llabs(number->exponent) > HST_POWER_LIMIT)
         return false;
     const power *scale = hst_power_of_ten((int)number->exponent);
     int zeros = __builtin_clzll(number->digits);

@@ -9,8 +9,8 @@
 
 enum {
     MAX_SPELLING = 64,
-    MOST_SLIPS = 2,
-    MOST_HINTS = 3,
+    MAX_SLIPS = 2,
+    MAX_HINTS = 3,
     SHORTEST_ABBREVIATION = 3,
     SHORTEST_WORD = 5,
 };
@@ -95,7 +95,7 @@ static size_t loose_distance(const char *typed, const char *name)
         is_numbered(typed, name) || is_numbered(name, typed))
         return 1;
     const size_t distance = distance_between(typed, name);
-    return distance <= least(length / 3, MOST_SLIPS) ? distance : SIZE_MAX;
+    return distance <= least(length / 3, MAX_SLIPS) ? distance : SIZE_MAX;
 }
 
 static size_t distance_in_words(const char *typed, const char *words)
@@ -118,7 +118,7 @@ void hst_spelling_offer_loosely(hst_spelling *spelling, const char *name, const 
         least(loose_distance(typed, folded), words ? distance_in_words(typed, words) : SIZE_MAX);
     if (distance == SIZE_MAX)
         return;
-    if (spelling->count > 0 && distance == spelling->distance && spelling->count++ < MOST_HINTS) {
+    if (spelling->count > 0 && distance == spelling->distance && spelling->count++ < MAX_HINTS) {
         const size_t mark = strlen(spelling->hint) - 1;
         hst_format(spelling->hint + mark, sizeof spelling->hint - mark, " or '%s'?", name);
     }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 /* So few results are cheaper as direct sums than by a transform, whatever the window. */
-enum { MOST_RESULTS_OF_A_TICK = 32 };
+enum { MAX_RESULTS_OF_A_TICK = 32 };
 
 static bool is_on_cpu(const hst_diff *diff)
 {
@@ -110,7 +110,7 @@ static hst_status run_part(const hst_diff *diff, hst_array in, hst_array out, bo
     hst_filter_rows rows = {.in = in, .out = out, .head_missing = !partial};
     rows.begin = length - out.shape[1];
     rows.split = hst_max(rows.begin, hst_min(head, length));
-    if (partial && is_on_cpu(diff) && out.shape[1] <= MOST_RESULTS_OF_A_TICK)
+    if (partial && is_on_cpu(diff) && out.shape[1] <= MAX_RESULTS_OF_A_TICK)
         rows.split = length;
 
     hst_status status = hst_rows_stage(&in, diff->device, stream, &rows.in, error);

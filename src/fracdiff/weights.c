@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* Past this, the weights of the whole differences alone overflow f64. */
-enum { MOST_WHOLE_DIFFERENCES = 1024 };
+enum { MAX_WHOLE_DIFFERENCES = 1024 };
 
 static long double next_weight(long double previous, double d, int64_t k)
 {
@@ -61,7 +61,7 @@ hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, h
         return HST_FAIL(error, HST_INVALID,
                         "d is %g; taking whole differences first needs it to be 0 or more",
                         options->d);
-    if (options->whole_first && options->d > MOST_WHOLE_DIFFERENCES)
+    if (options->whole_first && options->d > MAX_WHOLE_DIFFERENCES)
         return too_large(options, error);
     int64_t count = options->expanding ? options->length : options->window;
     if (count == 0 && !options->expanding)
@@ -90,7 +90,7 @@ static double round_carrying(long double weight, long double *carry)
 static void mend_cut(double *weights, int64_t kept, double remainder, int64_t whole,
                      long double carry)
 {
-    long double tail[MOST_WHOLE_DIFFERENCES + 1] = {0};
+    long double tail[MAX_WHOLE_DIFFERENCES + 1] = {0};
     long double weight = 1;
     for (int64_t k = 0; k < kept; k++) {
         if (kept - k <= whole)
@@ -139,7 +139,7 @@ hst_factors hst_weights_factor(const hst_diff_options *options, int64_t window)
 {
     int64_t whole = whole_differences(options);
     window -= whole;
-    if (options->expanding && options->d > 1 && options->d <= MOST_WHOLE_DIFFERENCES)
+    if (options->expanding && options->d > 1 && options->d <= MAX_WHOLE_DIFFERENCES)
         whole = (int64_t)options->d;
     return (hst_factors){whole, options->d - (double)whole, window};
 }

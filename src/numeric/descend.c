@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MOST = HST_DESCENT_VARIABLES, MOST_STEPS = 2000, MOST_HALVINGS = 30 };
+enum { MAX_INTEGER = HST_DESCENT_VARIABLES, MAX_STEPS = 2000, MAX_HALVINGS = 30 };
 #define LONGEST_STEP 0.5
 #define ENOUGH_FALL 1e-4
 
 typedef struct position {
-    double x[MOST];
-    double gradient[MOST];
+    double x[MAX_INTEGER];
+    double gradient[MAX_INTEGER];
     double value;
 } position;
 
@@ -29,7 +29,7 @@ static bool step_along(const hst_descent *descent, const position *from, const d
     int count = descent->variables;
     double slope = dot(direction, from->gradient, count);
     double step = fmin(1, LONGEST_STEP / sqrt(dot(direction, direction, count)));
-    for (int halvings = 0; slope < 0 && halvings < MOST_HALVINGS; halvings++) {
+    for (int halvings = 0; slope < 0 && halvings < MAX_HALVINGS; halvings++) {
         for (int i = 0; i < count; i++)
             to->x[i] = from->x[i] + step * direction[i];
         to->value = descent->function(descent->context, to->x, to->gradient);
@@ -40,11 +40,12 @@ static bool step_along(const hst_descent *descent, const position *from, const d
     return false;
 }
 
-static void learn(double inverse[MOST][MOST], const position *from, const position *to, int count)
+static void learn(double inverse[MAX_INTEGER][MAX_INTEGER], const position *from,
+                  const position *to, int count)
 {
-    double move[MOST] = {0};
-    double change[MOST] = {0};
-    double mapped[MOST] = {0};
+    double move[MAX_INTEGER] = {0};
+    double change[MAX_INTEGER] = {0};
+    double mapped[MAX_INTEGER] = {0};
     for (int i = 0; i < count; i++) {
         move[i] = to->x[i] - from->x[i];
         change[i] = to->gradient[i] - from->gradient[i];
@@ -69,7 +70,7 @@ static void learn(double inverse[MOST][MOST], const position *from, const positi
 double hst_descend(const hst_descent *descent, double *x)
 {
     int count = descent->variables;
-    double inverse[MOST][MOST] = {0};
+    double inverse[MAX_INTEGER][MAX_INTEGER] = {0};
     position here = {0};
     position next = {0};
     for (int i = 0; i < count; i++) {
@@ -77,8 +78,8 @@ double hst_descend(const hst_descent *descent, double *x)
         here.x[i] = x[i];
     }
     here.value = descent->function(descent->context, here.x, here.gradient);
-    for (int steps = 0; steps < MOST_STEPS; steps++) {
-        double direction[MOST] = {0};
+    for (int steps = 0; steps < MAX_STEPS; steps++) {
+        double direction[MAX_INTEGER] = {0};
         for (int i = 0; i < count; i++)
             direction[i] = -dot(inverse[i], here.gradient, count);
         if (sqrt(dot(here.gradient, here.gradient, count)) <= descent->tolerance ||

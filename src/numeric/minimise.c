@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { MOST_STEPS = 200 };
+enum { MAX_STEPS = 200 };
 #define GOLDEN_PART 0.3819660112501051
 
 /* Ordered by x, with the lowest in the middle. At an end of the range two are the same point. */
@@ -52,7 +52,7 @@ static hst_minimum narrow(const hst_search *search, bracket around)
     double low = around.left.x;
     double high = around.right.x;
     double earlier[2] = {high - low, high - low};
-    for (int i = 0; i < MOST_STEPS; i++) {
+    for (int i = 0; i < MAX_STEPS; i++) {
         double x = best[0].x;
         double wide_side = high - x > x - low ? high - x : low - x;
         if (fabs(wide_side) <= 2 * search->tolerance)

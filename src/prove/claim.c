@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-enum { MOST_PAIRS = 300 };
+enum { MAX_PAIRS = 300 };
 
 hst_claim hst_claim_begin(hst_prover *prover)
 {
@@ -109,7 +109,7 @@ static hst_term *are_alike(hst_terms *terms, hst_term *a, hst_term *b)
 static void relate_reads(hst_prover *prover, const hst_term_list *reads, hst_term_list *asserted)
 {
     hst_terms *terms = &prover->trace->terms;
-    size_t most = asserted->count + MOST_PAIRS;
+    size_t most = asserted->count + MAX_PAIRS;
     for (size_t i = 0; i < reads->count; i++) {
         for (size_t j = 0; j < i && asserted->count < most; j++) {
             hst_term *a = reads->items[i];

@@ -3,7 +3,7 @@
 #include "prove/encoder.h"
 #include "prove/query.h"
 
-enum { MOST_SUMMANDS = 16, SMALL_RANGE = 1 << 24 };
+enum { MAX_SUMMANDS = 16, SMALL_RANGE = 1 << 24 };
 
 const char *hst_encoder_declare(hst_encoder *encoder, const char *sort)
 {
@@ -50,13 +50,13 @@ static hst_polynomial add(hst_encoder *encoder, hst_polynomial a, hst_wide scale
         a = named(encoder, a);
         b = named(encoder, b);
     }
-    return sum.count > MOST_SUMMANDS ? named(encoder, sum) : sum;
+    return sum.count > MAX_SUMMANDS ? named(encoder, sum) : sum;
 }
 
 static hst_polynomial multiply(hst_encoder *encoder, hst_polynomial a, hst_polynomial b)
 {
     hst_polynomial product;
-    while (a.count * b.count > MOST_SUMMANDS ||
+    while (a.count * b.count > MAX_SUMMANDS ||
            !hst_polynomial_multiply(encoder->space, a, b, &product)) {
         bool keeps_first = hst_polynomial_is_constant(a) && !hst_polynomial_is_constant(b);
         bool keeps_second = hst_polynomial_is_constant(b) && !hst_polynomial_is_constant(a);

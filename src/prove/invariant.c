@@ -2,7 +2,7 @@
  * solver shows inductive are kept, but it must have a meaning before the loop's checks are made. */
 #include "prove/machine.h"
 
-enum { MOST_VARIABLES = 8, MOST_BOUNDS = 8, MOST_INCREMENT = 1 << 30, SEARCH_DEPTH = 6 };
+enum { MAX_VARIABLES = 8, MAX_BOUNDS = 8, MAX_INCREMENT = 1 << 30, SEARCH_DEPTH = 6 };
 
 /* An integer that the loop changes. */
 typedef struct changed {
@@ -16,9 +16,9 @@ typedef struct guesser {
     hst_trace_loop *loop;
     const hst_state *entry;
     int first_term;
-    changed variables[MOST_VARIABLES];
+    changed variables[MAX_VARIABLES];
     int variable_count;
-    hst_term *bounds[MOST_BOUNDS];
+    hst_term *bounds[MAX_BOUNDS];
     int bound_count;
 } guesser;
 
@@ -48,7 +48,7 @@ static void add_bound(guesser *state, hst_term *term)
     for (int i = 0; i < state->bound_count; i++)
         if (state->bounds[i] == term)
             return;
-    if (state->bound_count < MOST_BOUNDS && is_fixed(state, term))
+    if (state->bound_count < MAX_BOUNDS && is_fixed(state, term))
         state->bounds[state->bound_count++] = term;
 }
 
@@ -134,7 +134,7 @@ static void guess_pace(guesser *state, const changed *sum, const changed *counte
     if (!find_increment(sum->next, sum->head, range, SEARCH_DEPTH))
         return;
     for (int side = 0; side < 2; side++) {
-        if (range[side] < -MOST_INCREMENT || range[side] > MOST_INCREMENT)
+        if (range[side] < -MAX_INCREMENT || range[side] > MAX_INCREMENT)
             continue;
         hst_term *pace = hst_term_whole(terms, HST_I64, range[side]);
         hst_term *limit = hst_term_binary(terms, HST_TERM_MULTIPLY, rounds, pace);
@@ -185,7 +185,7 @@ void hst_invariants_guess(hst_machine *machine, hst_trace_loop *loop, const hst_
         .terms = machine->terms, .loop = loop, .entry = entry, .first_term = first_term};
     bool repeats = !hst_term_is(machine->state.path, false);
     /* The latest variables first, since the loop's own counter is among them. */
-    for (size_t i = head->count; i-- > 0 && state.variable_count < MOST_VARIABLES;) {
+    for (size_t i = head->count; i-- > 0 && state.variable_count < MAX_VARIABLES;) {
         hst_term *value = head->cells[i].value;
         hst_term *next = repeats ? machine->state.cells[i].value : value;
         if (value && next && value->id >= first_term && hst_term_is_integer(value))

@@ -1,7 +1,7 @@
 /* Symbolic loads and stores. */
 #include "prove/machine.h"
 
-enum { MOST_STRUCT_SLOTS = 400, MOST_TABLE_CHOICES = 64 };
+enum { MAX_STRUCT_SLOTS = 400, MAX_TABLE_CHOICES = 64 };
 
 static hst_term *slot_index(hst_machine *machine, int64_t slot)
 {
@@ -101,7 +101,7 @@ static hst_term *read_table(hst_machine *machine, const hst_ir_variable *table, 
     hst_terms *terms = machine->terms;
     int64_t first = (int64_t)hst_wide_max(index->least, 0);
     int64_t last = (int64_t)hst_wide_min(index->greatest, table->type->slots - 1);
-    bool is_few = first > last - MOST_TABLE_CHOICES;
+    bool is_few = first > last - MAX_TABLE_CHOICES;
     if (!is_few && hst_ir_is_float(dtype))
         return hst_term_variable(terms, dtype);
     machine->steps += last > first ? (last - first) / 16 : 0;
@@ -164,7 +164,7 @@ hst_term *hst_location_load(hst_machine *machine, const hst_ir_expr *load)
     record_access(machine, &location, HST_IR_READS, load->position);
     if (location.type->kind == HST_IR_SCALAR)
         return load_scalar(machine, &location, 0, load->check);
-    if (location.type->slots > MOST_STRUCT_SLOTS)
+    if (location.type->slots > MAX_STRUCT_SLOTS)
         hst_space_give_up(terms->space);
     hst_term *memory = hst_memory_filled(terms, false);
     for (int64_t slot = 0; slot < location.type->slots; slot++) {

@@ -3,13 +3,13 @@
 #include "prove/machine.h"
 
 enum {
-    MOST_COUNTED_ROUNDS = 256,
-    MOST_OTHER_ROUNDS = 32,
+    MAX_COUNTED_ROUNDS = 256,
+    MAX_OTHER_ROUNDS = 32,
     /* What one unrolled loop may add. Each obligation is a query, as is each pair of accesses. */
-    MOST_OBLIGATIONS = 400,
-    MOST_ACCESSES = 40,
-    MOST_LOOPS = 16,
-    MOST_STEPS = 100000,
+    MAX_OBLIGATIONS = 400,
+    MAX_ACCESSES = 40,
+    MAX_LOOPS = 16,
+    MAX_STEPS = 100000,
     /* Past this many in all, loops are no longer unrolled. */
     UNROLLING_STEPS = 1000000,
 };
@@ -46,15 +46,15 @@ static bool has_too_many_rounds(hst_machine *machine, const hst_ir_stmt *loop)
     const hst_term *start =
         machine->state.cells[hst_location_of(machine, loop->counter).cell].value;
     hst_wide limit = hst_wide_of(test->operands[1]->type->dtype, test->operands[1]->value);
-    return start && (limit - start->least) / loop->stride > MOST_COUNTED_ROUNDS;
+    return start && (limit - start->least) / loop->stride > MAX_COUNTED_ROUNDS;
 }
 
 /* `before` is a copy of the trace's lists as they were. */
 static bool run_unrolled(hst_machine *machine, const hst_ir_stmt *loop, const hst_trace *before)
 {
     const hst_trace *trace = machine->trace;
-    int64_t last_step = machine->steps + MOST_STEPS;
-    int most = loop->counter ? MOST_COUNTED_ROUNDS : MOST_OTHER_ROUNDS;
+    int64_t last_step = machine->steps + MAX_STEPS;
+    int most = loop->counter ? MAX_COUNTED_ROUNDS : MAX_OTHER_ROUNDS;
     for (int round = 0; round <= most; round++) {
         if ((round > 0 || !loop->body_first) && !run_test(machine, loop))
             return false;
@@ -62,9 +62,9 @@ static bool run_unrolled(hst_machine *machine, const hst_ir_stmt *loop, const hs
             return true;
         run_body(machine, loop);
         if (machine->steps > last_step ||
-            trace->obligations.count > before->obligations.count + MOST_OBLIGATIONS ||
-            trace->accesses.count > before->accesses.count + MOST_ACCESSES ||
-            trace->loops.count > before->loops.count + MOST_LOOPS)
+            trace->obligations.count > before->obligations.count + MAX_OBLIGATIONS ||
+            trace->accesses.count > before->accesses.count + MAX_ACCESSES ||
+            trace->loops.count > before->loops.count + MAX_LOOPS)
             return false;
     }
     return false;

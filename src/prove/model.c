@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NESTING = 8 };
+enum { MAX_NESTING = 8 };
 
 static const char blanks[] = " \t\r\n";
 
@@ -86,7 +86,7 @@ static bool read_number(const char **text, number *value, int depth)
 
 static bool read_pair(const char **text, number *value)
 {
-    return accept(text, "(") && skip_expression(text) && read_number(text, value, MOST_NESTING) &&
+    return accept(text, "(") && skip_expression(text) && read_number(text, value, MAX_NESTING) &&
            accept(text, ")");
 }
 

@@ -5,14 +5,14 @@ static const hst_wide most_coefficient = (hst_wide)1 << 100;
 int hst_monomial_degree(const hst_monomial *monomial)
 {
     int degree = 0;
-    while (degree < HST_MOST_DEGREE && monomial->variables[degree])
+    while (degree < HST_MAX_DEGREE && monomial->variables[degree])
         degree++;
     return degree;
 }
 
 int hst_monomial_compare(const hst_monomial *a, const hst_monomial *b)
 {
-    for (int i = 0; i < HST_MOST_DEGREE; i++)
+    for (int i = 0; i < HST_MAX_DEGREE; i++)
         if (a->variables[i] != b->variables[i])
             return a->variables[i] < b->variables[i] ? -1 : 1;
     return 0;
@@ -67,7 +67,7 @@ static bool multiply_monomials(const hst_monomial *a, const hst_monomial *b, hst
 {
     int first = hst_monomial_degree(a);
     int second = hst_monomial_degree(b);
-    if (first + second > HST_MOST_DEGREE)
+    if (first + second > HST_MAX_DEGREE)
         return false;
     *product = (hst_monomial){{0}};
     for (int i = 0, j = 0; i + j < first + second;) {

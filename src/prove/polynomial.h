@@ -4,11 +4,11 @@
 
 #include "prove/term.h"
 
-enum { HST_MOST_DEGREE = 5 };
+enum { HST_MAX_DEGREE = 5 };
 
 /* The variables of a product, in falling order, and then zeros. */
 typedef struct hst_monomial {
-    int variables[HST_MOST_DEGREE];
+    int variables[HST_MAX_DEGREE];
 } hst_monomial;
 
 typedef struct hst_summand {
@@ -28,7 +28,7 @@ int hst_monomial_compare(const hst_monomial *a, const hst_monomial *b);
 hst_polynomial hst_polynomial_single(hst_space *space, hst_wide coefficient, hst_monomial monomial);
 hst_polynomial hst_polynomial_constant(hst_space *space, hst_wide value);
 
-/* a + scale b, and a b. False if a coefficient would pass 2^100 or a degree HST_MOST_DEGREE. */
+/* a + scale b, and a b. False if a coefficient would pass 2^100 or a degree HST_MAX_DEGREE. */
 bool hst_polynomial_add(hst_space *space, hst_polynomial a, hst_wide scale, hst_polynomial b,
                         hst_polynomial *sum);
 bool hst_polynomial_multiply(hst_space *space, hst_polynomial a, hst_polynomial b,

@@ -6,7 +6,7 @@
  * These hold for all integers, so a linear proof stands. A linear model may be false. */
 #include "prove/encoder.h"
 
-enum { MOST_COFACTORS = 24, MOST_FACTORS = 200 };
+enum { MAX_COFACTORS = 24, MAX_FACTORS = 200 };
 
 const char *hst_encoder_number(hst_encoder *encoder, hst_wide value)
 {
@@ -70,7 +70,7 @@ void hst_encoder_note_product(hst_encoder *encoder, hst_polynomial factor, hst_p
     while (at < encoder->factors.count &&
            !hst_polynomial_equal(encoder->factors.items[at].factor, factor))
         at++;
-    if (at == MOST_FACTORS)
+    if (at == MAX_FACTORS)
         return;
     if (at == encoder->factors.count) {
         hst_factor first = {.factor = factor};
@@ -81,7 +81,7 @@ void hst_encoder_note_product(hst_encoder *encoder, hst_polynomial factor, hst_p
     for (size_t i = 0; i < group->cofactors.count; i++)
         if (hst_polynomial_equal(group->cofactors.items[i], cofactor))
             return;
-    if (group->cofactors.count < MOST_COFACTORS)
+    if (group->cofactors.count < MAX_COFACTORS)
         HST_PUSH(encoder->space, group->cofactors, cofactor);
 }
 

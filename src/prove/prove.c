@@ -16,7 +16,7 @@
 /* A change to what is proved, or how, must change this, or the cache keeps the old findings. */
 static const char cache_name[] = "hurstle findings 5";
 
-enum { DEFAULT_SECONDS = 30, MOST_SECONDS = 1000000 };
+enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 1000000 };
 
 typedef struct job {
     const hst_ir_program *program;
@@ -55,10 +55,10 @@ static hst_status read_options(const hst_prove_options *given, hst_prove_options
                         "HURSTLE_SOLVER_SECONDS is '%s', not a whole number above 0", text);
     if (options->seconds == 0)
         options->seconds = (double)seconds;
-    if (!(options->seconds > 0 && options->seconds <= MOST_SECONDS))
+    if (!(options->seconds > 0 && options->seconds <= MAX_SECONDS))
         return HST_FAIL(error, HST_INVALID,
                         "the solver's time limit is %g s, and must be above 0 and at most %d",
-                        options->seconds, MOST_SECONDS);
+                        options->seconds, MAX_SECONDS);
     return HST_OK;
 }
 

@@ -64,14 +64,14 @@ static bool are_apart(hst_prover *prover, const hst_trace_access *a, const hst_t
 
 void hst_prover_decide_races(hst_prover *prover, bool tries_hard)
 {
-    enum { MOST_ACCESSES = 4000, MOST_FAILURES = 4 };
+    enum { MAX_ACCESSES = 4000, MAX_FAILURES = 4 };
     hst_trace *trace = prover->trace;
     /* A model's stage has one iteration. */
     if (prover->stage->step) {
         prover->race.verdict = HST_VERDICT_PROVED;
         return;
     }
-    if (trace->accesses.count > MOST_ACCESSES) {
+    if (trace->accesses.count > MAX_ACCESSES) {
         prover->race.reason = "the stage has too many accesses to its outputs";
         return;
     }
@@ -90,7 +90,7 @@ void hst_prover_decide_races(hst_prover *prover, bool tries_hard)
                 continue;
             /* Another pair may yet give a counterexample. */
             if (!tries_hard || prover->race.verdict == HST_VERDICT_REFUTED ||
-                ++failures == MOST_FAILURES)
+                ++failures == MAX_FAILURES)
                 return;
         }
     }

@@ -9,7 +9,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_LANDMARKS = 12, MOST_DEPTH = 48 };
+enum { MAX_LANDMARKS = 12, MAX_DEPTH = 48 };
 
 /* Exactly, and with no decimal point from the locale. */
 static const char *spell(hst_encoder *encoder, double value)
@@ -75,7 +75,7 @@ static hst_encoded constant(hst_encoder *encoder, hst_term *term)
         limit(encoder, term->dtype);
         return (hst_encoded){.text = value > 0 ? "infinity" : "(- infinity)", .is_nan = "false"};
     }
-    if (value != 0 && encoder->landmarks.count < MOST_LANDMARKS)
+    if (value != 0 && encoder->landmarks.count < MAX_LANDMARKS)
         HST_PUSH(encoder->space, encoder->landmarks, term);
     return (hst_encoded){.text = spell(encoder, value), .is_nan = "false"};
 }
@@ -208,7 +208,7 @@ static const char *compare(hst_encoder *encoder, hst_term *term, const char *rel
 {
     const hst_encoded *a = hst_encode(encoder, term->operands[0]);
     const hst_encoded *b = hst_encode(encoder, term->operands[1]);
-    for (int i = 0; i < 2 && encoder->landmarks.count < MOST_LANDMARKS; i++)
+    for (int i = 0; i < 2 && encoder->landmarks.count < MAX_LANDMARKS; i++)
         if (term->operands[i]->op != HST_TERM_CONSTANT &&
             term->operands[!i]->op == HST_TERM_CONVERT)
             HST_PUSH(encoder->space, encoder->landmarks, term->operands[i]);
@@ -250,7 +250,7 @@ hst_encoded hst_encode_real(hst_encoder *encoder, hst_term *term)
     }
     default:
         /* The end of a long computation is left arbitrary: its roundings would swamp the solver. */
-        return term->depth > MOST_DEPTH ? any_float(encoder) : arithmetic(encoder, term);
+        return term->depth > MAX_DEPTH ? any_float(encoder) : arithmetic(encoder, term);
     }
 }
 

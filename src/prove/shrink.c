@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A replay is charged for setting up, too. */
-enum { MOST_STEPS = 2000000, SETUP_STEPS = 500, ROUNDS = 2, EVERY_VALUE_BELOW = 8 };
+enum { MAX_STEPS = 2000000, SETUP_STEPS = 500, ROUNDS = 2, EVERY_VALUE_BELOW = 8 };
 
 typedef struct shrinker {
     hst_space *space;
@@ -18,7 +18,7 @@ typedef struct shrinker {
 
 static bool still_fails(shrinker *state)
 {
-    if (state->steps > MOST_STEPS)
+    if (state->steps > MAX_STEPS)
         return false;
     hst_ir_outcome next;
     bool is_alone = false;

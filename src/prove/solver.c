@@ -7,7 +7,7 @@
 
 /* Z3 counts its own work, so what it gives up on does not depend on the machine. The limits are
  * each about a second. */
-enum { EASY_WORK = 3000000, HARD_WORK = 3000000, MOST_FAILURES = 3 };
+enum { EASY_WORK = 3000000, HARD_WORK = 3000000, MAX_FAILURES = 3 };
 
 #define MARK "hurstle-is-listening"
 
@@ -34,7 +34,7 @@ static void fail(hst_solver *solver, const char *how)
     }
     hst_format(solver->trouble, sizeof solver->trouble, "the solver %s %s%s%s", solver->name, how,
                said[0] ? ": " : "", said);
-    solver->has_stopped = ++solver->failures >= MOST_FAILURES;
+    solver->has_stopped = ++solver->failures >= MAX_FAILURES;
 }
 
 /* The reply without its last line, or NULL. No one query may take all the time. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 1 << 16, MOST_BYTES = 1 << 28 };
+enum { BLOCK_BYTES = 1 << 16, MAX_BYTES = 1 << 28 };
 
 typedef struct hst_space_block {
     struct hst_space_block *next;
@@ -21,7 +21,7 @@ _Noreturn void hst_space_give_up(hst_space *space)
 
 void *hst_space_take(hst_space *space, size_t count, size_t size)
 {
-    if (count > MOST_BYTES / size || space->bytes > MOST_BYTES)
+    if (count > MAX_BYTES / size || space->bytes > MAX_BYTES)
         hst_space_give_up(space);
     size_t alignment = _Alignof(max_align_t);
     size_t bytes = (count * size + alignment - 1) / alignment * alignment;

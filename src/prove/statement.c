@@ -1,7 +1,7 @@
 /* Symbolic execution of statements. Branches are merged where they meet, and calls are inlined. */
 #include "prove/machine.h"
 
-enum { MOST_STEPS = 4000000 };
+enum { MAX_STEPS = 4000000 };
 
 static hst_cell set_to(hst_machine *machine, hst_term *value)
 {
@@ -199,7 +199,7 @@ static void run_statement(hst_machine *machine, const hst_ir_stmt *stmt)
 void hst_machine_run(hst_machine *machine, const hst_ir_stmt *block)
 {
     for (; block && !hst_term_is(machine->state.path, false); block = block->next) {
-        if (++machine->steps > MOST_STEPS)
+        if (++machine->steps > MAX_STEPS)
             hst_space_give_up(machine->terms->space);
         run_statement(machine, block);
     }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BUCKETS = 1 << 13, MOST_TERMS = 400000, MOST_DEPTH = 500 };
+enum { BUCKETS = 1 << 13, MAX_TERMS = 400000, MAX_DEPTH = 500 };
 
 hst_term hst_term_draft(hst_term_op op, hst_dtype dtype, hst_term *a, hst_term *b, hst_term *c)
 {
@@ -33,7 +33,7 @@ static bool is_same(const hst_term *a, const hst_term *b)
 
 static hst_term *create(hst_terms *terms, const hst_term *draft)
 {
-    if (terms->count == MOST_TERMS)
+    if (terms->count == MAX_TERMS)
         hst_space_give_up(terms->space);
     hst_term *term = hst_space_take(terms->space, 1, sizeof *term);
     memcpy(term, draft, sizeof *term);
@@ -50,7 +50,7 @@ hst_term *hst_term_intern(hst_terms *terms, hst_term draft)
         draft.depth = operand->depth >= draft.depth ? operand->depth + 1 : draft.depth;
         draft.is_total = draft.is_total && operand->is_total;
     }
-    if (draft.depth > MOST_DEPTH && draft.op != HST_TERM_PAIR && draft.op != HST_TERM_LOOKUP) {
+    if (draft.depth > MAX_DEPTH && draft.op != HST_TERM_PAIR && draft.op != HST_TERM_LOOKUP) {
         hst_term_op op = draft.op > HST_TERM_PAIR ? HST_TERM_UNKNOWN : HST_TERM_VARIABLE;
         draft = hst_term_draft(op, draft.dtype, NULL, NULL, NULL);
         draft.is_exact = false;

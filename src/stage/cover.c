@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TERMS = 6, MOST_STORES = 64, MOST_WORK = 20000 };
+enum { TERMS = 6, MAX_STORES = 64, MAX_WORK = 20000 };
 
 /* offset + the sum of strides[i] k[i], where k[i] counts the rounds of the loop at depth i. */
 typedef struct affine {
@@ -32,7 +32,7 @@ typedef struct search {
     affine *variables; /* by id */
     int depth;
     int64_t counts[TERMS];
-    store stores[MOST_STORES];
+    store stores[MAX_STORES];
     int store_count;
     int work;
     store_set continued; /* at every `continue` of the nearest loop */
@@ -95,7 +95,7 @@ static affine form_of_load(search *at, const hst_ir_expr *place)
 static affine form_of(search *at, const hst_ir_expr *expr)
 {
     hst_dtype dtype = expr->type->dtype;
-    if (expr->type->kind != HST_IR_SCALAR || hst_ir_is_float(dtype) || ++at->work > MOST_WORK)
+    if (expr->type->kind != HST_IR_SCALAR || hst_ir_is_float(dtype) || ++at->work > MAX_WORK)
         return unknown;
     if (expr->op == HST_IR_CONSTANT)
         return constant(dtype, expr->value);
@@ -132,7 +132,7 @@ static store_set note_store(search *at, const hst_ir_expr *target)
     int index = 0;
     while (index < at->store_count && memcmp(&at->stores[index], &made, sizeof made) != 0)
         index++;
-    if (!made.place.is_known || index == MOST_STORES)
+    if (!made.place.is_known || index == MAX_STORES)
         return 0;
     at->stores[index] = made;
     at->store_count += index == at->store_count;
@@ -192,7 +192,7 @@ static store_set walk_loop(search *at, const hst_ir_stmt *loop, store_set writte
 static store_set walk(search *at, const hst_ir_stmt *block, store_set written)
 {
     for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
-        if (++at->work > MOST_WORK) {
+        if (++at->work > MAX_WORK) {
             at->continued = at->broken = 0;
             return 0;
         }
@@ -244,7 +244,7 @@ static int64_t join_runs(int64_t *offsets, int *count, int64_t run, int64_t most
  * stride is that run or by stores that lie that far apart, until it is the whole array. */
 static bool tile(const search *at, store_set written, store model, int64_t total)
 {
-    int64_t offsets[MOST_STORES];
+    int64_t offsets[MAX_STORES];
     int count = 0;
     for (int i = 0; i < at->store_count; i++) {
         store other = at->stores[i];

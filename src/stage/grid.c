@@ -7,10 +7,10 @@
 #include "stage/call.h"
 
 enum {
-    MOST_COUNT = 1 << 30, /* of one loop in one launch, so that a kernel counts in 32 bits */
-    MOST_BLOCKS = 65535,  /* on a GPU's second and third axes */
-    MOST_ROW_THREADS = 128,
-    MOST_DEPTH_THREADS = 64,
+    MAX_COUNT = 1 << 30, /* of one loop in one launch, so that a kernel counts in 32 bits */
+    MAX_BLOCKS = 65535,  /* on a GPU's second and third axes */
+    MAX_ROW_THREADS = 128,
+    MAX_DEPTH_THREADS = 64,
     TILES_PER_THREAD = 16,
     LEAST_TILE_WEIGHT = 1 << 17, /* less is not worth waking a thread for */
     TILE_ALIGNMENT = 64,
@@ -35,7 +35,7 @@ typedef struct grid {
 
 static int64_t capped_total(const grid *work, int axis)
 {
-    return work->totals[axis] < MOST_COUNT ? (int64_t)work->totals[axis] : MOST_COUNT;
+    return work->totals[axis] < MAX_COUNT ? (int64_t)work->totals[axis] : MAX_COUNT;
 }
 
 /* Whole rows where that leaves enough tiles for the threads to share. */
@@ -47,7 +47,7 @@ static void shape_tiles(grid *work)
         total *= (double)capped_total(work, axis);
     double share = total / (hst_pool_threads() * TILES_PER_THREAD);
     int64_t least = traits->has_long_loop ? 1 : LEAST_TILE_WEIGHT / (traits->weight + 1);
-    int64_t size = hst_max(hst_max(least, 1), share < MOST_COUNT ? (int64_t)share : MOST_COUNT);
+    int64_t size = hst_max(hst_max(least, 1), share < MAX_COUNT ? (int64_t)share : MAX_COUNT);
     if (size > TILE_ALIGNMENT)
         size = hst_round_up(size, TILE_ALIGNMENT);
     for (int axis = 0; axis < HST_IR_MAX_LOOPS; axis++) {
@@ -66,15 +66,15 @@ static void shape_blocks(grid *work, const hst_device *device)
     if (!device->limits.is_gpu && work->survey->traits.local_slots > HST_FEW_LOCAL_SLOTS)
         threads = 1;
     bool has_rows = work->nest->loop_count > 1;
-    int64_t wanted[HST_IR_MAX_LOOPS] = {MOST_ROW_THREADS / 2, has_rows ? 2 : 1, 1};
+    int64_t wanted[HST_IR_MAX_LOOPS] = {MAX_ROW_THREADS / 2, has_rows ? 2 : 1, 1};
     for (int axis = 0; device->limits.is_gpu && axis < HST_IR_MAX_LOOPS; axis++) {
         int64_t span = hst_thread_span(work->nest, work->survey, work->is_packed, axis);
         int bits = hst_log2_up(hst_divide_up(capped_total(work, axis), span));
         wanted[axis] = hst_min(hst_power_of_two(bits), device->max_block[axis]);
     }
-    block[0] = has_rows ? hst_min(wanted[0], hst_min(threads, MOST_ROW_THREADS)) : threads;
+    block[0] = has_rows ? hst_min(wanted[0], hst_min(threads, MAX_ROW_THREADS)) : threads;
     block[1] = hst_min(wanted[1], threads / block[0]);
-    block[2] = hst_min(hst_min(wanted[2], MOST_DEPTH_THREADS), threads / block[0] / block[1]);
+    block[2] = hst_min(hst_min(wanted[2], MAX_DEPTH_THREADS), threads / block[0] / block[1]);
     if (has_rows)
         block[0] = hst_min(wanted[0], threads / block[1] / block[2]);
     for (int axis = 0; axis < HST_IR_MAX_LOOPS; axis++)
@@ -114,7 +114,7 @@ static hst_status launch_pieces(grid *work, int loop, uint32_t step, hst_error *
     int axis = work->nest->loop_count - 1 - loop;
     bool is_host = hst_device_is_host(work->stream->device);
     int64_t tile = work->tiles[axis];
-    uint64_t most = is_host || axis == 0 ? MOST_COUNT : (uint64_t)(MOST_BLOCKS * tile);
+    uint64_t most = is_host || axis == 0 ? MAX_COUNT : (uint64_t)(MAX_BLOCKS * tile);
     hst_ir_value first = {0};
     hst_ir_value stride = {0};
     hst_ir_evaluate(parallel->start, work->call->values, &first, NULL);
@@ -145,7 +145,7 @@ bool hst_nest_can_pack(const hst_call *call, int nest)
     /* Rows that took several launches could leave the last too few. */
     uint64_t rows = inner > 0 ? hst_ir_parallel_count(&loops[inner - 1], call->values) : 1;
     return hst_ir_parallel_count(&loops[inner], call->values) % HST_PACK == 0 &&
-           rows >= (uint64_t)least && (rows % (uint64_t)least == 0 || rows <= MOST_BLOCKS);
+           rows >= (uint64_t)least && (rows % (uint64_t)least == 0 || rows <= MAX_BLOCKS);
 }
 
 static bool are_aligned(const grid *work)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The prologue runs on the host in the interpreter, where it must not hang the launch. */
-enum { MOST_PROLOGUE_STEPS = 100000000, SHAPE_TEXT_SIZE = 24 * HST_MAX_RANK };
+enum { MAX_PROLOGUE_STEPS = 100000000, SHAPE_TEXT_SIZE = 24 * HST_MAX_RANK };
 
 static bool is_bound_array(const hst_call *call, int id)
 {
@@ -136,7 +136,7 @@ static hst_status evaluate(hst_call *call, hst_error *error)
     call->is_planned = false;
     memcpy(call->values, call->scalars, bytes);
     hst_ir_outcome outcome;
-    HST_TRY(hst_ir_launch_evaluate(function, call->values, call->shapes, MOST_PROLOGUE_STEPS,
+    HST_TRY(hst_ir_launch_evaluate(function, call->values, call->shapes, MAX_PROLOGUE_STEPS,
                                    &outcome, error));
     if (outcome.verdict != HST_IR_FINISHED) {
         char text[HST_MESSAGE_SIZE];

@@ -35,7 +35,7 @@ static void expect_ticks(double least, double most, bool log, const char *expect
 {
     const chart_panel panel = {.y = {.log = log, .least = least, .most = most}};
     chart_scale scale = chart_scale_fit(&panel, false, 230, 0);
-    chart_tick ticks[MOST_TICKS];
+    chart_tick ticks[MAX_TICKS];
     char found[256] = "";
     for (int i = 0, count = chart_scale_ticks(&scale, ticks); i < count; i++) {
         size_t used = strlen(found);

@@ -14,7 +14,7 @@ import pytest
 from command import array_from, refused, run
 
 LONGEST_LINE = 2**27
-MOST_CELLS = 2**22
+MAX_CELLS = 2**22
 DIFF = "diff --device cpu --threads 1"
 COPY = f"{DIFF} --d 0"
 PRICES = "a\n1\n2\n"
@@ -57,9 +57,9 @@ def test_the_longest_row():
 
 def test_the_most_cells():
     above = "a,b\n" + "1,2\n" * 100_000
-    row = "3,4" + "," * (MOST_CELLS - 2)
+    row = "3,4" + "," * (MAX_CELLS - 2)
     assert array_from(COPY, "-", input=above + row, preexec_fn=cap)[1, -1] == 4
-    refused(COPY, "-", input=f"{above}{row},", saying=str(MOST_CELLS), preexec_fn=cap)
+    refused(COPY, "-", input=f"{above}{row},", saying=str(MAX_CELLS), preexec_fn=cap)
 
 
 @pytest.mark.parametrize("wide", ["1,", "a,"])

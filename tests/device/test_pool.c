@@ -7,11 +7,11 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { MOST = 1009, WORKERS = 5 };
+enum { MAX_INTEGER = 1009, WORKERS = 5 };
 
 typedef struct tally {
     int workers;
-    atomic_int calls[MOST];
+    atomic_int calls[MAX_INTEGER];
     atomic_bool is_busy[WORKERS];
     atomic_bool is_wrong;
 } tally;
@@ -34,7 +34,7 @@ static bool calls_each_index_once(int count, int workers)
 {
     tally counts = {.workers = workers};
     hst_parallel_for(count, workers, count_call, &counts);
-    for (int i = 0; i < MOST; i++)
+    for (int i = 0; i < MAX_INTEGER; i++)
         if (atomic_load(&counts.calls[i]) != (i < count))
             return false;
     return !atomic_load(&counts.is_wrong);
@@ -43,7 +43,7 @@ static bool calls_each_index_once(int count, int workers)
 static void each_index_is_called_once_by_a_worker_in_range(void **state)
 {
     (void)state;
-    const int counts[] = {0, 1, 2, WORKERS, MOST};
+    const int counts[] = {0, 1, 2, WORKERS, MAX_INTEGER};
     for (int workers = WORKERS; workers >= 1; workers--)
         for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
             assert_true(calls_each_index_once(counts[i], workers));
@@ -53,7 +53,7 @@ static void run_inner_loop(void *context, int64_t index, int worker)
 {
     (void)index;
     (void)worker;
-    if (calls_each_index_once(MOST, 3))
+    if (calls_each_index_once(MAX_INTEGER, 3))
         atomic_fetch_add((atomic_int *)context, 1);
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEW_POINTS = 40, MANY_POINTS = 500, SITE_SLOTS = 1 << 16, MOST_JOBS = 64 };
+enum { FEW_POINTS = 40, MANY_POINTS = 500, SITE_SLOTS = 1 << 16, MAX_JOBS = 64 };
 
 static setting where;
 static bool takes_every_point;
@@ -83,9 +83,9 @@ int main(int argc, char **argv)
 {
     where = setting_enter(argc > 1 ? argv[1] : "cpu");
     takes_every_point = argc > 2 && strcmp(argv[2], "every") == 0;
-    struct CMUnitTest tests[MOST_JOBS];
+    struct CMUnitTest tests[MAX_JOBS];
     size_t count = 0;
-    for (const job *what = jobs; what < jobs + job_count && count < MOST_JOBS; what++)
+    for (const job *what = jobs; what < jobs + job_count && count < MAX_JOBS; what++)
         if ((where.is_cpu || !what->is_host_only) && (argc <= 3 || strstr(argv[3], what->name)))
             tests[count++] =
                 (struct CMUnitTest){what->name, survives_each_fault, .initial_state = (void *)what};

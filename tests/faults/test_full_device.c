@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-enum { LEAST_BYTES = 512, MOST_BLOCKS = 1 << 16 };
+enum { LEAST_BYTES = 512, MAX_BLOCKS = 1 << 16 };
 
 static setting where;
-static hst_buffer *blocks[MOST_BLOCKS];
+static hst_buffer *blocks[MAX_BLOCKS];
 static int block_count;
 
 static hst_memory_info describe_memory(hst_device *device)
@@ -29,7 +29,7 @@ static void fill(hst_device *device)
         int64_t bytes = LEAST_BYTES;
         while (bytes * 32 <= left)
             bytes *= 2;
-        assert_true(block_count < MOST_BLOCKS);
+        assert_true(block_count < MAX_BLOCKS);
         hst_status status =
             hst_buffer_create(device, bytes, NULL, &blocks[block_count], &test_error);
         if (status == HST_OK) {

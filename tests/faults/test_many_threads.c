@@ -7,14 +7,14 @@
 
 #include <string.h>
 
-enum { THREADS = 8, MOST_JOBS = 64 };
+enum { THREADS = 8, MAX_JOBS = 64 };
 
 typedef struct worker {
     hst_thread thread;
     size_t first_job;
     const char *failed_job;
     job_run run;
-    hst_digest results[MOST_JOBS];
+    hst_digest results[MAX_JOBS];
 } worker;
 
 static setting where;
@@ -51,7 +51,7 @@ static void each_gets_what_it_would_alone(void **state)
     (void)state;
     static worker workers[THREADS];
     static worker alone;
-    assert_in_range(job_count, 1, MOST_JOBS);
+    assert_in_range(job_count, 1, MAX_JOBS);
     pthread_barrier_init(&start, NULL, THREADS);
     for (size_t i = 0; i < THREADS; i++) {
         /* Pairs of threads run abreast, and meet the others in different jobs. */

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HANG_SECONDS = 300, MOST_DESCRIPTORS = 64 };
+enum { HANG_SECONDS = 300, MAX_DESCRIPTORS = 64 };
 
 /* In memory that a child shares. */
 static struct {
@@ -61,7 +61,7 @@ static void check_results(hst_hash results, const hst_digest *usual, const char 
 static void follow_trail(const job_run *run, const char *step)
 {
     hst_hash results = run->results;
-    if (steps >= TRIAL_MOST_STEPS)
+    if (steps >= TRIAL_MAX_STEPS)
         complain("the job has too many steps");
     else if (expected)
         check_results(results, &expected->trail[steps], step);
@@ -101,7 +101,7 @@ static holdings count_holdings(hst_device *device)
     hst_memory_trim(device, NULL);
     long objects = held_driver_objects() - stranded - (device->default_stream.fence != NULL);
     holdings held = {held_allocations(), objects, held_threads(), 0};
-    for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++)
+    for (int descriptor = 0; descriptor < MAX_DESCRIPTORS; descriptor++)
         held.descriptors += fcntl(descriptor, F_GETFD) >= 0;
     return held;
 }
@@ -144,9 +144,9 @@ static void take_census(job_run *run)
     counted->results = hst_hash_finish(&run->results);
     counted->held = count_holdings(run->device);
     counted->points = fault_points();
-    if (counted->points >= FAULT_MOST_SITES)
+    if (counted->points >= FAULT_MAX_SITES)
         complain("the job has too many points");
-    for (long point = 1; point <= counted->points && point < FAULT_MOST_SITES; point++)
+    for (long point = 1; point <= counted->points && point < FAULT_MAX_SITES; point++)
         counted->sites[point] = fault_site(point);
 }
 

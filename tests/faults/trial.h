@@ -11,7 +11,7 @@
 #include "jobs/job.h"
 #include "setting.h"
 
-enum { TRIAL_MOST_STEPS = 1024 };
+enum { TRIAL_MAX_STEPS = 1024 };
 
 typedef struct holdings {
     long allocations;
@@ -22,11 +22,11 @@ typedef struct holdings {
 
 /* What a job does when nothing fails. */
 typedef struct census {
-    hst_digest trail[TRIAL_MOST_STEPS]; /* of the results, as they stood at each step */
+    hst_digest trail[TRIAL_MAX_STEPS]; /* of the results, as they stood at each step */
     hst_digest results;
     holdings held;
     long points;
-    uint64_t sites[FAULT_MOST_SITES];
+    uint64_t sites[FAULT_MAX_SITES];
 } census;
 
 /* Both give NULL, or what went wrong. On the CPU and the stand-in each runs in a new process, so

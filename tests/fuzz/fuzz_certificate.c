@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_QUERIES = 60 };
+enum { MAX_QUERIES = 60 };
 
 static const char *answers; /* NULL where there is no solver */
 static const char *values;
@@ -30,7 +30,7 @@ hst_answer hst_solver_ask(hst_solver *solver, const char *query, bool is_hard)
     for (; *query && open >= 0; query++)
         open += (*query == '(') - (*query == ')');
     REQUIRE(open == 0);
-    solver->has_stopped = !answers || solver->queries == MOST_QUERIES;
+    solver->has_stopped = !answers || solver->queries == MAX_QUERIES;
     if (!answers || solver->has_stopped)
         return HST_ANSWER_NONE;
     char answer = answers[(size_t)solver->queries++ % strlen(answers)];

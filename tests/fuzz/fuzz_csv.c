@@ -100,11 +100,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     reading how = {0};
     const char *until = NULL;
     const flag flags[] = {READING_FLAGS(&how), {"--fit-until", "DATE", "", .text = &until}};
-    const syntax rules = {"diff", "", "", flags, HST_COUNT(flags), .most_operands = MOST_WORDS};
+    const option_spec spec = {"diff", "", "", flags, HST_COUNT(flags), .max_operands = MAX_WORDS};
     word_list operands = {0};
     bool helped = false;
     hst_error error = {0};
-    hst_status status = arguments_parse(&rules, line.items, &operands, &helped, &error);
+    hst_status status = arguments_parse(&spec, line.items, &operands, &helped, &error);
     if (is_accepted(status, HST_INVALID, &error) && !helped)
         read_file(&how, until, data, size);
     word_list_free(&operands);

@@ -130,7 +130,7 @@ static void check_series(const uint8_t *data, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* Anything else would be read as CSV. */
-    if (size == 0 || size > PIPE_MOST_BYTES || memcmp(data, "\x93NUMPY", size < 6 ? size : 6) != 0)
+    if (size == 0 || size > PIPE_MAX_BYTES || memcmp(data, "\x93NUMPY", size < 6 ? size : 6) != 0)
         return 0;
     check_whole(data, size);
     check_series(data, size);

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STEPS = 256 };
+enum { MAX_STEPS = 256 };
 
 /* A parameter's array has one or two axes, and here it is in host memory. */
 hst_status hst_array_copy(const hst_array *to, const hst_array *from, hst_stream *stream,
@@ -122,7 +122,7 @@ static void check_plan(const hst_simulation_options *options)
 /* No word may name a file but the input's own. */
 static void read_words(words *line, const char *path)
 {
-    char renamed[MOST_WORDS][64];
+    char renamed[MAX_WORDS][64];
     for (int i = 0; line->items[i]; i++) {
         const char *word = line->items[i];
         if (!strstr(word, "=@"))
@@ -136,23 +136,23 @@ static void read_words(words *line, const char *path)
     hst_simulation_options *options = &model.options;
     bool is_single = false;
     const flag flags[] = {
-        {"--steps", "N", "", .count = &options->steps, .most = MOST_STEPS},
+        {"--steps", "N", "", .count = &options->steps, .most = MAX_STEPS},
         {"--horizon", "T", "", .positive = &options->horizon},
         {"--every", "K", "", .count = &options->every},
         {"--at", "T1,T2,...", "", .text = &model.times_text},
-        {"--events", "N", "", .count = &options->events, .most = MOST_STEPS},
+        {"--events", "N", "", .count = &options->events, .most = MAX_STEPS},
         {"--component", "NAME", "", .list = &model.component_names, .takes_one = true},
         {"--noise", NULL, "", .given = &options->noise},
         {"--f32", NULL, "", .given = &is_single},
     };
-    const syntax rules = {
-        "simulate", "", "", flags, HST_COUNT(flags), MOST_WORDS, .has_parameters = true};
+    const option_spec spec = {
+        "simulate", "", "", flags, HST_COUNT(flags), MAX_WORDS, .has_parameters = true};
     word_list operands = {0};
     bool helped = false;
     hst_error error = {0};
-    hst_status status = arguments_parse(&rules, line->items, &operands, &helped, &error);
+    hst_status status = arguments_parse(&spec, line->items, &operands, &helped, &error);
     if (status == HST_OK)
-        status = model_arguments_read(&model, &operands, &rules, &error);
+        status = model_arguments_read(&model, &operands, &spec, &error);
     options->dtype = is_single ? HST_F32 : HST_F64;
     if (is_accepted(status, HST_INVALID, &error) && options->model)
         check_plan(options);

@@ -97,7 +97,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *header = strchrnul(text, '\f');
     if (*header)
         *header++ = '\0';
-    const char *defines[MOST_WORDS];
+    const char *defines[MAX_WORDS];
     /* With files given, no #include reaches the disk. */
     hst_ir_source source = {.path = "s.c",
                             .text = text,

@@ -54,7 +54,7 @@ memory_file file_of(const void *bytes, size_t size)
 memory_file pipe_of(const void *bytes, size_t size)
 {
     int ends[2];
-    REQUIRE(size <= PIPE_MOST_BYTES && pipe(ends) == 0);
+    REQUIRE(size <= PIPE_MAX_BYTES && pipe(ends) == 0);
     memory_file file = fill(ends[0], ends[1], bytes, size);
     close(ends[1]);
     return file;
@@ -79,7 +79,7 @@ words take_words(const uint8_t **data, size_t *size)
 {
     words line = {.text = take_line(data, size)};
     char *rest = NULL;
-    for (int i = 0; i < MOST_WORDS; i++)
+    for (int i = 0; i < MAX_WORDS; i++)
         line.items[i] = strtok_r(i == 0 ? line.text : NULL, " ", &rest);
     return line;
 }

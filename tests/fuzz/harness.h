@@ -38,17 +38,17 @@ typedef struct memory_file {
 memory_file file_of(const void *bytes, size_t size);
 /* For an input that fits in a pipe's buffer. */
 memory_file pipe_of(const void *bytes, size_t size);
-enum { PIPE_MOST_BYTES = 4096 };
+enum { PIPE_MAX_BYTES = 4096 };
 void file_close(memory_file *file);
 
 /* Takes a line off the front of an input. The caller frees it. */
 char *take_line(const uint8_t **data, size_t *size);
 
-enum { MOST_WORDS = 32 };
+enum { MAX_WORDS = 32 };
 
 typedef struct words {
-    char *text;                  /* the caller frees it */
-    char *items[MOST_WORDS + 1]; /* ending in NULL */
+    char *text;                 /* the caller frees it */
+    char *items[MAX_WORDS + 1]; /* ending in NULL */
 } words;
 
 /* The same, split at spaces. */

@@ -6,13 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { COUNT = 400000, MOST_CELLS = 128 };
+enum { COUNT = 400000, MAX_CELLS = 128 };
 
 /* Cells of at least a hundredth of the mass each, or in the tails of 20 expected variates. */
 typedef struct cells {
     int count;
-    double last[MOST_CELLS];
-    double expected[MOST_CELLS];
+    double last[MAX_CELLS];
+    double expected[MAX_CELLS];
 } cells;
 
 static cells cells_of(double mean)
@@ -42,7 +42,7 @@ static double misfit(const double *variates, double mean)
 {
     cells law = cells_of(mean);
     assert_true(law.count > 1);
-    double found[MOST_CELLS] = {0};
+    double found[MAX_CELLS] = {0};
     for (int64_t i = 0; i < COUNT; i++) {
         double variate = variates[2 * i];
         assert_true(variate >= 0 && variate == floor(variate) && isfinite(variate));

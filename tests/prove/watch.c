@@ -13,11 +13,11 @@
 #include <string.h>
 
 enum {
-    MOST_SCALARS = 6,
-    MOST_ARRAYS = 8,
-    MOST_ELEMENTS = 1 << 17,
-    MOST_ROUNDS = 20000,
-    MOST_REPORTS = 64,
+    MAX_SCALARS = 6,
+    MAX_ARRAYS = 8,
+    MAX_ELEMENTS = 1 << 17,
+    MAX_ROUNDS = 20000,
+    MAX_REPORTS = 64,
     UNIFORM_KINDS = 5,
     DATA_KINDS = 12,
     READS = 1,
@@ -42,15 +42,15 @@ typedef struct array {
 static struct {
     jmp_buf end;
     int kernel;
-    int choices[MOST_SCALARS];
+    int choices[MAX_SCALARS];
     int kind;
     uint64_t seed;
-    array arrays[MOST_ARRAYS];
+    array arrays[MAX_ARRAYS];
     int array_count;
     int iteration;
     int rounds;
     bool is_adding;
-    char reports[MOST_REPORTS][48];
+    char reports[MAX_REPORTS][48];
     int report_count;
 } run;
 
@@ -61,7 +61,7 @@ static _Noreturn void report(const char *kind, unsigned long place)
     int at = 0;
     while (at < run.report_count && strcmp(run.reports[at], line) != 0)
         at++;
-    if (at == run.report_count && at < MOST_REPORTS)
+    if (at == run.report_count && at < MAX_REPORTS)
         puts(memcpy(run.reports[run.report_count++], line, sizeof line));
     longjmp(run.end, 1);
 }
@@ -133,7 +133,7 @@ long double watch_scalar(int position, watch_type type, size_t size, bool is_in_
 
 long long watch_extent(long double extent)
 {
-    if (extent < 1 || extent > MOST_ELEMENTS)
+    if (extent < 1 || extent > MAX_ELEMENTS)
         watch_refuse();
     return (long long)extent;
 }
@@ -180,7 +180,7 @@ void watch_nest(void)
 
 bool watch_round(void)
 {
-    if (++run.rounds > MOST_ROUNDS)
+    if (++run.rounds > MAX_ROUNDS)
         watch_refuse();
     return true;
 }

@@ -3,11 +3,11 @@
 #ifndef HST_TESTS_REGIMES_H
 #define HST_TESTS_REGIMES_H
 
-enum { MOST_SETTINGS = 4 };
+enum { MAX_SETTINGS = 4 };
 
 typedef struct test_regime {
     const char *model;
-    const char *settings[MOST_SETTINGS][2]; /* a name and its value */
+    const char *settings[MAX_SETTINGS][2]; /* a name and its value */
 } test_regime;
 
 static const test_regime REGIMES[] = {

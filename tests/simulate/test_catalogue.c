@@ -12,7 +12,7 @@
 enum { PATHS = 131 };
 
 /* A model that branches on a draw may take the other branch on a few paths. */
-static const double MOST_PATHS = 0.95;
+static const double MAX_PATHS = 0.95;
 
 static hst_device *device;
 static hst_device *cpu;
@@ -27,7 +27,7 @@ static void expect(const hst_simulation_options *options, const char *what, test
 {
     double share = test_share_near(found, expected, first, tolerance);
     free(found.values);
-    if (share < (tolerance > 0 ? MOST_PATHS : 1))
+    if (share < (tolerance > 0 ? MAX_PATHS : 1))
         fail_msg("%s %s in %s: only %.3f of the paths agree %s", options->model,
                  options->parameter_count && options->parameters->text ? options->parameters->text
                                                                        : "",
@@ -76,9 +76,9 @@ static void check_lanes(hst_simulation_options options)
 static void check_regime(const hst_model_info *model, hst_simulation_options options,
                          const test_regime *regime)
 {
-    hst_parameter given[MOST_SETTINGS];
+    hst_parameter given[MAX_SETTINGS];
     size_t count = 0;
-    for (; count < MOST_SETTINGS && regime->settings[count][0]; count++)
+    for (; count < MAX_SETTINGS && regime->settings[count][0]; count++)
         given[count] =
             (hst_parameter){regime->settings[count][0], .text = regime->settings[count][1]};
     options.parameters = given;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GUARD = 64, GUARD_BYTE = 0xA5, MOST_PARAMETERS = 32 };
+enum { GUARD = 64, GUARD_BYTE = 0xA5, MAX_PARAMETERS = 32 };
 
 char *test_read(const char *folder, const char *name)
 {
@@ -155,10 +155,10 @@ static placed place(hst_call *call, int id, bool discards)
 static void compare_once(const test_pair *pair, hst_call *call, bool discards, double tolerance)
 {
     int count = (int)hst_stage_parameter_count(call->stage);
-    assert_in_range(count, 1, MOST_PARAMETERS);
-    placed arrays[MOST_PARAMETERS] = {0};
-    uint64_t scalars[MOST_PARAMETERS] = {0};
-    hst_argument arguments[MOST_PARAMETERS];
+    assert_in_range(count, 1, MAX_PARAMETERS);
+    placed arrays[MAX_PARAMETERS] = {0};
+    uint64_t scalars[MAX_PARAMETERS] = {0};
+    hst_argument arguments[MAX_PARAMETERS];
     for (int id = 0; id < count; id++) {
         const hst_stage_parameter *parameter = &call->stage->parameters[id];
         if (parameter->rank > 0) {

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_PARAMETERS = 32 };
+enum { MAX_PARAMETERS = 32 };
 
 static hst_device *device;
 static const int sizes[][2] = {{1, 1}, {3, 5}, {9, 72}};
@@ -75,8 +75,8 @@ static hst_ir_verdict launch_and_interpret(hst_call *call)
     const hst_ir_function *stage = call->stage->function;
     if (hst_call_resolve(call, NULL) != HST_OK)
         return HST_IR_BAD_EXTENT;
-    hst_ir_argument arguments[MOST_PARAMETERS] = {0};
-    assert_in_range(stage->parameter_count, 1, MOST_PARAMETERS);
+    hst_ir_argument arguments[MAX_PARAMETERS] = {0};
+    assert_in_range(stage->parameter_count, 1, MAX_PARAMETERS);
     for (int id = 0; id < stage->parameter_count; id++) {
         const hst_stage_parameter *parameter = &call->stage->parameters[id];
         hst_array array;

@@ -49,7 +49,7 @@ void test_job_parse(test_job *job, const char *text)
         char *equals = strchr(word, '=');
         if (equals) {
             *equals = 0;
-            assert_true(job->options.parameter_count < JOB_MOST_PARAMETERS);
+            assert_true(job->options.parameter_count < JOB_MAX_PARAMETERS);
             job->parameters[job->options.parameter_count++] =
                 (hst_parameter){word, .text = equals + 1};
         } else if (strcmp(word, "--antithetic") == 0) {

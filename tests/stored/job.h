@@ -4,7 +4,7 @@
 
 #include "support/rows.h"
 
-enum { JOB_TEXT_SIZE = 1024, JOB_MOST_PARAMETERS = 24 };
+enum { JOB_TEXT_SIZE = 1024, JOB_MAX_PARAMETERS = 24 };
 
 /* The options point into it, so it must not be copied. */
 typedef struct test_job {
@@ -12,7 +12,7 @@ typedef struct test_job {
     uint64_t seed;
     uint64_t first_path;
     int64_t paths;
-    hst_parameter parameters[JOB_MOST_PARAMETERS];
+    hst_parameter parameters[JOB_MAX_PARAMETERS];
     char words[JOB_TEXT_SIZE];
     char model_file[JOB_TEXT_SIZE];
 } test_job;

@@ -12,21 +12,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_JOBS = 1024, MOST_NUMBERS = 512 };
+enum { MAX_JOBS = 1024, MAX_NUMBERS = 512 };
 
 /* In f32 a model that branches on a draw may take the other branch on a rare path. */
-static const double MOST_STRAYS_A_PATH = 0.003;
+static const double MAX_STRAYS_A_PATH = 0.003;
 
 typedef struct known_answer {
     char text[JOB_TEXT_SIZE];
     test_job job;
-    double numbers[MOST_NUMBERS];
+    double numbers[MAX_NUMBERS];
     int64_t count;
 } known_answer;
 
 static hst_device *device;
 static const char *only;
-static known_answer answers[MOST_JOBS];
+static known_answer answers[MAX_JOBS];
 static int answer_count;
 
 static void read_line(const char *line)
@@ -34,7 +34,7 @@ static void read_line(const char *line)
     if (*line == '#')
         return;
     if (*line != ' ') {
-        assert_true(answer_count < MOST_JOBS);
+        assert_true(answer_count < MAX_JOBS);
         known_answer *answer = &answers[answer_count++];
         snprintf(answer->text, sizeof answer->text, "%s", line);
         test_job_parse(&answer->job, line);
@@ -43,7 +43,7 @@ static void read_line(const char *line)
     assert_true(answer_count > 0);
     known_answer *answer = &answers[answer_count - 1];
     for (char *end = NULL; *line; line = end) {
-        assert_true(answer->count < MOST_NUMBERS);
+        assert_true(answer->count < MAX_NUMBERS);
         answer->numbers[answer->count++] = strtod(line, &end);
         assert_true(end != line);
     }
@@ -138,7 +138,7 @@ static void check_level(hst_dtype dtype)
         else
             changed += strays;
     }
-    if (changed > 0 || (double)rare > MOST_STRAYS_A_PATH * (double)paths)
+    if (changed > 0 || (double)rare > MAX_STRAYS_A_PATH * (double)paths)
         fail_msg("%d stored paths have changed", (int)(changed + rare));
 }
 

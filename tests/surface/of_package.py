@@ -7,7 +7,7 @@ PACKAGE = Path(__file__).resolve().parents[2] / "python" / "hurstle"
 
 
 def statements(module):
-    return ast.parse((PACKAGE / f"{module}.py").read_text()).body
+    return ast.parse((PACKAGE / f"{module.replace('.', '/')}.py").read_text()).body
 
 
 def exported(module):

@@ -6,11 +6,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-hst_status command_cache(char **words, hst_error *error)
+hst_status command_cache(char **argv, hst_error *error)
 {
     bool clear = false;
     const flag flags[] = {{"--clear", NULL, "remove every entry first", .given = &clear}};
-    const syntax rules = {
+    const option_spec spec = {
         .command = "cache",
         .usage = "[--clear]",
         .description = "Shows the cache of compiled GPU kernels. HURSTLE_CACHE moves it.",
@@ -19,7 +19,7 @@ hst_status command_cache(char **words, hst_error *error)
     };
     word_list operands = {0};
     bool helped = false;
-    HST_TRY(arguments_parse(&rules, words, &operands, &helped, error));
+    HST_TRY(arguments_parse(&spec, argv, &operands, &helped, error));
     if (helped)
         return HST_OK;
 

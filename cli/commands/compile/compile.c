@@ -18,7 +18,7 @@ typedef struct request {
     bool wants_report;
 } request;
 
-static hst_status read_request(char **words, request *job, bool *helped, hst_error *error)
+static hst_status read_request(char **argv, request *job, bool *helped, hst_error *error)
 {
     int kind = -1;
     int64_t architecture = 0;
@@ -37,20 +37,20 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
          .text = &job->emit.prefix},
         {"--depfile", "FILE", "list the files read, for make or ninja", .text = &job->depfile_path},
     };
-    const syntax rules = {
+    const option_spec spec = {
         .command = "compile",
         .usage = "FILE.c --emit cuda|ptx|cubin|opencl|c|header [FLAGS]",
         .description = "Translates the stages of a Stage C file. No GPU is needed.",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = 1,
+        .max_operands = 1,
     };
-    HST_TRY(arguments_parse(&rules, words, &job->operands, helped, error));
+    HST_TRY(arguments_parse(&spec, argv, &job->operands, helped, error));
     if (*helped)
         return HST_OK;
     if (job->operands.count == 0 || kind < 0)
         return HST_FAIL(error, HST_INVALID, "%s is missing; usage: hurstle compile %s",
-                        job->operands.count ? "--emit" : "the file", rules.usage);
+                        job->operands.count ? "--emit" : "the file", spec.usage);
     if (job->depfile_path && !job->output_path)
         return HST_FAIL(error, HST_INVALID, "--depfile needs -o");
     if (job->depfile_path && output_replaces(job->depfile_path, job->output_path))
@@ -126,11 +126,11 @@ static hst_status compile(request *job, hst_error *error)
     return status;
 }
 
-hst_status command_compile(char **words, hst_error *error)
+hst_status command_compile(char **argv, hst_error *error)
 {
     request job = {.emit.size = sizeof job.emit};
     bool helped = false;
-    hst_status status = read_request(words, &job, &helped, error);
+    hst_status status = read_request(argv, &job, &helped, error);
     if (status == HST_OK && !helped)
         status = compile(&job, error);
     word_list_free(&job.operands);

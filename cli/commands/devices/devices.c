@@ -98,11 +98,11 @@ static void list_kind(hst_json *out, hst_device_kind kind, const hst_device *aut
     }
 }
 
-hst_status command_devices(char **words, hst_error *error)
+hst_status command_devices(char **argv, hst_error *error)
 {
     bool as_json = false;
     const flag flags[] = {{"--json", NULL, "print an array of objects", .given = &as_json}};
-    const syntax rules = {
+    const option_spec spec = {
         .command = "devices",
         .usage = "[--json]",
         .description = "Lists the names that --device takes. For a missing back end it says why, "
@@ -112,7 +112,7 @@ hst_status command_devices(char **words, hst_error *error)
     };
     word_list operands = {0};
     bool helped = false;
-    HST_TRY(arguments_parse(&rules, words, &operands, &helped, error));
+    HST_TRY(arguments_parse(&spec, argv, &operands, &helped, error));
     if (helped)
         return HST_OK;
 

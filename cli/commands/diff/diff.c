@@ -128,7 +128,7 @@ static const char description[] =
     "  hurstle diff prices.csv --d auto --log --save-fit fit.json -o features.csv\n"
     "  hurstle diff forecasts.csv --fit fit.json --inverse --history prices.csv";
 
-hst_status command_diff(char **words, hst_error *error)
+hst_status command_diff(char **argv, hst_error *error)
 {
     diff_job j = {
         .options.size = sizeof j.options, .warmup = UNSET, .missing = UNSET, .criterion = UNSET};
@@ -166,16 +166,16 @@ hst_status command_diff(char **words, hst_error *error)
         DESTINATION_FLAGS(&j.where),
         COMPUTE_FLAGS(&j.on),
     };
-    const syntax rules = {
+    const option_spec spec = {
         .command = "diff",
         .usage = "FILE (--d D|auto | --fit FILE) [FLAGS]",
         .description = description,
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = 1,
+        .max_operands = 1,
     };
     bool helped = false;
-    hst_status status = arguments_parse(&rules, words, &operands, &helped, error);
+    hst_status status = arguments_parse(&spec, argv, &operands, &helped, error);
     if (status == HST_OK && !helped)
         status = run(&j, &operands, order, method, error);
     free(j.found.curves);

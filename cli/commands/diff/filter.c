@@ -14,7 +14,7 @@
 
 enum {
     TILE_VALUES = 1 << 21,
-    TILE_MOST_SERIES = 1 << 18,
+    TILE_MAX_SERIES = 1 << 18,
     /* A tile of only some of the series is this many windows long, so that its history is cheap. */
     WINDOWS_IN_TILE = 3,
 };
@@ -52,7 +52,7 @@ static tiling choose_tiling(const npy_header *layout, int64_t window)
         times = length;
         history = 0;
     }
-    int64_t series = hst_min(hst_min(count, TILE_MOST_SERIES), TILE_VALUES / (history + times));
+    int64_t series = hst_min(hst_min(count, TILE_MAX_SERIES), TILE_VALUES / (history + times));
     return (tiling){hst_max(1, series), times, history};
 }
 

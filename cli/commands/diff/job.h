@@ -13,7 +13,7 @@
 enum { UNSET = -1, WARMUP_NAN, WARMUP_PARTIAL, WARMUP_DROP };
 
 /* Only the first series are drawn. */
-enum { MOST_PLOTTED = 6 };
+enum { MAX_PLOTTED = 6 };
 
 /* What `--d auto` found. */
 typedef struct search {

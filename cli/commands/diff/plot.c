@@ -11,15 +11,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PANELS = 4 * MOST_PLOTTED, MOST_MARKS = 3, TITLE_SIZE = 160 };
+enum { MAX_PANELS = 4 * MAX_PLOTTED, MAX_MARKS = 3, TITLE_SIZE = 160 };
 
 /* A chart copies nothing, so this holds all that it points to. */
 typedef struct drawing {
-    chart_panel panels[MOST_PANELS];
-    chart_mark marks[MOST_PANELS][MOST_MARKS];
-    char titles[MOST_PANELS][TITLE_SIZE];
+    chart_panel panels[MAX_PANELS];
+    chart_mark marks[MAX_PANELS][MAX_MARKS];
+    char titles[MAX_PANELS][TITLE_SIZE];
     int64_t count;
-    char chosen[MOST_PLOTTED][TITLE_SIZE];
+    char chosen[MAX_PLOTTED][TITLE_SIZE];
     double orders[HST_ORDER_CURVE_POINTS];
     double *unused; /* of the room for the lines' points */
 } drawing;
@@ -114,7 +114,7 @@ static void add_panels(drawing *d, const diff_job *job, const hst_array *levels,
 hst_status plot_write(const diff_job *job, const hst_array *levels, const hst_array *differences,
                       output *out, hst_error *error)
 {
-    int64_t count = hst_min(job->count, MOST_PLOTTED);
+    int64_t count = hst_min(job->count, MAX_PLOTTED);
     double *points =
         hst_zeroed(levels->shape[1], (size_t)count * 4 * sizeof *points, "the plot", error);
     if (!points)
@@ -126,7 +126,7 @@ hst_status plot_write(const diff_job *job, const hst_array *levels, const hst_ar
         add_panels(&d, job, levels, differences, series);
     if (count < job->count)
         notice("the plot shows the first %d of %" PRId64 " series; --column chooses others",
-               MOST_PLOTTED, job->count);
+               MAX_PLOTTED, job->count);
     const char *slash = strrchr(job->from.in.name, '/');
     const chart figure = {slash ? slash + 1 : job->from.in.name, d.panels, d.count, .columns = 2};
     hst_status status = chart_write(out, &figure, error);

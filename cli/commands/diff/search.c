@@ -33,7 +33,7 @@ static hst_status count_rows(diff_job *job, int64_t length, hst_error *error)
     const char *file = job->from.in.name;
     uint64_t row = (uint64_t)length;
     int64_t as_date = 0;
-    bool is_whole = !until || whole_number_parse(until, &row);
+    bool is_whole = !until || integer_parse(until, &row);
     if (is_whole && row >= 1 && row <= (uint64_t)length) {
         job->found.rows = (int64_t)row;
         if (until && divides_dates(job, row, &as_date) && llabs(as_date - job->found.rows) > 1)
@@ -85,7 +85,7 @@ static hst_status find(diff_job *job, const hst_array *prepared, hst_error *erro
         .log = job->options.log,
     };
     search *found = &job->found;
-    int64_t plotted = job->plot_path ? hst_min(job->count, MOST_PLOTTED) : 0;
+    int64_t plotted = job->plot_path ? hst_min(job->count, MAX_PLOTTED) : 0;
     found->results = hst_zeroed(job->count, sizeof *found->results, "the orders", error);
     found->curves = hst_zeroed(plotted, sizeof *found->curves, "the orders", error);
     if (!found->results || !found->curves)

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_REPORTED = 100, WIDEST_NAME = 24 };
+enum { MAX_REPORTED = 100, WIDEST_NAME = 24 };
 
 const char *search_status(const diff_job *job, int64_t series)
 {
@@ -76,7 +76,7 @@ static void print_number(int width, int decimals, double number)
 static void print_table(const diff_job *job)
 {
     char name[SOURCE_TEXT_SIZE];
-    int64_t count = hst_min(job->count, MOST_REPORTED);
+    int64_t count = hst_min(job->count, MAX_REPORTED);
     int64_t width = 6;
     for (int64_t series = 0; series < count; series++)
         width = hst_max(width, hst_min(WIDEST_NAME, hst_utf8_length(job_name(job, series, name))));

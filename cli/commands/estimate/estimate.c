@@ -79,7 +79,7 @@ static hst_status estimate_file(job *run, const word_list *operands, hst_error *
     return HST_OK;
 }
 
-hst_status command_estimate(char **words, hst_error *error)
+hst_status command_estimate(char **argv, hst_error *error)
 {
     job run = {.found.data.gaps = GAPS_BY_FORMAT,
                .found.options.size = sizeof(hst_estimate_options)};
@@ -99,7 +99,7 @@ hst_status command_estimate(char **words, hst_error *error)
         DATASET_FLAGS(&run.found.data),
         COMPUTE_FLAGS(&run.where),
     };
-    const syntax rules = {
+    const option_spec spec = {
         .command = "estimate",
         .usage = "FILE [FLAGS]",
         .description = "Estimates the memory d of each series in a CSV or NPY file, and its Hurst\n"
@@ -107,12 +107,12 @@ hst_status command_estimate(char **words, hst_error *error)
                        "--log --increments.",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = 1,
+        .max_operands = 1,
     };
     word_list operands = {0};
     bool helped = false;
     compute_start(&run.where);
-    hst_status status = arguments_parse(&rules, words, &operands, &helped, error);
+    hst_status status = arguments_parse(&spec, argv, &operands, &helped, error);
     if (status == HST_OK && !helped)
         status = estimate_file(&run, &operands, error);
     free(run.found.results);

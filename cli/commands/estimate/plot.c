@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { MOST_PANELS = 12, TITLE_SIZE = SOURCE_TEXT_SIZE + 128 };
+enum { MAX_PANELS = 12, TITLE_SIZE = SOURCE_TEXT_SIZE + 128 };
 
 /* What a chart_panel points to. */
 typedef struct drawing {
@@ -53,14 +53,14 @@ static hst_status draw(const estimates *found, int64_t series, drawing *parts, c
 
 hst_status estimates_plot(const estimates *found, const char *path, hst_error *error)
 {
-    drawing parts[MOST_PANELS];
-    chart_panel panels[MOST_PANELS];
+    drawing parts[MAX_PANELS];
+    chart_panel panels[MAX_PANELS];
     int64_t count = 0;
     for (int64_t series = 0; series < found->data.series_count; series++) {
         if (found->results[series].status != HST_SERIES_OK)
             continue;
-        if (count == MOST_PANELS) {
-            notice("the plot shows the first %d estimates; --column picks others", MOST_PANELS);
+        if (count == MAX_PANELS) {
+            notice("the plot shows the first %d estimates; --column picks others", MAX_PANELS);
             break;
         }
         HST_TRY(draw(found, series, &parts[count], &panels[count], error));

@@ -137,21 +137,21 @@ static hst_status print_models(const word_list *names, bool as_json, hst_error *
     return HST_OK;
 }
 
-hst_status command_models(char **words, hst_error *error)
+hst_status command_models(char **argv, hst_error *error)
 {
     bool as_json = false;
     const flag flags[] = {{"--json", NULL, "print an array of objects", .given = &as_json}};
-    const syntax rules = {
+    const option_spec spec = {
         .command = "models",
         .usage = "[NAME] [--json]",
         .description = "Lists the models, or gives one's formula, scheme and parameters.",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = 1,
+        .max_operands = 1,
     };
     word_list names = {0};
     bool helped = false;
-    hst_status status = arguments_parse(&rules, words, &names, &helped, error);
+    hst_status status = arguments_parse(&spec, argv, &names, &helped, error);
     if (status == HST_OK && !helped)
         status = print_models(&names, as_json, error);
     word_list_free(&names);

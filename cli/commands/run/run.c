@@ -204,7 +204,7 @@ static void job_free(job *j)
     word_list_free(&j->outputs);
 }
 
-hst_status command_run(char **words, hst_error *error)
+hst_status command_run(char **argv, hst_error *error)
 {
     job j = {.held = NULL};
     const flag flags[] = {
@@ -213,7 +213,7 @@ hst_status command_run(char **words, hst_error *error)
         BUILD_FLAGS(&j.build),
         COMPUTE_FLAGS(&j.on),
     };
-    const syntax rules = {
+    const option_spec spec = {
         .command = "run",
         .usage = "FILE.c STAGE[,STAGE...] [name=value | name=@FILE ...] --out name=FILE ...",
         .description = "Runs stages of a Stage C file, one into the next, on NPY and PNG files. "
@@ -221,16 +221,16 @@ hst_status command_run(char **words, hst_error *error)
                        "  hurstle run sobel.c grey,edges rgb=@photo.png --out out=edges.png",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = INT64_MAX,
+        .max_operands = INT64_MAX,
         .has_parameters = true,
     };
     bool helped = false;
-    hst_status status = arguments_parse(&rules, words, &j.operands, &helped, error);
+    hst_status status = arguments_parse(&spec, argv, &j.operands, &helped, error);
     if (status == HST_OK && !helped)
         status = j.operands.count >= 2
                      ? run(&j, error)
                      : HST_FAIL(error, HST_INVALID, "the %s is missing; usage: hurstle run %s",
-                                j.operands.count ? "stage" : "file", rules.usage);
+                                j.operands.count ? "stage" : "file", spec.usage);
     job_free(&j);
     return status;
 }

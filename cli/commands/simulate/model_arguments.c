@@ -31,10 +31,10 @@ static const hst_parameter_info *find_parameter(const hst_model_info *info, cons
 }
 
 /* The library refuses an unknown parameter, but does not know the flags. */
-static hst_status refuse_bare_flag(const char *model, const char *name, const syntax *rules,
+static hst_status refuse_bare_flag(const char *model, const char *name, const option_spec *spec,
                                    hst_error *error)
 {
-    const flag *meant = flag_spelt_bare(rules, name);
+    const flag *meant = flag_spelt_bare(spec, name);
     const hst_model_info *info = NULL;
     if (!meant || !model)
         return HST_OK;
@@ -45,7 +45,7 @@ static hst_status refuse_bare_flag(const char *model, const char *name, const sy
                     model, name, meant->name);
 }
 
-static hst_status read_parameter(model_arguments *model, const char *word, const syntax *rules,
+static hst_status read_parameter(model_arguments *model, const char *word, const option_spec *spec,
                                  hst_error *error)
 {
     const char *equals = strchr(word, '=');
@@ -56,7 +56,7 @@ static hst_status read_parameter(model_arguments *model, const char *word, const
     parameter->name = strndup(word, (size_t)(equals - word));
     if (!parameter->name)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
-    HST_TRY(refuse_bare_flag(model->options.model, parameter->name, rules, error));
+    HST_TRY(refuse_bare_flag(model->options.model, parameter->name, spec, error));
     parameter->text = equals + 1;
     if (parameter->text[0] != '@')
         return HST_OK;
@@ -156,7 +156,7 @@ hst_status model_arguments_spare(const model_arguments *model, const char *path,
 }
 
 hst_status model_arguments_read(model_arguments *model, const word_list *operands,
-                                const syntax *rules, hst_error *error)
+                                const option_spec *spec, hst_error *error)
 {
     if (operands->count == 0)
         return HST_FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
@@ -167,7 +167,7 @@ hst_status model_arguments_read(model_arguments *model, const word_list *operand
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
     model->options.parameters = model->parameters;
     for (int64_t i = 1; i < operands->count; i++)
-        HST_TRY(read_parameter(model, operands->words[i], rules, error));
+        HST_TRY(read_parameter(model, operands->words[i], spec, error));
     if (model->times_text)
         HST_TRY(read_times(model, error));
     return model->component_names.count ? join_components(model, error) : HST_OK;

@@ -21,7 +21,7 @@ typedef struct model_arguments {
 /* Completes `options` from MODEL name=value ..., `times_text`, `component_names` and `build`.
  * Call model_arguments_free on failure too. */
 hst_status model_arguments_read(model_arguments *model, const word_list *operands,
-                                const syntax *rules, hst_error *error);
+                                const option_spec *spec, hst_error *error);
 void model_arguments_free(model_arguments *model);
 
 /* What the words tell of the draws before there is a plan, which has the last word. */

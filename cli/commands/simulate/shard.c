@@ -11,7 +11,7 @@
 #include <string.h>
 
 static const char MARK[] = "{shard}";
-enum { MARK_LENGTH = sizeof MARK - 1, MOST_DIGITS = 20 };
+enum { MARK_LENGTH = sizeof MARK - 1, MAX_DIGITS = 20 };
 
 /* MPI comes first, since mpirun inside a Slurm job passes on Slurm's numbers for the node. A batch
  * script has SLURM_PROCID and SLURM_NTASKS too, though it is one process; only srun sets the
@@ -27,7 +27,7 @@ static const struct launcher {
 
 static bool read_numbers(shard *part, const char *index, const char *count)
 {
-    return whole_number_parse(index, &part->index) && whole_number_parse(count, &part->count) &&
+    return integer_parse(index, &part->index) && integer_parse(count, &part->count) &&
            part->index < part->count;
 }
 
@@ -71,7 +71,7 @@ static hst_status check_same_words(bool has_seed, const shard_file *files, hst_e
     if (!has_seed)
         return HST_FAIL(error, HST_INVALID,
                         "--shard auto needs --seed, or each rank would draw its own");
-    for (int i = 0; i < SHARD_MOST_FILES; i++) {
+    for (int i = 0; i < SHARD_MAX_FILES; i++) {
         const char *path = *files[i].path;
         if (path ? !strstr(path, MARK) : i == 0)
             return HST_FAIL(
@@ -88,7 +88,7 @@ static hst_status fill_name(const shard *part, const char *pattern, char **name,
 {
     int digits = snprintf(NULL, 0, "%" PRIu64, part->count - 1);
     size_t length = strlen(pattern);
-    size_t size = length + length / MARK_LENGTH * MOST_DIGITS + 1;
+    size_t size = length + length / MARK_LENGTH * MAX_DIGITS + 1;
     char *filled = *name = hst_zeroed((int64_t)size, 1, "a file's name", error);
     if (!filled)
         return HST_OUT_OF_MEMORY;
@@ -102,7 +102,7 @@ static hst_status fill_name(const shard *part, const char *pattern, char **name,
     return HST_OK;
 }
 
-hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD_MOST_FILES],
+hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD_MAX_FILES],
                         hst_error *error)
 {
     part->index = 0;
@@ -113,7 +113,7 @@ hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD
     } else if (part->text) {
         HST_TRY(read_fraction(part, error));
     }
-    for (int i = 0; i < SHARD_MOST_FILES; i++) {
+    for (int i = 0; i < SHARD_MAX_FILES; i++) {
         const char *path = *files[i].path;
         if (!path || !strstr(path, MARK))
             continue;
@@ -137,6 +137,6 @@ void shard_narrow(const shard *part, uint64_t *first_path, int64_t *paths)
 
 void shard_free(shard *part)
 {
-    for (int i = 0; i < SHARD_MOST_FILES; i++)
+    for (int i = 0; i < SHARD_MAX_FILES; i++)
         free(part->names[i]);
 }

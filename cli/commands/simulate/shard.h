@@ -4,13 +4,13 @@
 
 #include <hurstle.h>
 
-enum { SHARD_MOST_FILES = 3 };
+enum { SHARD_MAX_FILES = 3 };
 
 typedef struct shard {
     const char *text; /* the flag's value, or NULL for the whole job */
     uint64_t index;
     uint64_t count;
-    char *names[SHARD_MOST_FILES];
+    char *names[SHARD_MAX_FILES];
 } shard;
 
 /* A flag that names an output. `*path` is NULL if it was not given. */
@@ -21,7 +21,7 @@ typedef struct shard_file {
 
 /* Reads `part->text`, which is I/N or "auto", and puts the index in place of "{shard}" in each
  * file's path, which then lasts until shard_free. The first file is standard output by default. */
-hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD_MOST_FILES],
+hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD_MAX_FILES],
                         hst_error *error);
 
 /* Narrows the whole job's range to this shard's. */

@@ -221,10 +221,10 @@ static hst_status check_outputs(const job *j, hst_error *error)
     return HST_OK;
 }
 
-static hst_status run(job *j, const syntax *rules, hst_error *error)
+static hst_status run(job *j, const option_spec *spec, hst_error *error)
 {
     compute_start(&j->on);
-    HST_TRY(model_arguments_read(&j->model, &j->operands, rules, error));
+    HST_TRY(model_arguments_read(&j->model, &j->operands, spec, error));
     const shard_file files[] = {
         {"-o", &j->where.path}, {"--labels", &j->labels_path}, {"--plot", &j->plot_path}};
     HST_TRY(shard_settle(&j->part, j->has_seed, files, error));
@@ -272,7 +272,7 @@ static void release(job *j)
     word_list_free(&j->operands);
 }
 
-hst_status command_simulate(char **words, hst_error *error)
+hst_status command_simulate(char **argv, hst_error *error)
 {
     job j = {.model.options = {.size = sizeof j.model.options, .steps = 1024, .horizon = 1},
              .paths = 1,
@@ -307,7 +307,7 @@ hst_status command_simulate(char **words, hst_error *error)
         DESTINATION_FLAGS(&j.where),
         COMPUTE_FLAGS(&j.on),
     };
-    const syntax rules = {
+    const option_spec spec = {
         .command = "simulate",
         .usage = "MODEL [name=value ...] [FLAGS]",
         .description =
@@ -317,13 +317,13 @@ hst_status command_simulate(char **words, hst_error *error)
             "  hurstle simulate fbm hurst=0.1 --steps 4096 --paths 1000 -o paths.npy",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = INT64_MAX,
+        .max_operands = INT64_MAX,
         .has_parameters = true,
     };
     bool helped = false;
-    hst_status status = arguments_parse(&rules, words, &j.operands, &helped, error);
+    hst_status status = arguments_parse(&spec, argv, &j.operands, &helped, error);
     if (status == HST_OK && !helped)
-        status = run(&j, &rules, error);
+        status = run(&j, &spec, error);
     release(&j);
     return status;
 }

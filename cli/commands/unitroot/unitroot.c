@@ -30,16 +30,16 @@ typedef struct job {
 
 static hst_status read_lags(const char *text, hst_unitroot_options *options, hst_error *error)
 {
-    static const char *const rules[] = {
+    static const char *const spec[] = {
         [HST_LAGS_AIC] = "aic", [HST_LAGS_BIC] = "bic", [HST_LAGS_TSTAT] = "tstat"};
     for (int rule = HST_LAGS_AIC; rule <= HST_LAGS_TSTAT; rule++) {
-        if (strcmp(text, rules[rule]) == 0) {
+        if (strcmp(text, spec[rule]) == 0) {
             options->lag_rule = (hst_lag_rule)rule;
             return HST_OK;
         }
     }
     uint64_t lags = 0;
-    if (!whole_number_parse(text, &lags) || lags > INT64_MAX)
+    if (!integer_parse(text, &lags) || lags > INT64_MAX)
         return HST_FAIL(error, HST_INVALID,
                         "--lags is '%s'; it must be a whole number from 0, aic, bic or tstat",
                         text);
@@ -164,7 +164,7 @@ static hst_status test_file(job *run, const word_list *operands, hst_error *erro
     return HST_OK;
 }
 
-hst_status command_unitroot(char **words, hst_error *error)
+hst_status command_unitroot(char **argv, hst_error *error)
 {
     job run = {.regression = 1, .data.gaps = GAPS_BY_FORMAT};
     const flag flags[] = {
@@ -178,7 +178,7 @@ hst_status command_unitroot(char **words, hst_error *error)
         DATASET_FLAGS(&run.data),
         COMPUTE_FLAGS(&run.where),
     };
-    const syntax rules = {
+    const option_spec spec = {
         .command = "unitroot",
         .usage = "FILE [FLAGS]",
         .description =
@@ -186,12 +186,12 @@ hst_status command_unitroot(char **words, hst_error *error)
             "a unit root in adf, and against stationarity in kpss.",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = 1,
+        .max_operands = 1,
     };
     word_list operands = {0};
     bool helped = false;
     compute_start(&run.where);
-    hst_status status = arguments_parse(&rules, words, &operands, &helped, error);
+    hst_status status = arguments_parse(&spec, argv, &operands, &helped, error);
     if (status == HST_OK && !helped)
         status = test_file(&run, &operands, error);
     free(run.results);

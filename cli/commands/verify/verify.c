@@ -24,7 +24,7 @@ static const char *const verdict_names[] = {
     [HST_VERDICT_REFUTED] = "refuted",
 };
 
-static hst_status read_request(char **words, request *job, bool *helped, hst_error *error)
+static hst_status read_request(char **argv, request *job, bool *helped, hst_error *error)
 {
     hst_verify_options *options = &job->options;
     const flag flags[] = {
@@ -40,7 +40,7 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
         {"-I", "FOLDER", "look for headers there", .list = &job->folders, .is_glued = true},
         {"--json", NULL, "print every obligation as JSON", .given = &job->as_json},
     };
-    const syntax rules = {
+    const option_spec spec = {
         .command = "verify",
         .usage = "FILE.c [FLAGS]",
         .description = "Proves the stages of a Stage C file safe for all inputs, or finds inputs "
@@ -48,12 +48,12 @@ static hst_status read_request(char **words, request *job, bool *helped, hst_err
                        "3 undecided.",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
-        .most_operands = 1,
+        .max_operands = 1,
     };
-    HST_TRY(arguments_parse(&rules, words, &job->operands, helped, error));
+    HST_TRY(arguments_parse(&spec, argv, &job->operands, helped, error));
     if (!*helped && job->operands.count == 0)
         return HST_FAIL(error, HST_INVALID, "the file is missing; usage: hurstle verify %s",
-                        rules.usage);
+                        spec.usage);
     return HST_OK;
 }
 
@@ -144,11 +144,11 @@ static hst_status verify(const request *job, hst_error *error)
     return HST_OK;
 }
 
-hst_status command_verify(char **words, hst_error *error)
+hst_status command_verify(char **argv, hst_error *error)
 {
     request job = {.options.size = sizeof job.options};
     bool helped = false;
-    hst_status status = without_verdict(read_request(words, &job, &helped, error));
+    hst_status status = without_verdict(read_request(argv, &job, &helped, error));
     job.options.defines = job.defines.words;
     job.options.include_folders = job.folders.words;
     if (status == HST_OK && !helped)

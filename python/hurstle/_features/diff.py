@@ -11,8 +11,9 @@ import numpy as np
 from hurstle import _core
 from hurstle._features.fit import MISSING, Rule
 from hurstle._features.measure import listed
-from hurstle._features.order import Order, min_d
+from hurstle._features.order import min_d
 from hurstle._features.recipe import METHODS, Recipe
+from hurstle._features.results import Order
 from hurstle._interop import rows as _rows
 from hurstle._interop.array import Values, empty, home_of, view
 from hurstle._interop.exchange import borrow_output, check_output, common_home, refuse_overlap

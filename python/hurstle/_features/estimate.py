@@ -1,41 +1,16 @@
 """Estimates of memory and roughness."""
 
 import warnings
-from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from hurstle import _core
 from hurstle._features.measure import fields, listed, measure, skips
+from hurstle._features.results import Estimate
 from hurstle._interop.series import Series
-from hurstle._runtime.keywords import choice, flag, whole
-from hurstle._runtime.pickles import Pickled
+from hurstle._runtime.keywords import choice, flag, integer
 
 METHODS = tuple(_core.estimators())
-MOST_TERMS = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Estimate(Pickled):
-    """From `status` on, each is a scalar for one series, or an array over the series.
-
-    What the method does not give is NaN.
-    """
-
-    method: str
-    column: tuple[Hashable, ...] | None  # a frame's names
-    status: Any  # "ok", or why there is no result
-    n: Any  # values used
-    d: Any
-    hurst: Any  # d + 1/2, or NaN outside (0, 1)
-    se: Any  # the standard error of both
-    noise: Any  # the standard deviation of the noise, for "whittle-noise"
-    ar: Any  # these four are for "arfima", with the terms along the last axis
-    ar_se: Any
-    ma: Any
-    ma_se: Any
-    at_bound: Any  # d is at an end of the range that the method searches
-    path_warning: Any  # the series looks like a path, which needs `increments`
+MAX_TERMS = 8
 
 
 def estimate(
@@ -66,9 +41,9 @@ def estimate(
     options = (
         choice("method", method, METHODS),
         flag("increments", increments),
-        0 if bandwidth is None else whole("bandwidth", bandwidth),
-        whole("ar", ar, 0, MOST_TERMS),
-        whole("ma", ma, 0, MOST_TERMS),
+        0 if bandwidth is None else integer("bandwidth", bandwidth),
+        integer("ar", ar, 0, MAX_TERMS),
+        integer("ma", ma, 0, MAX_TERMS),
     )
     series = Series("x", x, axis, on_host=True)
     series.refuse_column("x", axis)

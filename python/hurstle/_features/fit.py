@@ -6,12 +6,12 @@ import os
 from collections.abc import Hashable, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
-from hurstle._runtime.keywords import choice, flag, positive, real, whole
+from hurstle._runtime.keywords import choice, flag, integer, positive, real
 
 FORMAT = "hurstle-fit"
 VERSION = 1
-MOST_BYTES = 1 << 30
-MOST_LEVELS = 64
+MAX_BYTES = 1 << 30
+MAX_LEVELS = 64
 READ_BYTES = 1 << 16
 MISSING = ("propagate", "skip", "ffill", "error")
 
@@ -42,7 +42,7 @@ def rule_of(
     return Rule(
         real("d", d),
         0.0 if threshold is None else positive("threshold", threshold),
-        0 if window is None else whole("window", window),
+        0 if window is None else integer("window", window),
         expanding,
         flag("whole_first", whole_first),
     )
@@ -116,17 +116,17 @@ def _text_of(stream: BinaryIO) -> str:
     """A file's size is known at once, and a pipe's only as it is read."""
     size = os.fstat(stream.fileno()).st_size
     data = bytearray()
-    while max(size, len(data)) <= MOST_BYTES:
+    while max(size, len(data)) <= MAX_BYTES:
         if not (part := stream.read(READ_BYTES)):
             return data.decode("utf-8-sig")
         data += part
-    raise ValueError(f"it is larger than {MOST_BYTES >> 30} GiB")
+    raise ValueError(f"it is larger than {MAX_BYTES >> 30} GiB")
 
 
 def _is_too_deep(saved: Any) -> bool:
     """As for the command, empty brackets are no level."""
     values = [saved]
-    for _ in range(MOST_LEVELS + 1):
+    for _ in range(MAX_LEVELS + 1):
         holders = [each for each in values if isinstance(each, dict | list)]
         values = [v for each in holders for v in (each.values() if type(each) is dict else each)]
     return bool(values)
@@ -139,7 +139,7 @@ def _load(stream: BinaryIO) -> Any:
         saved = json.loads(_text_of(stream))
         if not _is_too_deep(saved):
             return saved
-    raise ValueError(f"it has more than {MOST_LEVELS} levels of brackets")
+    raise ValueError(f"it has more than {MAX_LEVELS} levels of brackets")
 
 
 def read(file: str | os.PathLike[str]) -> Fit:

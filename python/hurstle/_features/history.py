@@ -14,7 +14,7 @@ from hurstle._features.measure import listed
 from hurstle._features.recipe import Recipe
 from hurstle._interop.frames import are_comparable
 from hurstle._interop.series import Series
-from hurstle._runtime.keywords import whole
+from hurstle._runtime.keywords import integer
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -68,7 +68,7 @@ class History:
         self.doubts: list[str] = []
         self.is_by_index = False
         if start is not None:
-            self.start = whole("start", start, 0)
+            self.start = integer("start", start, 0)
             return
         found = self._start_by_labels(y, history)
         self.start = self._start_by_position(recipe, y) if found is None else found

@@ -1,8 +1,6 @@
 """The least order of differencing that makes a series stationary."""
 
 import os
-from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -10,9 +8,9 @@ import numpy as np
 from hurstle import _core
 from hurstle._features import fit as _fit
 from hurstle._features.measure import OK, fields, measure
+from hurstle._features.results import Order
 from hurstle._interop.series import Series
-from hurstle._runtime.keywords import choice, whole
-from hurstle._runtime.pickles import Pickled
+from hurstle._runtime.keywords import choice, integer
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -24,39 +22,10 @@ RECORDED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Order(Pickled):
-    """What `min_d` found, which `diff` and `undiff` take as `fit`.
-
-    From `status` on, each is a scalar for one series, or an array over the series. Those after
-    `rows` describe the differenced series, on the rows that were tested.
-    """
-
-    criterion: str
-    log: bool
-    missing: str
-    column: tuple[Hashable, ...] | None  # a frame's names
-    status: Any  # "ok", or why there is no result
-    d: Any  # NaN without a result
-    window: Any
-    whole_first: Any
-    rows: Any
-    correlation: Any  # with the original
-    adf: Any
-    adf_p_value: Any
-    kpss: Any
-    kpss_p_value: Any
-    memory: Any  # the order of integration that is left
-    memory_se: Any
-    memory_warning: Any  # ADF passes, yet the memory is 1/2 or more: usual for prices
-
-    def save(self, file: str | os.PathLike[str]) -> None:
-        """Writes the JSON that `hurstle diff --fit` and `fit=` read."""
-        members = {name: np.ravel(getattr(self, name)).tolist() for name in RECORDED}
-        records = [
-            dict(zip(members, row, strict=True)) for row in zip(*members.values(), strict=True)
-        ]
-        _fit.write(file, fit_of(self), records, criterion=self.criterion)
+def save(order: Order, file: str | os.PathLike[str]) -> None:
+    members = {name: np.ravel(getattr(order, name)).tolist() for name in RECORDED}
+    records = [dict(zip(members, row, strict=True)) for row in zip(*members.values(), strict=True)]
+    _fit.write(file, fit_of(order), records, criterion=order.criterion)
 
 
 def _filled(values: "NDArray[Any]") -> "NDArray[Any]":
@@ -100,7 +69,7 @@ def min_d(
     """
     options = (
         choice("criterion", criterion, CRITERIA),
-        0 if window is None else whole("window", window),
+        0 if window is None else integer("window", window),
     )
     series = Series("x", x, axis, on_host=True)
     series.refuse_column("x", axis)

@@ -13,7 +13,8 @@ import numpy as np
 from hurstle import _core
 from hurstle._features import fit as _fit
 from hurstle._features.fit import MISSING, Rule, rule_of
-from hurstle._features.order import Order, fit_of
+from hurstle._features.order import fit_of
+from hurstle._features.results import Order
 from hurstle._interop import rows as _rows
 from hurstle._interop.array import Values
 from hurstle._interop.series import Series

@@ -11,8 +11,8 @@ import numpy as np
 
 from hurstle import _core
 from hurstle._features.history import History, has_partial_sums
-from hurstle._features.order import Order
 from hurstle._features.recipe import Recipe
+from hurstle._features.results import Order
 from hurstle._interop.array import Array, view
 from hurstle._interop.exchange import borrow_output, check_output
 from hurstle._interop.series import Series

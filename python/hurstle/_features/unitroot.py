@@ -1,32 +1,17 @@
 """The ADF and KPSS tests."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from hurstle import _core
 from hurstle._features.measure import fields, measure, skips
+from hurstle._features.results import UnitRoot
 from hurstle._interop.series import Series
-from hurstle._runtime.keywords import choice, whole
-from hurstle._runtime.pickles import Pickled
+from hurstle._runtime.keywords import choice, integer
 
 ADF, KPSS = range(2)
 DEFAULT_LAGS, FIXED_LAGS, FIRST_RULE = range(3)
 REGRESSIONS = ("c", "ct", "n")
 LAG_RULES = ("aic", "bic", "tstat")
-
-
-@dataclass(frozen=True, eq=False)
-class UnitRoot(Pickled):
-    """From `status` to `nobs`, each is a scalar for one series, or an array over the series."""
-
-    test: str
-    column: tuple[Hashable, ...] | None  # a frame's names
-    status: Any  # "ok", or why there is no result
-    statistic: Any
-    p_value: Any
-    lags: Any
-    nobs: Any
 
 
 def adf(
@@ -51,7 +36,7 @@ def adf(
     if isinstance(lags, str):
         rule = (FIRST_RULE + choice("lags", lags, LAG_RULES), 0)
     else:
-        rule = (FIXED_LAGS, whole("lags", lags, 0))
+        rule = (FIXED_LAGS, integer("lags", lags, 0))
     series = Series("x", x, axis, on_host=True)
     series.refuse_column("x", axis)
     records = measure(series, log, _core.unitroot, skips(series, missing), ADF, terms, *rule)
@@ -73,7 +58,7 @@ def kpss(
     and Ooms. The rest is as for `adf`.
     """
     terms = choice("regression", regression, REGRESSIONS[:2])
-    rule = (DEFAULT_LAGS, 0) if lags is None else (FIXED_LAGS, whole("lags", lags, 0))
+    rule = (DEFAULT_LAGS, 0) if lags is None else (FIXED_LAGS, integer("lags", lags, 0))
     series = Series("x", x, axis, on_host=True)
     series.refuse_column("x", axis)
     records = measure(series, log, _core.unitroot, skips(series, missing), KPSS, terms, *rule)

@@ -18,7 +18,7 @@ import numpy as np
 from hurstle import _core
 from hurstle._interop import cuda as _cuda
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import CODES, MOST, flag
+from hurstle._runtime.keywords import CODES, MAX_INTEGER, flag
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -231,7 +231,7 @@ def over(memory: Memory, offset: int, dtype: np.dtype[Any], shape: Shape, stride
 
 def allocate(shape: Shape, dtype: np.dtype[Any], device: str) -> Array:
     size = math.prod(shape) * dtype.itemsize
-    if size > MOST:
+    if size > MAX_INTEGER:
         raise MemoryError(f"an array of shape {shape} would have {size} bytes")
     reclaim(device)
     buffer, data = _core.buffer_create(device, size)

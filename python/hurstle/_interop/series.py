@@ -13,7 +13,7 @@ from hurstle._interop import rows as _rows
 from hurstle._interop.array import Array, Values, home_of
 from hurstle._interop.exchange import borrow
 from hurstle._interop.frames import Frame, as_frame
-from hurstle._runtime.keywords import F64, whole
+from hurstle._runtime.keywords import F64, integer
 from hurstle._stages.stage import Stage
 
 
@@ -56,7 +56,7 @@ class Series:
         self.home = home_of(values)
         values = _as_reals(np.asarray(values) if on_host else values)
         if axis is not None:
-            self.axis = whole("axis", axis, -values.ndim, values.ndim - 1)
+            self.axis = integer("axis", axis, -values.ndim, values.ndim - 1)
         self.values = _rows.move_axis(values, self.axis, -1)
 
     @property

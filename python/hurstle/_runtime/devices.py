@@ -9,7 +9,7 @@ import numpy as np
 
 from hurstle import _core
 from hurstle._interop import cuda as _cuda
-from hurstle._runtime.keywords import F64, MOST, whole
+from hurstle._runtime.keywords import F64, MAX_INTEGER, integer
 from hurstle._runtime.pickles import Pickled
 
 KINDS = ("cpu", "cuda", "opencl")
@@ -47,13 +47,13 @@ class Device(Pickled):
     compiler: str | None = None
 
 
-def open_device(name: str, values: int = MOST) -> str:
+def open_device(name: str, values: int = MAX_INTEGER) -> str:
     """The full name, such as "cuda:0", of the device that a job of so many values gets."""
     if not isinstance(name, str):
         raise TypeError(f"device must be a name such as 'cpu' or 'cuda:0', not {name!r}")
     if name.startswith("cuda") or (name == "auto" and values > FEW_VALUES):
         _cuda.load_compilers()
-    device = _core.device_open(name, min(values, MOST))
+    device = _core.device_open(name, min(values, MAX_INTEGER))
     opened.add(device)
     return device
 
@@ -104,4 +104,4 @@ def devices() -> list[Device]:
 
 def set_threads(threads: int | None) -> None:
     """Sets how many threads the process's later work on the CPU uses. None is every core."""
-    _core.set_threads(0 if threads is None else whole("threads", threads, 1, 1024))
+    _core.set_threads(0 if threads is None else integer("threads", threads, 1, 1024))

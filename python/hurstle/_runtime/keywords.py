@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-MOST = 2**63 - 1
-MOST_UNSIGNED = 2**64 - 1
+MAX_INTEGER = 2**63 - 1
+MAX_UNSIGNED = 2**64 - 1
 
 # In the order of hst_dtype.
 DTYPES = tuple(map(np.dtype, ("f8", "f4", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "?")))
@@ -17,7 +17,7 @@ CODES = {dtype: code for code, dtype in enumerate(DTYPES)}
 F64, F32 = DTYPES[:2]
 
 
-def whole(name: str, value: Any, least: int = 1, most: int = MOST) -> int:
+def integer(name: str, value: Any, least: int = 1, most: int = MAX_INTEGER) -> int:
     if type(value) is not int:
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
             raise TypeError(f"{name} must be an integer, not {value!r}")

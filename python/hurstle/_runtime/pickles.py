@@ -8,12 +8,12 @@ FORMAT = 1
 FORMAT_KEY = "_hurstle_format"
 
 
-def stamped(state: dict[str, Any]) -> dict[str, Any]:
+def versioned(state: dict[str, Any]) -> dict[str, Any]:
     return state | {FORMAT_KEY: FORMAT}
 
 
 def opened(instance: object, state: dict[str, Any]) -> dict[str, Any]:
-    """The attributes that `stamped` was given."""
+    """The attributes that `versioned` was given."""
     if state.get(FORMAT_KEY) != FORMAT:
         raise ValueError(
             f"this {type(instance).__name__} was pickled in format {state.get(FORMAT_KEY)!r}, and "
@@ -26,7 +26,7 @@ class Pickled:
     """A class whose attributes are pickled as they are."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return stamped(self.__dict__)
+        return versioned(self.__dict__)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(opened(self, state))

@@ -12,9 +12,9 @@ from hurstle._runtime import devices as _devices
 
 T = TypeVar("T")
 
-MOST_PLANS = 256
+MAX_PLANS = 256
 # A plan's tables grow with its steps or its window. The newest is kept whatever its size.
-MOST_VALUES = 1 << 24
+MAX_VALUES = 1 << 24
 
 # Each operation on it is atomic, and no lock is held that a fork could leave locked.
 _plans: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
@@ -33,7 +33,7 @@ def keep(key: Hashable, plan: T, values: int) -> T:
     _plans[key] = (plan, values)
     total = sum(map(operator.itemgetter(1), tuple(dict.values(_plans))))
     with contextlib.suppress(KeyError):
-        while len(_plans) > MOST_PLANS or (total > MOST_VALUES and len(_plans) > 1):
+        while len(_plans) > MAX_PLANS or (total > MAX_VALUES and len(_plans) > 1):
             total -= _plans.popitem(last=False)[1][1]
     return plan
 

@@ -12,7 +12,7 @@ import numpy as np
 from hurstle import _core
 from hurstle._interop.array import Values, empty, home_of
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import MOST, MOST_UNSIGNED, precision, whole
+from hurstle._runtime.keywords import MAX_INTEGER, MAX_UNSIGNED, integer, precision
 from hurstle._runtime.pickles import Pickled
 from hurstle._simulation import parameters as _parameters
 from hurstle._simulation import simulate as _simulate
@@ -79,10 +79,10 @@ class Job(Pickled):
                 f"device is {device!r}; name 'cpu', 'cuda[:i]' or 'opencl[:i]', so that every "
                 "part of the job gets the same kind"
             )
-        self.seed = whole("seed", seed, 0, MOST_UNSIGNED)
+        self.seed = integer("seed", seed, 0, MAX_UNSIGNED)
         self.device = device
         self.dtype = precision(dtype)
-        self.steps = whole("steps", steps)
+        self.steps = integer("steps", steps)
         self.asked: tuple[Any, ...] = _parameters.request(
             *(model, parameters, self.steps, horizon, self.dtype, paths_per_draw, antithetic),
             *(every, at, events, component, noise),
@@ -99,7 +99,7 @@ class Job(Pickled):
 
     def check_range(self, first: int, paths: int) -> None:
         last = first + paths - 1
-        if last > MOST_UNSIGNED:
+        if last > MAX_UNSIGNED:
             raise ValueError(f"{paths} paths from path {first} pass the last index, 2^64 - 1")
         if self.draws and last // self.paths_per_draw >= self.draws:
             raise ValueError(
@@ -109,7 +109,7 @@ class Job(Pickled):
 
     def _plan_filling(self, values: Values | None) -> _simulate._Plan:
         home = None if values is None else home_of(values)
-        return self._plan(home or _devices.choose(self.device, MOST, self.dtype))
+        return self._plan(home or _devices.choose(self.device, MAX_INTEGER, self.dtype))
 
     def fill(self, first: int, values: Values) -> None:
         if len(values):

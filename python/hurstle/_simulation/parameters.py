@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hurstle._interop.exchange import borrow
-from hurstle._runtime.keywords import CODES, F64, flag, positive, real, whole
+from hurstle._runtime.keywords import CODES, F64, flag, integer, positive, real
 from hurstle._runtime.pickles import Pickled
 from hurstle._simulation.models import models
 from hurstle._stages.source import Path
@@ -137,11 +137,11 @@ def request(
         steps,
         positive("horizon", horizon),
         CODES[dtype],
-        0 if paths_per_draw is None else whole("paths_per_draw", paths_per_draw),
+        0 if paths_per_draw is None else integer("paths_per_draw", paths_per_draw),
         flag("antithetic", antithetic),
-        0 if every is None else whole("every", every),
+        0 if every is None else integer("every", every),
         times,
-        0 if events is None else whole("events", events),
+        0 if events is None else integer("events", events),
         component,
         flag("noise", noise),
     )

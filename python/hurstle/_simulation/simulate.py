@@ -12,7 +12,7 @@ from hurstle._interop.array import Values, empty, home_of, view
 from hurstle._interop.exchange import borrow_output, check_output
 from hurstle._runtime import devices as _devices
 from hurstle._runtime import plans as _plans
-from hurstle._runtime.keywords import F64, MOST, MOST_UNSIGNED, flag, precision, whole
+from hurstle._runtime.keywords import F64, MAX_INTEGER, MAX_UNSIGNED, flag, integer, precision
 from hurstle._runtime.running import Pace, interruptibly, run_rows
 from hurstle._simulation import parameters as _parameters
 from hurstle._stages.source import Path
@@ -43,7 +43,7 @@ def _plan(device: str, asked: tuple[Any, ...], steps: int) -> _Plan:
 
 def seed_or_drawn(seed: int | None) -> int:
     if seed is not None:
-        return whole("seed", seed, 0, MOST_UNSIGNED)
+        return integer("seed", seed, 0, MAX_UNSIGNED)
     import logging
 
     # 53 bits survive a trip through a double, as in JSON.
@@ -55,8 +55,8 @@ def seed_or_drawn(seed: int | None) -> int:
 def _shard(shard: object, first: int, paths: int) -> tuple[int, int]:
     if not isinstance(shard, tuple | list) or len(shard) != 2:
         raise TypeError(f"shard must be a pair (index, count), not {shard!r}")
-    count = whole("the count of shards", shard[1])
-    index = whole("the shard's index", shard[0], 0, count - 1)
+    count = integer("the count of shards", shard[1])
+    index = integer("the shard's index", shard[0], 0, count - 1)
     begin, end = paths * index // count, paths * (index + 1) // count
     return first + begin, end - begin
 
@@ -150,16 +150,16 @@ def simulate(
         device: "auto", "cpu", "cuda[:i]" or "opencl[:i]".
         out: An array of any library, on the host or a GPU, to fill and return.
     """
-    steps = whole("steps", steps)
+    steps = integer("steps", steps)
     labels = flag("labels", labels)
     values = None if out is None else borrow_output("out", out)
     if paths is not None:
-        paths = whole("paths", paths, 0)
+        paths = integer("paths", paths, 0)
     elif values is not None and values.ndim > 1 and shard is None:
         paths = len(values)
     else:
         paths = 1
-    first = whole("first_path", first_path, 0, MOST_UNSIGNED - max(paths - 1, 0))
+    first = integer("first_path", first_path, 0, MAX_UNSIGNED - max(paths - 1, 0))
     if dtype is None:
         dtype = F64 if values is None or values.dtype.kind != "f" else values.dtype
     else:
@@ -173,7 +173,7 @@ def simulate(
     if shard is not None:
         first, paths = _shard(shard, first, paths)
     # Planning a long path takes seconds and gigabytes.
-    if paths * _parameters.least_length(asked) * dtype.itemsize > MOST:
+    if paths * _parameters.least_length(asked) * dtype.itemsize > MAX_INTEGER:
         raise ValueError(f"{paths} paths of {steps} steps take more than 2^63 - 1 bytes")
     if labels and not _parameters.may_vary(asked):
         raise ValueError(NO_LABELS)

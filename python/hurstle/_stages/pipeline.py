@@ -13,7 +13,7 @@ from hurstle._features.fit import rule_of
 from hurstle._features.recipe import METHODS, WARMUPS, options_of
 from hurstle._interop.exchange import common_home
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import CODES, MOST, MOST_UNSIGNED, choice, precision, whole
+from hurstle._runtime.keywords import CODES, MAX_INTEGER, MAX_UNSIGNED, choice, integer, precision
 from hurstle._runtime.running import interruptibly
 from hurstle._simulation import parameters as _parameters
 from hurstle._simulation.simulate import seed_or_drawn
@@ -24,7 +24,7 @@ from hurstle._stages.stage import Stage
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-MOST_DEPTH = 64
+MAX_DEPTH = 64
 SPANS = ("piece", "series")
 
 
@@ -67,9 +67,9 @@ class Pipeline:
         self.report = ""
         self._source: Iterable[Any] | None = source
         self._device = device
-        self._depth = whole("depth", depth, 1, MOST_DEPTH)
+        self._depth = integer("depth", depth, 1, MAX_DEPTH)
         self._steps: tuple[Step, ...] = ()
-        self._job: tuple[int, np.dtype[Any] | None] = (MOST, None)
+        self._job: tuple[int, np.dtype[Any] | None] = (MAX_INTEGER, None)
         self._home: str | None = None
 
     def _then(self, step: Step) -> Pipeline:
@@ -108,15 +108,15 @@ class Pipeline:
         With `paths` None it has no end. `piece` cuts each batch in time, into items of so many
         values. The rest is as for `hurstle.simulate`, and so are the paths.
         """
-        steps = whole("steps", steps)
+        steps = integer("steps", steps)
         dtype = precision(dtype)
         asked = _parameters.request(
             *(model, parameters, steps, horizon, dtype, paths_per_draw, antithetic),
             *(every, at, events, component, noise),
         )
-        count = 0 if paths is None else whole("paths", paths)
-        which = (seed_or_drawn(seed), whole("first_path", first_path, 0, MOST_UNSIGNED), count)
-        sizes = (whole("batch", batch), 0 if piece is None else whole("piece", piece))
+        count = 0 if paths is None else integer("paths", paths)
+        which = (seed_or_drawn(seed), integer("first_path", first_path, 0, MAX_UNSIGNED), count)
+        sizes = (integer("batch", batch), 0 if piece is None else integer("piece", piece))
 
         def add(draft: _Draft) -> None:
             options = _parameters.options_of(asked)
@@ -126,7 +126,7 @@ class Pipeline:
 
         pipeline = cls((), device=device, depth=depth)._then(add)
         pipeline._source = None
-        pipeline._job = (count * steps or MOST, dtype)
+        pipeline._job = (count * steps or MAX_INTEGER, dtype)
         return pipeline
 
     def stage(self, stage: Stage, /, **fixed: Any) -> Pipeline:
@@ -172,7 +172,7 @@ class Pipeline:
         rule = rule_of(d, threshold, window, expanding, whole_first)
         way = choice("method", method, METHODS)
         code = choice("span", span, SPANS)
-        most = 0 if length is None else whole("length", length)
+        most = 0 if length is None else integer("length", length)
         choice("warmup", warmup or "nan", WARMUPS[:2])
 
         def add(draft: _Draft) -> None:
@@ -188,8 +188,8 @@ class Pipeline:
 
         The last round's result goes on, and so does that of each round that `every` divides.
         """
-        loop = (whole("stages", stages), whole("rounds", rounds))
-        period = 0 if every is None else whole("every", every)
+        loop = (integer("stages", stages), integer("rounds", rounds))
+        period = 0 if every is None else integer("every", every)
         return self._then(lambda draft: _core.pipeline_feed_back(draft.handle, *loop, period))
 
     def __iter__(self) -> Generator[Any, None, None]:

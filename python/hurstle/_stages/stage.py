@@ -15,13 +15,13 @@ from hurstle._interop.array import Array, Shape, Values, empty, view
 from hurstle._interop.exchange import borrow, borrow_output, common_home
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import DTYPES, F32, F64, choice
-from hurstle._runtime.pickles import opened, stamped
+from hurstle._runtime.pickles import opened, versioned
 from hurstle._runtime.running import Pace, interruptibly, run_rows
 from hurstle._stages.source import Defines, Path, source_of
 
 CHECKS = ("unproved", "all", "none", "proved")
 SCALAR, INPUT, OUTPUT = range(3)
-MOST_REMEMBERED = 256
+MAX_REMEMBERED = 256
 
 Argument = float | str | np.ndarray[Any, Any] | Array
 
@@ -143,7 +143,7 @@ class Stage:
 
     def __getstate__(self) -> dict[str, Any]:
         plain = {word: tuple(each) for word, each in self._parameters.items()}
-        return stamped(self.__dict__ | {"_parameters": plain, "_programs": {}, "_launches": {}})
+        return versioned(self.__dict__ | {"_parameters": plain, "_programs": {}, "_launches": {}})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(opened(self, state))
@@ -195,7 +195,7 @@ class Stage:
         named = self._named(bound)
         absent = (name for name in self._outputs if name not in bound)
         fresh = {name: _core.stage_shape(stage, named, name) for name in absent}
-        if len(self._launches) >= MOST_REMEMBERED:
+        if len(self._launches) >= MAX_REMEMBERED:
             self._launches.clear()
         launch = self._launches[key] = _Launch(stage, home, fresh, Pace())
         return launch

@@ -20,7 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HURST_POINTS = 12, RATIO_POINTS = 11, REACH_ROUNDS = 3, MOST_PROBES = 256, ROWS = 8 };
+enum { HURST_POINTS = 12, RATIO_POINTS = 11, REACH_ROUNDS = 3, MAX_PROBES = 256, ROWS = 8 };
 #define LEAST_LOG_RATIO (-16.0)
 #define GREATEST_LOG_RATIO 24.0
 #define DEVIATIONS 1.96
@@ -37,7 +37,7 @@ typedef struct likelihood {
     double *products; /* of the two transforms */
     double *weights;  /* 1 / (f + r g); two rows, for it also holds the padded series */
     int probe_count;
-    hst_minimum probes[MOST_PROBES]; /* every H that has been tried */
+    hst_minimum probes[MAX_PROBES]; /* every H that has been tried */
 } likelihood;
 
 static void destroy(void *context)
@@ -119,7 +119,7 @@ static double at_hurst(void *context, double hurst)
 {
     likelihood *fit = context;
     double value = best_log_ratio(fit, hurst).value;
-    if (fit->probe_count < MOST_PROBES)
+    if (fit->probe_count < MAX_PROBES)
         fit->probes[fit->probe_count++] = (hst_minimum){hurst, value};
     return value;
 }

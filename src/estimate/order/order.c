@@ -54,7 +54,7 @@ static void scan_group(void *context, int64_t group, int worker)
 /* Groups of nearly one size, about as many for each worker. */
 static int64_t series_a_group(int64_t series, int64_t length, int workers)
 {
-    int64_t most = hst_min(HST_SCAN_MOST_SERIES, hst_max(1, GROUP_VALUES / hst_max(1, length)));
+    int64_t most = hst_min(HST_SCAN_MAX_SERIES, hst_max(1, GROUP_VALUES / hst_max(1, length)));
     return hst_divide_up(series, hst_round_up(hst_divide_up(series, most), workers));
 }
 

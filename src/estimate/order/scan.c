@@ -212,7 +212,7 @@ static hst_status report(hst_scan *scan, const search *one, hst_error *error)
 hst_status hst_scan_group(hst_scan *scan, const hst_array *rows, hst_order_result *results,
                           hst_order_curve *curves, hst_error *error)
 {
-    search searches[HST_SCAN_MOST_SERIES];
+    search searches[HST_SCAN_MAX_SERIES];
     int64_t count = rows->shape[0];
     for (int64_t i = 0; i < count; i++) {
         searches[i] = (search){.result = &results[i], .curve = curves ? &curves[i] : NULL};

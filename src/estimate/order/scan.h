@@ -7,7 +7,7 @@
 #include "estimate/order/criterion.h"
 
 /* The series of a group go through the orders together, and so share each order's plan. */
-enum { HST_SCAN_MOST_SERIES = 32 };
+enum { HST_SCAN_MAX_SERIES = 32 };
 
 /* One thread's memory. */
 typedef struct hst_scan {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ROWS = 16, LEAST_TERMS = 4, MOST_TERMS = 64, MOST_WEIGHT = 127 };
+enum { MAX_ROWS = 16, LEAST_TERMS = 4, MAX_TERMS = 64, MAX_WEIGHT = 127 };
 
 /* The iteration's own column is in the middle, so that sums with and without it share the word. */
 typedef struct window {
@@ -16,7 +16,7 @@ typedef struct window {
 typedef struct sum {
     hst_routine *routine;
     const char *own;
-    window rows[MOST_ROWS];
+    window rows[MAX_ROWS];
     int row_count;
     int terms;
 } sum;
@@ -25,14 +25,14 @@ static bool add_byte(sum *total, const hst_ir_expr *place, int64_t weight)
 {
     hst_routine *routine = total->routine;
     if (place->op != HST_IR_INDEX || place->type->dtype != HST_U8 || !place->variable->is_const ||
-        !hst_is_near_column(routine, place) || ++total->terms > MOST_TERMS)
+        !hst_is_near_column(routine, place) || ++total->terms > MAX_TERMS)
         return false;
     const char *row = hst_emit_place(routine, place->operands[0]);
     const char *column = hst_emit_operand(routine, place->operands[1]);
     int index = 0;
     while (index < total->row_count && strcmp(total->rows[index].row, row) != 0)
         index++;
-    if (index == MOST_ROWS)
+    if (index == MAX_ROWS)
         return false;
     window *found = &total->rows[index];
     if (index == total->row_count)
@@ -43,7 +43,7 @@ static bool add_byte(sum *total, const hst_ir_expr *place, int64_t weight)
         if (!found->columns[slot] || strcmp(found->columns[slot], column) == 0) {
             found->columns[slot] = column;
             found->weights[slot] += weight;
-            return found->weights[slot] >= -MOST_WEIGHT && found->weights[slot] <= MOST_WEIGHT;
+            return found->weights[slot] >= -MAX_WEIGHT && found->weights[slot] <= MAX_WEIGHT;
         }
     }
     return false;
@@ -52,7 +52,7 @@ static bool add_byte(sum *total, const hst_ir_expr *place, int64_t weight)
 static bool add_terms(sum *total, const hst_ir_expr *expr, int64_t weight)
 {
     const hst_ir_expr *const *operands = expr->operands;
-    if (expr->type->dtype != HST_I32 || weight < -MOST_WEIGHT || weight > MOST_WEIGHT)
+    if (expr->type->dtype != HST_I32 || weight < -MAX_WEIGHT || weight > MAX_WEIGHT)
         return false;
     switch (expr->op) {
     case HST_IR_ADD:

@@ -7,12 +7,12 @@
 
 #include <stdlib.h>
 
-enum { MOST_MARGIN = 4, MOST_OFFSET = 1 << 20, MOST_TABLE_SLOTS = 64 };
+enum { MAX_MARGIN = 4, MAX_OFFSET = 1 << 20, MAX_TABLE_SLOTS = 64 };
 
 static hst_linear number(int64_t low, int64_t high)
 {
     return (hst_linear){
-        .is_known = low >= -MOST_OFFSET && high <= MOST_OFFSET, .low = low, .high = high};
+        .is_known = low >= -MAX_OFFSET && high <= MAX_OFFSET, .low = low, .high = high};
 }
 
 static hst_linear linear_of_load(const hst_routine *routine, const hst_ir_expr *place)
@@ -21,7 +21,7 @@ static hst_linear linear_of_load(const hst_routine *routine, const hst_ir_expr *
     if (variable->storage != HST_IR_TABLE)
         return place->op == HST_IR_VARIABLE ? routine->linear[variable->id] : (hst_linear){0};
     if (place->op != HST_IR_INDEX || place->operands[0]->op != HST_IR_VARIABLE ||
-        variable->type->slots > MOST_TABLE_SLOTS)
+        variable->type->slots > MAX_TABLE_SLOTS)
         return (hst_linear){0};
     int64_t low = INT64_MAX;
     int64_t high = INT64_MIN;
@@ -100,7 +100,7 @@ static const char *spell_settled(hst_routine *routine, int loop, const char *sid
                                  bool value, const char *test)
 {
     hst_writer *writer = routine->writer;
-    if (margin < 1 || margin > MOST_MARGIN)
+    if (margin < 1 || margin > MAX_MARGIN)
         return NULL;
     if (margin > writer->margins[loop])
         writer->margins[loop] = (int)margin;

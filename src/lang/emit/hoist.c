@@ -32,7 +32,7 @@ static void search_expression(search *in, const hst_ir_expr *expr)
 {
     hst_hoisted *hoisted = in->hoisted;
     if (!expr || expr->op == HST_IR_LOAD || expr->op == HST_IR_CONSTANT ||
-        hoisted->count == HST_MOST_HOISTED)
+        hoisted->count == HST_MAX_HOISTED)
         return;
     if (expr->type != in->real || !is_steady(in, expr)) {
         for (int i = 0; i < expr->operand_count; i++)

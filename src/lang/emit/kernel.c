@@ -377,7 +377,7 @@ static void emit_nest(hst_writer *writer, const hst_ir_function *stage, int inde
     code.routine.is_checked = kind == HST_CHECKED;
     code.routine.is_packed = kind == HST_PACKED;
     code.routine.unrolls =
-        kind != HST_CHECKED && code.survey->traits.weight <= HST_MOST_EXPANDED_WEIGHT;
+        kind != HST_CHECKED && code.survey->traits.weight <= HST_MAX_EXPANDED_WEIGHT;
     writer->nest = code.nest;
     if (kind == HST_PACKED)
         hst_writer_need(writer, "words");

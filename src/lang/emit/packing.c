@@ -6,7 +6,7 @@
  * iteration sets at its own place and nowhere else. */
 #include "lang/emit/survey.h"
 
-enum { MOST_ROWS = 4, MOST_PACKED_WEIGHT = 4000 };
+enum { MAX_ROWS = 4, MAX_PACKED_WEIGHT = 4000 };
 
 bool hst_is_row_extent(const hst_ir_nest *nest, const hst_ir_expr *extent)
 {
@@ -66,8 +66,8 @@ int hst_packed_rows(const hst_ir_function *stage, const hst_ir_nest *nest,
                                   !sets(nest, nest->body, array, &is_irregular) || is_irregular)))
             return 0;
     }
-    int rows = nest->loop_count > 1 ? MOST_ROWS : 1;
-    while (survey->traits.weight * HST_PACK * rows > MOST_PACKED_WEIGHT)
+    int rows = nest->loop_count > 1 ? MAX_ROWS : 1;
+    while (survey->traits.weight * HST_PACK * rows > MAX_PACKED_WEIGHT)
         rows /= 2;
     return rows;
 }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WORK = 100000, MOST_TABLE_SLOTS = 1024, TRIAL_SCALAR = 7 };
+enum { MAX_WORK = 100000, MAX_TABLE_SLOTS = 1024, TRIAL_SCALAR = 7 };
 
 typedef struct search {
     const hst_stage_survey *survey;
@@ -40,7 +40,7 @@ static facts start(search *shared, const hst_ir_function *function, hst_interval
 {
     facts known = {shared, function, returned, NULL};
     shared->work += 1 + function->variable_count / 16;
-    if (shared->work <= MOST_WORK && shared->is_settled) {
+    if (shared->work <= MAX_WORK && shared->is_settled) {
         known.of = calloc((size_t)function->variable_count + 1, sizeof *known.of);
         shared->lacks_memory |= !known.of;
     }
@@ -92,7 +92,7 @@ static hst_interval load(const facts *known, const hst_ir_expr *place)
     while (element->kind == HST_IR_ARRAY)
         element = element->element;
     if (variable->storage != HST_IR_TABLE || element->kind != HST_IR_SCALAR ||
-        variable->type->slots > MOST_TABLE_SLOTS)
+        variable->type->slots > MAX_TABLE_SLOTS)
         return whole_of(place->type);
     hst_interval range = hst_interval_point(element->dtype, variable->values[0]);
     for (int64_t i = 1; i < variable->type->slots; i++)
@@ -177,7 +177,7 @@ static hst_interval evaluate_choice(const facts *known, const hst_ir_expr *expr)
 static hst_interval evaluate(const facts *known, const hst_ir_expr *expr)
 {
     hst_dtype dtype = expr->type->dtype;
-    if (++known->shared->work > MOST_WORK)
+    if (++known->shared->work > MAX_WORK)
         known->shared->is_settled = false;
     if (!known->shared->is_settled || !known->of)
         return whole_of(expr->type);

@@ -19,7 +19,7 @@ static void emit_helper(hst_routine *routine, const char *name)
     routine->leave = helper->result->kind == HST_IR_VOID ? "return;" : "return 0;";
     if (helper->result->kind == HST_IR_STRUCT)
         routine->leave = hst_spell(writer, "{ %s hst_none = {0}; return hst_none; }", result);
-    bool is_small = writer->stage->helpers[helper->id].weight <= HST_MOST_EXPANDED_WEIGHT;
+    bool is_small = writer->stage->helpers[helper->id].weight <= HST_MAX_EXPANDED_WEIGHT;
     routine->unrolls = is_small && !routine->is_checked;
     hst_line_from(routine, helper->position);
     hst_line(routine, "%s %s %s(%s)", is_small ? "HST_INLINE" : "HST_FUNCTION", result, name,

@@ -50,7 +50,7 @@ hst_status hst_emit_step(const hst_survey *survey, const hst_ir_function *stage,
     routine.hoisted = &hoisted;
     routine.is_checked = is_checked;
     routine.unrolls =
-        !is_checked && writer.stage->nests[0].traits.weight <= HST_MOST_EXPANDED_WEIGHT;
+        !is_checked && writer.stage->nests[0].traits.weight <= HST_MAX_EXPANDED_WEIGHT;
     hst_line_from(&routine, step->position);
     hst_line(&routine,
              "HST_INLINE void hst_take_step(%s, const %s *hst_values, hst_fault *hst_own)",

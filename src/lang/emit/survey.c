@@ -7,12 +7,12 @@
 #include <stdlib.h>
 
 enum {
-    MOST_ROUNDS = 32,
-    MOST_WEIGHT = 1 << 30,
+    MAX_ROUNDS = 32,
+    MAX_WEIGHT = 1 << 30,
     /* A thread should store this much, to have enough loads in flight and to share a stencil's. */
     BYTES_PER_THREAD = 16,
-    MOST_SPAN = 8,
-    MOST_SPAN_WEIGHT = 2400,
+    MAX_SPAN = 8,
+    MAX_SPAN_WEIGHT = 2400,
 };
 
 typedef struct walk {
@@ -60,10 +60,10 @@ int hst_loop_rounds(const hst_ir_stmt *loop)
         return 0;
     uint64_t length = limit->value.u - start->value.u + is_inclusive;
     /* Near the ends of its type, a counter might wrap and go on. */
-    bool is_safe = start->value.i > -MOST_WEIGHT && start->value.i < MOST_WEIGHT &&
-                   loop->stride < MOST_WEIGHT / 2 &&
+    bool is_safe = start->value.i > -MAX_WEIGHT && start->value.i < MAX_WEIGHT &&
+                   loop->stride < MAX_WEIGHT / 2 &&
                    (start->value.i >= 0 || hst_ir_is_signed(start->type->dtype));
-    return is_safe && length <= MOST_ROUNDS ? (int)hst_divide_up((int64_t)length, loop->stride) : 0;
+    return is_safe && length <= MAX_ROUNDS ? (int)hst_divide_up((int64_t)length, loop->stride) : 0;
 }
 
 static bool expr_reads(const hst_ir_expr *expr, const hst_ir_variable *array)
@@ -112,9 +112,9 @@ static void add_traits(hst_traits *sum, const hst_traits *part, int times)
 {
     sum->has_checks |= part->has_checks;
     sum->has_long_loop |= part->has_long_loop;
-    sum->weight = hst_min(sum->weight + part->weight * times, MOST_WEIGHT);
-    sum->stored_bytes = hst_min(sum->stored_bytes + part->stored_bytes * times, MOST_WEIGHT);
-    sum->local_slots = hst_min(sum->local_slots + part->local_slots, MOST_WEIGHT);
+    sum->weight = hst_min(sum->weight + part->weight * times, MAX_WEIGHT);
+    sum->stored_bytes = hst_min(sum->stored_bytes + part->stored_bytes * times, MAX_WEIGHT);
+    sum->local_slots = hst_min(sum->local_slots + part->local_slots, MAX_WEIGHT);
     if (!sum->double_use)
         sum->double_use = part->double_use;
 }
@@ -199,8 +199,8 @@ static int choose_span(const hst_traits *traits)
 {
     int span = 1;
     while (!traits->has_long_loop && traits->local_slots <= HST_FEW_LOCAL_SLOTS &&
-           span < MOST_SPAN && span * traits->stored_bytes < BYTES_PER_THREAD &&
-           traits->weight * span * 2 <= MOST_SPAN_WEIGHT)
+           span < MAX_SPAN && span * traits->stored_bytes < BYTES_PER_THREAD &&
+           traits->weight * span * 2 <= MAX_SPAN_WEIGHT)
         span *= 2;
     return span;
 }

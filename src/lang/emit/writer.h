@@ -6,7 +6,7 @@
 #include "lang/emit/emit.h"
 
 /* Past this, inlining or unrolling by force would cost more in compiling than it gains. */
-enum { HST_MOST_EXPANDED_WEIGHT = 4000 };
+enum { HST_MAX_EXPANDED_WEIGHT = 4000 };
 
 typedef struct hst_scrap hst_scrap;
 
@@ -42,13 +42,13 @@ typedef struct hst_linear {
     int64_t high;
 } hst_linear;
 
-enum { HST_MOST_HOISTED = 32 };
+enum { HST_MAX_HOISTED = 32 };
 
 /* Expressions of a model's step that are worked out once a path, into hst_values from `first`. */
 typedef struct hst_hoisted {
     int first;
     int count;
-    const hst_ir_expr *exprs[HST_MOST_HOISTED];
+    const hst_ir_expr *exprs[HST_MAX_HOISTED];
 } hst_hoisted;
 
 /* A function that is being written. */

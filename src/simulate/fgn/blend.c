@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TERMS = 24 };
+enum { MAX_TERMS = 24 };
 
 /* Nearer to 0 or 1, an f32 exponent has too few digits to find its place. */
 static const double NEAREST_END = 1e-6;
-static const int64_t MOST_TABLE_BYTES = INT64_C(2) << 30;
+static const int64_t MAX_TABLE_BYTES = INT64_C(2) << 30;
 
 /* A long embedding's amplitudes change faster with the exponent. */
 static int terms_for(hst_dtype dtype, int64_t size)
@@ -29,8 +29,8 @@ static int panel_of(double hurst)
  * on polynomials. */
 static void to_powers(double *coefficients, int64_t stride, int terms)
 {
-    double next[MOST_TERMS + 1] = {0};
-    double later[MOST_TERMS + 1] = {0};
+    double next[MAX_TERMS + 1] = {0};
+    double later[MAX_TERMS + 1] = {0};
     for (int term = terms - 1; term >= 0; term--) {
         for (int power = terms - 1 - term; power >= 0; power--) {
             double sum = power ? (term ? 2 : 1) * next[power - 1] : coefficients[term * stride];
@@ -86,12 +86,12 @@ hst_status hst_blend_create(const hst_fgn *noise, int64_t size, hst_blend *blend
                          .paths_per_draw = noise->paths_per_draw};
     int64_t panel_values = blend->terms * (size / 2 + 1);
     int64_t bytes = blend->panels * panel_values * (int64_t)sizeof(double);
-    if (bytes > MOST_TABLE_BYTES)
+    if (bytes > MAX_TABLE_BYTES)
         return HST_FAIL(error, HST_INVALID,
                         "a %s for each path needs a table of %" PRId64
                         " MB, past the most of %" PRId64
                         "; take fewer steps, a narrower range or one value",
-                        embedded->exponent, bytes >> 20, MOST_TABLE_BYTES >> 20);
+                        embedded->exponent, bytes >> 20, MAX_TABLE_BYTES >> 20);
     *planes = calloc(1, (size_t)bytes);
     if (!*planes)
         return HST_FAIL_MEMORY(error, "the spectra");

@@ -212,9 +212,9 @@ static hst_status describe(hst_own *own, hst_error *error)
     own->model.prepare = prepare;
     own->model.cpu_steps = cpu_steps;
     const hst_ir_variable *state = step->variables[HST_IR_STATE];
-    HST_TRY(name_elements(state, HST_OWN_MOST_STATES, "x", &own->components, &info->component_count,
+    HST_TRY(name_elements(state, HST_OWN_MAX_STATES, "x", &own->components, &info->component_count,
                           error));
-    HST_TRY(name_elements(state, HST_OWN_MOST_STATES, "x0", &own->starts, &info->component_count,
+    HST_TRY(name_elements(state, HST_OWN_MAX_STATES, "x0", &own->starts, &info->component_count,
                           error));
     HST_TRY(name_elements(step->variables[HST_IR_NOISE], HST_MAX_NORMALS, "w", &own->noises,
                           &info->noise_count, error));

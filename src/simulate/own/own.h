@@ -9,12 +9,12 @@
 
 #include <hurstle/module.h>
 
-enum { HST_OWN_MOST_STATES = HST_MAX_OUTPUTS - HST_MAX_NORMALS, HST_OWN_NAME_SIZE = 16 };
+enum { HST_OWN_MAX_STATES = HST_MAX_OUTPUTS - HST_MAX_NORMALS, HST_OWN_NAME_SIZE = 16 };
 
 /* "x" for one; "x_0", "x_1", ... for several. */
 typedef struct hst_own_names {
-    char texts[HST_OWN_MOST_STATES][HST_OWN_NAME_SIZE];
-    const char *list[HST_OWN_MOST_STATES];
+    char texts[HST_OWN_MAX_STATES][HST_OWN_NAME_SIZE];
+    const char *list[HST_OWN_MAX_STATES];
 } hst_own_names;
 
 /* The caller's parameters, with x0 made into one for each state. */
@@ -22,7 +22,7 @@ typedef struct hst_own_given {
     hst_parameter *parameters;
     size_t count;
     hst_words texts;
-    hst_array columns[HST_OWN_MOST_STATES];
+    hst_array columns[HST_OWN_MAX_STATES];
 } hst_own_given;
 
 struct hst_cpu_block;

@@ -70,7 +70,7 @@ hst_status hst_own_spread_start(hst_own *own, const hst_parameter *parameters, s
     if (times_given(parameters, count, "x0") > 1)
         return HST_FAIL(error, HST_INVALID, "x0 is given twice");
     hst_own_given *given = &own->given;
-    given->parameters = calloc(count + HST_OWN_MOST_STATES, sizeof *given->parameters);
+    given->parameters = calloc(count + HST_OWN_MAX_STATES, sizeof *given->parameters);
     if (!given->parameters)
         return HST_FAIL_MEMORY(error, "the parameters");
     for (size_t i = 0; i < count; i++) {

@@ -14,9 +14,9 @@
     P(ma, LIST(standard, COEFFICIENT), "the weights of earlier shocks, which are added")
 #define SHOCK_PARAMETER(P) P(sigma, NUMBER(1, NOT_NEGATIVE), "the standard deviation of a shock")
 
-#define ARMA_MOST_SUMS 3
+#define ARMA_MAX_SUMS 3
 #define DIFFERENCES_PARAMETER(P, standard) \
-    P(d, WHOLE(standard, BETWEEN(0, ARMA_MOST_SUMS)), "the order of differencing; sums begin at 0")
+    P(d, WHOLE(standard, BETWEEN(0, ARMA_MAX_SUMS)), "the order of differencing; sums begin at 0")
 
 /* The table has three rows for A, then three for M: the plain shape, the seasonal one, and their
  * product. A path weighs each row by its own scales. */
@@ -67,7 +67,7 @@ static inline hst_status arma_check(arma_terms terms, const hst_setup *setup, hs
 {
     int64_t order = arma_order(&terms);
     HST_TRY(lags_check_order(order, error));
-    double ar[ARMA_ROWS * MOST_LAGS] = {0};
+    double ar[ARMA_ROWS * MAX_LAGS] = {0};
     arma_fill_rows(terms.ar, terms.period, order, ar);
     double plain = terms.ar.plain.scale;
     double seasonal = terms.ar.seasonal.scale;
@@ -95,9 +95,9 @@ static inline hst_status arma_prepare(arma_terms terms, hst_recipe *recipe, hst_
 #else
 
 typedef struct arma {
-    lanes partial[MOST_LAGS]; /* the partial autocorrelations */
-    lanes tap[MOST_LAGS + 1];
-    lanes backward[MOST_LAGS + 1];
+    lanes partial[MAX_LAGS]; /* the partial autocorrelations */
+    lanes tap[MAX_LAGS + 1];
+    lanes backward[MAX_LAGS + 1];
 } arma;
 
 /* Coefficient i of (1 + plain P(L)) (1 + seasonal S(L)) - 1. */
@@ -174,20 +174,20 @@ INLINE lanes arma_step(arma *filter, int order, lanes shock)
 
 /* What undoes ordinary differences. */
 typedef struct running_sums {
-    lanes sum[ARMA_MOST_SUMS];
+    lanes sum[ARMA_MAX_SUMS];
 } running_sums;
 
 INLINE void running_sums_start(running_sums *sums)
 {
     UNROLL
-    for (int i = 0; i < ARMA_MOST_SUMS; i++)
+    for (int i = 0; i < ARMA_MAX_SUMS; i++)
         sums->sum[i] = spread(0);
 }
 
 INLINE lanes running_sums_step(running_sums *sums, real count, lanes value)
 {
     UNROLL
-    for (int i = 0; i < ARMA_MOST_SUMS; i++)
+    for (int i = 0; i < ARMA_MAX_SUMS; i++)
         if ((real)i < count)
             value = sums->sum[i] += value;
     return value;

@@ -65,7 +65,7 @@ static inline hst_status variance_prepare(variance_terms terms, hst_recipe *reci
 typedef struct variance_filter {
     lanes omega;
     lanes level;
-    lanes pending[MOST_LAGS]; /* what the past adds to each later level */
+    lanes pending[MAX_LAGS]; /* what the past adds to each later level */
 } variance_filter;
 
 /* A term of the sum, given each list's scale times what it weighs. */

@@ -15,17 +15,17 @@
 #if DESCRIBING
 
 /* Such a path takes about a second, and f32 still counts it exactly. */
-#define MOST_EVENTS 1e7
+#define MAX_EVENTS 1e7
 
 /* A list stops at its length, so it needs no limit. */
 static inline hst_status check_events(double expected, const char *cause, const hst_setup *setup,
                                       hst_error *error)
 {
-    if (setup->events || expected <= MOST_EVENTS)
+    if (setup->events || expected <= MAX_EVENTS)
         return HST_OK;
     return HST_FAIL(error, HST_INVALID,
                     "by the horizon, %s could give a path %.3g events; the most is %g", cause,
-                    expected, MOST_EVENTS);
+                    expected, MAX_EVENTS);
 }
 
 static inline hst_status prepare_list(size_t components, const hst_setup *setup, hst_recipe *recipe)

@@ -36,7 +36,7 @@ static inline hst_status check_jumps(double law, double mean, double sd, const h
 {
     if (law != JUMP_LOGNORMAL)
         return HST_OK;
-    return hst_setup_fits(setup, mean + 7 * sd + log(MOST_EVENTS), "jump_mean and jump_sd", error);
+    return hst_setup_fits(setup, mean + 7 * sd + log(MAX_EVENTS), "jump_mean and jump_sd", error);
 }
 
 static inline hst_status check_price_jumps(double law, double mean, double sd, hst_error *error)

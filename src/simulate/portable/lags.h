@@ -2,7 +2,7 @@
 #ifndef HST_SIMULATE_PORTABLE_LAGS_H
 #define HST_SIMULATE_PORTABLE_LAGS_H
 
-#define MOST_LAGS 96
+#define MAX_LAGS 96
 
 #define COEFFICIENT BETWEEN(-1e6, 1e6)
 #define BURN_IN_PARAMETER(P) \
@@ -50,10 +50,10 @@ static inline double lag_list_size(lag_list list)
 
 static inline hst_status lags_check_order(int64_t order, hst_error *error)
 {
-    if (order > MOST_LAGS)
+    if (order > MAX_LAGS)
         return HST_FAIL(error, HST_INVALID,
                         "the coefficients reach back %" PRId64 " steps; the most is %d", order,
-                        MOST_LAGS);
+                        MAX_LAGS);
     return HST_OK;
 }
 

@@ -10,7 +10,7 @@
 #ifndef HST_SIMULATE_PORTABLE_VOLTERRA_H
 #define HST_SIMULATE_PORTABLE_VOLTERRA_H
 
-#define VOLTERRA_MOST_FACTORS 28
+#define VOLTERRA_MAX_FACTORS 28
 
 #define ROUGH_HURST_PARAMETER(P, standard)       \
     P(hurst, NUMBER(standard, BETWEEN(1e-6, 1)), \
@@ -21,7 +21,7 @@
 /* The recipe's order, for a kernel that must hold up to a lag of `steps`. */
 static inline int volterra_order(double steps)
 {
-    return (int)fmin(VOLTERRA_MOST_FACTORS, ceil(log(3.5 / 0.18 * steps)) + 2);
+    return (int)fmin(VOLTERRA_MAX_FACTORS, ceil(log(3.5 / 0.18 * steps)) + 2);
 }
 
 /* The whole hook of a model that needs no table. */
@@ -37,9 +37,9 @@ static inline hst_status volterra_prepare(const void *values, const hst_setup *s
 #else
 
 typedef struct volterra {
-    lanes weight[VOLTERRA_MOST_FACTORS];
-    lanes pull[VOLTERRA_MOST_FACTORS]; /* 1 - e^-rate */
-    lanes factor[VOLTERRA_MOST_FACTORS];
+    lanes weight[VOLTERRA_MAX_FACTORS];
+    lanes pull[VOLTERRA_MAX_FACTORS]; /* 1 - e^-rate */
+    lanes factor[VOLTERRA_MAX_FACTORS];
 } volterra;
 
 INLINE void volterra_set(volterra *sum, int i, lanes rate, lanes coefficient)

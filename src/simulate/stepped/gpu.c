@@ -14,13 +14,13 @@ enum {
     /* Device memory takes shorter runs slowly, so this comes before that share. */
     RUN_BYTES = 64,
     WARP = 32,
-    MOST_THREADS = 64,
+    MAX_THREADS = 64,
     BLOCK_BYTES = 31 << 10,
     /* A shorter row is written so quickly that the cache joins its parts. */
     SHORTEST_INTERLEAVED = 64,
 };
 
-_Static_assert(HST_STEP_SLICE_PATHS % (LONGEST_TILE * MOST_THREADS) == 0,
+_Static_assert(HST_STEP_SLICE_PATHS % (LONGEST_TILE * MAX_THREADS) == 0,
                "slices must not split blocks that are interleaved");
 
 static bool fits_block(const hst_step_shape *shape, hst_dtype dtype, int64_t tile, int threads)
@@ -45,7 +45,7 @@ int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtyp
                         bool unrolled, char *text, size_t size)
 {
     int64_t tile = tile_steps(shape, dtype);
-    int threads = MOST_THREADS;
+    int threads = MAX_THREADS;
     while (!fits_block(shape, dtype, tile, threads))
         threads /= 2;
     hst_format(text, size,

@@ -20,7 +20,7 @@ static void report(void)
     if (!file || hst_device_open("cpu", &cpu, NULL) || hst_memory_trim(cpu, NULL))
         abort();
     fprintf(file, "%ld %ld\n", held_allocations(), held_threads());
-    if (fault_points() >= FAULT_MOST_SITES)
+    if (fault_points() >= FAULT_MAX_SITES)
         abort();
     for (long point = 1; plan.point == 0 && point <= fault_points(); point++)
         fprintf(file, "%" PRIu64 "\n", fault_site(point));

@@ -14,7 +14,7 @@ static atomic_long target;
 static atomic_bool lasts;
 static atomic_long points;
 static const char *_Atomic struck;
-static _Atomic uint64_t sites[FAULT_MOST_SITES];
+static _Atomic uint64_t sites[FAULT_MAX_SITES];
 
 void fault_arm(fault plan)
 {
@@ -47,7 +47,7 @@ bool fault_strikes(fault_kind kind, const char *call)
     if (kind != armed)
         return false;
     long point = ++points;
-    if (target == 0 && point < FAULT_MOST_SITES)
+    if (target == 0 && point < FAULT_MAX_SITES)
         note_site(point, call);
     if (point == target)
         struck = call;

@@ -37,7 +37,7 @@ long fault_points(void);
 const char *fault_struck(void);
 
 /* After a run that only counted: a hash of the nearest callers of one of its first points. */
-enum { FAULT_MOST_SITES = 1 << 14 };
+enum { FAULT_MAX_SITES = 1 << 14 };
 uint64_t fault_site(long point);
 
 /* What the wrapped code holds now. */

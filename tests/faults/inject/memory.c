@@ -14,10 +14,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_HELD = 1 << 18 };
+enum { MAX_HELD = 1 << 18 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *held[MOST_HELD];
+static void *held[MAX_HELD];
 static long held_count;
 
 long held_allocations(void)
@@ -31,7 +31,7 @@ long held_allocations(void)
 static void *enter(void *memory)
 {
     pthread_mutex_lock(&lock);
-    if (held_count == MOST_HELD)
+    if (held_count == MAX_HELD)
         abort();
     if (memory)
         held[held_count++] = memory;

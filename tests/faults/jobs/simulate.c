@@ -3,15 +3,15 @@
 #include "device/device.h"
 #include "job.h"
 
-enum { PATHS = 3, MOST_VALUES = 1 << 15 };
+enum { PATHS = 3, MAX_VALUES = 1 << 15 };
 
 static hst_status run_plan(job_run *run, hst_simulation *plan, int64_t paths)
 {
-    double values[MOST_VALUES];
+    double values[MAX_VALUES];
     hst_simulation_info info = {.size = sizeof info};
     STEP(hst_simulation_describe(plan, &info, &run->error));
     int64_t components = (int64_t)info.component_count;
-    if (paths * components * info.length > MOST_VALUES)
+    if (paths * components * info.length > MAX_VALUES)
         return HST_FAIL(&run->error, HST_INVALID, "the job has no room for its paths");
     hst_array out = {.data = values,
                      .rank = 3,

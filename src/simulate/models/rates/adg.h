@@ -3,7 +3,7 @@
 #include "simulate/portable/rate_curve.h"
 #include "simulate/portable/reverting.h"
 
-#define ADG_MOST_FACTORS 4
+#define ADG_MAX_FACTORS 4
 #define ADG_LISTS 6
 
 #define ADG_PARAMETERS(P)                                                                 \
@@ -40,9 +40,9 @@ static hst_status adg_check(const void *values, const hst_setup *setup, hst_erro
 {
     const adg_parameters *p = values;
     int64_t factors = adg_factors(setup);
-    if (factors > ADG_MOST_FACTORS)
+    if (factors > ADG_MAX_FACTORS)
         return HST_FAIL(error, HST_INVALID, "a list has %" PRId64 " factors; the most is %d",
-                        factors, ADG_MOST_FACTORS);
+                        factors, ADG_MAX_FACTORS);
     for (int i = 0; i < ADG_LISTS; i++) {
         int64_t count = hst_setup_list(setup, ADG_LIST_NAMES[i]).count;
         if (count != 1 && count != factors)
@@ -97,7 +97,7 @@ typedef struct adg_factor {
 } adg_factor;
 
 typedef struct adg_state {
-    adg_factor factors[ADG_MOST_FACTORS];
+    adg_factor factors[ADG_MAX_FACTORS];
     lanes quadratic, integral; /* both without phi */
 } adg_state;
 

@@ -7,7 +7,7 @@
  * each discounted bond a martingale for steps of any length. */
 #include "simulate/portable/gaussian_rate.h"
 
-#define HJM_MOST_MATURITIES 20
+#define HJM_MAX_MATURITIES 20
 
 #define HJM_PARAMETERS(P)                                                                         \
     P(sigma, CURVE(0.01, ANY), "a forward rate's volatility, by its time to maturity T - t")      \
@@ -26,7 +26,7 @@ MODEL_PARAMETERS(hjm, HJM_PARAMETERS);
 
 #if DESCRIBING
 
-static const char *const HJM_COMPONENTS[2 + HJM_MOST_MATURITIES] = {
+static const char *const HJM_COMPONENTS[2 + HJM_MAX_MATURITIES] = {
     "r",   "integral", "f1",  "f2",  "f3",  "f4",  "f5",  "f6",  "f7",  "f8",  "f9",
     "f10", "f11",      "f12", "f13", "f14", "f15", "f16", "f17", "f18", "f19", "f20"};
 
@@ -34,10 +34,10 @@ static hst_status hjm_check(const void *values, const hst_setup *setup, hst_erro
 {
     const hjm_parameters *p = values;
     hst_list dates = hst_setup_list(setup, "maturities");
-    if (dates.count < 1 || dates.count > HJM_MOST_MATURITIES)
+    if (dates.count < 1 || dates.count > HJM_MAX_MATURITIES)
         return HST_FAIL(error, HST_INVALID,
                         "maturities has %" PRId64 " dates; it must have from 1 to %d", dates.count,
-                        HJM_MOST_MATURITIES);
+                        HJM_MAX_MATURITIES);
     for (int64_t j = 1; j < dates.count; j++)
         if (dates.numbers[j] <= dates.numbers[j - 1])
             return HST_FAIL(error, HST_INVALID, "maturities must rise, but %g follows %g",
@@ -113,7 +113,7 @@ DESCRIBE(
 #else
 
 typedef struct hjm_state {
-    lanes forwards[HJM_MOST_MATURITIES];
+    lanes forwards[HJM_MAX_MATURITIES];
     lanes integral;
 } hjm_state;
 

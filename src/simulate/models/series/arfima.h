@@ -41,7 +41,7 @@ static bool arfima_forgets(const arma_terms *terms, double steps)
     steps -= (double)terms->ma.plain.shape.count;
     if (steps <= 0)
         return steps == 0 && order == 0;
-    double ar[MOST_LAGS];
+    double ar[MAX_LAGS];
     for (int i = 0; i < order; i++)
         ar[i] = lag_list_at(terms->ar.plain, i) * pow(1e12, (i + 1) / steps);
     return isfinite(lags_gain(ar, order));

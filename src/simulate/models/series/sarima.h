@@ -1,17 +1,17 @@
 /* The multiplicative seasonal ARIMA (Box and Jenkins, 1970). */
 #include "simulate/portable/arma.h"
 
-#define SARIMA_MOST_SUMS 2
+#define SARIMA_MAX_SUMS 2
 
-#define SARIMA_PARAMETERS(P)                                                                    \
-    AR_PARAMETER(P, "0")                                                                        \
-    MA_PARAMETER(P, "0")                                                                        \
-    DIFFERENCES_PARAMETER(P, 0)                                                                 \
-    P(seasonal_ar, LIST("0", COEFFICIENT), "as ar, at lags of whole periods")                   \
-    P(seasonal_ma, LIST("0", COEFFICIENT), "as ma, at lags of whole periods")                   \
-    P(seasonal_d, WHOLE(1, BETWEEN(0, SARIMA_MOST_SUMS)), "the order of seasonal differencing") \
-    P(period, WHOLE(12, BETWEEN(1, MOST_LAGS)),                                                 \
-      "the steps in a season; no product of lags may reach back past 96")                       \
+#define SARIMA_PARAMETERS(P)                                                                   \
+    AR_PARAMETER(P, "0")                                                                       \
+    MA_PARAMETER(P, "0")                                                                       \
+    DIFFERENCES_PARAMETER(P, 0)                                                                \
+    P(seasonal_ar, LIST("0", COEFFICIENT), "as ar, at lags of whole periods")                  \
+    P(seasonal_ma, LIST("0", COEFFICIENT), "as ma, at lags of whole periods")                  \
+    P(seasonal_d, WHOLE(1, BETWEEN(0, SARIMA_MAX_SUMS)), "the order of seasonal differencing") \
+    P(period, WHOLE(12, BETWEEN(1, MAX_LAGS)),                                                 \
+      "the steps in a season; no product of lags may reach back past 96")                      \
     SHOCK_PARAMETER(P)
 MODEL_PARAMETERS(sarima, SARIMA_PARAMETERS);
 
@@ -53,7 +53,7 @@ DESCRIBE(sarima, .info.summary = "seasonal ARIMA",
 typedef struct sarima_state {
     arma filter;
     running_sums sums;
-    lanes seasons[SARIMA_MOST_SUMS][MOST_LAGS]; /* each sum's last period, the oldest first */
+    lanes seasons[SARIMA_MAX_SUMS][MAX_LAGS]; /* each sum's last period, the oldest first */
 } sarima_state;
 
 MODEL_START(sarima)
@@ -61,7 +61,7 @@ MODEL_START(sarima)
     arma_start_seasonal(&s->filter, in, p->ar, p->ma, p->seasonal_ar, p->seasonal_ma);
     running_sums_start(&s->sums);
     UNROLL
-    for (int sum = 0; sum < SARIMA_MOST_SUMS; sum++) {
+    for (int sum = 0; sum < SARIMA_MAX_SUMS; sum++) {
         GPU_UNROLL
         for (int i = 0; i < in->order; i++)
             s->seasons[sum][i] = spread(0);
@@ -83,7 +83,7 @@ MODEL_STEP(sarima)
 {
     lanes value = p->sigma * arma_step(&s->filter, in->order, in->normal[0]);
     UNROLL
-    for (int sum = 0; sum < SARIMA_MOST_SUMS; sum++)
+    for (int sum = 0; sum < SARIMA_MAX_SUMS; sum++)
         if ((real)sum < first_lane(p->seasonal_d))
             value =
                 sarima_seasonal_sum(s->seasons[sum], in->order, (int)first_lane(p->period), value);

@@ -68,8 +68,8 @@ typedef struct lfsm_state {
 /* Adds the cells from a lag of 1 back, and gives the lag at which they end. */
 INLINE real lfsm_draw_past(lfsm_state *s, step_input *in)
 {
-    lanes share[VOLTERRA_MOST_FACTORS]; /* a factor's mean decay over the cell's lags */
-    lanes loss[VOLTERRA_MOST_FACTORS];  /* 1 - its decay across the cell */
+    lanes share[VOLTERRA_MAX_FACTORS]; /* a factor's mean decay over the cell's lags */
+    lanes loss[VOLTERRA_MAX_FACTORS];  /* 1 - its decay across the cell */
     GPU_UNROLL
     for (int i = 0; i < in->order; i++) {
         share[i] = spread(1);
