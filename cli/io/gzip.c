@@ -2,10 +2,10 @@
 
 #ifdef HURSTLE_HAS_ZLIB
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "io/descriptor.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +38,8 @@ static hst_status refill(const input *in, gzip *stream, hst_error *error)
     if (stream->zlib.avail_in > 0 || stream->has_read_all)
         return HST_OK;
     size_t count = 0;
-    int fault =
-        descriptor_read(in->descriptor, IN_TURN, stream->packed, sizeof stream->packed, &count);
+    int fault = hst_descriptor_read(in->descriptor, HST_SEQUENTIAL, stream->packed,
+                                    sizeof stream->packed, &count);
     if (fault)
         return HST_FAIL(error, HST_IO_ERROR, "cannot read %s: %s", in->name, strerror(fault));
     stream->has_read_all = count < sizeof stream->packed;

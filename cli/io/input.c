@@ -1,10 +1,11 @@
 #include "io/input.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "io/descriptor.h"
 #include "io/gzip.h"
+#include "io/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +32,8 @@ hst_status input_open(input *in, const char *path, hst_error *error)
         if (in->origin >= 0 && file.st_size > in->origin)
             in->size = file.st_size - in->origin;
     }
-    int fault = descriptor_read(in->descriptor, IN_TURN, in->head, sizeof in->head, &in->head_size);
+    int fault = hst_descriptor_read(in->descriptor, HST_SEQUENTIAL, in->head, sizeof in->head,
+                                    &in->head_size);
     if (fault)
         return cannot_read(in, fault == EISDIR ? HST_INVALID : HST_IO_ERROR, fault, error);
     if (in->head_size < 2 || memcmp(in->head, "\x1f\x8b", 2) != 0)
@@ -63,9 +65,9 @@ hst_status input_read(input *in, void *bytes, size_t size, size_t *count, hst_er
         HST_TRY(gzip_read(in, (char *)bytes + known, size - known, &fresh, error));
     } else if (in->head_size == sizeof in->head) {
         /* After a shorter head, a terminal would wait for a second end of input. */
-        int64_t offset = in->size < 0 ? IN_TURN : in->origin + in->position;
-        int fault =
-            descriptor_read(in->descriptor, offset, (char *)bytes + known, size - known, &fresh);
+        int64_t offset = in->size < 0 ? HST_SEQUENTIAL : in->origin + in->position;
+        int fault = hst_descriptor_read(in->descriptor, offset, (char *)bytes + known, size - known,
+                                        &fresh);
         if (fault)
             return cannot_read(in, HST_IO_ERROR, fault, error);
     }
@@ -83,11 +85,11 @@ static hst_status cannot_copy(const input *in, int fault, hst_error *error)
 
 static hst_status copy_rest(const input *in, int scratch, int64_t *count, hst_error *error)
 {
-    int fault = in->packed ? 0 : descriptor_copy(scratch, in->descriptor, count);
+    int fault = in->packed ? 0 : hst_descriptor_copy(scratch, in->descriptor, count);
     char bytes[1 << 16];
     for (size_t size = sizeof bytes; in->packed && !fault && size == sizeof bytes;) {
         HST_TRY(gzip_read(in, bytes, sizeof bytes, &size, error));
-        fault = descriptor_write(scratch, IN_TURN, bytes, size);
+        fault = hst_descriptor_write(scratch, HST_SEQUENTIAL, bytes, size);
         *count += (int64_t)size;
     }
     return fault ? cannot_copy(in, fault, error) : HST_OK;

@@ -1,22 +1,21 @@
-/* Where results go. A file appears whole or not at all; a link is followed; a device, a FIFO and
+/* Where results go. A file appears complete or not at all; a link is followed; a device, a FIFO and
  * standard output are written as they are. */
 #ifndef HURSTLE_CLI_IO_OUTPUT_H
 #define HURSTLE_CLI_IO_OUTPUT_H
 
-#include "io/draft.h"
+#include "base/temp_file.h"
 
 #include <hurstle.h>
 
 typedef struct output {
     const char *name; /* for messages */
-    int descriptor;
-    bool is_draft;
     bool is_terminal;
     int64_t position; /* just past the last write */
     /* A pipe takes bytes only in turn, so from the first that comes early they wait here. */
     int scratch;
     int64_t scratch_start;
-    draft file;
+    hst_temp_file file;
+    struct output *next; /* of those whose temporary files have names */
 } output;
 
 /* NULL and "-" are standard output. `out` keeps `path` and must not move. Call output_close on

@@ -1,7 +1,9 @@
 #include "base/file.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/signals.h"
+#include "base/temp_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -36,27 +38,31 @@ bool hst_file_describe(const char *path, hst_file_info *info)
     return true;
 }
 
-/* Gives 0 or an errno. A size is not asked for, since pipes and /proc do not know theirs. */
+/* Gives 0 or an errno. The size that a file states is only a hint: pipes and /proc state none. */
 static int read_all(int descriptor, hst_bytes *bytes)
 {
-    size_t capacity = 0;
-    for (;;) {
-        if (bytes->size == capacity) {
-            if (capacity >= MAX_FILE_BYTES)
-                return EFBIG;
-            capacity = capacity ? 2 * capacity : READ_BYTES;
-            char *grown = realloc(bytes->data, capacity + 1);
-            if (!grown)
-                return ENOMEM;
-            bytes->data = grown;
-        }
-        ssize_t got = read(descriptor, bytes->data + bytes->size, capacity - bytes->size);
-        if (got == 0)
+    struct stat status;
+    int64_t stated =
+        fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+    if (stated > MAX_FILE_BYTES)
+        return EFBIG;
+    /* A read that leaves the last byte of the buffer free has reached the end. */
+    for (size_t room = stated ? (size_t)stated : READ_BYTES;; room *= 2) {
+        room = room < MAX_FILE_BYTES ? room : MAX_FILE_BYTES;
+        char *grown = realloc(bytes->data, room + 1);
+        if (!grown)
+            return ENOMEM;
+        bytes->data = grown;
+        size_t count = 0;
+        int code = hst_descriptor_read(descriptor, HST_SEQUENTIAL, grown + bytes->size,
+                                       room + 1 - bytes->size, &count);
+        if (code != 0)
+            return code;
+        bytes->size += count;
+        if (bytes->size <= room)
             break;
-        if (got > 0)
-            bytes->size += (size_t)got;
-        else if (errno != EINTR)
-            return errno;
+        if (room == MAX_FILE_BYTES)
+            return EFBIG;
     }
     bytes->data[bytes->size] = '\0';
     return 0;
@@ -73,71 +79,35 @@ hst_status hst_file_read(const char *path, hst_bytes *bytes, hst_error *error)
     if (code == 0)
         return HST_OK;
     hst_bytes_free(bytes);
+    if (code == EFBIG)
+        return HST_FAIL(error, HST_IO_ERROR, "cannot read %s: it is larger than 1 GiB", path);
     return refuse(error, "read", path, code);
 }
 
-bool hst_descriptor_write(int descriptor, const void *data, size_t size)
+static hst_status write_file(const char *path, int flags, const void *data, size_t size,
+                             hst_error *error)
 {
-    const char *next = data;
-    while (size > 0) {
-        ssize_t written = write(descriptor, next, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        if (written > 0) {
-            next += written;
-            size -= (size_t)written;
-        }
-    }
-    return true;
+    hst_temp_file file;
+    int code = hst_temp_file_open(&file, path, flags, hst_signals_hold);
+    bool holds_signals = code == 0 && file.hidden[0];
+    if (code == 0)
+        code = hst_descriptor_write(file.descriptor, HST_SEQUENTIAL, data, size);
+    if (code == 0)
+        code = hst_temp_file_commit(&file);
+    hst_temp_file_close(&file);
+    if (holds_signals)
+        hst_signals_release();
+    return code == 0 ? HST_OK : refuse(error, "write", path, code);
 }
 
-/* A file that has no name until it is whole leaves nothing, even if the process is killed. Not
- * every file system has them, and one cannot take another's place. */
-static bool write_nameless(const char *path, const void *data, size_t size)
+hst_status hst_file_save(const char *path, const void *data, size_t size, hst_error *error)
 {
-    const char *slash = strrchr(path, '/');
-    char folder[HST_PATH_SIZE];
-    if (access(path, F_OK) == 0 ||
-        !hst_format(folder, sizeof folder, "%.*s.", slash ? (int)(slash - path) + 1 : 0, path))
-        return false;
-    int descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (descriptor < 0)
-        return false;
-    char link[sizeof "/proc/self/fd/2147483647"];
-    hst_format(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    bool is_written = hst_descriptor_write(descriptor, data, size) &&
-                      linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-    close(descriptor);
-    return is_written;
-}
-
-/* Gives 0 or an errno. */
-static int write_and_rename(const char *path, const void *data, size_t size)
-{
-    char partial[HST_PATH_SIZE];
-    if (!hst_format(partial, sizeof partial, "%s.XXXXXX", path))
-        return ENAMETOOLONG;
-    int descriptor = mkostemp(partial, O_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    int code = hst_descriptor_write(descriptor, data, size) ? 0 : errno;
-    if (close(descriptor) != 0 && code == 0)
-        code = errno;
-    if (code == 0 && rename(partial, path) != 0)
-        code = errno;
-    if (code != 0)
-        unlink(partial);
-    return code;
+    return write_file(path, HST_TEMP_DURABLE, data, size, error);
 }
 
 hst_status hst_file_write(const char *path, const void *data, size_t size, hst_error *error)
 {
-    if (write_nameless(path, data, size))
-        return HST_OK;
-    hst_signals_hold();
-    int code = write_and_rename(path, data, size);
-    hst_signals_release();
-    return code == 0 ? HST_OK : refuse(error, "write", path, code);
+    return write_file(path, HST_TEMP_PRIVATE, data, size, error);
 }
 
 hst_status hst_file_remove(const char *path, hst_error *error)

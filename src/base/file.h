@@ -20,12 +20,12 @@ bool hst_file_describe(const char *path, hst_file_info *info);
 /* Reads up to 1 GiB into `bytes`, which owns nothing before, and nothing after a failure. */
 hst_status hst_file_read(const char *path, hst_bytes *bytes, hst_error *error);
 
-/* Writes a file that only this user may read. It appears whole or not at all. A process that is
- * killed while it replaces a file may leave `path` with a dot and six characters added. */
-hst_status hst_file_write(const char *path, const void *data, size_t size, hst_error *error);
+/* Writes a user's file, complete or not at all, and waits for the disk. temp_file.h says what
+ * becomes of links, devices and a file that is replaced. */
+hst_status hst_file_save(const char *path, const void *data, size_t size, hst_error *error);
 
-/* Writes to an open descriptor, in as many calls as it takes. On failure errno says why. */
-bool hst_descriptor_write(int descriptor, const void *data, size_t size);
+/* Writes a file of the library's own, complete or not at all, which only this user may read. */
+hst_status hst_file_write(const char *path, const void *data, size_t size, hst_error *error);
 
 /* A file that is already gone is no failure. */
 hst_status hst_file_remove(const char *path, hst_error *error);

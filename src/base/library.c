@@ -1,5 +1,6 @@
 #include "base/library.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
 
 #include <dlfcn.h>
@@ -31,10 +32,10 @@ hst_status hst_library_open_image(const void *image, size_t size, hst_library *l
         return HST_FAIL(error, HST_IO_ERROR, "memfd_create failed: %s", strerror(errno));
     char path[DESCRIPTOR_PATH_SIZE];
     name_descriptor(descriptor, path);
-    hst_status status =
-        hst_descriptor_write(descriptor, image, size)
-            ? hst_library_open(path, library, error)
-            : HST_FAIL(error, HST_IO_ERROR, "cannot hold a module in memory: %s", strerror(errno));
+    int code = hst_descriptor_write(descriptor, HST_SEQUENTIAL, image, size);
+    hst_status status = code == 0 ? hst_library_open(path, library, error)
+                                  : HST_FAIL(error, HST_IO_ERROR,
+                                             "cannot hold a module in memory: %s", strerror(code));
     if (status == HST_OK)
         library->descriptor = descriptor;
     else

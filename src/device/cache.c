@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/temp_file.h"
 
 #include <hurstle/cache.h>
 
@@ -72,6 +73,8 @@ static hst_status read_settings(settings *cache, hst_error *error)
 /* Also takes the partial file that a killed writer left. Other files are not ours to touch. */
 static bool is_entry(const char *name)
 {
+    if (strncmp(name, HST_TEMP_PREFIX, strlen(HST_TEMP_PREFIX)) == 0)
+        return strlen(name) < NAME_SIZE;
     if (strspn(name, "0123456789abcdef") != KEY_LENGTH)
         return false;
     const char *rest = name + KEY_LENGTH;

@@ -1,5 +1,6 @@
 hurstle_add_test(error)
 hurstle_add_test(hash)
 hurstle_add_test(system)
+hurstle_add_test(temp_file)
 hurstle_add_test(text)
 hurstle_add_test(number)

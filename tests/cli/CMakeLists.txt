@@ -1,6 +1,8 @@
-foreach(name timeline csv draft chart table)
+foreach(name timeline csv chart table)
   hurstle_add_test(${name} LIBRARIES hurstle_cli)
 endforeach()
+hurstle_add_test(output_signal LIBRARIES hurstle_cli)
+target_link_options(test_output_signal PRIVATE LINKER:--wrap=open)
 
 # add_command_test(name [DEVICES] [SLOW]) runs test_<name>.py as cli_<name>. With DEVICES its tests
 # that take a device also run as cli_<name>.cuda and cli_<name>.opencl.

@@ -13,10 +13,10 @@ static char drawn[1 << 18];
 
 static void draw(const chart_panel *panel)
 {
-    output out = {.name = "a chart", .descriptor = memfd_create("chart", 0), .scratch = -1};
+    output out = {.name = "a chart", .file.descriptor = memfd_create("chart", 0), .scratch = -1};
     assert_ok(chart_write(&out, &(chart){.panels = panel, .panel_count = 1}, &test_error));
-    ssize_t size = pread(out.descriptor, drawn, sizeof drawn - 1, 0);
-    close(out.descriptor);
+    ssize_t size = pread(out.file.descriptor, drawn, sizeof drawn - 1, 0);
+    close(out.file.descriptor);
     assert_in_range(size, 1, sizeof drawn - 2);
     drawn[size] = '\0';
     assert_null(strstr(drawn, "nan"));

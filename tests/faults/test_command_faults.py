@@ -65,7 +65,7 @@ def test_at_each_step_of_writing(name, is_cold):
 
 
 def remove_what_a_kill_may_leave():
-    for pattern in (".hurstle-*.part", "*.smt2.??????", "cache/*.hst.??????", "temporary/*/*"):
+    for pattern in ("**/.hurstle-*.part", "temporary/*/*"):
         for path in Path().glob(pattern):
             path.unlink()
     for path in Path("temporary").iterdir():

@@ -1,11 +1,7 @@
-#include "io/descriptor.h"
+#include "base/descriptor.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* After a failed call: whether to try again. A parent may hand us a non-blocking pipe. */
@@ -17,11 +13,11 @@ static bool should_retry(int descriptor, short event)
     return poll(&waiting, 1, -1) >= 0 || errno == EINTR;
 }
 
-int descriptor_read(int descriptor, int64_t offset, void *bytes, size_t size, size_t *count)
+int hst_descriptor_read(int descriptor, int64_t offset, void *bytes, size_t size, size_t *count)
 {
     for (*count = 0; *count < size;) {
         char *next = (char *)bytes + *count;
-        ssize_t done = offset == IN_TURN
+        ssize_t done = offset == HST_SEQUENTIAL
                            ? read(descriptor, next, size - *count)
                            : pread(descriptor, next, size - *count, offset + (int64_t)*count);
         if (done == 0)
@@ -34,11 +30,11 @@ int descriptor_read(int descriptor, int64_t offset, void *bytes, size_t size, si
     return 0;
 }
 
-int descriptor_write(int descriptor, int64_t offset, const void *bytes, size_t size)
+int hst_descriptor_write(int descriptor, int64_t offset, const void *bytes, size_t size)
 {
     for (size_t count = 0; count < size;) {
         const char *next = (const char *)bytes + count;
-        ssize_t done = offset == IN_TURN
+        ssize_t done = offset == HST_SEQUENTIAL
                            ? write(descriptor, next, size - count)
                            : pwrite(descriptor, next, size - count, offset + (int64_t)count);
         if (done == 0)
@@ -51,35 +47,15 @@ int descriptor_write(int descriptor, int64_t offset, const void *bytes, size_t s
     return 0;
 }
 
-int descriptor_copy(int to, int from, int64_t *count)
+int hst_descriptor_copy(int to, int from, int64_t *count)
 {
     char block[1 << 16];
     size_t size = sizeof block;
     int fault = 0;
     for (*count = 0; !fault && size == sizeof block; *count += (int64_t)size) {
-        fault = descriptor_read(from, IN_TURN, block, sizeof block, &size);
+        fault = hst_descriptor_read(from, HST_SEQUENTIAL, block, sizeof block, &size);
         if (!fault)
-            fault = descriptor_write(to, IN_TURN, block, size);
+            fault = hst_descriptor_write(to, HST_SEQUENTIAL, block, size);
     }
     return fault;
-}
-
-const char *scratch_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    if (folder && folder[0])
-        return folder;
-    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
-int scratch_open(int *descriptor)
-{
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/hurstle-XXXXXX", scratch_folder()) >= (int)sizeof path)
-        return ENAMETOOLONG;
-    *descriptor = mkostemp(path, O_CLOEXEC);
-    if (*descriptor < 0)
-        return errno;
-    unlink(path);
-    return 0;
 }
