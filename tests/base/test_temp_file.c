@@ -13,11 +13,13 @@
 static char folder[HST_PATH_SIZE];
 static char target[HST_PATH_SIZE];
 
-/* This takes the place of libc's, and notes what the target held when a file was last synced. */
 static int syncs;
 static int64_t target_size_at_sync;
 
-int fsync(int descriptor)
+/* The linker sends the library's calls of fsync here. */
+int note_sync(int descriptor) __asm__("__wrap_fsync");
+
+int note_sync(int descriptor)
 {
     struct stat synced;
     hst_file_info info = {.bytes = -1};
