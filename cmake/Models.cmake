@@ -24,7 +24,7 @@ extern const char hst_source_models_${family}[];
 ${includes}")
   write_if_changed(${stem}_lanes.c "#include \"simulate/stepped/tile.h\"\n${steps}")
   write_if_changed(${stem}.cl "#include \"numeric/gpu/elementary.clh\"
-#include \"simulate/portable/step.h\"
+#include \"simulate/stepped/portable/step.h\"
 ${includes}#include \"simulate/stepped/stepper.clh\"\n")
 
   hurstle_add_objects(hurstle_models_${family} ${stem}_table.c)

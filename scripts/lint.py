@@ -34,7 +34,8 @@ def write_unique_database(build: Path, folder: Path) -> None:
 
 def model_units(build: Path, files: list[Path]) -> list[str]:
     """Models are headers, which the build gathers into two units a family."""
-    families = sorted({file.parent.name for file in files if file.parent.parent == MODELS})
+    folders = {file.parent.name for file in files if file.parent.parent == MODELS}
+    families = sorted(folders - {"portable"})
     folder = build.resolve() / "src" / "simulate"
     return [str(folder / f"models_{f}_{unit}.c") for f in families for unit in ("table", "lanes")]
 

@@ -37,9 +37,9 @@ static void fill_kernel(const hst_fourier *fourier)
     int64_t size = fourier->fft.size;
     memset(fourier->kernel, 0, (size_t)size * sizeof *fourier->kernel);
     for (int64_t j = 1 - fourier->length; j < fourier->count; j++) {
-        hst_complex turn = fourier->chirp[j < 0 ? -j : j];
+        hst_complex twiddle = fourier->chirp[j < 0 ? -j : j];
         fourier->kernel[j < 0 ? size + j : j] =
-            (hst_complex){turn.re / (double)size, -turn.im / (double)size};
+            (hst_complex){twiddle.re / (double)size, -twiddle.im / (double)size};
     }
     hst_fft_forward(&fourier->fft, fourier->kernel, fourier->work);
 }

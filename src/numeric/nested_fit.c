@@ -20,9 +20,9 @@ static const double DEPENDENT_SHARE = 1e-11;
 /* Reflections of less than this would work on subnormal numbers. */
 static const double NEGLIGIBLE_SQUARES = 1e-250;
 
-bool hst_nested_fit_create(int64_t most_regressors, hst_nested_fit *fit)
+bool hst_nested_fit_create(int64_t max_regressors, hst_nested_fit *fit)
 {
-    int64_t columns = most_regressors + 1;
+    int64_t columns = max_regressors + 1;
     size_t column_bytes = (size_t)columns * sizeof(double);
     *fit = (hst_nested_fit){
         .sums = hst_sums_pick(),

@@ -18,7 +18,7 @@ typedef struct hst_nested_fit {
 } hst_nested_fit;
 
 /* False if memory runs out. Either way, or when zeroed, `fit` may be freed. */
-bool hst_nested_fit_create(int64_t most_regressors, hst_nested_fit *fit);
+bool hst_nested_fit_create(int64_t max_regressors, hst_nested_fit *fit);
 void hst_nested_fit_free(hst_nested_fit *fit);
 
 /* Fits from the products of the columns, in the upper triangle of `matrix`. The product of columns

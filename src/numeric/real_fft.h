@@ -3,7 +3,7 @@
 #define HST_NUMERIC_REAL_FFT_H
 
 #include "numeric/cpu/fft.h"
-#include "numeric/turn.h"
+#include "numeric/twiddle.h"
 
 /* `values` has room for size + 2 doubles. Its first `size`, a power of two from 32, become the
  * terms 0 to size / 2 of X[k] = sum over j of x[j] exp(-2 pi i j k / size), as pairs. */
@@ -21,7 +21,7 @@ static inline hst_complex hst_real_fft_term(const double *values, int64_t size, 
 typedef struct hst_real_plan {
     int64_t size;
     hst_fft fft;
-    hst_turns turns;
+    hst_twiddles twiddles;
     double *work;
 } hst_real_plan;
 

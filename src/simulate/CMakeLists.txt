@@ -1,11 +1,13 @@
-hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c selection.c
-  fgn/blend.c fgn/cpu.c fgn/fgn.c fgn/gpu.c fgn/spectrum.c
+hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c sinks/selection.c
+  noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c noise/fgn/spectrum.c
   parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
   stepped/cpu.c stepped/gpu.c stepped/overlap.c stepped/stepped.c)
 hurstle_add_vector_objects(hurstle_simulate
-  fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
+  noise/fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
 hurstle_add_kernels(hurstle_simulate_kernels
-  fgn/fgn_first.cl fgn/fgn_last.cl fgn/fgn_origin.cl fgn/fgn_whole.cl parameters/draw_values.cl)
+  noise/fgn/fgn_first.cl noise/fgn/fgn_last.cl
+  noise/fgn/fgn_origin.cl noise/fgn/fgn_single_block.cl
+  parameters/draw_values.cl)
 
 add_subdirectory(own)
 

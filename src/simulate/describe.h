@@ -29,7 +29,7 @@
 /* Forms of parameter, with the default and the range. A FIXED one cannot vary from path to path. */
 #define FIXED_NUMBER(standard, ...) .default_value = (standard), __VA_ARGS__
 #define NUMBER(standard, ...) .per_path = true, FIXED_NUMBER(standard, __VA_ARGS__)
-#define WHOLE(standard, ...) .kind = HST_PARAMETER_WHOLE, FIXED_NUMBER(standard, __VA_ARGS__)
+#define INTEGER(standard, ...) .kind = HST_PARAMETER_WHOLE, FIXED_NUMBER(standard, __VA_ARGS__)
 #define CURVE(standard, ...) .kind = HST_PARAMETER_CURVE, NUMBER(standard, __VA_ARGS__)
 #define FIXED_CURVE(standard, ...) .kind = HST_PARAMETER_CURVE, FIXED_NUMBER(standard, __VA_ARGS__)
 #define FIXED_LIST(text, ...) .kind = HST_PARAMETER_LIST, .default_text = (text), __VA_ARGS__
@@ -63,7 +63,7 @@
         __VA_ARGS__                                                                   \
     }
 /* So many fGns of the parameter `hurst`. */
-#define FRACTIONAL(noises) .recipe.embedded.count = (noises), .recipe.embedded.exponent = "hurst"
+#define FRACTIONAL(noises) .needs.embedded.count = (noises), .needs.embedded.exponent = "hurst"
 
 /* The build defines FAMILY, FAMILY_SOURCE, and for each model the variants of its steps. */
 #define DESCRIBE(model, ...)                                                      \

@@ -21,7 +21,7 @@ typedef struct hst_embedded {
 } hst_embedded;
 
 /* What a model's steps need from the driver. */
-typedef struct hst_recipe {
+typedef struct hst_model_needs {
     int normals; /* standard normals a step */
     hst_embedded embedded;
     int order;       /* a length that the steps loop over; a constant on a GPU */
@@ -32,14 +32,14 @@ typedef struct hst_recipe {
     const char *const *components;
     bool lacks_noises; /* with these parameters the model's driving noises are not made */
     bool is_short;     /* a step has no loop or sampler, so a GPU unrolls it */
-} hst_recipe;
+} hst_model_needs;
 
 /* Runs a model over a step_tile (stepped/tile.h). */
 typedef void hst_model_steps(const void *tile);
 
 typedef struct hst_model {
     hst_model_info info; /* first, so that the public pointer is the model's */
-    hst_recipe recipe;
+    hst_model_needs needs;
     /* A path is `sigma` times the one embedded noise, so the steps can often be left out. */
     bool is_embedding;
 
@@ -47,7 +47,7 @@ typedef struct hst_model {
      * `check` sees every array element with every corner of the ranges. `prepare` runs once, after
      * that, on a copy of the recipe, and must not use a value that may vary from path to path. */
     hst_status (*check)(const void *values, const hst_setup *setup, hst_error *error);
-    hst_status (*prepare)(const void *values, const hst_setup *setup, hst_recipe *recipe,
+    hst_status (*prepare)(const void *values, const hst_setup *setup, hst_model_needs *needs,
                           hst_error *error);
 
     hst_model_steps *const *cpu_steps; /* one for each variant */
@@ -58,6 +58,6 @@ typedef struct hst_model {
 extern const hst_model *const hst_catalogue[];
 
 /* Gives the recipe a table of zeros. */
-hst_status hst_recipe_add_table(hst_recipe *recipe, int64_t size, hst_error *error);
+hst_status hst_needs_add_table(hst_model_needs *needs, int64_t size, hst_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "numeric/gpu/fft_kernel.h"
 #include "numeric/rows.h"
-#include "simulate/fgn/fgn.h"
+#include "simulate/noise/fgn/fgn.h"
 #include "simulate/own/own.h"
 
 #include <inttypes.h>
@@ -56,21 +56,21 @@ static hst_status plan_labels(hst_simulation *plan, hst_error *error)
     return HST_OK;
 }
 
-hst_status hst_recipe_add_table(hst_recipe *recipe, int64_t size, hst_error *error)
+hst_status hst_needs_add_table(hst_model_needs *needs, int64_t size, hst_error *error)
 {
-    recipe->table = calloc((size_t)size + 1, sizeof *recipe->table);
-    recipe->table_size = size;
-    return recipe->table ? HST_OK : HST_FAIL_MEMORY(error, "a model's table");
+    needs->table = calloc((size_t)size + 1, sizeof *needs->table);
+    needs->table_size = size;
+    return needs->table ? HST_OK : HST_FAIL_MEMORY(error, "a model's table");
 }
 
-hst_status hst_embedded_plan(const hst_simulation *plan, const hst_recipe *recipe, int component,
-                             double sigma, hst_driver **driver, hst_error *error)
+hst_status hst_embedded_plan(const hst_simulation *plan, const hst_model_needs *needs,
+                             int component, double sigma, hst_driver **driver, hst_error *error)
 {
     const hst_setup *setup = &plan->setup;
-    const hst_embedded *embedded = &recipe->embedded;
+    const hst_embedded *embedded = &needs->embedded;
     hst_fgn noise = {.setup = setup,
                      .embedded = embedded,
-                     .values = recipe->burn_in + setup->grid.steps + embedded->at_start,
+                     .values = needs->burn_in + setup->grid.steps + embedded->at_start,
                      .component = component,
                      .sigma = sigma};
     if (embedded->exponent) {
@@ -83,29 +83,29 @@ hst_status hst_embedded_plan(const hst_simulation *plan, const hst_recipe *recip
     return hst_fgn_plan(plan->device, &noise, driver, error);
 }
 
-static bool needs_steps(const hst_simulation *plan, const hst_recipe *recipe)
+static bool needs_steps(const hst_simulation *plan, const hst_model_needs *needs)
 {
     const hst_selection *kept = &plan->selection;
-    return !plan->model->is_embedding || recipe->embedded.count != 1 || plan->antithetic ||
+    return !plan->model->is_embedding || needs->embedded.count != 1 || plan->antithetic ||
            kept->marks || kept->every > 1 || kept->has_noise ||
            hst_value_varies(hst_setup_value(&plan->setup, "sigma"));
 }
 
 static hst_status plan_driver(const hst_simulation_options *options, hst_simulation *plan,
-                              hst_recipe *recipe, hst_error *error)
+                              hst_model_needs *needs, hst_error *error)
 {
     const hst_setup *setup = &plan->setup;
     if (plan->model->check)
         HST_TRY(hst_setup_check(setup, plan->model->check, error));
     if (plan->model->prepare)
-        HST_TRY(plan->model->prepare(setup->lows, setup, recipe, error));
-    HST_TRY(hst_selection_read(options, setup, recipe, &plan->selection, error));
+        HST_TRY(plan->model->prepare(setup->lows, setup, needs, error));
+    HST_TRY(hst_selection_read(options, setup, needs, &plan->selection, error));
     if (hst_device_limits_of(plan->device)->kind != HST_DEVICE_CPU)
         HST_TRY(hst_fft_check_device(plan->device, setup->grid.dtype, error));
     HST_TRY(plan_labels(plan, error));
-    if (needs_steps(plan, recipe))
-        return hst_stepped_plan(plan, recipe, &plan->driver, error);
-    return hst_embedded_plan(plan, recipe, 0, hst_setup_value(setup, "sigma")->low, &plan->driver,
+    if (needs_steps(plan, needs))
+        return hst_stepped_plan(plan, needs, &plan->driver, error);
+    return hst_embedded_plan(plan, needs, 0, hst_setup_value(setup, "sigma")->low, &plan->driver,
                              error);
 }
 
@@ -126,11 +126,11 @@ static hst_status fill_plan(hst_simulation_options *options, hst_simulation *pla
     HST_TRY(read_draws(options, plan, error));
     HST_TRY(hst_setup_read(&plan->setup, options->parameters, options->parameter_count, error));
     HST_TRY(read_grid(options, &plan->setup, error));
-    hst_recipe recipe = plan->model->recipe;
-    recipe.component_count = plan->model->info.component_count;
-    recipe.components = plan->model->info.components;
-    hst_status status = plan_driver(options, plan, &recipe, error);
-    free(recipe.table);
+    hst_model_needs needs = plan->model->needs;
+    needs.component_count = plan->model->info.component_count;
+    needs.components = plan->model->info.components;
+    hst_status status = plan_driver(options, plan, &needs, error);
+    free(needs.table);
     return status;
 }
 

@@ -3,7 +3,7 @@
 #define HST_SIMULATE_PLAN_H
 
 #include "simulate/parameters/draw.h"
-#include "simulate/selection.h"
+#include "simulate/sinks/selection.h"
 
 struct hst_simulation {
     hst_device *device;
@@ -28,11 +28,11 @@ static inline int hst_simulation_label_of(const hst_simulation *plan, int64_t in
 
 /* The driver of embedded noise `component`, times `sigma`. Its path i is the noise of the
  * simulation's path i, or of its antithetic pair i. */
-hst_status hst_embedded_plan(const hst_simulation *plan, const hst_recipe *recipe, int component,
-                             double sigma, hst_driver **driver, hst_error *error);
+hst_status hst_embedded_plan(const hst_simulation *plan, const hst_model_needs *needs,
+                             int component, double sigma, hst_driver **driver, hst_error *error);
 
 /* The driver that takes a model's steps. It reads `plan` whenever it runs. */
-hst_status hst_stepped_plan(const hst_simulation *plan, const hst_recipe *recipe,
+hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *needs,
                             hst_driver **driver, hst_error *error);
 
 #endif

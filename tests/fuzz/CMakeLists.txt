@@ -17,7 +17,7 @@ file(GLOB parsers CONFIGURE_DEPENDS ../../cli/csv/*.c ../../cli/io/*.c ../../cli
   ../../cli/support/*.c ../../cli/commands/diff/*.c ../../cli/commands/simulate/model_arguments.c)
 file(GLOB parameters CONFIGURE_DEPENDS ../../src/simulate/parameters/[csv]*.c)
 foreach(file device/array device/cache device/device fracdiff/options fracdiff/weights numeric/rows
-    simulate/catalogue simulate/plan simulate/selection)
+    simulate/catalogue simulate/plan simulate/sinks/selection)
   list(APPEND parsers ../../src/${file}.c)
 endforeach()
 set(objects base lang lang_front lang_headers emit emit_support prove catalogue)
@@ -26,6 +26,7 @@ set(objects base lang lang_front lang_headers emit emit_support prove catalogue)
 set(absent "char hst_cpu_backend, hst_cuda_backend, hst_opencl_backend;\n")
 file(GLOB models CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/simulate/models
   ../../src/simulate/models/*/*.h)
+list(FILTER models EXCLUDE REGEX "^portable/")
 foreach(model ${models})
   get_filename_component(family ${model} DIRECTORY)
   get_filename_component(name ${model} NAME_WE)

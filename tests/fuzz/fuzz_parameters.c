@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "commands/simulate/model_arguments.h"
 #include "device/array.h"
-#include "simulate/selection.h"
+#include "simulate/sinks/selection.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -80,8 +80,8 @@ static void check_value(const hst_parameter_info *info, const hst_value *value)
     hst_bytes_free(&text);
 }
 
-static hst_status plan(const hst_simulation_options *options, hst_setup *setup, hst_recipe *recipe,
-                       hst_selection *kept, hst_error *error)
+static hst_status plan(const hst_simulation_options *options, hst_setup *setup,
+                       hst_model_needs *needs, hst_selection *kept, hst_error *error)
 {
     HST_TRY(hst_model_find(options->model, &setup->model, error));
     HST_TRY(hst_setup_read(setup, options->parameters, options->parameter_count, error));
@@ -89,14 +89,14 @@ static hst_status plan(const hst_simulation_options *options, hst_setup *setup, 
     for (size_t i = 0; i < model->info.parameter_count; i++)
         check_value(model->info.parameters[i], &setup->values[i]);
     setup->events = model->info.has_events ? options->events : 0;
-    *recipe = model->recipe;
-    recipe->component_count = model->info.component_count;
-    recipe->components = model->info.components;
+    *needs = model->needs;
+    needs->component_count = model->info.component_count;
+    needs->components = model->info.components;
     if (model->check)
         HST_TRY(hst_setup_check(setup, model->check, error));
     if (model->prepare)
-        HST_TRY(model->prepare(setup->lows, setup, recipe, error));
-    return hst_selection_read(options, setup, recipe, kept, error);
+        HST_TRY(model->prepare(setup->lows, setup, needs, error));
+    return hst_selection_read(options, setup, needs, kept, error);
 }
 
 static void check_plan(const hst_simulation_options *options)
@@ -104,18 +104,18 @@ static void check_plan(const hst_simulation_options *options)
     hst_setup setup = {.grid = {options->steps, options->horizon, options->dtype},
                        .dt = options->horizon / (double)options->steps,
                        .paths_per_draw = 1};
-    hst_recipe recipe = {0};
+    hst_model_needs needs = {0};
     hst_selection kept = {0};
     hst_error error = {0};
-    if (is_accepted(plan(options, &setup, &recipe, &kept, &error), HST_INVALID, &error)) {
+    if (is_accepted(plan(options, &setup, &needs, &kept, &error), HST_INVALID, &error)) {
         REQUIRE(kept.length > 0 && kept.component_count > 0);
-        REQUIRE(kept.output_count <= HST_MAX_OUTPUTS && recipe.normals <= HST_MAX_NORMALS);
-        REQUIRE(recipe.order >= 0 && recipe.burn_in >= 0 && recipe.burn_in <= HST_MAX_STEPS);
-        for (int64_t i = 0; i < recipe.table_size; i++)
-            REQUIRE(!isnan(recipe.table[i]));
+        REQUIRE(kept.output_count <= HST_MAX_OUTPUTS && needs.normals <= HST_MAX_NORMALS);
+        REQUIRE(needs.order >= 0 && needs.burn_in >= 0 && needs.burn_in <= HST_MAX_STEPS);
+        for (int64_t i = 0; i < needs.table_size; i++)
+            REQUIRE(!isnan(needs.table[i]));
     }
     free(kept.marks);
-    free(recipe.table);
+    free(needs.table);
     hst_setup_free(&setup);
 }
 

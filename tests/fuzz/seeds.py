@@ -131,6 +131,8 @@ def fit() -> Iterator[bytes]:
 
 def parameters() -> Iterator[bytes]:
     for file in sorted(ROOT.glob("src/simulate/models/*/*.h")):
+        if file.parent.name == "portable":
+            continue
         found = re.findall(r"\bP\((\w+), \w+\(\"?([^\s,\"]+)", file.read_text(encoding="utf-8"))
         yield " ".join([file.stem, *(f"{name}={value}" for name, value in found)]).encode()
     yield b"fbm hurst=0.05..0.45 --steps 8 --horizon 2 --every 4 --f32"

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-extern const char hst_source_fft_middle[], hst_source_fgn_whole[], hst_source_fgn_first[],
+extern const char hst_source_fft_middle[], hst_source_fgn_single_block[], hst_source_fgn_first[],
     hst_source_fgn_origin[], hst_source_fgn_last[], hst_source_diff_direct[],
     hst_source_diff_fused[], hst_source_diff_survey[], hst_source_diff_sweep[],
     hst_source_draw_values[];
@@ -21,17 +21,17 @@ static const struct {
     const char *source;
     const char *defines;
     hst_fft_layout layout;
-    int fewest_bits; /* 0 for a kernel with no FFT */
-    int most_bits;
+    int min_bits; /* 0 for a kernel with no FFT */
+    int max_bits;
 } kernels[] = {
     {hst_source_fft_middle, "", HST_FFT_COLUMNS, 5, 10},
-    {hst_source_fgn_whole, "-DSUMMED=0" ONE_HURST, HST_FFT_ROWS, 5, 14},
-    {hst_source_fgn_whole, "-DSUMMED=1" ONE_HURST, HST_FFT_ROWS, 5, 14},
+    {hst_source_fgn_single_block, "-DSUMMED=0" ONE_HURST, HST_FFT_ROWS, 5, 14},
+    {hst_source_fgn_single_block, "-DSUMMED=1" ONE_HURST, HST_FFT_ROWS, 5, 14},
     {hst_source_fgn_first, "-DSUMMED=0" ONE_HURST, HST_FFT_ROWS, 10, 12},
     {hst_source_fgn_first, "-DSUMMED=1" ONE_HURST, HST_FFT_ROWS, 10, 12},
     {hst_source_fgn_last, "-DSUMMED=0" ONE_HURST, HST_FFT_COLUMNS, 4, 10},
     {hst_source_fgn_last, "-DSUMMED=1" ONE_HURST, HST_FFT_COLUMNS, 4, 10},
-    {hst_source_fgn_whole, "-DSUMMED=1" OWN_HURST, HST_FFT_ROWS, 11, 11},
+    {hst_source_fgn_single_block, "-DSUMMED=1" OWN_HURST, HST_FFT_ROWS, 11, 11},
     {hst_source_fgn_first, "-DSUMMED=0" OWN_HURST, HST_FFT_ROWS, 10, 10},
     {hst_source_fgn_last, "-DSUMMED=0" OWN_HURST, HST_FFT_COLUMNS, 6, 6},
     {hst_source_draw_values, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
@@ -65,7 +65,7 @@ static void every_kernel_compiles_at_every_shape(void **state)
     (void)state;
     for (int k = 0; k < COUNT(kernels); k++)
         for (hst_dtype dtype = HST_F64; dtype <= HST_F32; dtype++)
-            for (int bits = kernels[k].fewest_bits; bits <= kernels[k].most_bits; bits++)
+            for (int bits = kernels[k].min_bits; bits <= kernels[k].max_bits; bits++)
                 if (bits <= hst_fft_block_bits(&H100, dtype))
                     compile(k, dtype, bits, 90);
 }
@@ -74,7 +74,7 @@ static void every_kernel_compiles_for_an_older_card(void **state)
 {
     (void)state;
     for (int k = 0; k < COUNT(kernels); k++)
-        compile(k, HST_F32, kernels[k].fewest_bits, 75);
+        compile(k, HST_F32, kernels[k].min_bits, 75);
 }
 
 int main(void)

@@ -26,7 +26,7 @@ static void compile(const hst_model_info *model, hst_simulation_options options)
         char defines[512];
         int used = snprintf(defines, sizeof defines, "-DREAL_BITS=%zu ", 8 * hst_dtype_size(dtype));
         hst_stepped_defines(model->name, &((const hst_stepped *)plan->driver)->shape, dtype,
-                            plan->model->recipe.is_short, defines + used,
+                            plan->model->needs.is_short, defines + used,
                             sizeof defines - (size_t)used);
         hst_bytes ptx = {0};
         assert_ok(hst_nvrtc_compile(&target, plan->model->gpu_source, defines, &ptx, &test_error));

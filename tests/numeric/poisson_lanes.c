@@ -5,12 +5,12 @@
 
 void THIS_VARIANT(poisson_probe)(const double means[2], int count, double *variates)
 {
-    lanes mean = spread(0);
+    lanes mean = vsplat(0);
     for (int lane = 0; lane < LANES; lane++)
         mean[lane] = (real)means[lane % 2];
     for (int first = 0; first < count; first += LANES) {
         draws random = {philox_counter(PURPOSE_SAMPLER, lane_indices() + (word)first, 0),
-                        spread_word(0), spread(1), 1};
+                        vsplat_word(0), vsplat(1), 1};
         lanes drawn = draw_poisson(&random, EVERY_LANE, mean);
         for (int lane = 0; lane < LANES; lane++)
             variates[first + lane] = drawn[lane];

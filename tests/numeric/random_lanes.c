@@ -15,7 +15,7 @@ void THIS_VARIANT(random_probe)(const draw *in, int lane, uint32_t bits[4], void
                                 in->key[0] | (uint64_t)in->key[1] << 32);
     for (int i = 0; i < 4; i++)
         bits[i] = (uint32_t)block.word[i][lane];
-    point pair = normal_from_polar(normal_radius(first), second);
+    vcomplex pair = normal_from_polar(normal_radius(first), second);
     ((real *)normals)[0] = pair.re[lane];
     ((real *)normals)[1] = pair.im[lane];
 }

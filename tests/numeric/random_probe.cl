@@ -3,7 +3,7 @@
 #include "numeric/portable/philox.h"
 
 KERNEL(1, 1)
-void random_probe(GLOBAL const uint32_t *in, GLOBAL uint32_t *bits, GLOBAL point *normals)
+void random_probe(GLOBAL const uint32_t *in, GLOBAL uint32_t *bits, GLOBAL vcomplex *normals)
 {
     in += 6 * BLOCK;
     philox_block counter = philox_counter(in[0], in[1], in[2] | (uint64_t)in[3] << 32);

@@ -1,6 +1,6 @@
 #include "paths.h"
 
-#include "simulate/fgn/spectrum.h"
+#include "simulate/noise/fgn/spectrum.h"
 
 #include <Random123/philox.h>
 #include <fftw3.h>

@@ -45,11 +45,11 @@ static void check_independence(const hst_model_info *model, hst_simulation_optio
             if (test_use_level(device, level))
                 expect(&options, "with the CPU's in f64",
                        test_run_model(device, options, first - 64, PATHS), reference, 0, tolerance);
-        test_block whole = test_run_model(device, options, first - 64, PATHS);
+        test_block complete = test_run_model(device, options, first - 64, PATHS);
         expect(&options, "in a smaller batch", test_run_model(device, options, first - 1, 66),
-               whole, 63, 0);
-        expect(&options, "alone", test_run_model(device, options, first + 5, 1), whole, 69, 0);
-        free(whole.values);
+               complete, 63, 0);
+        expect(&options, "alone", test_run_model(device, options, first + 5, 1), complete, 69, 0);
+        free(complete.values);
     }
     free(reference.values);
 }
@@ -170,22 +170,22 @@ static void an_array_gives_each_path_its_own_value(void **state)
 }
 
 /* Keeps every `every`th of `whole`'s values, as the library should. */
-static test_block thinned(test_block whole, int64_t every, bool is_noise)
+static test_block thinned(test_block complete, int64_t every, bool is_noise)
 {
-    test_block kept = {whole.paths, whole.components,
-                       (whole.length - !is_noise) / every + !is_noise,
-                       test_doubles(whole.paths * whole.components * whole.length)};
-    for (int64_t row = 0; row < whole.paths * whole.components; row++)
+    test_block kept = {complete.paths, complete.components,
+                       (complete.length - !is_noise) / every + !is_noise,
+                       test_doubles(complete.paths * complete.components * complete.length)};
+    for (int64_t row = 0; row < complete.paths * complete.components; row++)
         for (int64_t i = 0; i < kept.length; i++)
             kept.values[row * kept.length + i] =
-                whole.values[row * whole.length + (i + is_noise) * every - is_noise];
+                complete.values[row * complete.length + (i + is_noise) * every - is_noise];
     return kept;
 }
 
 static void check_kept_times(const hst_model_info *model, hst_simulation_options options)
 {
-    test_block whole = test_run_model(device, options, 0, 9);
-    test_block expected = thinned(whole, 20, model->is_noise);
+    test_block complete = test_run_model(device, options, 0, 9);
+    test_block expected = thinned(complete, 20, model->is_noise);
     options.every = 20;
     expect(&options, "at every 20th step", test_run_model(device, options, 0, 9), expected, 0, 0);
     const double times[] = {0, 0.5, 1};
@@ -193,7 +193,7 @@ static void check_kept_times(const hst_model_info *model, hst_simulation_options
     options.times = times + model->is_noise;
     options.time_count = (size_t)expected.length;
     expect(&options, "at given times", test_run_model(device, options, 0, 9), expected, 0, 0);
-    free(whole.values);
+    free(complete.values);
     free(expected.values);
 }
 

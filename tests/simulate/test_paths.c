@@ -60,15 +60,16 @@ static void check_splits(test_case spec, int64_t paths)
     hst_simulation *plan = test_plan(device, spec);
     int64_t length = test_length(plan);
     assert_ok(hst_cpu_set_threads(1, &test_error));
-    double *whole = test_run(device, plan, spec.dtype, 7, 0, paths);
+    double *complete = test_run(device, plan, spec.dtype, 7, 0, paths);
     for (int64_t first = 0, count = 1; first + count <= paths; first += count, count += count + 1) {
         assert_ok(hst_cpu_set_threads((int)(count % 5 + 1), &test_error));
         double *part = test_run(device, plan, spec.dtype, 7, (uint64_t)first, count);
-        assert_memory_equal(part, whole + first * length, (size_t)(count * length) * sizeof *part);
+        assert_memory_equal(part, complete + first * length,
+                            (size_t)(count * length) * sizeof *part);
         free(part);
     }
     assert_ok(hst_cpu_set_threads(0, &test_error));
-    free(whole);
+    free(complete);
     hst_simulation_free(plan);
 }
 

@@ -1,6 +1,6 @@
 /* The embedding's implied covariance against the formula. */
 #include "paths.h"
-#include "simulate/fgn/spectrum.h"
+#include "simulate/noise/fgn/spectrum.h"
 
 #include <fftw3.h>
 #include <math.h>

@@ -107,24 +107,24 @@ static void a_batch_whose_noise_is_made_in_parts_is_the_same(void **state)
     options.every = 2500;
     options.antithetic = true;
     assert_ok(hst_cpu_set_threads(1, &test_error));
-    test_block whole = test_run_model(device, options, 1, 100);
+    test_block complete = test_run_model(device, options, 1, 100);
     test_block end = test_run_model(device, options, 60, 41);
     assert_ok(hst_cpu_set_threads(0, &test_error));
-    assert_near(test_share_near(end, whole, 59, 0), 1, 0);
-    free(whole.values);
+    assert_near(test_share_near(end, complete, 59, 0), 1, 0);
+    free(complete.values);
     free(end.values);
 }
 
 static void check_against_parts(hst_simulation_options options, int64_t paths, int64_t part_paths)
 {
-    test_block whole = test_run_model(device, options, 1, paths);
+    test_block complete = test_run_model(device, options, 1, paths);
     for (int64_t first = 0; first < paths; first += part_paths) {
         int64_t count = paths - first < part_paths ? paths - first : part_paths;
         test_block part = test_run_model(device, options, (uint64_t)(1 + first), count);
-        assert_near(test_share_near(part, whole, first, 0), 1, 0);
+        assert_near(test_share_near(part, complete, first, 0), 1, 0);
         free(part.values);
     }
-    free(whole.values);
+    free(complete.values);
 }
 
 /* A GPU deals a large batch's rows out by where they lie in memory, and a small one's in order. */
@@ -145,12 +145,12 @@ static void a_large_batch_is_the_same_as_small_ones(void **state)
 /* The fewest paths, in steps of 1,000, that the plan would step beside its noise. */
 static int64_t overlapped_paths(const hst_simulation *sliced)
 {
-    hst_step_batch batch = {.walk.paths = 0};
+    hst_step_batch batch = {.launch.paths = 0};
     while (!hst_overlap_suits((const hst_stepped *)sliced->driver, &batch)) {
-        batch.walk.paths += 1000;
-        assert_true(batch.walk.paths < 1000000);
+        batch.launch.paths += 1000;
+        assert_true(batch.launch.paths < 1000000);
     }
-    return batch.walk.paths;
+    return batch.launch.paths;
 }
 
 static void a_batch_that_is_stepped_beside_its_noise_is_the_same(void **state)
@@ -183,7 +183,7 @@ static void streams_may_share_a_plan_that_steps_beside_its_noise(void **state)
     HST_SCOPED(simulation) sliced = NULL;
     assert_ok(hst_simulation_create(device, &options, &sliced, &test_error));
     int64_t paths = overlapped_paths(sliced);
-    test_block whole = test_run_model(device, options, 0, STREAMS * paths);
+    test_block complete = test_run_model(device, options, 0, STREAMS * paths);
     hst_stream *streams[STREAMS];
     hst_array rows[STREAMS];
     for (int i = 0; i < STREAMS; i++) {
@@ -200,10 +200,10 @@ static void streams_may_share_a_plan_that_steps_beside_its_noise(void **state)
         assert_ok(hst_stream_wait(streams[i], &test_error));
         hst_stream_free(streams[i]);
         test_block part = {paths, 1, 2, test_rows_take(&rows[i])};
-        assert_near(test_share_near(part, whole, i * paths, 0), 1, 0);
+        assert_near(test_share_near(part, complete, i * paths, 0), 1, 0);
         free(part.values);
     }
-    free(whole.values);
+    free(complete.values);
 }
 
 static void labels_go_to_the_device(void **state)

@@ -2,7 +2,7 @@
 
 #include "device/cpu/level.h"
 #include "device/device.h"
-#include "numeric/turn.h"
+#include "numeric/twiddle.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -13,10 +13,10 @@ INLINE void add_terms(lanes *sums, int64_t vectors, const real *weights, int64_t
                       const real *oldest)
 {
     for (int64_t k = end - 1; k >= first; k--, oldest++) {
-        lanes weight = spread(weights[k]);
+        lanes weight = vsplat(weights[k]);
         UNROLL
         for (int64_t i = 0; i < vectors; i++)
-            sums[i] = multiply_add(weight, load_lanes(oldest + i * LANES), sums[i]);
+            sums[i] = vfma(weight, load_lanes(oldest + i * LANES), sums[i]);
     }
 }
 
@@ -29,7 +29,7 @@ INLINE void add_edge_terms(lanes *sums, int64_t vectors, const real *weights, in
     real padded[2 * TILE];
     UNROLL
     for (int64_t i = 0; i < 2 * vectors; i++)
-        store_lanes(padded + i * LANES, spread(0));
+        store_lanes(padded + i * LANES, vsplat(0));
     int64_t oldest = tile - (end - 1);
     int64_t low = hst_max(oldest, 0);
     int64_t high = hst_min(tile - first + vectors * LANES, piece->length);
@@ -52,7 +52,7 @@ INLINE void sum_tile(const hst_diff_tables *tables, const hst_diff_piece *piece,
     lanes sums[VECTORS];
     UNROLL
     for (int64_t i = 0; i < vectors; i++)
-        sums[i] = spread(0);
+        sums[i] = vsplat(0);
     add_edge_terms(sums, vectors, weights, before, end, piece, tile);
     add_terms(sums, vectors, weights, after, before,
               (const real *)piece->in + (tile - (before - 1)));

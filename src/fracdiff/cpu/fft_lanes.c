@@ -13,7 +13,7 @@ typedef struct round_state {
     const hst_diff_tables *tables;
     const hst_diff_piece *piece;
     const real *in;
-    point *work;
+    vcomplex *work;
     int64_t hop;
     int64_t base; /* the position of the first segment's first point, which may be negative */
     int64_t low;  /* the piece reads positions from here ... */
@@ -33,7 +33,7 @@ INLINE bool is_under(real value, real ceiling)
 /* The vector at `position`, with `filler` outside the piece. */
 static lanes load_edge(const round_state *round, int64_t position, real filler)
 {
-    lanes value = spread(filler);
+    lanes value = vsplat(filler);
     if (position >= round->high || position + LANES <= round->low)
         return value;
     for (int lane = 0; lane < LANES; lane++)
@@ -44,8 +44,8 @@ static lanes load_edge(const round_state *round, int64_t position, real filler)
 
 INLINE void survey_vector(lanes value, real ceiling, lanes *top, words *all_under)
 {
-    words under = (words)(magnitude(value) < ceiling);
-    *top = larger(*top, WHERE(under, magnitude(value)));
+    words under = (words)(vabs(value) < ceiling);
+    *top = vmax(*top, WHERE(under, vabs(value)));
     *all_under &= under;
 }
 
@@ -69,7 +69,7 @@ static void survey(round_state *round)
     }
     for (; position < round->high; position += LANES)
         survey_vector(load_edge(round, position, 0), round->ceiling, tops, &all_under);
-    round->top = largest_lane(larger(tops[0], tops[1]));
+    round->top = largest_lane(vmax(tops[0], tops[1]));
     round->leaves_out = false;
     for (int lane = 0; lane < LANES; lane++)
         round->leaves_out |= !all_under[lane];
@@ -82,7 +82,7 @@ static void survey(round_state *round)
 INLINE lanes load_plain(const round_state *round, int64_t position, lanes *top)
 {
     lanes value = load_lanes(round->in + position);
-    *top = larger(*top, magnitude(value));
+    *top = vmax(*top, vabs(value));
     return value - round->level;
 }
 
@@ -91,8 +91,7 @@ INLINE lanes load_deviation(const round_state *round, int64_t position)
     bool inside = position >= round->low && position + LANES <= round->high;
     lanes value =
         inside ? load_lanes(round->in + position) : load_edge(round, position, round->level);
-    return WHERE(magnitude(value) < round->ceiling,
-                 value * round->scale - round->level * round->scale);
+    return WHERE(vabs(value) < round->ceiling, value * round->scale - round->level * round->scale);
 }
 
 /* Fetches one block's share of `count` values, so that memory works while we compute. */
@@ -114,15 +113,15 @@ INLINE real load_rows(const round_state *shared, bool plain)
     const round_state round = *shared;
     const hst_fft *fft = &round.tables->fft;
     for (int64_t block = 0; block < fft->rows / LANES; block++) {
-        point v[LANES];
+        vcomplex v[LANES];
         prefetch_share(round.piece->out, round.piece->to - round.piece->from, block);
         UNROLL
         for (int k1 = 0; k1 < LANES; k1++) {
             int64_t position = round.base + k1 * fft->rows + block * LANES;
-            v[k1] = plain ? point_of(load_plain(&round, position, tops),
-                                     load_plain(&round, position + round.hop, tops + 1))
-                          : point_of(load_deviation(shared, position),
-                                     load_deviation(shared, position + round.hop));
+            v[k1] = plain ? vcomplex_of(load_plain(&round, position, tops),
+                                        load_plain(&round, position + round.hop, tops + 1))
+                          : vcomplex_of(load_deviation(shared, position),
+                                        load_deviation(shared, position + round.hop));
         }
         fft_block_to_rows(fft, block, v);
         fft_copy_points(round.work + block * LANES, v, LANES);
@@ -130,7 +129,7 @@ INLINE real load_rows(const round_state *shared, bool plain)
         for (int k1 = 0; k1 < LANES; k1++)
             total += v[k1].re + v[k1].im;
     }
-    return isfinite(total[0]) ? largest_lane(larger(tops[0], tops[1])) : INFINITY;
+    return isfinite(total[0]) ? largest_lane(vmax(tops[0], tops[1])) : INFINITY;
 }
 
 /* Most pieces are whole and hold ordinary values. They are surveyed as they are loaded. */
@@ -145,21 +144,21 @@ static bool load_plain_piece(round_state *round)
 }
 
 /* The results of a plain piece, whose windows are all full, straight from a block's points. */
-INLINE void write_block(const round_state *round, int64_t block, const point v[LANES])
+INLINE void write_block(const round_state *round, int64_t block, const vcomplex v[LANES])
 {
     const hst_diff_tables *tables = round->tables;
     const int64_t rows = tables->fft.rows;
     const int64_t halo = tables->halo;
     const int64_t hop = round->hop;
-    const lanes level = spread(round->level);
-    const lanes gain = spread(((const real *)tables->gains)[tables->window - 1]);
+    const lanes level = vsplat(round->level);
+    const lanes gain = vsplat(((const real *)tables->gains)[tables->window - 1]);
     real *out = round->piece->out;
     UNROLL
     for (int k1 = 0; k1 < LANES; k1++) {
         int64_t at = k1 * rows + block * LANES - halo;
         if (at >= 0) {
-            store_lanes(out + at, multiply_add(level, gain, v[k1].im));
-            store_lanes(out + at + hop, multiply_add(level, gain, v[k1].re));
+            store_lanes(out + at, vfma(level, gain, v[k1].im));
+            store_lanes(out + at + hop, vfma(level, gain, v[k1].re));
         }
     }
 }
@@ -172,7 +171,7 @@ INLINE void convolve(const round_state *round, bool plain)
     THIS_VARIANT(hst_fft_convolve_rows)(fft, round->work, round->tables->spectrum);
     int64_t ahead = hst_min(round->piece->length - round->high, 2 * round->hop);
     for (int64_t block = 0; block < fft->rows / LANES; block++) {
-        point v[LANES];
+        vcomplex v[LANES];
         prefetch_share(round->in + round->high, ahead, block);
         fft_copy_points(v, round->work + block * LANES, LANES);
         fft_rows_to_block(fft, block, v);
@@ -192,14 +191,14 @@ static void write_segment(const round_state *round, int segment, int64_t from, i
     const int block_bits = hst_log2_up(blocks);
     const real *gains = round->tables->gains;
     const lanes *parts = (const lanes *)round->work + 1 - segment;
-    const lanes level = spread(round->level);
-    const lanes unscale = spread(1 / round->scale);
+    const lanes level = vsplat(round->level);
+    const lanes unscale = vsplat(1 / round->scale);
     real *out = (real *)round->piece->out + (from - round->piece->from);
     for (int64_t position = from - from % LANES; position < to; position += LANES) {
         int64_t vector = (int64_t)((uint64_t)(position - base) / LANES);
         lanes deviation = parts[2 * ((vector & (blocks - 1)) * LANES + (vector >> block_bits))];
-        lanes result = multiply_add(level, load_lanes(gains + hst_min(position, last_gain)),
-                                    deviation * unscale);
+        lanes result =
+            vfma(level, load_lanes(gains + hst_min(position, last_gain)), deviation * unscale);
         if (position >= from && position + LANES <= to) {
             store_lanes(out + (position - from), result);
             continue;

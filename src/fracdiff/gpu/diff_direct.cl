@@ -18,7 +18,7 @@ INLINE void add_terms(real *sums, real *held, SHARED const real *next, SHARED co
             held[RESULTS - 1 + term] = next[term];
             UNROLL
             for (int i = 0; i < RESULTS; i++)
-                sums[i] = multiply_add(weight, held[term + i], sums[i]);
+                sums[i] = vfma(weight, held[term + i], sums[i]);
         }
     }
     UNROLL

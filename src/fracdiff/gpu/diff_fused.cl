@@ -29,7 +29,7 @@ INLINE bool is_inner(hst_diff_layout layout, piece own)
     return own.base >= 0 && own.from == layout.halo && own.high == layout.halo + layout.span;
 }
 
-INLINE void load_piece(point *v, GLOBAL const real *in, piece own, real level, bool inner)
+INLINE void load_piece(vcomplex *v, GLOBAL const real *in, piece own, real level, bool inner)
 {
     in += own.in + THREAD;
     UNROLL
@@ -42,18 +42,18 @@ INLINE void load_piece(point *v, GLOBAL const real *in, piece own, real level, b
 }
 
 /* Gives the largest size that the thread saw. */
-INLINE uint32_t take_level_off(point *v, real level)
+INLINE uint32_t take_level_off(vcomplex *v, real level)
 {
     uint32_t top = 0;
     UNROLL
     for (int i = 0; i < FFT_POINTS; i++) {
         top = max(top, max(size_of(v[i].re), size_of(v[i].im)));
-        v[i] = point_of(v[i].re - level, v[i].im - level);
+        v[i] = vcomplex_of(v[i].re - level, v[i].im - level);
     }
     return top;
 }
 
-INLINE void store_piece(const point *v, GLOBAL real *out, GLOBAL const real *gains,
+INLINE void store_piece(const vcomplex *v, GLOBAL real *out, GLOBAL const real *gains,
                         hst_diff_layout layout, piece own, real level, bool inner)
 {
     out += own.out + THREAD;
@@ -64,22 +64,23 @@ INLINE void store_piece(const point *v, GLOBAL real *out, GLOBAL const real *gai
         bool is_upper = i >= FFT_POINTS;
         real deviation = is_upper ? v[i % FFT_POINTS].re : v[i % FFT_POINTS].im;
         if (inner ? is_upper || index >= (int)layout.halo : is_between(index, own.from, own.high))
-            out[i * FFT_THREADS] = multiply_add(
-                level, inner ? gain : piece_gain(gains, layout, own, index), deviation);
+            out[i * FFT_THREADS] =
+                vfma(level, inner ? gain : piece_gain(gains, layout, own, index), deviation);
     }
 }
 
-FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
-                           GLOBAL const point *RESTRICT spectrum, GLOBAL const real *RESTRICT gains,
-                           GLOBAL const real *RESTRICT in, GLOBAL real *RESTRICT out,
-                           hst_diff_layout layout, GLOBAL uint32_t *RESTRICT doubted)
+FFT_KERNEL void diff_fused(GLOBAL const vcomplex *RESTRICT twiddles,
+                           GLOBAL const vcomplex *RESTRICT spectrum,
+                           GLOBAL const real *RESTRICT gains, GLOBAL const real *RESTRICT in,
+                           GLOBAL real *RESTRICT out, hst_diff_layout layout,
+                           GLOBAL uint32_t *RESTRICT doubted)
 {
     FFT_SHARED(cells);
     STATIC_SHARED uint32_t top;
     STATIC_SHARED uint32_t not_quietest;
     STATIC_SHARED real level;
     STATIC_SHARED piece kept;
-    point v[FFT_POINTS];
+    vcomplex v[FFT_POINTS];
     piece own = piece_locate(layout, BLOCK);
     real first = in[own.in + own.from];
     if (is_inner(layout, own))
@@ -100,7 +101,7 @@ FFT_KERNEL void diff_fused(GLOBAL const point *RESTRICT turns,
 
     int zero = (int)layout.span & 1; /* the span is even */
     twist(v, spectrum + FFT_SIZE);
-    convolve(v, cells, turns, spectrum, zero);
+    convolve(v, cells, twiddles, spectrum, zero);
     twist(v, spectrum + FFT_SIZE + zero);
 
     own = kept;

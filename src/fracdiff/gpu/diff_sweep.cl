@@ -12,13 +12,13 @@
 #define LAST 4
 
 /* What joins a column to the others of its part. With `quarter` it has the column's twist too. */
-INLINE void turn_column(point *v, sweep_place place, uint32_t quarter)
+INLINE void turn_column(vcomplex *v, sweep_place place, uint32_t quarter)
 {
-    sweep_turn_points(v, place.column * (4 * FFT_THREAD - quarter), place.column * 4 * FFT_THREADS,
-                      place.column_bits + FFT_BITS + 2);
+    sweep_twiddle_points(v, place.column * (4 * FFT_THREAD - quarter),
+                         place.column * 4 * FFT_THREADS, place.column_bits + FFT_BITS + 2);
 }
 
-INLINE void put_back(const point *v, GLOBAL point *work, sweep_place place)
+INLINE void put_back(const vcomplex *v, GLOBAL vcomplex *work, sweep_place place)
 {
     work += sweep_start(place);
     UNROLL
@@ -45,17 +45,17 @@ INLINE real load_deviation(GLOBAL const real *in, piece own, int index, round_st
 {
     real value = is_between(index, own.low, own.high) ? in[own.in + index] : level;
     real scale = round_scale(state, -1);
-    return size_of(value) < state.ceiling ? multiply_add(value, scale, -level * scale) : 0;
+    return size_of(value) < state.ceiling ? vfma(value, scale, -level * scale) : 0;
 }
 
-FFT_KERNEL void diff_sweep(GLOBAL const point *RESTRICT turns, GLOBAL point *RESTRICT work,
-                           int size_bits, GLOBAL const point *RESTRICT spectrum,
+FFT_KERNEL void diff_sweep(GLOBAL const vcomplex *RESTRICT twiddles, GLOBAL vcomplex *RESTRICT work,
+                           int size_bits, GLOBAL const vcomplex *RESTRICT spectrum,
                            GLOBAL const round_state *RESTRICT states,
                            GLOBAL const real *RESTRICT in, hst_diff_layout layout,
                            uint32_t first_piece)
 {
     FFT_SHARED(cells);
-    point v[FFT_POINTS];
+    vcomplex v[FFT_POINTS];
     sweep_place place = sweep_locate(size_bits);
     round_state state = states[place.transform];
     piece own = piece_locate(layout, first_piece + place.transform);
@@ -63,26 +63,26 @@ FFT_KERNEL void diff_sweep(GLOBAL const point *RESTRICT turns, GLOBAL point *RES
     UNROLL
     for (int i = 0; i < FFT_POINTS; i++) {
         int index = (int)sweep_index(place, i);
-        v[i] = point_of(load_deviation(in, own, index, state, level),
-                        load_deviation(in, own, index + (1 << size_bits), state, level));
+        v[i] = vcomplex_of(load_deviation(in, own, index, state, level),
+                           load_deviation(in, own, index + (1 << size_bits), state, level));
     }
     twist(v, spectrum + (1 << size_bits));
-    fft(v, cells, turns);
+    fft(v, cells, twiddles);
     turn_column(v, place, 1);
     put_back(v, work, place);
 }
 
 #elif SWEEP == DOWN || SWEEP == UP
 
-FFT_KERNEL void diff_sweep(GLOBAL const point *RESTRICT turns, GLOBAL point *RESTRICT work)
+FFT_KERNEL void diff_sweep(GLOBAL const vcomplex *RESTRICT twiddles, GLOBAL vcomplex *RESTRICT work)
 {
     FFT_SHARED(cells);
-    point v[FFT_POINTS];
+    vcomplex v[FFT_POINTS];
     sweep_place place = sweep_locate(PART_BITS);
     sweep_fetch(v, work, place);
     if (SWEEP == UP)
         turn_column(v, place, 0);
-    fft(v, cells, turns);
+    fft(v, cells, twiddles);
     if (SWEEP == DOWN)
         turn_column(v, place, 0);
     put_back(v, work, place);
@@ -90,23 +90,23 @@ FFT_KERNEL void diff_sweep(GLOBAL const point *RESTRICT turns, GLOBAL point *RES
 
 #elif SWEEP == TURN
 
-FFT_KERNEL void diff_sweep(GLOBAL const point *RESTRICT turns, GLOBAL point *RESTRICT work,
-                           int size_bits, GLOBAL const point *RESTRICT spectrum)
+FFT_KERNEL void diff_sweep(GLOBAL const vcomplex *RESTRICT twiddles, GLOBAL vcomplex *RESTRICT work,
+                           int size_bits, GLOBAL const vcomplex *RESTRICT spectrum)
 {
     FFT_SHARED(cells);
-    point v[FFT_POINTS];
+    vcomplex v[FFT_POINTS];
     sweep_place place = sweep_locate(FFT_BITS);
     sweep_fetch(v, work, place);
     spectrum += (uint32_t)sweep_start(place) & ((1U << size_bits) - 1);
     int zero = size_bits >> 8;
-    convolve(v, cells, turns, spectrum, zero);
+    convolve(v, cells, twiddles, spectrum, zero);
     put_back(v, work, place);
 }
 
 #else
 
 /* Without `has_gaps` it needs no branches, so the loads of the gains overlap. */
-INLINE void store_results(const point *v, sweep_place place, round_state state, real level,
+INLINE void store_results(const vcomplex *v, sweep_place place, round_state state, real level,
                           hst_diff_layout layout, piece own, GLOBAL const group_survey *groups,
                           GLOBAL const real *gains, GLOBAL real *out, bool has_gaps)
 {
@@ -119,8 +119,7 @@ INLINE void store_results(const point *v, sweep_place place, round_state state, 
             int index = first + ((i * FFT_THREADS) << place.column_bits);
             real gain =
                 is_between(index, own.from, own.high) ? piece_gain(gains, layout, own, index) : 0;
-            results[i] =
-                multiply_add(level, gain, (part ? v[i].re : v[i].im) * round_scale(state, 1));
+            results[i] = vfma(level, gain, (part ? v[i].re : v[i].im) * round_scale(state, 1));
         }
         UNROLL
         for (int i = 0; i < FFT_POINTS; i++) {
@@ -136,20 +135,19 @@ INLINE void store_results(const point *v, sweep_place place, round_state state, 
     }
 }
 
-FFT_KERNEL void diff_sweep(GLOBAL const point *RESTRICT turns, GLOBAL const point *RESTRICT work,
-                           int size_bits, GLOBAL const point *RESTRICT spectrum,
-                           GLOBAL const round_state *RESTRICT states,
-                           GLOBAL const real *RESTRICT in, hst_diff_layout layout,
-                           uint32_t first_piece, GLOBAL const group_survey *RESTRICT groups,
-                           uint32_t group_count, GLOBAL const real *RESTRICT gains,
-                           GLOBAL real *RESTRICT out)
+FFT_KERNEL void
+diff_sweep(GLOBAL const vcomplex *RESTRICT twiddles, GLOBAL const vcomplex *RESTRICT work,
+           int size_bits, GLOBAL const vcomplex *RESTRICT spectrum,
+           GLOBAL const round_state *RESTRICT states, GLOBAL const real *RESTRICT in,
+           hst_diff_layout layout, uint32_t first_piece, GLOBAL const group_survey *RESTRICT groups,
+           uint32_t group_count, GLOBAL const real *RESTRICT gains, GLOBAL real *RESTRICT out)
 {
     FFT_SHARED(cells);
-    point v[FFT_POINTS];
+    vcomplex v[FFT_POINTS];
     sweep_place place = sweep_locate(size_bits);
     sweep_fetch(v, work, place);
     turn_column(v, place, 1);
-    fft(v, cells, turns);
+    fft(v, cells, twiddles);
     twist(v, spectrum + (1 << size_bits));
     round_state state = states[place.transform];
     piece own = piece_locate(layout, first_piece + place.transform);

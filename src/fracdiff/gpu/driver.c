@@ -77,7 +77,7 @@ static hst_status run_series(const gpu_driver *self, const hst_filter_rows *rows
         HST_TRY(run_direct(self, rows, &head, rows->head_missing, stream, error));
     if (body.pieces == 0)
         return HST_OK;
-    if (self->fused.turns)
+    if (self->fused.twiddles)
         return run_fused(self, rows, &body, stream, error);
     if (self->sweeps.spectrum)
         return hst_diff_sweeps_run(&self->sweeps, self->gains, rows, &body, stream, error);

@@ -5,7 +5,7 @@
 #include "base/size.h"
 #include "numeric/cpu/fft.h"
 #include "numeric/gpu/kernel.h"
-#include "numeric/turn.h"
+#include "numeric/twiddle.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -24,7 +24,7 @@ static hst_complex conjugate(hst_complex z)
 }
 
 /* The inverse transform's 1 / size is folded in here, and a factor 1 - B, if any, is left out. */
-static void twist_weights(const hst_filter *filter, int64_t size, const hst_turns *turns,
+static void twist_weights(const hst_filter *filter, int64_t size, const hst_twiddles *twiddles,
                           hst_complex *terms)
 {
     long double weight = 0;
@@ -32,7 +32,7 @@ static void twist_weights(const hst_filter *filter, int64_t size, const hst_turn
     for (int64_t k = 0; k < hst_max(size, count); k++) {
         weight = k < count ? filter->weights[k] + (filter->holds_difference ? weight : 0) : 0;
         double value = (double)weight / (double)size;
-        hst_complex twist = conjugate(hst_turns_at(turns, k));
+        hst_complex twist = conjugate(hst_twiddles_at(twiddles, k));
         hst_complex *term = &terms[k & (size - 1)];
         hst_complex before = k < size ? (hst_complex){0, 0} : *term;
         *term = (hst_complex){before.re + value * twist.re, before.im + value * twist.im};
@@ -54,18 +54,18 @@ static void apply_difference(hst_complex *terms, int64_t size)
 static hst_status transform(const hst_filter *filter, int64_t size, hst_complex *terms, void *work,
                             hst_error *error)
 {
-    hst_turns turns = {0};
+    hst_twiddles twiddles = {0};
     hst_fft fft = {0};
-    hst_status status = hst_turns_create(4 * size, &turns, error);
+    hst_status status = hst_twiddles_create(4 * size, &twiddles, error);
     if (status == HST_OK)
         status = hst_fft_create(size, HST_F64, &fft, error);
     if (status == HST_OK) {
-        twist_weights(filter, size, &turns, terms);
+        twist_weights(filter, size, &twiddles, terms);
         hst_fft_forward(&fft, terms, work);
         if (filter->holds_difference)
             apply_difference(terms, size);
     }
-    hst_turns_free(&turns);
+    hst_twiddles_free(&twiddles);
     hst_fft_free(&fft);
     return status;
 }
@@ -98,7 +98,7 @@ static void lay_out(const hst_complex *terms, int64_t size, const int *bits, int
     }
     int64_t points = hst_power_of_two(bits[0]);
     for (int64_t j = 0; j < points / FEWEST_POINTS; j++)
-        hst_store_complex(table, dtype, size + j, conjugate(hst_turn(j, 4 * points)));
+        hst_store_complex(table, dtype, size + j, conjugate(hst_twiddle(j, 4 * points)));
 }
 
 hst_status hst_diff_spectrum_upload(hst_device *device, const hst_filter *filter, const int *bits,

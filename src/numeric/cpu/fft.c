@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "numeric/turn.h"
+#include "numeric/twiddle.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,32 +18,32 @@ static hst_variant widest_variant(int64_t size, hst_dtype dtype)
     return variant;
 }
 
-static void fill_block_turns(hst_fft *fft, int64_t fine_points)
+static void fill_block_twiddles(hst_fft *fft, int64_t fine_points)
 {
     hst_dtype dtype = fft->variant.dtype;
     int64_t lanes = hst_variant_lanes(fft->variant);
     for (int64_t k2 = 0; k2 < fine_points / lanes; k2++) {
         for (int64_t n1 = 0; n1 < lanes; n1++) {
-            hst_complex turn = hst_turn(n1 * k2, fft->size);
+            hst_complex twiddle = hst_twiddle(n1 * k2, fft->size);
             int64_t at = (k2 - k2 % lanes + n1) * 2 * lanes + k2 % lanes;
-            hst_store_real(fft->fine_turns, dtype, at, turn.re);
-            hst_store_real(fft->fine_turns, dtype, at + lanes, turn.im);
+            hst_store_real(fft->fine_twiddles, dtype, at, twiddle.re);
+            hst_store_real(fft->fine_twiddles, dtype, at + lanes, twiddle.im);
         }
     }
     for (int64_t run = 0; run < fft->size / fine_points; run++)
         for (int64_t n1 = 0; n1 < lanes; n1++)
-            hst_store_complex(fft->coarse_turns, dtype, run * lanes + n1,
-                              hst_turn(n1 * run * (fine_points / lanes), fft->size));
+            hst_store_complex(fft->coarse_twiddles, dtype, run * lanes + n1,
+                              hst_twiddle(n1 * run * (fine_points / lanes), fft->size));
 }
 
-static void fill_pass_turns(hst_fft *fft)
+static void fill_pass_twiddles(hst_fft *fft)
 {
     int64_t at = 0;
     for (int64_t rows = fft->rows; rows > HST_FFT_LEAF_ROWS; rows /= 4)
         for (int64_t k = 0; k < rows / 4; k++)
             for (int64_t power = 1; power <= 3; power++)
-                hst_store_complex(fft->pass_turns, fft->variant.dtype, at++,
-                                  hst_turn(power * k, rows));
+                hst_store_complex(fft->pass_twiddles, fft->variant.dtype, at++,
+                                  hst_twiddle(power * k, rows));
 }
 
 hst_status hst_fft_create(int64_t size, hst_dtype dtype, hst_fft *fft, hst_error *error)
@@ -56,25 +56,25 @@ hst_status hst_fft_create(int64_t size, hst_dtype dtype, hst_fft *fft, hst_error
         .variant = variant,
         .size = size,
         .rows = size / lanes,
-        .fine_turns = hst_allocate(fine_points, point_bytes),
-        .coarse_turns = hst_allocate(size / fine_points * lanes, point_bytes),
-        .pass_turns = hst_allocate(size / lanes, point_bytes),
+        .fine_twiddles = hst_allocate(fine_points, point_bytes),
+        .coarse_twiddles = hst_allocate(size / fine_points * lanes, point_bytes),
+        .pass_twiddles = hst_allocate(size / lanes, point_bytes),
     };
-    if (!fft->fine_turns || !fft->coarse_turns || !fft->pass_turns) {
+    if (!fft->fine_twiddles || !fft->coarse_twiddles || !fft->pass_twiddles) {
         hst_fft_free(fft);
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for an FFT of %" PRId64 " points",
                         size);
     }
-    fill_block_turns(fft, fine_points);
-    fill_pass_turns(fft);
+    fill_block_twiddles(fft, fine_points);
+    fill_pass_twiddles(fft);
     return HST_OK;
 }
 
 void hst_fft_free(hst_fft *fft)
 {
-    free(fft->fine_turns);
-    free(fft->coarse_turns);
-    free(fft->pass_turns);
+    free(fft->fine_twiddles);
+    free(fft->coarse_twiddles);
+    free(fft->pass_twiddles);
     *fft = (hst_fft){0};
 }
 

@@ -21,9 +21,10 @@ typedef struct hst_fft {
     hst_variant variant;
     int64_t size;
     int64_t rows;
-    void *fine_turns;   /* a vector for each n1 of each of the first blocks */
-    void *coarse_turns; /* a scalar for each n1 of each run of that many blocks */
-    void *pass_turns;   /* w^k, w^2k, w^3k for each k of each radix-4 pass, the widest pass first */
+    void *fine_twiddles;   /* a vector for each n1 of each of the first blocks */
+    void *coarse_twiddles; /* a scalar for each n1 of each run of that many blocks */
+    void
+        *pass_twiddles; /* w^k, w^2k, w^3k for each k of each radix-4 pass, the widest pass first */
 } hst_fft;
 
 /* For a size from 16 in f64 and from 32 in f32. It uses the widest vectors that the processor has

@@ -5,44 +5,44 @@
 #include "base/size.h"
 
 /* Joins four transformed quarters, which lie in bit-reversed order. */
-static void join_quarters(point *rows, int64_t quarter, const real *turns)
+static void join_quarters(vcomplex *rows, int64_t quarter, const real *twiddles)
 {
-    for (int64_t k = 0; k < quarter; k++, turns += 6) {
-        point v[4] = {
+    for (int64_t k = 0; k < quarter; k++, twiddles += 6) {
+        vcomplex v[4] = {
             rows[k],
-            point_multiply(rows[k + quarter], spread_turn(turns + 2)),
-            point_multiply(rows[k + 2 * quarter], spread_turn(turns)),
-            point_multiply(rows[k + 3 * quarter], spread_turn(turns + 4)),
+            vcomplex_mul(rows[k + quarter], splat_twiddle(twiddles + 2)),
+            vcomplex_mul(rows[k + 2 * quarter], splat_twiddle(twiddles)),
+            vcomplex_mul(rows[k + 3 * quarter], splat_twiddle(twiddles + 4)),
         };
         dft_from_reversed(v, 4);
         UNROLL
         for (int i = 0; i < 4; i++)
-            store_point(rows + k + i * quarter, v[i]);
+            vcomplex_store(rows + k + i * quarter, v[i]);
     }
 }
 
 /* Leaves four quarters to be transformed, in bit-reversed order. */
-static void split_quarters(point *rows, int64_t quarter, const real *turns)
+static void split_quarters(vcomplex *rows, int64_t quarter, const real *twiddles)
 {
-    for (int64_t k = 0; k < quarter; k++, turns += 6) {
-        point v[4] = {rows[k], rows[k + quarter], rows[k + 2 * quarter], rows[k + 3 * quarter]};
+    for (int64_t k = 0; k < quarter; k++, twiddles += 6) {
+        vcomplex v[4] = {rows[k], rows[k + quarter], rows[k + 2 * quarter], rows[k + 3 * quarter]};
         dft(v, 4);
-        store_point(rows + k, v[0]);
-        store_point(rows + k + quarter, point_multiply(v[2], spread_turn(turns + 2)));
-        store_point(rows + k + 2 * quarter, point_multiply(v[1], spread_turn(turns)));
-        store_point(rows + k + 3 * quarter, point_multiply(v[3], spread_turn(turns + 4)));
+        vcomplex_store(rows + k, v[0]);
+        vcomplex_store(rows + k + quarter, vcomplex_mul(v[2], splat_twiddle(twiddles + 2)));
+        vcomplex_store(rows + k + 2 * quarter, vcomplex_mul(v[1], splat_twiddle(twiddles)));
+        vcomplex_store(rows + k + 3 * quarter, vcomplex_mul(v[3], splat_twiddle(twiddles + 4)));
     }
 }
 
-INLINE void transform_leaf(point *rows, int count)
+INLINE void transform_leaf(vcomplex *rows, int count)
 {
-    point v[HST_FFT_LEAF_ROWS];
+    vcomplex v[HST_FFT_LEAF_ROWS];
     fft_copy_points(v, rows, count);
     dft_from_reversed(v, count);
     fft_copy_points(rows, v, count);
 }
 
-static void transform(point *rows, int64_t count, const real *turns)
+static void transform(vcomplex *rows, int64_t count, const real *twiddles)
 {
     if (count == HST_FFT_LEAF_ROWS) {
         transform_leaf(rows, HST_FFT_LEAF_ROWS);
@@ -51,29 +51,29 @@ static void transform(point *rows, int64_t count, const real *turns)
     } else {
         int64_t quarter = count / 4;
         for (int i = 0; i < 4; i++)
-            transform(rows + i * quarter, quarter, turns + 6 * quarter);
-        join_quarters(rows, quarter, turns);
+            transform(rows + i * quarter, quarter, twiddles + 6 * quarter);
+        join_quarters(rows, quarter, twiddles);
     }
 }
 
-void THIS_VARIANT(hst_fft_rows)(const hst_fft *fft, point *rows)
+void THIS_VARIANT(hst_fft_rows)(const hst_fft *fft, vcomplex *rows)
 {
-    transform(rows, fft->rows, fft->pass_turns);
+    transform(rows, fft->rows, fft->pass_twiddles);
 }
 
-INLINE void convolve_leaf(point *rows, const point *spectrum, int count)
+INLINE void convolve_leaf(vcomplex *rows, const vcomplex *spectrum, int count)
 {
-    point v[HST_FFT_LEAF_ROWS];
+    vcomplex v[HST_FFT_LEAF_ROWS];
     fft_copy_points(v, rows, count);
     dft(v, count);
     UNROLL
     for (int i = 0; i < count; i++)
-        v[i] = point_swap(point_multiply(v[i], spectrum[dft_reverse(i, count)]));
+        v[i] = vcomplex_swap(vcomplex_mul(v[i], spectrum[dft_reverse(i, count)]));
     dft(v, count);
     fft_copy_points(rows, v, count);
 }
 
-static void convolve(point *rows, const point *spectrum, int64_t count, const real *turns)
+static void convolve(vcomplex *rows, const vcomplex *spectrum, int64_t count, const real *twiddles)
 {
     if (count == HST_FFT_LEAF_ROWS) {
         convolve_leaf(rows, spectrum, HST_FFT_LEAF_ROWS);
@@ -81,25 +81,26 @@ static void convolve(point *rows, const point *spectrum, int64_t count, const re
         convolve_leaf(rows, spectrum, HST_FFT_LEAF_ROWS / 2);
     } else {
         int64_t quarter = count / 4;
-        split_quarters(rows, quarter, turns);
+        split_quarters(rows, quarter, twiddles);
         for (int i = 0; i < 4; i++)
-            convolve(rows + i * quarter, spectrum + i * quarter, quarter, turns + 6 * quarter);
-        join_quarters(rows, quarter, turns);
+            convolve(rows + i * quarter, spectrum + i * quarter, quarter, twiddles + 6 * quarter);
+        join_quarters(rows, quarter, twiddles);
     }
 }
 
-void THIS_VARIANT(hst_fft_convolve_rows)(const hst_fft *fft, point *rows, const point *spectrum)
+void THIS_VARIANT(hst_fft_convolve_rows)(const hst_fft *fft, vcomplex *rows,
+                                         const vcomplex *spectrum)
 {
-    convolve(rows, spectrum, fft->rows, fft->pass_turns);
+    convolve(rows, spectrum, fft->rows, fft->pass_twiddles);
 }
 
 void THIS_VARIANT(hst_fft_forward)(const hst_fft *fft, void *values, void *work)
 {
     real(*pairs)[2] = values;
-    point *rows = work;
+    vcomplex *rows = work;
     int64_t blocks = fft->rows / LANES;
     for (int64_t block = 0; block < blocks; block++) {
-        point v[LANES] = {0};
+        vcomplex v[LANES] = {0};
         for (int k1 = 0; k1 < LANES; k1++) {
             for (int lane = 0; lane < LANES; lane++) {
                 v[k1].re[lane] = pairs[k1 * fft->rows + block * LANES + lane][0];
@@ -109,7 +110,7 @@ void THIS_VARIANT(hst_fft_forward)(const hst_fft *fft, void *values, void *work)
         fft_block_to_rows(fft, block, v);
         fft_store_reversed(fft, hst_reverse_bits(block, hst_log2_up(blocks)), v, rows);
     }
-    transform(rows, fft->rows, fft->pass_turns);
+    transform(rows, fft->rows, fft->pass_twiddles);
     for (int64_t row = 0; row < fft->rows; row++) {
         for (int lane = 0; lane < LANES; lane++) {
             pairs[row * LANES + lane][0] = rows[row].re[lane];

@@ -10,7 +10,7 @@
 
 enum {
     /* Enough work to repay waking a thread. */
-    VALUES_A_TASK = 1 << 16,
+    VALUES_PER_TASK = 1 << 16,
     /* Long transforms run on fewer threads, so that memory does not grow with the cores. */
     ALL_SCRATCH_BYTES = 256 << 20,
     /* A prefetcher reads on into the next page, so a spare one parts the threads' scratch. */
@@ -32,7 +32,7 @@ void hst_shared_release(hst_shared *shared)
 
 typedef struct queued_job {
     hst_cpu_job job;
-    int64_t items_a_task;
+    int64_t items_per_task;
     int workers;
     char *scratch;
     max_align_t arguments[];
@@ -42,8 +42,8 @@ static void run_task(void *context, int64_t task, int worker)
 {
     const queued_job *queued = context;
     const hst_cpu_job *job = &queued->job;
-    int64_t end = hst_min((task + 1) * queued->items_a_task, job->items);
-    for (int64_t item = task * queued->items_a_task; item < end; item++)
+    int64_t end = hst_min((task + 1) * queued->items_per_task, job->items);
+    for (int64_t item = task * queued->items_per_task; item < end; item++)
         job->run(job->shared ? job->shared->tables : NULL, queued->arguments, item,
                  queued->scratch + worker * job->scratch_bytes);
 }
@@ -52,7 +52,7 @@ static hst_status run_job(void *context, hst_error *error)
 {
     (void)error;
     queued_job *queued = context;
-    hst_parallel_for(hst_divide_up(queued->job.items, queued->items_a_task), queued->workers,
+    hst_parallel_for(hst_divide_up(queued->job.items, queued->items_per_task), queued->workers,
                      run_task, queued);
     return HST_OK;
 }
@@ -78,9 +78,9 @@ hst_status hst_cpu_job_queue(hst_device *device, const hst_cpu_job *job, hst_str
 {
     if (job->items == 0)
         return HST_OK;
-    int64_t items_a_task = hst_max(1, VALUES_A_TASK / job->item_values);
+    int64_t items_per_task = hst_max(1, VALUES_PER_TASK / job->item_values);
     int64_t scratch_bytes = hst_round_up(hst_max(1, job->scratch_bytes), PAGE_BYTES);
-    int64_t workers = hst_min(hst_pool_threads(), hst_divide_up(job->items, items_a_task));
+    int64_t workers = hst_min(hst_pool_threads(), hst_divide_up(job->items, items_per_task));
     workers = hst_min(workers, hst_max(1, ALL_SCRATCH_BYTES / scratch_bytes));
     if (workers > 1)
         scratch_bytes += PAGE_BYTES;
@@ -91,7 +91,7 @@ hst_status hst_cpu_job_queue(hst_device *device, const hst_cpu_job *job, hst_str
     queued_job *queued = malloc(sizeof *queued + job->argument_bytes);
     if (!queued)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory to queue work");
-    *queued = (queued_job){*job, items_a_task, (int)workers, hst_buffer_data(scratch)};
+    *queued = (queued_job){*job, items_per_task, (int)workers, hst_buffer_data(scratch)};
     queued->job.scratch_bytes = scratch_bytes;
     memcpy(queued->arguments, job->arguments, job->argument_bytes);
     if (job->shared)

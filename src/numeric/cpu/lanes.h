@@ -13,7 +13,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 32")
-#define POINT_ALIGNMENT
+#define VCOMPLEX_ALIGNMENT
 
 /* The name of this copy of an exported function. */
 #define THIS_VARIANT(name) JOIN_EXPANDED(name, VARIANT)
@@ -72,12 +72,12 @@ typedef __m512 x86_floats;
 #define X86_REAL(operation) X86(operation##_pd)
 #endif
 
-INLINE lanes spread(real value)
+INLINE lanes vsplat(real value)
 {
     return value - (lanes){0};
 }
 
-INLINE words spread_word(word value)
+INLINE words vsplat_word(word value)
 {
     return value + (words){0};
 }
@@ -100,12 +100,12 @@ INLINE void store_lanes(real *to, lanes value)
 }
 
 /* Fused wherever the level has the instruction. */
-INLINE lanes multiply_add(lanes a, lanes b, lanes c)
+INLINE lanes vfma(lanes a, lanes b, lanes c)
 {
     return a * b + c;
 }
 
-INLINE lanes magnitude(lanes value)
+INLINE lanes vabs(lanes value)
 {
     return (lanes)((words)value & ~SIGN_BIT);
 }
@@ -114,7 +114,7 @@ INLINE lanes magnitude(lanes value)
 #define WHERE(mask, value) ((lanes)((words)(mask) & (words)(value)))
 
 /* For values that are not NaN. */
-INLINE lanes larger(lanes a, lanes b)
+INLINE lanes vmax(lanes a, lanes b)
 {
 #ifdef X86
     return X86_REAL(max)(a, b);
@@ -123,7 +123,7 @@ INLINE lanes larger(lanes a, lanes b)
 #endif
 }
 
-INLINE lanes square_root(lanes value)
+INLINE lanes vsqrt(lanes value)
 {
 #ifdef X86
     return X86_REAL(sqrt)(value);
@@ -135,7 +135,7 @@ INLINE lanes square_root(lanes value)
 }
 
 /* The low 32 bits of each word, read as a signed integer. */
-INLINE lanes from_signed(words value)
+INLINE lanes vfrom_int32(words value)
 {
 #if REAL_BITS == 32
     typedef int32_t integers __attribute__((vector_size(VECTOR_BYTES)));
@@ -143,12 +143,12 @@ INLINE lanes from_signed(words value)
 #else
     /* Before AVX-512 there is no conversion, so the bits go into the mantissa of 2^52. */
     const double offset = 0x1p52 + 0x1p31;
-    return (lanes)((value & 0xFFFFFFFFU) ^ (words)spread(offset)) - offset;
+    return (lanes)((value & 0xFFFFFFFFU) ^ (words)vsplat(offset)) - offset;
 #endif
 }
 
 /* The two halves of the 64-bit product of each word's low 32 bits and `factor`. */
-INLINE void multiply_wide(words value, uint32_t factor, words *high, words *low)
+INLINE void vmul_wide(words value, uint32_t factor, words *high, words *low)
 {
 #if !defined(X86)
     for (int i = 0; i < LANES; i++) {
@@ -157,17 +157,17 @@ INLINE void multiply_wide(words value, uint32_t factor, words *high, words *low)
         (*low)[i] = (word)product;
     }
 #elif REAL_BITS == 64
-    *low = (words)X86(mul_epu32)((x86_integers)value, (x86_integers)spread_word(factor));
+    *low = (words)X86(mul_epu32)((x86_integers)value, (x86_integers)vsplat_word(factor));
     *high = *low >> 32;
 #elif VECTOR_BYTES == 64
-    x86_integers by = (x86_integers)spread_word(factor);
+    x86_integers by = (x86_integers)vsplat_word(factor);
     x86_integers even = _mm512_mul_epu32((x86_integers)value, by);
     x86_integers odd = _mm512_mul_epu32(_mm512_srli_epi64((x86_integers)value, 32), by);
     *high = (words)_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_CDAB);
     *low = (words)_mm512_mask_shuffle_epi32(even, 0xAAAA, odd, _MM_PERM_CDAB);
 #else
     x86_integers in = (x86_integers)value;
-    x86_integers by = (x86_integers)spread_word(factor);
+    x86_integers by = (x86_integers)vsplat_word(factor);
     x86_floats first = (x86_floats)X86(mul_epu32)(X86(unpacklo_epi32)(in, in), by);
     x86_floats second = (x86_floats)X86(mul_epu32)(X86(unpackhi_epi32)(in, in), by);
     *high = (words)X86(shuffle_ps)(first, second, _MM_SHUFFLE(3, 1, 3, 1));

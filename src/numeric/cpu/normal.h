@@ -5,7 +5,7 @@
 #define HST_NUMERIC_CPU_NORMAL_H
 
 #include "numeric/cpu/lanes.h"
-#include "numeric/portable/point.h"
+#include "numeric/portable/complex.h"
 
 enum {
     LOG_TERMS = REAL_BITS == 32 ? 4 : 10,
@@ -17,19 +17,19 @@ enum {
 INLINE lanes normal_radius(words a)
 {
     /* Read as signed, the word keeps its accuracy both where u nears 0 and where it nears 1. */
-    lanes offset = from_signed(a) + REAL(0.5);
-    lanes wrap = WHERE(offset < 0, spread(REAL(0x1p32)));
-    words rounding = (words)spread(1) - (words)spread(REAL(M_SQRT1_2));
+    lanes offset = vfrom_int32(a) + REAL(0.5);
+    lanes wrap = WHERE(offset < 0, vsplat(REAL(0x1p32)));
+    words rounding = (words)vsplat(1) - (words)vsplat(REAL(M_SQRT1_2));
     words exponent = ((words)(offset + wrap) + rounding) >> MANTISSA_BITS;
     lanes scale = (lanes)((2 * EXPONENT_BIAS - exponent) << MANTISSA_BITS);
-    lanes f = multiply_add(offset, scale, multiply_add(wrap, scale, spread(-1)));
+    lanes f = vfma(offset, scale, vfma(wrap, scale, vsplat(-1)));
     lanes s = f / (2 + f);
-    lanes series = spread(REAL(-4.0 / (2 * LOG_TERMS - 1)));
+    lanes series = vsplat(REAL(-4.0 / (2 * LOG_TERMS - 1)));
     UNROLL
     for (int term = LOG_TERMS - 2; term >= 0; term--)
-        series = multiply_add(series, s * s, spread(REAL(-4.0 / (2 * term + 1))));
-    lanes whole = from_signed(EXPONENT_BIAS + 32 - exponent) * REAL(2 * M_LN2);
-    return square_root(multiply_add(series, s, whole));
+        series = vfma(series, s * s, vsplat(REAL(-4.0 / (2 * term + 1))));
+    lanes from_exponent = vfrom_int32(EXPONENT_BIAS + 32 - exponent) * REAL(2 * M_LN2);
+    return vsqrt(vfma(series, s, from_exponent));
 }
 
 /* 1 / first! - square / (first + 2)! + square^2 / (first + 4)! - ... */
@@ -40,25 +40,25 @@ INLINE lanes alternating_series(lanes square, int first, int terms)
     for (int term = 1; term < terms; term++)
         coefficients[term] =
             -coefficients[term - 1] / ((first + 2 * term) * (first + 2 * term - 1));
-    lanes sum = spread((real)coefficients[terms - 1]);
+    lanes sum = vsplat((real)coefficients[terms - 1]);
     UNROLL
     for (int term = terms - 2; term >= 0; term--)
-        sum = multiply_add(sum, square, spread((real)coefficients[term]));
+        sum = vfma(sum, square, vsplat((real)coefficients[term]));
     return sum;
 }
 
 /* radius exp(2 pi i b / 2^32). Half turns come off the angle exactly, as integers. */
-INLINE point normal_from_polar(lanes radius, words b)
+INLINE vcomplex normal_from_polar(lanes radius, words b)
 {
     words half_turn = (b + 0x40000000U) << (REAL_BITS - 32) & SIGN_BIT;
     lanes signed_radius = (lanes)((words)radius ^ half_turn);
-    lanes angle = from_signed(b + b) * REAL(M_PI * 0x1p-32);
+    lanes angle = vfrom_int32(b + b) * REAL(M_PI * 0x1p-32);
     lanes square = angle * angle;
-    return point_of(signed_radius * alternating_series(square, 0, COSINE_TERMS),
-                    signed_radius * angle * alternating_series(square, 1, SINE_TERMS));
+    return vcomplex_of(signed_radius * alternating_series(square, 0, COSINE_TERMS),
+                       signed_radius * angle * alternating_series(square, 1, SINE_TERMS));
 }
 
-INLINE point normal_pair(words a, words b, lanes scale)
+INLINE vcomplex normal_pair(words a, words b, lanes scale)
 {
     return normal_from_polar(scale * normal_radius(a), b);
 }

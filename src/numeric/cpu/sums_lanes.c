@@ -60,7 +60,7 @@ INLINE void add_lag_group(const double *x, int64_t count, int64_t first, double 
         lanes now = load_lanes(x + i);
         UNROLL
         for (int chain = 0; chain < CHAINS; chain++)
-            chains[chain] = multiply_add(now, load_lanes(x + i - first - chain), chains[chain]);
+            chains[chain] = vfma(now, load_lanes(x + i - first - chain), chains[chain]);
     }
     UNROLL
     for (int chain = 0; chain < CHAINS; chain++) {
@@ -88,7 +88,7 @@ static void add_multiple(double *y, double factor, const double *x, int64_t coun
 {
     int64_t i = 0;
     for (; i + LANES <= count; i += LANES)
-        store_lanes(y + i, multiply_add(spread(factor), load_lanes(x + i), load_lanes(y + i)));
+        store_lanes(y + i, vfma(vsplat(factor), load_lanes(x + i), load_lanes(y + i)));
     for (; i < count; i++)
         y[i] += factor * x[i];
 }

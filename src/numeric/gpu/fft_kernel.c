@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "numeric/turn.h"
+#include "numeric/twiddle.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +28,7 @@ hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_e
 }
 
 /* For each pass after the first, the turns of each of its stages, as fft_stage reads them. */
-static hst_status upload_turns(hst_device *device, hst_fft_kernel *kernel, hst_error *error)
+static hst_status upload_twiddles(hst_device *device, hst_fft_kernel *kernel, hst_error *error)
 {
     const hst_fft_shape *shape = &kernel->shape;
     int64_t size = hst_power_of_two(shape->bits);
@@ -37,15 +37,15 @@ static hst_status upload_turns(hst_device *device, hst_fft_kernel *kernel, hst_e
     if (!table)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for an FFT's table");
     int64_t count = 0;
-    hst_store_complex(table, shape->dtype, 0, hst_turn(0, 1));
+    hst_store_complex(table, shape->dtype, 0, hst_twiddle(0, 1));
     for (int64_t span = shape->points; span < size; span *= shape->points) {
         int64_t radix = hst_min(shape->points, size / span);
         for (int64_t reach = 1; reach < radix; reach *= 2)
             for (int64_t j = 0; j < (reach + 1) / 2 * span; j++)
-                hst_store_complex(table, shape->dtype, count++, hst_turn(j, 2 * reach * span));
+                hst_store_complex(table, shape->dtype, count++, hst_twiddle(j, 2 * reach * span));
     }
     int64_t bytes = hst_max(count, 1) * (int64_t)point_bytes;
-    hst_status status = hst_gpu_upload(device, table, bytes, &kernel->turns, error);
+    hst_status status = hst_gpu_upload(device, table, bytes, &kernel->twiddles, error);
     free(table);
     return status;
 }
@@ -61,20 +61,20 @@ hst_status hst_fft_kernel_create(hst_device *device, hst_fft_shape shape, const 
     hst_fft_shape_defines(&shape, shape_defines, sizeof shape_defines);
     HST_TRY(hst_gpu_kernel_build(device, source, name, shape.dtype, &kernel->launch.kernel, error,
                                  "%s %s", shape_defines, defines));
-    return upload_turns(device, kernel, error);
+    return upload_twiddles(device, kernel, error);
 }
 
 void hst_fft_kernel_free(hst_fft_kernel *kernel)
 {
-    hst_buffer_free(kernel->turns);
-    kernel->turns = NULL;
+    hst_buffer_free(kernel->twiddles);
+    kernel->twiddles = NULL;
 }
 
 hst_status hst_fft_kernel_launch(const hst_fft_kernel *kernel, int64_t transforms,
                                  const hst_argument *arguments, size_t count, hst_stream *stream,
                                  hst_error *error)
 {
-    hst_argument all[MAX_ARGUMENTS] = {HST_BUFFER(kernel->turns)};
+    hst_argument all[MAX_ARGUMENTS] = {HST_BUFFER(kernel->twiddles)};
     memcpy(all + 1, arguments, count * sizeof *arguments);
     return hst_gpu_kernel_launch(&kernel->launch, hst_divide_up(transforms, kernel->shape.batch),
                                  all, count + 1, stream, error);

@@ -8,7 +8,7 @@
 typedef struct hst_fft_kernel {
     hst_gpu_kernel launch;
     hst_fft_shape shape;
-    hst_buffer *turns;
+    hst_buffer *twiddles;
 } hst_fft_kernel;
 
 /* Refuses a device that lacks the precision, or is too small for these kernels. */

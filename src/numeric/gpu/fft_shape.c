@@ -9,7 +9,7 @@ enum {
     COLUMN_BATCH_BITS = 3,
     /* Shared memory that a kernel may use beside its FFT. */
     SPARE_SHARED_BYTES = 1024,
-    REGISTERS_A_MULTIPROCESSOR = 65536,
+    REGISTERS_PER_MULTIPROCESSOR = 65536,
 };
 
 /* OpenCL drivers often allow a large kernel less than they report for the device, so there we stay
@@ -41,7 +41,7 @@ static bool fits(const hst_device_limits *limits, const hst_fft_shape *shape)
 }
 
 /* 32 points a thread take twice the registers of 16, which pays where it saves a trade. */
-static int points_a_thread(hst_dtype dtype, int bits)
+static int points_per_thread(hst_dtype dtype, int bits)
 {
     if (dtype == HST_F32 && hst_divide_up(bits, 5) < hst_divide_up(bits, 4))
         return 32;
@@ -54,7 +54,7 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
     hst_fft_shape shape = {
         .dtype = dtype,
         .bits = bits,
-        .points = points_a_thread(dtype, bits),
+        .points = points_per_thread(dtype, bits),
         .batch = 1,
         .columns = layout == HST_FFT_COLUMNS,
     };
@@ -73,7 +73,7 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
         shape.batch /= 2;
     /* Half of a thread's registers hold its points. */
     int registers = (int)hst_max(64, shape.points * (int64_t)hst_dtype_size(dtype));
-    shape.resident = (int)hst_max(1, REGISTERS_A_MULTIPROCESSOR / registers /
+    shape.resident = (int)hst_max(1, REGISTERS_PER_MULTIPROCESSOR / registers /
                                          hst_max(128, hst_fft_shape_threads(&shape)));
     return shape;
 }
@@ -82,7 +82,7 @@ int hst_fft_block_bits(const hst_device_limits *limits, hst_dtype dtype)
 {
     int bits = 14;
     for (; bits > 0; bits--) {
-        hst_fft_shape shape = {dtype, bits, points_a_thread(dtype, bits), .batch = 1,
+        hst_fft_shape shape = {dtype, bits, points_per_thread(dtype, bits), .batch = 1,
                                .split = true};
         if (fits(limits, &shape))
             break;

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "device/builtin.h"
-#include "numeric/turn.h"
+#include "numeric/twiddle.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -10,15 +10,15 @@
 ROUTINE lanes draw_chi_square(draws *random, mask wanted, lanes degrees, lanes noncentrality)
 {
     mask has_normal = degrees > 1;
-    lanes square = spread(0);
+    lanes square = vsplat(0);
     lanes shape = (degrees - 1) / 2;
-    if (any_lane(wanted & has_normal)) {
-        lanes shifted = draw_normal(random, wanted & has_normal) + square_root(noncentrality);
-        square = choose(has_normal, shifted * shifted, square);
+    if (vany(wanted & has_normal)) {
+        lanes shifted = draw_normal(random, wanted & has_normal) + vsqrt(noncentrality);
+        square = vselect(has_normal, shifted * shifted, square);
     }
-    if (any_lane(wanted & unless(has_normal))) {
-        lanes count = draw_poisson(random, wanted & unless(has_normal), noncentrality / 2);
-        shape = choose(has_normal, shape, degrees / 2 + count);
+    if (vany(wanted & vnot(has_normal))) {
+        lanes count = draw_poisson(random, wanted & vnot(has_normal), noncentrality / 2);
+        shape = vselect(has_normal, shape, degrees / 2 + count);
     }
     return square + 2 * draw_gamma(random, wanted, shape);
 }

@@ -3,7 +3,7 @@
 #ifndef HST_NUMERIC_PORTABLE_DFT_H
 #define HST_NUMERIC_PORTABLE_DFT_H
 
-#include "numeric/portable/point.h"
+#include "numeric/portable/complex.h"
 
 #define DFT_MAX_RADIX 32
 
@@ -34,27 +34,27 @@ INLINE real dft_cosine(int part)
 
 /* (a, b) becomes (a + w b, a - w b). Taking the second as 2a minus the first saves two of eight
  * operations. */
-INLINE void dft_butterfly(point *a, point *b, point w)
+INLINE void dft_butterfly(vcomplex *a, vcomplex *b, vcomplex w)
 {
-    point sum = point_of(multiply_add(b->re, w.re, multiply_add(b->im, -w.im, a->re)),
-                         multiply_add(b->im, w.re, multiply_add(b->re, w.im, a->im)));
-    *b = point_of(multiply_add(a->re, spread(2), -sum.re), multiply_add(a->im, spread(2), -sum.im));
+    vcomplex sum = vcomplex_of(vfma(b->re, w.re, vfma(b->im, -w.im, a->re)),
+                               vfma(b->im, w.re, vfma(b->re, w.im, a->im)));
+    *b = vcomplex_of(vfma(a->re, vsplat(2), -sum.re), vfma(a->im, vsplat(2), -sum.im));
     *a = sum;
 }
 
 /* The butterfly with w = exp(-2 pi i part / 32). */
-INLINE void dft_fixed_butterfly(point *a, point *b, int part)
+INLINE void dft_fixed_butterfly(vcomplex *a, vcomplex *b, int part)
 {
     if (part == 0 || part == 8) {
-        point turned = part == 0 ? *b : point_of(b->im, -b->re);
-        *b = point_subtract(*a, turned);
-        *a = point_add(*a, turned);
+        vcomplex turned = part == 0 ? *b : vcomplex_of(b->im, -b->re);
+        *b = vcomplex_sub(*a, turned);
+        *a = vcomplex_add(*a, turned);
     } else {
-        dft_butterfly(a, b, point_of(spread(dft_cosine(part)), spread(-dft_cosine(8 - part))));
+        dft_butterfly(a, b, vcomplex_of(vsplat(dft_cosine(part)), vsplat(-dft_cosine(8 - part))));
     }
 }
 
-INLINE void dft_stage(point *v, int radix, int reach)
+INLINE void dft_stage(vcomplex *v, int radix, int reach)
 {
     if (reach >= radix)
         return;
@@ -66,7 +66,7 @@ INLINE void dft_stage(point *v, int radix, int reach)
 }
 
 /* The stages after the first. `v` was in bit-reversed order and ends in natural order. */
-INLINE void dft_later_stages(point *v, int radix)
+INLINE void dft_later_stages(vcomplex *v, int radix)
 {
     dft_stage(v, radix, 2);
     dft_stage(v, radix, 4);
@@ -74,20 +74,20 @@ INLINE void dft_later_stages(point *v, int radix)
     dft_stage(v, radix, 16);
 }
 
-INLINE void dft_from_reversed(point *v, int radix)
+INLINE void dft_from_reversed(vcomplex *v, int radix)
 {
     dft_stage(v, radix, 1);
     dft_later_stages(v, radix);
 }
 
 /* In place, from natural order to natural order. */
-INLINE void dft(point *v, int radix)
+INLINE void dft(vcomplex *v, int radix)
 {
     UNROLL
     for (int i = 0; i < radix; i++) {
         int partner = dft_reverse(i, radix);
         if (i < partner) {
-            point kept = v[i];
+            vcomplex kept = v[i];
             v[i] = v[partner];
             v[partner] = kept;
         }

@@ -19,7 +19,7 @@ typedef struct draws {
 INLINE draws draws_at(const draws *path, uint32_t purpose, words index)
 {
     draws stream = *path;
-    stream.counter.word[0] = spread_word(purpose);
+    stream.counter.word[0] = vsplat_word(purpose);
     stream.counter.word[1] = index;
     return stream;
 }
@@ -34,26 +34,26 @@ ROUTINE philox_block draw_words(draws *random, mask wanted)
 /* (a + 1/2) / 2^32, less 1 in the upper half, so that it keeps its digits at both ends. */
 INLINE lanes centred_uniform_from(const draws *random, words a)
 {
-    return (from_signed(a ^ random->mirror) + REAL(0.5)) * REAL(0x1p-32);
+    return (vfrom_int32(a ^ random->mirror) + REAL(0.5)) * REAL(0x1p-32);
 }
 
 /* Strictly between 0 and 1. */
 INLINE lanes uniform_from(const draws *random, words a)
 {
     lanes u = centred_uniform_from(random, a);
-    return choose(u < 0, smaller(1 + u, spread(1 - EPSILON)), u);
+    return vselect(u < 0, vmin(1 + u, vsplat(1 - EPSILON)), u);
 }
 
 /* -ln u, from 1.2e-10 to 22.9. */
 ROUTINE lanes exponential_from(const draws *random, words a)
 {
     lanes u = centred_uniform_from(random, a);
-    lanes rounded = choose(u < 0, 1 + u, u);
-    return choose(u < 0, (rounded - 1) - u, spread(0)) - log_of_normal(rounded);
+    lanes rounded = vselect(u < 0, 1 + u, u);
+    return vselect(u < 0, (rounded - 1) - u, vsplat(0)) - vlog_finite(rounded);
 }
 
 /* Two independent standard normals. */
-ROUTINE point normals_from(const draws *random, words a, words b)
+ROUTINE vcomplex normals_from(const draws *random, words a, words b)
 {
     return normal_pair(a, b, random->sign);
 }
@@ -79,7 +79,7 @@ INLINE lanes draw_normal(draws *random, mask wanted)
 INLINE philox_block step_normals_counter(const draws *path, int index, int call)
 {
     uint32_t purpose = PURPOSE_STEP | PURPOSE_COMPONENT(index);
-    return draws_at(path, purpose, spread_word((uint32_t)call)).counter;
+    return draws_at(path, purpose, vsplat_word((uint32_t)call)).counter;
 }
 
 #endif

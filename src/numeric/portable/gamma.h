@@ -10,7 +10,7 @@
 
 INLINE lanes gamma_centre(lanes shape)
 {
-    return choose(shape < 1, shape + 1, shape) - REAL(1.0) / 3;
+    return vselect(shape < 1, shape + 1, shape) - REAL(1.0) / 3;
 }
 
 /* Gives y. The variate is d (1 + y)^3 e^log_factor. */
@@ -18,19 +18,19 @@ INLINE lanes draw_gamma_root(draws *random, mask wanted, lanes shape, lanes *log
 {
     mask is_raised = shape < 1;
     lanes d = gamma_centre(shape);
-    lanes width = 1 / square_root(9 * d);
-    lanes kept = spread(0);
-    lanes spare = spread(1);
-    for (mask pending = wanted; any_lane(pending);) {
+    lanes width = 1 / vsqrt(9 * d);
+    lanes kept = vsplat(0);
+    lanes spare = vsplat(1);
+    for (mask pending = wanted; vany(pending);) {
         philox_block bits = draw_words(random, pending);
-        lanes y = larger(normals_from(random, bits.word[0], bits.word[1]).re * width, spread(-1));
-        kept = choose(pending, y, kept);
-        if (any_lane(is_raised))
-            spare = choose(pending, exponential_from(random, bits.word[3]), spare);
+        lanes y = vmax(normals_from(random, bits.word[0], bits.word[1]).re * width, vsplat(-1));
+        kept = vselect(pending, y, kept);
+        if (vany(is_raised))
+            spare = vselect(pending, exponential_from(random, bits.word[3]), spare);
         /* Written as a refusal, so that a NaN ends the loop. */
         pending &= exponential_from(random, bits.word[2]) <= -3 * d * log_remainder(y, 3);
     }
-    *log_factor = choose(is_raised, -spare / shape, spread(0));
+    *log_factor = vselect(is_raised, -spare / shape, vsplat(0));
     return kept;
 }
 
@@ -39,7 +39,7 @@ ROUTINE lanes draw_gamma_parts(draws *random, mask wanted, lanes shape, lanes *l
 {
     lanes y = draw_gamma_root(random, wanted, shape, log_factor);
     lanes d = gamma_centre(shape);
-    return multiply_add(d * y, 3 + y * (3 + y), d);
+    return vfma(d * y, 3 + y * (3 + y), d);
 }
 
 /* ln(variate / shape), which keeps its digits at huge shapes too. */
@@ -47,15 +47,15 @@ ROUTINE lanes draw_gamma_log_ratio(draws *random, mask wanted, lanes shape)
 {
     lanes log_factor;
     lanes y = draw_gamma_root(random, wanted, shape, &log_factor);
-    lanes shift = choose(shape < 1, spread(2), spread(-1)) / (3 * shape);
-    return log_one_plus(shift) + 3 * log_one_plus(y) + log_factor;
+    lanes shift = vselect(shape < 1, vsplat(2), vsplat(-1)) / (3 * shape);
+    return vlog1p(shift) + 3 * vlog1p(y) + log_factor;
 }
 
 ROUTINE lanes draw_gamma(draws *random, mask wanted, lanes shape)
 {
     lanes log_factor;
     lanes value = draw_gamma_parts(random, wanted, shape, &log_factor);
-    return larger(value, spread(0)) * exponential(log_factor);
+    return vmax(value, vsplat(0)) * vexp(log_factor);
 }
 
 #endif

@@ -12,8 +12,8 @@ ROUTINE lanes draw_inverse_gaussian(draws *random, mask wanted, lanes shape)
     philox_block bits = draw_words(random, wanted);
     lanes z = normals_from(random, bits.word[0], bits.word[1]).re;
     lanes w = z * z / (2 * shape);
-    lanes root = 1 + multiply_add(square_root(w), square_root(w + 2), w);
-    return choose(uniform_from(random, bits.word[2]) * (1 + root) < 1, root, 1 / root);
+    lanes root = 1 + vfma(vsqrt(w), vsqrt(w + 2), w);
+    return vselect(uniform_from(random, bits.word[2]) * (1 + root) < 1, root, 1 / root);
 }
 
 #endif

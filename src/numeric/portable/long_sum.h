@@ -11,7 +11,7 @@ typedef struct long_sum {
 
 INLINE long_sum long_sum_of(lanes value)
 {
-    long_sum sum = {value, spread(0)};
+    long_sum sum = {value, vsplat(0)};
     return sum;
 }
 
@@ -21,8 +21,8 @@ INLINE void long_sum_add(long_sum *sum, mask wanted, lanes term)
     lanes taken = rounded - sum->high;
     lanes lost = sum->low + ((sum->high - (rounded - taken)) + (term - taken));
     lanes high = rounded + lost;
-    sum->high = choose(wanted, high, sum->high);
-    sum->low = choose(wanted, lost - (high - rounded), sum->low);
+    sum->high = vselect(wanted, high, sum->high);
+    sum->low = vselect(wanted, lost - (high - rounded), sum->low);
 }
 
 INLINE lanes long_sum_difference(long_sum a, long_sum b)
@@ -33,7 +33,7 @@ INLINE lanes long_sum_difference(long_sum a, long_sum b)
 /* The least number that is not under a positive sum. */
 INLINE lanes long_sum_rounded_up(long_sum sum)
 {
-    return choose(sum.low > 0, sum.high + sum.high * (REAL(1.25) * EPSILON), sum.high);
+    return vselect(sum.low > 0, sum.high + sum.high * (REAL(1.25) * EPSILON), sum.high);
 }
 
 #endif

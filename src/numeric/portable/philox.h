@@ -23,8 +23,8 @@ typedef struct philox_block {
  * share four of their twenty multiplications. */
 INLINE philox_block philox_counter(uint32_t purpose, words index, uint64_t path)
 {
-    philox_block counter = {{spread_word(purpose), index, spread_word((uint32_t)path),
-                             spread_word((uint32_t)(path >> 32))}};
+    philox_block counter = {{vsplat_word(purpose), index, vsplat_word((uint32_t)path),
+                             vsplat_word((uint32_t)(path >> 32))}};
     return counter;
 }
 
@@ -33,10 +33,10 @@ INLINE philox_block philox_mix(philox_block in, uint32_t low_key, uint32_t high_
     philox_block out;
     words high_0;
     words high_2;
-    multiply_wide(in.word[0], 0xD2511F53U, &high_0, &out.word[3]);
-    multiply_wide(in.word[2], 0xCD9E8D57U, &high_2, &out.word[1]);
-    out.word[0] = high_2 ^ (in.word[1] ^ spread_word(low_key));
-    out.word[2] = high_0 ^ (in.word[3] ^ spread_word(high_key));
+    vmul_wide(in.word[0], 0xD2511F53U, &high_0, &out.word[3]);
+    vmul_wide(in.word[2], 0xCD9E8D57U, &high_2, &out.word[1]);
+    out.word[0] = high_2 ^ (in.word[1] ^ vsplat_word(low_key));
+    out.word[2] = high_0 ^ (in.word[3] ^ vsplat_word(high_key));
     return out;
 }
 

@@ -12,30 +12,30 @@
 #endif
 
 /* For x >= 0. It loses digits in proportion to |y ln x|. */
-INLINE lanes power(lanes x, lanes y)
+INLINE lanes vpow(lanes x, lanes y)
 {
-    return choose(y == 0, spread(1), exponential(y * logarithm(x)));
+    return vselect(y == 0, vsplat(1), vexp(y * vlog(x)));
 }
 
 /* The mean of e^(-x u) over u from 0 to 1: (1 - e^-x) / x, which is 1 at 0. */
 ROUTINE lanes mean_decay(lanes x)
 {
-    return choose(magnitude(x) < EPSILON, spread(1), -exp_less_one(-x) / x);
+    return vselect(vabs(x) < EPSILON, vsplat(1), -vexpm1(-x) / x);
 }
 
 /* What is left of ln(1 + x) after its series' first `terms`, which is at most 3. */
 ROUTINE lanes log_remainder(lanes x, int terms)
 {
-    lanes series = spread(0);
+    lanes series = vsplat(0);
     for (int term = terms + (REAL_BITS == 32 ? 9 : 18); term > terms; term--)
         series = 1 / (real)term - x * series;
-    lanes direct = log_one_plus(x);
+    lanes direct = vlog1p(x);
     lanes leading = x;
     for (int term = 1; term <= terms; term++) {
         direct -= leading / (real)term;
         leading *= -x;
     }
-    return choose(magnitude(x) < REAL(0.125), leading * series, direct);
+    return vselect(vabs(x) < REAL(0.125), leading * series, direct);
 }
 
 /* P(Z > z) for a standard normal. For z >= 0 it is t p(2t - 1) e^(-z^2 / 2) with t = 4 / (4 + z),
@@ -58,13 +58,13 @@ INLINE lanes normal_tail(lanes z)
 #endif
     };
     // clang-format on
-    lanes t = 4 / (4 + magnitude(z));
-    lanes sum = spread(fit[0]);
+    lanes t = 4 / (4 + vabs(z));
+    lanes sum = vsplat(fit[0]);
     UNROLL
     for (int term = 1; term < (int)(sizeof fit / sizeof fit[0]); term++)
-        sum = multiply_add(sum, 2 * t - 1, spread(fit[term]));
-    lanes tail = t * sum * exponential(REAL(-0.5) * z * z);
-    return choose(z < 0, 1 - tail, tail);
+        sum = vfma(sum, 2 * t - 1, vsplat(fit[term]));
+    lanes tail = t * sum * vexp(REAL(-0.5) * z * z);
+    return vselect(z < 0, 1 - tail, tail);
 }
 
 #endif

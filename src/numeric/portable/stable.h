@@ -10,17 +10,17 @@
  * so it is at least alpha (1 - alpha) u^2 / 2. */
 ROUTINE lanes stable_log_zolotarev(lanes alpha, lanes angle, lanes gap)
 {
-    lanes a = smaller(alpha, 1 - alpha);
-    point whole = point_at_angle(smaller(angle, gap));
-    point part = point_at_angle(a * angle);
-    lanes cotangent = choose(angle < gap, whole.re, -whole.re) / whole.im;
+    lanes a = vmin(alpha, 1 - alpha);
+    vcomplex full = vcispi(vmin(angle, gap));
+    vcomplex part = vcispi(a * angle);
+    lanes cotangent = vselect(angle < gap, full.re, -full.re) / full.im;
     lanes rise = a - part.im * (cotangent + part.im / (1 + part.re));
-    lanes direct = a * logarithm(part.im / (a * whole.im)) + (1 - a) * log_one_plus(rise / (1 - a));
+    lanes direct = a * vlog(part.im / (a * full.im)) + (1 - a) * vlog1p(rise / (1 - a));
 
     lanes square = (PI * angle) * (PI * angle);
     lanes x = (1 - a * (1 - a)) * square;
     lanes series = a * (1 - a) * square * (REAL(0.5) + x * (REAL(1.0) / 36 + x / 405));
-    return choose(angle < (REAL_BITS == 32 ? REAL(0.125) : REAL(0.01)), series, direct);
+    return vselect(angle < (REAL_BITS == 32 ? REAL(0.125) : REAL(0.01)), series, direct);
 }
 
 /* ln(S / (alpha mass)), where E e^(-sS) = exp(-mass s^alpha) and 0 < alpha < 1 (Kanter, 1975). */
@@ -28,8 +28,8 @@ INLINE lanes positive_stable_log_from(const draws *random, words a, words b, lan
                                       lanes mass)
 {
     lanes gap = uniform_from(random, a);
-    lanes log_ratio = logarithm((1 - alpha) * mass / exponential_from(random, b));
-    return multiply_add(1 - alpha, log_ratio, stable_log_zolotarev(alpha, 1 - gap, gap)) / alpha;
+    lanes log_ratio = vlog((1 - alpha) * mass / exponential_from(random, b));
+    return vfma(1 - alpha, log_ratio, stable_log_zolotarev(alpha, 1 - gap, gap)) / alpha;
 }
 
 /* The law whose characteristic function is exp(-|u|^alpha (1 - i skew sign(u) tan(pi alpha / 2))),
@@ -40,10 +40,10 @@ typedef struct stable_law {
 
 INLINE stable_law stable_law_from(lanes alpha, lanes skew)
 {
-    point z = point_at_angle(1 - alpha / 2);
-    lanes slope = choose(skew == 0, spread(0), -skew * z.im / z.re);
-    stable_law law = {alpha, arc_tangent(slope, spread(1)) / PI,
-                      power(1 + slope * slope, 1 / (2 * alpha))};
+    vcomplex z = vcispi(1 - alpha / 2);
+    lanes slope = vselect(skew == 0, vsplat(0), -skew * z.im / z.re);
+    stable_law law = {alpha, vatan2(slope, vsplat(1)) / PI,
+                      vpow(1 + slope * slope, 1 / (2 * alpha))};
     return law;
 }
 
@@ -51,22 +51,22 @@ INLINE stable_law stable_law_from(lanes alpha, lanes skew)
 ROUTINE lanes stable_from(const draws *random, words a, words b, const stable_law *law)
 {
     lanes u = centred_uniform_from(random, a);
-    lanes sign = choose(u < 0, spread(-1), spread(1));
-    lanes gap = magnitude(u);
-    lanes start = larger((1 - law->alpha / 2) - sign * law->turn, spread(0));
-    lanes sine = point_at_angle(gap).im;
-    lanes upper = point_at_angle(multiply_add(law->alpha, gap, start)).im;
-    lanes lower = point_at_angle(multiply_add(law->alpha - 1, gap, start)).im;
-    lanes log_base = log_of_normal(exponential_from(random, b) * sine / lower);
-    return sign * law->size * upper / sine * exponential((1 - 1 / law->alpha) * log_base);
+    lanes sign = vselect(u < 0, vsplat(-1), vsplat(1));
+    lanes gap = vabs(u);
+    lanes start = vmax((1 - law->alpha / 2) - sign * law->turn, vsplat(0));
+    lanes sine = vcispi(gap).im;
+    lanes upper = vcispi(vfma(law->alpha, gap, start)).im;
+    lanes lower = vcispi(vfma(law->alpha - 1, gap, start)).im;
+    lanes log_base = vlog_finite(exponential_from(random, b) * sine / lower);
+    return sign * law->size * upper / sine * vexp((1 - 1 / law->alpha) * log_base);
 }
 
 /* Two independent variates. */
-INLINE point draw_stable_pair(draws *random, mask wanted, const stable_law *law)
+INLINE vcomplex draw_stable_pair(draws *random, mask wanted, const stable_law *law)
 {
     philox_block bits = draw_words(random, wanted);
-    return point_of(stable_from(random, bits.word[0], bits.word[1], law),
-                    stable_from(random, bits.word[2], bits.word[3], law));
+    return vcomplex_of(stable_from(random, bits.word[0], bits.word[1], law),
+                       stable_from(random, bits.word[2], bits.word[3], law));
 }
 
 #endif

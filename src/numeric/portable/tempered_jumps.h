@@ -27,13 +27,12 @@ INLINE tempered_law tempered_law_from(lanes alpha, real p)
     /* ln Gamma(1 + a) / a */
     lanes series = REAL(0.27058080842778454) - a * REAL(0.20738555102867398);
     series = REAL(0.8224670334241132) - a * (REAL(0.40068563438653143) - a * series);
-    lanes slope = log_p + choose(magnitude(a) < (REAL_BITS == 32 ? REAL(0.05) : REAL(0.003)),
-                                 a * series - REAL(0.5772156649015329), log_gamma(1 + a) / a);
+    lanes slope = log_p + vselect(vabs(a) < (REAL_BITS == 32 ? REAL(0.05) : REAL(0.003)),
+                                  a * series - REAL(0.5772156649015329), vlgamma(1 + a) / a);
     lanes b = (2 - alpha) / p;
     lanes c = (3 - alpha) / p;
-    tempered_law law = {alpha, exponential(a * slope), exponential((b - 1) * log_p + log_gamma(b)),
-                        exponential((c - 1) * log_p + log_gamma(c)),
-                        slope / p * mean_decay(-a * slope)};
+    tempered_law law = {alpha, vexp(a * slope), vexp((b - 1) * log_p + vlgamma(b)),
+                        vexp((c - 1) * log_p + vlgamma(c)), slope / p * mean_decay(-a * slope)};
     return law;
 }
 
@@ -52,10 +51,10 @@ typedef struct tempered_cut {
 INLINE void tempered_match(tempered_cut *cut, lanes unit, lanes second, lanes third)
 {
     /* third = 6 second b - 4 b^3, and second = a^2 + 2 b^2 */
-    lanes most = REAL(0.7) * square_root(second);
-    lanes b = smaller(third / (6 * second), most);
-    b = smaller(third / (6 * second - 4 * b * b), most);
-    cut->linear = unit * square_root(second - 2 * b * b);
+    lanes most = REAL(0.7) * vsqrt(second);
+    lanes b = vmin(third / (6 * second), most);
+    b = vmin(third / (6 * second - 4 * b * b), most);
+    cut->linear = unit * vsqrt(second - 2 * b * b);
     cut->square = unit * b;
 }
 
@@ -65,19 +64,19 @@ ROUTINE tempered_cut tempered_cut_from(const tempered_law *law, real p, lanes ac
 {
     lanes alpha = law->alpha;
     mask is_crowded = activity > TEMPERED_CROWD;
-    lanes few = smaller(activity, spread(TEMPERED_CROWD));
+    lanes few = vmin(activity, vsplat(TEMPERED_CROWD));
     real log_top = tempered_log_top(p);
     tempered_cut cut;
-    cut.pace = alpha * exponential(alpha * log_top) / few;
-    lanes depth = larger(log_one_plus(TEMPERED_JUMPS * cut.pace) / alpha - log_top,
-                         spread(p == 1 ? REAL(0.7) : 0));
-    cut.count = choose(is_crowded, spread(0), exp_less_one(alpha * (depth + log_top)) / cut.pace);
+    cut.pace = alpha * vexp(alpha * log_top) / few;
+    lanes depth =
+        vmax(vlog1p(TEMPERED_JUMPS * cut.pace) / alpha - log_top, vsplat(p == 1 ? REAL(0.7) : 0));
+    cut.count = vselect(is_crowded, vsplat(0), vexpm1(alpha * (depth + log_top)) / cut.pace);
 
     /* The small jumps' cumulants in units of the cut, e^-depth, by the tempering's series. The
      * mean's leading term is kept apart, since it has a pole at alpha = 1. */
-    lanes size = exponential(-depth);
-    lanes weight = few * exponential(alpha * depth);
-    lanes first = spread(0);
+    lanes size = vexp(-depth);
+    lanes weight = few * vexp(alpha * depth);
+    lanes first = vsplat(0);
     lanes second = weight / (2 - alpha);
     lanes third = weight / (3 - alpha);
     lanes term = weight;
@@ -89,12 +88,12 @@ ROUTINE tempered_cut tempered_cut_from(const tempered_law *law, real p, lanes ac
         third += term / (degree + 3);
     }
     lanes centred = -few * (law->first_slope + depth * mean_decay((1 - alpha) * depth));
-    lanes below = size * first + choose(is_centred, centred, size * weight / (1 - alpha));
-    lanes all = choose(is_centred, spread(0), activity * law->first / (1 - alpha));
-    cut.offset = choose(is_crowded, all, below);
-    tempered_match(&cut, choose(is_crowded, spread(1), size),
-                   choose(is_crowded, activity * law->second, second),
-                   choose(is_crowded, activity * law->third, third));
+    lanes below = size * first + vselect(is_centred, centred, size * weight / (1 - alpha));
+    lanes all = vselect(is_centred, vsplat(0), activity * law->first / (1 - alpha));
+    cut.offset = vselect(is_crowded, all, below);
+    tempered_match(&cut, vselect(is_crowded, vsplat(1), size),
+                   vselect(is_crowded, activity * law->second, second),
+                   vselect(is_crowded, activity * law->third, third));
     return cut;
 }
 
@@ -102,19 +101,18 @@ ROUTINE lanes draw_tempered_jumps(draws *random, mask wanted, lanes alpha, real 
                                   const tempered_cut *cut)
 {
     lanes z = draw_normal(random, wanted);
-    lanes sum = cut->offset + multiply_add(cut->linear, z, cut->square * (z * z - 1));
+    lanes sum = cut->offset + vfma(cut->linear, z, cut->square * (z * z - 1));
     lanes exponent = -1 / alpha;
-    lanes arrival = spread(0);
-    for (mask more = wanted & (cut->count > 0); any_lane(more);) {
+    lanes arrival = vsplat(0);
+    for (mask more = wanted & (cut->count > 0); vany(more);) {
         philox_block bits = draw_words(random, more);
         UNROLL
         for (int i = 0; i < 4; i += 2) {
             arrival += exponential_from(random, bits.word[i]);
             more &= arrival < cut->count;
-            lanes x =
-                exponential(exponent * log_one_plus(cut->pace * arrival) + tempered_log_top(p));
+            lanes x = vexp(exponent * vlog1p(cut->pace * arrival) + tempered_log_top(p));
             mask is_kept = (p == 1 ? x : x * x / 2) < exponential_from(random, bits.word[i + 1]);
-            sum += choose(more & is_kept, x, spread(0));
+            sum += vselect(more & is_kept, x, vsplat(0));
         }
     }
     return sum;

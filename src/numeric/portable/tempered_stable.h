@@ -16,13 +16,12 @@
 
 INLINE lanes tempered_from_stable(draws *random, mask wanted, lanes alpha, lanes mass)
 {
-    lanes kept = spread(0);
-    for (mask pending = wanted; any_lane(pending);) {
+    lanes kept = vsplat(0);
+    for (mask pending = wanted; vany(pending);) {
         philox_block bits = draw_words(random, pending);
         lanes found = positive_stable_log_from(random, bits.word[0], bits.word[1], alpha, mass);
-        kept = choose(pending, found, kept);
-        pending &=
-            exponential(found + logarithm(alpha * mass)) > exponential_from(random, bits.word[2]);
+        kept = vselect(pending, found, kept);
+        pending &= vexp(found + vlog(alpha * mass)) > exponential_from(random, bits.word[2]);
     }
     return kept;
 }
@@ -30,8 +29,8 @@ INLINE lanes tempered_from_stable(draws *random, mask wanted, lanes alpha, lanes
 /* e^x - 1 - x */
 INLINE lanes tempered_shortfall(lanes x)
 {
-    lanes excess = exp_less_one(x);
-    return choose(magnitude(x) < REAL(0.1), -log_remainder(excess, 1), excess - x);
+    lanes excess = vexpm1(x);
+    return vselect(vabs(x) < REAL(0.1), -log_remainder(excess, 1), excess - x);
 }
 
 INLINE lanes tempered_from_gamma(draws *random, mask wanted, lanes alpha, lanes mass)
@@ -40,29 +39,29 @@ INLINE lanes tempered_from_gamma(draws *random, mask wanted, lanes alpha, lanes 
     lanes p_shape = alpha * mass;
     lanes k = (1 - alpha) * mass;
     lanes odds = alpha / (1 - alpha);
-    lanes log_peak = log_one_plus(1 / k);
+    lanes log_peak = vlog1p(1 / k);
     /* The bound on u, in half turns. Where it is nearly flat, a uniform is the better proposal. */
     lanes precision = (PI * PI) * (mass - 1) * alpha * (1 - alpha);
     mask is_narrow = precision > PI / 2;
-    lanes kept = spread(0);
-    for (mask pending = wanted; any_lane(pending);) {
-        lanes drawn = draw_gamma_log_ratio(random, pending, choose(draws_p, p_shape, k + 1));
-        lanes log_w = choose(draws_p, smaller(-odds * drawn, spread(30)), drawn + log_peak);
-        lanes log_y = choose(draws_p, drawn, smaller(-log_w / odds, spread(30)));
+    lanes kept = vsplat(0);
+    for (mask pending = wanted; vany(pending);) {
+        lanes drawn = draw_gamma_log_ratio(random, pending, vselect(draws_p, p_shape, k + 1));
+        lanes log_w = vselect(draws_p, vmin(-odds * drawn, vsplat(30)), drawn + log_peak);
+        lanes log_y = vselect(draws_p, drawn, vmin(-log_w / odds, vsplat(30)));
 
         philox_block bits = draw_words(random, pending);
         lanes normal = normals_from(random, bits.word[0], bits.word[1]).re;
         lanes uniform = uniform_from(random, bits.word[2]);
-        lanes angle = choose(is_narrow, magnitude(normal) / square_root(precision), 1 - uniform);
-        lanes gap = choose(is_narrow, 1 - angle, uniform);
+        lanes angle = vselect(is_narrow, vabs(normal) / vsqrt(precision), 1 - uniform);
+        lanes gap = vselect(is_narrow, 1 - angle, uniform);
         lanes log_z = stable_log_zolotarev(alpha, angle, gap);
 
-        lanes sum = p_shape * exponential(log_y) + k * exponential(log_w);
-        lanes cost = exp_less_one(log_z) * sum - log_z -
-                     choose(is_narrow, normal * normal / 2, spread(0)) +
-                     choose(draws_p, k + 1, p_shape) *
-                         tempered_shortfall(choose(draws_p, log_w - log_peak, log_y));
-        kept = choose(pending, log_z + log_y, kept);
+        lanes sum = p_shape * vexp(log_y) + k * vexp(log_w);
+        lanes cost = vexpm1(log_z) * sum - log_z -
+                     vselect(is_narrow, normal * normal / 2, vsplat(0)) +
+                     vselect(draws_p, k + 1, p_shape) *
+                         tempered_shortfall(vselect(draws_p, log_w - log_peak, log_y));
+        kept = vselect(pending, log_z + log_y, kept);
         pending &= (gap <= 0) | (cost > exponential_from(random, bits.word[3]));
     }
     return kept;
@@ -72,12 +71,12 @@ INLINE lanes tempered_from_gamma(draws *random, mask wanted, lanes alpha, lanes 
 ROUTINE lanes draw_tempered_stable_log(draws *random, mask wanted, lanes alpha, lanes mass)
 {
     mask is_light = mass < 1;
-    lanes found = spread(0);
-    if (any_lane(wanted & is_light))
+    lanes found = vsplat(0);
+    if (vany(wanted & is_light))
         found = tempered_from_stable(random, wanted & is_light, alpha, mass);
-    if (any_lane(wanted & unless(is_light)))
-        found = choose(is_light, found,
-                       tempered_from_gamma(random, wanted & unless(is_light), alpha, mass));
+    if (vany(wanted & vnot(is_light)))
+        found = vselect(is_light, found,
+                        tempered_from_gamma(random, wanted & vnot(is_light), alpha, mass));
     return found;
 }
 

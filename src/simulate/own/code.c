@@ -37,7 +37,7 @@ hst_status hst_own_translate(const hst_own *own, hst_device_kind kind, const cha
                         "-DIS_FRACTIONAL=%d -DIS_CHECKED=%d",
                         defines, hst_ir_bits(stage->variables[HST_IR_TIME]->type->dtype),
                         model->info.component_count, model->info.noise_count, own->step_parameters,
-                        model->recipe.embedded.count > 0, own->is_checked);
+                        model->needs.embedded.count > 0, own->is_checked);
     return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "a model's code");
 }
 

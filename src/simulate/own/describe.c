@@ -12,7 +12,7 @@
 
 /* A range's width then fits in f32, and so does each whole number. */
 static const double LARGEST_REAL = 1e30;
-static const double LARGEST_WHOLE = 1 << 24;
+static const double MAX_EXACT_INTEGER = 1 << 24;
 
 static hst_model_steps *const cpu_steps[] = {HST_VARIANTS(hst_steps_own)};
 
@@ -112,13 +112,13 @@ static hst_status add_step_parameter(hst_own *own, const hst_ir_variable *parame
                                      hst_error *error)
 {
     const hst_model_info *model = &own->model.info;
-    bool is_whole = parameter->type->dtype == HST_I32;
+    bool is_integer = parameter->type->dtype == HST_I32;
     bool is_start = strcmp(parameter->name, "x0") == 0;
     for (size_t i = 0; i < model->component_count; i++)
         is_start |= strcmp(parameter->name, own->starts.list[i]) == 0;
     if (is_start)
         return refuse_at(parameter, "this name sets the start of the state; choose another", error);
-    if (is_whole && strcmp(parameter->name, "hurst") == 0)
+    if (is_integer && strcmp(parameter->name, "hurst") == 0)
         return refuse_at(parameter, "hurst is the noise's exponent; make it an hst_real", error);
     if (model->parameter_count + model->component_count + 1 == HST_MAX_PARAMETERS) {
         char message[128];
@@ -129,9 +129,9 @@ static hst_status add_step_parameter(hst_own *own, const hst_ir_variable *parame
         return refuse_at(parameter, message, error);
     }
     hst_parameter_info *info = add_parameter(own, parameter->name, "a parameter of the step");
-    if (is_whole)
+    if (is_integer)
         *info = (hst_parameter_info){info->name, info->summary, HST_PARAMETER_WHOLE,
-                                     .lower = -LARGEST_WHOLE, .upper = LARGEST_WHOLE};
+                                     .lower = -MAX_EXACT_INTEGER, .upper = MAX_EXACT_INTEGER};
     return HST_OK;
 }
 
@@ -168,7 +168,7 @@ static bool is_given(const hst_own *own, const char *name)
 }
 
 /* This runs once the parameters are read, so that a misspelt one is not called missing. */
-static hst_status prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                           hst_error *error)
 {
     hst_own *own = (hst_own *)setup->model;
@@ -186,13 +186,13 @@ static hst_status prepare(const void *values, const hst_setup *setup, hst_recipe
     const hst_traits *traits = &survey->stages[stage->id].nests[0].traits;
     own->is_checked = traits->has_checks && !hst_ranges_settle(survey, stage, 0, scalars);
     enum { SHORT_WEIGHT = 200 };
-    recipe->is_short = !traits->has_long_loop && traits->weight <= SHORT_WEIGHT;
+    needs->is_short = !traits->has_long_loop && traits->weight <= SHORT_WEIGHT;
     int noises = (int)own->model.info.noise_count;
     if (is_given(own, "hurst"))
-        recipe->embedded = (hst_embedded){.count = noises, .exponent = "hurst"};
+        needs->embedded = (hst_embedded){.count = noises, .exponent = "hurst"};
     else
-        recipe->normals = noises;
-    own->model.recipe = *recipe;
+        needs->normals = noises;
+    own->model.needs = *needs;
     return HST_OK;
 }
 

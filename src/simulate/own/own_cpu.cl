@@ -16,7 +16,7 @@ typedef double real;
 #else
 #define EACH_LANE _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #endif
-#define WHOLLY _Pragma("GCC unroll 64")
+#define UNROLL_FULLY _Pragma("GCC unroll 64")
 
 HST_INLINE void start_lanes(real *restrict state, const real *restrict parameters,
                             real *restrict out, real dt)
@@ -24,14 +24,14 @@ HST_INLINE void start_lanes(real *restrict state, const real *restrict parameter
     EACH_LANE
     for (int lane = 0; lane < LANES; lane++) {
         real values[HST_STEP_VALUES + 1];
-        WHOLLY
+        UNROLL_FULLY
         for (int i = 0; i < STEP_PARAMETERS; i++)
             values[i] = parameters[i * LANES + lane];
         hst_start_path(dt, values);
-        WHOLLY
+        UNROLL_FULLY
         for (int i = 0; i < HST_STEP_VALUES; i++)
             state[(STATES + i) * LANES + lane] = values[i];
-        WHOLLY
+        UNROLL_FULLY
         for (int i = 0; i < STATES; i++)
             out[i * LANES + lane] = state[i * LANES + lane] =
                 parameters[(STEP_PARAMETERS + i) * LANES + lane];
@@ -49,20 +49,20 @@ HST_INLINE void step_lanes(const own_tile *tile, const own_group *group, int ind
         real x[STATES];
         real dw[NOISES];
         real values[HST_STEP_VALUES + 1];
-        WHOLLY
+        UNROLL_FULLY
         for (int i = 0; i < STATES; i++)
             x[i] = state[i * LANES + lane];
-        WHOLLY
+        UNROLL_FULLY
         for (int i = 0; i < NOISES; i++)
             dw[i] = scale * noise[i * LANES + lane];
-        WHOLLY
+        UNROLL_FULLY
         for (int i = 0; i < HST_STEP_VALUES; i++)
             values[i] = state[(STATES + i) * LANES + lane];
         hst_fault own = {0};
         hst_take_step(x, dw, t, dt, values, &own);
         if (IS_CHECKED && own.step)
             hst_report(tile->fault, 1, 0, &own, (int64_t)group->paths[lane], index, 0);
-        WHOLLY
+        UNROLL_FULLY
         for (int i = 0; i < STATES; i++)
             out[i * LANES + lane] = state[i * LANES + lane] = x[i];
     }

@@ -8,7 +8,7 @@
 #endif
 
 #include "numeric/gpu/elementary.clh"
-#include "simulate/portable/step.h"
+#include "simulate/stepped/portable/step.h"
 
 typedef struct own_parameters {
     real listed[PARAMETERS];

@@ -17,7 +17,7 @@ static void list_paths(const draws *path, int antithetic, uint64_t *paths)
 void THIS_VARIANT(hst_steps_own)(const void *given)
 {
     const step_tile *tile = given;
-    const hst_step_job *job = tile->job;
+    const hst_step_work *work = tile->work;
     own_group groups[HST_STEP_GROUPS];
     for (int i = 0; i < tile->group_count; i++) {
         const step_group *group = &tile->groups[i];
@@ -25,8 +25,8 @@ void THIS_VARIANT(hst_steps_own)(const void *given)
         groups[i].parameters = (const real *)group->parameters;
         groups[i].noise = (const real *)(tile->shape.embedded ? group->noise : group->normals);
         groups[i].out = (real *)group->out;
-        if (job->fault)
-            list_paths(&group->path, job->walk.antithetic, groups[i].paths);
+        if (work->fault)
+            list_paths(&group->path, work->launch.antithetic, groups[i].paths);
     }
     own_tile plain = {.first = tile->first,
                       .count = tile->count,
@@ -35,6 +35,6 @@ void THIS_VARIANT(hst_steps_own)(const void *given)
                       .dt = tile->input.dt,
                       .root_dt = tile->input.root_dt,
                       .groups = groups,
-                      .fault = job->fault};
-    job->own->take_tile(&(hst_cpu_block){.shared = &plain});
+                      .fault = work->fault};
+    work->own->take_tile(&(hst_cpu_block){.shared = &plain});
 }

@@ -9,7 +9,7 @@
 #else
 #define FUSED fma
 #endif
-#include "simulate/portable/range.h"
+#include "simulate/parameters/portable/range.h"
 
 void THIS_VARIANT(hst_draw_values)(const hst_draw_row *row, int64_t first, int64_t end)
 {
@@ -18,7 +18,7 @@ void THIS_VARIANT(hst_draw_values)(const hst_draw_row *row, int64_t first, int64
     real *out = row->out;
     for (int64_t at = first; at < end; at += LANES) {
         uint64_t draw[LANES];
-        philox_block bits = philox_counter(PURPOSE_PARAMETER, spread_word(row->name_hash), 0);
+        philox_block bits = philox_counter(PURPOSE_PARAMETER, vsplat_word(row->name_hash), 0);
         for (int i = 0; i < LANES; i++) {
             draw[i] = (draws->first_path + (uint64_t)(at + i)) / draws->paths_per_draw;
             bits.word[2][i] = (uint32_t)draw[i];

@@ -2,7 +2,7 @@
 #include "numeric/gpu/prelude.clh"
 #include "numeric/portable/philox.h"
 #define FUSED fma
-#include "simulate/portable/range.h"
+#include "simulate/parameters/portable/range.h"
 
 KERNEL(THREADS, 1)
 void draw_values(uint64_t seed, uint64_t first_path, uint64_t paths_per_draw, int64_t paths,

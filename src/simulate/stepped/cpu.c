@@ -6,24 +6,24 @@
 #include "numeric/cpu/job.h"
 #include "simulate/own/own.h"
 
-static int64_t paths_an_item(hst_variant variant)
+static int64_t paths_per_item(hst_variant variant)
 {
     return (int64_t)HST_STEP_GROUPS * hst_variant_lanes(variant);
 }
 
-static void walk_item(const void *tables, const void *arguments, int64_t item, void *scratch)
+static void step_item(const void *tables, const void *arguments, int64_t item, void *scratch)
 {
     (void)tables;
-    const hst_step_job *job = arguments;
-    HST_PICK_VARIANT(hst_walk_function, hst_walk_paths, job->variant)
-    (job, item * paths_an_item(job->variant), scratch);
+    const hst_step_work *job = arguments;
+    HST_PICK_VARIANT(hst_step_paths_function, hst_step_paths, job->variant)
+    (job, item * paths_per_item(job->variant), scratch);
 }
 
 hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,
                                hst_stream *stream, hst_error *error)
 {
-    const hst_step_job arguments = {
-        .walk = batch->walk,
+    const hst_step_work arguments = {
+        .launch = batch->launch,
         .shape = self->shape,
         .variant = self->variant,
         .steps = self->plan->model->cpu_steps[hst_variant_index(self->variant)],
@@ -37,14 +37,14 @@ hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *ba
     };
     HST_TRY(hst_cpu_job_use(self->reals, stream, error));
     HST_TRY(hst_cpu_job_use(self->integers, stream, error));
-    int64_t width = paths_an_item(self->variant);
+    int64_t width = paths_per_item(self->variant);
     const hst_cpu_job job = {
         .shared = self->plan->own ? &self->plan->own->shared : NULL,
-        .run = walk_item,
+        .run = step_item,
         .arguments = &arguments,
         .argument_bytes = sizeof arguments,
-        .items = hst_divide_up(batch->walk.paths, width),
-        .item_values = width * (batch->walk.last + 8),
+        .items = hst_divide_up(batch->launch.paths, width),
+        .item_values = width * (batch->launch.last + 8),
         .scratch_bytes = width * hst_step_group_vectors(&self->shape) *
                          (int64_t)hst_dtype_size(self->variant.dtype),
     };

@@ -11,8 +11,8 @@ enum {
     HST_STATE_VECTORS = 512,
 };
 
-typedef struct hst_step_job {
-    hst_walk walk;
+typedef struct hst_step_work {
+    hst_step_launch launch;
     hst_step_shape shape;
     hst_variant variant;
     hst_model_steps *steps;
@@ -23,7 +23,7 @@ typedef struct hst_step_job {
     void *out;
     const struct hst_own *own;
     void *fault;
-} hst_step_job;
+} hst_step_work;
 
 /* The vectors of scratch memory that one group needs. */
 static inline int64_t hst_step_group_vectors(const hst_step_shape *shape)
@@ -33,7 +33,7 @@ static inline int64_t hst_step_group_vectors(const hst_step_shape *shape)
 }
 
 /* Makes the paths from row `first`, as many as the groups hold. */
-typedef void hst_walk_function(const hst_step_job *job, int64_t first, void *scratch);
-HST_DECLARE_VARIANTS(hst_walk_function, hst_walk_paths);
+typedef void hst_step_paths_function(const hst_step_work *work, int64_t first, void *scratch);
+HST_DECLARE_VARIANTS(hst_step_paths_function, hst_step_paths);
 
 #endif

@@ -15,37 +15,37 @@ typedef struct group_rows {
     lanes driving[HST_MAX_NORMALS];
 } group_rows;
 
-static void open_group(const hst_step_job *job, int64_t first, lanes *scratch, step_group *group,
+static void open_group(const hst_step_work *work, int64_t first, lanes *scratch, step_group *group,
                        group_rows *rows)
 {
-    const hst_walk *walk = &job->walk;
-    const hst_step_shape *shape = &job->shape;
-    const int *labels = job->integers + shape->outputs;
-    *group = (step_group){.path.seed = walk->seed, .state = scratch};
+    const hst_step_launch *launch = &work->launch;
+    const hst_step_shape *shape = &work->shape;
+    const int *labels = work->integers + shape->outputs;
+    *group = (step_group){.path.seed = launch->seed, .state = scratch};
     group->parameters = scratch + HST_STATE_VECTORS;
     group->normals = group->parameters + shape->parameters;
     group->noise = group->normals + (int64_t)HST_TILE_STEPS * shape->normals;
     group->out = group->noise + (int64_t)HST_TILE_STEPS * shape->embedded;
-    *rows = (group_rows){.count = (int)hst_min(LANES, walk->paths - first)};
+    *rows = (group_rows){.count = (int)hst_min(LANES, launch->paths - first)};
     for (int i = 0; i < shape->parameters; i++)
-        group->parameters[i] = spread(((const real *)job->reals)[WALK_PARAMETERS + i]);
+        group->parameters[i] = vsplat(((const real *)work->reals)[REALS_PARAMETERS + i]);
     for (int lane = 0; lane < LANES; lane++) {
-        int64_t row = hst_min(first + lane, walk->paths - 1);
-        uint64_t path = walk->first_path + (uint64_t)row;
-        bool is_mirror = path & (uint64_t)walk->antithetic;
-        path >>= walk->antithetic;
+        int64_t row = hst_min(first + lane, launch->paths - 1);
+        uint64_t path = launch->first_path + (uint64_t)row;
+        bool is_mirror = path & (uint64_t)launch->antithetic;
+        path >>= launch->antithetic;
         group->path.counter.word[2][lane] = (uint32_t)path;
         group->path.counter.word[3][lane] = (uint32_t)(path >> 32);
         group->path.mirror[lane] = is_mirror ? 0xFFFFFFFFU : 0;
         group->path.sign[lane] = is_mirror ? -1 : 1;
-        for (int i = 0; job->drawn && i < shape->parameters; i++)
+        for (int i = 0; work->drawn && i < shape->parameters; i++)
             if (labels[i] >= 0)
                 group->parameters[i][lane] =
-                    ((const real *)job->drawn)[labels[i] * walk->paths + row];
-        rows->out[lane] = (real *)job->out + row * walk->path_stride;
-        if (job->noise)
+                    ((const real *)work->drawn)[labels[i] * launch->paths + row];
+        rows->out[lane] = (real *)work->out + row * launch->path_stride;
+        if (work->noise)
             rows->noise[lane] =
-                (const real *)job->noise + walk_noise_row(walk, row) * walk->noise_stride;
+                (const real *)work->noise + noise_row_of(launch, row) * launch->noise_stride;
     }
 }
 
@@ -71,7 +71,7 @@ INLINE void draw_normals_together(const draws *path, int index, words first_call
         radii[i] = normal_radius(blocks[i / 2].word[2 * (size_t)(i % 2)]) * path->sign;
     UNROLL
     for (int64_t i = 0; i < 2 * (int64_t)calls; i++) {
-        point pair = normal_from_polar(radii[i], blocks[i / 2].word[2 * (i % 2) + 1]);
+        vcomplex pair = normal_from_polar(radii[i], blocks[i / 2].word[2 * (i % 2) + 1]);
         normals[2 * i * stride] = pair.re;
         normals[(2 * i + 1) * stride] = pair.im;
     }
@@ -89,7 +89,7 @@ static void draw_normals_along_time(const step_tile *tile, const draws *path, in
         draw_normals_together(path, index, calls, 1, drawn, 1);
         UNROLL
         for (int step = 0; step < 4 * SPAN; step++)
-            normals[(4 * call + step) * stride] = spread(drawn[step % 4][step / 4]);
+            normals[(4 * call + step) * stride] = vsplat(drawn[step % 4][step / 4]);
     }
 }
 
@@ -100,23 +100,23 @@ static void draw_normals(const step_tile *tile, const step_group *group, int pat
     for (int index = 0; index < stride; index++) {
         lanes *normals = group->normals + index;
         if (tile->first == 0 && tile->count <= 4)
-            draw_normals_together(&path, index, spread_word(0), 1, normals, stride);
+            draw_normals_together(&path, index, vsplat_word(0), 1, normals, stride);
         else if (paths == 1)
             draw_normals_along_time(tile, &path, index, normals);
         else
             for (int step = 0; step < tile->count; step += 16)
-                draw_normals_together(&path, index, spread_word((word)(tile->first + step) / 4), 4,
+                draw_normals_together(&path, index, vsplat_word((word)(tile->first + step) / 4), 4,
                                       normals + step * stride, stride);
     }
 }
 
 /* Loads `count` values of each embedded noise, from position `first` of its rows. */
-static void load_noise(const hst_step_job *job, const step_group *group, const group_rows *rows,
+static void load_noise(const hst_step_work *work, const step_group *group, const group_rows *rows,
                        int64_t first, int count)
 {
-    int64_t stride = job->shape.embedded;
+    int64_t stride = work->shape.embedded;
     for (int index = 0; index < stride; index++) {
-        int64_t from = index * job->walk.noise_rows * job->walk.noise_stride + first;
+        int64_t from = index * work->launch.noise_rows * work->launch.noise_stride + first;
         lanes *noise = group->noise + index;
         int step = 0;
         for (; step + LANES <= count; step += LANES) {
@@ -130,7 +130,7 @@ static void load_noise(const hst_step_job *job, const step_group *group, const g
                 noise[(step + i) * stride] = square[i] * group->path.sign;
         }
         for (; step < count; step++) {
-            lanes values = spread(0);
+            lanes values = vsplat(0);
             for (int lane = 0; lane < LANES; lane++)
                 values[lane] = rows->noise[lane][from + step];
             noise[step * stride] = values * group->path.sign;
@@ -138,17 +138,17 @@ static void load_noise(const hst_step_job *job, const step_group *group, const g
     }
 }
 
-static void add_driving_noise(const hst_step_job *job, const step_tile *tile,
+static void add_driving_noise(const hst_step_work *work, const step_tile *tile,
                               const step_group *group, group_rows *rows)
 {
-    const hst_step_shape *shape = &job->shape;
+    const hst_step_shape *shape = &work->shape;
     for (int index = 0; index < shape->outputs - shape->components; index++) {
         lanes *out = group->out + shape->components + index;
-        out[0] = spread(0);
+        out[0] = vsplat(0);
         for (int64_t step = 0; step < tile->count; step++) {
             step_input in = tile_input(tile, group, step);
             out[step * shape->outputs] = rows->driving[index] =
-                walk_driving_noise(&job->walk, &in, index, shape->embedded, rows->driving[index]);
+                driving_noise(&work->launch, &in, index, shape->embedded, rows->driving[index]);
         }
     }
 }
@@ -171,8 +171,7 @@ INLINE void fetch_tile(const real *out)
 }
 
 /* Rows a power of two apart compete for the cache, so each is written in one go. */
-static void write_whole_tile(const lanes *values, int64_t stride, const group_rows *rows,
-                             int64_t at)
+static void write_full_tile(const lanes *values, int64_t stride, const group_rows *rows, int64_t at)
 {
     enum { SQUARES = HST_TILE_STEPS / LANES, AHEAD = LANES / 2 };
     if (rows->count == 1) {
@@ -196,18 +195,18 @@ static void write_whole_tile(const lanes *values, int64_t stride, const group_ro
 }
 
 /* Writes a tile's values to their columns, where they have any. */
-static void write_values(const hst_step_job *job, const step_group *group, const group_rows *rows,
+static void write_values(const hst_step_work *work, const step_group *group, const group_rows *rows,
                          const int *columns, int count)
 {
-    int64_t stride = job->shape.outputs;
+    int64_t stride = work->shape.outputs;
     for (int output = 0; output < stride; output++) {
-        if (job->integers[output] < 0)
+        if (work->integers[output] < 0)
             continue;
-        int64_t at = job->integers[output] * job->walk.component_stride;
+        int64_t at = work->integers[output] * work->launch.component_stride;
         const lanes *values = group->out + output;
         if (count == HST_TILE_STEPS && columns[0] >= 0 &&
             columns[count - 1] == columns[0] + count - 1) {
-            write_whole_tile(values, stride, rows, at + columns[0]);
+            write_full_tile(values, stride, rows, at + columns[0]);
             continue;
         }
         for (int step = 0; step < count; step++) {
@@ -230,57 +229,57 @@ static void write_values(const hst_step_job *job, const step_group *group, const
 }
 
 /* The rows are too many for the processor to follow, so their next lines are asked for. */
-static void prefetch_columns(const hst_step_job *job, const group_rows *rows, int first, int last)
+static void prefetch_columns(const hst_step_work *work, const group_rows *rows, int first, int last)
 {
     const int line = CACHE_LINE / sizeof(real);
-    for (int output = 0; first >= 0 && output < job->shape.outputs; output++) {
-        int64_t at = job->integers[output] * job->walk.component_stride;
-        for (int lane = 0; job->integers[output] >= 0 && lane < rows->count; lane++)
+    for (int output = 0; first >= 0 && output < work->shape.outputs; output++) {
+        int64_t at = work->integers[output] * work->launch.component_stride;
+        for (int lane = 0; work->integers[output] >= 0 && lane < rows->count; lane++)
             for (int column = last; column >= first; column -= line)
                 __builtin_prefetch(rows->out[lane] + at + column, 1, 2);
     }
 }
 
-static void take_tile(const hst_step_job *job, const step_tile *tile, group_rows *rows)
+static void take_tile(const hst_step_work *work, const step_tile *tile, group_rows *rows)
 {
-    const hst_walk *walk = &job->walk;
-    const int *marks = job->integers + job->shape.outputs + job->shape.parameters;
+    const hst_step_launch *launch = &work->launch;
+    const int *marks = work->integers + work->shape.outputs + work->shape.parameters;
     int values = tile->count ? tile->count : 1;
     int columns[HST_TILE_STEPS];
     for (int i = 0; i < HST_TILE_STEPS; i++)
-        columns[i] = walk_column(walk, marks, tile->count ? tile->first + i + 1 : 0);
+        columns[i] = output_column(launch, marks, tile->count ? tile->first + i + 1 : 0);
     for (int g = 0; g < tile->group_count; g++) {
-        prefetch_columns(job, &rows[g], columns[0], columns[values - 1]);
+        prefetch_columns(work, &rows[g], columns[0], columns[values - 1]);
         if (tile->count > 0)
             draw_normals(tile, &tile->groups[g], rows[g].count);
-        if (tile->count > 0 || walk->noise_lead)
-            load_noise(job, &tile->groups[g], &rows[g],
-                       tile->count ? tile->first + walk->noise_lead : 0, values);
+        if (tile->count > 0 || launch->noise_lead)
+            load_noise(work, &tile->groups[g], &rows[g],
+                       tile->count ? tile->first + launch->noise_lead : 0, values);
     }
-    job->steps(tile);
+    work->steps(tile);
     for (int g = 0; g < tile->group_count; g++) {
-        add_driving_noise(job, tile, &tile->groups[g], &rows[g]);
-        write_values(job, &tile->groups[g], &rows[g], columns, values);
+        add_driving_noise(work, tile, &tile->groups[g], &rows[g]);
+        write_values(work, &tile->groups[g], &rows[g], columns, values);
     }
 }
 
-void THIS_VARIANT(hst_walk_paths)(const hst_step_job *job, int64_t first, void *scratch)
+void THIS_VARIANT(hst_step_paths)(const hst_step_work *work, int64_t first, void *scratch)
 {
-    const hst_walk *walk = &job->walk;
+    const hst_step_launch *launch = &work->launch;
     step_tile tile = {
-        .job = job,
-        .input = walk_input(walk, job->reals, job->shape.parameters, job->shape.order),
-        .shape = job->shape,
-        .group_count = (int)hst_min(HST_STEP_GROUPS, hst_divide_up(walk->paths - first, LANES)),
+        .work = work,
+        .input = launch_input(launch, work->reals, work->shape.parameters, work->shape.order),
+        .shape = work->shape,
+        .group_count = (int)hst_min(HST_STEP_GROUPS, hst_divide_up(launch->paths - first, LANES)),
     };
     group_rows rows[HST_STEP_GROUPS];
     for (int64_t g = 0; g < tile.group_count; g++)
-        open_group(job, first + g * LANES,
-                   (lanes *)scratch + g * hst_step_group_vectors(&job->shape), &tile.groups[g],
+        open_group(work, first + g * LANES,
+                   (lanes *)scratch + g * hst_step_group_vectors(&work->shape), &tile.groups[g],
                    &rows[g]);
-    take_tile(job, &tile, rows);
-    for (; tile.first < walk->last; tile.first += HST_TILE_STEPS) {
-        tile.count = (int)hst_min(HST_TILE_STEPS, walk->last - tile.first);
-        take_tile(job, &tile, rows);
+    take_tile(work, &tile, rows);
+    for (; tile.first < launch->last; tile.first += HST_TILE_STEPS) {
+        tile.count = (int)hst_min(HST_TILE_STEPS, launch->last - tile.first);
+        take_tile(work, &tile, rows);
     }
 }

@@ -75,11 +75,11 @@ static int interleave_of(const hst_stepped *self, const hst_step_batch *batch)
 {
     int64_t tile = tile_steps(&self->shape, self->variant.dtype);
     int rows = 1;
-    while (rows * (batch->walk.path_stride % tile) % tile != 0)
+    while (rows * (batch->launch.path_stride % tile) % tile != 0)
         rows *= 2;
-    bool is_worthwhile = batch->walk.every == 1 && batch->walk.mark_count == 0 &&
+    bool is_worthwhile = batch->launch.every == 1 && batch->launch.mark_count == 0 &&
                          batch->rows->shape[1] >= SHORTEST_INTERLEAVED &&
-                         batch->walk.paths >= (int64_t)rows * self->kernel.threads;
+                         batch->launch.paths >= (int64_t)rows * self->kernel.threads;
     return is_worthwhile ? rows : 1;
 }
 
@@ -92,17 +92,17 @@ static hst_array view_of(const hst_stepped *self, hst_buffer *buffer)
 hst_status hst_stepped_run_gpu(const hst_stepped *self, const hst_step_batch *batch, int64_t from,
                                int64_t to, hst_stream *stream, hst_error *error)
 {
-    hst_walk walk = batch->walk;
-    walk.first_row = (int)from;
-    walk.interleave = interleave_of(self, batch);
-    int64_t group = (int64_t)walk.interleave * self->kernel.threads;
+    hst_step_launch launch = batch->launch;
+    launch.first_row = (int)from;
+    launch.interleave = interleave_of(self, batch);
+    int64_t group = (int64_t)launch.interleave * self->kernel.threads;
     int64_t blocks =
-        (to - from) / group * walk.interleave + hst_min((to - from) % group, walk.interleave);
+        (to - from) / group * launch.interleave + hst_min((to - from) % group, launch.interleave);
     hst_array drawn = view_of(self, batch->drawn);
     hst_array noise = view_of(self, batch->noise);
     hst_array fault = view_of(self, batch->fault);
     hst_argument arguments[] = {
-        HST_VALUE(walk),    HST_BUFFER(self->reals), HST_BUFFER(self->integers), HST_MEMORY(&drawn),
+        HST_VALUE(launch),  HST_BUFFER(self->reals), HST_BUFFER(self->integers), HST_MEMORY(&drawn),
         HST_MEMORY(&noise), HST_MEMORY(batch->rows), HST_MEMORY(&fault),
     };
     return hst_gpu_kernel_launch(&self->kernel, blocks, arguments,

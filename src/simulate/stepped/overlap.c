@@ -31,7 +31,7 @@ static int64_t slice_paths(const hst_stepped *self)
 
 bool hst_overlap_suits(const hst_stepped *self, const hst_step_batch *batch)
 {
-    return self->sides[0] && batch->walk.paths >= 2 * slice_paths(self);
+    return self->sides[0] && batch->launch.paths >= 2 * slice_paths(self);
 }
 
 static hst_status follow(hst_stream *follower, hst_stream *leader, hst_error *error)
@@ -43,8 +43,8 @@ static hst_status run_slices(const hst_stepped *self, const hst_step_batch *batc
                              hst_stream *stream, hst_error *error)
 {
     int64_t length = slice_paths(self);
-    for (int64_t from = 0; from < batch->walk.paths; from += length) {
-        int64_t to = hst_min(from + length, batch->walk.paths);
+    for (int64_t from = 0; from < batch->launch.paths; from += length) {
+        int64_t to = hst_min(from + length, batch->launch.paths);
         hst_stream *side = self->sides[from / length % HST_STEP_SIDES];
         HST_TRY(hst_stepped_fill_noise(self, batch, from, to, stream, error));
         HST_TRY(follow(side, stream, error));

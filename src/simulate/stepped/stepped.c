@@ -18,7 +18,7 @@ enum {
     GPU_NOISE_BYTES = 1 << 30,
     CORE_NOISE_BYTES = 1 << 20,
     CORE_PATHS = 32,
-    PATHS_A_BATCH = 1 << 22,
+    PATHS_PER_BATCH = 1 << 22,
 };
 
 static const double SHORTEST_STEP = 1e-15;
@@ -31,7 +31,7 @@ static bool on_cpu(const hst_stepped *self)
 
 int64_t hst_stepped_noise_bytes(const hst_stepped *self)
 {
-    return self->shape.embedded * self->walk.noise_stride *
+    return self->shape.embedded * self->launch.noise_stride *
            (int64_t)hst_dtype_size(self->variant.dtype);
 }
 
@@ -39,35 +39,36 @@ static int64_t paths_at_once(const hst_stepped *self)
 {
     int64_t path_bytes = hst_stepped_noise_bytes(self);
     if (path_bytes == 0)
-        return PATHS_A_BATCH;
+        return PATHS_PER_BATCH;
     /* Half, since a batch that starts inside an antithetic pair has one more row. */
     int64_t most = hst_device_limits_of(self->plan->device)->max_buffer_bytes / 2;
     int64_t paths = hst_min(GPU_NOISE_BYTES, most) / path_bytes;
     if (on_cpu(self))
         paths = hst_min(paths, hst_pool_threads() *
                                    hst_round_up(1 + CORE_NOISE_BYTES / path_bytes, CORE_PATHS));
-    return hst_max(1, hst_min(paths, PATHS_A_BATCH));
+    return hst_max(1, hst_min(paths, PATHS_PER_BATCH));
 }
 
 /* The rows of noise that a batch's first `paths` use. An antithetic pair shares one. */
-static int64_t noise_rows_for(const hst_walk *walk, int64_t paths)
+static int64_t noise_rows_for(const hst_step_launch *launch, int64_t paths)
 {
-    int64_t skipped = (int64_t)(walk->first_path & (uint64_t)walk->antithetic);
-    return paths > 0 ? ((skipped + paths - 1) >> walk->antithetic) + 1 : 0;
+    int64_t skipped = (int64_t)(launch->first_path & (uint64_t)launch->antithetic);
+    return paths > 0 ? ((skipped + paths - 1) >> launch->antithetic) + 1 : 0;
 }
 
 hst_status hst_stepped_fill_noise(const hst_stepped *self, const hst_step_batch *batch,
                                   int64_t from, int64_t to, hst_stream *stream, hst_error *error)
 {
-    const hst_walk *walk = &batch->walk;
-    int64_t done = noise_rows_for(walk, from);
-    int64_t count = noise_rows_for(walk, to) - done;
+    const hst_step_launch *launch = &batch->launch;
+    int64_t done = noise_rows_for(launch, from);
+    int64_t count = noise_rows_for(launch, to) - done;
     for (int i = 0; i < self->shape.embedded && count > 0; i++) {
         hst_array all =
             hst_buffer_matrix(batch->noise, self->variant.dtype,
-                              self->shape.embedded * walk->noise_rows, walk->noise_stride);
-        hst_paths paths = {walk->seed, (walk->first_path >> walk->antithetic) + (uint64_t)done,
-                           hst_rows_slice(&all, i * walk->noise_rows + done, count), 0};
+                              self->shape.embedded * launch->noise_rows, launch->noise_stride);
+        hst_paths paths = {launch->seed,
+                           (launch->first_path >> launch->antithetic) + (uint64_t)done,
+                           hst_rows_slice(&all, i * launch->noise_rows + done, count), 0};
         HST_TRY(self->embedded[i]->run(self->embedded[i], &paths, stream, error));
     }
     return HST_OK;
@@ -78,24 +79,24 @@ static hst_status take_steps(const hst_stepped *self, const hst_step_batch *batc
 {
     if (hst_overlap_suits(self, batch))
         return hst_overlap_run(self, batch, stream, error);
-    HST_TRY(hst_stepped_fill_noise(self, batch, 0, batch->walk.paths, stream, error));
+    HST_TRY(hst_stepped_fill_noise(self, batch, 0, batch->launch.paths, stream, error));
     return on_cpu(self) ? hst_stepped_run_cpu(self, batch, stream, error)
-                        : hst_stepped_run_gpu(self, batch, 0, batch->walk.paths, stream, error);
+                        : hst_stepped_run_gpu(self, batch, 0, batch->launch.paths, stream, error);
 }
 
 static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_stream *stream,
                             hst_error *error)
 {
     const hst_setup *setup = &self->plan->setup;
-    hst_draws draws = {batch->walk.seed, batch->walk.first_path, (uint64_t)setup->paths_per_draw,
-                       batch->walk.paths};
+    hst_draws draws = {batch->launch.seed, batch->launch.first_path,
+                       (uint64_t)setup->paths_per_draw, batch->launch.paths};
     if (setup->label_count > 0)
         HST_TRY(hst_drawn_make(self->plan->drawn, setup->label_count, draws, stream, &batch->drawn,
                                error));
-    batch->walk.noise_rows = noise_rows_for(&batch->walk, batch->walk.paths);
+    batch->launch.noise_rows = noise_rows_for(&batch->launch, batch->launch.paths);
     if (self->shape.embedded > 0)
         HST_TRY(hst_buffer_create(self->plan->device,
-                                  batch->walk.noise_rows * hst_stepped_noise_bytes(self), stream,
+                                  batch->launch.noise_rows * hst_stepped_noise_bytes(self), stream,
                                   &batch->noise, error));
     const hst_own *own = self->plan->own;
     if (own && own->is_checked)
@@ -111,13 +112,13 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     int64_t at_once = paths_at_once(self);
     for (int64_t done = 0; done < paths->rows.shape[0]; done += at_once) {
         hst_array rows = hst_rows_slice(&paths->rows, done, at_once);
-        hst_step_batch batch = {.walk = self->walk, .rows = &rows};
-        batch.walk.seed = paths->seed;
-        batch.walk.first_path = paths->first_path + (uint64_t)done;
-        batch.walk.paths = rows.shape[0];
-        batch.walk.out_offset = hst_element_offset(&rows);
-        batch.walk.path_stride = rows.strides[0];
-        batch.walk.component_stride = paths->component_stride;
+        hst_step_batch batch = {.launch = self->launch, .rows = &rows};
+        batch.launch.seed = paths->seed;
+        batch.launch.first_path = paths->first_path + (uint64_t)done;
+        batch.launch.paths = rows.shape[0];
+        batch.launch.out_offset = hst_element_offset(&rows);
+        batch.launch.path_stride = rows.strides[0];
+        batch.launch.component_stride = paths->component_stride;
         hst_status status = run_batch(self, &batch, stream, error);
         hst_buffer_free(batch.drawn);
         hst_buffer_free(batch.noise);
@@ -140,20 +141,20 @@ static void destroy(hst_driver *driver)
     free(self);
 }
 
-static hst_status upload_reals(hst_stepped *self, const hst_recipe *recipe, hst_error *error)
+static hst_status upload_reals(hst_stepped *self, const hst_model_needs *needs, hst_error *error)
 {
     const hst_setup *setup = &self->plan->setup;
-    int64_t head = WALK_PARAMETERS + self->shape.parameters;
-    double *reals = hst_allocate(head + recipe->table_size, sizeof *reals);
+    int64_t head = REALS_PARAMETERS + self->shape.parameters;
+    double *reals = hst_allocate(head + needs->table_size, sizeof *reals);
     if (!reals)
         return HST_FAIL_MEMORY(error, "a model's table");
-    reals[WALK_DT] = setup->dt;
-    reals[WALK_ROOT_DT] = sqrt(setup->dt);
-    reals[WALK_HORIZON] = setup->grid.horizon;
-    memcpy(reals + WALK_PARAMETERS, setup->lows, (size_t)self->shape.parameters * sizeof *reals);
-    if (recipe->table)
-        memcpy(reals + head, recipe->table, (size_t)recipe->table_size * sizeof *reals);
-    hst_status status = hst_gpu_upload_reals(self->plan->device, reals, head + recipe->table_size,
+    reals[REALS_DT] = setup->dt;
+    reals[REALS_ROOT_DT] = sqrt(setup->dt);
+    reals[REALS_HORIZON] = setup->grid.horizon;
+    memcpy(reals + REALS_PARAMETERS, setup->lows, (size_t)self->shape.parameters * sizeof *reals);
+    if (needs->table)
+        memcpy(reals + head, needs->table, (size_t)needs->table_size * sizeof *reals);
+    hst_status status = hst_gpu_upload_reals(self->plan->device, reals, head + needs->table_size,
                                              setup->grid.dtype, &self->reals, error);
     free(reals);
     return status;
@@ -162,7 +163,7 @@ static hst_status upload_reals(hst_stepped *self, const hst_recipe *recipe, hst_
 static hst_status upload_integers(hst_stepped *self, hst_error *error)
 {
     const hst_selection *kept = &self->plan->selection;
-    int64_t count = self->shape.outputs + self->shape.parameters + self->walk.mark_count;
+    int64_t count = self->shape.outputs + self->shape.parameters + self->launch.mark_count;
     int32_t *integers = hst_allocate(count, sizeof *integers);
     if (!integers)
         return HST_FAIL_MEMORY(error, "a model's table");
@@ -171,7 +172,7 @@ static hst_status upload_integers(hst_stepped *self, hst_error *error)
         *next++ = kept->places[i];
     for (int i = 0; i < self->shape.parameters; i++)
         *next++ = hst_simulation_label_of(self->plan, i);
-    for (int i = 0; i < self->walk.mark_count; i++)
+    for (int i = 0; i < self->launch.mark_count; i++)
         *next++ = kept->marks[i];
     hst_status status = hst_gpu_upload(self->plan->device, integers,
                                        count * (int64_t)sizeof *integers, &self->integers, error);
@@ -179,19 +180,19 @@ static hst_status upload_integers(hst_stepped *self, hst_error *error)
     return status;
 }
 
-static hst_status build(hst_stepped *self, const hst_recipe *recipe, hst_error *error)
+static hst_status build(hst_stepped *self, const hst_model_needs *needs, hst_error *error)
 {
     for (int i = 0; i < self->shape.embedded; i++)
-        HST_TRY(hst_embedded_plan(self->plan, recipe, i, 1, &self->embedded[i], error));
-    HST_TRY(upload_reals(self, recipe, error));
+        HST_TRY(hst_embedded_plan(self->plan, needs, i, 1, &self->embedded[i], error));
+    HST_TRY(upload_reals(self, needs, error));
     HST_TRY(upload_integers(self, error));
-    HST_TRY(hst_overlap_create(self, recipe->is_short, error));
+    HST_TRY(hst_overlap_create(self, needs->is_short, error));
     if (on_cpu(self) && self->plan->own)
         return hst_own_build_cpu(self->plan->own, self->plan->device, self->variant, error);
-    return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, recipe->is_short, error);
+    return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, needs->is_short, error);
 }
 
-hst_status hst_stepped_plan(const hst_simulation *plan, const hst_recipe *recipe,
+hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *needs,
                             hst_driver **driver, hst_error *error)
 {
     const hst_setup *setup = &plan->setup;
@@ -203,26 +204,26 @@ hst_status hst_stepped_plan(const hst_simulation *plan, const hst_recipe *recipe
     hst_stepped *self = malloc(sizeof *self);
     if (!self)
         return HST_FAIL_MEMORY(error, "a simulation");
-    int lead = recipe->embedded.summed || recipe->embedded.at_start;
+    int lead = needs->embedded.summed || needs->embedded.at_start;
     *self = (hst_stepped){
         .driver = {run, destroy},
         .plan = plan,
-        .shape = {(int)setup->model->parameter_count, (int)recipe->component_count,
-                  kept->output_count, recipe->normals, recipe->embedded.count, recipe->order},
-        .walk = {.noise_stride = recipe->burn_in + setup->grid.steps + lead,
-                 .steps = (int)setup->grid.steps,
-                 .last = (int)(recipe->burn_in + kept->steps),
-                 .burn_in = (int)recipe->burn_in,
-                 .every = (int)kept->every,
-                 .mark_count = kept->marks ? (int)kept->length : 0,
-                 .is_noise = kept->is_noise,
-                 .antithetic = plan->antithetic,
-                 .noise_lead = lead,
-                 .noise_is_summed = recipe->embedded.summed,
-                 .lists_events = setup->events > 0},
+        .shape = {(int)setup->model->parameter_count, (int)needs->component_count,
+                  kept->output_count, needs->normals, needs->embedded.count, needs->order},
+        .launch = {.noise_stride = needs->burn_in + setup->grid.steps + lead,
+                   .steps = (int)setup->grid.steps,
+                   .last = (int)(needs->burn_in + kept->steps),
+                   .burn_in = (int)needs->burn_in,
+                   .every = (int)kept->every,
+                   .mark_count = kept->marks ? (int)kept->length : 0,
+                   .is_noise = kept->is_noise,
+                   .antithetic = plan->antithetic,
+                   .noise_lead = lead,
+                   .noise_is_summed = needs->embedded.summed,
+                   .lists_events = setup->events > 0},
         .variant = {hst_cpu_level(), setup->grid.dtype},
     };
-    hst_status status = build(self, recipe, error);
+    hst_status status = build(self, needs, error);
     if (status == HST_OK)
         *driver = &self->driver;
     else

@@ -3,7 +3,7 @@
 #define HST_SIMULATE_STEPPED_STEPPED_H
 
 #include "simulate/plan.h"
-#include "simulate/portable/walk.h"
+#include "simulate/stepped/portable/launch.h"
 
 enum {
     HST_STEP_SIDES = 2,
@@ -25,7 +25,7 @@ typedef struct hst_stepped {
     hst_driver driver;
     const hst_simulation *plan;
     hst_step_shape shape;
-    hst_walk walk; /* the members that are the same in every launch */
+    hst_step_launch launch; /* the members that are the same in every launch */
     hst_buffer *reals;
     hst_buffer *integers;
     hst_driver *embedded[HST_MAX_NORMALS];
@@ -36,7 +36,7 @@ typedef struct hst_stepped {
 
 /* One launch. A buffer that the model does not need is NULL. */
 typedef struct hst_step_batch {
-    hst_walk walk;
+    hst_step_launch launch;
     const hst_array *rows;
     hst_buffer *drawn;
     hst_buffer *noise;

@@ -3,8 +3,8 @@
 #define HST_SIMULATE_STEPPED_TILE_H
 
 #include "numeric/cpu/elementary.h"
-#include "simulate/portable/step.h"
 #include "simulate/stepped/cpu.h"
+#include "simulate/stepped/portable/step.h"
 
 /* The last three arrays hold one step's vectors, then the next step's. */
 typedef struct step_group {
@@ -17,7 +17,7 @@ typedef struct step_group {
 } step_group;
 
 typedef struct step_tile {
-    const hst_step_job *job;
+    const hst_step_work *work;
     step_input input;
     hst_step_shape shape;
     int first; /* the steps already taken, with the burn-in */
@@ -33,7 +33,7 @@ INLINE step_input tile_input(const step_tile *tile, const step_group *group, int
     in.index += tile->first + (int)step;
     in.normal = group->normals + step * tile->shape.normals;
     in.noise = group->noise + step * tile->shape.embedded;
-    in.random = draws_at(&group->path, PURPOSE_SAMPLER, spread_word(index));
+    in.random = draws_at(&group->path, PURPOSE_SAMPLER, vsplat_word(index));
     return in;
 }
 

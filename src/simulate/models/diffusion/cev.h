@@ -1,7 +1,7 @@
 /* Constant elasticity of variance (Cox, 1975). S e^(-mu t) is a driftless process of the same kind,
  * on a clock that runs at sigma^2 e^(-2 (1 - gamma) mu t). */
-#include "simulate/portable/cev.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/cev.h"
+#include "simulate/models/portable/parameters.h"
 
 #define CEV_PARAMETERS(P)                                                                     \
     SIGMA_PARAMETER(P, 0.2)                                                                   \
@@ -21,7 +21,7 @@ static hst_status cev_check(const void *values, const hst_setup *setup, hst_erro
 DESCRIBE(cev, .info.summary = "constant elasticity of variance",
          .info.formula = "dS = mu S dt + sigma S^gamma dW",
          .info.scheme = "squared Bessel steps, with absorption at 0", .info.exact = true,
-         COMPONENTS("s"), NOISES("w"), .recipe.normals = 2, .check = cev_check);
+         COMPONENTS("s"), NOISES("w"), .needs.normals = 2, .check = cev_check);
 
 #else
 
@@ -34,10 +34,9 @@ MODEL_START(cev)
 {
     lanes b = 1 - p->gamma;
     lanes slowing = 2 * b * p->mu * in->dt;
-    lanes log_clock =
-        logarithm(in->dt * mean_decay(magnitude(slowing))) + larger(-slowing, spread(0));
-    s->log_return = spread(0);
-    s->log_variance = log_clock + 2 * (finite_logarithm(p->sigma) - b * logarithm(p->s0));
+    lanes log_clock = vlog(in->dt * mean_decay(vabs(slowing))) + vmax(-slowing, vsplat(0));
+    s->log_return = vsplat(0);
+    s->log_variance = log_clock + 2 * (finite_logarithm(p->sigma) - b * vlog(p->s0));
     out[0] = p->s0;
 }
 
@@ -46,8 +45,8 @@ MODEL_STEP(cev)
     lanes b = 1 - p->gamma;
     lanes v = cev_variance(s->log_variance - 2 * b * s->log_return);
     lanes change = cev_log_step(&in->random, b, v, in->normal[0], in->normal[1]);
-    s->log_return = larger(s->log_return + (change + p->mu * in->dt), spread(LOG_OF_ZERO));
-    out[0] = p->s0 * exponential(s->log_return);
+    s->log_return = vmax(s->log_return + (change + p->mu * in->dt), vsplat(LOG_OF_ZERO));
+    out[0] = p->s0 * vexp(s->log_return);
 }
 
 #endif

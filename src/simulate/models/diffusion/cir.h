@@ -1,6 +1,6 @@
 /* The square-root process of Cox, Ingersoll and Ross (1985). It may touch 0. */
-#include "simulate/portable/cir.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/cir.h"
+#include "simulate/models/portable/parameters.h"
 
 #define CIR_PARAMETERS(P)                          \
     REVERSION_PARAMETERS(P, 1, 0.04, NOT_NEGATIVE) \

@@ -1,7 +1,7 @@
 /* The short rate of Chan, Karolyi, Longstaff and Sanders (1992), 1/2 <= gamma <= 2. The drift and
  * the noise each have an exact step, and neither can make X negative. */
-#include "simulate/portable/cev.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/cev.h"
+#include "simulate/models/portable/parameters.h"
 
 #define CKLS_PARAMETERS(P)                                                       \
     P(a, NUMBER(0.04, NOT_NEGATIVE), "the drift at 0")                           \
@@ -26,7 +26,7 @@ DESCRIBE(ckls, .info.summary = "the Chan-Karolyi-Longstaff-Sanders diffusion",
          .info.scheme = "an exact cev step between two exact half steps of the drift (Strang)",
          .info.bias = "none in the mean for gamma up to 1; order 2 while X stays clear of 0: the "
                       "variance at time 1 is 1% low after 4 steps at gamma 0.5 and sigma 0.2",
-         COMPONENTS("x"), NOISES("w"), .recipe.normals = 2, .check = ckls_check);
+         COMPONENTS("x"), NOISES("w"), .needs.normals = 2, .check = ckls_check);
 
 #else
 
@@ -38,14 +38,14 @@ typedef struct ckls_state {
 /* Added to X alone, the gain would round the same way step after step. */
 INLINE lanes ckls_drift(const ckls_state *s, lanes x)
 {
-    return larger(x + multiply_add(s->growth, x, s->gain), spread(0));
+    return vmax(x + vfma(s->growth, x, s->gain), vsplat(0));
 }
 
 MODEL_START(ckls)
 {
     s->x = p->x0;
     s->log_clock = 2 * finite_logarithm(p->sigma * in->root_dt);
-    s->growth = exp_less_one(p->b * in->dt / 2);
+    s->growth = vexpm1(p->b * in->dt / 2);
     s->gain = p->a * in->dt / 2 * mean_decay(-p->b * in->dt / 2);
     out[0] = p->x0;
 }
@@ -54,12 +54,12 @@ MODEL_STEP(ckls)
 {
     lanes b = 1 - p->gamma;
     lanes x = ckls_drift(s, s->x);
-    lanes v = cev_variance(s->log_clock - 2 * b * log_of_normal(larger(x, spread(TINY))));
+    lanes v = cev_variance(s->log_clock - 2 * b * vlog_finite(vmax(x, vsplat(TINY))));
     lanes step = cev_log_step(&in->random, b, v, in->normal[0], in->normal[1]);
     /* Near 1 a GPU's exponential errs to one side, which would add up over the steps. */
     mask is_fall = step < REAL(-0.5);
-    lanes fallen = any_lane(is_fall) ? x * exponential(step) : x;
-    x = choose(is_fall, fallen, multiply_add(x, exp_less_one(step), x));
+    lanes fallen = vany(is_fall) ? x * vexp(step) : x;
+    x = vselect(is_fall, fallen, vfma(x, vexpm1(step), x));
     out[0] = s->x = ckls_drift(s, x);
 }
 

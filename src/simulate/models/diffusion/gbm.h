@@ -1,5 +1,5 @@
 /* Geometric Brownian motion, whose logarithm has independent Gaussian steps. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define GBM_PARAMETERS(P) SIGMA_PARAMETER(P, 0.2) PRICE_PARAMETERS(P)
 MODEL_PARAMETERS(gbm, GBM_PARAMETERS);
@@ -14,8 +14,8 @@ static hst_status gbm_check(const void *values, const hst_setup *setup, hst_erro
 
 DESCRIBE(gbm, .info.summary = "geometric Brownian motion",
          .info.formula = "dS = mu S dt + sigma S dW", .info.scheme = "Gaussian steps of ln S",
-         .info.exact = true, COMPONENTS("s"), NOISES("w"), .recipe.normals = 1,
-         .recipe.is_short = true, .check = gbm_check);
+         .info.exact = true, COMPONENTS("s"), NOISES("w"), .needs.normals = 1,
+         .needs.is_short = true, .check = gbm_check);
 
 #else
 
@@ -25,7 +25,7 @@ typedef struct gbm_state {
 
 MODEL_START(gbm)
 {
-    s->log_return = spread(0);
+    s->log_return = vsplat(0);
     s->drift = (p->mu - p->sigma * p->sigma / 2) * in->dt;
     s->deviation = p->sigma * in->root_dt;
     out[0] = p->s0;
@@ -33,8 +33,8 @@ MODEL_START(gbm)
 
 MODEL_STEP(gbm)
 {
-    s->log_return += multiply_add(s->deviation, in->normal[0], s->drift);
-    out[0] = p->s0 * exponential(s->log_return);
+    s->log_return += vfma(s->deviation, in->normal[0], s->drift);
+    out[0] = p->s0 * vexp(s->log_return);
 }
 
 #endif

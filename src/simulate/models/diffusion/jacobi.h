@@ -1,7 +1,7 @@
 /* The Jacobi, or Wright-Fisher, diffusion on [0, 1]. A step is a beta variate with the true mean m
  * and variance, so a long one has the stationary law. The variance solves
  * Var' = sigma^2 m (1 - m) - (2 kappa + sigma^2) Var. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define JACOBI_PARAMETERS(P)                       \
     REVERSION_PARAMETERS(P, 1, 0.5, BETWEEN(0, 1)) \
@@ -27,47 +27,47 @@ typedef struct jacobi_state {
     lanes x, rest; /* 1 - X is kept too, for its digits near 1 */
     lanes pull;
     /* A step's variance is own x (1 - x) + mixed (x (1 - theta) + (1 - x) theta) + settled. */
-    lanes own, mixed, settled;
+    lanes own, mixed, stationary;
 } jacobi_state;
 
 MODEL_START(jacobi)
 {
     lanes reversion = p->kappa * in->dt;
     lanes noise = p->sigma * p->sigma * in->dt;
-    lanes decay = exponential(-reversion);
+    lanes decay = vexp(-reversion);
     lanes flat = noise * mean_decay(noise + 2 * reversion);
     lanes once = noise * mean_decay(noise + reversion) * decay;
     s->x = p->x0;
     s->rest = 1 - p->x0;
-    s->pull = -exp_less_one(-reversion);
-    s->own = -exp_less_one(-noise) * decay * decay;
-    s->mixed = choose(reversion > 0, larger(once - s->own, spread(0)), spread(0));
-    lanes settled = choose(reversion > 0, larger(flat - once - s->mixed, spread(0)), spread(0));
-    s->settled = p->theta * (1 - p->theta) * settled;
+    s->pull = -vexpm1(-reversion);
+    s->own = -vexpm1(-noise) * decay * decay;
+    s->mixed = vselect(reversion > 0, vmax(once - s->own, vsplat(0)), vsplat(0));
+    lanes stationary = vselect(reversion > 0, vmax(flat - once - s->mixed, vsplat(0)), vsplat(0));
+    s->stationary = p->theta * (1 - p->theta) * stationary;
     out[0] = p->x0;
 }
 
 MODEL_STEP(jacobi)
 {
     lanes variance = s->own * s->x * s->rest +
-                     s->mixed * (s->x * (1 - p->theta) + s->rest * p->theta) + s->settled;
-    lanes x = multiply_add(s->pull, p->theta - s->x, s->x);
-    lanes rest = multiply_add(s->pull, (1 - p->theta) - s->rest, s->rest);
+                     s->mixed * (s->x * (1 - p->theta) + s->rest * p->theta) + s->stationary;
+    lanes x = vfma(s->pull, p->theta - s->x, s->x);
+    lanes rest = vfma(s->pull, (1 - p->theta) - s->rest, s->rest);
     /* Noise under the mean's rounding is left out, which also keeps the shapes finite. */
     mask is_noisy = (variance > x * rest * (EPSILON * EPSILON)) & (x * rest > TINY);
-    lanes total = choose(is_noisy, larger(x * rest / variance - 1, spread(EPSILON)), spread(1));
+    lanes total = vselect(is_noisy, vmax(x * rest / variance - 1, vsplat(EPSILON)), vsplat(1));
 
     lanes log_up;
     lanes log_down;
-    lanes up = draw_gamma_parts(&in->random, is_noisy, larger(total * x, spread(TINY)), &log_up);
+    lanes up = draw_gamma_parts(&in->random, is_noisy, vmax(total * x, vsplat(TINY)), &log_up);
     lanes down =
-        draw_gamma_parts(&in->random, is_noisy, larger(total * rest, spread(TINY)), &log_down);
-    lanes top = larger(log_up, log_down);
-    x = choose(is_noisy, larger(up, spread(TINY)) * exponential(log_up - top), x);
-    rest = choose(is_noisy, larger(down, spread(TINY)) * exponential(log_down - top), rest);
+        draw_gamma_parts(&in->random, is_noisy, vmax(total * rest, vsplat(TINY)), &log_down);
+    lanes top = vmax(log_up, log_down);
+    x = vselect(is_noisy, vmax(up, vsplat(TINY)) * vexp(log_up - top), x);
+    rest = vselect(is_noisy, vmax(down, vsplat(TINY)) * vexp(log_down - top), rest);
     s->rest = rest / (x + rest);
     s->x = x / (x + rest);
-    out[0] = smaller(s->x, spread(1));
+    out[0] = vmin(s->x, vsplat(1));
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* The Ornstein-Uhlenbeck process. A step is Gaussian, with the variance
  * sigma^2 (1 - e^(-2 kappa dt)) / (2 kappa). */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/reverting.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/models/portable/reverting.h"
 
 #define OU_PARAMETERS(P)               \
     REVERSION_PARAMETERS(P, 1, 0, ANY) \
@@ -13,8 +13,8 @@ MODEL_PARAMETERS(ou, OU_PARAMETERS);
 
 DESCRIBE(ou, .info.summary = "the Ornstein-Uhlenbeck process",
          .info.formula = "dX = kappa (theta - X) dt + sigma dW", .info.scheme = "Gaussian steps",
-         .info.exact = true, COMPONENTS("x"), NOISES("w"), .recipe.normals = 1,
-         .recipe.is_short = true);
+         .info.exact = true, COMPONENTS("x"), NOISES("w"), .needs.normals = 1,
+         .needs.is_short = true);
 
 #else
 

@@ -1,13 +1,13 @@
 /* Geometric Brownian motion whose volatility follows a Markov chain (Naik, 1993). Given the
  * chain's holding times, a step of ln S is Gaussian. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define REGIME_GBM_PARAMETERS(P)                                                                 \
     P(sigma, LIST("0.1,0.3", NOT_NEGATIVE), "the volatility in each regime, or one for all")     \
     P(q, LIST("0,1,2,0", ANY),                                                                   \
       "the rates of switching from each regime to each, row by row, or one for all; a diagonal " \
       "entry is 0 or minus the rest of its row")                                                 \
-    P(state, WHOLE(0, BETWEEN(0, 63)), "the regime at time 0, counted from 0")                   \
+    P(state, INTEGER(0, BETWEEN(0, 63)), "the regime at time 0, counted from 0")                 \
     PRICE_PARAMETERS(P)
 MODEL_PARAMETERS(regime_gbm, REGIME_GBM_PARAMETERS);
 
@@ -34,7 +34,7 @@ static double regime_gbm_rate(regime_gbm_chain chain, int64_t from, int64_t to)
 static hst_status regime_gbm_check_row(regime_gbm_chain chain, int64_t from, double scale,
                                        double dt, hst_error *error)
 {
-    const double most_switches = 1e4;
+    const double max_switches = 1e4;
     double total = 0;
     for (int64_t to = 0; to < chain.count; to++) {
         double rate = scale * regime_gbm_rate(chain, from, to);
@@ -49,10 +49,10 @@ static hst_status regime_gbm_check_row(regime_gbm_chain chain, int64_t from, dou
         return HST_FAIL(error, HST_INVALID,
                         "q has %g on the diagonal for regime %" PRId64 "; it must be 0 or %g",
                         diagonal, from, -total);
-    if (total * dt > most_switches)
+    if (total * dt > max_switches)
         return HST_FAIL(error, HST_INVALID,
                         "q gives %g switches a step, and the most is %g; take more steps",
-                        total * dt, most_switches);
+                        total * dt, max_switches);
     return HST_OK;
 }
 
@@ -77,14 +77,14 @@ static hst_status regime_gbm_check(const void *values, const hst_setup *setup, h
 }
 
 /* A regime's row has its volatility, then the running sum of its rates. */
-static hst_status regime_gbm_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
-                                     hst_error *error)
+static hst_status regime_gbm_prepare(const void *values, const hst_setup *setup,
+                                     hst_model_needs *needs, hst_error *error)
 {
     (void)values;
     regime_gbm_chain chain = regime_gbm_chain_of(setup);
-    recipe->order = (int)chain.count;
-    HST_TRY(hst_recipe_add_table(recipe, chain.count * (chain.count + 1), error));
-    double *next = recipe->table;
+    needs->order = (int)chain.count;
+    HST_TRY(hst_needs_add_table(needs, chain.count * (chain.count + 1), error));
+    double *next = needs->table;
     for (int64_t from = 0; from < chain.count; from++) {
         *next++ = chain.sigma.numbers[chain.sigma.count == 1 ? 0 : from];
         double total = 0;
@@ -99,7 +99,7 @@ static hst_status regime_gbm_prepare(const void *values, const hst_setup *setup,
 DESCRIBE(regime_gbm, .info.summary = "geometric Brownian motion that switches between regimes",
          .info.formula = "dS = mu S dt + sigma[R] S dW, R a Markov chain with the generator q",
          .info.scheme = "exponential holding times, then Gaussian steps of ln S",
-         .info.exact = true, COMPONENTS("s", "regime"), NOISES("w"), .recipe.normals = 1,
+         .info.exact = true, COMPONENTS("s", "regime"), NOISES("w"), .needs.normals = 1,
          .check = regime_gbm_check, .prepare = regime_gbm_prepare);
 
 #else
@@ -110,7 +110,7 @@ typedef struct regime_gbm_state {
 
 MODEL_START(regime_gbm)
 {
-    s->log_return = spread(0);
+    s->log_return = vsplat(0);
     s->regime = p->state;
     out[0] = p->s0;
     out[1] = p->state;
@@ -118,29 +118,28 @@ MODEL_START(regime_gbm)
 
 MODEL_STEP(regime_gbm)
 {
-    lanes left = spread(in->dt);
-    lanes variance = spread(0);
-    for (mask pending = EVERY_LANE; any_lane(pending);) {
+    lanes left = vsplat(in->dt);
+    lanes variance = vsplat(0);
+    for (mask pending = EVERY_LANE; vany(pending);) {
         philox_block bits = draw_words(&in->random, pending);
         lanes row = s->regime * (real)(in->order + 1);
-        lanes sigma = p->sigma * look_up(in->table, row);
-        lanes total = look_up(in->table + in->order, row);
+        lanes sigma = p->sigma * vgather(in->table, row);
+        lanes total = vgather(in->table + in->order, row);
         lanes wait = exponential_from(&in->random, bits.word[0]);
         pending &= wait < p->q * total * left;
-        lanes held = choose(pending, smaller(wait / (p->q * total), left), left);
-        variance = multiply_add(sigma * sigma, held, variance);
+        lanes held = vselect(pending, vmin(wait / (p->q * total), left), left);
+        variance = vfma(sigma * sigma, held, variance);
         left -= held;
-        if (any_lane(pending)) {
+        if (vany(pending)) {
             lanes target = total * uniform_from(&in->random, bits.word[1]);
-            lanes next = spread(0);
+            lanes next = vsplat(0);
             for (int to = 1; to < in->order; to++)
-                next += choose(look_up(in->table + to, row) < target, spread(1), spread(0));
-            s->regime = choose(pending, next, s->regime);
+                next += vselect(vgather(in->table + to, row) < target, vsplat(1), vsplat(0));
+            s->regime = vselect(pending, next, s->regime);
         }
     }
-    s->log_return +=
-        multiply_add(square_root(variance), in->normal[0], p->mu * in->dt - variance / 2);
-    out[0] = p->s0 * exponential(s->log_return);
+    s->log_return += vfma(vsqrt(variance), in->normal[0], p->mu * in->dt - variance / 2);
+    out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->regime;
 }
 

@@ -1,7 +1,7 @@
 /* The 3/2 process (Ahn and Gao, 1999). Y = 1 / X is a square-root process that never reaches 0:
  * dY = (kappa + sigma^2 - kappa theta Y) dt - sigma sqrt(Y) dW. */
-#include "simulate/portable/cir.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/cir.h"
+#include "simulate/models/portable/parameters.h"
 
 #define THREE_HALVES_PARAMETERS(P)                                                        \
     P(kappa, NUMBER(20, NOT_NEGATIVE), "the speed of mean reversion, for each unit of X") \
@@ -30,7 +30,7 @@ MODEL_START(three_halves)
 
 MODEL_STEP(three_halves)
 {
-    out[0] = 1 / larger(cir_factor_step(s, &in->random), spread(TINY));
+    out[0] = 1 / vmax(cir_factor_step(s, &in->random), vsplat(TINY));
 }
 
 #endif

@@ -3,8 +3,8 @@
  * Path by path, the noise alone moves sqrt(X) by sigma dB / 2, and the drift alone is linear in X.
  * A step is Strang's splitting of these two exact flows. Squaring reflects a root that passes 0,
  * which with kappa theta > 0 the process itself does only for H <= 1/2. */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/reverting.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/models/portable/reverting.h"
 
 #define FCIR_PARAMETERS(P)                         \
     HURST_PARAMETER(P, 0.7)                        \
@@ -30,7 +30,7 @@ DESCRIBE(fcir, .info.summary = "the fractional Cox-Ingersoll-Ross process",
              "a path's error is of order dt^(H+1/2) away from 0, and as slow as dt^H where it is "
              "reflected: with the defaults, X(1) at 128 steps differs from 2,048 by 0.06% of its "
              "standard deviation at H = 0.7, 1.2% at 0.3, and 24% at 0.1, where its mean is 5% low",
-         COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true, .check = fcir_check);
+         COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .needs.is_short = true, .check = fcir_check);
 
 #else
 
@@ -44,10 +44,10 @@ MODEL_START(fcir)
 
 MODEL_STEP(fcir)
 {
-    lanes x = reverting_step(s, spread(0));
+    lanes x = reverting_step(s, vsplat(0));
     lanes shock = p->sigma * in->noise[0];
-    s->x = larger(multiply_add(shock, square_root(x) + shock / 4, x), spread(0));
-    out[0] = reverting_step(s, spread(0));
+    s->x = vmax(vfma(shock, vsqrt(x) + shock / 4, x), vsplat(0));
+    out[0] = reverting_step(s, vsplat(0));
 }
 
 #endif

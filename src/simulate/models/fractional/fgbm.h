@@ -1,6 +1,6 @@
 /* Geometric fractional Brownian motion. Its integral is taken path by path, so it has no Ito term,
  * and at H = 1/2 it is Stratonovich's. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define FGBM_PARAMETERS(P)                                                                       \
     HURST_PARAMETER(P, 0.7)                                                                      \
@@ -23,7 +23,7 @@ DESCRIBE(fgbm, .info.summary = "geometric fractional Brownian motion",
          .info.formula = "S = s0 exp(mu t + sigma B^H), which solves dS = mu S dt + sigma S dB^H "
                          "path by path, with no Ito term",
          .info.scheme = "the exponential of exact fbm", .info.exact = true, COMPONENTS("s"),
-         NOISES("w"), FRACTIONAL(1), .recipe.embedded.summed = true, .recipe.is_short = true,
+         NOISES("w"), FRACTIONAL(1), .needs.embedded.summed = true, .needs.is_short = true,
          .check = fgbm_check);
 
 #else
@@ -38,7 +38,7 @@ MODEL_START(fgbm)
 MODEL_STEP(fgbm)
 {
     real time = (real)(in->index + 1) * in->dt;
-    out[0] = p->s0 * exponential(multiply_add(p->sigma, in->noise[0], p->mu * time));
+    out[0] = p->s0 * vexp(vfma(p->sigma, in->noise[0], p->mu * time));
 }
 
 #endif

@@ -3,8 +3,8 @@
  * With X = sin^2 A, the noise alone turns A by sigma dB / 2, and the drift alone is linear in X. A
  * step is Strang's splitting of these two exact flows. The sine reflects an angle that passes an
  * end. A turn by D adds sin D sin(2A + D) to X. */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/reverting.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/models/portable/reverting.h"
 
 #define FJACOBI_PARAMETERS(P)                      \
     HURST_PARAMETER(P, 0.7)                        \
@@ -38,7 +38,7 @@ DESCRIBE(
     .info.bias = "a path's error is of order dt^(H+1/2) away from the ends, and as slow as dt^H "
                  "where it is reflected: with the defaults, X(1) at 128 steps differs from 2,048 "
                  "by 0.06% of its standard deviation at H = 0.7, 0.9% at 0.3 and 5% at 0.1",
-    COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true, .check = fjacobi_check);
+    COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .needs.is_short = true, .check = fjacobi_check);
 
 #else
 
@@ -52,11 +52,11 @@ MODEL_START(fjacobi)
 
 MODEL_STEP(fjacobi)
 {
-    lanes x = reverting_step(s, spread(0));
-    point turn = point_at_angle(p->sigma * in->noise[0] * (1 / (2 * PI)));
-    lanes sine = multiply_add(2 * square_root(x * (1 - x)), turn.re, (1 - 2 * x) * turn.im);
-    s->x = smaller(larger(multiply_add(turn.im, sine, x), spread(0)), spread(1));
-    out[0] = reverting_step(s, spread(0));
+    lanes x = reverting_step(s, vsplat(0));
+    vcomplex turn = vcispi(p->sigma * in->noise[0] * (1 / (2 * PI)));
+    lanes sine = vfma(2 * vsqrt(x * (1 - x)), turn.re, (1 - 2 * x) * turn.im);
+    s->x = vmin(vmax(vfma(turn.im, sine, x), vsplat(0)), vsplat(1));
+    out[0] = reverting_step(s, vsplat(0));
 }
 
 #endif

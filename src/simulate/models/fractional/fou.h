@@ -1,8 +1,8 @@
 /* The fractional Ornstein-Uhlenbeck process (Cheridito, Kawaguchi and Maejima, 2003). From x0, each
  * step is solved exactly with the noise spread evenly over it. The stationary process is itself
  * embedded. */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/reverting.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/models/portable/reverting.h"
 
 #define FOU_PARAMETERS(P)                                                                         \
     HURST_PARAMETER(P, 0.7)                                                                       \
@@ -18,7 +18,7 @@ MODEL_PARAMETERS(fou, FOU_PARAMETERS);
 
 #include <simulate/models/fractional/fou_covariance.h>
 
-static hst_status fou_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status fou_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                               hst_error *error)
 {
     const fou_parameters *p = values;
@@ -41,10 +41,10 @@ static hst_status fou_prepare(const void *values, const hst_setup *setup, hst_re
             "with hurst %.15g and kappa dt %g, a stationary path is too smooth for the digits of "
             "its covariance; take a smaller hurst, a larger kappa, or fewer steps",
             hurst, p->kappa * setup->dt);
-    recipe->embedded.covariance = fou_covariance;
-    recipe->embedded.at_start = true;
-    recipe->embedded.padding = (int64_t)padding;
-    recipe->lacks_noises = true;
+    needs->embedded.covariance = fou_covariance;
+    needs->embedded.at_start = true;
+    needs->embedded.padding = (int64_t)padding;
+    needs->lacks_noises = true;
     return HST_OK;
 }
 
@@ -55,7 +55,7 @@ DESCRIBE(fou, .info.summary = "the fractional Ornstein-Uhlenbeck process",
          .info.bias =
              "from x0 the mean is exact and the variance is low, by order dt^min(1+2H, 2): with "
              "kappa dt = 0.1, by 1.8% at kappa t = 1 for H = 0.1, and by 0.014% for H = 0.7",
-         COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true,
+         COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .needs.is_short = true,
          .prepare = fou_prepare);
 
 #else
@@ -71,8 +71,8 @@ MODEL_START(fou)
     s->weight = p->sigma * reverting_weight(p->kappa, in->dt);
     out[0] = p->x0;
     if (first_lane(p->start) != 0) {
-        s->weight = p->sigma * power(p->kappa, -p->hurst);
-        out[0] = multiply_add(s->weight, in->noise[0], p->theta);
+        s->weight = p->sigma * vpow(p->kappa, -p->hurst);
+        out[0] = vfma(s->weight, in->noise[0], p->theta);
     }
 }
 

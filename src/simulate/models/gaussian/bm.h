@@ -1,5 +1,5 @@
 /* Brownian motion from 0: the running sum of gn. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define BM_PARAMETERS(P) SIGMA_PARAMETER(P, 1)
 MODEL_PARAMETERS(bm, BM_PARAMETERS);
@@ -8,7 +8,7 @@ MODEL_PARAMETERS(bm, BM_PARAMETERS);
 
 DESCRIBE(bm, .info.summary = "Brownian motion", .info.formula = "X = sigma W",
          .info.scheme = "the running sum of gn", .info.exact = true, COMPONENTS("x"), NOISES("w"),
-         .recipe.normals = 1, .recipe.is_short = true);
+         .needs.normals = 1, .needs.is_short = true);
 
 #else
 
@@ -16,12 +16,12 @@ typedef lanes bm_state;
 
 MODEL_START(bm)
 {
-    out[0] = *s = spread(0);
+    out[0] = *s = vsplat(0);
 }
 
 MODEL_STEP(bm)
 {
-    out[0] = *s = multiply_add(p->sigma * in->root_dt, in->normal[0], *s);
+    out[0] = *s = vfma(p->sigma * in->root_dt, in->normal[0], *s);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* The Brownian bridge. With n steps to go, its distance from the straight line keeps (n - 1) / n of
  * itself, and gains that share of a free step's variance. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define BRIDGE_PARAMETERS(P)                        \
     SIGMA_PARAMETER(P, 1)                           \
@@ -13,7 +13,7 @@ MODEL_PARAMETERS(bridge, BRIDGE_PARAMETERS);
 DESCRIBE(bridge, .info.summary = "the Brownian bridge",
          .info.formula = "dX = (end - X) / (T - t) dt + sigma dW",
          .info.scheme = "Gaussian steps, given the end", .info.exact = true, COMPONENTS("x"),
-         NOISES("w"), .recipe.normals = 1, .recipe.is_short = true);
+         NOISES("w"), .needs.normals = 1, .needs.is_short = true);
 
 #else
 
@@ -21,7 +21,7 @@ typedef lanes bridge_state;
 
 MODEL_START(bridge)
 {
-    *s = spread(0);
+    *s = vsplat(0);
     out[0] = p->start;
 }
 
@@ -29,10 +29,10 @@ MODEL_STEP(bridge)
 {
     int left = in->steps - in->index - 1;
     real pull = 1 / (real)(left + 1);
-    lanes deviation = p->sigma * square_root(spread(in->dt * (1 - pull)));
-    *s += multiply_add(deviation, in->normal[0], -pull * *s);
+    lanes deviation = p->sigma * vsqrt(vsplat(in->dt * (1 - pull)));
+    *s += vfma(deviation, in->normal[0], -pull * *s);
     /* Taken from the end, so that the last value is that end exactly. */
-    out[0] = p->end + multiply_add(p->start - p->end, spread((real)left / (real)in->steps), *s);
+    out[0] = p->end + vfma(p->start - p->end, vsplat((real)left / (real)in->steps), *s);
 }
 
 #endif

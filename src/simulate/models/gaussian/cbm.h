@@ -1,5 +1,5 @@
 /* Two correlated Brownian motions from 0: the running sums of cgn. */
-#include "simulate/portable/correlated.h"
+#include "simulate/noise/portable/correlated.h"
 
 MODEL_PARAMETERS(cbm, CORRELATED_PARAMETERS);
 
@@ -8,7 +8,7 @@ MODEL_PARAMETERS(cbm, CORRELATED_PARAMETERS);
 DESCRIBE(cbm, .info.summary = "two correlated Brownian motions",
          .info.formula = "X1 = sigma W1, X2 = sigma (rho W1 + sqrt(1 - rho^2) W2)",
          .info.scheme = "the running sums of cgn", .info.exact = true, COMPONENTS("x1", "x2"),
-         NOISES("w1", "w2"), .recipe.normals = 2, .recipe.is_short = true);
+         NOISES("w1", "w2"), .needs.normals = 2, .needs.is_short = true);
 
 #else
 
@@ -20,7 +20,7 @@ typedef struct cbm_state {
 MODEL_START(cbm)
 {
     s->mix = correlated_from(p->rho, p->sigma * in->root_dt);
-    out[0] = out[1] = s->sums[0] = s->sums[1] = spread(0);
+    out[0] = out[1] = s->sums[0] = s->sums[1] = vsplat(0);
 }
 
 MODEL_STEP(cbm)

@@ -1,5 +1,5 @@
 /* Fractional Brownian motion (Mandelbrot and Van Ness, 1968), 0 < H < 1. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define FBM_PARAMETERS(P) HURST_PARAMETER(P, 0.7) SIGMA_PARAMETER(P, 1)
 MODEL_PARAMETERS(fbm, FBM_PARAMETERS);
@@ -9,8 +9,8 @@ MODEL_PARAMETERS(fbm, FBM_PARAMETERS);
 DESCRIBE(fbm, .info.summary = "fractional Brownian motion",
          .info.formula = "Cov(X(s), X(t)) = sigma^2 (s^2H + t^2H - |t-s|^2H) / 2",
          .info.scheme = "the running sum of fgn", .info.exact = true, COMPONENTS("x"), NOISES("w"),
-         FRACTIONAL(1), .recipe.embedded.summed = true, .is_embedding = true,
-         .recipe.is_short = true);
+         FRACTIONAL(1), .needs.embedded.summed = true, .is_embedding = true,
+         .needs.is_short = true);
 
 #else
 
@@ -18,7 +18,7 @@ typedef lanes fbm_state;
 
 MODEL_START(fbm)
 {
-    out[0] = spread(0);
+    out[0] = vsplat(0);
 }
 
 MODEL_STEP(fbm)

@@ -3,8 +3,8 @@
  * In the sum of exponentials of portable/volterra.h only the weights depend on a = H - 1/2, once
  * the rate that stands for the slow ones is held fixed. So one set of running sums serves every
  * exponent, and each time weighs them for its own. Nothing is interpolated between exponents. */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/volterra.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/noise/portable/volterra.h"
 
 #define MBM_PARAMETERS(P)                                               \
     P(hurst, CURVE(0, BETWEEN(1e-6, 1), .default_text = "0:0.3,1:0.7"), \
@@ -15,17 +15,17 @@ MODEL_PARAMETERS(mbm, MBM_PARAMETERS);
 #if DESCRIBING
 
 /* The table has, for each step's end, the curve and what it does to 1 / Gamma(H + 1/2). */
-static hst_status mbm_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status mbm_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                               hst_error *error)
 {
     (void)values;
     hst_curve curve = hst_setup_curve(setup, "hurst");
     /* The fixed slow rate matches one moment fewer, so it takes over later. */
-    recipe->order = volterra_order(10 * (double)setup->grid.steps);
-    HST_TRY(hst_recipe_add_table(recipe, 2 * setup->grid.steps, error));
+    needs->order = volterra_order(10 * (double)setup->grid.steps);
+    HST_TRY(hst_needs_add_table(needs, 2 * setup->grid.steps, error));
     for (int64_t i = 0; i < setup->grid.steps; i++) {
-        recipe->table[2 * i] = hst_curve_at(curve, (double)(i + 1) * setup->dt);
-        recipe->table[2 * i + 1] = tgamma(1.5) / tgamma(recipe->table[2 * i] + 0.5);
+        needs->table[2 * i] = hst_curve_at(curve, (double)(i + 1) * setup->dt);
+        needs->table[2 * i + 1] = tgamma(1.5) / tgamma(needs->table[2 * i] + 0.5);
     }
     return HST_OK;
 }
@@ -35,7 +35,7 @@ DESCRIBE(mbm, .info.summary = "multifractional Brownian motion, whose exponent i
          .info.scheme = "the hybrid scheme, with the kernel of each time's own exponent",
          .info.bias = "the variance is low by order steps^-2H, at most 0.09% after 10 steps, and "
                       "the sum of exponentials is within 0.02% of the kernel",
-         COMPONENTS("x"), NOISES("w"), .recipe.normals = 2, .prepare = mbm_prepare);
+         COMPONENTS("x"), NOISES("w"), .needs.normals = 2, .prepare = mbm_prepare);
 
 #else
 
@@ -54,21 +54,21 @@ MODEL_START(mbm)
     real rate = MBM_FASTEST_RATE;
     GPU_UNROLL
     for (int i = 0; i < in->order - 2; i++) {
-        volterra_set(&s->history, i, spread(rate), spread(1));
+        volterra_set(&s->history, i, vsplat(rate), vsplat(1));
         rate *= MBM_RATE_RATIO;
     }
-    volterra_set(&s->history, in->order - 2, spread(MBM_SLOW_SHARE * rate), spread(1));
-    volterra_set(&s->history, in->order - 1, spread(0), spread(1));
-    s->inverse_gamma = exponential(-log_gamma(p->hurst + REAL(0.5)));
-    s->log_dt = logarithm(spread(in->dt));
-    out[0] = spread(0);
+    volterra_set(&s->history, in->order - 2, vsplat(MBM_SLOW_SHARE * rate), vsplat(1));
+    volterra_set(&s->history, in->order - 1, vsplat(0), vsplat(1));
+    s->inverse_gamma = vexp(-vlgamma(p->hurst + REAL(0.5)));
+    s->log_dt = vlog(vsplat(in->dt));
+    out[0] = vsplat(0);
 }
 
 /* Gives a running sum as it was, and takes in the step's normal. */
 INLINE lanes mbm_advance(volterra *history, int i, lanes normal)
 {
     lanes before = history->factor[i];
-    history->factor[i] += multiply_add(-history->pull[i], before, normal);
+    history->factor[i] += vfma(-history->pull[i], before, normal);
     return history->weight[i] * before;
 }
 
@@ -76,16 +76,16 @@ INLINE lanes mbm_advance(volterra *history, int i, lanes normal)
 INLINE lanes mbm_earlier(volterra *history, int order, lanes a, lanes normal)
 {
     lanes mean_growth = mean_decay(-a);
-    lanes growth = multiply_add(a, mean_growth, spread(1));
+    lanes growth = vfma(a, mean_growth, vsplat(1));
     lanes level = mbm_advance(history, order - 1, normal);
     lanes slow = level - mbm_advance(history, order - 2, normal);
     lanes total = level / mean_growth + a * slow / (MBM_SLOW_SHARE * (1 - MBM_RATE_RATIO * growth));
     GPU_UNROLL
     for (int i = order - 3; i >= 0; i--)
-        total = multiply_add(total, growth, -a * mbm_advance(history, i, normal));
+        total = vfma(total, growth, -a * mbm_advance(history, i, normal));
     /* 1 / (Gamma(1 - a) Gamma(1 + a)) */
-    lanes reflected = choose(a == 0, spread(1), point_at_angle(a).im / (PI * a));
-    return total * reflected * exponential(REAL(-1.252762968495368) * a);
+    lanes reflected = vselect(a == 0, vsplat(1), vcispi(a).im / (PI * a));
+    return total * reflected * vexp(REAL(-1.252762968495368) * a);
 }
 
 MODEL_STEP(mbm)
@@ -93,9 +93,9 @@ MODEL_STEP(mbm)
     GLOBAL const real *at_end = in->table + 2 * (int64_t)in->index;
     lanes hurst = p->hurst * at_end[0];
     lanes a = hurst - REAL(0.5);
-    lanes newest = (in->normal[0] - a * in->normal[1] / square_root(2 * hurst)) *
+    lanes newest = (in->normal[0] - a * in->normal[1] / vsqrt(2 * hurst)) *
                    (s->inverse_gamma * at_end[1] / (1 + a));
-    out[0] = p->sigma * exponential(hurst * s->log_dt) *
+    out[0] = p->sigma * vexp(hurst * s->log_dt) *
              (mbm_earlier(&s->history, in->order, a, in->normal[0]) + newest);
 }
 

@@ -1,5 +1,5 @@
 /* Stationary Gaussian noise of any autocovariance, by circulant embedding (Wood and Chan, 1994). */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define STATIONARY_PARAMETERS(P)                                                               \
     P(autocovariance, FIXED_LIST("1,0.4", ANY),                                                \
@@ -31,9 +31,9 @@ static hst_status stationary_covariance(const hst_setup *setup, double hurst, in
 DESCRIBE(stationary, .info.summary = "Gaussian noise with a given autocovariance",
          .info.formula = "Cov(X[j], X[j+k]) = sigma^2 autocovariance[k]",
          .info.scheme = "circulant embedding, refused if it has a negative eigenvalue",
-         .info.exact = true, .info.is_noise = true, COMPONENTS("x"), .recipe.embedded.count = 1,
-         .recipe.embedded.covariance = stationary_covariance, .is_embedding = true,
-         .recipe.is_short = true);
+         .info.exact = true, .info.is_noise = true, COMPONENTS("x"), .needs.embedded.count = 1,
+         .needs.embedded.covariance = stationary_covariance, .is_embedding = true,
+         .needs.is_short = true);
 
 #else
 

@@ -1,7 +1,7 @@
 /* A Levy process with finitely many jumps: a drift, a Brownian motion and a compound Poisson sum.
  */
-#include "simulate/portable/jumps.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/noise/portable/jumps.h"
 
 #define JUMP_DIFFUSION_PARAMETERS(P)                                               \
     P(gamma, NUMBER(0, ANY), "the drift between jumps, which are not compensated") \
@@ -23,7 +23,7 @@ static hst_status jump_diffusion_check(const void *values, const hst_setup *setu
 DESCRIBE(jump_diffusion, .info.summary = "Brownian motion with a drift and Poisson jumps",
          .info.formula = "dX = gamma dt + sigma dW + Y dN, with N poisson and Y of jump_law",
          .info.scheme = "Gaussian steps, and event times", .info.exact = true, COMPONENTS("x"),
-         NOISES("w"), .recipe.normals = 1, LISTS_TIMES_AND_SIZES, .check = jump_diffusion_check);
+         NOISES("w"), .needs.normals = 1, LISTS_TIMES_AND_SIZES, .check = jump_diffusion_check);
 
 #else
 
@@ -36,7 +36,7 @@ MODEL_START(jump_diffusion)
 {
     s->jumps = jumps_from(waiting_at_rate(p->jump_rate),
                           jump_sizes_from(p->jump_law, p->jump_mean, p->jump_sd));
-    s->diffusion = spread(0);
+    s->diffusion = vsplat(0);
     out[0] = p->x0;
 }
 

@@ -1,5 +1,5 @@
 /* The fractional Ornstein-Uhlenbeck process with compound Poisson jumps, not compensated. */
-#include "simulate/portable/jumping_fou.h"
+#include "simulate/models/portable/jumping_fou.h"
 
 #define JUMP_FOU_PARAMETERS(P) JUMPING_FOU_PARAMETERS(P) RATE_PARAMETER(P, 1) JUMP_PARAMETERS(P)
 MODEL_PARAMETERS(jump_fou, JUMP_FOU_PARAMETERS);

@@ -1,7 +1,7 @@
 /* Kou's jump diffusion (2002): gbm whose logarithm jumps up or down by an exponential. The price
  * has a mean for eta1 > 1, and E e^Y - 1 = p / (eta1 - 1) - (1 - p) / (eta2 + 1). */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/waits.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/noise/portable/waits.h"
 
 #define KOU_PARAMETERS(P)                                                             \
     SIGMA_PARAMETER(P, 0.2)                                                           \
@@ -25,7 +25,7 @@ DESCRIBE(kou, .info.summary = "Kou's price with two-sided exponential jumps",
          .info.formula = "dS / S = (mu - jump_rate (E e^Y - 1)) dt + sigma dW + (e^Y - 1) dN, "
                          "with Y = Exp(eta1) at the chance p, else -Exp(eta2)",
          .info.scheme = "Gaussian steps of ln S, and event times; a listed size is Y",
-         .info.exact = true, COMPONENTS("s"), NOISES("w"), .recipe.normals = 1,
+         .info.exact = true, COMPONENTS("s"), NOISES("w"), .needs.normals = 1,
          LISTS_TIMES_AND_SIZES, .check = kou_check);
 
 #else
@@ -42,23 +42,23 @@ MODEL_START(kou)
     s->events = events_at_start();
     s->waits = waiting_at_rate(p->jump_rate);
     s->drift = p->mu - p->sigma * p->sigma / 2 - p->jump_rate * mean_return;
-    s->diffusion = spread(0);
+    s->diffusion = vsplat(0);
     out[0] = p->s0;
 }
 
 MODEL_STEP(kou)
 {
-    for (mask due = events_open(&s->events, in); any_lane(due);) {
+    for (mask due = events_open(&s->events, in); vany(due);) {
         event_draws event = events_take(&s->events, in, due);
         mask is_up = uniform_from(&event.random, event.bits.word[3]) < p->p;
         lanes size =
-            exponential_from(&event.random, event.bits.word[2]) / choose(is_up, p->eta1, -p->eta2);
+            exponential_from(&event.random, event.bits.word[2]) / vselect(is_up, p->eta1, -p->eta2);
         due = events_schedule(&s->events, in, due, draw_wait(&s->waits, &event, due), size);
     }
     if (events_list(&s->events, in, out))
         return;
     s->diffusion += p->sigma * in->root_dt * in->normal[0];
-    out[0] = p->s0 * exponential(events_total_with_drift(&s->events, s->drift) + s->diffusion);
+    out[0] = p->s0 * vexp(events_total_with_drift(&s->events, s->drift) + s->diffusion);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* The fractional Ornstein-Uhlenbeck process with jumps at renewal times, not compensated. */
-#include "simulate/portable/jumping_fou.h"
+#include "simulate/models/portable/jumping_fou.h"
 
 #define RENEWAL_FOU_PARAMETERS(P) JUMPING_FOU_PARAMETERS(P) WAIT_PARAMETERS(P) JUMP_PARAMETERS(P)
 MODEL_PARAMETERS(renewal_fou, RENEWAL_FOU_PARAMETERS);

@@ -1,6 +1,6 @@
 /* The process of Carr, Geman, Madan and Yor (2002), whose jumps have the density
  * c e^(-m x) x^(-1 - y) upwards, and the same with g for m downwards. */
-#include "simulate/portable/tempered.h"
+#include "simulate/noise/portable/tempered.h"
 
 #define CGMY_PARAMETERS(P)                                              \
     P(c, TEMPERED_WEIGHT, "the weight of the jumps")                    \

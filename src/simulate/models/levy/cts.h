@@ -1,6 +1,6 @@
 /* The classical tempered stable process (Koponen, 1995): cgmy with a weight for each sign of jump.
  */
-#include "simulate/portable/tempered.h"
+#include "simulate/noise/portable/tempered.h"
 
 #define CTS_PARAMETERS(P)                                       \
     P(c_plus, TEMPERED_WEIGHT, "the weight of upward jumps")    \

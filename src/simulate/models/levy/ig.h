@@ -24,7 +24,7 @@ MODEL_START(ig)
 {
     s->mean = p->delta * in->dt / p->gamma;
     s->shape = p->delta * in->dt * p->gamma;
-    s->x = long_sum_of(spread(0));
+    s->x = long_sum_of(vsplat(0));
     out[0] = s->x.high;
 }
 

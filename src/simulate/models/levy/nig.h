@@ -23,7 +23,7 @@ static hst_status nig_check(const void *values, const hst_setup *setup, hst_erro
 DESCRIBE(nig, .info.summary = "the normal inverse Gaussian process, with no drift added",
          .info.formula = "X = beta I + W(I), I the ig process with gamma = sqrt(alpha^2 - beta^2)",
          .info.scheme = "inverse Gaussian steps of the clock, then Gaussian ones",
-         .info.exact = true, COMPONENTS("x"), .recipe.normals = 1, .check = nig_check);
+         .info.exact = true, COMPONENTS("x"), .needs.normals = 1, .check = nig_check);
 
 #else
 
@@ -37,17 +37,17 @@ typedef struct nig_state {
 
 MODEL_START(nig)
 {
-    lanes rate = square_root((p->alpha - p->beta) * (p->alpha + p->beta));
+    lanes rate = vsqrt((p->alpha - p->beta) * (p->alpha + p->beta));
     s->mean = p->delta * in->dt / rate;
     s->shape = p->delta * in->dt * rate;
-    s->x = long_sum_of(spread(0));
+    s->x = long_sum_of(vsplat(0));
     out[0] = s->x.high;
 }
 
 MODEL_STEP(nig)
 {
     lanes span = s->mean * draw_inverse_gaussian(&in->random, EVERY_LANE, s->shape);
-    lanes change = multiply_add(square_root(span), in->normal[0], p->beta * span);
+    lanes change = vfma(vsqrt(span), in->normal[0], p->beta * span);
     long_sum_add(&s->x, EVERY_LANE, change);
     out[0] = s->x.high;
 }

@@ -1,6 +1,6 @@
 /* The rapidly decreasing tempered stable process (Kim, Rachev, Bianchi and Fabozzi, 2010), which
  * has every exponential moment. */
-#include "simulate/portable/tempered.h"
+#include "simulate/noise/portable/tempered.h"
 
 #define RDTS_PARAMETERS(P) P(c, TEMPERED_WEIGHT, "the weight of the jumps") TEMPERED_PARAMETERS(P)
 MODEL_PARAMETERS(rdts, RDTS_PARAMETERS);

@@ -1,5 +1,5 @@
 /* Variance gamma (Madan, Carr and Chang, 1998): Brownian motion with drift on a gamma clock. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define VG_PARAMETERS(P)                                                        \
     P(theta, NUMBER(-0.14, ANY), "the drift on the gamma clock, which skews X") \
@@ -12,7 +12,7 @@ MODEL_PARAMETERS(vg, VG_PARAMETERS);
 DESCRIBE(vg, .info.summary = "the variance gamma process, with no drift added",
          .info.formula = "X = theta G + sigma W(G), G a gamma process of mean t and variance nu t",
          .info.scheme = "gamma steps of the clock, then Gaussian ones", .info.exact = true,
-         COMPONENTS("x"), .recipe.normals = 1);
+         COMPONENTS("x"), .needs.normals = 1);
 
 #else
 
@@ -27,14 +27,14 @@ typedef struct vg_state {
 MODEL_START(vg)
 {
     s->shape = in->dt / p->nu;
-    s->x = long_sum_of(spread(0));
+    s->x = long_sum_of(vsplat(0));
     out[0] = s->x.high;
 }
 
 MODEL_STEP(vg)
 {
     lanes span = p->nu * draw_gamma(&in->random, EVERY_LANE, s->shape);
-    lanes change = multiply_add(p->sigma * square_root(span), in->normal[0], p->theta * span);
+    lanes change = vfma(p->sigma * vsqrt(span), in->normal[0], p->theta * span);
     long_sum_add(&s->x, EVERY_LANE, change);
     out[0] = s->x.high;
 }

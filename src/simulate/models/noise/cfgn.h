@@ -1,5 +1,5 @@
 /* Correlated fractional Gaussian noise: the increments of cfbm. */
-#include "simulate/portable/correlated.h"
+#include "simulate/noise/portable/correlated.h"
 
 #define CFGN_PARAMETERS(P) HURST_PARAMETER(P, 0.7) CORRELATED_PARAMETERS(P)
 MODEL_PARAMETERS(cfgn, CFGN_PARAMETERS);
@@ -11,7 +11,7 @@ DESCRIBE(cfgn, .info.summary = "two correlated fractional Gaussian noises with o
                          "for independent fgn W1 and W2",
          .info.scheme = "a mix of two circulant embeddings", .info.exact = true,
          .info.is_noise = true, COMPONENTS("x1", "x2"), NOISES("w1", "w2"), FRACTIONAL(2),
-         .recipe.is_short = true);
+         .needs.is_short = true);
 
 #else
 

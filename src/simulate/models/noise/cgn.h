@@ -1,5 +1,5 @@
 /* Correlated Gaussian noise: the increments of cbm. */
-#include "simulate/portable/correlated.h"
+#include "simulate/noise/portable/correlated.h"
 
 MODEL_PARAMETERS(cgn, CORRELATED_PARAMETERS);
 
@@ -9,7 +9,7 @@ DESCRIBE(
     cgn, .info.summary = "two correlated Gaussian noises",
     .info.formula = "X1 = sigma sqrt(dt) Z1, X2 = sigma sqrt(dt) (rho Z1 + sqrt(1 - rho^2) Z2)",
     .info.scheme = "a mix of independent normals", .info.exact = true, .info.is_noise = true,
-    COMPONENTS("x1", "x2"), NOISES("z1", "z2"), .recipe.normals = 2, .recipe.is_short = true);
+    COMPONENTS("x1", "x2"), NOISES("z1", "z2"), .needs.normals = 2, .needs.is_short = true);
 
 #else
 

@@ -1,5 +1,5 @@
 /* Fractional Gaussian noise: the increments of fbm (Mandelbrot and Van Ness, 1968), 0 < H < 1. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define FGN_PARAMETERS(P) HURST_PARAMETER(P, 0.7) SIGMA_PARAMETER(P, 1)
 MODEL_PARAMETERS(fgn, FGN_PARAMETERS);
@@ -10,7 +10,7 @@ DESCRIBE(fgn, .info.summary = "fractional Gaussian noise",
          .info.formula = "Cov(X[j], X[j+k]) = sigma^2 dt^2H (|k+1|^2H - 2 |k|^2H + |k-1|^2H) / 2",
          .info.scheme = "circulant embedding (Davies-Harte)", .info.exact = true,
          .info.is_noise = true, COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .is_embedding = true,
-         .recipe.is_short = true);
+         .needs.is_short = true);
 
 #else
 

@@ -1,5 +1,5 @@
 /* Gaussian noise: the increments of bm. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define GN_PARAMETERS(P) SIGMA_PARAMETER(P, 1)
 MODEL_PARAMETERS(gn, GN_PARAMETERS);
@@ -9,7 +9,7 @@ MODEL_PARAMETERS(gn, GN_PARAMETERS);
 DESCRIBE(gn, .info.summary = "Gaussian noise: the increments of Brownian motion",
          .info.formula = "X[j] = sigma sqrt(dt) Z[j]", .info.scheme = "independent normals",
          .info.exact = true, .info.is_noise = true, COMPONENTS("x"), NOISES("z"),
-         .recipe.normals = 1, .recipe.is_short = true);
+         .needs.normals = 1, .needs.is_short = true);
 
 #else
 

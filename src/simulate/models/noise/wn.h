@@ -1,5 +1,5 @@
 /* Gaussian white noise. */
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/parameters.h"
 
 #define WN_PARAMETERS(P) P(mu, NUMBER(0, ANY), "the mean") SIGMA_PARAMETER(P, 1)
 MODEL_PARAMETERS(wn, WN_PARAMETERS);
@@ -9,7 +9,7 @@ MODEL_PARAMETERS(wn, WN_PARAMETERS);
 DESCRIBE(wn, .info.summary = "white noise, whose size does not depend on the step",
          .info.formula = "X[j] = mu + sigma Z[j]", .info.scheme = "independent normals",
          .info.exact = true, .info.is_noise = true, COMPONENTS("x"), NOISES("z"),
-         .recipe.normals = 1, .recipe.is_short = true);
+         .needs.normals = 1, .needs.is_short = true);
 
 #else
 
@@ -21,7 +21,7 @@ MODEL_START(wn)
 
 MODEL_STEP(wn)
 {
-    out[0] = multiply_add(p->sigma, in->normal[0], p->mu);
+    out[0] = vfma(p->sigma, in->normal[0], p->mu);
 }
 
 #endif

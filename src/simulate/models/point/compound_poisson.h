@@ -1,5 +1,5 @@
 /* The compound Poisson process, whose characteristic function is exp(rate t (E e^(iuY) - 1)). */
-#include "simulate/portable/jumps.h"
+#include "simulate/noise/portable/jumps.h"
 
 #define COMPOUND_POISSON_PARAMETERS(P) RATE_PARAMETER(P, 10) JUMP_PARAMETERS(P)
 MODEL_PARAMETERS(compound_poisson, COMPOUND_POISSON_PARAMETERS);
@@ -27,7 +27,7 @@ MODEL_START(compound_poisson)
 {
     *s = jumps_from(waiting_at_rate(p->jump_rate),
                     jump_sizes_from(p->jump_law, p->jump_mean, p->jump_sd));
-    out[0] = spread(0);
+    out[0] = vsplat(0);
 }
 
 MODEL_STEP(compound_poisson)

@@ -1,5 +1,5 @@
 /* The compound renewal process, or continuous-time random walk. */
-#include "simulate/portable/jumps.h"
+#include "simulate/noise/portable/jumps.h"
 
 #define COMPOUND_RENEWAL_PARAMETERS(P) WAIT_PARAMETERS(P) JUMP_PARAMETERS(P)
 MODEL_PARAMETERS(compound_renewal, COMPOUND_RENEWAL_PARAMETERS);
@@ -27,7 +27,7 @@ MODEL_START(compound_renewal)
 {
     *s = jumps_from(waiting_from(p->wait_law, p->wait_mean, p->wait_shape),
                     jump_sizes_from(p->jump_law, p->jump_mean, p->jump_sd));
-    out[0] = spread(0);
+    out[0] = vsplat(0);
 }
 
 MODEL_STEP(compound_renewal)

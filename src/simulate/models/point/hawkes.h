@@ -4,7 +4,7 @@
  * As in Dassios and Zhao (2013), a wait is the shorter of two. One is exponential at the rate mu.
  * The other is when the excitation x, whose integral is x (1 - e^(-beta t)) / beta, has used up a
  * unit exponential, which may be never. The clock's total is x just after the latest event. */
-#include "simulate/portable/events.h"
+#include "simulate/noise/portable/events.h"
 
 #define HAWKES_PARAMETERS(P)                                                          \
     P(mu, NUMBER(5, NOT_NEGATIVE), "the intensity with no past events, as at time 0") \
@@ -47,27 +47,27 @@ typedef event_clock hawkes_state;
 
 INLINE lanes hawkes_wait(const hawkes_parameters *p, lanes excitation, const event_draws *event)
 {
-    lanes background = exponential_from(&event->random, event->bits.word[0]) / magnitude(p->mu);
+    lanes background = exponential_from(&event->random, event->bits.word[0]) / vabs(p->mu);
     lanes undecayed = exponential_from(&event->random, event->bits.word[1]) / excitation;
     lanes used = p->beta * undecayed;
-    lanes excited = choose(used < EPSILON, undecayed, -log_one_plus(-used) / p->beta);
-    return smaller(choose((used < 1) & (excited < background), excited, background),
-                   spread(1 / TINY));
+    lanes excited = vselect(used < EPSILON, undecayed, -vlog1p(-used) / p->beta);
+    return vmin(vselect((used < 1) & (excited < background), excited, background),
+                vsplat(1 / TINY));
 }
 
 MODEL_START(hawkes)
 {
     *s = events_at_start();
-    out[0] = spread(0);
+    out[0] = vsplat(0);
 }
 
 MODEL_STEP(hawkes)
 {
-    for (mask due = events_open(s, in); any_lane(due);) {
+    for (mask due = events_open(s, in); vany(due);) {
         event_draws event = events_take(s, in, due);
         lanes excitation = s->total.high;
         lanes wait = hawkes_wait(p, excitation, &event);
-        lanes change = multiply_add(excitation, exp_less_one(-p->beta * wait), p->alpha);
+        lanes change = vfma(excitation, vexpm1(-p->beta * wait), p->alpha);
         due = events_schedule(s, in, due, wait, change);
     }
     out[0] = events_count_or_time(s, in);

@@ -1,5 +1,5 @@
 /* The Poisson process: the count of events with independent exponential waits. */
-#include "simulate/portable/waits.h"
+#include "simulate/noise/portable/waits.h"
 
 #define POISSON_PARAMETERS(P) RATE_PARAMETER(P, 10)
 MODEL_PARAMETERS(poisson, POISSON_PARAMETERS);
@@ -25,7 +25,7 @@ typedef arrivals poisson_state;
 MODEL_START(poisson)
 {
     *s = arrivals_from(waiting_at_rate(p->jump_rate));
-    out[0] = spread(0);
+    out[0] = vsplat(0);
 }
 
 MODEL_STEP(poisson)

@@ -1,5 +1,5 @@
 /* The ordinary renewal process: the count of events with independent waits of one law. */
-#include "simulate/portable/waits.h"
+#include "simulate/noise/portable/waits.h"
 
 MODEL_PARAMETERS(renewal, WAIT_PARAMETERS);
 
@@ -23,7 +23,7 @@ typedef arrivals renewal_state;
 MODEL_START(renewal)
 {
     *s = arrivals_from(waiting_from(p->wait_law, p->wait_mean, p->wait_shape));
-    out[0] = spread(0);
+    out[0] = vsplat(0);
 }
 
 MODEL_STEP(renewal)

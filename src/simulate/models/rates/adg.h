@@ -1,7 +1,7 @@
 /* The quadratic short rate of Ahn, Dittmar and Gallant (2002), with up to four independent factors.
  * The longest list sets their number. */
-#include "simulate/portable/rate_curve.h"
-#include "simulate/portable/reverting.h"
+#include "simulate/models/portable/rate_curve.h"
+#include "simulate/models/portable/reverting.h"
 
 #define ADG_MAX_FACTORS 4
 #define ADG_LISTS 6
@@ -64,17 +64,17 @@ static hst_status adg_check(const void *values, const hst_setup *setup, hst_erro
 }
 
 /* After phi's table, each factor has a row of its entries in the lists. */
-static hst_status adg_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status adg_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                               hst_error *error)
 {
     (void)values;
     static const char *const components[] = {"r", "integral", "x1", "x2", "x3", "x4"};
     int64_t factors = adg_factors(setup);
-    recipe->order = recipe->normals = (int)factors;
-    recipe->components = components;
-    recipe->component_count = 2 + (size_t)factors;
-    HST_TRY(rate_curve_tabulate(setup, "phi", factors * ADG_LISTS, recipe, error));
-    double *rows = recipe->table + 2 * (setup->grid.steps + 1);
+    needs->order = needs->normals = (int)factors;
+    needs->components = components;
+    needs->component_count = 2 + (size_t)factors;
+    HST_TRY(rate_curve_tabulate(setup, "phi", factors * ADG_LISTS, needs, error));
+    double *rows = needs->table + 2 * (setup->grid.steps + 1);
     for (int64_t i = 0; i < factors * ADG_LISTS; i++)
         rows[i] = adg_entry(setup, ADG_LIST_NAMES[i % ADG_LISTS], i / ADG_LISTS);
     return HST_OK;
@@ -86,7 +86,7 @@ DESCRIBE(adg, .info.summary = "the quadratic Gaussian short rate of Ahn, Dittmar
          .info.scheme = "exact Gaussian steps, and the trapezoid rule for the integral",
          .info.bias = "none in r or the factors; order 2 in the integral: a two-year bond on two "
                       "factors with sigma 0.3 is 0.3% low on one step, and within 0.05% on 4",
-         COMPONENTS("r", "integral", "x1"), .recipe.is_short = true, .check = adg_check,
+         COMPONENTS("r", "integral", "x1"), .needs.is_short = true, .check = adg_check,
          .prepare = adg_prepare);
 
 #else
@@ -103,12 +103,12 @@ typedef struct adg_state {
 
 INLINE lanes adg_term(const adg_factor *factor)
 {
-    return factor->process.x * multiply_add(factor->c, factor->process.x, factor->b);
+    return factor->process.x * vfma(factor->c, factor->process.x, factor->b);
 }
 
 MODEL_START(adg)
 {
-    s->quadratic = s->integral = spread(0);
+    s->quadratic = s->integral = vsplat(0);
     GLOBAL const real *row = in->table + 2 * ((int64_t)in->steps + 1);
     GPU_UNROLL
     for (int i = 0; i < in->order; i++, row += ADG_LISTS) {
@@ -122,12 +122,12 @@ MODEL_START(adg)
         out[2 + i] = factor->process.x;
     }
     out[0] = s->quadratic + p->phi * in->table[0];
-    out[1] = spread(0);
+    out[1] = vsplat(0);
 }
 
 MODEL_STEP(adg)
 {
-    lanes quadratic = spread(0);
+    lanes quadratic = vsplat(0);
     GPU_UNROLL
     for (int i = 0; i < in->order; i++) {
         adg_factor *factor = &s->factors[i];

@@ -1,8 +1,8 @@
 /* Two independent square-root factors and a shift: the CIR2++ model of Brigo and Mercurio (2006).
  * A factor's integral over a step is g (X + X') + theta (dt - 2g), with g = tanh(kappa dt / 2) /
  * kappa: the trapezoid rule for a short step, and still right in the mean for a long one. */
-#include "simulate/portable/cir.h"
-#include "simulate/portable/rate_curve.h"
+#include "simulate/models/portable/cir.h"
+#include "simulate/models/portable/rate_curve.h"
 
 #define CIR_2F_FACTOR(P, i, speed, scale)                                           \
     P(kappa##i, NUMBER(speed, NOT_NEGATIVE), "the speed of mean reversion of X" #i) \
@@ -16,11 +16,11 @@ MODEL_PARAMETERS(cir_2f, CIR_2F_PARAMETERS);
 
 #if DESCRIBING
 
-static hst_status cir_2f_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status cir_2f_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
     (void)values;
-    return rate_curve_tabulate(setup, "shift", 0, recipe, error);
+    return rate_curve_tabulate(setup, "shift", 0, needs, error);
 }
 
 DESCRIBE(cir_2f, .info.summary = "the two-factor Cox-Ingersoll-Ross short rate, with a shift",
@@ -52,9 +52,9 @@ MODEL_START(cir_2f)
     s->second_weight = cir_2f_weight(p->kappa2, in->dt);
     s->inflow =
         p->theta1 * (in->dt - 2 * s->first_weight) + p->theta2 * (in->dt - 2 * s->second_weight);
-    s->integral = spread(0);
+    s->integral = vsplat(0);
     out[0] = p->x01 + p->x02 + p->shift * in->table[0];
-    out[1] = spread(0);
+    out[1] = vsplat(0);
     out[2] = p->x01;
     out[3] = p->x02;
 }

@@ -52,8 +52,8 @@ DESCRIBE(duffie_kan, .info.summary = "the two-factor affine short rate of Duffie
          .info.scheme = "an Euler step of the noise between two exact half steps of the drift",
          .info.bias = "none in the means; order 2 in the variances while V stays above 0, and "
                       "order 1 beyond: a skewness of 0.58 is 0.05 low after 16 steps over 2 years",
-         COMPONENTS("r", "integral", "x"), NOISES("w1", "w2"), .recipe.normals = 2,
-         .recipe.is_short = true, .check = duffie_kan_check);
+         COMPONENTS("r", "integral", "x"), NOISES("w1", "w2"), .needs.normals = 2,
+         .needs.is_short = true, .check = duffie_kan_check);
 
 #else
 
@@ -83,7 +83,7 @@ INLINE duffie_kan_change duffie_kan_flow(const duffie_kan_parameters *p, real ti
     real t = time * REAL(0x1p-16);
     duffie_kan_change drift = {{{p->a1 * t, p->b1 * t, p->c1 * t},
                                 {p->a2 * t, p->b2 * t, p->c2 * t},
-                                {spread(t), spread(0), spread(0)}}};
+                                {vsplat(t), vsplat(0), vsplat(0)}}};
     duffie_kan_change flow = drift;
     for (int term = 4; term > 1; term--)
         flow = duffie_kan_product(drift, 1, 1 / (real)term, flow);
@@ -99,7 +99,7 @@ typedef struct duffie_kan_state {
 
 INLINE lanes duffie_kan_row(const lanes *weights, lanes r, lanes x)
 {
-    return multiply_add(weights[0], r, multiply_add(weights[1], x, weights[2]));
+    return vfma(weights[0], r, vfma(weights[1], x, weights[2]));
 }
 
 INLINE void duffie_kan_drift(duffie_kan_state *s)
@@ -114,17 +114,17 @@ INLINE void duffie_kan_drift(duffie_kan_state *s)
 MODEL_START(duffie_kan)
 {
     s->half_step = duffie_kan_flow(p, in->dt / 2);
-    s->complement = square_root((1 - p->rho) * (1 + p->rho));
+    s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
     out[0] = s->r = p->r0;
-    out[1] = s->integral = spread(0);
+    out[1] = s->integral = vsplat(0);
     out[2] = s->x = p->x0;
 }
 
 MODEL_STEP(duffie_kan)
 {
     duffie_kan_drift(s);
-    lanes variance = larger(p->alpha * s->r + p->beta * s->x + p->gamma, spread(0));
-    lanes deviation = square_root(variance) * in->root_dt;
+    lanes variance = vmax(p->alpha * s->r + p->beta * s->x + p->gamma, vsplat(0));
+    lanes deviation = vsqrt(variance) * in->root_dt;
     s->r += p->sigma1 * deviation * in->normal[0];
     s->x += p->sigma2 * deviation * (p->rho * in->normal[0] + s->complement * in->normal[1]);
     duffie_kan_drift(s);

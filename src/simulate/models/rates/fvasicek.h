@@ -1,7 +1,7 @@
 /* Vasicek's short rate, driven by fractional Brownian motion. As in fou, each step is solved
  * exactly with the noise spread evenly over it. */
-#include "simulate/portable/gaussian_rate.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/gaussian_rate.h"
+#include "simulate/models/portable/parameters.h"
 
 #define FVASICEK_PARAMETERS(P)              \
     HURST_PARAMETER(P, 0.7)                 \
@@ -24,7 +24,7 @@ DESCRIBE(fvasicek, .info.summary = "the fractional Vasicek short rate",
          .info.scheme = "an exponential integrator on exact fgn",
          .info.bias = "none in the means; order 1 + 2H, at most 2, in the integral's variance, "
                       "which is 0.07% low at time 1 after 16 steps with the defaults",
-         COMPONENTS("r", "integral"), NOISES("w"), FRACTIONAL(1), .recipe.is_short = true,
+         COMPONENTS("r", "integral"), NOISES("w"), FRACTIONAL(1), .needs.is_short = true,
          .check = fvasicek_check);
 
 #else
@@ -35,12 +35,12 @@ MODEL_START(fvasicek)
 {
     *s = gaussian_rate_from(p->r0, p->kappa, p->theta, in->dt);
     out[0] = p->r0;
-    out[1] = spread(0);
+    out[1] = vsplat(0);
 }
 
 MODEL_STEP(fvasicek)
 {
-    gaussian_rate_step(s, p->sigma * in->noise[0], spread(0), in->dt);
+    gaussian_rate_step(s, p->sigma * in->noise[0], vsplat(0), in->dt);
     out[0] = s->process.x;
     out[1] = s->integral;
 }

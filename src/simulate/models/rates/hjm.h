@@ -5,7 +5,7 @@
  * length. Then each forward moves by its mean volatility s over the length l that is left of its
  * period, with the drift s (S + s l / 2), where S sums s l over the earlier periods. That makes
  * each discounted bond a martingale for steps of any length. */
-#include "simulate/portable/gaussian_rate.h"
+#include "simulate/models/portable/gaussian_rate.h"
 
 #define HJM_MAX_MATURITIES 20
 
@@ -78,7 +78,7 @@ static void hjm_fill_row(hst_list dates, hst_curve sigma, int64_t step, double d
     }
 }
 
-static hst_status hjm_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status hjm_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                               hst_error *error)
 {
     (void)values;
@@ -86,16 +86,16 @@ static hst_status hjm_prepare(const void *values, const hst_setup *setup, hst_re
     hst_curve forward = hst_setup_curve(setup, "forward");
     hst_curve sigma = hst_setup_curve(setup, "sigma");
     int64_t row_size = 1 + HJM_CELLS * dates.count;
-    recipe->order = (int)dates.count;
-    recipe->component_count = 2 + (size_t)dates.count;
-    HST_TRY(hst_recipe_add_table(recipe, dates.count + setup->grid.steps * row_size, error));
+    needs->order = (int)dates.count;
+    needs->component_count = 2 + (size_t)dates.count;
+    HST_TRY(hst_needs_add_table(needs, dates.count + setup->grid.steps * row_size, error));
     for (int64_t j = 0; j < dates.count; j++) {
         double start = j ? dates.numbers[j - 1] : 0;
         double end = dates.numbers[j];
-        recipe->table[j] = hst_curve_integral(forward, start, end, 0) / (end - start);
+        needs->table[j] = hst_curve_integral(forward, start, end, 0) / (end - start);
     }
     for (int64_t step = 0; step < setup->grid.steps; step++)
-        hjm_fill_row(dates, sigma, step, setup->dt, recipe->table + dates.count + step * row_size);
+        hjm_fill_row(dates, sigma, step, setup->dt, needs->table + dates.count + step * row_size);
     return HST_OK;
 }
 
@@ -107,7 +107,7 @@ DESCRIBE(
                    "discrete no-arbitrage drift (Glasserman)",
     .info.bias = "none in the prices of bonds that end at the maturities; order 1 in variances: "
                  "the integral's is 2.7% low at time 1 after 64 steps with the defaults",
-    .info.component_count = 8, .info.components = HJM_COMPONENTS, NOISES("w"), .recipe.normals = 1,
+    .info.component_count = 8, .info.components = HJM_COMPONENTS, NOISES("w"), .needs.normals = 1,
     .check = hjm_check, .prepare = hjm_prepare);
 
 #else
@@ -123,7 +123,7 @@ MODEL_START(hjm)
     for (int j = 0; j < in->order; j++)
         out[2 + j] = s->forwards[j] = p->forward * in->table[j];
     out[0] = s->forwards[0];
-    out[1] = s->integral = spread(0);
+    out[1] = s->integral = vsplat(0);
 }
 
 MODEL_STEP(hjm)

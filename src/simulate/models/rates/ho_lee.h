@@ -1,5 +1,5 @@
 /* The short rate of Ho and Lee (1986): Hull and White's with no mean reversion. */
-#include "simulate/portable/hull_white_rate.h"
+#include "simulate/models/portable/hull_white_rate.h"
 
 #define HO_LEE_THETA 0
 #define HO_LEE_PARAMETERS(P) FITTED_RATE_PARAMETERS(P, HO_LEE_THETA)
@@ -17,7 +17,7 @@ static hst_status ho_lee_check(const void *values, const hst_setup *setup, hst_e
 DESCRIBE(ho_lee, .info.summary = "the Ho-Lee short rate",
          .info.formula = "dr = theta(t) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
-         COMPONENTS("r", "integral"), NOISES("w"), .recipe.normals = 2, .check = ho_lee_check,
+         COMPONENTS("r", "integral"), NOISES("w"), .needs.normals = 2, .check = ho_lee_check,
          .prepare = hull_white_rate_prepare);
 
 #else
@@ -26,7 +26,7 @@ typedef hull_white_rate ho_lee_state;
 
 MODEL_START(ho_lee)
 {
-    hull_white_rate_start(s, in, spread(0), p->sigma, p->theta, p->r0, p->forward, out);
+    hull_white_rate_start(s, in, vsplat(0), p->sigma, p->theta, p->r0, p->forward, out);
 }
 
 MODEL_STEP(ho_lee)

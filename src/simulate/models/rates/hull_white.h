@@ -1,5 +1,5 @@
 /* The short rate of Hull and White (1990): Vasicek's with a drift that depends on time. */
-#include "simulate/portable/hull_white_rate.h"
+#include "simulate/models/portable/hull_white_rate.h"
 
 #define HULL_WHITE_THETA 0.003
 #define HULL_WHITE_PARAMETERS(P)                                   \
@@ -19,7 +19,7 @@ static hst_status hull_white_check(const void *values, const hst_setup *setup, h
 DESCRIBE(hull_white, .info.summary = "the Hull-White short rate",
          .info.formula = "dr = (theta(t) - a r) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
-         COMPONENTS("r", "integral"), NOISES("w"), .recipe.normals = 2, .check = hull_white_check,
+         COMPONENTS("r", "integral"), NOISES("w"), .needs.normals = 2, .check = hull_white_check,
          .prepare = hull_white_rate_prepare);
 
 #else

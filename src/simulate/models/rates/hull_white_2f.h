@@ -1,8 +1,8 @@
 /* The two-factor Hull-White model, in the G2++ form of Brigo and Mercurio (2006). W1 drives X1, and
  * X2 is driven by rho W1 + sqrt(1 - rho^2) W2. The shift is the forward curve plus half the
  * variance rate of the bond that matures at t. */
-#include "simulate/portable/gaussian_rate.h"
-#include "simulate/portable/rate_curve.h"
+#include "simulate/models/portable/gaussian_rate.h"
+#include "simulate/models/portable/rate_curve.h"
 
 #define HULL_WHITE_2F_PARAMETERS(P)                                             \
     P(a, NUMBER(0.5, NOT_NEGATIVE), "the speed of mean reversion of X1")        \
@@ -22,17 +22,17 @@ static hst_status hull_white_2f_check(const void *values, const hst_setup *setup
 }
 
 static hst_status hull_white_2f_prepare(const void *values, const hst_setup *setup,
-                                        hst_recipe *recipe, hst_error *error)
+                                        hst_model_needs *needs, hst_error *error)
 {
     (void)values;
-    return rate_curve_tabulate(setup, "forward", 0, recipe, error);
+    return rate_curve_tabulate(setup, "forward", 0, needs, error);
 }
 
 DESCRIBE(hull_white_2f, .info.summary = "the two-factor Hull-White short rate (G2++)",
          .info.formula = "r = X1 + X2 + shift(t), dX1 = -a X1 dt + sigma1 dZ1, "
                          "dX2 = -b X2 dt + sigma2 dZ2, both from 0; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of the factors and their integrals", .info.exact = true,
-         COMPONENTS("r", "integral", "x1", "x2"), NOISES("w1", "w2"), .recipe.normals = 4,
+         COMPONENTS("r", "integral", "x1", "x2"), NOISES("w1", "w2"), .needs.normals = 4,
          .check = hull_white_2f_check, .prepare = hull_white_2f_prepare);
 
 #else
@@ -52,16 +52,16 @@ INLINE lanes hull_white_2f_variance(lanes first, lanes second, lanes rho)
 
 MODEL_START(hull_white_2f)
 {
-    s->first = gaussian_rate_from(spread(0), p->a, spread(0), in->dt);
-    s->second = gaussian_rate_from(spread(0), p->b, spread(0), in->dt);
+    s->first = gaussian_rate_from(vsplat(0), p->a, vsplat(0), in->dt);
+    s->second = gaussian_rate_from(vsplat(0), p->b, vsplat(0), in->dt);
     s->first_bond = bond_volatility_from(p->sigma1, in->dt);
     s->second_bond = bond_volatility_from(p->sigma2, in->dt);
-    s->complement = square_root((1 - p->rho) * (1 + p->rho));
+    s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
     s->own_rho = p->rho * ou_kernel_overlap(s->first.moments, s->second.moments);
-    s->own_complement = square_root((1 - s->own_rho) * (1 + s->own_rho));
-    s->convexity = spread(0);
+    s->own_complement = vsqrt((1 - s->own_rho) * (1 + s->own_rho));
+    s->convexity = vsplat(0);
     out[0] = p->forward * in->table[0];
-    out[1] = out[2] = out[3] = spread(0);
+    out[1] = out[2] = out[3] = vsplat(0);
 }
 
 MODEL_STEP(hull_white_2f)

@@ -1,6 +1,6 @@
 /* Vasicek's short rate (1977). The rate and its integral are jointly Gaussian. */
-#include "simulate/portable/gaussian_rate.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/gaussian_rate.h"
+#include "simulate/models/portable/parameters.h"
 
 #define VASICEK_PARAMETERS(P)               \
     REVERSION_PARAMETERS(P, 0.5, 0.04, ANY) \
@@ -13,7 +13,7 @@ MODEL_PARAMETERS(vasicek, VASICEK_PARAMETERS);
 DESCRIBE(vasicek, .info.summary = "Vasicek's short rate",
          .info.formula = "dr = kappa (theta - r) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
-         COMPONENTS("r", "integral"), NOISES("w"), .recipe.normals = 2, .recipe.is_short = true);
+         COMPONENTS("r", "integral"), NOISES("w"), .needs.normals = 2, .needs.is_short = true);
 
 #else
 
@@ -23,7 +23,7 @@ MODEL_START(vasicek)
 {
     *s = gaussian_rate_from(p->r0, p->kappa, p->theta, in->dt);
     out[0] = p->r0;
-    out[1] = spread(0);
+    out[1] = vsplat(0);
 }
 
 MODEL_STEP(vasicek)

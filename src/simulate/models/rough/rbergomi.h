@@ -1,7 +1,7 @@
 /* Rough Bergomi (Bayer, Friz and Gatheral, 2016). W1 drives the variance, and the price is driven
  * by rho W1 + sqrt(1 - rho^2) W2. */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/volterra.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/noise/portable/volterra.h"
 
 #define RBERGOMI_PARAMETERS(P)                                                 \
     ROUGH_HURST_PARAMETER(P, 0.1)                                              \
@@ -20,16 +20,16 @@ static hst_status rbergomi_check(const void *values, const hst_setup *setup, hst
 }
 
 /* The table has the curve's root and ln t at each time of the grid. */
-static hst_status rbergomi_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
-                                   hst_error *error)
+static hst_status rbergomi_prepare(const void *values, const hst_setup *setup,
+                                   hst_model_needs *needs, hst_error *error)
 {
     (void)values;
     hst_curve curve = hst_setup_curve(setup, "xi0");
-    recipe->order = volterra_order((double)setup->grid.steps);
-    HST_TRY(hst_recipe_add_table(recipe, 2 * (setup->grid.steps + 1), error));
+    needs->order = volterra_order((double)setup->grid.steps);
+    HST_TRY(hst_needs_add_table(needs, 2 * (setup->grid.steps + 1), error));
     for (int64_t i = 0; i <= setup->grid.steps; i++) {
-        recipe->table[2 * i] = sqrt(hst_curve_at(curve, (double)i * setup->dt));
-        recipe->table[2 * i + 1] = i ? log((double)i * setup->dt) : 0;
+        needs->table[2 * i] = sqrt(hst_curve_at(curve, (double)i * setup->dt));
+        needs->table[2 * i + 1] = i ? log((double)i * setup->dt) : 0;
     }
     return HST_OK;
 }
@@ -41,7 +41,7 @@ DESCRIBE(rbergomi, .info.summary = "rough Bergomi",
          .info.bias = "none in E S; order near H + 1/2 in prices: at hurst 0.07, eta 1.9 and rho "
                       "-0.9, the three-month implied volatility at log-strike 0.1 is 0.66 points "
                       "higher at 64 steps than at 1,024, and 0.14 at 312",
-         COMPONENTS("s", "v"), NOISES("w1", "w2"), .recipe.normals = 3, .recipe.is_short = true,
+         COMPONENTS("s", "v"), NOISES("w1", "w2"), .needs.normals = 3, .needs.is_short = true,
          .check = rbergomi_check, .prepare = rbergomi_prepare);
 
 #else
@@ -53,11 +53,11 @@ typedef struct rbergomi_state {
 
 MODEL_START(rbergomi)
 {
-    rough_noise_start(&s->half_exponent, in, p->hurst, p->eta * square_root(p->hurst / 2));
-    s->log_return = spread(0);
-    s->level = square_root(p->xi0);
+    rough_noise_start(&s->half_exponent, in, p->hurst, p->eta * vsqrt(p->hurst / 2));
+    s->log_return = vsplat(0);
+    s->level = vsqrt(p->xi0);
     s->volatility = s->level * in->table[0];
-    s->complement = square_root((1 - p->rho) * (1 + p->rho));
+    s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
     out[0] = p->s0;
     out[1] = p->xi0 * (in->table[0] * in->table[0]);
 }
@@ -66,13 +66,13 @@ MODEL_STEP(rbergomi)
 {
     lanes deviation = s->volatility * in->root_dt;
     lanes shock = p->rho * in->normal[0] + s->complement * in->normal[1];
-    s->log_return += multiply_add(deviation, shock - deviation / 2, p->mu * in->dt);
+    s->log_return += vfma(deviation, shock - deviation / 2, p->mu * in->dt);
 
     GLOBAL const real *at_end = in->table + 2 * (int64_t)(in->index + 1);
     lanes noise = rough_noise_step(&s->half_exponent, in, in->normal[0], in->normal[2]);
-    lanes correction = p->eta * p->eta / 4 * exponential(p->hurst * (2 * at_end[1]));
-    s->volatility = s->level * at_end[0] * exponential(noise - correction);
-    out[0] = p->s0 * exponential(s->log_return);
+    lanes correction = p->eta * p->eta / 4 * vexp(p->hurst * (2 * at_end[1]));
+    s->volatility = s->level * at_end[0] * vexp(noise - correction);
+    out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->volatility * s->volatility;
 }
 

@@ -1,8 +1,8 @@
 /* An Ornstein-Uhlenbeck process driven by rl_fbm. Each step is solved exactly with the noise spread
  * evenly over it. */
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/reverting.h"
-#include "simulate/portable/volterra.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/models/portable/reverting.h"
+#include "simulate/noise/portable/volterra.h"
 
 #define RL_FOU_PARAMETERS(P)                                 \
     ROUGH_HURST_PARAMETER(P, 0.1)                            \
@@ -19,7 +19,7 @@ DESCRIBE(rl_fou, .info.summary = "the Ornstein-Uhlenbeck process driven by rl_fb
          .info.scheme = "an exponential integrator on the hybrid scheme's B",
          .info.bias = "none in the mean; order 2H in the variance, which is 0.3% low at time 1 "
                       "after 64 steps with the defaults",
-         COMPONENTS("x"), NOISES("w", "rest"), .recipe.normals = 2, .recipe.is_short = true,
+         COMPONENTS("x"), NOISES("w", "rest"), .needs.normals = 2, .needs.is_short = true,
          .prepare = volterra_prepare);
 
 #else
@@ -35,7 +35,7 @@ MODEL_START(rl_fou)
     lanes weight = p->nu * reverting_weight(p->kappa, in->dt);
     rough_noise_start(&s->noise, in, p->hurst, weight * liouville_scale(p->hurst));
     s->process = reverting_from(p->x0, p->kappa, p->theta, in->dt);
-    s->last_noise = spread(0);
+    s->last_noise = vsplat(0);
     out[0] = p->x0;
 }
 

@@ -6,8 +6,8 @@
  * X dt. The first time that solves this is inverse Gaussian, so X is never negative and the price
  * needs no correction of its mean. V at the step's end is X plus what the kernel's peak adds, drawn
  * as a quadratic-exponential variate. */
-#include "simulate/portable/heston_factor.h"
-#include "simulate/portable/volterra.h"
+#include "simulate/models/portable/heston_factor.h"
+#include "simulate/noise/portable/volterra.h"
 
 #define ROUGH_HESTON_PARAMETERS(P)                                                         \
     P(hurst, NUMBER(0.1, BETWEEN(1e-6, 0.5)), "the Hurst exponent of K: 1/2 gives heston") \
@@ -36,7 +36,7 @@ DESCRIBE(rough_heston, .info.summary = "rough Heston",
                         "with the past as a sum of exponentials",
          .info.bias = "none in E S; order 1 in prices: a one-year call at the money, worth 8.34 at "
                       "hurst 0.1 and xi 0.4, is 0.07 low at 8 steps and 0.03 at 32",
-         COMPONENTS("s", "v"), .recipe.normals = 4, .check = rough_heston_check,
+         COMPONENTS("s", "v"), .needs.normals = 4, .check = rough_heston_check,
          .prepare = volterra_prepare);
 
 #else
@@ -52,10 +52,10 @@ typedef struct rough_heston_state {
 MODEL_START(rough_heston)
 {
     lanes a = p->hurst - REAL(0.5);
-    lanes scale = liouville_scale(p->hurst) * power(spread(in->dt), a);
+    lanes scale = liouville_scale(p->hurst) * vpow(vsplat(in->dt), a);
     volterra_start(&s->history, in->order, a, scale);
-    s->log_return = spread(0);
-    s->complement = square_root((1 - p->rho) * (1 + p->rho));
+    s->log_return = vsplat(0);
+    s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
     s->near = scale / (1 + a);
     lanes damping = 1 / (1 + s->near * in->dt * p->kappa);
     s->pull = p->kappa * in->dt * damping;
@@ -69,25 +69,25 @@ MODEL_STEP(rough_heston)
 {
     lanes past = p->v0 + volterra_past(&s->history, in->order);
     lanes drift = s->pull * (p->theta - past);
-    lanes mean = larger(multiply_add(s->near, drift, past), spread(0));
+    lanes mean = vmax(vfma(s->near, drift, past), vsplat(0));
 
     /* sqrt(X) solves y^2 = mean + 2 h y or y^2 = mean - 2 h y. The upper root has the chance
      * mean / (mean + upper^2), and goes with a positive normal so that pairs are antithetic. */
-    lanes z = magnitude(in->normal[0]);
+    lanes z = vabs(in->normal[0]);
     lanes h = s->near * in->root_dt * s->push * z / 2;
-    lanes upper = h + square_root(multiply_add(h, h, mean));
-    mask rises = (in->normal[0] > 0) &
-                 (normal_tail(in->normal[2]) * multiply_add(upper, upper, mean) < 2 * mean);
-    lanes root = choose(rises, upper, mean / larger(upper, spread(TINY)));
-    lanes shock = choose(rises, z, -z);
+    lanes upper = h + vsqrt(vfma(h, h, mean));
+    mask rises =
+        (in->normal[0] > 0) & (normal_tail(in->normal[2]) * vfma(upper, upper, mean) < 2 * mean);
+    lanes root = vselect(rises, upper, mean / vmax(upper, vsplat(TINY)));
+    lanes shock = vselect(rises, z, -z);
 
     lanes deviation = root * in->root_dt;
-    volterra_take(&s->history, in->order, multiply_add(s->push * deviation, shock, drift));
+    volterra_take(&s->history, in->order, vfma(s->push * deviation, shock, drift));
     lanes price_shock = p->rho * shock + s->complement * in->normal[1];
-    s->log_return += multiply_add(deviation, price_shock - deviation / 2, p->mu * in->dt);
+    s->log_return += vfma(deviation, price_shock - deviation / 2, p->mu * in->dt);
     lanes x = root * root;
-    out[0] = p->s0 * exponential(s->log_return);
-    out[1] = qe_draw(x, s->peak_variance * x, p->xi, spread(0), in->normal[3]).value;
+    out[0] = p->s0 * vexp(s->log_return);
+    out[1] = qe_draw(x, s->peak_variance * x, p->xi, vsplat(0), in->normal[3]).value;
 }
 
 #endif

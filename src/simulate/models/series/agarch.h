@@ -1,5 +1,5 @@
 /* Asymmetric GARCH (Engle, 1990). */
-#include "simulate/portable/conditional_variance.h"
+#include "simulate/models/portable/conditional_variance.h"
 
 #define AGARCH_PARAMETERS(P)                                               \
     SQUARES_PARAMETERS(P, 0.025, "0.1")                                    \
@@ -25,10 +25,10 @@ static hst_status agarch_check(const void *values, const hst_setup *setup, hst_e
     return variance_check(terms, constant, "sum of alpha and beta", setup, error);
 }
 
-static hst_status agarch_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status agarch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
-    return variance_prepare(agarch_terms(values, setup), recipe, error);
+    return variance_prepare(agarch_terms(values, setup), needs, error);
 }
 
 DESCRIBE(agarch, .info.summary = "asymmetric GARCH, whose squares are taken about delta",
@@ -38,7 +38,7 @@ DESCRIBE(agarch, .info.summary = "asymmetric GARCH, whose squares are taken abou
          .info.bias =
              "only that of the start, which is right in E V and decays geometrically: with the "
              "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
-         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = agarch_check, .prepare = agarch_prepare);
 
 #else
@@ -48,14 +48,14 @@ typedef variance_filter agarch_state;
 MODEL_START(agarch)
 {
     lanes offset = p->alpha * p->delta * p->delta;
-    variance_filter_start(s, in, p->omega, p->alpha, offset, spread(0), p->beta);
+    variance_filter_start(s, in, p->omega, p->alpha, offset, vsplat(0), p->beta);
 }
 
 MODEL_STEP(agarch)
 {
-    out[0] = square_root(s->level) * in->normal[0];
+    out[0] = vsqrt(s->level) * in->normal[0];
     lanes distance = out[0] - p->delta;
-    variance_filter_step(s, in, p->alpha * distance * distance, spread(0), p->beta);
+    variance_filter_step(s, in, p->alpha * distance * distance, vsplat(0), p->beta);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* The stationary Gaussian autoregression. */
-#include "simulate/portable/arma.h"
+#include "simulate/models/portable/arma.h"
 
 #define AR_PARAMETERS(P) AR_PARAMETER(P, "0.5") SHOCK_PARAMETER(P)
 MODEL_PARAMETERS(ar, AR_PARAMETERS);
@@ -16,16 +16,16 @@ static hst_status ar_check(const void *values, const hst_setup *setup, hst_error
     return arma_check(ar_terms(values, setup), setup, error);
 }
 
-static hst_status ar_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status ar_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                              hst_error *error)
 {
-    return arma_prepare(ar_terms(values, setup), recipe, error);
+    return arma_prepare(ar_terms(values, setup), needs, error);
 }
 
 DESCRIBE(ar, .info.summary = "the autoregression AR(p)",
          .info.formula = "X[t] = sum ar[k] X[t-k] + sigma Z[t]",
          .info.scheme = "a lattice filter that starts in the stationary law", .info.exact = true,
-         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = ar_check, .prepare = ar_prepare);
 
 #else
@@ -34,7 +34,7 @@ typedef arma ar_state;
 
 MODEL_START(ar)
 {
-    arma_start(s, in, p->ar, spread(0));
+    arma_start(s, in, p->ar, vsplat(0));
 }
 
 MODEL_STEP(ar)

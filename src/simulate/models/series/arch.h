@@ -1,5 +1,5 @@
 /* Autoregressive conditional heteroskedasticity (Engle, 1982). */
-#include "simulate/portable/conditional_variance.h"
+#include "simulate/models/portable/conditional_variance.h"
 
 #define ARCH_PARAMETERS(P) SQUARES_PARAMETERS(P, 0.7, "0.3") BURN_IN_PARAMETER(P)
 MODEL_PARAMETERS(arch, ARCH_PARAMETERS);
@@ -18,10 +18,10 @@ static hst_status arch_check(const void *values, const hst_setup *setup, hst_err
     return variance_check(terms, p->omega, "sum of alpha", setup, error);
 }
 
-static hst_status arch_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status arch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                hst_error *error)
 {
-    return variance_prepare(arch_terms(values, setup), recipe, error);
+    return variance_prepare(arch_terms(values, setup), needs, error);
 }
 
 DESCRIBE(arch, .info.summary = "ARCH(q)",
@@ -29,7 +29,7 @@ DESCRIBE(arch, .info.summary = "ARCH(q)",
          .info.scheme = "the recursion from its mean, with a burn-in",
          .info.bias = "only that of the start, which is right in E V and decays geometrically: "
                       "with the defaults, Var ln V is within 2% after a burn_in of 2",
-         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = arch_check, .prepare = arch_prepare);
 
 #else
@@ -38,13 +38,13 @@ typedef variance_filter arch_state;
 
 MODEL_START(arch)
 {
-    variance_filter_start(s, in, p->omega, p->alpha, spread(0), spread(0), spread(0));
+    variance_filter_start(s, in, p->omega, p->alpha, vsplat(0), vsplat(0), vsplat(0));
 }
 
 MODEL_STEP(arch)
 {
-    lanes x = out[0] = square_root(s->level) * in->normal[0];
-    variance_filter_step(s, in, p->alpha * x * x, spread(0), spread(0));
+    lanes x = out[0] = vsqrt(s->level) * in->normal[0];
+    variance_filter_step(s, in, p->alpha * x * x, vsplat(0), vsplat(0));
 }
 
 #endif

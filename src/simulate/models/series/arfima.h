@@ -1,7 +1,7 @@
 /* The fractionally integrated ARMA (Granger and Joyeux, 1980; Hosking, 1981). The noise
  * (1 - L)^-d Z is embedded and then filtered. Its variance is Gamma(1 - 2d) / Gamma(1 - d)^2, and
  * its autocovariance at lag k is (k - 1 + d) / (k - d) times the one before. */
-#include "simulate/portable/arma.h"
+#include "simulate/models/portable/arma.h"
 
 #define ARFIMA_PARAMETERS(P)                                   \
     P(d, NUMBER(0.3, BETWEEN(-0.4999, 0.4999)),                \
@@ -63,12 +63,12 @@ static hst_status arfima_check(const void *values, const hst_setup *setup, hst_e
     return HST_OK;
 }
 
-static hst_status arfima_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status arfima_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
     const arfima_parameters *p = values;
-    recipe->burn_in = (int64_t)p->burn_in;
-    return arma_prepare(arfima_terms(values, setup), recipe, error);
+    needs->burn_in = (int64_t)p->burn_in;
+    return arma_prepare(arfima_terms(values, setup), needs, error);
 }
 
 DESCRIBE(
@@ -78,8 +78,8 @@ DESCRIBE(
         "circulant embedding of W = (1 - L)^-d Z, then the ARMA filter; a burn_in in which "
         "its start does not decay to 1e-12 is refused",
     .info.exact = true, NOISES("w"),
-    .recipe.embedded = {.count = 1, .exponent = "d", .shift = 0.5, .covariance = arfima_covariance},
-    .recipe.is_short = true, .info.is_noise = true, COMPONENTS("x"), .check = arfima_check,
+    .needs.embedded = {.count = 1, .exponent = "d", .shift = 0.5, .covariance = arfima_covariance},
+    .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"), .check = arfima_check,
     .prepare = arfima_prepare);
 
 #else

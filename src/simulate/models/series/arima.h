@@ -1,5 +1,5 @@
 /* The autoregressive integrated moving average (Box and Jenkins, 1970). */
-#include "simulate/portable/arma.h"
+#include "simulate/models/portable/arma.h"
 
 #define ARIMA_PARAMETERS(P) \
     AR_PARAMETER(P, "0") MA_PARAMETER(P, "0") DIFFERENCES_PARAMETER(P, 1) SHOCK_PARAMETER(P)
@@ -20,16 +20,16 @@ static hst_status arima_check(const void *values, const hst_setup *setup, hst_er
     return arma_check(arima_terms(values, setup), setup, error);
 }
 
-static hst_status arima_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status arima_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                 hst_error *error)
 {
-    return arma_prepare(arima_terms(values, setup), recipe, error);
+    return arma_prepare(arima_terms(values, setup), needs, error);
 }
 
 DESCRIBE(arima, .info.summary = "ARIMA(p, d, q), which is ARMA for d = 0",
          .info.formula = "(1 - sum ar[k] L^k) (1 - L)^d X = sigma (1 + sum ma[k] L^k) Z",
          .info.scheme = "a lattice filter that starts in the stationary law, then d running sums",
-         .info.exact = true, NOISES("z"), .recipe.normals = 1, .recipe.is_short = true,
+         .info.exact = true, NOISES("z"), .needs.normals = 1, .needs.is_short = true,
          .info.is_noise = true, COMPONENTS("x"), .check = arima_check, .prepare = arima_prepare);
 
 #else

@@ -1,5 +1,5 @@
 /* Exponential GARCH (Nelson, 1991), with a weight of its own on each lag's sign. */
-#include "simulate/portable/conditional_variance.h"
+#include "simulate/models/portable/conditional_variance.h"
 
 #define EGARCH_PARAMETERS(P)                                                               \
     P(omega, NUMBER(0, ANY), "the constant in the log variance")                           \
@@ -38,10 +38,10 @@ static hst_status egarch_check(const void *values, const hst_setup *setup, hst_e
                           "omega, alpha, gamma and beta", error);
 }
 
-static hst_status egarch_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status egarch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
-    return variance_prepare(egarch_terms(values, setup), recipe, error);
+    return variance_prepare(egarch_terms(values, setup), needs, error);
 }
 
 DESCRIBE(egarch, .info.summary = "exponential GARCH",
@@ -52,7 +52,7 @@ DESCRIBE(egarch, .info.summary = "exponential GARCH",
          .info.bias =
              "only that of the start, which is right in E ln V and decays geometrically: with the "
              "defaults, Var ln V is 13% low after a burn_in of 20, and within 1% after 100",
-         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = egarch_check, .prepare = egarch_prepare);
 
 #else
@@ -61,14 +61,14 @@ typedef variance_filter egarch_state;
 
 MODEL_START(egarch)
 {
-    variance_filter_start(s, in, p->omega, spread(0), spread(0), spread(0), p->beta);
+    variance_filter_start(s, in, p->omega, vsplat(0), vsplat(0), vsplat(0), p->beta);
 }
 
 MODEL_STEP(egarch)
 {
     lanes z = in->normal[0];
-    lanes excess = magnitude(z) - REAL(0.7978845608028654);
-    out[0] = exponential(s->level / 2) * z;
+    lanes excess = vabs(z) - REAL(0.7978845608028654);
+    out[0] = vexp(s->level / 2) * z;
     variance_filter_step(s, in, p->alpha * excess, p->gamma * z, p->beta);
 }
 

@@ -1,5 +1,5 @@
 /* Generalised ARCH (Bollerslev, 1986). */
-#include "simulate/portable/conditional_variance.h"
+#include "simulate/models/portable/conditional_variance.h"
 
 #define GARCH_PARAMETERS(P) \
     SQUARES_PARAMETERS(P, 0.05, "0.1") VARIANCES_PARAMETER(P) BURN_IN_PARAMETER(P)
@@ -21,10 +21,10 @@ static hst_status garch_check(const void *values, const hst_setup *setup, hst_er
     return variance_check(terms, p->omega, "sum of alpha and beta", setup, error);
 }
 
-static hst_status garch_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status garch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                 hst_error *error)
 {
-    return variance_prepare(garch_terms(values, setup), recipe, error);
+    return variance_prepare(garch_terms(values, setup), needs, error);
 }
 
 DESCRIBE(
@@ -33,8 +33,8 @@ DESCRIBE(
     .info.scheme = "the recursion from its mean, with a burn-in",
     .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
                  "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
-    NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
-    COMPONENTS("x"), .check = garch_check, .prepare = garch_prepare);
+    NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
+    .check = garch_check, .prepare = garch_prepare);
 
 #else
 
@@ -42,13 +42,13 @@ typedef variance_filter garch_state;
 
 MODEL_START(garch)
 {
-    variance_filter_start(s, in, p->omega, p->alpha, spread(0), spread(0), p->beta);
+    variance_filter_start(s, in, p->omega, p->alpha, vsplat(0), vsplat(0), p->beta);
 }
 
 MODEL_STEP(garch)
 {
-    lanes x = out[0] = square_root(s->level) * in->normal[0];
-    variance_filter_step(s, in, p->alpha * x * x, spread(0), p->beta);
+    lanes x = out[0] = vsqrt(s->level) * in->normal[0];
+    variance_filter_step(s, in, p->alpha * x * x, vsplat(0), p->beta);
 }
 
 #endif

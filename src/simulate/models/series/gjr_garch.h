@@ -1,5 +1,5 @@
 /* The threshold GARCH of Glosten, Jagannathan and Runkle (1993). */
-#include "simulate/portable/conditional_variance.h"
+#include "simulate/models/portable/conditional_variance.h"
 
 #define GJR_GARCH_PARAMETERS(P)                                                            \
     SQUARES_PARAMETERS(P, 0.05, "0.05")                                                    \
@@ -32,10 +32,10 @@ static hst_status gjr_garch_check(const void *values, const hst_setup *setup, hs
     return variance_check(terms, p->omega, "sum of alpha, gamma / 2 and beta", setup, error);
 }
 
-static hst_status gjr_garch_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
-                                    hst_error *error)
+static hst_status gjr_garch_prepare(const void *values, const hst_setup *setup,
+                                    hst_model_needs *needs, hst_error *error)
 {
-    return variance_prepare(gjr_garch_terms(values, setup), recipe, error);
+    return variance_prepare(gjr_garch_terms(values, setup), needs, error);
 }
 
 DESCRIBE(gjr_garch, .info.summary = "GJR-GARCH, in which negative values weigh differently",
@@ -46,7 +46,7 @@ DESCRIBE(gjr_garch, .info.summary = "GJR-GARCH, in which negative values weigh d
          .info.bias =
              "only that of the start, which is right in E V and decays geometrically: with the "
              "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
-         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = gjr_garch_check, .prepare = gjr_garch_prepare);
 
 #else
@@ -55,14 +55,14 @@ typedef variance_filter gjr_garch_state;
 
 MODEL_START(gjr_garch)
 {
-    variance_filter_start(s, in, p->omega, p->alpha, spread(0), p->gamma / 2, p->beta);
+    variance_filter_start(s, in, p->omega, p->alpha, vsplat(0), p->gamma / 2, p->beta);
 }
 
 MODEL_STEP(gjr_garch)
 {
     /* Where gamma is -alpha, rounding may leave less than nothing. */
-    lanes x = out[0] = square_root(larger(s->level, p->omega)) * in->normal[0];
-    lanes fall = smaller(x, spread(0));
+    lanes x = out[0] = vsqrt(vmax(s->level, p->omega)) * in->normal[0];
+    lanes fall = vmin(x, vsplat(0));
     variance_filter_step(s, in, p->alpha * x * x, p->gamma * fall * fall, p->beta);
 }
 

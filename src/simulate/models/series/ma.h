@@ -1,5 +1,5 @@
 /* The Gaussian moving average. It need not be invertible. */
-#include "simulate/portable/arma.h"
+#include "simulate/models/portable/arma.h"
 
 #define MA_PARAMETERS(P) MA_PARAMETER(P, "0.5") SHOCK_PARAMETER(P)
 MODEL_PARAMETERS(ma, MA_PARAMETERS);
@@ -16,16 +16,16 @@ static hst_status ma_check(const void *values, const hst_setup *setup, hst_error
     return arma_check(ma_terms(values, setup), setup, error);
 }
 
-static hst_status ma_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status ma_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                              hst_error *error)
 {
-    return arma_prepare(ma_terms(values, setup), recipe, error);
+    return arma_prepare(ma_terms(values, setup), needs, error);
 }
 
 DESCRIBE(ma, .info.summary = "the moving average MA(q)",
          .info.formula = "X[t] = sigma (Z[t] + sum ma[k] Z[t-k])",
          .info.scheme = "a filter that starts with q earlier shocks", .info.exact = true,
-         NOISES("z"), .recipe.normals = 1, .recipe.is_short = true, .info.is_noise = true,
+         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
          COMPONENTS("x"), .check = ma_check, .prepare = ma_prepare);
 
 #else
@@ -34,7 +34,7 @@ typedef arma ma_state;
 
 MODEL_START(ma)
 {
-    arma_start(s, in, spread(0), p->ma);
+    arma_start(s, in, vsplat(0), p->ma);
 }
 
 MODEL_STEP(ma)

@@ -1,17 +1,17 @@
 /* The multiplicative seasonal ARIMA (Box and Jenkins, 1970). */
-#include "simulate/portable/arma.h"
+#include "simulate/models/portable/arma.h"
 
 #define SARIMA_MAX_SUMS 2
 
-#define SARIMA_PARAMETERS(P)                                                                   \
-    AR_PARAMETER(P, "0")                                                                       \
-    MA_PARAMETER(P, "0")                                                                       \
-    DIFFERENCES_PARAMETER(P, 0)                                                                \
-    P(seasonal_ar, LIST("0", COEFFICIENT), "as ar, at lags of whole periods")                  \
-    P(seasonal_ma, LIST("0", COEFFICIENT), "as ma, at lags of whole periods")                  \
-    P(seasonal_d, WHOLE(1, BETWEEN(0, SARIMA_MAX_SUMS)), "the order of seasonal differencing") \
-    P(period, WHOLE(12, BETWEEN(1, MAX_LAGS)),                                                 \
-      "the steps in a season; no product of lags may reach back past 96")                      \
+#define SARIMA_PARAMETERS(P)                                                                     \
+    AR_PARAMETER(P, "0")                                                                         \
+    MA_PARAMETER(P, "0")                                                                         \
+    DIFFERENCES_PARAMETER(P, 0)                                                                  \
+    P(seasonal_ar, LIST("0", COEFFICIENT), "as ar, at lags of whole periods")                    \
+    P(seasonal_ma, LIST("0", COEFFICIENT), "as ma, at lags of whole periods")                    \
+    P(seasonal_d, INTEGER(1, BETWEEN(0, SARIMA_MAX_SUMS)), "the order of seasonal differencing") \
+    P(period, INTEGER(12, BETWEEN(1, MAX_LAGS)),                                                 \
+      "the steps in a season; no product of lags may reach back past 96")                        \
     SHOCK_PARAMETER(P)
 MODEL_PARAMETERS(sarima, SARIMA_PARAMETERS);
 
@@ -34,10 +34,10 @@ static hst_status sarima_check(const void *values, const hst_setup *setup, hst_e
     return arma_check(sarima_terms(values, setup), setup, error);
 }
 
-static hst_status sarima_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status sarima_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
-    return arma_prepare(sarima_terms(values, setup), recipe, error);
+    return arma_prepare(sarima_terms(values, setup), needs, error);
 }
 
 DESCRIBE(sarima, .info.summary = "seasonal ARIMA",
@@ -45,7 +45,7 @@ DESCRIBE(sarima, .info.summary = "seasonal ARIMA",
              "(1 - sum ar[k] L^k) (1 - sum seasonal_ar[k] S^k) (1 - L)^d (1 - S)^seasonal_d X = "
              "sigma (1 + sum ma[k] L^k) (1 + sum seasonal_ma[k] S^k) Z, S = L^period",
          .info.scheme = "a lattice filter that starts in the stationary law, then running sums",
-         .info.exact = true, NOISES("z"), .recipe.normals = 1, .info.is_noise = true,
+         .info.exact = true, NOISES("z"), .needs.normals = 1, .info.is_noise = true,
          COMPONENTS("x"), .check = sarima_check, .prepare = sarima_prepare);
 
 #else
@@ -64,7 +64,7 @@ MODEL_START(sarima)
     for (int sum = 0; sum < SARIMA_MAX_SUMS; sum++) {
         GPU_UNROLL
         for (int i = 0; i < in->order; i++)
-            s->seasons[sum][i] = spread(0);
+            s->seasons[sum][i] = vsplat(0);
     }
 }
 

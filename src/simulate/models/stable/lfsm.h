@@ -5,7 +5,7 @@
  * has a second, independent variate, which makes up the kernel's alpha-norm there. The convolution
  * itself diverges, so X is summed from its differences. The past is drawn at the start, in cells
  * that double in width; what lies beyond 16 horizons is a straight line of stable slope. */
-#include "simulate/portable/volterra.h"
+#include "simulate/noise/portable/volterra.h"
 
 #define LFSM_PARAMETERS(P)                                                               \
     P(alpha, NUMBER(1.7, BETWEEN(1, 2)), "the index of the tails; at 2, L is sqrt(2) W") \
@@ -16,7 +16,7 @@
 MODEL_PARAMETERS(lfsm, LFSM_PARAMETERS);
 
 #define LFSM_HORIZONS 16
-#define LFSM_CELLS_A_WIDTH 4
+#define LFSM_CELLS_PER_WIDTH 4
 
 #if DESCRIBING
 
@@ -33,12 +33,12 @@ static hst_status lfsm_check(const void *values, const hst_setup *setup, hst_err
 }
 
 /* The last cell may end at twice the reach. */
-static hst_status lfsm_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
+static hst_status lfsm_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                hst_error *error)
 {
     (void)values;
     (void)error;
-    recipe->order = volterra_order((2 * LFSM_HORIZONS + 1) * (double)setup->grid.steps);
+    needs->order = volterra_order((2 * LFSM_HORIZONS + 1) * (double)setup->grid.steps);
     return HST_OK;
 }
 
@@ -60,7 +60,7 @@ typedef struct lfsm_state {
     stable_law law;
     volterra changes;               /* of the kernel from one lag to the next, fed a step late */
     lanes newest, second, residual; /* weights */
-    point last;                     /* the last step's two variates */
+    vcomplex last;                  /* the last step's two variates */
     long_sum x;
     lanes slope, unit;
 } lfsm_state;
@@ -72,20 +72,20 @@ INLINE real lfsm_draw_past(lfsm_state *s, step_input *in)
     lanes loss[VOLTERRA_MAX_FACTORS];  /* 1 - its decay across the cell */
     GPU_UNROLL
     for (int i = 0; i < in->order; i++) {
-        share[i] = spread(1);
+        share[i] = vsplat(1);
         loss[i] = s->changes.pull[i];
     }
     real lag = 1;
     real width = 1;
     while (lag < LFSM_HORIZONS * (real)in->steps) {
-        lanes size = power(spread(width), 1 / s->law.alpha);
-        for (int cell = 0; cell < LFSM_CELLS_A_WIDTH; cell += 2) {
-            point pair = draw_stable_pair(&in->random, EVERY_LANE, &s->law);
+        lanes size = vpow(vsplat(width), 1 / s->law.alpha);
+        for (int cell = 0; cell < LFSM_CELLS_PER_WIDTH; cell += 2) {
+            vcomplex pair = draw_stable_pair(&in->random, EVERY_LANE, &s->law);
             GPU_UNROLL
             for (int i = 0; i < in->order; i++) {
                 lanes decay = 1 - loss[i];
-                s->changes.factor[i] += size * share[i] * multiply_add(decay, pair.im, pair.re);
-                share[i] = choose(share[i] > EPSILON, share[i] * decay * decay, spread(0));
+                s->changes.factor[i] += size * share[i] * vfma(decay, pair.im, pair.re);
+                share[i] = vselect(share[i] > EPSILON, share[i] * decay * decay, vsplat(0));
             }
         }
         GPU_UNROLL
@@ -93,7 +93,7 @@ INLINE real lfsm_draw_past(lfsm_state *s, step_input *in)
             share[i] *= 1 - loss[i] / 2;
             loss[i] *= 2 - loss[i];
         }
-        lag += LFSM_CELLS_A_WIDTH * width;
+        lag += LFSM_CELLS_PER_WIDTH * width;
         width *= 2;
     }
     return lag;
@@ -105,10 +105,10 @@ MODEL_START(lfsm)
     lanes d = p->hurst - inverse;
     s->law = stable_law_from(p->alpha, p->skew);
     s->newest = 1 / (1 + d);
-    lanes excess = exp_less_one(p->alpha * log_one_plus(d) - log_one_plus(p->alpha * d));
-    s->residual = s->newest * power(larger(excess, spread(0)), inverse);
+    lanes excess = vexpm1(p->alpha * vlog1p(d) - vlog1p(p->alpha * d));
+    s->residual = s->newest * vpow(vmax(excess, vsplat(0)), inverse);
     s->second = -s->newest;
-    volterra_start(&s->changes, in->order, d, spread(1));
+    volterra_start(&s->changes, in->order, d, vsplat(1));
     GPU_UNROLL
     for (int i = 0; i < in->order; i++) {
         s->second += s->changes.weight[i];
@@ -117,16 +117,16 @@ MODEL_START(lfsm)
 
     s->last = draw_stable_pair(&in->random, EVERY_LANE, &s->law);
     real lag = lfsm_draw_past(s, in);
-    s->slope = d * power(spread(lag), p->hurst - 1) * power(p->alpha * (1 - p->hurst), -inverse) *
+    s->slope = d * vpow(vsplat(lag), p->hurst - 1) * vpow(p->alpha * (1 - p->hurst), -inverse) *
                draw_stable_pair(&in->random, EVERY_LANE, &s->law).re;
-    s->unit = p->scale * power(spread(in->dt), p->hurst);
-    s->x = long_sum_of(spread(0));
+    s->unit = p->scale * vpow(vsplat(in->dt), p->hurst);
+    s->x = long_sum_of(vsplat(0));
     out[0] = s->x.high;
 }
 
 MODEL_STEP(lfsm)
 {
-    point next = draw_stable_pair(&in->random, EVERY_LANE, &s->law);
+    vcomplex next = draw_stable_pair(&in->random, EVERY_LANE, &s->law);
     lanes earlier = volterra_step(&s->changes, in->order, s->last.re) + s->slope;
     lanes change = earlier + s->second * s->last.re + s->newest * next.re +
                    s->residual * (next.im - s->last.im);

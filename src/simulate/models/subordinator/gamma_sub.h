@@ -22,8 +22,8 @@ typedef struct gamma_sub_state {
 
 MODEL_START(gamma_sub)
 {
-    s->log_rate = logarithm(p->b);
-    s->x = long_sum_of(spread(0));
+    s->log_rate = vlog(p->b);
+    s->x = long_sum_of(vsplat(0));
     out[0] = s->x.high;
 }
 
@@ -31,7 +31,7 @@ MODEL_STEP(gamma_sub)
 {
     lanes log_factor;
     lanes value = draw_gamma_parts(&in->random, EVERY_LANE, p->nu * in->dt, &log_factor);
-    lanes change = larger(value, spread(0)) * exponential(log_factor - s->log_rate);
+    lanes change = vmax(value, vsplat(0)) * vexp(log_factor - s->log_rate);
     long_sum_add(&s->x, EVERY_LANE, change);
     out[0] = s->x.high;
 }

@@ -31,17 +31,16 @@ typedef struct stable_sub_state {
 MODEL_START(stable_sub)
 {
     s->mass = p->c * in->dt;
-    s->log_unit = logarithm(p->alpha * s->mass);
-    s->x = long_sum_of(spread(0));
+    s->log_unit = vlog(p->alpha * s->mass);
+    s->x = long_sum_of(vsplat(0));
     out[0] = s->x.high;
 }
 
 MODEL_STEP(stable_sub)
 {
     philox_block bits = draw_words(&in->random, EVERY_LANE);
-    lanes change =
-        exponential(s->log_unit + positive_stable_log_from(&in->random, bits.word[0], bits.word[1],
-                                                           p->alpha, s->mass));
+    lanes change = vexp(s->log_unit + positive_stable_log_from(&in->random, bits.word[0],
+                                                               bits.word[1], p->alpha, s->mass));
     long_sum_add(&s->x, EVERY_LANE, change);
     out[0] = s->x.high;
 }

@@ -1,7 +1,7 @@
 /* Bates's model (1996): heston with independent jumps in the price, compensated so that mu is its
  * growth. */
-#include "simulate/portable/heston_factor.h"
-#include "simulate/portable/jumps.h"
+#include "simulate/models/portable/heston_factor.h"
+#include "simulate/noise/portable/jumps.h"
 
 #define BATES_PARAMETERS(P) \
     HESTON_PARAMETERS(P) PRICE_JUMP_PARAMETERS(P) PRICE_JUMP_LAW_PARAMETER(P) PRICE_PARAMETERS(P)
@@ -25,7 +25,7 @@ DESCRIBE(
     .info.bias =
         "none in E S or the jumps; heston's steps are of first order or better, and put Broadie "
         "and Kaya's five-year call 0.11% high at 8 steps a year, and within 0.03% at 32",
-    COMPONENTS("s", "v"), NOISES("w1", "w2"), .recipe.normals = 2, LISTS_TIMES_AND_SIZES,
+    COMPONENTS("s", "v"), NOISES("w1", "w2"), .needs.normals = 2, LISTS_TIMES_AND_SIZES,
     .check = bates_check);
 
 #else
@@ -42,7 +42,7 @@ MODEL_START(bates)
     s->variance = heston_factor_from(p->kappa, p->theta, p->xi, p->rho, p->v0, in->dt);
     s->jumps = jumps_from(waiting_at_rate(p->jump_rate), sizes);
     s->drift = p->mu - p->jump_rate * jump_mean_return(&sizes);
-    s->diffusion = spread(0);
+    s->diffusion = vsplat(0);
     out[0] = p->s0;
     out[1] = p->v0;
 }
@@ -53,8 +53,7 @@ MODEL_STEP(bates)
     if (events_list(&s->jumps.events, in, out))
         return;
     s->diffusion += heston_factor_step(&s->variance, in->normal[0], in->normal[1]);
-    out[0] =
-        p->s0 * exponential(events_total_with_drift(&s->jumps.events, s->drift) + s->diffusion);
+    out[0] = p->s0 * vexp(events_total_with_drift(&s->jumps.events, s->drift) + s->diffusion);
     out[1] = s->variance.v;
 }
 

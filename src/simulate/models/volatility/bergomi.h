@@ -1,7 +1,7 @@
 /* The one-factor Bergomi model (2005). W1 drives the variance, and the price is driven by
  * rho W1 + sqrt(1 - rho^2) W2. */
-#include "simulate/portable/ou_kernel.h"
-#include "simulate/portable/parameters.h"
+#include "simulate/models/portable/ou_kernel.h"
+#include "simulate/models/portable/parameters.h"
 
 #define BERGOMI_PARAMETERS(P)                                                  \
     P(eta, NUMBER(2, BETWEEN(0, 100)), "the volatility of variance")           \
@@ -20,14 +20,14 @@ static hst_status bergomi_check(const void *values, const hst_setup *setup, hst_
 }
 
 /* The table has the curve at each time of the grid. */
-static hst_status bergomi_prepare(const void *values, const hst_setup *setup, hst_recipe *recipe,
-                                  hst_error *error)
+static hst_status bergomi_prepare(const void *values, const hst_setup *setup,
+                                  hst_model_needs *needs, hst_error *error)
 {
     (void)values;
     hst_curve curve = hst_setup_curve(setup, "xi0");
-    HST_TRY(hst_recipe_add_table(recipe, setup->grid.steps + 1, error));
+    HST_TRY(hst_needs_add_table(needs, setup->grid.steps + 1, error));
     for (int64_t i = 0; i <= setup->grid.steps; i++)
-        recipe->table[i] = hst_curve_at(curve, (double)i * setup->dt);
+        needs->table[i] = hst_curve_at(curve, (double)i * setup->dt);
     return HST_OK;
 }
 
@@ -37,7 +37,7 @@ DESCRIBE(bergomi, .info.summary = "the one-factor Bergomi model",
          .info.scheme = "exact steps of X together with W, and Euler steps of ln S",
          .info.bias = "none in V or E S; order 1 in prices: with the defaults the one-year implied "
                       "volatility at the money is 0.4 points high at 4 steps and 0.1 at 32",
-         COMPONENTS("s", "v"), NOISES("w1", "w2"), .recipe.normals = 3, .recipe.is_short = true,
+         COMPONENTS("s", "v"), NOISES("w1", "w2"), .needs.normals = 3, .needs.is_short = true,
          .check = bergomi_check, .prepare = bergomi_prepare);
 
 #else
@@ -51,10 +51,10 @@ typedef struct bergomi_state {
 MODEL_START(bergomi)
 {
     ou_kernel moments = ou_kernel_at(p->kappa * in->dt);
-    s->log_return = s->exponent = s->variance = spread(0);
+    s->log_return = s->exponent = s->variance = vsplat(0);
     s->v = p->xi0 * in->table[0];
-    s->complement = square_root((1 - p->rho) * (1 + p->rho));
-    s->pull = -exp_less_one(-moments.x);
+    s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
+    s->pull = -vexpm1(-moments.x);
     s->near = p->eta * in->root_dt * moments.decay;
     s->residual = p->eta * in->root_dt * (moments.x * moments.scatter);
     s->fading = s->pull * (2 - s->pull);
@@ -65,14 +65,14 @@ MODEL_START(bergomi)
 
 MODEL_STEP(bergomi)
 {
-    lanes deviation = square_root(s->v) * in->root_dt;
+    lanes deviation = vsqrt(s->v) * in->root_dt;
     lanes shock = p->rho * in->normal[0] + s->complement * in->normal[1];
-    s->log_return += multiply_add(deviation, shock - deviation / 2, p->mu * in->dt);
+    s->log_return += vfma(deviation, shock - deviation / 2, p->mu * in->dt);
 
     s->exponent += s->near * in->normal[0] + s->residual * in->normal[2] - s->pull * s->exponent;
-    s->variance += multiply_add(-s->fading, s->variance, s->step_variance);
-    s->v = p->xi0 * in->table[in->index + 1] * exponential(s->exponent - s->variance / 2);
-    out[0] = p->s0 * exponential(s->log_return);
+    s->variance += vfma(-s->fading, s->variance, s->step_variance);
+    s->v = p->xi0 * in->table[in->index + 1] * vexp(s->exponent - s->variance / 2);
+    out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->v;
 }
 

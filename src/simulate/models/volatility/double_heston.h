@@ -1,6 +1,6 @@
 /* Two independent Heston variances (Christoffersen, Heston and Jacobs, 2009). W1 and W2 drive them,
  * and Z1 and Z2 are each rho times that plus sqrt(1 - rho^2) times W3 or W4. */
-#include "simulate/portable/heston_factor.h"
+#include "simulate/models/portable/heston_factor.h"
 
 #define DOUBLE_HESTON_FACTOR(P, i, speed, volatility, correlation)                     \
     P(kappa##i, NUMBER(speed, NOT_NEGATIVE), "the speed of mean reversion of V" #i)    \
@@ -28,7 +28,7 @@ DESCRIBE(double_heston, .info.summary = "Heston's model with two independent var
          .info.bias =
              "none in E S or the variances' first two moments; between order 1 and 2 in prices: "
              "with the defaults a one-year call at the money is 1% high at 2 steps and 0.3% at 4",
-         COMPONENTS("s", "v1", "v2"), NOISES("w1", "w2", "w3", "w4"), .recipe.normals = 4,
+         COMPONENTS("s", "v1", "v2"), NOISES("w1", "w2", "w3", "w4"), .needs.normals = 4,
          .check = double_heston_check);
 
 #else
@@ -42,7 +42,7 @@ MODEL_START(double_heston)
 {
     s->first = heston_factor_from(p->kappa1, p->theta1, p->xi1, p->rho1, p->v01, in->dt);
     s->second = heston_factor_from(p->kappa2, p->theta2, p->xi2, p->rho2, p->v02, in->dt);
-    s->log_return = spread(0);
+    s->log_return = vsplat(0);
     out[0] = p->s0;
     out[1] = p->v01;
     out[2] = p->v02;
@@ -52,7 +52,7 @@ MODEL_STEP(double_heston)
 {
     s->log_return += heston_factor_step(&s->first, in->normal[0], in->normal[2]) +
                      heston_factor_step(&s->second, in->normal[1], in->normal[3]) + p->mu * in->dt;
-    out[0] = p->s0 * exponential(s->log_return);
+    out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->first.v;
     out[2] = s->second.v;
 }

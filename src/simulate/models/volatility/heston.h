@@ -1,6 +1,6 @@
 /* Heston's model (1993). W1 drives the variance, and the price is driven by
  * rho W1 + sqrt(1 - rho^2) W2. */
-#include "simulate/portable/heston_factor.h"
+#include "simulate/models/portable/heston_factor.h"
 
 #define HESTON_PRICE_PARAMETERS(P) HESTON_PARAMETERS(P) PRICE_PARAMETERS(P)
 MODEL_PARAMETERS(heston, HESTON_PRICE_PARAMETERS);
@@ -18,7 +18,7 @@ DESCRIBE(heston, .info.summary = "Heston's stochastic volatility",
          .info.scheme = "quadratic-exponential steps (Andersen), with the martingale correction",
          .info.bias = "none in E S, E V or Var V; order 1 to 2 in prices: Andersen's ten-year call "
                       "at the money, worth 13.08, is 0.44 high at 1 step a year and 0.04 at 4",
-         COMPONENTS("s", "v"), NOISES("w1", "w2"), .recipe.normals = 2, .recipe.is_short = true,
+         COMPONENTS("s", "v"), NOISES("w1", "w2"), .needs.normals = 2, .needs.is_short = true,
          .check = heston_check);
 
 #else
@@ -31,7 +31,7 @@ typedef struct heston_state {
 MODEL_START(heston)
 {
     s->variance = heston_factor_from(p->kappa, p->theta, p->xi, p->rho, p->v0, in->dt);
-    s->log_return = spread(0);
+    s->log_return = vsplat(0);
     out[0] = p->s0;
     out[1] = p->v0;
 }
@@ -40,7 +40,7 @@ MODEL_STEP(heston)
 {
     s->log_return +=
         heston_factor_step(&s->variance, in->normal[0], in->normal[1]) + p->mu * in->dt;
-    out[0] = p->s0 * exponential(s->log_return);
+    out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->variance.v;
 }
 

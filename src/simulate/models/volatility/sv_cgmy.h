@@ -1,9 +1,9 @@
 /* CGMY with stochastic volatility (Carr, Geman, Madan and Yor, 2003), in the standardised form of
  * Kim (2021). The clock's step is g (V + V') + theta (dt - 2g), with g = tanh(kappa dt / 2) /
  * kappa: the trapezoid rule for a short step, and still right in the mean for a long one. */
-#include "simulate/portable/cir.h"
-#include "simulate/portable/parameters.h"
-#include "simulate/portable/tempered.h"
+#include "simulate/models/portable/cir.h"
+#include "simulate/models/portable/parameters.h"
+#include "simulate/noise/portable/tempered.h"
 
 #define SV_CGMY_PARAMETERS(P)                                                    \
     TEMPERED_PARAMETERS(P)                                                       \
@@ -47,17 +47,17 @@ MODEL_START(sv_cgmy)
 {
     s->variance = cir_factor_from(p->v0, p->kappa * p->theta, p->kappa, p->zeta, in->dt);
     s->end_weight = in->dt * mean_decay(p->kappa * in->dt) / (2 - s->variance.pull);
-    s->rest = p->theta * larger(in->dt - 2 * s->end_weight, spread(0));
+    s->rest = p->theta * vmax(in->dt - 2 * s->end_weight, vsplat(0));
 
     tempered_start(&s->sides, EXPONENTIAL_TEMPERING, p->alpha, p->lambda_plus, p->lambda_minus,
                    EVERY_LANE);
-    lanes up = power(p->lambda_plus, p->alpha);
-    lanes down = power(p->lambda_minus, p->alpha);
+    lanes up = vpow(p->lambda_plus, p->alpha);
+    lanes down = vpow(p->lambda_minus, p->alpha);
     lanes variance = s->sides.law.second * (up / (p->lambda_plus * p->lambda_plus) +
                                             down / (p->lambda_minus * p->lambda_minus));
     s->upward = up / variance;
     s->downward = down / variance;
-    s->z = long_sum_of(spread(0));
+    s->z = long_sum_of(vsplat(0));
     out[0] = p->rho * p->v0;
     out[1] = p->v0;
 }
@@ -66,10 +66,10 @@ MODEL_STEP(sv_cgmy)
 {
     lanes before = s->variance.x;
     lanes v = cir_factor_step(&s->variance, &in->random);
-    lanes span = multiply_add(s->end_weight, before + v, s->rest);
+    lanes span = vfma(s->end_weight, before + v, s->rest);
     tempered_set_activity(&s->sides, EXPONENTIAL_TEMPERING, span * s->upward, span * s->downward);
     long_sum_add(&s->z, EVERY_LANE, tempered_step(&s->sides, EXPONENTIAL_TEMPERING, &in->random));
-    out[0] = multiply_add(p->rho, v, s->z.high);
+    out[0] = vfma(p->rho, v, s->z.high);
     out[1] = v;
 }
 

@@ -1,0 +1,37 @@
+/* An exact step of dX = (inflow - kappa X) dt + sigma sqrt(X) dW (Cox, Ingersoll and Ross, 1985),
+ * for any kappa, and inflow >= 0. With c = sigma^2 (1 - e^(-kappa dt)) / (4 kappa), the next X is c
+ * times a chi-square of 4 inflow / sigma^2 degrees and noncentrality X e^(-kappa dt) / c. */
+#ifndef HST_SIMULATE_MODELS_PORTABLE_CIR_H
+#define HST_SIMULATE_MODELS_PORTABLE_CIR_H
+#if !DESCRIBING
+
+#include "numeric/portable/chi_square.h"
+
+typedef struct cir_factor {
+    lanes x;
+    lanes pull; /* 1 - e^(-kappa dt) */
+    lanes gain; /* what the inflow adds to the mean in a step */
+    lanes unit; /* c */
+} cir_factor;
+
+INLINE cir_factor cir_factor_from(lanes x0, lanes inflow, lanes kappa, lanes sigma, real dt)
+{
+    lanes span = dt * mean_decay(kappa * dt);
+    cir_factor factor = {x0, kappa * span, inflow * span, sigma * sigma * span / 4};
+    return factor;
+}
+
+ROUTINE lanes cir_factor_step(cir_factor *factor, draws *random)
+{
+    lanes kept = vmax(vfma(-factor->pull, factor->x, factor->x), vsplat(0));
+    lanes mean = kept + factor->gain;
+    /* Noise under the mean's rounding is left out, which also keeps the ratios finite. */
+    mask is_noisy = (factor->unit > mean * (EPSILON * EPSILON)) & (factor->unit > TINY);
+    lanes unit = vselect(is_noisy, factor->unit, vsplat(1));
+    lanes drawn = unit * draw_chi_square(random, is_noisy, factor->gain / unit, kept / unit);
+    factor->x = vselect(is_noisy, drawn, mean);
+    return factor->x;
+}
+
+#endif
+#endif

@@ -1,0 +1,121 @@
+/* The recursion of the GARCH family: with a level h that is the conditional variance or its
+ * logarithm, and two functions u and w of each value,
+ *   h[t] = omega + sum over i of alpha[i] u[t-i] + gamma[i] w[t-i] + beta[i] h[t-i].
+ * It starts with every earlier term at its mean, so E h is the stationary one from the first step.
+ */
+#ifndef HST_SIMULATE_MODELS_PORTABLE_CONDITIONAL_VARIANCE_H
+#define HST_SIMULATE_MODELS_PORTABLE_CONDITIONAL_VARIANCE_H
+
+#include "simulate/models/portable/lags.h"
+
+#define SQUARES_PARAMETERS(P, constant, weight)                          \
+    P(omega, NUMBER(constant, POSITIVE), "the constant in the variance") \
+    P(alpha, LIST(weight, BETWEEN(0, 2)), "the weights of earlier squares")
+#define VARIANCES_PARAMETER(P) \
+    P(beta, LIST("0.85", BETWEEN(0, 1)), "the weights of earlier variances")
+
+#if DESCRIBING
+
+typedef struct variance_terms {
+    lag_list alpha, gamma, beta;
+    double burn_in;
+} variance_terms;
+
+static inline int64_t variance_order(const variance_terms *terms)
+{
+    return hst_max(hst_max(1, terms->alpha.shape.count),
+                   hst_max(terms->gamma.shape.count, terms->beta.shape.count));
+}
+
+/* For the models in which h is the variance, with the mean `constant` / (1 - persistence). `sum`
+ * says what the persistence is. */
+static inline hst_status variance_check(variance_terms terms, double constant, const char *sum,
+                                        const hst_setup *setup, hst_error *error)
+{
+    double persistence =
+        lag_list_sum(terms.alpha) + lag_list_sum(terms.gamma) / 2 + lag_list_sum(terms.beta);
+    if (persistence >= 1)
+        return HST_FAIL(error, HST_INVALID,
+                        "%s is %.15g; it must be below 1 for the variance to be stationary", sum,
+                        persistence);
+    HST_TRY(
+        lags_check_margin(setup, (double)variance_order(&terms) / (1 - persistence), sum, error));
+    /* By Markov's inequality, e^25 times the mean has a chance under 2e-11. */
+    return hst_setup_fits(setup, log(constant / (1 - persistence)) + 25, "the variance", error);
+}
+
+/* The table has the three shapes' numbers for each lag. */
+static inline hst_status variance_prepare(variance_terms terms, hst_model_needs *needs,
+                                          hst_error *error)
+{
+    int64_t order = variance_order(&terms);
+    HST_TRY(lags_check_order(order, error));
+    needs->order = (int)order;
+    needs->burn_in = (int64_t)terms.burn_in;
+    HST_TRY(hst_needs_add_table(needs, 3 * order, error));
+    const hst_list shapes[] = {terms.alpha.shape, terms.gamma.shape, terms.beta.shape};
+    for (int64_t column = 0; column < 3; column++)
+        for (int64_t i = 0; i < shapes[column].count; i++)
+            needs->table[3 * i + column] = shapes[column].numbers[i];
+    return HST_OK;
+}
+
+#else
+
+typedef struct variance_filter {
+    lanes omega;
+    lanes level;
+    lanes pending[MAX_LAGS]; /* what the past adds to each later level */
+} variance_filter;
+
+/* A term of the sum, given each list's scale times what it weighs. */
+INLINE lanes variance_lag(const step_input *in, int i, lanes of_alpha, lanes of_gamma,
+                          lanes of_beta)
+{
+    GLOBAL const real *shapes = in->table + 3 * (int64_t)i;
+    return shapes[0] * of_alpha + shapes[1] * of_gamma + shapes[2] * of_beta;
+}
+
+/* The same, summed over the lags. */
+INLINE lanes variance_lags(const step_input *in, lanes of_alpha, lanes of_gamma, lanes of_beta)
+{
+    lanes sum = vsplat(0);
+    GPU_UNROLL
+    for (int i = 0; i < in->order; i++)
+        sum += variance_lag(in, i, of_alpha, of_gamma, of_beta);
+    return sum;
+}
+
+/* E u is `alpha_share` E h + `alpha_offset` once weighed by alpha's scale, and E w likewise. */
+INLINE void variance_filter_start(variance_filter *filter, const step_input *in, lanes omega,
+                                  lanes alpha_share, lanes alpha_offset, lanes gamma_share,
+                                  lanes beta)
+{
+    lanes mean = (omega + variance_lags(in, alpha_offset, vsplat(0), vsplat(0))) /
+                 (1 - variance_lags(in, alpha_share, gamma_share, beta));
+    filter->omega = omega;
+    filter->level = mean;
+    lanes later = vsplat(0);
+    GPU_UNROLL
+    for (int i = in->order - 1; i >= 0; i--) {
+        filter->pending[i] = later;
+        later +=
+            variance_lag(in, i, alpha_share * mean + alpha_offset, gamma_share * mean, beta * mean);
+    }
+}
+
+/* Moves to the next level, given this step's u and w times their lists' scales. */
+INLINE void variance_filter_step(variance_filter *filter, const step_input *in, lanes of_alpha,
+                                 lanes of_gamma, lanes beta)
+{
+    lanes of_beta = beta * filter->level;
+    filter->level =
+        (filter->omega + filter->pending[0]) + variance_lag(in, 0, of_alpha, of_gamma, of_beta);
+    GPU_UNROLL
+    for (int i = 1; i < in->order; i++)
+        filter->pending[i - 1] =
+            filter->pending[i] + variance_lag(in, i, of_alpha, of_gamma, of_beta);
+}
+
+#endif
+#endif

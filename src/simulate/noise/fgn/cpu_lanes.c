@@ -1,0 +1,151 @@
+/* One pair of paths on one core. The noise is drawn a block at a time, straight into the first step
+ * of the transform. */
+#include "simulate/noise/fgn/cpu.h"
+
+#include "base/size.h"
+#include "numeric/cpu/elementary.h"
+#include "numeric/cpu/fft_lanes.h"
+#include "numeric/portable/philox.h"
+#include "simulate/noise/fgn/portable/blend.h"
+
+enum {
+    CALLS = LANES / 2,
+    /* Philox calls in lockstep, which hides the latency of their multiplications. */
+    TOGETHER = CALLS < 4 ? CALLS : 4,
+    CACHE_LINE = 64,
+    /* A longer path would leave the cache again before it is written. */
+    PREFETCH_BYTES = 1 << 16,
+};
+
+/* Frequency k + size / 2 is LANES / 2 vectors after k, and takes the call's last two words. */
+INLINE void draw_words(const hst_fgn_pair *pair, uint32_t purpose, words first, word rows,
+                       words radii[LANES], words angles[LANES])
+{
+    for (int call = 0; call < CALLS; call += TOGETHER) {
+        philox_block blocks[TOGETHER];
+        UNROLL
+        for (int i = 0; i < TOGETHER; i++)
+            blocks[i] = philox_counter(purpose, first + (word)(call + i) * rows, pair->transform);
+        UNROLL
+        for (uint32_t round = 0; round < PHILOX_ROUNDS; round++) {
+            UNROLL
+            for (int i = 0; i < TOGETHER; i++)
+                blocks[i] = philox_round(blocks[i], pair->seed, round);
+        }
+        UNROLL
+        for (int i = 0; i < TOGETHER; i++) {
+            radii[call + i] = blocks[i].word[0];
+            angles[call + i] = blocks[i].word[1];
+            radii[call + i + CALLS] = blocks[i].word[2];
+            angles[call + i + CALLS] = blocks[i].word[3];
+        }
+    }
+}
+
+INLINE void draw_block(const hst_fgn_tables *tables, const hst_fgn_pair *pair, int64_t block,
+                       const lanes *amplitudes, vcomplex v[LANES])
+{
+    word rows = (word)tables->fft.rows;
+    words first = lane_indices() + (word)block * LANES;
+    words radius_words[LANES];
+    words angles[LANES];
+    lanes radii[LANES];
+    draw_words(pair, PURPOSE_SPECTRUM | PURPOSE_COMPONENT(tables->component), first, rows,
+               radius_words, angles);
+    if (tables->summed) {
+        int shift = 31 - hst_log2_up(tables->fft.size);
+        for (int i = 0; i < LANES; i++)
+            angles[i] += ((first + (word)i * rows) << shift) + 0x40000000U;
+    }
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        radii[i] = normal_radius(radius_words[i]) * amplitudes[i];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        v[i] = normal_from_polar(radii[i], angles[i]);
+}
+
+/* Fetching the output's lines while the noise is drawn hides the wait for them. */
+INLINE void prefetch_share(const hst_fgn_pair *pair, int64_t place)
+{
+    const int64_t share = (int64_t)LANES * VECTOR_BYTES / 2;
+    int64_t bytes = pair->length * (int64_t)sizeof(real);
+    if (bytes > PREFETCH_BYTES || (place + 1) * share > bytes)
+        return;
+    for (int half = 0; half < 2; half++)
+        if (pair->paths[half])
+            for (int64_t at = 0; at < share; at += CACHE_LINE)
+                __builtin_prefetch((char *)pair->paths[half] + place * share + at, 1, 2);
+}
+
+/* Vector `row` of a path. `parts` is the real or the imaginary part of the first row. */
+INLINE lanes path_vector(const lanes *parts, int64_t row, bool summed, real drift)
+{
+    if (!summed)
+        return parts[2 * row];
+    lanes steps = vfrom_int32(lane_indices() + (word)row * LANES);
+    return vfma(steps, vsplat(drift), parts[2 * row] - parts[0][0]);
+}
+
+INLINE void write_path(real *path, int64_t length, const lanes *parts, bool summed, real drift)
+{
+    int64_t full_rows = length / LANES;
+    for (int64_t row = 0; row < full_rows; row++)
+        store_lanes(path + row * LANES, path_vector(parts, row, summed, drift));
+    lanes last = path_vector(parts, full_rows, summed, drift);
+    for (int lane = 0; lane < length % LANES; lane++)
+        path[full_rows * LANES + lane] = last[lane];
+}
+
+static void blend_amplitudes(const hst_fgn_tables *tables, real exponent, lanes *amplitudes)
+{
+    const hst_blend *blend = &tables->blend;
+    blend_place place = blend_locate(vsplat(exponent), (real)blend->shift, (real)blend->log_step,
+                                     blend->first_panel, blend->panels);
+    int64_t plane = tables->fft.size / LANES;
+    const lanes *terms =
+        (const lanes *)tables->amplitudes + (int64_t)place.panel[0] * blend->terms * plane;
+    for (int64_t i = 0; i < plane; i++) {
+        lanes sum = vsplat(0);
+        for (int64_t term = blend->terms - 1; term >= 0; term--)
+            sum = vfma(sum, place.offset, terms[term * plane + i]);
+        amplitudes[i] = sum * place.scale;
+    }
+}
+
+void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn_pair *pair,
+                                     void *work)
+{
+    /* A copy, so that stores cannot seem to change the seed. */
+    const hst_fgn_pair own = *pair;
+    const hst_fft *fft = &tables->fft;
+    int64_t blocks = fft->rows / LANES;
+    int block_bits = hst_log2_up(blocks);
+    real drifts[2] = {0};
+    lanes *amplitudes = tables->amplitudes;
+    if (own.exponent) {
+        amplitudes = (lanes *)work + 2 * fft->rows;
+        blend_amplitudes(tables, *(const real *)own.exponent, amplitudes);
+    }
+    for (int64_t place = 0; place < blocks; place++) {
+        int64_t block = hst_reverse_bits(place, block_bits);
+        vcomplex v[LANES];
+        prefetch_share(&own, place);
+        draw_block(tables, &own, block, amplitudes + place * LANES, v);
+        if (block == 0) {
+            /* a[0] Z[0], less the quarter turn that summing added. */
+            drifts[0] = v[0].im[0];
+            drifts[1] = -v[0].re[0];
+        }
+        fft_block_to_rows(fft, block, v);
+        fft_store_reversed(fft, place, v, work);
+    }
+    THIS_VARIANT(hst_fft_rows)(fft, work);
+    for (int half = 0; half < 2; half++) {
+        const lanes *parts = (const lanes *)work + half;
+        if (own.paths[half] && tables->summed)
+            write_path(own.paths[half], own.length, parts, true, drifts[half]);
+        else if (own.paths[half])
+            write_path(own.paths[half], own.length, parts, false, 0);
+    }
+}

@@ -1,0 +1,33 @@
+/* Pairs of paths whose transform fits in a block: nothing but the paths touches device memory. */
+#include "simulate/noise/fgn/noise.clh"
+
+FFT_KERNEL void fgn_single_block(GLOBAL const vcomplex *RESTRICT twiddles,
+                                 GLOBAL const vcomplex *RESTRICT amplitudes, philox_keys keys,
+                                 uint64_t first_transform, GLOBAL real *RESTRICT out,
+                                 int64_t offset, int64_t stride, int64_t first_row, int64_t rows,
+                                 int length BLEND_PARAMETERS)
+{
+    FFT_SHARED(cells);
+    vcomplex v[FFT_POINTS];
+    uint32_t index = BLOCK * FFT_BATCH + FFT_MEMBER;
+    draw_noise(v, amplitudes + FFT_THREAD, BLEND_OF(index), keys, first_transform + PAIR_OF(index),
+               FFT_THREAD, FFT_THREADS, FFT_BITS);
+    vcomplex origin = vcomplex_of(0, 0);
+    vcomplex drift = origin;
+#if SUMMED
+    STATIC_SHARED vcomplex origins[FFT_BATCH];
+    STATIC_SHARED vcomplex drifts[FFT_BATCH];
+    if (FFT_THREAD == 0)
+        drifts[FFT_MEMBER] = drift_of(v[0]);
+#endif
+    fft(v, cells, twiddles);
+#if SUMMED
+    if (FFT_THREAD == 0)
+        origins[FFT_MEMBER] = v[0];
+    fft_barrier();
+    origin = origins[FFT_MEMBER];
+    drift = drifts[FFT_MEMBER];
+#endif
+    write_paths(v, out + offset, stride, first_row, index, rows, length, FFT_THREAD, FFT_THREADS,
+                origin, drift);
+}

@@ -1,0 +1,39 @@
+/* What one launch of the stepped driver does. The host, the CPU's vector code and the kernel share
+ * it, so every member is 64 bits wide or pairs with another. */
+#ifndef HST_SIMULATE_STEPPED_PORTABLE_LAUNCH_H
+#define HST_SIMULATE_STEPPED_PORTABLE_LAUNCH_H
+
+/* The plan's reals: these three, each parameter's fixed value, then the model's table. */
+#define REALS_DT 0
+#define REALS_ROOT_DT 1
+#define REALS_HORIZON 2
+#define REALS_PARAMETERS 3
+
+/* The plan's integers are each output's place, each parameter's label or -1, then the marks. */
+
+/* Offsets and strides count elements. Embedded noises are (noises, rows, noise_stride), with a row
+ * for each path or antithetic pair. Drawn values are (labels, paths). */
+typedef struct hst_step_launch {
+    uint64_t seed;
+    uint64_t first_path;
+    int64_t paths;
+    int64_t out_offset;
+    int64_t path_stride;
+    int64_t component_stride;
+    int64_t noise_rows;
+    int64_t noise_stride;
+    int steps; /* of the grid */
+    int last;  /* steps to take, with the burn-in */
+    int burn_in;
+    int every;
+    int mark_count;
+    int is_noise;
+    int antithetic;
+    int noise_lead; /* 1 if a row has a value for the start */
+    int noise_is_summed;
+    int lists_events;
+    int first_row;  /* a GPU's launch starts here, ... */
+    int interleave; /* ... and a block's rows are so far apart */
+} hst_step_launch;
+
+#endif
