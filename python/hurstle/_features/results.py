@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from hurstle._runtime.pickles import Pickled
+import numpy as np
+
+from hurstle._features.result_base import _Result
+from hurstle._features.result_table import Columns
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate(Pickled):
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate(_Result):
     """From `status` on, each is a scalar for one series, or an array over the series.
 
     What the method does not give is NaN.
@@ -30,9 +33,15 @@ class Estimate(Pickled):
     at_bound: Any  # d is at an end of the range that the method searches
     path_warning: Any  # the series looks like a path, which needs `increments`
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draws each estimate with its 95% interval on Matplotlib axes, and returns them."""
+        from hurstle._features import result_plot
 
-@dataclass(frozen=True, eq=False)
-class UnitRoot(Pickled):
+        return result_plot.estimates(ax, self._labels(), self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class UnitRoot(_Result):
     """From `status` to `nobs`, each is a scalar for one series, or an array over the series."""
 
     test: str
@@ -43,19 +52,30 @@ class UnitRoot(Pickled):
     lags: Any
     nobs: Any
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draws each p-value against 5% on Matplotlib axes, and returns them."""
+        from hurstle._features import result_plot
 
-@dataclass(frozen=True, eq=False)
-class Order(Pickled):
+        return result_plot.p_values(ax, self._labels(), self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Order(_Result):
     """What `min_d` found, which `diff` and `undiff` take as `fit`.
 
     From `status` on, each is a scalar for one series, or an array over the series. Those after
-    `rows` describe the differenced series, on the rows that were tested.
+    `rows` describe the differenced series, on the rows that were tested. With `refit_every`, each
+    has one more axis, the last, over the refits.
     """
 
     criterion: str
     log: bool
     missing: str
     column: tuple[Hashable, ...] | None  # a frame's names
+    refit_every: int | None = field(default=None, kw_only=True)
+    # Each search's last time, or None without dates, and its count of rows.
+    fitted_until: tuple[str | None, ...] = field(default=(), kw_only=True)
+    fitted_rows: tuple[int, ...] = field(default=(), kw_only=True)
     status: Any  # "ok", or why there is no result
     d: Any  # NaN without a result
     window: Any
@@ -69,6 +89,21 @@ class Order(Pickled):
     memory: Any  # the order of integration that is left
     memory_se: Any
     memory_warning: Any  # ADF passes, yet the memory is 1/2 or more: usual for prices
+
+    def _times(self) -> Columns:
+        if self.refit_every is None:
+            return {}
+        rows = {"fitted_rows": np.array(self.fitted_rows)}
+        if not any(self.fitted_until):
+            return rows
+        return {"fitted_until": np.array(self.fitted_until, dtype=object)} | rows
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws each order, as steps over time if refitted, on Matplotlib axes; returns them."""
+        from hurstle._features import result_plot
+
+        draw = result_plot.orders if self.refit_every is None else result_plot.walk_forward
+        return draw(ax, self._labels(), self)
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Writes the JSON that `hurstle diff --fit` and `fit=` read."""
