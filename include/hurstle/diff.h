@@ -102,19 +102,42 @@ HST_API hst_status hst_diff_filter_push(hst_diff_filter *filter, const hst_array
 /* Accepts NULL. */
 HST_API void hst_diff_filter_free(hst_diff_filter *filter);
 
-/* Turns the differences in `in`, made under `options`, back into levels in `out`, by the recursion
- * x[t] = y[t] - sum over 0 < k < window of w[k] x[t - k]. The arrays are in host memory, have the
- * options' type, a row for each series and any strides, and must not overlap. `out` has the shape
- * of `in`. The options' `length` and `method` are not used.
+/* Turns differences back into levels: x[t] = y[t] - sum over 0 < k < window of w[k] x[t - k]. */
+typedef struct hst_inverse hst_inverse;
+
+/* Plans the inverse of differencing.
  *
- * `history` holds original levels, and in[t] is the difference at history[start + t]. So `start` is
- * the history's length for forecasts that follow it, and 0 for hst_diff_run's own output. Its
- * levels are used before `start`, and after that only where `in` is not finite, as in a warm-up.
- * Where neither has a value, `missing` applies. It needs window - 1 levels before a series' first
- * difference, unless the warm-up is partial. With NULL history, `in` holds partial sums.
+ * device: whose streams and arrays the plan takes. The work is done on the CPU's threads, so a plan
+ *     on a GPU copies the arrays to the host and back.
+ * options: those that made the differences. Their `length` and `method` are not used.
+ * inverse: gets the plan, which the caller frees. It keeps its tables and scratch between runs.
+ * Returns HST_INVALID for options that make no sense. */
+HST_API hst_status hst_inverse_create(hst_device *device, const hst_diff_options *options,
+                                      hst_inverse **inverse, hst_error *error);
+
+/* Inverts each series, after the work that is queued on `stream`, and returns when the levels are
+ * written. The arrays have the plan's type, a row for each series and any strides, and are in host
+ * memory or on the plan's device. Several threads may run one plan at once.
  *
- * It is refused if rounding would grow past the bound in docs/differencing.md, as it does on long
- * series for 1 < d < 2 without `whole_first`. Blocking and thread-safe. */
+ * in: the differences.
+ * history: original levels, or NULL if `in` holds partial sums. They are used before `start`, and
+ *     after that only where `in` is not finite, as in a warm-up. Where neither has a value,
+ *     `missing` applies. A series needs window - 1 of them before its first difference, unless the
+ *     warm-up is partial.
+ * start: in[t] is the difference at history[start + t]. So it is the history's length for forecasts
+ *     that follow it, and 0 for hst_diff_run's own output.
+ * out: gets the levels. It has the shape of `in`, and must not overlap the other two.
+ * Returns HST_INVALID, with nothing written, if levels are lacking, or if rounding would grow past
+ * the bound in docs/differencing.md, as it does on long series for 1 < d < 2 without
+ * `whole_first`. */
+HST_API hst_status hst_inverse_run(hst_inverse *inverse, const hst_array *in,
+                                   const hst_array *history, int64_t start, const hst_array *out,
+                                   hst_stream *stream, hst_error *error);
+
+/* Frees a plan and its scratch. Accepts NULL. */
+HST_API void hst_inverse_free(hst_inverse *inverse);
+
+/* Plans the inverse, runs it and frees it in one call, for arrays on the host or any one device. */
 HST_API hst_status hst_diff_invert(const hst_diff_options *options, const hst_array *in,
                                    const hst_array *history, int64_t start, const hst_array *out,
                                    hst_error *error);
@@ -128,6 +151,11 @@ static inline void hst_diff_cleanup(hst_diff **diff)
 static inline void hst_diff_filter_cleanup(hst_diff_filter **filter)
 {
     hst_diff_filter_free(*filter);
+}
+
+static inline void hst_inverse_cleanup(hst_inverse **inverse)
+{
+    hst_inverse_free(*inverse);
 }
 
 HST_END_DECLS

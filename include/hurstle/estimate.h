@@ -70,15 +70,43 @@ typedef struct hst_estimate_curve {
     uint64_t reserved[8]; /* zero */
 } hst_estimate_curve;
 
-/* Estimates from each row of `series`, which is f32 or f64 with the shape (series, length) or
- * (length), with any strides, on any device. The caller owns `results` and `curves`, which have
- * room for one a series; `curves` may be NULL. A series with no estimate gets a status of its own,
- * and does not fail the call. A result does not depend on the other series or on the threads.
+typedef struct hst_estimate_plan hst_estimate_plan;
+
+/* Plans estimates of memory.
  *
- * The work is done in f64 on the CPU's threads. Blocking and thread-safe. */
+ * device: whose streams and arrays the plan takes. The work is done in f64 on the CPU's threads, so
+ *     a plan on a GPU copies the series to the host.
+ * plan: gets the plan, which the caller frees. It keeps its tables and scratch between runs.
+ * Returns HST_INVALID for options that make no sense. */
+HST_API hst_status hst_estimate_plan_create(hst_device *device, const hst_estimate_options *options,
+                                            hst_estimate_plan **plan, hst_error *error);
+
+/* Estimates from each series, after the work that is queued on `stream`, and returns
+ * when the results are there. Several threads may run one plan at once.
+ *
+ * series: f32 or f64 with the shape (series, length) or (length) and any strides, in host memory or
+ *     on the plan's device.
+ * results: host memory with room for one a series. A series with no estimate gets a status of its
+ *     own, and does not fail the call. No result depends on the other series or on the threads.
+ * curves: the same, or NULL.
+ * Returns HST_INVALID for any other array. */
+HST_API hst_status hst_estimate_plan_run(hst_estimate_plan *plan, const hst_array *series,
+                                         hst_estimate_result *results, hst_estimate_curve *curves,
+                                         hst_stream *stream, hst_error *error);
+
+/* Frees a plan and its scratch. Accepts NULL. */
+HST_API void hst_estimate_plan_free(hst_estimate_plan *plan);
+
+/* Plans, runs and frees in one call, for series on any device. */
 HST_API hst_status hst_estimate_run(const hst_estimate_options *options, const hst_array *series,
                                     hst_estimate_result *results, hst_estimate_curve *curves,
                                     hst_error *error);
+
+/* For HST_SCOPED. */
+static inline void hst_estimate_plan_cleanup(hst_estimate_plan **plan)
+{
+    hst_estimate_plan_free(*plan);
+}
 
 HST_END_DECLS
 

@@ -1,3 +1,4 @@
+hurstle_add_objects(hurstle_measure measure.c)
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(file ${folders})
   get_filename_component(folder ${file} DIRECTORY)

@@ -149,7 +149,7 @@ hst_status hst_recursion_check_growth(hst_recursion *recursion, const hst_diff_o
         return HST_OK;
     const char *remedy = "invert fewer at a time, each part from the levels before it";
     if (options->d > 1 && options->d != floor(options->d) && recursion->whole == 0)
-        remedy = "difference and invert with --whole-first (whole_first in code)";
+        remedy = "difference and invert with the whole differences first";
     else if (options->dtype == HST_F32)
         remedy = "difference in f64, or invert fewer at a time";
     return HST_FAIL(error, HST_INVALID,

@@ -92,6 +92,35 @@ void hst_rows_release(const hst_array *rows, const hst_array *staged)
         hst_buffer_free(staged->buffer);
 }
 
+hst_status hst_rows_create_like(const hst_array *rows, hst_array *made, hst_error *error)
+{
+    hst_device *cpu = NULL;
+    hst_buffer *buffer = NULL;
+    int64_t bytes = hst_array_count(rows) * (int64_t)hst_dtype_size(rows->dtype);
+    HST_TRY(hst_device_open("cpu", &cpu, error));
+    HST_TRY(hst_buffer_create(cpu, bytes, NULL, &buffer, error));
+    *made = hst_buffer_matrix(buffer, rows->dtype, rows->shape[0], rows->shape[1]);
+    return HST_OK;
+}
+
+hst_status hst_rows_copy_now(const hst_array *to, const hst_array *from, hst_stream *stream,
+                             hst_error *error)
+{
+    if (hst_array_on_host(to) && hst_array_on_host(from))
+        return hst_array_copy(to, from, NULL, error);
+    return hst_rows_finish(hst_array_copy(to, from, stream, error), NULL, stream, error);
+}
+
+hst_status hst_rows_fetch(const hst_array *rows, hst_stream *stream, hst_array *fetched,
+                          hst_error *error)
+{
+    *fetched = *rows;
+    if (hst_array_on_host(rows) || hst_array_count(rows) == 0)
+        return HST_OK;
+    HST_TRY(hst_rows_create_like(rows, fetched, error));
+    return hst_rows_copy_now(fetched, rows, stream, error);
+}
+
 hst_status hst_rows_finish(hst_status status, hst_stream *given, hst_stream *resolved,
                            hst_error *error)
 {

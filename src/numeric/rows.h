@@ -36,6 +36,19 @@ hst_status hst_rows_stage(const hst_array *rows, hst_device *device, hst_stream 
                           hst_array *staged, hst_error *error);
 void hst_rows_release(const hst_array *rows, const hst_array *staged);
 
+/* The same for the host: `rows` itself, or else a packed copy of what it holds once the work on the
+ * resolved stream is done. The caller ends with hst_rows_release, after a failure too. */
+hst_status hst_rows_fetch(const hst_array *rows, hst_stream *stream, hst_array *fetched,
+                          hst_error *error);
+
+/* Copies between views that no queued work uses, and returns when it is done. One that is on a GPU
+ * is copied on the resolved stream. */
+hst_status hst_rows_copy_now(const hst_array *to, const hst_array *from, hst_stream *stream,
+                             hst_error *error);
+
+/* New packed rows in host memory, with the shape of `rows`. Free their buffer after. */
+hst_status hst_rows_create_like(const hst_array *rows, hst_array *made, hst_error *error);
+
 /* Ends a run whose queueing gave `status`, as hst_stream_finish does. It waits after a failure too,
  * so that nothing is still writing the caller's memory. */
 hst_status hst_rows_finish(hst_status status, hst_stream *given, hst_stream *resolved,

@@ -41,7 +41,9 @@ def test_past_one_needs_whole_first(tmp_path):
         flags = ("--d 1.5 --log --warmup partial", whole_first)
         run("diff - -o y.npy", *flags, input=npy_bytes(series))
         if not whole_first:
-            refused("diff y.npy --inverse -o x.npy", *flags, saying=["1e-09", "--whole-first"])
+            refused(
+                "diff y.npy --inverse -o x.npy", *flags, saying=["1e-09", "whole differences first"]
+            )
             assert not (tmp_path / "x.npy").exists()
     assert_close(np.log(array_from("diff y.npy --inverse", *flags)), np.log(series), 6e-14)
 
@@ -197,7 +199,7 @@ def test_arrays_of_unlike_memory_order_pair_by_index():
 
 
 def test_a_missing_warm_up_needs_the_history(features):
-    refused("diff features.csv --inverse", ORDER, saying=["missing", "--history", "column 'a'"])
+    refused("diff features.csv --inverse", ORDER, saying=["missing", "history", "column 'a'"])
     refused("diff features.csv --inverse --warmup drop", ORDER, saying=["dropped", "--history"])
     write("short.csv", {"a": A[:60], "b": B[:60]}, DATES[:60])
     saying = ["column 'b'", "needs 29 levels", "has 19"]

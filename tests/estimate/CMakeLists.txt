@@ -1,3 +1,4 @@
+hurstle_add_test(plans DEVICES SOURCES walks.c)
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(file ${folders})
   get_filename_component(folder ${file} DIRECTORY)

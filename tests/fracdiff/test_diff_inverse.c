@@ -33,7 +33,7 @@ static void an_exploding_recursion_is_refused(void **state)
     hst_diff_options options = {.d = 1.5, .log = true, .warmup = HST_WARMUP_PARTIAL};
     double *y = test_diff(device, options, prices, 1, ROUND_TRIP_ROWS, ROUND_TRIP_ROWS);
     assert_fails(test_invert(options, y, ROUND_TRIP_ROWS, NULL, 0, 0, x), HST_INVALID,
-                 "--whole-first");
+                 "whole differences first");
     assert_fails(test_invert(options, y, ROUND_TRIP_ROWS, NULL, 0, 0, x), HST_INVALID,
                  "would pass 1e-09");
 

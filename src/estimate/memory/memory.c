@@ -26,15 +26,11 @@ struct hst_memory {
 hst_status hst_memory_create(const hst_estimate_options *options, hst_memory **memory,
                              hst_error *error)
 {
-    hst_estimate_options checked;
-    *memory = NULL;
-    HST_TRY(hst_level_check(error));
-    HST_TRY(hst_estimate_options_read(options, &checked, error));
     *memory = malloc(sizeof **memory);
     if (!*memory)
         return HST_FAIL_MEMORY(error, "an estimator");
-    **memory = (hst_memory){.method = hst_method_of(checked.method),
-                            .sample = {.options = checked, .sums = hst_sums_pick()}};
+    **memory = (hst_memory){.method = hst_method_of(options->method),
+                            .sample = {.options = *options, .sums = hst_sums_pick()}};
     return HST_OK;
 }
 

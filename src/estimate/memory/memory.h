@@ -8,6 +8,7 @@
  * the series have one length. */
 typedef struct hst_memory hst_memory;
 
+/* For checked options. */
 hst_status hst_memory_create(const hst_estimate_options *options, hst_memory **memory,
                              hst_error *error);
 

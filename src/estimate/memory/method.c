@@ -44,10 +44,8 @@ static hst_status check_order(int32_t order, const char *part, hst_estimator met
     return HST_OK;
 }
 
-hst_status hst_estimate_options_read(const hst_estimate_options *given,
-                                     hst_estimate_options *options, hst_error *error)
+hst_status hst_estimate_options_check(const hst_estimate_options *options, hst_error *error)
 {
-    HST_TRY(hst_options_read(given, options, sizeof *options, "hst_estimate_options", error));
     const hst_method *method = hst_method_of(options->method);
     if (!method)
         return HST_FAIL(error, HST_INVALID, "the method is %d, which is no hst_estimator",

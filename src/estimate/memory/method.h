@@ -47,9 +47,8 @@ extern const hst_method hst_method_variogram;
 /* NULL for no such method. */
 const hst_method *hst_method_of(hst_estimator estimator);
 
-/* Copies a caller's options, and refuses those that make no sense. */
-hst_status hst_estimate_options_read(const hst_estimate_options *given,
-                                     hst_estimate_options *options, hst_error *error);
+/* Refuses options that make no sense. */
+hst_status hst_estimate_options_check(const hst_estimate_options *options, hst_error *error);
 
 /* For `create`: a struct of `bytes` that ends in an array of `count` doubles, not cleared. */
 hst_status hst_tables_allocate(size_t bytes, int64_t count, void **tables, hst_error *error);

@@ -1,31 +1,15 @@
-/* Checks a call, and shares groups of its series among the threads. */
+/* The public calls of the search for the least order. */
 #include <hurstle/order.h>
 
 #include "base/error.h"
-#include "base/size.h"
-#include "device/cpu/pool.h"
+#include "estimate/measure.h"
 #include "estimate/order/scan.h"
-#include "numeric/rows.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 
-/* A group is read once for each order, so it should stay in the cache. */
-enum { GROUP_VALUES = 1 << 17 };
-
-typedef struct job {
-    hst_array rows;
-    int64_t group_series;
-    hst_scan *scans;
-    hst_order_result *results;
-    hst_order_curve *curves;
-    atomic_bool has_failed;
-    hst_error failure; /* the first */
-} job;
-
-static hst_status check_options(const hst_order_options *options, hst_error *error)
+static hst_status check_options(const void *given, hst_error *error)
 {
+    const hst_order_options *options = given;
     if ((unsigned)options->criterion > HST_CRITERION_MEMORY)
         return HST_FAIL(error, HST_INVALID, "criterion is %d, which names no criterion",
                         (int)options->criterion);
@@ -37,65 +21,59 @@ static hst_status check_options(const hst_order_options *options, hst_error *err
     return HST_OK;
 }
 
-static void scan_group(void *context, int64_t group, int worker)
+static void clear_workspace(void *workspace)
 {
-    job *all = context;
-    if (atomic_load(&all->has_failed))
-        return;
-    int64_t first = group * all->group_series;
-    hst_array rows = hst_rows_slice(&all->rows, first, all->group_series);
-    hst_error error;
-    hst_status status = hst_scan_group(&all->scans[worker], &rows, all->results + first,
-                                       all->curves ? all->curves + first : NULL, &error);
-    if (status != HST_OK && !atomic_exchange(&all->has_failed, true))
-        all->failure = error;
+    hst_scan_free(workspace);
 }
 
-/* Groups of nearly one size, about as many for each worker. */
-static int64_t series_a_group(int64_t series, int64_t length, int workers)
+static hst_status scan_group(const void *options, const hst_row_group *group, void *workspace,
+                             hst_error *error)
 {
-    int64_t most = hst_min(HST_SCAN_MAX_SERIES, hst_max(1, GROUP_VALUES / hst_max(1, length)));
-    return hst_divide_up(series, hst_round_up(hst_divide_up(series, most), workers));
-}
-
-static hst_status scan_all(const hst_order_options *options, job *all, hst_error *error)
-{
-    int64_t series = all->rows.shape[0];
-    int64_t length = all->rows.shape[1];
-    if (series == 0)
-        return HST_OK;
-    if (!all->results)
-        return HST_FAIL_NULL(error, "the array of results");
-    int workers = hst_sample_workers(series, length);
-    all->group_series = series_a_group(series, length, workers);
-    all->scans = calloc((size_t)workers, sizeof *all->scans);
-    bool has_memory = all->scans != NULL;
-    for (int worker = 0; has_memory && worker < workers; worker++)
-        has_memory = hst_scan_create(options, all->group_series, length, &all->scans[worker]);
-    if (has_memory)
-        hst_parallel_for(hst_divide_up(series, all->group_series), workers, scan_group, all);
-    for (int worker = 0; all->scans && worker < workers; worker++)
-        hst_scan_free(&all->scans[worker]);
-    free(all->scans);
-    if (!has_memory)
+    hst_order_result *results = group->results;
+    hst_order_curve *curves = group->curves;
+    if (!hst_scan_reserve(options, group->rows.shape[0], group->rows.shape[1], workspace))
         return HST_FAIL_MEMORY(error, "the search for d");
-    if (atomic_load(&all->has_failed))
-        return HST_FAIL(error, all->failure.status, "%s", all->failure.message);
-    return HST_OK;
+    return hst_scan_group(workspace, &group->rows, results + group->first,
+                          curves ? curves + group->first : NULL, error);
+}
+
+static const hst_measure_kind kind = {
+    .options_name = "hst_order_options",
+    .options_bytes = sizeof(hst_order_options),
+    .check_options = check_options,
+    .workspace_bytes = sizeof(hst_scan),
+    .clear_workspace = clear_workspace,
+    .copies = 1,
+    .worker_values = 1,
+    .group_values = 1 << 17, /* a group is read once for each order, so it should stay in cache */
+    .group_series = HST_SCAN_MAX_SERIES,
+    .measure = scan_group,
+};
+
+hst_status hst_order_plan_create(hst_device *device, const hst_order_options *options,
+                                 hst_order_plan **plan, hst_error *error)
+{
+    hst_measure *made = NULL;
+    hst_status status = hst_measure_create(&kind, device, options, plan ? &made : NULL, error);
+    if (plan)
+        *plan = (hst_order_plan *)made;
+    return status;
+}
+
+hst_status hst_order_plan_run(hst_order_plan *plan, const hst_array *series,
+                              hst_order_result *results, hst_order_curve *curves,
+                              hst_stream *stream, hst_error *error)
+{
+    return hst_measure_run((hst_measure *)plan, series, results, curves, stream, error);
+}
+
+void hst_order_plan_free(hst_order_plan *plan)
+{
+    hst_measure_free((hst_measure *)plan);
 }
 
 hst_status hst_order_find(const hst_order_options *options, const hst_array *series,
                           hst_order_result *results, hst_order_curve *curves, hst_error *error)
 {
-    hst_order_options own;
-    HST_TRY(hst_level_check(error));
-    HST_TRY(hst_options_read(options, &own, sizeof own, "hst_order_options", error));
-    HST_TRY(check_options(&own, error));
-    job all = {.results = results, .curves = curves};
-    void *copy = NULL;
-    hst_status status = hst_sample_rows(series, &all.rows, &copy, error);
-    if (status == HST_OK)
-        status = scan_all(&own, &all, error);
-    free(copy);
-    return status;
+    return hst_measure_once(&kind, options, series, results, curves, error);
 }

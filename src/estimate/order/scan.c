@@ -32,16 +32,21 @@ typedef struct search {
     int least;         /* the last order of the run that passed from the top of the range */
 } search;
 
-bool hst_scan_create(const hst_order_options *options, int64_t most_series, int64_t length,
-                     hst_scan *scan)
+bool hst_scan_reserve(const hst_order_options *options, int64_t series, int64_t length,
+                      hst_scan *scan)
 {
+    if (series <= scan->max_series && length == scan->length)
+        return true;
+    hst_scan_free(scan);
     *scan = (hst_scan){
         .options = *options,
-        .series = hst_allocate(length, (size_t)most_series * sizeof(double)),
+        .length = length,
+        .series = hst_allocate(length, (size_t)series * sizeof(double)),
         .result = hst_allocate(length, sizeof(double)),
     };
-    return hst_judge_create(options->criterion, length, &scan->judge) && scan->series &&
-           scan->result;
+    if (hst_judge_create(options->criterion, length, &scan->judge) && scan->series && scan->result)
+        scan->max_series = series;
+    return scan->max_series > 0;
 }
 
 void hst_scan_free(hst_scan *scan)

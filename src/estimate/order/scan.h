@@ -12,6 +12,8 @@ enum { HST_SCAN_MAX_SERIES = 32 };
 /* One thread's memory. */
 typedef struct hst_scan {
     hst_order_options options;
+    int64_t max_series;
+    int64_t length;
     hst_judge judge;
     double *series; /* a group's values */
     double *result; /* one series, differenced */
@@ -19,9 +21,10 @@ typedef struct hst_scan {
     hst_diff_options planned;
 } hst_scan;
 
-/* False if memory runs out. Either way, or when zeroed, `scan` may be freed. */
-bool hst_scan_create(const hst_order_options *options, int64_t most_series, int64_t length,
-                     hst_scan *scan);
+/* Makes room in a scan, which starts as zeros, for a group of this shape. False if memory runs out.
+ * Either way it may be freed. */
+bool hst_scan_reserve(const hst_order_options *options, int64_t series, int64_t length,
+                      hst_scan *scan);
 void hst_scan_free(hst_scan *scan);
 
 /* Scans the rows of a matrix in host memory. `curves` may be NULL. */

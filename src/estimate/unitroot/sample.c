@@ -1,35 +1,9 @@
 #include "estimate/unitroot/sample.h"
 
-#include "base/error.h"
-#include "base/memory.h"
-#include "base/size.h"
-#include "device/array.h"
-#include "device/cpu/pool.h"
 #include "numeric/rows.h"
-
-#include <hurstle/buffer.h>
 
 #include <float.h>
 #include <math.h>
-
-/* Long series run on fewer threads, so that memory does not grow with the cores. */
-enum { VALUES_AT_ONCE = 1 << 25 };
-
-hst_status hst_sample_rows(const hst_array *series, hst_array *rows, void **copy, hst_error *error)
-{
-    *copy = NULL;
-    HST_TRY(hst_array_check(series, "the input", error));
-    HST_TRY(hst_check_real_type(series->dtype, error));
-    HST_TRY(hst_rows_of_input(series, "the input", series->device, series->dtype, rows, error));
-    if (hst_array_on_host(rows) || hst_array_count(rows) == 0)
-        return HST_OK;
-    *copy = hst_allocate(hst_array_count(rows), hst_dtype_size(rows->dtype));
-    if (!*copy)
-        return HST_FAIL_MEMORY(error, "a copy of the series");
-    hst_array on_device = *rows;
-    *rows = hst_array_matrix(*copy, NULL, rows->dtype, rows->shape[0], rows->shape[1]);
-    return hst_array_copy(rows, &on_device, NULL, error);
-}
 
 static double value_of(const hst_array *rows, const void *first, int64_t time)
 {
@@ -93,10 +67,4 @@ hst_series_status hst_sample_read(const hst_array *rows, int64_t row, bool skip_
     sample->noise =
         hst_sample_rounding(rows->dtype, take_log, sqrt(squares / (double)count), 1 / scale);
     return HST_SERIES_OK;
-}
-
-int hst_sample_workers(int64_t tasks, int64_t values)
-{
-    int64_t most = hst_min(hst_pool_threads(), VALUES_AT_ONCE / hst_max(1, values));
-    return (int)hst_max(1, hst_min(tasks, most));
 }

@@ -11,10 +11,6 @@ typedef struct hst_sample {
     double noise; /* variation with a root mean square up to this may be mere rounding */
 } hst_sample;
 
-/* Checks a caller's series and gives them as a matrix in host memory. If they had to be copied,
- * `copy` is that memory, which the caller frees, on failure too. */
-hst_status hst_sample_rows(const hst_array *series, hst_array *rows, void **copy, hst_error *error);
-
 /* Copies a row's values, or their logs, into `room`, and gives how many there are. */
 int64_t hst_sample_copy(const hst_array *rows, int64_t row, bool skip_missing, bool take_log,
                         double *room);
@@ -30,9 +26,5 @@ double hst_sample_rounding(hst_dtype dtype, bool take_log, double size, double u
 /* Copies a row into `room`, scaled by a power of two so that its squares stay in range. */
 hst_series_status hst_sample_read(const hst_array *rows, int64_t row, bool skip_missing,
                                   bool take_log, double *room, hst_sample *sample);
-
-/* How many threads to use on `tasks` tasks when each thread holds a few copies of `values` values.
- */
-int hst_sample_workers(int64_t tasks, int64_t values);
 
 #endif

@@ -1,30 +1,24 @@
-/* Checks a call, and shares its series among the threads. */
+/* The public calls of the unit-root tests. */
 #include <hurstle/unitroot.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "device/cpu/pool.h"
+#include "estimate/measure.h"
 #include "estimate/unitroot/tests.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct scratch {
-    double *values;
+typedef struct test_workspace {
+    int64_t length;    /* of the rows that it was made for */
+    double *values;    /* NULL until all is made */
     double *work;      /* for KPSS */
     hst_design design; /* for ADF */
-} scratch;
+} test_workspace;
 
-typedef struct job {
-    hst_unitroot_options options;
-    hst_array rows;
-    const hst_sums *sums;
-    scratch *scratches;
-    hst_unitroot_result *results;
-} job;
-
-static hst_status check_options(const hst_unitroot_options *options, hst_error *error)
+static hst_status check_options(const void *given, hst_error *error)
 {
+    const hst_unitroot_options *options = given;
     if ((unsigned)options->test > HST_UNITROOT_KPSS)
         return HST_FAIL(error, HST_INVALID, "test is %d, which names no test", (int)options->test);
     if ((unsigned)options->regression > HST_REGRESSION_NONE)
@@ -49,67 +43,88 @@ static hst_status check_options(const hst_unitroot_options *options, hst_error *
     return HST_OK;
 }
 
-static bool create_scratch(const job *all, scratch *own)
+static void clear_workspace(void *workspace)
 {
-    int64_t length = all->rows.shape[1];
-    own->values = hst_allocate(length, sizeof(double));
-    if (!own->values)
-        return false;
-    if (all->options.test == HST_UNITROOT_ADF)
-        return hst_design_create(length, hst_adf_most_lags(&all->options, length), &own->design);
-    own->work = hst_allocate(length, sizeof(double));
-    return own->work != NULL;
+    test_workspace *own = workspace;
+    free(own->values);
+    free(own->work);
+    hst_design_free(&own->design);
+    *own = (test_workspace){0};
 }
 
-static void test_series(void *context, int64_t row, int worker)
+static bool reserve(const hst_unitroot_options *options, int64_t length, test_workspace *own)
 {
-    const job *all = context;
-    scratch *own = &all->scratches[worker];
-    hst_sample sample;
-    hst_series_status status = hst_sample_read(&all->rows, row, all->options.skip_missing,
-                                               all->options.log, own->values, &sample);
-    if (status != HST_SERIES_OK)
-        all->results[row] = hst_untested(status);
-    else if (all->options.test == HST_UNITROOT_ADF)
-        all->results[row] = hst_adf(&all->options, &sample, &own->design);
-    else
-        all->results[row] = hst_kpss(&all->options, &sample, all->sums, own->work);
+    if (own->values && length == own->length)
+        return true;
+    clear_workspace(own);
+    own->length = length;
+    if (options->test == HST_UNITROOT_KPSS)
+        own->work = hst_allocate(length, sizeof(double));
+    if (options->test == HST_UNITROOT_KPSS
+            ? own->work != NULL
+            : hst_design_create(length, hst_adf_most_lags(options, length), &own->design))
+        own->values = hst_allocate(length, sizeof(double));
+    return own->values != NULL;
 }
 
-static hst_status test_all(job *all, hst_error *error)
+static hst_status test_group(const void *given, const hst_row_group *group, void *workspace,
+                             hst_error *error)
 {
-    if (all->rows.shape[0] == 0)
-        return HST_OK;
-    if (!all->results)
-        return HST_FAIL_NULL(error, "the array of results");
-    int workers = hst_sample_workers(all->rows.shape[0], all->rows.shape[1]);
-    all->scratches = calloc((size_t)workers, sizeof *all->scratches);
-    bool has_memory = all->scratches != NULL;
-    for (int worker = 0; has_memory && worker < workers; worker++)
-        has_memory = create_scratch(all, &all->scratches[worker]);
-    if (has_memory)
-        hst_parallel_for(all->rows.shape[0], workers, test_series, all);
-    for (int worker = 0; all->scratches && worker < workers; worker++) {
-        free(all->scratches[worker].values);
-        free(all->scratches[worker].work);
-        hst_design_free(&all->scratches[worker].design);
+    const hst_unitroot_options *options = given;
+    test_workspace *own = workspace;
+    hst_unitroot_result *results = (hst_unitroot_result *)group->results + group->first;
+    if (!reserve(options, group->rows.shape[1], own))
+        return HST_FAIL_MEMORY(error, "the test's regression");
+    for (int64_t row = 0; row < group->rows.shape[0]; row++) {
+        hst_sample sample;
+        hst_series_status status = hst_sample_read(&group->rows, row, options->skip_missing,
+                                                   options->log, own->values, &sample);
+        if (status != HST_SERIES_OK)
+            results[row] = hst_untested(status);
+        else if (options->test == HST_UNITROOT_ADF)
+            results[row] = hst_adf(options, &sample, &own->design);
+        else
+            results[row] = hst_kpss(options, &sample, hst_sums_pick(), own->work);
     }
-    free(all->scratches);
-    return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "the test's regression");
+    return HST_OK;
+}
+
+static const hst_measure_kind kind = {
+    .options_name = "hst_unitroot_options",
+    .options_bytes = sizeof(hst_unitroot_options),
+    .check_options = check_options,
+    .workspace_bytes = sizeof(test_workspace),
+    .clear_workspace = clear_workspace,
+    .copies = 1,
+    .worker_values = 1 << 12,
+    .group_values = 1 << 12,
+    .group_series = INT64_MAX,
+    .measure = test_group,
+};
+
+hst_status hst_unitroot_plan_create(hst_device *device, const hst_unitroot_options *options,
+                                    hst_unitroot_plan **plan, hst_error *error)
+{
+    hst_measure *made = NULL;
+    hst_status status = hst_measure_create(&kind, device, options, plan ? &made : NULL, error);
+    if (plan)
+        *plan = (hst_unitroot_plan *)made;
+    return status;
+}
+
+hst_status hst_unitroot_plan_run(hst_unitroot_plan *plan, const hst_array *series,
+                                 hst_unitroot_result *results, hst_stream *stream, hst_error *error)
+{
+    return hst_measure_run((hst_measure *)plan, series, results, NULL, stream, error);
+}
+
+void hst_unitroot_plan_free(hst_unitroot_plan *plan)
+{
+    hst_measure_free((hst_measure *)plan);
 }
 
 hst_status hst_unitroot_run(const hst_unitroot_options *options, const hst_array *series,
                             hst_unitroot_result *results, hst_error *error)
 {
-    job all = {.sums = hst_sums_pick(), .results = results};
-    HST_TRY(hst_level_check(error));
-    HST_TRY(
-        hst_options_read(options, &all.options, sizeof all.options, "hst_unitroot_options", error));
-    HST_TRY(check_options(&all.options, error));
-    void *copy = NULL;
-    hst_status status = hst_sample_rows(series, &all.rows, &copy, error);
-    if (status == HST_OK)
-        status = test_all(&all, error);
-    free(copy);
-    return status;
+    return hst_measure_once(&kind, options, series, results, NULL, error);
 }
