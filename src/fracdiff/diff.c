@@ -1,4 +1,4 @@
-/* Differencing whole series. */
+/* Differencing complete series. */
 #include "base/error.h"
 #include "device/array.h"
 #include "fracdiff/plan.h"

@@ -1,6 +1,6 @@
 /* A convolution whose input arrives a value at a time, in O(log^2 n) a value. The lags are cut into
  * octaves, from s up to 2 s. A block of s values reaches no sum through that octave until the block
- * is whole, and then one FFT gives its share of the next 2 s - 1 sums. */
+ * is complete, and then one FFT gives its share of the next 2 s - 1 sums. */
 #include "fracdiff/far_lags.h"
 
 #include "base/error.h"
@@ -19,7 +19,7 @@ typedef struct octave {
 struct hst_far_lags {
     int64_t length;
     int64_t taken;
-    double *sums; /* for each position, from the blocks that are whole */
+    double *sums; /* for each position, from the blocks that are complete */
     double *block;
     int octave_count;
     octave octaves[];

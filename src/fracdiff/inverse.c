@@ -176,7 +176,7 @@ static hst_status check_row(const inversion *call, int64_t row, hst_error *error
     return needs_levels ? check_beginning(call, row, error) : HST_OK;
 }
 
-static int64_t most_differences(const hst_array *in)
+static int64_t max_differences(const hst_array *in)
 {
     int64_t most = 0;
     for (int64_t row = 0; row < in->shape[0]; row++) {
@@ -194,7 +194,7 @@ static hst_status invert(hst_inverse *plan, inversion *call, hst_error *error)
         HST_TRY(check_warmup_is_there(call, error));
     for (int64_t row = 0; row < series; row++)
         HST_TRY(check_row(call, row, error));
-    call->steps = most_differences(&call->in);
+    call->steps = max_differences(&call->in);
     double terms = (double)hst_array_count(&call->in) * (double)call->window;
     int workers = hst_workers_for((int64_t)fmin((double)series, 1 + terms / TERMS_A_WORKER), 1);
     return hst_workspaces_run(&plan->workspaces, series, workers, invert_row, call, error);

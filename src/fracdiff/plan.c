@@ -34,19 +34,19 @@ hst_status hst_diff_check_length(const hst_diff *diff, int64_t length, bool part
     return HST_OK;
 }
 
-/* The CPU takes whole differences as a step of their own. A GPU has them in its weights. */
+/* The CPU takes integer differences as a step of their own. A GPU has them in its weights. */
 static hst_status factor_filter(const hst_diff *diff, const hst_diff_options *options,
                                 const hst_factors *factors, hst_filter *filter, double **weights,
                                 hst_error *error)
 {
     if (is_on_cpu(diff)) {
         filter->window = factors->window;
-        filter->whole = factors->whole;
+        filter->integer_order = factors->integer_order;
         return hst_weights_of_remainder(factors, diff->dtype, weights, error);
     }
     /* An expanding window gains weights here, but they lie past the series' start. */
     hst_diff_options product = {.d = options->d, .whole_first = true, .dtype = diff->dtype};
-    filter->window = factors->window + factors->whole;
+    filter->window = factors->window + factors->integer_order;
     filter->holds_difference = true;
     return hst_weights_create(&product, filter->window, weights, error);
 }
@@ -56,9 +56,9 @@ static hst_status plan_driver(hst_diff *diff, const hst_diff_options *options, h
     double *weights = NULL;
     hst_factors factors = hst_weights_factor(options, diff->window);
     hst_filter filter = {diff->dtype, options->method, diff->window, .length = options->length};
-    /* This also refuses an order whose whole differences would overflow. */
+    /* This also refuses an order whose integer differences would overflow. */
     HST_TRY(hst_weights_create(options, diff->window, &weights, error));
-    if (factors.whole > 0) {
+    if (factors.integer_order > 0) {
         free(weights);
         HST_TRY(factor_filter(diff, options, &factors, &filter, &weights, error));
     }

@@ -1,6 +1,6 @@
 /* The inverse of differencing, by recursion on the same weights. With the filter factored as
- * (1 - B)^whole v(B), z[t] = y[t] - sum over k > 0 of v[k] z[t - k] gives the whole differences,
- * and running sums in long double give the levels.
+ * (1 - B)^integer_order v(B), z[t] = y[t] - sum over k > 0 of v[k] z[t - k] gives the integer
+ * differences, and running sums in long double give the levels.
  *
  * Each difference was rounded by about eps W of the series' size, where W is the sum of |w[k]|. The
  * recursion multiplies that by the norm of its impulse response, which is exponential in the length
@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_ROOM = 1024, LEAST_LENGTH_FOR_FFT = 2048 };
+enum { MIN_ROOM = 1024, MIN_LENGTH_FOR_FFT = 2048 };
 
 hst_status hst_recursion_create(const hst_diff_options *options, int64_t window, int64_t length,
                                 hst_recursion *recursion, hst_error *error)
@@ -26,20 +26,20 @@ hst_status hst_recursion_create(const hst_diff_options *options, int64_t window,
     hst_factors factors = hst_weights_factor(options, window);
     factors.window = hst_min(factors.window, length);
     int64_t lags = factors.window - 1;
-    *recursion = (hst_recursion){.whole = factors.whole, .lags = lags};
+    *recursion = (hst_recursion){.integer_order = factors.integer_order, .lags = lags};
     double *weights = NULL;
     HST_TRY(hst_weights_of_remainder(&factors, options->dtype, &weights, error));
     recursion->weights = weights;
     /* The filter had them in its own type. */
     for (int64_t k = 0; options->dtype == HST_F32 && k <= lags; k++)
         weights[k] = (float)weights[k];
-    recursion->room = hst_min(length, 2 * lags + LEAST_ROOM);
+    recursion->room = hst_min(length, 2 * lags + MIN_ROOM);
     recursion->past = hst_allocate(recursion->room, sizeof *recursion->past);
-    recursion->latest = hst_allocate(factors.whole, sizeof *recursion->latest);
+    recursion->latest = hst_allocate(factors.integer_order, sizeof *recursion->latest);
     if (!recursion->past || !recursion->latest)
         return HST_FAIL_MEMORY(error, "the inverse");
     /* An FFT would carry a NaN or an outlier's rounding past the end of a shorter window. */
-    if (length >= LEAST_LENGTH_FOR_FFT && factors.window == length)
+    if (length >= MIN_LENGTH_FOR_FFT && factors.window == length)
         return hst_far_lags_create(weights, length, &recursion->far, error);
     return HST_OK;
 }
@@ -55,7 +55,7 @@ void hst_recursion_free(hst_recursion *recursion)
 void hst_recursion_restart(hst_recursion *recursion)
 {
     recursion->newest = recursion->room;
-    for (int64_t order = 0; order < recursion->whole; order++)
+    for (int64_t order = 0; order < recursion->integer_order; order++)
         recursion->latest[order] = 0;
     if (recursion->far)
         hst_far_lags_restart(recursion->far);
@@ -97,7 +97,7 @@ static double weigh_past(const hst_recursion *recursion)
 void hst_recursion_take_level(hst_recursion *recursion, double level)
 {
     long double value = level;
-    for (int64_t order = 0; order < recursion->whole; order++) {
+    for (int64_t order = 0; order < recursion->integer_order; order++) {
         long double before = recursion->latest[order];
         recursion->latest[order] = value;
         value -= before;
@@ -111,7 +111,7 @@ double hst_recursion_take_difference(hst_recursion *recursion, double difference
     /* A response that dies away would otherwise end in subnormal numbers, which are slow. */
     remember(recursion, difference == 0 && fabs(step) < 0x1p-960 ? 0 : step);
     long double value = step;
-    for (int64_t order = recursion->whole - 1; order >= 0; order--) {
+    for (int64_t order = recursion->integer_order - 1; order >= 0; order--) {
         recursion->latest[order] += value;
         value = recursion->latest[order];
     }
@@ -124,7 +124,7 @@ static double error_limit(const hst_recursion *recursion, const hst_diff_options
 {
     if (options->dtype == HST_F32)
         return 1e-2;
-    return recursion->whole > 0 || options->d == floor(options->d) ? 1e-6 : 1e-9;
+    return recursion->integer_order > 0 || options->d == floor(options->d) ? 1e-6 : 1e-9;
 }
 
 hst_status hst_recursion_check_growth(hst_recursion *recursion, const hst_diff_options *options,
@@ -135,7 +135,7 @@ hst_status hst_recursion_check_growth(hst_recursion *recursion, const hst_diff_o
         weight += fabs(recursion->weights[k]);
     double epsilon = options->dtype == HST_F32 ? FLT_EPSILON : DBL_EPSILON;
     double limit = error_limit(recursion, options);
-    double most = limit / ldexp(epsilon * weight, (int)recursion->whole);
+    double most = limit / ldexp(epsilon * weight, (int)recursion->integer_order);
     double squares = 0;
     int64_t safe = 0;
     hst_recursion_restart(recursion);
@@ -148,7 +148,7 @@ hst_status hst_recursion_check_growth(hst_recursion *recursion, const hst_diff_o
     if (safe == steps)
         return HST_OK;
     const char *remedy = "invert fewer at a time, each part from the levels before it";
-    if (options->d > 1 && options->d != floor(options->d) && recursion->whole == 0)
+    if (options->d > 1 && options->d != floor(options->d) && recursion->integer_order == 0)
         remedy = "difference and invert with the whole differences first";
     else if (options->dtype == HST_F32)
         remedy = "difference in f64, or invert fewer at a time";

@@ -7,11 +7,11 @@
 #include <hurstle/diff.h>
 
 typedef struct hst_recursion {
-    int64_t whole;
-    long double *latest; /* the latest ordinary difference of each order under `whole` */
+    int64_t integer_order;
+    long double *latest; /* the latest ordinary difference of each order under `integer_order` */
     int64_t lags;
     double *weights; /* the remainder's, from lag 0 */
-    double *past;    /* whole differences, newest first from `newest` up to `room` */
+    double *past;    /* integer differences, newest first from `newest` up to `room` */
     int64_t newest;
     int64_t room;
     hst_far_lags *far; /* NULL if every lag is summed directly */

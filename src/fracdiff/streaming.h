@@ -4,7 +4,7 @@
 
 #include <hurstle/diff.h>
 
-/* Differences checked matrices of whole series. Messages count the rows from `first_series`. */
+/* Differences checked matrices of complete series. Messages count the rows from `first_series`. */
 hst_status hst_diff_as_one_block(hst_diff *diff, const hst_array *from, const hst_array *to,
                                  int64_t first_series, hst_error *error);
 

@@ -10,16 +10,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Past this, the weights of the whole differences alone overflow f64. */
-enum { MAX_WHOLE_DIFFERENCES = 1024 };
+/* Past this, the weights of the integer differences alone overflow f64. */
+enum { MAX_INTEGER_ORDER = 1024 };
 
 static long double next_weight(long double previous, double d, int64_t k)
 {
     return previous * (((long double)(k - 1) - d) / (long double)k);
 }
 
-/* With nothing cut off, taking whole differences first changes nothing. */
-static int64_t whole_differences(const hst_diff_options *options)
+/* With nothing cut off, taking integer differences first changes nothing. */
+static int64_t integer_order_of(const hst_diff_options *options)
 {
     return options->whole_first && !options->expanding ? (int64_t)options->d : 0;
 }
@@ -36,7 +36,7 @@ static hst_status count_by_threshold(const hst_diff_options *options, int64_t *c
     double threshold = options->threshold != 0 ? options->threshold : HST_DEFAULT_THRESHOLD;
     if (!(threshold > 0 && threshold <= 1))
         return HST_FAIL(error, HST_INVALID, "threshold is %g; it must be in (0, 1]", threshold);
-    double d = options->d - (double)whole_differences(options);
+    double d = options->d - (double)integer_order_of(options);
     long double weight = 1;
     for (*count = 1; *count <= HST_MAX_THRESHOLD_WINDOW; ++*count) {
         weight = next_weight(weight, d, *count);
@@ -61,21 +61,21 @@ hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, h
         return HST_FAIL(error, HST_INVALID,
                         "d is %g; taking whole differences first needs it to be 0 or more",
                         options->d);
-    if (options->whole_first && options->d > MAX_WHOLE_DIFFERENCES)
+    if (options->whole_first && options->d > MAX_INTEGER_ORDER)
         return too_large(options, error);
     int64_t count = options->expanding ? options->length : options->window;
     if (count == 0 && !options->expanding)
         HST_TRY(count_by_threshold(options, &count, error));
-    int64_t most = HST_MAX_WINDOW - whole_differences(options);
+    int64_t most = HST_MAX_WINDOW - integer_order_of(options);
     if (count < 1 || count > most)
         return HST_FAIL(error, HST_INVALID, "%s is %" PRId64 "; it must be from 1 to %" PRId64,
                         options->expanding ? "the length under an expanding window" : "window",
                         count, most);
-    *window = count + whole_differences(options);
+    *window = count + integer_order_of(options);
     return HST_OK;
 }
 
-/* Passes each weight's rounding on to the next. With a whole difference the weights sum to zero,
+/* Passes each weight's rounding on to the next. With an integer difference the weights sum to zero,
  * and any gain that rounding left would leak a series' level into its results, for the inverse to
  * sum. */
 static double round_carrying(long double weight, long double *carry)
@@ -85,23 +85,24 @@ static double round_carrying(long double weight, long double *carry)
     return rounded;
 }
 
-/* Multiplies the `kept` weights of the remainder by (1 - B)^whole. Away from the cut those are the
- * weights of d itself; only the last `whole` need the product, which would cancel elsewhere. */
-static void mend_cut(double *weights, int64_t kept, double remainder, int64_t whole,
+/* Multiplies the `kept` weights of the remainder by (1 - B)^integer_order. Away from the cut those
+ * are the weights of d itself; only the last `integer_order` need the product, which would cancel
+ * elsewhere. */
+static void mend_cut(double *weights, int64_t kept, double remainder, int64_t integer_order,
                      long double carry)
 {
-    long double tail[MAX_WHOLE_DIFFERENCES + 1] = {0};
+    long double tail[MAX_INTEGER_ORDER + 1] = {0};
     long double weight = 1;
     for (int64_t k = 0; k < kept; k++) {
-        if (kept - k <= whole)
+        if (kept - k <= integer_order)
             tail[kept - k] = weight;
         weight = next_weight(weight, remainder, k + 1);
     }
-    for (int64_t past = 0; past < whole; past++) {
+    for (int64_t past = 0; past < integer_order; past++) {
         long double sum = 0;
         long double binomial = 1;
-        for (int64_t j = 1; j <= whole; j++) {
-            binomial = next_weight(binomial, (double)whole, j);
+        for (int64_t j = 1; j <= integer_order; j++) {
+            binomial = next_weight(binomial, (double)integer_order, j);
             if (j > past)
                 sum += binomial * tail[j - past];
         }
@@ -115,15 +116,16 @@ hst_status hst_weights_create(const hst_diff_options *options, int64_t window, d
     double *table = hst_allocate(window, sizeof *table);
     if (!table)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for %" PRId64 " weights", window);
-    int64_t whole = whole_differences(options);
+    int64_t integer_order = integer_order_of(options);
     long double weight = 1;
     long double carry = 0;
-    for (int64_t k = 0; k < window - whole; k++) {
-        table[k] = whole > 0 ? round_carrying(weight, &carry) : (double)weight;
+    for (int64_t k = 0; k < window - integer_order; k++) {
+        table[k] = integer_order > 0 ? round_carrying(weight, &carry) : (double)weight;
         weight = next_weight(weight, options->d, k + 1);
     }
-    if (whole > 0)
-        mend_cut(table, window - whole, options->d - (double)whole, whole, carry);
+    if (integer_order > 0)
+        mend_cut(table, window - integer_order, options->d - (double)integer_order, integer_order,
+                 carry);
     double total = 0;
     for (int64_t k = 0; k < window; k++)
         total += fabs(table[k]);
@@ -137,11 +139,11 @@ hst_status hst_weights_create(const hst_diff_options *options, int64_t window, d
 
 hst_factors hst_weights_factor(const hst_diff_options *options, int64_t window)
 {
-    int64_t whole = whole_differences(options);
-    window -= whole;
-    if (options->expanding && options->d > 1 && options->d <= MAX_WHOLE_DIFFERENCES)
-        whole = (int64_t)options->d;
-    return (hst_factors){whole, options->d - (double)whole, window};
+    int64_t integer_order = integer_order_of(options);
+    window -= integer_order;
+    if (options->expanding && options->d > 1 && options->d <= MAX_INTEGER_ORDER)
+        integer_order = (int64_t)options->d;
+    return (hst_factors){integer_order, options->d - (double)integer_order, window};
 }
 
 hst_status hst_weights_of_remainder(const hst_factors *factors, hst_dtype dtype, double **weights,

@@ -11,9 +11,10 @@ hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, h
 hst_status hst_weights_create(const hst_diff_options *options, int64_t window, double **weights,
                               hst_error *error);
 
-/* The same filter as (1 - B)^whole times a remainder of order `d`, cut to `window` weights. */
+/* The same filter as (1 - B)^integer_order times a remainder of order `d`, cut to `window` weights.
+ */
 typedef struct hst_factors {
-    int64_t whole;
+    int64_t integer_order;
     double d;
     int64_t window;
 } hst_factors;

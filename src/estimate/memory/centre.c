@@ -6,7 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-static double largest_magnitude(const double *values, int64_t count)
+static double max_abs(const double *values, int64_t count)
 {
     double largest[4] = {0};
     int64_t at = 0;
@@ -33,7 +33,7 @@ hst_centred hst_centre(const hst_prepared *sample, const hst_array *rows, int64_
     int64_t kept = hst_sample_copy(rows, row, options->skip_missing, options->log, to);
     hst_centred centred = {.length = hst_max(0, kept - options->increments), .unit = 1};
 
-    double largest = largest_magnitude(to, kept);
+    double largest = max_abs(to, kept);
     if (isfinite(largest))
         centred.unit = ldexp(1, ilogb(fmax(largest, DBL_MIN)));
     double factor = 1 / centred.unit;
@@ -54,7 +54,7 @@ hst_centred hst_centre(const hst_prepared *sample, const hst_array *rows, int64_
     subtract(to, centred.length, to[0]);
     subtract(to, centred.length, sample->sums->sum(to, centred.length) / (double)centred.length);
     double rounding = hst_sample_rounding(rows->dtype, options->log, 1, centred.unit);
-    if (largest_magnitude(to, centred.length) <= rounding)
+    if (max_abs(to, centred.length) <= rounding)
         centred.status = HST_SERIES_DEGENERATE;
     return centred;
 }

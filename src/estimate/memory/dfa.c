@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { LEAST_WINDOW = 4, SHORT_SERIES = 70, SHORT_SERIES_WINDOW = 9 };
+enum { MIN_WINDOW = 4, SHORT_SERIES = 70, SHORT_SERIES_WINDOW = 9 };
 #define WINDOW_RATIO 1.2
 
 /* The sum starts afresh in each window, which a fitted line cannot tell, and rounds less. */
@@ -41,7 +41,7 @@ static void add_window(const hst_prepared *sample, int64_t window, hst_scaling *
         squares += residual_squares(sample->values + start, window);
         count += window;
     }
-    if (squares > sample->least_power * (double)count) {
+    if (squares > sample->min_power * (double)count) {
         scaling->log_scale[scaling->count] = log((double)window);
         scaling->log_value[scaling->count++] = log(squares / (double)count) / 2;
     }
@@ -56,7 +56,7 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     hst_scaling scaling = {0};
     int64_t previous = 0;
     for (int i = 0; i < HST_ESTIMATE_CURVE_POINTS; i++) {
-        double window = LEAST_WINDOW * pow(WINDOW_RATIO, i);
+        double window = MIN_WINDOW * pow(WINDOW_RATIO, i);
         if (window > longest)
             break;
         if ((int64_t)window > previous)

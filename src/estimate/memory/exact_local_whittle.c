@@ -73,7 +73,7 @@ static double first_estimate(const elw_tables *tables)
         tables->power[j] = tapered.re * tapered.re + tapered.im * tapered.im;
     }
     return 1 + hst_local_whittle(tables->power, tables->tapered_logs, sample->frequencies,
-                                 HST_LOCAL_LEAST_D - 1, HST_LOCAL_GREATEST_D - 1);
+                                 HST_LOCAL_MIN_D - 1, HST_LOCAL_MAX_D - 1);
 }
 
 static void transform_padded(const elw_tables *tables, const double *values, double *terms)
@@ -140,8 +140,7 @@ static hst_series_status estimate(const hst_prepared *sample, void *context,
     result->se = 0.5 / sqrt(sample->sums->dot(tables->logs, tables->logs, sample->frequencies));
     double start = first_estimate(tables);
     transform_padded(tables, sample->values, tables->spectrum);
-    hst_search search = {objective, tables, HST_LOCAL_LEAST_D, HST_LOCAL_GREATEST_D,
-                         .tolerance = 1e-6};
+    hst_search search = {objective, tables, HST_LOCAL_MIN_D, HST_LOCAL_MAX_D, .tolerance = 1e-6};
     result->d = hst_minimise_from(&search, start, result->se).x;
     result->at_bound = result->d == search.lower || result->d == search.upper;
     if (curve)

@@ -5,8 +5,8 @@
 #include <stdint.h>
 
 /* The range that likelihoods of fGn are searched over. */
-#define HST_LEAST_HURST 0.001
-#define HST_GREATEST_HURST 0.999
+#define HST_MIN_HURST 0.001
+#define HST_MAX_HURST 0.999
 
 /* shape[j] is at 2 pi (j + 1) / length, for j < length / 2. Their geometric mean is 1. Gives the
  * logarithm of the spectrum's own geometric mean for unit variance, up to a constant. */

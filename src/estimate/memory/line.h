@@ -7,7 +7,7 @@
 typedef struct hst_line {
     double slope; /* NaN for fewer than two distinct x */
     double intercept;
-    double spread; /* the sum of the squares of x less its mean */
+    double x_squares; /* the sum of the squares of x less its mean */
 } hst_line;
 
 hst_line hst_line_through(const double *x, const double *y, int64_t count);

@@ -55,9 +55,8 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
 {
     int64_t count = sample->frequencies;
     double *logs = tables;
-    result->d =
-        hst_local_whittle(sample->power, logs, count, HST_LOCAL_LEAST_D, HST_LOCAL_GREATEST_D);
-    result->at_bound = result->d == HST_LOCAL_LEAST_D || result->d == HST_LOCAL_GREATEST_D;
+    result->d = hst_local_whittle(sample->power, logs, count, HST_LOCAL_MIN_D, HST_LOCAL_MAX_D);
+    result->at_bound = result->d == HST_LOCAL_MIN_D || result->d == HST_LOCAL_MAX_D;
     /* The sum of squares tends to m so slowly that m itself would understate the error. */
     result->se = 0.5 / sqrt(sample->sums->dot(logs, logs, count));
     if (curve) {

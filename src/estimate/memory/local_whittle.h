@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#define HST_LOCAL_LEAST_D (-1.0)
-#define HST_LOCAL_GREATEST_D 2.2
+#define HST_LOCAL_MIN_D (-1.0)
+#define HST_LOCAL_MAX_D 2.2
 
 /* log(j + first) for j < count, less their mean. */
 void hst_centred_logs(int64_t count, double first, double *logs);

@@ -29,7 +29,7 @@ static hst_line regress(const hst_prepared *sample, const double *power, double 
     double *y = scratch + sample->frequencies;
     int64_t count = 0;
     for (int64_t j = 0; j < sample->frequencies; j++) {
-        if (power[j] > sample->least_power) {
+        if (power[j] > sample->min_power) {
             x[count] = regressor(sample, j);
             y[count++] = log(power[j]);
         }
@@ -55,7 +55,7 @@ static hst_series_status estimate_gph(const hst_prepared *sample, void *scratch,
 {
     hst_line line = regress(sample, sample->power, scratch);
     result->d = line.slope;
-    result->se = M_PI / sqrt(6 * line.spread);
+    result->se = M_PI / sqrt(6 * line.x_squares);
     if (curve)
         draw(sample, sample->power, line, MEAN_OVER_GEOMETRIC, scratch, curve);
     return HST_SERIES_OK;

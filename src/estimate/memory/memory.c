@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* As a part of the variance, a power that the transform's rounding stays well below. */
-#define LEAST_POWER 1e-26
+#define MIN_POWER 1e-26
 
 struct hst_memory {
     const hst_method *method;
@@ -111,8 +111,8 @@ static void take_periodogram(hst_memory *memory)
     double share = 1 / (double)sample->length;
     for (int64_t j = 0; j < memory->powers; j++)
         sample->power[j] = (terms[j].re * terms[j].re + terms[j].im * terms[j].im) * share;
-    sample->least_power =
-        LEAST_POWER * share * sample->sums->dot(sample->values, sample->values, sample->length);
+    sample->min_power =
+        MIN_POWER * share * sample->sums->dot(sample->values, sample->values, sample->length);
 }
 
 static hst_estimate_result no_estimate(hst_series_status status, int64_t length)
@@ -130,7 +130,7 @@ static hst_series_status run_method(hst_memory *memory, hst_estimate_result *res
     const hst_prepared *sample = &memory->sample;
     take_periodogram(memory);
     if (sample->sums->sum(sample->power, sample->frequencies) <
-        sample->least_power * (double)sample->frequencies)
+        sample->min_power * (double)sample->frequencies)
         return HST_SERIES_DEGENERATE;
     hst_series_status status = memory->method->estimate(sample, memory->tables, result, curve);
     if (status != HST_SERIES_OK)

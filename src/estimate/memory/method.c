@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { LEAST_BANDWIDTH = 3 };
+enum { MIN_BANDWIDTH = 3 };
 
 static const hst_method *const methods[] = {
     [HST_ESTIMATOR_WHITTLE] = &hst_method_whittle,
@@ -53,9 +53,9 @@ hst_status hst_estimate_options_check(const hst_estimate_options *options, hst_e
     if (options->bandwidth != 0 && (method->bandwidth_power == 0 || method->bandwidth_power == 1))
         return HST_FAIL(error, HST_INVALID,
                         "a bandwidth is for lw, elw, gph and sperio, not for %s", method->name);
-    if (options->bandwidth != 0 && options->bandwidth < LEAST_BANDWIDTH)
+    if (options->bandwidth != 0 && options->bandwidth < MIN_BANDWIDTH)
         return HST_FAIL(error, HST_INVALID, "the bandwidth is %" PRId64 "; it must be at least %d",
-                        options->bandwidth, LEAST_BANDWIDTH);
+                        options->bandwidth, MIN_BANDWIDTH);
     HST_TRY(check_order(options->ar_order, "AR", options->method, error));
     return check_order(options->ma_order, "MA", options->method, error);
 }

@@ -16,7 +16,7 @@ typedef struct hst_prepared {
     double *values;      /* less their mean, and divided by `unit` so that no square overflows */
     double unit;
     double *power;       /* |X[j + 1]|^2 / length, whose mean is the variance of `values` */
-    double least_power;  /* anything below it is rounding */
+    double min_power;    /* anything below it is rounding */
     hst_fourier fourier; /* gives the terms from 0 to frequencies + 1, or to length / 2 */
 } hst_prepared;
 

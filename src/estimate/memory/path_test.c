@@ -15,7 +15,7 @@
 
 /* In a shorter series both measures are so loose that much fGn would be warned of. */
 enum { FEWEST_FOR_STEPS = 512 };
-#define LEAST_NEAR_D 0.38
+#define MIN_NEAR_D 0.38
 #define ROUGH_CORRELATION (-0.38)
 
 hst_status hst_path_test_create(int64_t length, hst_path_test *test, hst_error *error)
@@ -31,7 +31,7 @@ hst_status hst_path_test_create(int64_t length, hst_path_test *test, hst_error *
     for (int64_t j = 0; j < count; j++)
         squares += at_half[j] * at_half[j];
     double se = 0.5 / sqrt(squares);
-    double near = fmax(LEAST_NEAR_D, 0.5 - 2 * se);
+    double near = fmax(MIN_NEAR_D, 0.5 - 2 * se);
     for (int64_t j = 0; j < count; j++) {
         at_near[j] = at_half[j] * pow((double)(j + 1), 2 * near);
         at_half[j] *= (double)(j + 1);
@@ -41,7 +41,7 @@ hst_status hst_path_test_create(int64_t length, hst_path_test *test, hst_error *
 
 static bool slope_falls(const hst_prepared *sample, const double *weights, int64_t count)
 {
-    return sample->sums->dot(sample->power, weights, count) < -sample->least_power;
+    return sample->sums->dot(sample->power, weights, count) < -sample->min_power;
 }
 
 static bool has_rough_steps(const hst_prepared *sample)

@@ -45,7 +45,7 @@ static void add_size(const hst_prepared *sample, int64_t size, hst_scaling *scal
     double sum = 0;
     int64_t blocks = 0;
     for (int64_t start = 0; start + size <= sample->length; start += size) {
-        double range = block_range(sample->values + start, size, sample->least_power);
+        double range = block_range(sample->values + start, size, sample->min_power);
         sum += range;
         blocks += range > 0;
     }

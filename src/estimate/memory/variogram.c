@@ -49,10 +49,10 @@ static double standard_error(const hst_scaling *scaling, double hurst, int64_t l
         powers[k] = pow(k, 2 * hurst);
     double mean = hst_mean_of(scaling->log_scale, LAGS);
     double weights[LAGS + 1];
-    double spread = 0;
+    double x_squares = 0;
     for (int a = 1; a <= LAGS; a++) {
         double deviation = scaling->log_scale[a - 1] - mean;
-        spread += deviation * deviation;
+        x_squares += deviation * deviation;
         weights[a] = deviation / covariance(powers, a, a, 0);
     }
     double variance = 0;
@@ -64,7 +64,7 @@ static double standard_error(const hst_scaling *scaling, double hurst, int64_t l
             }
         }
     }
-    return sqrt(2 * variance / (double)length) / spread / 2;
+    return sqrt(2 * variance / (double)length) / x_squares / 2;
 }
 
 static hst_series_status estimate(const hst_prepared *sample, void *tables,
@@ -74,7 +74,7 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     hst_scaling scaling = {.count = LAGS};
     for (int lag = 1; lag <= LAGS; lag++) {
         double square = mean_square(sample, lag);
-        if (square <= sample->least_power)
+        if (square <= sample->min_power)
             return HST_SERIES_DEGENERATE;
         scaling.log_scale[lag - 1] = log(lag);
         scaling.log_value[lag - 1] = log(square) / 2;

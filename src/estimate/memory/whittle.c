@@ -48,8 +48,8 @@ typedef struct polynomial {
 
 static double hurst_at(double node)
 {
-    double low = log(expm1(HST_LEAST_HURST / KNEE));
-    double high = log(expm1(HST_GREATEST_HURST / KNEE));
+    double low = log(expm1(HST_MIN_HURST / KNEE));
+    double high = log(expm1(HST_MAX_HURST / KNEE));
     return KNEE * log1p(exp(low + (high - low) * node / (NODES - 1)));
 }
 

@@ -21,8 +21,8 @@
 #include <string.h>
 
 enum { HURST_POINTS = 12, RATIO_POINTS = 11, REACH_ROUNDS = 3, MAX_PROBES = 256, ROWS = 8 };
-#define LEAST_LOG_RATIO (-16.0)
-#define GREATEST_LOG_RATIO 24.0
+#define MIN_LOG_RATIO (-16.0)
+#define MAX_LOG_RATIO 24.0
 #define DEVIATIONS 1.96
 
 /* Each row has a value for every k from 1 to n, and room for one more. */
@@ -111,7 +111,7 @@ static double at_log_ratio(void *context, double log_ratio)
 static hst_minimum best_log_ratio(likelihood *fit, double hurst)
 {
     hst_fgn_spectrum_shape(hurst, fit->fourier.length, fit->signal);
-    hst_search search = {at_log_ratio, fit, LEAST_LOG_RATIO, GREATEST_LOG_RATIO, .tolerance = 1e-4};
+    hst_search search = {at_log_ratio, fit, MIN_LOG_RATIO, MAX_LOG_RATIO, .tolerance = 1e-4};
     return hst_minimise_grid(&search, RATIO_POINTS);
 }
 
@@ -185,7 +185,7 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     likelihood *fit = tables;
     fit->probe_count = 0;
     transform(fit);
-    hst_search search = {at_hurst, fit, HST_LEAST_HURST, HST_GREATEST_HURST, .tolerance = 1e-5};
+    hst_search search = {at_hurst, fit, HST_MIN_HURST, HST_MAX_HURST, .tolerance = 1e-5};
     hst_minimum best = hst_minimise_grid(&search, HURST_POINTS);
     /* White noise fits every H, with a faint enough signal, so the simplest account is given. */
     bool is_white = !sample->options.increments && deviation(best, at_hurst(fit, 0.5)) < DEVIATIONS;
@@ -199,7 +199,7 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     result->at_bound = best.x == search.lower || best.x == search.upper;
 
     double log_ratio = best_log_ratio(fit, best.x).x;
-    double ratio = is_white || log_ratio == LEAST_LOG_RATIO ? 0 : exp(log_ratio);
+    double ratio = is_white || log_ratio == MIN_LOG_RATIO ? 0 : exp(log_ratio);
     double level = 0;
     deviance(fit, ratio, &level);
     result->noise = sample->unit * sqrt(level * ratio);

@@ -1,6 +1,7 @@
 /* Passing is not monotone in d, so the scan tries every hundredth from the top down, and the answer
- * is the last before the first failure. Filters commute, so the result at 1 + d with the whole
- * difference first is the ordinary difference of the result at d, and one descent serves both. */
+ * is the last before the first failure. Filters commute, so the result at 1 + d with the
+ * integer_order difference first is the ordinary difference of the result at d, and one descent
+ * serves both. */
 #include "estimate/order/scan.h"
 
 #include "base/error.h"
@@ -15,7 +16,7 @@
 
 enum {
     ONE = 100, /* orders are counted in hundredths */
-    LONGEST_DEFAULT_WINDOW = 500,
+    MAX_DEFAULT_WINDOW = 500,
     /* Series of about one length share a plan, which is tuned for the next multiple of this. */
     LENGTH_STEP = 1024,
     /* The filter's error, in roundings of its input. */
@@ -44,20 +45,21 @@ bool hst_scan_reserve(const hst_order_options *options, int64_t series, int64_t 
         .series = hst_allocate(length, (size_t)series * sizeof(double)),
         .result = hst_allocate(length, sizeof(double)),
     };
-    if (hst_judge_create(options->criterion, length, &scan->judge) && scan->series && scan->result)
+    if (hst_tester_create(options->criterion, length, &scan->tester) && scan->series &&
+        scan->result)
         scan->max_series = series;
     return scan->max_series > 0;
 }
 
 void hst_scan_free(hst_scan *scan)
 {
-    hst_judge_free(&scan->judge);
+    hst_tester_free(&scan->tester);
     hst_diff_free(scan->plan);
     free(scan->series);
     free(scan->result);
 }
 
-static void give_up(search *one, hst_series_status status)
+static void set_failure(search *one, hst_series_status status)
 {
     one->result->status = status;
     one->result->adf = hst_untested(status);
@@ -83,7 +85,7 @@ static void start_search(const hst_scan *scan, const hst_array *rows, int64_t ro
     *one->result =
         (hst_order_result){.d = NAN, .correlation = NAN, .memory = NAN, .memory_se = NAN};
     if (one->curve) {
-        *one->curve = (hst_order_curve){.critical = hst_judge_critical(&scan->judge)};
+        *one->curve = (hst_order_curve){.critical = hst_tester_critical(&scan->tester)};
         for (int i = 0; i < HST_ORDER_CURVE_POINTS; i++)
             one->curve->statistic[i] = one->curve->correlation[i] = NAN;
     }
@@ -91,22 +93,22 @@ static void start_search(const hst_scan *scan, const hst_array *rows, int64_t ro
     hst_series_status status = hst_sample_read(rows, row, scan->options.skip_missing,
                                                scan->options.log, values, &one->sample);
     if (status == HST_SERIES_NO_VALUES) {
-        give_up(one, status);
+        set_failure(one, status);
         return;
     }
     int64_t count = status == HST_SERIES_OK ? one->sample.count : rows->shape[1];
     int64_t window = scan->options.window;
     if (window == 0)
-        window = hst_max(2, hst_min(count / 4, LONGEST_DEFAULT_WINDOW));
+        window = hst_max(2, hst_min(count / 4, MAX_DEFAULT_WINDOW));
     one->result->window = window;
     one->result->rows = hst_max(0, count - window + 1);
     if (status == HST_SERIES_OK && one->result->rows < HST_ORDER_MIN_ROWS)
         status = HST_SERIES_TOO_SHORT;
     if (status != HST_SERIES_OK) {
-        give_up(one, status);
+        set_failure(one, status);
         return;
     }
-    take_off_mean(scan->judge.sums, values, &one->sample);
+    take_off_mean(scan->tester.sums, values, &one->sample);
     one->wants_orders = true;
 }
 
@@ -141,7 +143,7 @@ static hst_status filter(hst_scan *scan, const search *one, int order, hst_sampl
     return hst_diff_run(scan->plan, &in, &out, NULL, error);
 }
 
-static void take_whole_difference(hst_scan *scan, hst_sample *result)
+static void take_integer_difference(hst_scan *scan, hst_sample *result)
 {
     result->count--;
     for (int64_t i = 0; i < result->count; i++)
@@ -151,7 +153,7 @@ static void take_whole_difference(hst_scan *scan, hst_sample *result)
 static double correlation_of(hst_scan *scan, const search *one, const hst_sample *result)
 {
     const double *original = one->sample.values + (one->sample.count - result->count);
-    return hst_judge_correlation(&scan->judge, result, original);
+    return hst_tester_correlation(&scan->tester, result, original);
 }
 
 static void fail_at(search *one, int order, bool is_degenerate)
@@ -160,11 +162,11 @@ static void fail_at(search *one, int order, bool is_degenerate)
         one->has_failed = true;
         one->wants_orders = one->curve != NULL;
     } else if (is_degenerate) {
-        give_up(one, HST_SERIES_DEGENERATE);
+        set_failure(one, HST_SERIES_DEGENERATE);
     } else if (order == 2 * ONE) {
-        give_up(one, HST_SERIES_NEVER_STATIONARY);
+        set_failure(one, HST_SERIES_NEVER_STATIONARY);
     } else if (--one->result->rows < HST_ORDER_MIN_ROWS) {
-        give_up(one, HST_SERIES_TOO_SHORT);
+        set_failure(one, HST_SERIES_TOO_SHORT);
     } else {
         one->past_one = true;
     }
@@ -177,13 +179,13 @@ static hst_status try_order(hst_scan *scan, search *one, int order, const hst_sa
     if (!decides && !one->curve)
         return HST_OK;
     double statistic = NAN;
-    HST_TRY(hst_judge_statistic(&scan->judge, result, &statistic, error));
+    HST_TRY(hst_tester_statistic(&scan->tester, result, &statistic, error));
     if (one->curve) {
         one->curve->points = (int32_t)hst_max(one->curve->points, order + 1);
         one->curve->statistic[order] = statistic;
         one->curve->correlation[order] = correlation_of(scan, one, result);
     }
-    if (decides && statistic < hst_judge_critical(&scan->judge))
+    if (decides && statistic < hst_tester_critical(&scan->tester))
         one->least = order;
     else if (decides)
         fail_at(one, order, isnan(statistic));
@@ -198,7 +200,7 @@ static hst_status descend(hst_scan *scan, search *one, int order, hst_error *err
     HST_TRY(try_order(scan, one, order, &result, error));
     if (!one->past_one || order == 0)
         return HST_OK;
-    take_whole_difference(scan, &result);
+    take_integer_difference(scan, &result);
     return try_order(scan, one, ONE + order, &result, error);
 }
 
@@ -207,11 +209,11 @@ static hst_status report(hst_scan *scan, const search *one, hst_error *error)
     hst_sample result;
     HST_TRY(filter(scan, one, one->past_one ? one->least - ONE : one->least, &result, error));
     if (one->past_one)
-        take_whole_difference(scan, &result);
+        take_integer_difference(scan, &result);
     one->result->d = (double)one->least / ONE;
     one->result->whole_first = one->past_one;
     one->result->correlation = correlation_of(scan, one, &result);
-    return hst_judge_report(&scan->judge, &result, one->result, error);
+    return hst_tester_report(&scan->tester, &result, one->result, error);
 }
 
 hst_status hst_scan_group(hst_scan *scan, const hst_array *rows, hst_order_result *results,

@@ -14,7 +14,7 @@ typedef struct hst_scan {
     hst_order_options options;
     int64_t max_series;
     int64_t length;
-    hst_judge judge;
+    hst_tester tester;
     double *series; /* a group's values */
     double *result; /* one series, differenced */
     hst_diff *plan;

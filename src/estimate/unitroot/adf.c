@@ -62,7 +62,7 @@ static int64_t lags_wanted(const hst_unitroot_options *options, int64_t count)
     return hst_max(0, hst_min(schwert, lag_limit(options, count)));
 }
 
-int64_t hst_adf_most_lags(const hst_unitroot_options *options, int64_t count)
+int64_t hst_adf_max_lags(const hst_unitroot_options *options, int64_t count)
 {
     int64_t lags = lags_wanted(options, count);
     return lags <= lag_limit(options, count) ? lags : 0;

@@ -12,14 +12,14 @@
 
 enum { CONSTANT = 0, TREND = 1 };
 
-bool hst_design_create(int64_t most_values, int64_t most_lags, hst_design *design)
+bool hst_design_create(int64_t max_values, int64_t max_lags, hst_design *design)
 {
     *design = (hst_design){
-        .level = hst_allocate(most_values, sizeof(double)),
-        .step = hst_allocate(most_values, sizeof(double)),
-        .step_products = hst_allocate(most_lags + 1, sizeof(double)),
+        .level = hst_allocate(max_values, sizeof(double)),
+        .step = hst_allocate(max_values, sizeof(double)),
+        .step_products = hst_allocate(max_lags + 1, sizeof(double)),
     };
-    return hst_nested_fit_create(most_lags + 3, &design->fit) && design->level && design->step &&
+    return hst_nested_fit_create(max_lags + 3, &design->fit) && design->level && design->step &&
            design->step_products;
 }
 

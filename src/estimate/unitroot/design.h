@@ -36,7 +36,7 @@ typedef struct hst_design {
 } hst_design;
 
 /* False if memory runs out. Either way, or when zeroed, `design` may be freed. */
-bool hst_design_create(int64_t most_values, int64_t most_lags, hst_design *design);
+bool hst_design_create(int64_t max_values, int64_t max_lags, hst_design *design);
 void hst_design_free(hst_design *design);
 
 /* The sample must have more rows than there are regressors. */

@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* The most lags that ADF uses on up to `count` values. */
-int64_t hst_adf_most_lags(const hst_unitroot_options *options, int64_t count);
+int64_t hst_adf_max_lags(const hst_unitroot_options *options, int64_t count);
 
 /* `design` was made for that many values and lags. */
 hst_unitroot_result hst_adf(const hst_unitroot_options *options, const hst_sample *sample,

@@ -62,7 +62,7 @@ static bool reserve(const hst_unitroot_options *options, int64_t length, test_wo
         own->work = hst_allocate(length, sizeof(double));
     if (options->test == HST_UNITROOT_KPSS
             ? own->work != NULL
-            : hst_design_create(length, hst_adf_most_lags(options, length), &own->design))
+            : hst_design_create(length, hst_adf_max_lags(options, length), &own->design))
         own->values = hst_allocate(length, sizeof(double));
     return own->values != NULL;
 }

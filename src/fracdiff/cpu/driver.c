@@ -24,7 +24,7 @@ typedef struct cpu_driver {
     hst_shared shared;
     hst_variant variant; /* of the direct sum */
     hst_diff_tables tables;
-    int64_t whole;
+    int64_t integer_order;
 } cpu_driver;
 
 /* Each series is the pieces of its head, then those of its body. */
@@ -39,16 +39,16 @@ typedef struct run_arguments {
 /* How far before its start a piece reads. */
 static int64_t reach_of(const cpu_driver *self)
 {
-    return self->tables.halo + hst_round_up(self->whole, PIECE_ALIGNMENT);
+    return self->tables.halo + hst_round_up(self->integer_order, PIECE_ALIGNMENT);
 }
 
-/* Moves the piece onto the whole differences of what it reads, which go in `room`. */
-static void take_whole_differences(const cpu_driver *self, hst_diff_piece *piece, void *room)
+/* Moves the piece onto the integer differences of what it reads, which go in `room`. */
+static void take_integer_differences(const cpu_driver *self, hst_diff_piece *piece, void *room)
 {
     int64_t first = hst_max(0, piece->start - reach_of(self));
     int64_t bytes = (int64_t)hst_dtype_size(self->variant.dtype);
-    HST_PICK_VARIANT(hst_diff_whole_function, hst_diff_whole, self->variant)
-    ((const char *)piece->in + first * bytes, piece->to - first, self->whole, room);
+    HST_PICK_VARIANT(hst_diff_integer_function, hst_diff_integer, self->variant)
+    ((const char *)piece->in + first * bytes, piece->to - first, self->integer_order, room);
     piece->in = room;
     piece->start -= first;
     piece->from -= first;
@@ -79,8 +79,8 @@ static void run_piece(const void *context, const void *arguments, int64_t item, 
             hst_store_real(piece.out, self->variant.dtype, i, NAN);
         return;
     }
-    if (self->whole > 0)
-        take_whole_differences(self, &piece, (char *)scratch + 2 * tables->fft.size * bytes);
+    if (self->integer_order > 0)
+        take_integer_differences(self, &piece, (char *)scratch + 2 * tables->fft.size * bytes);
     hst_diff_piece_function *method =
         in_head || !tables->spectrum
             ? HST_PICK_VARIANT(hst_diff_piece_function, hst_diff_directly, self->variant)
@@ -98,7 +98,7 @@ static hst_status run(hst_filter_driver *driver, const hst_filter_rows *rows, hs
                                hst_filter_head(rows, tables->window, DIRECT_SPAN),
                                hst_filter_body(rows, tables->window, span), rows->head_missing};
     int64_t piece_reads = hst_min(rows->in.shape[1], reach_of(self) + hst_max(span, DIRECT_SPAN));
-    int64_t scratch_values = 2 * tables->fft.size + (self->whole > 0 ? piece_reads : 0);
+    int64_t scratch_values = 2 * tables->fft.size + (self->integer_order > 0 ? piece_reads : 0);
     hst_cpu_job job = {
         .shared = &self->shared,
         .run = run_piece,
@@ -150,7 +150,7 @@ static void order_spectrum(const double *spectrum, hst_diff_tables *tables)
     }
 }
 
-/* A transform costs as much for a series' few full windows as for a whole piece of them. */
+/* A transform costs as much for a series' few full windows as for a full piece of them. */
 static int64_t longest_direct_window(const hst_filter *filter)
 {
     int64_t results = filter->length - filter->window + 1;
@@ -188,7 +188,7 @@ hst_status hst_filter_plan_cpu(hst_device *device, const hst_filter *filter,
     self->driver = (hst_filter_driver){run, release, "direct"};
     self->device = device;
     self->variant = (hst_variant){hst_cpu_level(), filter->dtype};
-    self->whole = filter->whole;
+    self->integer_order = filter->integer_order;
     self->tables.window = filter->window;
     self->tables.halo = hst_filter_halo(filter->window);
     self->tables.weights = hst_filter_weights(filter);

@@ -132,7 +132,7 @@ INLINE real load_rows(const round_state *shared, bool plain)
     return isfinite(total[0]) ? largest_lane(vmax(tops[0], tops[1])) : INFINITY;
 }
 
-/* Most pieces are whole and hold ordinary values. They are surveyed as they are loaded. */
+/* Most pieces are full and hold ordinary values. They are surveyed as they are loaded. */
 static bool load_plain_piece(round_state *round)
 {
     const hst_diff_piece *piece = round->piece;

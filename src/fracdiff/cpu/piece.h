@@ -30,8 +30,9 @@ typedef void hst_diff_piece_function(const hst_diff_tables *tables, const hst_di
 HST_DECLARE_VARIANTS(hst_diff_piece_function, hst_diff_directly);
 HST_DECLARE_VARIANTS(hst_diff_piece_function, hst_diff_by_fft);
 
-/* (1 - B)^whole of `count` values with zeros before them, for whole >= 1. */
-typedef void hst_diff_whole_function(const void *in, int64_t count, int64_t whole, void *out);
-HST_DECLARE_VARIANTS(hst_diff_whole_function, hst_diff_whole);
+/* (1 - B)^integer_order of `count` values with zeros before them, for integer_order >= 1. */
+typedef void hst_diff_integer_function(const void *in, int64_t count, int64_t integer_order,
+                                       void *out);
+HST_DECLARE_VARIANTS(hst_diff_integer_function, hst_diff_integer);
 
 #endif

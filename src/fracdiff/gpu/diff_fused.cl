@@ -5,8 +5,8 @@
 
 #define PROBE 4
 
-/* Probes of a few neighbouring values are spaced so that each window holds a whole one. This is the
- * least, over the thread's probes, of their largest size: a floor under every window's. */
+/* Probes of a few neighbouring values are spaced so that each window holds a complete one. This is
+ * the least, over the thread's probes, of their largest size: a floor under every window's. */
 INLINE uint32_t quietest_probe(GLOBAL const real *in, piece own, int window)
 {
     int width = min(PROBE, window);

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    /* Terms are laid out in squares of this side, so that both sides use whole cache lines. */
+    /* Terms are laid out in squares of this side, so that both sides use full cache lines. */
     NEIGHBOURS = 8,
     /* That a thread holds, of which only the first has its twist in the table. */
     FEWEST_POINTS = 16,

@@ -17,7 +17,7 @@
 #define HUGE_BITS (REAL_BITS == 32 ? 64 : 512)
 /* The first partial sums hold too few values to be trusted, so they are always direct. */
 #define DIRECT_HEAD 256
-/* Halos and pieces start at multiples of this, which is a whole number of vectors. */
+/* Halos and pieces start at multiples of this, which is a multiple of every vector's width. */
 #define PIECE_ALIGNMENT 16
 
 /* Offsets and strides count elements. A position is an index along a row of the input, and

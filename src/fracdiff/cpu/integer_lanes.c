@@ -16,8 +16,8 @@ static void difference_once(const real *in, int64_t count, real *out)
     out[0] = in[0];
 }
 
-void THIS_VARIANT(hst_diff_whole)(const void *in, int64_t count, int64_t whole, void *out)
+void THIS_VARIANT(hst_diff_integer)(const void *in, int64_t count, int64_t integer_order, void *out)
 {
-    for (int64_t taken = 0; taken < whole; taken++)
+    for (int64_t taken = 0; taken < integer_order; taken++)
         difference_once(taken == 0 ? in : out, count, out);
 }
