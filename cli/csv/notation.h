@@ -1,13 +1,15 @@
-/* Numbers as people and spreadsheets write them, and the words for a missing one. */
+/* Which decimal mark a cell shows, and the words for a missing number. */
 #ifndef HURSTLE_CLI_CSV_NOTATION_H
 #define HURSTLE_CLI_CSV_NOTATION_H
 
+#include "base/notation.h"
 #include "csv/reading.h"
 
-/* What hst_number_parse takes, with `mark` for its point, and also with thousands separators, a
- * currency, brackets or a later minus for a negative, a percent sign, or K, M or B after decimals.
- * `*currency` is NULL, or the same pointer for the same one. */
-bool notation_parse(const char *text, decimal_mark mark, double *value, const char **currency);
+static inline bool notation_parse(const char *text, decimal_mark mark, double *value,
+                                  const char **currency)
+{
+    return hst_notation_parse(text, mark == MARK_COMMA ? ',' : '.', value, currency);
+}
 
 typedef enum mark_evidence {
     NOT_A_NUMBER,

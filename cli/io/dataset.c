@@ -35,12 +35,12 @@ hst_status dataset_load(dataset *data, const char *path, hst_error *error)
     data->present = hst_zeroed(data->series_count, sizeof *data->present, "the series", error);
     if (!data->present)
         return HST_OUT_OF_MEMORY;
-    name_list empty = {0};
+    hst_name_list empty = {0};
     for (int64_t series = 0; series < data->series_count; series++) {
         char name[SOURCE_TEXT_SIZE];
         HST_TRY(survey(data, series, error));
         if (data->present[series] == 0)
-            name_list_add(&empty, source_series_name(&data->from, series, name));
+            hst_name_list_add(&empty, source_series_name(&data->from, series, name));
     }
     return source_report_empty(&data->from, &empty, data->series_count, error);
 }

@@ -256,7 +256,7 @@ hst_status source_check_log(const source *from, int64_t series, int64_t time, do
                     has_others ? "; --column picks the columns to use" : "");
 }
 
-hst_status source_report_empty(const source *from, const name_list *empty, int64_t count,
+hst_status source_report_empty(const source *from, const hst_name_list *empty, int64_t count,
                                hst_error *error)
 {
     if (empty->count > 0 && empty->count == count)

@@ -2,10 +2,10 @@
 #ifndef HURSTLE_CLI_IO_SOURCE_H
 #define HURSTLE_CLI_IO_SOURCE_H
 
+#include "base/name_list.h"
 #include "csv/table.h"
 #include "npy/npy.h"
 #include "plot/chart.h"
-#include "support/name_list.h"
 
 enum { SOURCE_TEXT_SIZE = 256 };
 
@@ -45,7 +45,7 @@ const char *source_place(const source *from, int64_t series, int64_t time,
 hst_status source_check_log(const source *from, int64_t series, int64_t time, double value,
                             hst_error *error);
 /* Names those of `count` series that have no values. It is an error if that is all of them. */
-hst_status source_report_empty(const source *from, const name_list *empty, int64_t count,
+hst_status source_report_empty(const source *from, const hst_name_list *empty, int64_t count,
                                hst_error *error);
 
 /* An x axis whose positions are the rows, shown by their dates if they have any. */

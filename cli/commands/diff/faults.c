@@ -72,14 +72,14 @@ void barren_note(barren_series *barren, const diff_job *job, int64_t series, ser
     if (yield.has_result)
         return;
     if (!yield.has_value) {
-        name_list_add(&barren->empty, job_name(job, series, name));
+        hst_name_list_add(&barren->empty, job_name(job, series, name));
         return;
     }
     if (barren->names.count == 0 || yield.steps > barren->most_steps) {
         barren->fullest = series;
         barren->most_steps = yield.steps;
     }
-    name_list_add(&barren->names, job_name(job, series, name));
+    hst_name_list_add(&barren->names, job_name(job, series, name));
 }
 
 hst_status barren_report(const barren_series *barren, const diff_job *job, int64_t tried,

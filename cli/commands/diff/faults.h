@@ -25,9 +25,9 @@ typedef struct series_yield {
 
 /* The series that gave no result at all. Start from zero. */
 typedef struct barren_series {
-    name_list empty;
-    name_list names; /* of those that have values */
-    int64_t fullest; /* the one with the most steps */
+    hst_name_list empty;
+    hst_name_list names; /* of those that have values */
+    int64_t fullest;     /* the one with the most steps */
     int64_t most_steps;
 } barren_series;
 

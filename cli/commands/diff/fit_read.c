@@ -133,20 +133,20 @@ static const char *column_name(const void *context, int64_t index, char text[SOU
 /* A file may have more columns than the fit, or fewer, but not without a word. */
 static hst_status report_unpaired(fit *f, const diff_job *job, hst_error *error)
 {
-    name_list unfitted = {0};
-    name_list unordered = {0};
-    name_list absent = {0};
+    hst_name_list unfitted = {0};
+    hst_name_list unordered = {0};
+    hst_name_list absent = {0};
     for (int64_t series = 0; series < job->count; series++) {
         char name[SOURCE_TEXT_SIZE];
         int64_t partner = f->partners[series];
         if (partner < 0 || isnan(f->columns[partner].options.d))
-            name_list_add(partner < 0 ? &unfitted : &unordered, job_name(job, series, name));
+            hst_name_list_add(partner < 0 ? &unfitted : &unordered, job_name(job, series, name));
         if (partner >= 0)
             f->columns[partner].is_used = true;
     }
     for (int64_t i = 0; i < f->count; i++)
         if (!f->columns[i].is_used)
-            name_list_add(&absent, f->columns[i].name);
+            hst_name_list_add(&absent, f->columns[i].name);
     const char *file = job->from.in.name;
     bool were_chosen = job->how.columns.count > 0 && !job->columns_are_of_history;
     bool must_all_pair = were_chosen || job->from.layout.rank > 2;

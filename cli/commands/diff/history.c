@@ -38,8 +38,8 @@ hst_status history_pair(diff_job *job, hst_error *error)
     const source *from = &job->past;
     const name_set others = {from->in.name, npy_series_count(&from->layout), series_name, from};
     HST_TRY(names_pair(job, &others, &job->partners, error));
-    name_list lacking = {0};
-    name_list present = {0};
+    hst_name_list lacking = {0};
+    hst_name_list present = {0};
     int64_t paired = 0;
     char name[SOURCE_TEXT_SIZE];
     for (int64_t series = 0; series < job->count; series++) {
@@ -47,14 +47,14 @@ hst_status history_pair(diff_job *job, hst_error *error)
             continue;
         paired += job->partners[series] >= 0;
         if (job->partners[series] < 0)
-            name_list_add(&lacking, job_name(job, series, name));
+            hst_name_list_add(&lacking, job_name(job, series, name));
     }
     if (paired > 0 && job->columns_are_of_history && job->from.layout.rank <= 2)
         return job_keep_paired(job, job->partners, error);
     if (lacking.count == 0)
         return HST_OK;
     for (int64_t series = 0; series < others.count; series++)
-        name_list_add(&present, series_name(from, series, name));
+        hst_name_list_add(&present, series_name(from, series, name));
     return HST_FAIL(error, HST_INVALID,
                     "the history, %s, has no column for %s; it has %s. Name the columns alike, or "
                     "choose with --column",

@@ -110,11 +110,11 @@ static bool misses_history(const history *past, const inversion *merged, int64_t
 
 static void note_other_flags(const diff_job *job, const history *past, const inversion *merged)
 {
-    name_list missed = {0};
+    hst_name_list missed = {0};
     char name[SOURCE_TEXT_SIZE];
     for (int64_t series = 0; series < job->count; series++)
         if (misses_history(past, merged, series))
-            name_list_add(&missed, job_name(job, series, name));
+            hst_name_list_add(&missed, job_name(job, series, name));
     if (missed.count > 0)
         notice(
             "warning: the first level after the warm-up is not the history's (%s); unless %s holds "
@@ -190,8 +190,8 @@ static hst_status invert_partial_sums(const diff_job *job, const hst_array *diff
 static hst_status report_lost(const diff_job *job, const hst_array *differences,
                               const hst_array *levels, hst_error *error)
 {
-    name_list empty = {0};
-    name_list lost = {0};
+    hst_name_list empty = {0};
+    hst_name_list lost = {0};
     int64_t tried = 0;
     char name[SOURCE_TEXT_SIZE];
     for (int64_t series = 0; series < job->count; series++) {
@@ -206,7 +206,7 @@ static hst_status report_lost(const diff_job *job, const hst_array *differences,
             has_lost |= is_present && !isfinite(value_at(levels, series, time));
         }
         if (has_lost || !has_difference)
-            name_list_add(has_lost ? &lost : &empty, job_name(job, series, name));
+            hst_name_list_add(has_lost ? &lost : &empty, job_name(job, series, name));
     }
     HST_TRY(source_report_empty(&job->from, &empty, tried, error));
     if (lost.count > 0)

@@ -33,11 +33,11 @@ static hst_status report_failures(const diff_job *job, bool is_fatal, hst_error 
         hst_error_set(error, HST_INVALID, "%s: no order was found", job->from.in.name);
     for (hst_series_status outcome = HST_SERIES_TOO_SHORT; outcome <= HST_SERIES_NO_VALUES;
          outcome++) {
-        name_list names = {0};
+        hst_name_list names = {0};
         char name[SOURCE_TEXT_SIZE];
         for (int64_t series = 0; series < job->count; series++)
             if (job->found.results[series].status == outcome)
-                name_list_add(&names, job_name(job, series, name));
+                hst_name_list_add(&names, job_name(job, series, name));
         if (names.count > 0 && is_fatal)
             hst_error_set(error, HST_INVALID, "%s. %s: %s%s", error->message, names.text,
                           hst_series_status_name(outcome), advice[outcome]);
@@ -109,10 +109,10 @@ void search_report(const diff_job *job)
            row_text(&job->from, job->found.rows - 1, last));
     print_table(job);
     report_failures(job, false, NULL);
-    name_list warned = {0};
+    hst_name_list warned = {0};
     for (int64_t series = 0; series < job->count; series++)
         if (job->found.results[series].memory_warning)
-            name_list_add(&warned, job_name(job, series, text));
+            hst_name_list_add(&warned, job_name(job, series, text));
     if (warned.count > 0)
         notice("warning: ADF passes, but the estimated memory is still 1/2 or more (%s), so the "
                "result may not be stationary. That is usual for prices; --criterion memory is "

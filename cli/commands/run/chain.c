@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/name_list.h"
 #include "io/output.h"
-#include "support/name_list.h"
 #include "support/suggest.h"
 
 #include <stdlib.h>
@@ -84,10 +84,10 @@ static hst_status add_assignment(chain *line, const char *word, bool follows_out
     const place *at = first_named(line, given);
     if (!at) {
         suggestion nearest = {.typed = given->name};
-        name_list known = {0};
+        hst_name_list known = {0};
         for (size_t i = 0; i < line->place_count; i++) {
             suggestion_offer(&nearest, line->places[i].parameter->name);
-            name_list_add(&known, line->places[i].parameter->name);
+            hst_name_list_add(&known, line->places[i].parameter->name);
         }
         return HST_FAIL(error, HST_INVALID,
                         "no stage that is run has a parameter '%s' (there are %s)%s", given->name,
