@@ -74,7 +74,8 @@ typedef struct simulation_request {
     view times;
 } simulation_request;
 
-int simulation_request_from(PyObject *tuple, void *request);
+/* A dict of hst_simulation_options. */
+int simulation_request_from(PyObject *dict, void *request);
 void simulation_request_release(simulation_request *request);
 
 /* The tuple (program, index). */

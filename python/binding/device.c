@@ -1,5 +1,5 @@
 /* Devices, their memory, and copies. */
-#include "binding.h"
+#include "fields.h"
 
 static PyObject *device_open(PyObject *module, PyObject *arguments)
 {
@@ -28,6 +28,17 @@ static PyObject *device_count(PyObject *module, PyObject *arguments)
 
 static PyObject *device_describe(PyObject *module, PyObject *name)
 {
+    static const field fields[] = {
+        FIELD(hst_device_info, is_gpu),
+        FIELD(hst_device_info, has_f64),
+        FIELD(hst_device_info, has_compiler),
+        FIELD(hst_device_info, compute_major),
+        FIELD(hst_device_info, compute_minor),
+        FIELD(hst_device_info, multiprocessors),
+        FIELD(hst_device_info, total_bytes),
+        FIELD(hst_device_info, free_bytes),
+        {0},
+    };
     hst_device *device;
     if (!device_from(name, &device))
         return NULL;
@@ -37,11 +48,11 @@ static PyObject *device_describe(PyObject *module, PyObject *name)
     WITHOUT_GIL(status, hst_device_describe(device, &info, &error));
     if (status != HST_OK)
         return raise_error(&error);
-    return Py_BuildValue("NNNLLi(ii)NNN", text_object(info.model), PyBool_FromLong(info.is_gpu),
-                         PyBool_FromLong(info.has_f64), info.total_bytes, info.free_bytes,
-                         info.multiprocessors, info.compute_major, info.compute_minor,
-                         text_object(info.driver), PyBool_FromLong(info.has_compiler),
-                         text_object(info.compiler));
+    PyObject *dict = fields_dict(fields, &info);
+    dict_add(&dict, "model", text_object(info.model));
+    dict_add(&dict, "driver", text_object(info.driver));
+    dict_add(&dict, "compiler", text_object(info.compiler));
+    return dict;
 }
 
 static PyObject *device_context(PyObject *module, PyObject *name)
@@ -85,6 +96,12 @@ static PyObject *buffer_create(PyObject *module, PyObject *arguments)
 
 static PyObject *memory_describe(PyObject *module, PyObject *name)
 {
+    static const field fields[] = {
+        FIELD(hst_memory_info, used_bytes),
+        FIELD(hst_memory_info, cached_bytes),
+        FIELD(hst_memory_info, cap_bytes),
+        {0},
+    };
     hst_device *device;
     if (!device_from(name, &device))
         return NULL;
@@ -92,7 +109,7 @@ static PyObject *memory_describe(PyObject *module, PyObject *name)
     hst_error error;
     if (hst_memory_describe(device, HST_MEMORY_DEVICE, &info, &error) != HST_OK)
         return raise_error(&error);
-    return Py_BuildValue("LL", info.used_bytes, info.cached_bytes);
+    return fields_dict(fields, &info);
 }
 
 static PyObject *memory_trim(PyObject *module, PyObject *name)

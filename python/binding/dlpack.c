@@ -87,15 +87,17 @@ static void delete_versioned(versioned *self)
     end_loan(self, self->owner);
 }
 
-static PyObject *dlpack_export(PyObject *module, PyObject *arguments)
+static PyObject *dlpack_export(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
+    static char *names[] = {"owner",   "data",  "device",       "dtype", "shape",
+                            "strides", "flags", "is_versioned", NULL};
     PyObject *owner, *data, *shape, *strides;
     tensor values = {.lanes = 1};
     uint64_t flags;
     int is_versioned;
-    if (!PyArg_ParseTuple(arguments, "OO(ii)(bb)OOKp", &owner, &data, &values.device_type,
-                          &values.device_index, &values.type_code, &values.bits, &shape, &strides,
-                          &flags, &is_versioned))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO(ii)(bb)OOKp", names, &owner, &data,
+                                     &values.device_type, &values.device_index, &values.type_code,
+                                     &values.bits, &shape, &strides, &flags, &is_versioned))
         return NULL;
     loan *lent = malloc(sizeof *lent);
     if (!lent)
@@ -138,16 +140,23 @@ static PyObject *dlpack_import(PyObject *module, PyObject *capsule)
     if (!owner)
         return NULL;
     PyCapsule_SetName(capsule, is_versioned ? USED VERSIONED : USED UNVERSIONED);
-    return Py_BuildValue(
-        "NN(ii)(iii)NNK", owner, PyLong_FromSize_t((uintptr_t)values->data + values->offset),
-        values->device_type, values->device_index, values->type_code, values->bits, values->lanes,
-        sizes_object(values->shape, values->rank),
-        values->strides ? sizes_object(values->strides, values->rank) : Py_NewRef(Py_None),
-        current ? current->flags : 0);
+    PyObject *strides =
+        values->strides ? sizes_object(values->strides, values->rank) : Py_NewRef(Py_None);
+    // clang-format off
+    return Py_BuildValue("{sN sN s(ii) s(iii) sN sN sK}",
+        "owner", owner,
+        "data", PyLong_FromSize_t((uintptr_t)values->data + values->offset),
+        "device", values->device_type, values->device_index,
+        "dtype", values->type_code, values->bits, values->lanes,
+        "shape", sizes_object(values->shape, values->rank),
+        "strides", strides,
+        "flags", current ? current->flags : 0);
+    // clang-format on
 }
 
 PyMethodDef dlpack_functions[] = {
-    {"dlpack_export", dlpack_export, METH_VARARGS, NULL},
+    {"dlpack_export", (PyCFunction)(void (*)(void))dlpack_export, METH_VARARGS | METH_KEYWORDS,
+     NULL},
     {"dlpack_import", dlpack_import, METH_O, NULL},
     {0},
 };

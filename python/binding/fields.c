@@ -59,10 +59,9 @@ static PyObject *member_object(const field *member, const void *at)
     }
 }
 
-/* Takes `value` over, which may be NULL. On failure it clears `dict`. */
-static void dict_add(PyObject **dict, const char *name, PyObject *value)
+void dict_add(PyObject **dict, const char *name, PyObject *value)
 {
-    if (!value || PyDict_SetItemString(*dict, name, value) < 0)
+    if (*dict && (!value || PyDict_SetItemString(*dict, name, value) < 0))
         Py_CLEAR(*dict);
     Py_XDECREF(value);
 }

@@ -32,6 +32,9 @@ bool fields_read(PyObject *dict, const field *fields, void *into);
 /* A new dict of the members. */
 PyObject *fields_dict(const field *fields, const void *from);
 
+/* Takes `value` over, which may be NULL. On failure it clears `dict`. */
+void dict_add(PyObject **dict, const char *name, PyObject *value);
+
 /* What numpy.dtype takes to view an array of such structs, each of `size` bytes. */
 PyObject *fields_dtype(const field *fields, size_t size);
 

@@ -1,22 +1,39 @@
 /* The table of models. */
-#include "binding.h"
+#include "fields.h"
 
 static PyObject *describe_parameter(const hst_parameter_info *parameter)
 {
+    static const field fields[] = {
+        FIELD(hst_parameter_info, name),
+        FIELD(hst_parameter_info, summary),
+        FIELD(hst_parameter_info, kind),
+        FIELD(hst_parameter_info, per_path),
+        FIELD(hst_parameter_info, lower),
+        FIELD(hst_parameter_info, upper),
+        FIELD(hst_parameter_info, lower_open),
+        FIELD(hst_parameter_info, upper_open),
+        {0},
+    };
     size_t choices = 0;
     while (parameter->choices && parameter->choices[choices])
         choices++;
-    PyObject *fallback = parameter->default_text ? text_object(parameter->default_text)
-                                                 : PyFloat_FromDouble(parameter->default_value);
-    return Py_BuildValue("ssiNNddNNN", parameter->name, parameter->summary, parameter->kind,
-                         PyBool_FromLong(parameter->per_path), fallback, parameter->lower,
-                         parameter->upper, PyBool_FromLong(parameter->lower_open),
-                         PyBool_FromLong(parameter->upper_open),
-                         texts_object(parameter->choices, choices));
+    PyObject *dict = fields_dict(fields, parameter);
+    dict_add(&dict, "default",
+             parameter->default_text ? text_object(parameter->default_text)
+                                     : PyFloat_FromDouble(parameter->default_value));
+    dict_add(&dict, "choices", texts_object(parameter->choices, choices));
+    return dict;
 }
 
 static PyObject *model_describe(PyObject *module, PyObject *arguments)
 {
+    static const field fields[] = {
+        FIELD(hst_model_info, name),       FIELD(hst_model_info, family),
+        FIELD(hst_model_info, summary),    FIELD(hst_model_info, formula),
+        FIELD(hst_model_info, scheme),     FIELD(hst_model_info, bias),
+        FIELD(hst_model_info, exact),      FIELD(hst_model_info, is_noise),
+        FIELD(hst_model_info, has_events), {0},
+    };
     const char *name;
     if (!PyArg_ParseTuple(arguments, "s", &name))
         return NULL;
@@ -27,11 +44,11 @@ static PyObject *model_describe(PyObject *module, PyObject *arguments)
     PyObject *parameters = PyList_New(0);
     for (size_t i = 0; parameters && i < model->parameter_count; i++)
         list_add(&parameters, describe_parameter(model->parameters[i]));
-    return Py_BuildValue("ssssszNNNNNN", model->name, model->family, model->summary, model->formula,
-                         model->scheme, model->bias, PyBool_FromLong(model->exact),
-                         PyBool_FromLong(model->is_noise), PyBool_FromLong(model->has_events),
-                         texts_object(model->components, model->component_count),
-                         texts_object(model->noises, model->noise_count), parameters);
+    PyObject *dict = fields_dict(fields, model);
+    dict_add(&dict, "components", texts_object(model->components, model->component_count));
+    dict_add(&dict, "noises", texts_object(model->noises, model->noise_count));
+    dict_add(&dict, "parameters", parameters);
+    return dict;
 }
 
 static PyObject *model_names(PyObject *module, PyObject *unused)

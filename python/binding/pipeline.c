@@ -1,6 +1,6 @@
 /* Pipelines whose source and sink are Python functions. Those keep their own exceptions: one that
  * reaches this file is dropped, and stops the run. */
-#include "binding.h"
+#include "fields.h"
 
 #define PIPELINE_CAPSULE "hurstle.pipeline"
 
@@ -102,14 +102,23 @@ static PyObject *pipeline_add_source(PyObject *module, PyObject *arguments)
     return none_unless(status, &error);
 }
 
+static int path_options_from(PyObject *dict, void *options)
+{
+    static const field fields[] = {
+        FIELD(hst_path_options, seed),  FIELD(hst_path_options, first_path),
+        FIELD(hst_path_options, paths), FIELD(hst_path_options, batch),
+        FIELD(hst_path_options, piece), {0},
+    };
+    return fields_read(dict, fields, options);
+}
+
 static PyObject *pipeline_add_simulation(PyObject *module, PyObject *arguments)
 {
     hst_pipeline *pipeline;
     simulation_request request;
     hst_path_options paths = {.size = sizeof paths};
-    if (!PyArg_ParseTuple(arguments, "O&O&KKLLL", pipeline_from, &pipeline, simulation_request_from,
-                          &request, &paths.seed, &paths.first_path, &paths.paths, &paths.batch,
-                          &paths.piece))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", pipeline_from, &pipeline, simulation_request_from,
+                          &request, path_options_from, &paths))
         return NULL;
     hst_error error;
     hst_status status;

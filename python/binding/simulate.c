@@ -1,5 +1,5 @@
 /* Planning and running simulations. */
-#include "binding.h"
+#include "fields.h"
 
 #define SIMULATION_CAPSULE "hurstle.simulation"
 
@@ -9,11 +9,11 @@ void simulation_request_release(simulation_request *request)
     view_release(&request->times);
 }
 
-static bool read_times(PyObject *times, simulation_request *request)
+static bool read_times(simulation_request *request)
 {
     const hst_array *array = &request->times.array;
-    if (!input_from(times, &request->times))
-        return false;
+    if (!request->times.is_held && !array->device)
+        return true;
     if (array->dtype != HST_F64 || !request->times.is_held ||
         !PyBuffer_IsContiguous(&request->times.host, 'C'))
         return PyErr_Format(PyExc_TypeError, "the times must be contiguous f64");
@@ -22,32 +22,41 @@ static bool read_times(PyObject *times, simulation_request *request)
     return true;
 }
 
-static bool read_request(PyObject *tuple, simulation_request *request)
+#define OPTION(member) FIELD_NAMED(#member, simulation_request, options.member)
+
+static bool read_request(PyObject *dict, simulation_request *request)
 {
-    *request = (simulation_request){.options.size = sizeof request->options};
-    hst_simulation_options *options = &request->options;
-    PyObject *times;
-    int antithetic, noise;
-    if (!PyArg_ParseTuple(tuple, "(sz)O&LdiLpLOLzp", &options->model, &options->model_source,
-                          named_values_from, &request->values, &options->steps, &options->horizon,
-                          &options->dtype, &options->paths_per_draw, &antithetic, &options->every,
-                          &times, &options->events, &options->components, &noise))
+    static const field fields[] = {
+        OPTION(model),
+        OPTION(model_source),
+        FIELD_NAMED("model_name", simulation_request, build.name),
+        FIELD_WITH("parameters", simulation_request, values, named_values_from),
+        OPTION(steps),
+        OPTION(horizon),
+        OPTION(dtype),
+        OPTION(paths_per_draw),
+        OPTION(antithetic),
+        OPTION(every),
+        FIELD_WITH("times", simulation_request, times, input_from),
+        OPTION(events),
+        OPTION(components),
+        OPTION(noise),
+        {0},
+    };
+    *request = (simulation_request){.options.size = sizeof request->options,
+                                    .build.size = sizeof request->build};
+    if (!fields_read(dict, fields, request))
         return false;
-    if (options->model_source) {
-        request->build = (hst_program_options){sizeof request->build, .name = options->model};
-        options->model_options = &request->build;
-        options->model = NULL;
-    }
-    options->antithetic = antithetic;
-    options->noise = noise;
+    hst_simulation_options *options = &request->options;
+    options->model_options = options->model_source ? &request->build : NULL;
     options->parameter_count = request->values.count;
     options->parameters = request->values.parameters;
-    return times == Py_None || read_times(times, request);
+    return read_times(request);
 }
 
-int simulation_request_from(PyObject *tuple, void *request)
+int simulation_request_from(PyObject *dict, void *request)
 {
-    if (tuple && read_request(tuple, request))
+    if (dict && read_request(dict, request))
         return Py_CLEANUP_SUPPORTED;
     simulation_request_release(request);
     return 0;
@@ -66,32 +75,47 @@ static PyObject *simulation_create(PyObject *module, PyObject *arguments)
                           &request))
         return NULL;
     hst_simulation *simulation = NULL;
-    hst_simulation_info info = {.size = sizeof info};
     hst_error error;
     hst_status status;
     WITHOUT_GIL(status, hst_simulation_create(device, &request.options, &simulation, &error));
     simulation_request_release(&request);
-    if (status == HST_OK)
-        status = hst_simulation_describe(simulation, &info, &error);
-    PyObject *capsule = status == HST_OK
-                            ? PyCapsule_New(simulation, SIMULATION_CAPSULE, free_simulation)
-                            : raise_error(&error);
-    if (capsule)
-        return Py_BuildValue("NLnNLL", capsule, info.length, (Py_ssize_t)info.component_count,
-                             texts_object(info.labels, info.label_count), info.paths_per_draw,
-                             info.draw_count);
-    hst_simulation_free(simulation);
-    return NULL;
+    if (status != HST_OK)
+        return raise_error(&error);
+    PyObject *capsule = PyCapsule_New(simulation, SIMULATION_CAPSULE, free_simulation);
+    if (!capsule)
+        hst_simulation_free(simulation);
+    return capsule;
 }
-
-typedef hst_status filler(hst_simulation *simulation, uint64_t seed, uint64_t first,
-                          const hst_array *out, hst_stream *stream, hst_error *error);
 
 static int simulation_from(PyObject *capsule, void *simulation)
 {
     *(hst_simulation **)simulation = PyCapsule_GetPointer(capsule, SIMULATION_CAPSULE);
     return *(hst_simulation **)simulation != NULL;
 }
+
+static PyObject *simulation_describe(PyObject *module, PyObject *capsule)
+{
+    static const field fields[] = {
+        FIELD(hst_simulation_info, length),
+        FIELD(hst_simulation_info, component_count),
+        FIELD(hst_simulation_info, paths_per_draw),
+        FIELD(hst_simulation_info, draw_count),
+        {0},
+    };
+    hst_simulation *simulation;
+    if (!simulation_from(capsule, &simulation))
+        return NULL;
+    hst_simulation_info info = {.size = sizeof info};
+    hst_error error;
+    if (hst_simulation_describe(simulation, &info, &error) != HST_OK)
+        return raise_error(&error);
+    PyObject *dict = fields_dict(fields, &info);
+    dict_add(&dict, "labels", texts_object(info.labels, info.label_count));
+    return dict;
+}
+
+typedef hst_status filler(hst_simulation *simulation, uint64_t seed, uint64_t first,
+                          const hst_array *out, hst_stream *stream, hst_error *error);
 
 static PyObject *fill(filler *function, PyObject *arguments)
 {
@@ -120,6 +144,7 @@ static PyObject *simulation_label(PyObject *module, PyObject *arguments)
 
 PyMethodDef simulate_functions[] = {
     {"simulation_create", simulation_create, METH_VARARGS, NULL},
+    {"simulation_describe", simulation_describe, METH_O, NULL},
     {"simulation_run", simulation_run, METH_VARARGS, NULL},
     {"simulation_label", simulation_label, METH_VARARGS, NULL},
     {0},

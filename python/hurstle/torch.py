@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,16 +13,15 @@ from hurstle._interop.array import Values
 from hurstle._interop.exchange import borrow_output
 from hurstle._runtime.devices import set_threads
 from hurstle._runtime.keywords import F32, MAX_UNSIGNED, integer
-from hurstle._runtime.pickles import opened, versioned
-from hurstle._simulation import job as _job
-from hurstle._simulation import parameters as _parameters
+from hurstle._runtime.pickles import FORMAT_KEY, opened, versioned
+from hurstle._simulation import pickle_v1
 from hurstle._simulation.job import Job
 
 __all__ = ["Batch", "PathDataset"]
 
-# The pickles of release 0.1.0 name these modules, after this one.
-sys.modules.update({"hurstle._job": _job, "hurstle._parameters": _parameters})
+pickle_v1.register_classes()
 
+_PICKLE_FORMAT = 2
 # The indices that a loop over an endless dataset has to itself. Saved positions depend on it.
 _ENDLESS_PATHS = 1 << 48
 _MAX_WORKERS = 256
@@ -110,12 +108,15 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned worker is in no process group.
-        return versioned(
-            self.__dict__ | {"_parents_shard": _launched_shard() or self._parents_shard}
-        )
+        parents_shard = _launched_shard() or self._parents_shard
+        changes = {"_job": self._job.__getstate__(), "_parents_shard": parents_shard}
+        return versioned(self.__dict__ | changes, _PICKLE_FORMAT)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(opened(self, state))
+        self.__dict__.update(opened(self, state, _PICKLE_FORMAT))
+        job = pickle_v1.job_state(state["_job"]) if state[FORMAT_KEY] == 1 else state["_job"]
+        self._job = Job.__new__(Job)
+        self._job.__setstate__(job)
         self._loops.share_memory_()
 
     def __len__(self) -> int:

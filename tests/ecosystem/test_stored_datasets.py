@@ -103,6 +103,13 @@ def test_a_pickled_dataset_goes_on(stored):
         dataset.__setstate__(dataset.__getstate__() | {"_hurstle_format": 99})
 
 
+def test_a_datasets_pickle_names_no_private_class():
+    dataset = PathDataset(OWN_MODEL, **OWN_JOB, at=[0.5, 1], batch=3, batches=2)
+    pickled = pickle.dumps(dataset)
+    assert b"hurstle._" not in pickled
+    assert_array_equal(next(iter(pickle.loads(pickled))).paths, next(iter(dataset)).paths)
+
+
 @pytest.mark.parametrize(
     ("position", "batches", "firsts"),
     [

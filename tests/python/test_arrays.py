@@ -176,4 +176,4 @@ def test_nothing_leaks(gpu):
     later_memory, later_blocks = state_after(1000)
     assert later_memory == memory and later_blocks - blocks < 200
     hurstle.trim_memory()
-    assert memory[1] > 0 == _core.memory_describe(x.device)[1]
+    assert memory["cached_bytes"] > 0 == _core.memory_describe(x.device)["cached_bytes"]

@@ -177,14 +177,14 @@ class Array:
             if stream not in (None, _cuda.LEGACY_STREAM, _cuda.PER_THREAD_STREAM):
                 array._memory.lend()
         return _core.dlpack_export(
-            owner,
-            data if self.size else 0,
-            target,
-            (DLPACK_KINDS[self._dtype.kind], 8 * self._dtype.itemsize),
-            self._shape,
-            self._strides,
-            0 if owner is self else DLPACK_COPIED,
-            max_version is not None and max_version[0] >= DLPACK_VERSION[0],
+            owner=owner,
+            data=data if self.size else 0,
+            device=target,
+            dtype=(DLPACK_KINDS[self._dtype.kind], 8 * self._dtype.itemsize),
+            shape=self._shape,
+            strides=self._strides,
+            flags=0 if owner is self else DLPACK_COPIED,
+            is_versioned=max_version is not None and max_version[0] >= DLPACK_VERSION[0],
         )
 
     @property

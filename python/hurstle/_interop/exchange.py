@@ -56,14 +56,16 @@ def _from_dlpack(name: str, x: Any, writes: bool) -> Values:
         )
     # The producer makes our stream wait for its own.
     capsule = _capsule(x, _cuda.LEGACY_STREAM if device_type in ON_CUDA else None)
-    owner, data, (device_type, index), kind, shape, strides, flags = _core.dlpack_import(capsule)
-    if writes and flags & (_array.DLPACK_READ_ONLY | _array.DLPACK_COPIED):
+    tensor = _core.dlpack_import(capsule)
+    if writes and tensor["flags"] & (_array.DLPACK_READ_ONLY | _array.DLPACK_COPIED):
         raise ValueError(f"{name} is read-only")
-    dtype = DLPACK_DTYPES.get(kind)
+    dtype = DLPACK_DTYPES.get(tensor["dtype"])
     if dtype is None:
-        what = getattr(x, "dtype", f"DLPack's type {kind}")
+        what = getattr(x, "dtype", f"DLPack's type {tensor['dtype']}")
         raise TypeError(f"{name} holds {what}; convert it to float32 or float64")
-    strides = _array.packed_strides(shape) if strides is None else strides
+    owner, data, shape = tensor["owner"], tensor["data"], tensor["shape"]
+    strides = tensor["strides"] or _array.packed_strides(shape)
+    device_type, index = tensor["device"]
     if device_type in ON_HOST:
         return host_array(owner, data, dtype, shape, strides, not writes)
     card = _cuda.card_of(data) if device_type == DLPACK_MANAGED else index

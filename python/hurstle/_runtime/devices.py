@@ -60,7 +60,7 @@ def open_device(name: str, values: int = MAX_INTEGER) -> str:
 
 @functools.cache
 def _has_f64(device: str) -> bool:
-    return bool(_core.device_describe(device)[2])
+    return bool(_core.device_describe(device)["has_f64"])
 
 
 def choose(name: str, values: int, dtype: np.dtype[Any], home: str | None = None) -> str:
@@ -80,11 +80,12 @@ def _describe(name: str, kind: str, best: str) -> Device:
     try:
         facts = _core.device_describe(open_device(name))
     except (RuntimeError, MemoryError) as failure:
-        return Device(name, kind, False, str(failure))
-    model, gpu, f64, total, free, units, (major, minor), *software = facts
-    capability = f"{major}.{minor}" if kind == "cuda" else None
-    hardware = (model, gpu, f64, total, None if free < 0 else free, units, capability)
-    return Device(name, kind, True, None, name == best, *hardware, *software)
+        return Device(name, kind, available=False, reason=str(failure))
+    capability = f"{facts.pop('compute_major')}.{facts.pop('compute_minor')}"
+    facts["compute_capability"] = capability if kind == "cuda" else None
+    if facts["free_bytes"] < 0:
+        facts["free_bytes"] = None
+    return Device(name, kind, available=True, auto=name == best, **facts)
 
 
 def devices() -> list[Device]:
@@ -95,7 +96,7 @@ def devices() -> list[Device]:
         try:
             count = _core.device_count(code)
         except RuntimeError as failure:
-            found.append(Device(kind, kind, False, str(failure)))
+            found.append(Device(kind, kind, available=False, reason=str(failure)))
             continue
         names = [kind] if kind == "cpu" else [f"{kind}:{index}" for index in range(count)]
         found += [_describe(name, kind, best) for name in names]

@@ -13,10 +13,10 @@ from hurstle import _core
 from hurstle._interop.array import Values, empty, home_of
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import MAX_INTEGER, MAX_UNSIGNED, integer, precision
-from hurstle._runtime.pickles import Pickled
-from hurstle._simulation import parameters as _parameters
-from hurstle._simulation import simulate as _simulate
 from hurstle._simulation.models import models
+from hurstle._simulation.options import Options, checked_options
+from hurstle._simulation.parameters import FrozenArray, OwnModel
+from hurstle._simulation.simulate import Plan, draw_labels, fill_paths, plan_for
 from hurstle._stages.source import Path
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 
 def _plain(value: Any) -> Any:
-    """A request's value as JSON has it. An array is known by its digest."""
-    if isinstance(value, _parameters._Numbers):
+    """A parameter's value as JSON has it. An array is known by its digest."""
+    if isinstance(value, FrozenArray):
         return {"shape": list(value.shape), "sha256": hashlib.sha256(value.data).hexdigest()}
     return value
 
@@ -37,7 +37,7 @@ def defaults_of(identity: Any) -> dict[str, Any]:
     return {each.name: each.default for each in models(identity).parameters}
 
 
-def _identity(model: str | _parameters._Own) -> Any:
+def _identity(model: str | OwnModel) -> Any:
     """What tells the model from any other."""
     if isinstance(model, str):
         return model
@@ -49,7 +49,7 @@ def _identity(model: str | _parameters._Own) -> Any:
     return {"sha256": hashlib.sha256(model.text.encode()).hexdigest()}
 
 
-class Job(Pickled):
+class Job:
     """Takes the keywords of `simulate` that say what a path is, and checks them at once."""
 
     def __init__(
@@ -82,20 +82,32 @@ class Job(Pickled):
         self.seed = integer("seed", seed, 0, MAX_UNSIGNED)
         self.device = device
         self.dtype = precision(dtype)
-        self.steps = integer("steps", steps)
-        self.asked: tuple[Any, ...] = _parameters.request(
-            *(model, parameters, self.steps, horizon, self.dtype, paths_per_draw, antithetic),
-            *(every, at, events, component, noise),
+        self.options = checked_options(
+            model,
+            parameters,
+            steps=integer("steps", steps),
+            horizon=horizon,
+            dtype=self.dtype,
+            paths_per_draw=paths_per_draw,
+            antithetic=antithetic,
+            every=every,
+            at=at,
+            events=events,
+            component=component,
+            noise=noise,
         )
         # On the CPU, since the process that plans may have no GPU, or may be about to fork.
-        plan = self._plan("cpu")
+        plan = plan_for("cpu", self.options)
         self.path_shape: tuple[int, ...] = plan.path_shape
         self.paths_per_draw: int = plan.paths_per_draw
         self.draws: int = plan.draws
         self.label_names = plan.labels
 
-    def _plan(self, device: str) -> _simulate._Plan:
-        return _simulate._plan(device, self.asked, self.steps)
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"options": self.options.for_pickle()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, options=Options.from_pickle(state["options"]))
 
     def check_range(self, first: int, paths: int) -> None:
         last = first + paths - 1
@@ -107,13 +119,13 @@ class Job(Pickled):
                 f"array, but one has only {self.draws}"
             )
 
-    def _plan_filling(self, values: Values | None) -> _simulate._Plan:
+    def _plan_filling(self, values: Values | None) -> Plan:
         home = None if values is None else home_of(values)
-        return self._plan(home or _devices.choose(self.device, MAX_INTEGER, self.dtype))
+        return plan_for(home or _devices.choose(self.device, MAX_INTEGER, self.dtype), self.options)
 
     def fill(self, first: int, values: Values) -> None:
         if len(values):
-            _simulate._fill(self._plan_filling(values), self.seed, first, values, True)
+            fill_paths(self._plan_filling(values), self.seed, first, values, fills_out=True)
 
     def paths(self, first: int, count: int) -> NDArray[Any]:
         values = np.empty((count, *self.path_shape), self.dtype)
@@ -124,7 +136,7 @@ class Job(Pickled):
         """The labels of the draws that these paths take, where `like` is or else on the host."""
         plan = self._plan_filling(like)
         like = empty((0,), self.dtype, None) if like is None else like
-        return _simulate._labels(plan, self.seed, first, count, like)
+        return draw_labels(plan, self.seed, first, count, like)
 
     def rows_in_draws(self, first: int, count: int) -> NDArray[np.uint64]:
         """Each path's row in `draws_of`."""
@@ -133,22 +145,22 @@ class Job(Pickled):
 
     def settings(self) -> dict[str, Any]:
         """All that a path depends on but its index, with the defaults spelt out, for JSON."""
-        model, named, steps, horizon, _, _, antithetic, *selection = self.asked
-        every, at, events, component, noise = selection
-        identity = _identity(model)
+        options = self.options
+        identity = _identity(options.model)
+        given = {name: _plain(value) for name, value in options.parameters}
         return {
             "stream_version": _core.stream_version,
             "model": identity,
-            "parameters": defaults_of(identity) | {name: _plain(value) for name, value in named},
+            "parameters": defaults_of(identity) | given,
             "seed": self.seed,
-            "steps": steps,
-            "horizon": horizon,
-            "every": every or None,
-            "at": at and np.frombuffer(at.data).tolist(),
-            "events": events or None,
-            "component": component,
-            "noise": noise,
-            "antithetic": antithetic,
+            "steps": options.steps,
+            "horizon": options.horizon,
+            "every": options.every or None,
+            "at": options.times and options.times.thaw().ravel().tolist(),
+            "events": options.events or None,
+            "component": options.components,
+            "noise": options.noise,
+            "antithetic": options.antithetic,
             "paths_per_draw": self.paths_per_draw,
             "labels": list(self.label_names),
             "dtype": f"f{8 * self.dtype.itemsize}",

@@ -51,8 +51,8 @@ def models(name: str | None = None) -> Model | list[Model]:
     """Describes the model of this name, or all that `simulate` has."""
     if name is None:
         return [models(each) for each in _core.model_names()]
-    facts = list(_core.model_describe(name))
-    facts[-1] = tuple(
-        Parameter(word, summary, KINDS[kind], *rest) for word, summary, kind, *rest in facts[-1]
+    facts = _core.model_describe(name)
+    facts["parameters"] = tuple(
+        Parameter(**each | {"kind": KINDS[each["kind"]]}) for each in facts["parameters"]
     )
-    return Model(*facts)
+    return Model(**facts)

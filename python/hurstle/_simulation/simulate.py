@@ -14,7 +14,7 @@ from hurstle._runtime import devices as _devices
 from hurstle._runtime import plans as _plans
 from hurstle._runtime.keywords import F64, MAX_INTEGER, MAX_UNSIGNED, flag, integer, precision
 from hurstle._runtime.running import Pace, interruptibly, run_rows
-from hurstle._simulation import parameters as _parameters
+from hurstle._simulation.options import Options, checked_options
 from hurstle._stages.source import Path
 
 if TYPE_CHECKING:
@@ -23,21 +23,25 @@ if TYPE_CHECKING:
 NO_LABELS = "labels needs a parameter that is a Uniform or an array"
 
 
-class _Plan:
+class Plan:
     __slots__ = ("draws", "handle", "labels", "pace", "path_shape", "paths_per_draw")
 
-    def __init__(self, device: str, asked: tuple[Any, ...]) -> None:
-        facts = _core.simulation_create(device, _parameters.options_of(asked))
-        self.handle, length, components, self.labels, self.paths_per_draw, self.draws = facts
+    def __init__(self, device: str, options: Options) -> None:
+        self.handle = _core.simulation_create(device, options.for_binding())
+        info = _core.simulation_describe(self.handle)
+        length, components = info["length"], info["component_count"]
         self.path_shape = (length,) if components == 1 else (components, length)
+        self.labels: tuple[str, ...] = info["labels"]
+        self.paths_per_draw: int = info["paths_per_draw"]
+        self.draws: int = info["draw_count"]
         self.pace = Pace()
 
 
-def _plan(device: str, asked: tuple[Any, ...], steps: int) -> _Plan:
-    plan: _Plan | None = _plans.find(key := ("simulate", device, asked))
+def plan_for(device: str, options: Options) -> Plan:
+    plan: Plan | None = _plans.find(key := ("simulate", device, options))
     if plan is None:
-        plan = interruptibly(lambda: _Plan(device, asked))
-        _plans.keep(key, plan, steps + _parameters.values_in(asked))
+        plan = interruptibly(lambda: Plan(device, options))
+        _plans.keep(key, plan, options.steps + options.array_bytes() // F64.itemsize)
     return plan
 
 
@@ -61,20 +65,20 @@ def _shard(shard: object, first: int, paths: int) -> tuple[int, int]:
     return first + begin, end - begin
 
 
-def _fill(plan: _Plan, seed: int, first: int, values: Values, is_callers: bool) -> None:
+def fill_paths(plan: Plan, seed: int, first: int, values: Values, fills_out: bool) -> None:
     def work(start: int, stop: int) -> None:
         batch = _rows.part(values, start, stop)
         _core.simulation_run(plan.handle, seed, first + start, view(batch))
 
     paths = len(values)
     if plan.draws and first + paths > plan.draws * plan.paths_per_draw:
-        # The library refuses this, and must see it whole to do so before it writes.
+        # One call, so that the library refuses the range before any batch has been written.
         work(0, paths)
     path_values = None if home_of(values) else values.size // paths
-    run_rows(plan.pace, paths, work, row_values=path_values, fills_out=is_callers)
+    run_rows(plan.pace, paths, work, row_values=path_values, fills_out=fills_out)
 
 
-def _labels(plan: _Plan, seed: int, first: int, paths: int, like: Values) -> Values:
+def draw_labels(plan: Plan, seed: int, first: int, paths: int, like: Values) -> Values:
     if not plan.labels:
         raise ValueError(NO_LABELS)
     begin = first // plan.paths_per_draw
@@ -164,21 +168,31 @@ def simulate(
         dtype = F64 if values is None or values.dtype.kind != "f" else values.dtype
     else:
         dtype = precision(dtype)
-    asked = _parameters.request(
-        *(model, parameters, steps, horizon, dtype, paths_per_draw, antithetic),
-        *(every, at, events, component, noise),
+    options = checked_options(
+        model,
+        parameters,
+        steps=steps,
+        horizon=horizon,
+        dtype=dtype,
+        paths_per_draw=paths_per_draw,
+        antithetic=antithetic,
+        every=every,
+        at=at,
+        events=events,
+        component=component,
+        noise=noise,
     )
-    # The whole job's size, so that every shard gets the same kind of device.
+    # Choose by the size of the unsharded job, so that every shard gets the same kind of device.
     chosen = _devices.choose(device, paths * steps, dtype, home_of(values))
     if shard is not None:
         first, paths = _shard(shard, first, paths)
-    # Planning a long path takes seconds and gigabytes.
-    if paths * _parameters.least_length(asked) * dtype.itemsize > MAX_INTEGER:
+    # Refuse before planning, which for a long path takes seconds and gigabytes.
+    if paths * options.min_length() * dtype.itemsize > MAX_INTEGER:
         raise ValueError(f"{paths} paths of {steps} steps take more than 2^63 - 1 bytes")
-    if labels and not _parameters.may_vary(asked):
+    if labels and not options.may_vary():
         raise ValueError(NO_LABELS)
     seed = seed_or_drawn(seed)
-    plan = _plan(chosen, asked, steps)
+    plan = plan_for(chosen, options)
 
     shape = (paths, *plan.path_shape)
     if values is None:
@@ -186,9 +200,9 @@ def simulate(
     else:
         result = out
         check_output("out", values, dtype, shape)
-    drawn = _labels(plan, seed, first, paths, values) if labels else None
+    drawn = draw_labels(plan, seed, first, paths, values) if labels else None
     if paths <= plan.pace.quick_rows:
         _core.simulation_run(plan.handle, seed, first, view(values))
     else:
-        _fill(plan, seed, first, values, out is not None)
+        fill_paths(plan, seed, first, values, out is not None)
     return (result, drawn) if labels else result

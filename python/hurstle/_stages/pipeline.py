@@ -15,7 +15,7 @@ from hurstle._interop.exchange import common_home
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import CODES, MAX_INTEGER, MAX_UNSIGNED, choice, integer, precision
 from hurstle._runtime.running import interruptibly
-from hurstle._simulation import parameters as _parameters
+from hurstle._simulation.options import checked_options
 from hurstle._simulation.simulate import seed_or_drawn
 from hurstle._stages.flow import Feed, results_of
 from hurstle._stages.source import Path
@@ -110,17 +110,31 @@ class Pipeline:
         """
         steps = integer("steps", steps)
         dtype = precision(dtype)
-        asked = _parameters.request(
-            *(model, parameters, steps, horizon, dtype, paths_per_draw, antithetic),
-            *(every, at, events, component, noise),
+        options = checked_options(
+            model,
+            parameters,
+            steps=steps,
+            horizon=horizon,
+            dtype=dtype,
+            paths_per_draw=paths_per_draw,
+            antithetic=antithetic,
+            every=every,
+            at=at,
+            events=events,
+            component=component,
+            noise=noise,
         )
         count = 0 if paths is None else integer("paths", paths)
-        which = (seed_or_drawn(seed), integer("first_path", first_path, 0, MAX_UNSIGNED), count)
-        sizes = (integer("batch", batch), 0 if piece is None else integer("piece", piece))
+        path_options = {
+            "seed": seed_or_drawn(seed),
+            "first_path": integer("first_path", first_path, 0, MAX_UNSIGNED),
+            "paths": count,
+            "batch": integer("batch", batch),
+            "piece": None if piece is None else integer("piece", piece),
+        }
 
         def add(draft: _Draft) -> None:
-            options = _parameters.options_of(asked)
-            _core.pipeline_add_simulation(draft.handle, options, *which, *sizes)
+            _core.pipeline_add_simulation(draft.handle, options.for_binding(), path_options)
             draft.dtype = dtype
             draft.length = steps + 1
 
