@@ -1,9 +1,9 @@
 #include "base/size.h"
+#include "base/spelling.h"
 #include "commands/commands.h"
 #include "support/arguments.h"
 #include "support/progress.h"
 #include "support/report.h"
-#include "support/suggest.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -42,14 +42,14 @@ static void print_help(void)
 
 static hst_status run_command(const char *name, char **argv, hst_error *error)
 {
-    suggestion nearest = {.typed = name};
+    hst_spelling nearest = {.typed = name};
     for (size_t i = 0; i < HST_COUNT(commands); i++) {
         if (strcmp(name, commands[i].name) == 0)
             return commands[i].run(argv, error);
-        suggestion_offer(&nearest, commands[i].name);
+        hst_spelling_offer_argument(&nearest, commands[i].name);
     }
-    suggestion_offer(&nearest, "--help");
-    suggestion_offer(&nearest, "--version");
+    hst_spelling_offer_argument(&nearest, "--help");
+    hst_spelling_offer_argument(&nearest, "--version");
     return HST_FAIL(error, HST_INVALID, "unknown %s '%s'%s", name[0] == '-' ? "flag" : "command",
                     name, nearest.hint[0] ? nearest.hint : "; 'hurstle --help' lists the commands");
 }

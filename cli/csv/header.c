@@ -6,9 +6,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "base/spelling.h"
 #include "base/words.h"
 #include "csv/stamp.h"
-#include "support/suggest.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -364,10 +364,10 @@ hst_status csv_header_look_up(const csv_header *header, const char *file, const 
         *column = (int64_t)position - 1;
         return HST_OK;
     }
-    suggestion nearest = {.typed = wanted};
+    hst_spelling nearest = {.typed = wanted};
     char names[256] = "";
     for (int64_t i = 0; i < header->count; i++) {
-        suggestion_offer(&nearest, header->names[i]);
+        hst_spelling_offer_argument(&nearest, header->names[i]);
         size_t used = strlen(names);
         if (i <= 8)
             snprintf(names + used, sizeof names - used, "%s%.24s", i ? ", " : "",

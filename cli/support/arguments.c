@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "support/suggest.h"
+#include "base/spelling.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -60,7 +60,7 @@ static hst_status read_number(const flag *f, const char *value, hst_error *error
     return HST_OK;
 }
 
-static hst_status read_whole_number(const flag *f, const char *value, hst_error *error)
+static hst_status read_integer(const flag *f, const char *value, hst_error *error)
 {
     uint64_t least = f->count ? 1 : 0;
     uint64_t most = f->count ? (uint64_t)(f->most ? f->most : INT64_MAX) : UINT64_MAX;
@@ -96,7 +96,7 @@ static hst_status read_value(const flag *f, const char *value, hst_error *error)
     if (f->number || f->positive)
         return read_number(f, value, error);
     if (f->count || f->index)
-        return read_whole_number(f, value, error);
+        return read_integer(f, value, error);
     if (f->choice)
         return read_choice(f, value, error);
     if (f->list)
@@ -131,14 +131,14 @@ static hst_status refuse_flag(const option_spec *spec, const char *word, hst_err
 {
     char name[80];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    suggestion nearest = {.typed = name};
+    hst_spelling nearest = {.typed = name};
     if (strncmp(name, "--out", 5) == 0 && find_flag(spec, "-o"))
         nearest.typed = "-o";
     else if (strcmp(name, "-o") == 0 || strcmp(name, "--output") == 0)
         nearest.typed = "--out";
-    suggestion_offer(&nearest, "--help");
+    hst_spelling_offer_argument(&nearest, "--help");
     for (size_t i = 0; i < spec->flag_count; i++)
-        suggestion_offer(&nearest, spec->flags[i].name);
+        hst_spelling_offer_argument(&nearest, spec->flags[i].name);
     if (nearest.hint[0])
         return HST_FAIL(error, HST_INVALID, "unknown flag %s%s", name, nearest.hint);
     return HST_FAIL(error, HST_INVALID, "unknown flag %s; %s'hurstle %s --help' lists the flags",
@@ -182,26 +182,26 @@ static void print_help(const option_spec *spec)
     printf("%-*s%s\n", HELP_COLUMN, "  -h, --help", "show this help");
 }
 
-static bool asks_for_help(char **words)
+static bool asks_for_help(char **argv)
 {
-    for (; *words && strcmp(*words, "--") != 0; words++)
-        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
+    for (; *argv && strcmp(*argv, "--") != 0; argv++)
+        if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0)
             return true;
     return false;
 }
 
-hst_status arguments_parse(const option_spec *spec, char **words, word_list *operands, bool *helped,
+hst_status arguments_parse(const option_spec *spec, char **argv, word_list *operands, bool *helped,
                            hst_error *error)
 {
-    *helped = asks_for_help(words);
+    *helped = asks_for_help(argv);
     if (*helped) {
         print_help(spec);
         return HST_OK;
     }
     bool flags_ended = false;
     word_list *open_list = NULL;
-    for (; *words; words++) {
-        const char *word = *words;
+    for (; *argv; argv++) {
+        const char *word = *argv;
         if (!flags_ended && strcmp(word, "--") == 0) {
             flags_ended = true;
             open_list = NULL;
@@ -209,7 +209,7 @@ hst_status arguments_parse(const option_spec *spec, char **words, word_list *ope
             const flag *f = find_flag(spec, word);
             if (!f)
                 return refuse_flag(spec, word, error);
-            HST_TRY(read_flag(spec, f, &words, error));
+            HST_TRY(read_flag(spec, f, &argv, error));
             open_list = operands->count > 0 && !f->is_glued && !f->takes_one ? f->list : NULL;
         } else if (open_list || operands->count < spec->max_operands) {
             HST_TRY(word_list_add(open_list ? open_list : operands, word, error));

@@ -50,7 +50,7 @@ const flag *flag_spelt_bare(const option_spec *spec, const char *name);
 
 void word_list_free(word_list *list);
 
-/* A whole number from 0 to 2^64 - 1, as 1000000 or 1e6. */
+/* Parses an integer from 0 to 2^64 - 1, as 1000000 or 1e6. */
 bool integer_parse(const char *text, uint64_t *value);
 
 #endif

@@ -41,7 +41,7 @@ static bool takes_room(const Elf64_Shdr *section)
     return section->sh_type != SHT_NOBITS && section->sh_type < SHT_LOPROC;
 }
 
-static bool is_whole(const hst_bytes *image)
+static bool is_complete(const hst_bytes *image)
 {
     if (image->size < sizeof(Elf64_Ehdr))
         return false;
@@ -72,7 +72,7 @@ bool hst_is_elf(const hst_bytes *image)
 
 hst_status hst_elf_open(const hst_bytes *image, hst_elf *elf, hst_error *error)
 {
-    if (!hst_is_elf(image) || !is_whole(image))
+    if (!hst_is_elf(image) || !is_complete(image))
         return HST_FAIL(error, HST_INVALID, "the image of %zu bytes is not a whole 64-bit ELF file",
                         image->size);
     *elf = (hst_elf){image, header_of(image).e_machine};

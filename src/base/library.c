@@ -75,16 +75,16 @@ bool hst_library_beside_program(const char *pattern, char path[HST_PATH_SIZE])
     ssize_t length = readlink("/proc/self/exe", program, sizeof program);
     while (length > 0 && program[length - 1] != '/')
         length--;
-    char whole[3 * HST_PATH_SIZE];
+    char escaped[3 * HST_PATH_SIZE];
     size_t used = 0;
     for (ssize_t i = 0; i < length; i++) {
         if (strchr("*?[\\", program[i]))
-            whole[used++] = '\\';
-        whole[used++] = program[i];
+            escaped[used++] = '\\';
+        escaped[used++] = program[i];
     }
     glob_t found = {0};
-    bool has_found = used > 0 && hst_format(whole + used, sizeof whole - used, "%s", pattern) &&
-                     glob(whole, 0, NULL, &found) == 0 &&
+    bool has_found = used > 0 && hst_format(escaped + used, sizeof escaped - used, "%s", pattern) &&
+                     glob(escaped, 0, NULL, &found) == 0 &&
                      hst_format(path, HST_PATH_SIZE, "%s", found.gl_pathv[0]);
     globfree(&found);
     return has_found;

@@ -6,10 +6,11 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define SEPARATORS " _-.,'"
 
 enum {
     MAX_SPELLING = 64,
-    MAX_SLIPS = 2,
+    MAX_EDITS = 2,
     MAX_HINTS = 3,
     SHORTEST_ABBREVIATION = 3,
     SHORTEST_WORD = 5,
@@ -20,7 +21,7 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, changes and swaps of neighbours. */
+/* Damerau-Levenshtein: an insertion, deletion, substitution or swap of neighbours is one edit. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     size_t rows[3][MAX_SPELLING + 1] = {{0}};
@@ -49,43 +50,62 @@ static size_t distance_between(const char *typed, const char *name)
     return edit_distance(typed, typed_length, name, length);
 }
 
-static void keep_nearer(hst_spelling *spelling, const char *name, size_t distance)
+static void keep_nearer(hst_spelling *spelling, const char *name, size_t distance,
+                        const char *quote)
 {
     if (spelling->hint[0] && distance >= spelling->distance)
         return;
     spelling->distance = distance;
     spelling->count = 1;
-    hst_format(spelling->hint, sizeof spelling->hint, "; did you mean '%s'?", name);
+    hst_format(spelling->hint, sizeof spelling->hint, "; did you mean %s%s%s?", quote, name, quote);
 }
 
 void hst_spelling_offer(hst_spelling *spelling, const char *name)
 {
     const size_t distance = distance_between(spelling->typed, name);
     if (distance > 0 && distance <= strlen(spelling->typed) / 3)
-        keep_nearer(spelling, name, distance);
+        keep_nearer(spelling, name, distance, "'");
 }
 
-/* In lower case, without what separates words. */
-static size_t fold(const char *text, char folded[MAX_SPELLING + 1])
+/* Copies the text in lower case, without the characters in `ignored`. Returns its length. */
+static size_t fold(const char *text, const char *ignored, char folded[MAX_SPELLING + 1])
 {
     size_t length = 0;
     for (; *text && length < MAX_SPELLING; text++) {
         if (*text >= 'A' && *text <= 'Z')
             folded[length++] = (char)(*text - 'A' + 'a');
-        else if (!strchr(" _-.,'", *text))
+        else if (!strchr(ignored, *text))
             folded[length++] = *text;
     }
     folded[length] = '\0';
     return length;
 }
 
-static bool is_numbered(const char *whole, const char *stem)
+void hst_spelling_offer_argument(hst_spelling *spelling, const char *name)
 {
-    const size_t length = strlen(stem);
-    return strncmp(whole, stem, length) == 0 && !whole[length + strspn(whole + length, DIGITS)];
+    const char *bare_typed = spelling->typed + strspn(spelling->typed, "-");
+    const char *bare_name = name + strspn(name, "-");
+    if (strlen(bare_typed) > MAX_SPELLING || strlen(bare_name) > MAX_SPELLING)
+        return;
+    char typed[MAX_SPELLING + 1];
+    char folded[MAX_SPELLING + 1];
+    const size_t typed_length = fold(bare_typed, "", typed);
+    const size_t length = fold(bare_name, "", folded);
+    const size_t distance = edit_distance(typed, typed_length, folded, length);
+    const bool is_abbreviation =
+        typed_length >= SHORTEST_ABBREVIATION && strncmp(typed, folded, typed_length) == 0;
+    if (is_abbreviation || 5 * distance <= 2 * length)
+        keep_nearer(spelling, name, distance, "");
 }
 
-/* An abbreviation, or a number more or less at the end, is as near as one slip. */
+/* Whether `name` is `stem` followed by nothing but digits. */
+static bool is_numbered(const char *name, const char *stem)
+{
+    const size_t length = strlen(stem);
+    return strncmp(name, stem, length) == 0 && !name[length + strspn(name + length, DIGITS)];
+}
+
+/* An abbreviation, or a number more or less at the end, counts as one edit. */
 static size_t loose_distance(const char *typed, const char *name)
 {
     const size_t length = strlen(typed);
@@ -95,32 +115,32 @@ static size_t loose_distance(const char *typed, const char *name)
         is_numbered(typed, name) || is_numbered(name, typed))
         return 1;
     const size_t distance = distance_between(typed, name);
-    return distance <= least(length / 3, MAX_SLIPS) ? distance : SIZE_MAX;
+    return distance <= least(length / 3, MAX_EDITS) ? distance : SIZE_MAX;
 }
 
-static size_t distance_in_words(const char *typed, const char *words)
+static size_t distance_to_title(const char *typed, const char *title)
 {
     char folded[MAX_SPELLING + 1];
-    fold(strncmp(words, "the ", 4) == 0 ? words + 4 : words, folded);
+    fold(strncmp(title, "the ", 4) == 0 ? title + 4 : title, SEPARATORS, folded);
     const size_t length = strlen(typed);
     if (strcmp(typed, folded) == 0)
         return 0;
     return length >= SHORTEST_WORD && strncmp(typed, folded, length) == 0 ? 1 : SIZE_MAX;
 }
 
-void hst_spelling_offer_loosely(hst_spelling *spelling, const char *name, const char *words)
+void hst_spelling_offer_loosely(hst_spelling *spelling, const char *name, const char *title)
 {
     char typed[MAX_SPELLING + 1];
     char folded[MAX_SPELLING + 1];
-    if (fold(spelling->typed, typed) == 0 || fold(name, folded) == 0)
+    if (fold(spelling->typed, SEPARATORS, typed) == 0 || fold(name, SEPARATORS, folded) == 0)
         return;
     const size_t distance =
-        least(loose_distance(typed, folded), words ? distance_in_words(typed, words) : SIZE_MAX);
+        least(loose_distance(typed, folded), title ? distance_to_title(typed, title) : SIZE_MAX);
     if (distance == SIZE_MAX)
         return;
     if (spelling->count > 0 && distance == spelling->distance && spelling->count++ < MAX_HINTS) {
         const size_t mark = strlen(spelling->hint) - 1;
         hst_format(spelling->hint + mark, sizeof spelling->hint - mark, " or '%s'?", name);
     }
-    keep_nearer(spelling, name, distance);
+    keep_nearer(spelling, name, distance, "'");
 }

@@ -138,7 +138,7 @@ static void name_entry(const settings *cache, const hst_digest *key, char path[H
     hst_format(path, HST_PATH_SIZE, "%s/%s.hst", cache->folder, text);
 }
 
-static hst_digest seal(const hst_digest *key, const char *image, size_t size)
+static hst_digest checksum(const hst_digest *key, const char *image, size_t size)
 {
     hst_hash hash = hst_hash_start();
     hst_hash_add(&hash, key->bytes, sizeof key->bytes);
@@ -159,7 +159,7 @@ bool hst_cache_load(const hst_digest *key, hst_bytes *image)
         return false;
     if (image->size > HST_DIGEST_SIZE) {
         image->size -= HST_DIGEST_SIZE;
-        hst_digest expected = seal(key, image->data, image->size);
+        hst_digest expected = checksum(key, image->data, image->size);
         if (memcmp(image->data + image->size, expected.bytes, HST_DIGEST_SIZE) == 0) {
             image->data[image->size] = '\0';
             hst_file_touch(path);
@@ -179,13 +179,13 @@ void hst_cache_store(const hst_digest *key, const hst_bytes *image)
         return;
     char path[HST_PATH_SIZE];
     name_entry(&cache, key, path);
-    hst_digest digest = seal(key, image->data, image->size);
-    hst_bytes sealed = {0};
-    if (hst_bytes_append(&sealed, image->data, image->size) &&
-        hst_bytes_append(&sealed, digest.bytes, sizeof digest.bytes) &&
-        hst_file_write(path, sealed.data, sealed.size, NULL) == HST_OK)
+    hst_digest digest = checksum(key, image->data, image->size);
+    hst_bytes contents = {0};
+    if (hst_bytes_append(&contents, image->data, image->size) &&
+        hst_bytes_append(&contents, digest.bytes, sizeof digest.bytes) &&
+        hst_file_write(path, contents.data, contents.size, NULL) == HST_OK)
         shrink(&cache, cache.cap, NULL);
-    hst_bytes_free(&sealed);
+    hst_bytes_free(&contents);
 }
 
 hst_status hst_cache_describe(hst_cache_info *info, hst_error *error)

@@ -12,8 +12,8 @@ typedef struct chunk {
 
 struct hst_arena {
     chunk *chunks;
-    char *spare;
-    size_t spare_size;
+    char *next_free;
+    size_t free_size;
     size_t size;
 };
 
@@ -40,16 +40,16 @@ void *hst_arena_allocate(hst_arena *arena, size_t size)
     arena->size += size;
     if (size > CHUNK_SIZE / 4)
         return add_chunk(arena, size);
-    if (size > arena->spare_size) {
+    if (size > arena->free_size) {
         char *fresh = add_chunk(arena, CHUNK_SIZE);
         if (!fresh)
             return NULL;
-        arena->spare = fresh;
-        arena->spare_size = CHUNK_SIZE;
+        arena->next_free = fresh;
+        arena->free_size = CHUNK_SIZE;
     }
-    arena->spare += size;
-    arena->spare_size -= size;
-    return arena->spare - size;
+    arena->next_free += size;
+    arena->free_size -= size;
+    return arena->next_free - size;
 }
 
 size_t hst_arena_size(const hst_arena *arena)

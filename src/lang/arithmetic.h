@@ -2,7 +2,7 @@
 #ifndef HST_LANG_ARITHMETIC_H
 #define HST_LANG_ARITHMETIC_H
 
-#include "lang/form.h"
+#include "lang/ir.h"
 
 typedef enum hst_ir_fault {
     HST_IR_NO_FAULT,

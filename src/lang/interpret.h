@@ -1,8 +1,8 @@
-/* Running the typed form sequentially, with every check. All calls are thread-safe. */
+/* Running the IR sequentially, with every check. All calls are thread-safe. */
 #ifndef HST_LANG_INTERPRET_H
 #define HST_LANG_INTERPRET_H
 
-#include "lang/form.h"
+#include "lang/ir.h"
 
 typedef struct hst_ir_element {
     int64_t offset; /* in elements, from the array's first */

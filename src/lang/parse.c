@@ -15,10 +15,10 @@ static hst_status translate(hst_front *front, hst_ir_program **program)
     return HST_OK;
 }
 
-static bool has_all(const char *const *words, size_t count)
+static bool has_all(const char *const *strings, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!words || !words[i])
+        if (!strings || !strings[i])
             return false;
     }
     return true;

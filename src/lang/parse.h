@@ -1,8 +1,8 @@
-/* Stage C source to its typed form. */
+/* Stage C source to its IR. */
 #ifndef HST_LANG_PARSE_H
 #define HST_LANG_PARSE_H
 
-#include "lang/form.h"
+#include "lang/ir.h"
 
 /* Nothing here is kept after the call. */
 typedef struct hst_ir_source {

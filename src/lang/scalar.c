@@ -85,15 +85,15 @@ void hst_ir_value_write(hst_dtype dtype, void *data, int64_t index, hst_ir_value
 
 static bool truncate_float(double value, hst_dtype to, hst_ir_value *result)
 {
-    const double whole = trunc(value);
+    const double truncated = trunc(value);
     const double past = ldexp(1, hst_ir_bits(to) - hst_ir_is_signed(to));
     result->u = 0;
-    if (!(whole >= (double)hst_ir_least(to) && whole < past))
+    if (!(truncated >= (double)hst_ir_least(to) && truncated < past))
         return false;
     if (hst_ir_is_signed(to))
-        result->i = (int64_t)whole;
+        result->i = (int64_t)truncated;
     else
-        result->u = (uint64_t)whole;
+        result->u = (uint64_t)truncated;
     return true;
 }
 

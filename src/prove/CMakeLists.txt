@@ -1,5 +1,5 @@
 hurstle_add_objects(hurstle_prove
-  space.c term.c arithmetic.c memory.c
+  region.c term.c arithmetic.c memory.c
   trace.c machine.c location.c expression.c library.c statement.c loop.c invariant.c
   polynomial.c integers.c products.c reals.c bits.c model.c
   solver.c claim.c oracle.c certificate.c decide.c race.c

@@ -116,18 +116,18 @@ static bool is_always_defined(hst_term_op op, const hst_term *a, const hst_term 
     return true;
 }
 
-static hst_term *finish(hst_terms *terms, hst_term draft, range result, bool wraps)
+static hst_term *finish(hst_terms *terms, hst_term node, range result, bool wraps)
 {
-    draft.is_exact = result.least >= draft.least && result.greatest <= draft.greatest;
-    if (draft.is_exact && draft.is_total && result.least == result.greatest)
-        return hst_term_whole(terms, draft.dtype, result.least);
-    draft.is_total = draft.is_total && (draft.is_exact || wraps);
-    bool overlaps = result.least <= draft.greatest && result.greatest >= draft.least;
-    if (draft.is_exact || (!wraps && overlaps)) {
-        draft.least = hst_wide_max(draft.least, result.least);
-        draft.greatest = hst_wide_min(draft.greatest, result.greatest);
+    node.is_exact = result.least >= node.least && result.greatest <= node.greatest;
+    if (node.is_exact && node.is_total && result.least == result.greatest)
+        return hst_term_number(terms, node.dtype, result.least);
+    node.is_total = node.is_total && (node.is_exact || wraps);
+    bool overlaps = result.least <= node.greatest && result.greatest >= node.least;
+    if (node.is_exact || (!wraps && overlaps)) {
+        node.least = hst_wide_max(node.least, result.least);
+        node.greatest = hst_wide_min(node.greatest, result.greatest);
     }
-    return hst_term_intern(terms, draft);
+    return hst_term_intern(terms, node);
 }
 
 static hst_term *fold_unsigned(hst_terms *terms, hst_term_op op, const hst_term *a,
@@ -136,14 +136,14 @@ static hst_term *fold_unsigned(hst_terms *terms, hst_term_op op, const hst_term 
     uint64_t value = op == HST_TERM_ADD        ? a->value.u + b->value.u
                      : op == HST_TERM_SUBTRACT ? a->value.u - b->value.u
                                                : a->value.u * b->value.u;
-    return hst_term_whole(terms, a->dtype, value & hst_ir_greatest(a->dtype));
+    return hst_term_number(terms, a->dtype, value & hst_ir_greatest(a->dtype));
 }
 
 hst_term *hst_term_binary(hst_terms *terms, hst_term_op op, hst_term *a, hst_term *b)
 {
-    hst_term draft = hst_term_draft(op, a->dtype, a, b, NULL);
+    hst_term node = hst_term_node(op, a->dtype, a, b, NULL);
     if (hst_ir_is_float(a->dtype))
-        return hst_term_intern(terms, draft);
+        return hst_term_intern(terms, node);
     if (((op == HST_TERM_ADD || op == HST_TERM_SUBTRACT) && hst_term_is(b, 0)) ||
         ((op == HST_TERM_MULTIPLY || op == HST_TERM_DIVIDE) && hst_term_is(b, 1)))
         return a;
@@ -152,21 +152,21 @@ hst_term *hst_term_binary(hst_terms *terms, hst_term_op op, hst_term *a, hst_ter
     bool wraps = !hst_ir_is_signed(a->dtype);
     if (wraps && op <= HST_TERM_MULTIPLY && a->op == HST_TERM_CONSTANT && b->op == a->op)
         return fold_unsigned(terms, op, a, b);
-    draft.is_total = is_always_defined(op, a, b);
-    return finish(terms, draft, result_range(op, a, b), wraps);
+    node.is_total = is_always_defined(op, a, b);
+    return finish(terms, node, result_range(op, a, b), wraps);
 }
 
 hst_term *hst_term_unary(hst_terms *terms, hst_term_op op, hst_term *a)
 {
     hst_dtype dtype = op == HST_TERM_IS_NAN || op == HST_TERM_IS_FINITE ? HST_BOOL : a->dtype;
-    return hst_term_intern(terms, hst_term_draft(op, dtype, a, NULL, NULL));
+    return hst_term_intern(terms, hst_term_node(op, dtype, a, NULL, NULL));
 }
 
 hst_term *hst_term_round(hst_terms *terms, hst_ir_builtin how, hst_term *a)
 {
-    hst_term draft = hst_term_draft(HST_TERM_ROUND, a->dtype, a, NULL, NULL);
-    draft.value.u = how;
-    return hst_term_intern(terms, draft);
+    hst_term node = hst_term_node(HST_TERM_ROUND, a->dtype, a, NULL, NULL);
+    node.value.u = how;
+    return hst_term_intern(terms, node);
 }
 
 hst_term *hst_term_convert(hst_terms *terms, hst_dtype dtype, hst_term *a)
@@ -177,19 +177,19 @@ hst_term *hst_term_convert(hst_terms *terms, hst_dtype dtype, hst_term *a)
     if (a->op == HST_TERM_CONSTANT && hst_ir_value_convert(a->dtype, a->value, dtype, &folded))
         return hst_term_constant(terms, dtype, folded);
     if (dtype == HST_BOOL)
-        return hst_term_not(terms, hst_term_equal(terms, a, hst_term_whole(terms, a->dtype, 0)));
+        return hst_term_not(terms, hst_term_equal(terms, a, hst_term_number(terms, a->dtype, 0)));
     if (a->dtype == HST_BOOL) {
-        hst_term *one = hst_term_whole(terms, dtype, 1);
-        return hst_term_choose(terms, a, one, hst_term_whole(terms, dtype, 0));
+        hst_term *one = hst_term_number(terms, dtype, 1);
+        return hst_term_select(terms, a, one, hst_term_number(terms, dtype, 0));
     }
-    hst_term draft = hst_term_draft(HST_TERM_CONVERT, dtype, a, NULL, NULL);
+    hst_term node = hst_term_node(HST_TERM_CONVERT, dtype, a, NULL, NULL);
     if (hst_ir_is_float(dtype) || hst_ir_is_float(a->dtype)) {
-        draft.is_total = hst_ir_is_float(dtype);
-        return hst_term_intern(terms, draft);
+        node.is_total = hst_ir_is_float(dtype);
+        return hst_term_intern(terms, node);
     }
     if (a->op == HST_TERM_CONVERT && a->is_exact && hst_term_is_integer(a->operands[0]))
         return hst_term_convert(terms, dtype, a->operands[0]);
-    return finish(terms, draft, (range){a->least, a->greatest}, true);
+    return finish(terms, node, (range){a->least, a->greatest}, true);
 }
 
 hst_term *hst_term_fits(hst_terms *terms, hst_term *operation)
@@ -202,20 +202,20 @@ hst_term *hst_term_fits(hst_terms *terms, hst_term *operation)
         (op >= HST_TERM_ADD && op <= HST_TERM_MULTIPLY) || op == HST_TERM_SHIFT_LEFT;
     if (!can_overflow || operation->is_exact)
         return hst_term_truth(terms, true);
-    return hst_term_intern(terms, hst_term_draft(HST_TERM_FITS, HST_BOOL, operation, NULL, NULL));
+    return hst_term_intern(terms, hst_term_node(HST_TERM_FITS, HST_BOOL, operation, NULL, NULL));
 }
 
 hst_term *hst_term_narrow(hst_terms *terms, hst_term *a, hst_wide least, hst_wide greatest)
 {
     hst_term *inner = a->op == HST_TERM_NARROW ? a->operands[0] : a;
-    hst_term draft = hst_term_draft(HST_TERM_NARROW, a->dtype, inner, NULL, NULL);
-    draft.least = hst_wide_max(a->least, least);
-    draft.greatest = hst_wide_min(a->greatest, greatest);
-    if (draft.least > draft.greatest || (draft.least == a->least && draft.greatest == a->greatest))
+    hst_term node = hst_term_node(HST_TERM_NARROW, a->dtype, inner, NULL, NULL);
+    node.least = hst_wide_max(a->least, least);
+    node.greatest = hst_wide_min(a->greatest, greatest);
+    if (node.least > node.greatest || (node.least == a->least && node.greatest == a->greatest))
         return a;
-    if (draft.least == draft.greatest)
-        return hst_term_whole(terms, a->dtype, draft.least);
-    return hst_term_intern(terms, draft);
+    if (node.least == node.greatest)
+        return hst_term_number(terms, a->dtype, node.least);
+    return hst_term_intern(terms, node);
 }
 
 /* Gives both integers one type. False if that may wrap a negative one, which is then unsigned. */
@@ -233,28 +233,28 @@ static bool unify(hst_terms *terms, hst_term **a, hst_term **b)
 
 static hst_term *is_negative(hst_terms *terms, hst_term *a)
 {
-    return hst_term_less(terms, a, hst_term_whole(terms, a->dtype, 0));
+    return hst_term_less(terms, a, hst_term_number(terms, a->dtype, 0));
 }
 
 hst_term *hst_term_equal(hst_terms *terms, hst_term *a, hst_term *b)
 {
     if (hst_ir_is_float(a->dtype))
-        return hst_term_intern(terms, hst_term_draft(HST_TERM_EQUAL, HST_BOOL, a, b, NULL));
+        return hst_term_intern(terms, hst_term_node(HST_TERM_EQUAL, HST_BOOL, a, b, NULL));
     if (a == b || a->greatest < b->least || b->greatest < a->least)
         return hst_term_truth(terms, a == b);
     if (a->dtype == HST_BOOL)
-        return hst_term_choose(terms, a, b, hst_term_not(terms, b));
+        return hst_term_select(terms, a, b, hst_term_not(terms, b));
     if (a->dtype != b->dtype) {
         hst_term *sign = is_negative(terms, hst_ir_is_signed(a->dtype) ? a : b);
         bool is_exact = unify(terms, &a, &b);
         hst_term *same = hst_term_equal(terms, a, b);
         return is_exact ? same : hst_term_and(terms, hst_term_not(terms, sign), same);
     }
-    if (a->op == HST_TERM_CHOOSE && b->op == HST_TERM_CONSTANT && a->operands[1]->op == b->op &&
+    if (a->op == HST_TERM_SELECT && b->op == HST_TERM_CONSTANT && a->operands[1]->op == b->op &&
         a->operands[2]->op == b->op)
-        return hst_term_choose(terms, a->operands[0], hst_term_truth(terms, a->operands[1] == b),
+        return hst_term_select(terms, a->operands[0], hst_term_truth(terms, a->operands[1] == b),
                                hst_term_truth(terms, a->operands[2] == b));
-    return hst_term_intern(terms, hst_term_draft(HST_TERM_EQUAL, HST_BOOL, a, b, NULL));
+    return hst_term_intern(terms, hst_term_node(HST_TERM_EQUAL, HST_BOOL, a, b, NULL));
 }
 
 hst_term *hst_term_less(hst_terms *terms, hst_term *a, hst_term *b)
@@ -264,7 +264,7 @@ hst_term *hst_term_less(hst_terms *terms, hst_term *a, hst_term *b)
     if (a->dtype == HST_BOOL)
         return hst_term_and(terms, hst_term_not(terms, a), b);
     if (a->dtype == b->dtype)
-        return hst_term_intern(terms, hst_term_draft(HST_TERM_LESS, HST_BOOL, a, b, NULL));
+        return hst_term_intern(terms, hst_term_node(HST_TERM_LESS, HST_BOOL, a, b, NULL));
     bool first_is_signed = hst_ir_is_signed(a->dtype);
     hst_term *sign = is_negative(terms, first_is_signed ? a : b);
     bool is_exact = unify(terms, &a, &b);
@@ -278,7 +278,7 @@ hst_term *hst_term_less(hst_terms *terms, hst_term *a, hst_term *b)
 hst_term *hst_term_at_most(hst_terms *terms, hst_term *a, hst_term *b)
 {
     if (hst_ir_is_float(a->dtype))
-        return hst_term_intern(terms, hst_term_draft(HST_TERM_LESS_EQUAL, HST_BOOL, a, b, NULL));
+        return hst_term_intern(terms, hst_term_node(HST_TERM_LESS_EQUAL, HST_BOOL, a, b, NULL));
     return hst_term_not(terms, hst_term_less(terms, b, a));
 }
 
@@ -299,8 +299,8 @@ static hst_term *rebuild(hst_terms *terms, const hst_term *term, hst_term *a, hs
     switch (term->op) {
     case HST_TERM_NARROW:
         return hst_term_narrow(terms, a, term->least, term->greatest);
-    case HST_TERM_CHOOSE:
-        return hst_term_choose(terms, a, b, c);
+    case HST_TERM_SELECT:
+        return hst_term_select(terms, a, b, c);
     case HST_TERM_NOT:
         return hst_term_not(terms, a);
     case HST_TERM_AND:
@@ -320,11 +320,11 @@ static hst_term *rebuild(hst_terms *terms, const hst_term *term, hst_term *a, hs
     }
     if (term->op >= HST_TERM_ADD && term->op <= HST_TERM_BIT_XOR)
         return hst_term_binary(terms, term->op, a, b);
-    hst_term draft = hst_term_draft(term->op, term->dtype, a, b, c);
-    draft.value = term->value;
-    draft.least = term->least;
-    draft.greatest = term->greatest;
-    return hst_term_intern(terms, draft);
+    hst_term node = hst_term_node(term->op, term->dtype, a, b, c);
+    node.value = term->value;
+    node.least = term->least;
+    node.greatest = term->greatest;
+    return hst_term_intern(terms, node);
 }
 
 hst_term *hst_term_substitute(hst_terms *terms, hst_term *term, int first)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct encoder {
-    hst_space *space;
+    hst_region *region;
     hst_terms *terms;
     hst_script text;
     int names;
@@ -18,7 +18,7 @@ typedef struct encoded {
     const char *bits;
 } encoded;
 
-#define TEXT(state, ...) hst_space_print((state)->space, __VA_ARGS__)
+#define TEXT(state, ...) hst_region_print((state)->region, __VA_ARGS__)
 
 static const encoded *encode(encoder *state, hst_term *term);
 
@@ -35,7 +35,7 @@ static const char *vector_sort(encoder *state, hst_dtype dtype)
 static const char *declare(encoder *state, const char *sort)
 {
     const char *name = TEXT(state, "x%d", ++state->names);
-    hst_script_add(state->space, &state->text, "(declare-const %s %s)\n", name, sort);
+    hst_script_add(state->region, &state->text, "(declare-const %s %s)\n", name, sort);
     return name;
 }
 
@@ -79,7 +79,7 @@ static encoded variable(encoder *state, const hst_term *term)
     const char *order = hst_ir_is_signed(dtype) ? "bvsle" : "bvule";
     const char *least = vector(state, dtype, term->least);
     if (term->least > hst_ir_least(dtype) || term->greatest < hst_ir_greatest(dtype))
-        hst_script_add(state->space, &state->text, "(assert (and (%s %s %s) (%s %s %s)))\n", order,
+        hst_script_add(state->region, &state->text, "(assert (and (%s %s %s) (%s %s %s)))\n", order,
                        least, name, order, name, vector(state, dtype, term->greatest));
     return (encoded){.name = name};
 }
@@ -107,7 +107,7 @@ static const char *function_name(hst_term_op op, hst_dtype operand)
 {
     /* For unsigned, signed and float operands. */
     static const char *const names[][3] = {
-        [HST_TERM_CHOOSE] = {"ite"},
+        [HST_TERM_SELECT] = {"ite"},
         [HST_TERM_NOT] = {"not"},
         [HST_TERM_AND] = {"and"},
         [HST_TERM_OR] = {"or"},
@@ -179,7 +179,7 @@ static const encoded *encode(encoder *state, hst_term *term)
 {
     if (term->pass == state->terms->pass)
         return term->note;
-    encoded *result = hst_space_take(state->space, 1, sizeof *result);
+    encoded *result = hst_region_allocate(state->region, 1, sizeof *result);
     if (term->op == HST_TERM_CONSTANT) {
         result->name = constant(state, term);
     } else if (term->op == HST_TERM_VARIABLE || term->op == HST_TERM_READ) {
@@ -191,27 +191,27 @@ static const encoded *encode(encoder *state, hst_term *term)
                                ? TEXT(state, "(_ FloatingPoint %s)", format_of(term->dtype))
                                : vector_sort(state, term->dtype);
         result->name = declare(state, sort);
-        hst_script_add(state->space, &state->text, "(assert (= %s %s))\n", result->name, value);
+        hst_script_add(state->region, &state->text, "(assert (= %s %s))\n", result->name, value);
     }
     term->pass = state->terms->pass;
     term->note = result;
     return result;
 }
 
-hst_query hst_query_bits(hst_space *space, hst_terms *terms, const hst_term_list *asserted,
+hst_query hst_query_bits(hst_region *region, hst_terms *terms, const hst_term_list *asserted,
                          const hst_term_list *wanted)
 {
-    encoder state = {.space = space, .terms = terms};
+    encoder state = {.region = region, .terms = terms};
     terms->pass++;
-    hst_script_add(space, &state.text, "%s", "");
+    hst_script_add(region, &state.text, "%s", "");
     for (size_t i = 0; i < asserted->count; i++) {
         const char *name = encode(&state, asserted->items[i])->name;
-        hst_script_add(space, &state.text, "(assert %s)\n", name);
+        hst_script_add(region, &state.text, "(assert %s)\n", name);
     }
     hst_script expressions = {0};
     for (size_t i = 0; i < wanted->count; i++) {
         const encoded *value = encode(&state, wanted->items[i]);
-        hst_script_add(space, &expressions, "%s ", value->bits ? value->bits : value->name);
+        hst_script_add(region, &expressions, "%s ", value->bits ? value->bits : value->name);
     }
     return (hst_query){.text = state.text.items, .wanted = expressions.items};
 }

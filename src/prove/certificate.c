@@ -7,10 +7,10 @@
 
 static const char heading[] = "; hurstle certificate ";
 
-const char *hst_certificate_opening(hst_space *space, const hst_ir_function *stage)
+const char *hst_certificate_preamble(hst_region *region, const hst_ir_function *stage)
 {
-    return hst_space_print(space, "%s%d\n; stage %s\n(set-logic ALL)\n", heading,
-                           HST_CERTIFICATE_VERSION, stage->name);
+    return hst_region_print(region, "%s%d\n; stage %s\n(set-logic ALL)\n", heading,
+                            HST_CERTIFICATE_VERSION, stage->name);
 }
 
 long hst_certificate_version(const char *text)
@@ -19,19 +19,19 @@ long hst_certificate_version(const char *text)
     return strncmp(text, heading, length) == 0 ? strtol(text + length, NULL, 10) : 0;
 }
 
-const char *hst_certificate_entry(hst_space *space, const char *query)
+const char *hst_certificate_entry(hst_region *region, const char *query)
 {
-    return hst_space_print(space, "(push 1)\n%s(check-sat)\n(pop 1)\n", query);
+    return hst_region_print(region, "(push 1)\n%s(check-sat)\n(pop 1)\n", query);
 }
 
 const char *hst_certificate_text(hst_prover *prover)
 {
-    hst_space *space = &prover->space;
+    hst_region *region = &prover->region;
     hst_script text = {0};
-    hst_script_add(space, &text, "%s", hst_certificate_opening(space, prover->stage));
+    hst_script_add(region, &text, "%s", hst_certificate_preamble(region, prover->stage));
     for (size_t i = 0; i < prover->asked.count; i++)
         if (prover->asked.items[i].text)
-            hst_script_add(space, &text, "%s",
-                           hst_certificate_entry(space, prover->asked.items[i].text));
+            hst_script_add(region, &text, "%s",
+                           hst_certificate_entry(region, prover->asked.items[i].text));
     return text.items;
 }

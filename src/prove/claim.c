@@ -9,7 +9,7 @@ enum { MAX_PAIRS = 300 };
 
 hst_claim hst_claim_begin(hst_prover *prover)
 {
-    hst_space_free(&prover->scratch);
+    hst_region_free(&prover->scratch);
     return (hst_claim){.nest = -1};
 }
 

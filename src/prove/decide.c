@@ -15,7 +15,8 @@ static hst_claim claim_at(hst_prover *prover, hst_trace_point point, hst_term *c
 }
 
 /* Drops those of the guesses from `first` to `end` that do not hold, and says whether any went. */
-static bool sift(hst_prover *prover, hst_trace_loop *loop, bool at_entry, size_t first, size_t end)
+static bool drop_unproved(hst_prover *prover, hst_trace_loop *loop, bool at_entry, size_t first,
+                          size_t end)
 {
     hst_terms *terms = &prover->trace->terms;
     hst_invariant *guesses = loop->invariants.items;
@@ -33,7 +34,7 @@ static bool sift(hst_prover *prover, hst_trace_loop *loop, bool at_entry, size_t
     }
     bool has_dropped = false;
     for (size_t i = first; i < end; i++)
-        has_dropped |= sift(prover, loop, at_entry, i, i + 1);
+        has_dropped |= drop_unproved(prover, loop, at_entry, i, i + 1);
     return has_dropped;
 }
 
@@ -45,65 +46,64 @@ static void find_invariants(hst_prover *prover)
         has_dropped = false;
         for (size_t i = 0; i < prover->trace->loops.count; i++) {
             hst_trace_loop *loop = &prover->trace->loops.items[i];
-            has_dropped |= sift(prover, loop, true, 0, loop->invariants.count);
-            has_dropped |= sift(prover, loop, false, 0, loop->invariants.count);
+            has_dropped |= drop_unproved(prover, loop, true, 0, loop->invariants.count);
+            has_dropped |= drop_unproved(prover, loop, false, 0, loop->invariants.count);
         }
     }
 }
 
-static hst_standing *standing_of(hst_prover *prover, const hst_trace_obligation *obligation)
+static hst_goal *goal_of(hst_prover *prover, const hst_trace_obligation *obligation)
 {
     return &prover->checks[obligation->check->id];
 }
 
-/* A check is proved once every time that it is reached is. */
-static void settle(hst_prover *prover)
+/* A check is proved when all of its obligations are, one for each time that it is reached. */
+static void mark_proved(hst_prover *prover)
 {
     size_t count = (size_t)prover->program->check_count;
-    bool *is_open = hst_space_take(&prover->space, count, sizeof *is_open);
+    bool *is_open = hst_region_allocate(&prover->region, count, sizeof *is_open);
     for (size_t i = 0; i < prover->trace->obligations.count; i++) {
         const hst_trace_obligation *obligation = &prover->trace->obligations.items[i];
         is_open[obligation->check->id] |= !obligation->is_proved;
     }
     for (size_t id = 0; id < count; id++) {
-        hst_standing *standing = &prover->checks[id];
+        hst_goal *goal = &prover->checks[id];
         if (is_open[id] || prover->program->checks[id]->is_assumed)
             continue;
-        if (standing->verdict == HST_VERDICT_REFUTED)
-            prover->false_proof = standing->reason;
-        standing->verdict = HST_VERDICT_PROVED;
+        if (goal->verdict == HST_VERDICT_REFUTED)
+            prover->false_proof = goal->reason;
+        goal->verdict = HST_VERDICT_PROVED;
     }
 }
 
 static void decide_checks(hst_prover *prover, bool tries_hard)
 {
     size_t count = (size_t)prover->program->check_count;
-    bool *has_failed = hst_space_take(&prover->space, count, sizeof *has_failed);
+    bool *has_failed = hst_region_allocate(&prover->region, count, sizeof *has_failed);
     for (size_t i = 0; i < prover->trace->obligations.count; i++) {
         hst_trace_obligation *obligation = &prover->trace->obligations.items[i];
-        hst_standing *standing = standing_of(prover, obligation);
-        obligation->is_proved |= standing->verdict == HST_VERDICT_PROVED;
-        if (obligation->is_proved || standing->verdict == HST_VERDICT_REFUTED ||
+        hst_goal *goal = goal_of(prover, obligation);
+        obligation->is_proved |= goal->verdict == HST_VERDICT_PROVED;
+        if (obligation->is_proved || goal->verdict == HST_VERDICT_REFUTED ||
             has_failed[obligation->check->id])
             continue;
         hst_claim claim = claim_at(prover, obligation->point, obligation->condition);
-        obligation->is_proved = tries_hard ? hst_prover_shows(prover, &claim, standing)
+        obligation->is_proved = tries_hard ? hst_prover_shows(prover, &claim, goal)
                                            : hst_prover_shows_easily(prover, &claim);
         has_failed[obligation->check->id] = !obligation->is_proved;
     }
-    settle(prover);
+    mark_proved(prover);
 }
 
 static bool has_open_checks(hst_prover *prover)
 {
     for (size_t i = 0; i < prover->trace->obligations.count; i++)
-        if (standing_of(prover, &prover->trace->obligations.items[i])->verdict ==
-            HST_VERDICT_UNKNOWN)
+        if (goal_of(prover, &prover->trace->obligations.items[i])->verdict == HST_VERDICT_UNKNOWN)
             return true;
     return false;
 }
 
-bool hst_prover_has_doubts(hst_prover *prover)
+bool hst_prover_has_open_goals(hst_prover *prover)
 {
     return prover->race.verdict == HST_VERDICT_UNKNOWN || has_open_checks(prover);
 }
@@ -118,7 +118,7 @@ static bool reads_outputs(const hst_trace *trace)
 
 static void trace_stage(hst_prover *prover, bool is_race_free)
 {
-    prover->trace = hst_trace_stage(&prover->space, prover->stage, is_race_free);
+    prover->trace = hst_trace_stage(&prover->region, prover->stage, is_race_free);
     if (prover->trace->obligations.count > 0 || prover->trace->accesses.count > 0)
         find_invariants(prover);
     decide_checks(prover, false);
@@ -127,7 +127,7 @@ static void trace_stage(hst_prover *prover, bool is_race_free)
 /* Whether some launch is accepted. Most are shown by an example. */
 static void look_for_launch(hst_prover *prover)
 {
-    if (hst_inputs_find_launch(&prover->space, prover->stage))
+    if (hst_inputs_find_launch(&prover->region, prover->stage))
         return;
     hst_claim claim = hst_claim_begin(prover);
     hst_claim_launch(prover, &claim);

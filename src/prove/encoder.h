@@ -34,12 +34,12 @@ typedef struct hst_rounding {
 } hst_rounding;
 
 typedef struct hst_encoder {
-    hst_space *space;
+    hst_region *region;
     hst_terms *terms;
     bool is_nonlinear;
     int farthest; /* the greatest k in the lemmas on products */
     bool has_products;
-    bool is_blurred;
+    bool is_approximate;
     int names;
     hst_script declarations;
     hst_script assertions;
@@ -50,12 +50,12 @@ typedef struct hst_encoder {
 
     bool has_limits;
     HST_LIST(hst_rounding) roundings;
-    hst_term_list landmarks; /* finite constants, and what a conversion is compared with */
+    hst_term_list breakpoints; /* finite constants, and what a conversion is compared with */
 } hst_encoder;
 
-#define HST_TEXT(encoder, ...) hst_space_print((encoder)->space, __VA_ARGS__)
+#define HST_TEXT(encoder, ...) hst_region_print((encoder)->region, __VA_ARGS__)
 #define HST_ASSERT_TEXT(encoder, format, ...) \
-    hst_script_add((encoder)->space, &(encoder)->assertions, "(assert " format ")\n", __VA_ARGS__)
+    hst_script_add((encoder)->region, &(encoder)->assertions, "(assert " format ")\n", __VA_ARGS__)
 
 /* integers.c */
 const hst_encoded *hst_encode(hst_encoder *encoder, hst_term *term);

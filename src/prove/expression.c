@@ -3,21 +3,21 @@
 
 static hst_term *differs(hst_terms *terms, hst_term *a, hst_wide value)
 {
-    return hst_term_not(terms, hst_term_equal(terms, a, hst_term_whole(terms, a->dtype, value)));
+    return hst_term_not(terms, hst_term_equal(terms, a, hst_term_number(terms, a->dtype, value)));
 }
 
 static hst_term *is_natural(hst_terms *terms, hst_term *a)
 {
-    return hst_term_at_most(terms, hst_term_whole(terms, a->dtype, 0), a);
+    return hst_term_at_most(terms, hst_term_number(terms, a->dtype, 0), a);
 }
 
 /* least - 1 < a < greatest + 1. The upper end is a power of two. The lower rounds to `least` where
  * no float lies between them. */
 static hst_term *truncation_fits(hst_terms *terms, hst_term *a, hst_dtype to)
 {
-    hst_term *least = hst_term_whole(terms, a->dtype, hst_ir_least(to));
-    hst_term *below = hst_term_whole(terms, a->dtype, (hst_wide)hst_ir_least(to) - 1);
-    hst_term *above = hst_term_whole(terms, a->dtype, (hst_wide)hst_ir_greatest(to) + 1);
+    hst_term *least = hst_term_number(terms, a->dtype, hst_ir_least(to));
+    hst_term *below = hst_term_number(terms, a->dtype, (hst_wide)hst_ir_least(to) - 1);
+    hst_term *above = hst_term_number(terms, a->dtype, (hst_wide)hst_ir_greatest(to) + 1);
     hst_term *from =
         below == least ? hst_term_at_most(terms, least, a) : hst_term_less(terms, below, a);
     return hst_term_and(terms, from, hst_term_less(terms, a, above));
@@ -38,14 +38,14 @@ static hst_term *unary(hst_machine *machine, const hst_ir_expr *expr, hst_term *
         return hst_term_unary(terms, HST_TERM_NEGATE, a);
     if (expr->op == HST_IR_COMPLEMENT) {
         hst_wide ones = hst_ir_is_signed(dtype) ? -1 : (hst_wide)hst_ir_greatest(dtype);
-        return hst_term_binary(terms, HST_TERM_SUBTRACT, hst_term_whole(terms, dtype, ones), a);
+        return hst_term_binary(terms, HST_TERM_SUBTRACT, hst_term_number(terms, dtype, ones), a);
     }
     hst_machine_check(machine, expr->overflow, differs(terms, a, hst_ir_least(dtype)));
     hst_term *negated =
-        hst_term_binary(terms, HST_TERM_SUBTRACT, hst_term_whole(terms, dtype, 0), a);
+        hst_term_binary(terms, HST_TERM_SUBTRACT, hst_term_number(terms, dtype, 0), a);
     if (expr->op == HST_IR_NEGATE)
         return negated;
-    hst_term *size = hst_term_choose(terms, is_natural(terms, a), a, negated);
+    hst_term *size = hst_term_select(terms, is_natural(terms, a), a, negated);
     return hst_term_narrow(terms, size, 0, size->greatest);
 }
 
@@ -68,7 +68,7 @@ static hst_term *shift(hst_machine *machine, const hst_ir_expr *expr, hst_term *
     hst_terms *terms = machine->terms;
     if (count->dtype == HST_BOOL)
         count = hst_term_convert(terms, HST_I32, count);
-    hst_term *bits = hst_term_whole(terms, count->dtype, hst_ir_bits(a->dtype));
+    hst_term *bits = hst_term_number(terms, count->dtype, hst_ir_bits(a->dtype));
     hst_term *below = hst_term_less(terms, count, bits);
     hst_machine_check(machine, expr->check, hst_term_and(terms, is_natural(terms, count), below));
     hst_term_op op = expr->op == HST_IR_SHIFT_LEFT ? HST_TERM_SHIFT_LEFT : HST_TERM_SHIFT_RIGHT;
@@ -84,8 +84,8 @@ static hst_term *compare(hst_machine *machine, hst_ir_op op, hst_term *a, hst_te
 {
     hst_terms *terms = machine->terms;
     if (hst_term_is_integer(a)) {
-        HST_PUSH(terms->space, machine->compared, a);
-        HST_PUSH(terms->space, machine->compared, b);
+        HST_PUSH(terms->region, machine->compared, a);
+        HST_PUSH(terms->region, machine->compared, b);
     }
     switch (op) {
     case HST_IR_EQUAL:
@@ -126,7 +126,7 @@ static hst_term *binary(hst_machine *machine, const hst_ir_expr *expr, hst_term 
 static hst_term *evaluate_if(hst_machine *machine, hst_term *condition, const hst_ir_expr *expr)
 {
     if (hst_term_is(condition, false))
-        return hst_term_whole(machine->terms, expr->type->dtype, 0);
+        return hst_term_number(machine->terms, expr->type->dtype, 0);
     hst_term *path = machine->state.path;
     machine->state.path = hst_term_and(machine->terms, path, condition);
     hst_term *value = hst_machine_evaluate(machine, expr);
@@ -144,7 +144,7 @@ static hst_term *lazy(hst_machine *machine, const hst_ir_expr *expr)
     hst_term *second = evaluate_if(machine, first, expr->operands[1]);
     if (expr->op == HST_IR_AND)
         return hst_term_and(terms, first, second);
-    return hst_term_choose(terms, first, second,
+    return hst_term_select(terms, first, second,
                            evaluate_if(machine, otherwise, expr->operands[2]));
 }
 

@@ -63,18 +63,18 @@ void hst_findings_store(hst_findings *findings, const hst_ir_program *program,
         if (program->files[i] == race.file)
             start.race_file = i;
     hst_bytes entry = {0};
-    bool is_whole = hst_bytes_append(&entry, &start, sizeof start);
+    bool has_memory = hst_bytes_append(&entry, &start, sizeof start);
     for (int i = 0; i <= findings->check_count; i++) {
         char verdict = (char)hst_findings_at(findings, i)->verdict;
-        is_whole = is_whole && hst_bytes_append(&entry, &verdict, 1);
+        has_memory = has_memory && hst_bytes_append(&entry, &verdict, 1);
     }
-    is_whole = is_whole && append_text(&entry, findings->notes.data);
+    has_memory = has_memory && append_text(&entry, findings->notes.data);
     for (int i = 0; i <= findings->check_count; i++) {
         const hst_finding *finding = hst_findings_at(findings, i);
-        is_whole = is_whole && append_text(&entry, finding->reason) &&
-                   append_text(&entry, finding->inputs);
+        has_memory = has_memory && append_text(&entry, finding->reason) &&
+                     append_text(&entry, finding->inputs);
     }
-    if (is_whole)
+    if (has_memory)
         hst_cache_store(key, &entry);
     hst_bytes_free(&entry);
 }

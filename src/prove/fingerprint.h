@@ -3,9 +3,9 @@
 #define HST_PROVE_FINGERPRINT_H
 
 #include "base/hash.h"
-#include "lang/form.h"
+#include "lang/ir.h"
 
-/* It covers the text of the files, and the typed form, which macros given from outside shape too.
+/* It covers the text of the files, and the IR, which macros given from outside shape too.
  * `is_reached`, by function id, starts all false and is set for the stage and its helpers. */
 hst_digest hst_fingerprint(const hst_ir_program *program, const hst_ir_function *stage,
                            bool *is_reached);

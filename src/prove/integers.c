@@ -8,19 +8,19 @@ enum { MAX_SUMMANDS = 16, SMALL_RANGE = 1 << 24 };
 const char *hst_encoder_declare(hst_encoder *encoder, const char *sort)
 {
     const char *name = HST_TEXT(encoder, "x%d", ++encoder->names);
-    hst_script_add(encoder->space, &encoder->declarations, "(declare-const %s %s)\n", name, sort);
+    hst_script_add(encoder->region, &encoder->declarations, "(declare-const %s %s)\n", name, sort);
     return name;
 }
 
 hst_polynomial hst_encoder_integer(hst_encoder *encoder)
 {
     hst_encoder_declare(encoder, "Int");
-    return hst_polynomial_single(encoder->space, 1, (hst_monomial){{encoder->names}});
+    return hst_polynomial_single(encoder->region, 1, (hst_monomial){{encoder->names}});
 }
 
 static hst_polynomial constant(hst_encoder *encoder, hst_wide value)
 {
-    return hst_polynomial_constant(encoder->space, value);
+    return hst_polynomial_constant(encoder->region, value);
 }
 
 static hst_polynomial define(hst_encoder *encoder, const char *text)
@@ -46,7 +46,7 @@ static const char *within(hst_encoder *encoder, hst_polynomial a, hst_wide least
 static hst_polynomial add(hst_encoder *encoder, hst_polynomial a, hst_wide scale, hst_polynomial b)
 {
     hst_polynomial sum;
-    while (!hst_polynomial_add(encoder->space, a, scale, b, &sum)) {
+    while (!hst_polynomial_add(encoder->region, a, scale, b, &sum)) {
         a = named(encoder, a);
         b = named(encoder, b);
     }
@@ -57,7 +57,7 @@ static hst_polynomial multiply(hst_encoder *encoder, hst_polynomial a, hst_polyn
 {
     hst_polynomial product;
     while (a.count * b.count > MAX_SUMMANDS ||
-           !hst_polynomial_multiply(encoder->space, a, b, &product)) {
+           !hst_polynomial_multiply(encoder->region, a, b, &product)) {
         bool keeps_first = hst_polynomial_is_constant(a) && !hst_polynomial_is_constant(b);
         bool keeps_second = hst_polynomial_is_constant(b) && !hst_polynomial_is_constant(a);
         const hst_polynomial *kept = keeps_first ? &a : &b;
@@ -97,7 +97,7 @@ static hst_division divide(hst_encoder *encoder, hst_polynomial a, hst_polynomia
     const hst_polynomial parts[] = {a, b, made.quotient, made.remainder, sum};
     hst_script names = {0};
     for (int i = 0; i < 5; i++)
-        hst_script_add(encoder->space, &names, "(%c %s)", "abqrs"[i],
+        hst_script_add(encoder->region, &names, "(%c %s)", "abqrs"[i],
                        hst_encoder_spell(encoder, parts[i]));
     if (rounds_down)
         HST_ASSERT_TEXT(encoder, "(let (%s) (=> (> b 0) (and (= a s) (<= 0 r) (< r b))))",
@@ -108,7 +108,7 @@ static hst_division divide(hst_encoder *encoder, hst_polynomial a, hst_polynomia
                         "(= a s) (=> (>= a 0) (>= r 0)) (=> (<= a 0) (<= r 0)) "
                         "(=> (and (>= a 0) (> b 0)) (<= 0 q a))))",
                         names.items);
-    HST_PUSH(encoder->space, encoder->divisions, made);
+    HST_PUSH(encoder->region, encoder->divisions, made);
     return made;
 }
 
@@ -147,7 +147,7 @@ static hst_polynomial bit_and(hst_encoder *encoder, const hst_term *term, hst_po
         return masked(encoder, a, term->operands[1]->least);
     if (has_few_runs(term->operands[0]))
         return masked(encoder, b, term->operands[0]->least);
-    encoder->is_blurred = true;
+    encoder->is_approximate = true;
     hst_wide power = 1;
     while (power <= term->operands[0]->greatest || power <= term->operands[1]->greatest)
         power *= 2;
@@ -171,7 +171,7 @@ static hst_polynomial power_of_two(hst_encoder *encoder, const hst_term *count, 
     int most = (int)hst_wide_min(hst_wide_max(count->greatest, 0), top);
     if (fewest == most)
         return constant(encoder, (hst_wide)1 << most);
-    encoder->is_blurred = true;
+    encoder->is_approximate = true;
     const char *bits = hst_encoder_spell(encoder, named(encoder, a));
     const char *power = hst_encoder_number(encoder, (hst_wide)1 << most);
     for (int i = most - 1; i >= fewest; i--)
@@ -252,7 +252,7 @@ static hst_polynomial encode_integer(hst_encoder *encoder, hst_term *term)
     if (term->op == HST_TERM_NARROW || term->op == HST_TERM_CONVERT)
         return term->is_exact ? a->polynomial : wrap(encoder, a->polynomial, term->dtype);
     hst_polynomial b = hst_encode(encoder, term->operands[1])->polynomial;
-    if (term->op == HST_TERM_CHOOSE) {
+    if (term->op == HST_TERM_SELECT) {
         const char *first = hst_encoder_spell(encoder, b);
         const char *second =
             hst_encoder_spell(encoder, hst_encode(encoder, term->operands[2])->polynomial);
@@ -284,7 +284,7 @@ static const char *encode_condition(hst_encoder *encoder, hst_term *term)
                         hst_encoder_spell(encoder, b->polynomial));
     }
     const char *third =
-        term->op == HST_TERM_CHOOSE ? hst_encode(encoder, term->operands[2])->text : NULL;
+        term->op == HST_TERM_SELECT ? hst_encode(encoder, term->operands[2])->text : NULL;
     const char *name = hst_encoder_declare(encoder, "Bool");
     if (third)
         HST_ASSERT_TEXT(encoder, "(= %s (ite %s %s %s))", name, a->text, b->text, third);
@@ -298,7 +298,7 @@ const hst_encoded *hst_encode(hst_encoder *encoder, hst_term *term)
 {
     if (term->pass == encoder->terms->pass)
         return term->note;
-    hst_encoded *encoded = hst_space_take(encoder->space, 1, sizeof *encoded);
+    hst_encoded *encoded = hst_region_allocate(encoder->region, 1, sizeof *encoded);
     bool is_leaf = term->op <= HST_TERM_READ;
     if (hst_ir_is_float(term->dtype) || (!is_leaf && hst_ir_is_float(term->operands[0]->dtype)))
         *encoded = hst_encode_real(encoder, term);
@@ -311,10 +311,10 @@ const hst_encoded *hst_encode(hst_encoder *encoder, hst_term *term)
     return encoded;
 }
 
-hst_query hst_query_numbers(hst_space *space, hst_terms *terms, const hst_term_list *asserted,
+hst_query hst_query_numbers(hst_region *region, hst_terms *terms, const hst_term_list *asserted,
                             const hst_term_list *wanted, hst_encoding encoding)
 {
-    hst_encoder encoder = {.space = space,
+    hst_encoder encoder = {.region = region,
                            .terms = terms,
                            .is_nonlinear = encoding == HST_ENCODING_NONLINEAR,
                            .farthest = encoding == HST_ENCODING_FAR ? 6 : 2};
@@ -326,13 +326,13 @@ hst_query hst_query_numbers(hst_space *space, hst_terms *terms, const hst_term_l
     hst_script expressions = {0};
     for (size_t i = 0; i < wanted->count; i++) {
         const hst_encoded *value = hst_encode(&encoder, wanted->items[i]);
-        hst_script_add(space, &expressions, "%s %s ", value->is_nan ? value->is_nan : "",
+        hst_script_add(region, &expressions, "%s %s ", value->is_nan ? value->is_nan : "",
                        value->text ? value->text : hst_encoder_spell(&encoder, value->polynomial));
     }
     hst_encoder_add_rounding_lemmas(&encoder);
     hst_encoder_add_product_lemmas(&encoder);
-    hst_script_add(space, &encoder.declarations, "%s",
+    hst_script_add(region, &encoder.declarations, "%s",
                    encoder.assertions.items ? encoder.assertions.items : "");
     return (hst_query){encoder.declarations.items, expressions.items, encoder.has_products,
-                       encoder.is_blurred};
+                       encoder.is_approximate};
 }

@@ -29,7 +29,7 @@ static void guess(guesser *state, hst_term *condition)
         if (loop->invariants.items[i].at_head == condition)
             return;
     if (condition->op != HST_TERM_CONSTANT)
-        HST_PUSH(state->terms->space, loop->invariants, (hst_invariant){.at_head = condition});
+        HST_PUSH(state->terms->region, loop->invariants, (hst_invariant){.at_head = condition});
 }
 
 /* The same in every round, and with a meaning on entry. */
@@ -87,7 +87,7 @@ static bool find_increment(const hst_term *value, const hst_term *head, hst_wide
     if (depth == 0)
         return false;
     hst_term *const *parts = value->operands;
-    if (value->op == HST_TERM_CHOOSE) {
+    if (value->op == HST_TERM_SELECT) {
         hst_wide other[2] = {range[0], range[1]};
         if (!find_increment(parts[1], head, range, depth - 1) ||
             !find_increment(parts[2], head, other, depth - 1))
@@ -110,7 +110,7 @@ static hst_term *wide_difference(hst_terms *terms, hst_term *a, hst_term *b)
 }
 
 /* For each step of a counter, a sum moves by its increment, or by no more than the greatest. */
-static void guess_pace(guesser *state, const changed *sum, const changed *counter)
+static void guess_rate(guesser *state, const changed *sum, const changed *counter)
 {
     hst_terms *terms = state->terms;
     const hst_term *stride = stride_of(counter);
@@ -124,8 +124,8 @@ static void guess_pace(guesser *state, const changed *sum, const changed *counte
         return;
     hst_term *increment = stride_of(sum);
     if (increment && sum->next->op == HST_TERM_ADD && is_fixed(state, increment)) {
-        hst_term *pace = hst_term_convert(terms, HST_I64, increment);
-        hst_term *distance = hst_term_binary(terms, HST_TERM_MULTIPLY, rounds, pace);
+        hst_term *rate = hst_term_convert(terms, HST_I64, increment);
+        hst_term *distance = hst_term_binary(terms, HST_TERM_MULTIPLY, rounds, rate);
         if (distance->is_exact)
             guess(state, hst_term_equal(terms, moved, distance));
         return;
@@ -136,8 +136,8 @@ static void guess_pace(guesser *state, const changed *sum, const changed *counte
     for (int side = 0; side < 2; side++) {
         if (range[side] < -MAX_INCREMENT || range[side] > MAX_INCREMENT)
             continue;
-        hst_term *pace = hst_term_whole(terms, HST_I64, range[side]);
-        hst_term *limit = hst_term_binary(terms, HST_TERM_MULTIPLY, rounds, pace);
+        hst_term *rate = hst_term_number(terms, HST_I64, range[side]);
+        hst_term *limit = hst_term_binary(terms, HST_TERM_MULTIPLY, rounds, rate);
         if (limit->is_exact)
             guess(state, side ? hst_term_at_most(terms, moved, limit)
                               : hst_term_at_most(terms, limit, moved));
@@ -148,7 +148,7 @@ static void guess_for(guesser *state, const changed *variable)
 {
     guess_order(state, variable->head, variable->entry);
     guess(state,
-          hst_term_at_most(state->terms, hst_term_whole(state->terms, variable->head->dtype, 0),
+          hst_term_at_most(state->terms, hst_term_number(state->terms, variable->head->dtype, 0),
                            variable->head));
     for (int i = 0; i < state->bound_count; i++)
         guess_order(state, variable->head, state->bounds[i]);
@@ -159,7 +159,7 @@ static void guess_for(guesser *state, const changed *variable)
             continue;
         guess_order(state, variable->head, other->head);
         guess_order(state, variable->head, other->entry);
-        guess_pace(state, variable, other);
+        guess_rate(state, variable, other);
     }
 }
 

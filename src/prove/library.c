@@ -44,7 +44,7 @@ static void define_extreme(hst_machine *machine, hst_term *result, bool is_least
 {
     hst_terms *terms = machine->terms;
     hst_term *wins = is_least ? hst_term_less(terms, a, b) : hst_term_less(terms, b, a);
-    hst_term *chosen = hst_term_choose(terms, hst_term_or(terms, wins, is_nan(terms, b)), a, b);
+    hst_term *chosen = hst_term_select(terms, hst_term_or(terms, wins, is_nan(terms, b)), a, b);
     hst_term *is_number = hst_term_not(terms, is_nan(terms, chosen));
     given(machine, result, is_number, hst_term_equal(terms, result, chosen));
 }

@@ -5,7 +5,7 @@ enum { MAX_STRUCT_SLOTS = 400, MAX_TABLE_CHOICES = 64 };
 
 static hst_term *slot_index(hst_machine *machine, int64_t slot)
 {
-    return hst_term_whole(machine->terms, HST_I64, slot);
+    return hst_term_number(machine->terms, HST_I64, slot);
 }
 
 static hst_term *advance(hst_machine *machine, hst_term *index, int64_t slots)
@@ -58,13 +58,13 @@ hst_location hst_location_find(hst_machine *machine, const hst_ir_expr *place)
     if (index->dtype == HST_BOOL)
         index = hst_term_convert(terms, HST_I32, index);
     /* The extent's own checks were made where the array was passed. */
-    machine->muted++;
+    machine->checks_off++;
     hst_term *extent = hst_machine_evaluate(machine, place->operands[0]->type->extent);
-    machine->muted--;
+    machine->checks_off--;
     if (extent->dtype == HST_BOOL)
         extent = hst_term_convert(terms, HST_I32, extent);
-    HST_PUSH(terms->space, machine->compared, extent);
-    hst_term *from = hst_term_at_most(terms, hst_term_whole(terms, index->dtype, 0), index);
+    HST_PUSH(terms->region, machine->compared, extent);
+    hst_term *from = hst_term_at_most(terms, hst_term_number(terms, index->dtype, 0), index);
     hst_term *below = hst_term_less(terms, index, extent);
     hst_machine_check(machine, place->check, hst_term_and(terms, from, below));
 
@@ -91,7 +91,7 @@ static void record_access(hst_machine *machine, const hst_location *location, hs
         trace->nests[machine->nest].reads_outputs = true;
     hst_trace_access access = {location->root, kind, position, hst_machine_point(machine),
                                location->index};
-    HST_PUSH(machine->terms->space, trace->accesses, access);
+    HST_PUSH(machine->terms->region, trace->accesses, access);
 }
 
 /* A choice among a few of a table's values, or any value in the range of many. */
@@ -117,7 +117,7 @@ static hst_term *read_table(hst_machine *machine, const hst_ir_variable *table, 
             continue;
         hst_term *value = hst_term_constant(terms, dtype, table->values[slot]);
         hst_term *is_here = hst_term_equal(terms, index, slot_index(machine, slot));
-        choice = choice ? hst_term_choose(terms, is_here, value, choice) : value;
+        choice = choice ? hst_term_select(terms, is_here, value, choice) : value;
     }
     if (least > greatest)
         return hst_term_variable(terms, dtype);
@@ -165,7 +165,7 @@ hst_term *hst_location_load(hst_machine *machine, const hst_ir_expr *load)
     if (location.type->kind == HST_IR_SCALAR)
         return load_scalar(machine, &location, 0, load->check);
     if (location.type->slots > MAX_STRUCT_SLOTS)
-        hst_space_give_up(terms->space);
+        hst_region_too_large(terms->region);
     hst_term *memory = hst_memory_filled(terms, false);
     for (int64_t slot = 0; slot < location.type->slots; slot++) {
         hst_term *value = load_scalar(machine, &location, slot, load->check);

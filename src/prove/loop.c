@@ -139,13 +139,13 @@ static void forget_changes(hst_machine *machine, const hst_ir_stmt *stmt, int fi
 static void run_any_round(hst_machine *machine, const hst_ir_stmt *loop)
 {
     hst_trace *trace = machine->trace;
-    hst_space *space = machine->terms->space;
+    hst_region *region = machine->terms->region;
     hst_state entry = snapshot(machine, &machine->state);
     hst_trace_loop record = {.entry = hst_machine_point(machine)};
     size_t index = trace->loops.count;
-    HST_PUSH(space, trace->loops, record);
+    HST_PUSH(region, trace->loops, record);
     hst_fact invariants = {.kind = HST_FACT_INVARIANT, .path = entry.path, .index = index};
-    HST_PUSH(space, trace->facts, invariants);
+    HST_PUSH(region, trace->facts, invariants);
 
     int first_term = machine->terms->count;
     size_t first_compared = machine->compared.count;

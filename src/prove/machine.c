@@ -8,7 +8,7 @@ enum { SEARCH_DEPTH = 8 };
 hst_state hst_state_copy(hst_machine *machine, const hst_state *state, size_t count)
 {
     hst_state copy = {.path = state->path, .count = count};
-    copy.cells = hst_space_take(machine->terms->space, count, sizeof *copy.cells);
+    copy.cells = hst_region_allocate(machine->terms->region, count, sizeof *copy.cells);
     if (state->cells)
         memcpy(copy.cells, state->cells,
                (count < state->count ? count : state->count) * sizeof *copy.cells);
@@ -40,8 +40,8 @@ void hst_state_merge(hst_machine *machine, hst_state *into, const hst_state *fro
             *cell = (hst_cell){0};
             continue;
         }
-        cell->value = hst_term_choose(terms, first, cell->value, from->cells[i].value);
-        cell->is_set = hst_term_choose(terms, first, cell->is_set, from->cells[i].is_set);
+        cell->value = hst_term_select(terms, first, cell->value, from->cells[i].value);
+        cell->is_set = hst_term_select(terms, first, cell->is_set, from->cells[i].is_set);
     }
     into->path = hst_term_or(terms, into->path, from->path);
 }
@@ -51,13 +51,13 @@ hst_trace_point hst_machine_point(const hst_machine *machine)
     return (hst_trace_point){machine->nest, machine->trace->facts.count, machine->state.path};
 }
 
-static bool is_conjunct(const hst_term *part, const hst_term *whole, int depth)
+static bool is_conjunct(const hst_term *part, const hst_term *conjunction, int depth)
 {
-    if (part == whole || hst_term_is(part, true))
+    if (part == conjunction || hst_term_is(part, true))
         return true;
-    return whole->op == HST_TERM_AND && depth > 0 &&
-           (is_conjunct(part, whole->operands[0], depth - 1) ||
-            is_conjunct(part, whole->operands[1], depth - 1));
+    return conjunction->op == HST_TERM_AND && depth > 0 &&
+           (is_conjunct(part, conjunction->operands[0], depth - 1) ||
+            is_conjunct(part, conjunction->operands[1], depth - 1));
 }
 
 /* Whether the path, or a fact on a path that this one is within, says so word for word. */
@@ -106,7 +106,7 @@ void hst_machine_assume(hst_machine *machine, hst_fact_kind kind, hst_term *cond
     hst_fact fact = {.kind = kind, .path = machine->state.path, .condition = condition};
     if (kind == HST_FACT_CHECK)
         fact.index = trace->obligations.count - 1;
-    HST_PUSH(machine->terms->space, trace->facts, fact);
+    HST_PUSH(machine->terms->region, trace->facts, fact);
     note_stated(machine, condition, SEARCH_DEPTH);
 }
 
@@ -116,7 +116,7 @@ void hst_machine_define(hst_machine *machine, hst_term *subject, hst_term *condi
                      .path = hst_term_truth(machine->terms, true),
                      .condition = condition,
                      .subject = subject};
-    HST_PUSH(machine->terms->space, machine->trace->facts, fact);
+    HST_PUSH(machine->terms->region, machine->trace->facts, fact);
 }
 
 static void narrow_variables(hst_machine *machine, hst_term *term, hst_wide least,
@@ -150,7 +150,7 @@ static void narrow_by(hst_machine *machine, const hst_term *condition, int depth
 
 void hst_machine_check(hst_machine *machine, const hst_ir_check *check, hst_term *condition)
 {
-    if (!check || machine->muted || hst_term_is(machine->state.path, false) ||
+    if (!check || machine->checks_off || hst_term_is(machine->state.path, false) ||
         is_known(machine, condition, SEARCH_DEPTH))
         return;
     bool is_certain = machine->nest < 0 && hst_term_is(machine->state.path, true);
@@ -160,7 +160,7 @@ void hst_machine_check(hst_machine *machine, const hst_ir_check *check, hst_term
             narrow_by(machine, condition, SEARCH_DEPTH);
     } else {
         hst_trace_obligation obligation = {check, hst_machine_point(machine), condition, false};
-        HST_PUSH(machine->terms->space, machine->trace->obligations, obligation);
+        HST_PUSH(machine->terms->region, machine->trace->obligations, obligation);
         /* Nothing stops a run at an unset local. */
         if (check->kind != HST_IR_CHECK_UNSET)
             hst_machine_assume(machine, HST_FACT_CHECK, condition);

@@ -40,7 +40,7 @@ typedef struct hst_machine {
     bool is_race_free;
     int nest;
     int64_t steps;
-    int muted; /* while above 0, checks are neither obligations nor facts */
+    int checks_off; /* while above 0, checks are neither obligations nor facts */
 
     hst_state state;
     hst_frame frame;
@@ -60,7 +60,7 @@ void hst_machine_assume(hst_machine *machine, hst_fact_kind kind, hst_term *cond
 void hst_machine_define(hst_machine *machine, hst_term *subject, hst_term *condition);
 /* `check` may be NULL. */
 void hst_machine_check(hst_machine *machine, const hst_ir_check *check, hst_term *condition);
-/* Stops using the facts from `first` on to settle checks. */
+/* Stops using the facts from `first` on to discharge checks. */
 void hst_machine_forget(hst_machine *machine, size_t first);
 
 /* location.c. The value of a struct is a memory. */

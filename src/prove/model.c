@@ -34,10 +34,10 @@ static bool skip_expression(const char **text)
     return true;
 }
 
-/* A numeral, a decimal, a truth value, or a sign or ratio of them. `whole` is the low 64 bits. */
+/* A numeral, a decimal, a truth value, or a sign or ratio of them. `integer` is the low 64 bits. */
 typedef struct number {
     long double real;
-    uint64_t whole;
+    uint64_t integer;
 } number;
 
 static bool read_digits(const char **text, number *value)
@@ -51,7 +51,7 @@ static bool read_digits(const char **text, number *value)
         }
         scale *= is_fraction ? 10 : 1;
         value->real = 10 * value->real + (**text - '0');
-        value->whole = 10 * value->whole + (uint64_t)(**text - '0');
+        value->integer = 10 * value->integer + (uint64_t)(**text - '0');
     }
     value->real /= scale;
     return *text > start;
@@ -62,13 +62,13 @@ static bool read_number(const char **text, number *value, int depth)
     *value = (number){0};
     bool is_true = accept(text, "true");
     if (is_true || accept(text, "false")) {
-        value->whole = is_true;
+        value->integer = is_true;
         return true;
     }
     bool is_binary = accept(text, "#b");
     if (is_binary || accept(text, "#x")) {
         char *end = NULL;
-        value->whole = strtoull(*text, &end, is_binary ? 2 : 16);
+        value->integer = strtoull(*text, &end, is_binary ? 2 : 16);
         *text = end;
         return true;
     }
@@ -79,7 +79,7 @@ static bool read_number(const char **text, number *value, int depth)
     if (depth == 0 || !(is_negative || accept(text, "/")) || !read_number(text, value, depth - 1) ||
         (!is_negative && !read_number(text, &divisor, depth - 1)))
         return false;
-    *value = is_negative ? (number){-value->real, -value->whole}
+    *value = is_negative ? (number){-value->real, -value->integer}
                          : (number){value->real / divisor.real, 0};
     return accept(text, ")");
 }
@@ -125,8 +125,8 @@ bool hst_query_read_values(const char *reply, hst_encoding encoding, const hst_t
         number second = {0};
         if (!read_pair(&reply, &first) || (is_real && !read_pair(&reply, &second)))
             return false;
-        values[i] =
-            is_real ? from_real(dtype, first.whole, second.real) : from_bits(dtype, first.whole);
+        values[i] = is_real ? from_real(dtype, first.integer, second.real)
+                            : from_bits(dtype, first.integer);
     }
     return true;
 }

@@ -33,8 +33,8 @@ static hst_answer ask(hst_prover *prover, const char *query, bool is_hard)
     asked.answer = prover->certificate ? consult_certificate(prover, query)
                                        : hst_solver_ask(&prover->solver, query, is_hard);
     if (asked.answer == HST_ANSWER_UNSAT)
-        asked.text = hst_space_print(&prover->space, "%s", query);
-    HST_PUSH(&prover->space, prover->asked, asked);
+        asked.text = hst_region_print(&prover->region, "%s", query);
+    HST_PUSH(&prover->region, prover->asked, asked);
     return asked.answer;
 }
 
@@ -69,15 +69,15 @@ bool hst_prover_shows_easily(hst_prover *prover, const hst_claim *claim)
            try_encoding(prover, &related, HST_ENCODING_LINEAR, &query) == HST_ANSWER_UNSAT;
 }
 
-const char *hst_prover_excuse(hst_prover *prover, hst_answer answer)
+const char *hst_prover_unknown_reason(hst_prover *prover, hst_answer answer)
 {
     if (answer == HST_ANSWER_SAT && !prover->solver.has_stopped)
         return "it does not follow from what is known of the loops, the data and the floats, yet "
                "no "
                "inputs were found that fail it";
-    return hst_space_print(&prover->space, "%s",
-                           prover->solver.trouble[0] ? prover->solver.trouble
-                                                     : "the solver could not decide it");
+    return hst_region_print(&prover->region, "%s",
+                            prover->solver.failure[0] ? prover->solver.failure
+                                                      : "the solver could not decide it");
 }
 
 static bool is_refuted(const hst_prover *prover)
@@ -92,10 +92,10 @@ static bool is_worth_trying(const hst_query *linear, hst_encoding encoding)
 {
     if (encoding == HST_ENCODING_LINEAR)
         return !linear->has_products;
-    return encoding == HST_ENCODING_BITS ? linear->is_blurred : linear->has_products;
+    return encoding == HST_ENCODING_BITS ? linear->is_approximate : linear->has_products;
 }
 
-bool hst_prover_shows(hst_prover *prover, const hst_claim *claim, hst_standing *target)
+bool hst_prover_shows(hst_prover *prover, const hst_claim *claim, hst_goal *target)
 {
     if (hst_prover_shows_easily(prover, claim))
         return true;
@@ -117,7 +117,7 @@ bool hst_prover_shows(hst_prover *prover, const hst_claim *claim, hst_standing *
             return true;
         if (!target)
             continue;
-        target->reason = hst_prover_excuse(prover, answer);
+        target->reason = hst_prover_unknown_reason(prover, answer);
         if (!prover->certificate && encoding != HST_ENCODING_FAR)
             hst_refute_by_models(prover, claim, encoding, target);
         if (target->verdict == HST_VERDICT_REFUTED)

@@ -18,16 +18,17 @@ int hst_monomial_compare(const hst_monomial *a, const hst_monomial *b)
     return 0;
 }
 
-hst_polynomial hst_polynomial_single(hst_space *space, hst_wide coefficient, hst_monomial monomial)
+hst_polynomial hst_polynomial_single(hst_region *region, hst_wide coefficient,
+                                     hst_monomial monomial)
 {
-    hst_summand *summand = hst_space_take(space, 1, sizeof *summand);
+    hst_summand *summand = hst_region_allocate(region, 1, sizeof *summand);
     *summand = (hst_summand){coefficient, monomial};
     return (hst_polynomial){summand, coefficient != 0};
 }
 
-hst_polynomial hst_polynomial_constant(hst_space *space, hst_wide value)
+hst_polynomial hst_polynomial_constant(hst_region *region, hst_wide value)
 {
-    return hst_polynomial_single(space, value, (hst_monomial){{0}});
+    return hst_polynomial_single(region, value, (hst_monomial){{0}});
 }
 
 static hst_wide size_of(hst_wide value)
@@ -35,10 +36,11 @@ static hst_wide size_of(hst_wide value)
     return value < 0 ? -value : value;
 }
 
-bool hst_polynomial_add(hst_space *space, hst_polynomial a, hst_wide scale, hst_polynomial b,
+bool hst_polynomial_add(hst_region *region, hst_polynomial a, hst_wide scale, hst_polynomial b,
                         hst_polynomial *sum)
 {
-    hst_summand *summands = hst_space_take(space, (size_t)a.count + b.count, sizeof *summands);
+    hst_summand *summands =
+        hst_region_allocate(region, (size_t)a.count + b.count, sizeof *summands);
     int count = 0;
     for (int i = 0, j = 0; i < a.count || j < b.count;) {
         int order = i == a.count ? 1
@@ -78,7 +80,7 @@ static bool multiply_monomials(const hst_monomial *a, const hst_monomial *b, hst
     return true;
 }
 
-bool hst_polynomial_multiply(hst_space *space, hst_polynomial a, hst_polynomial b,
+bool hst_polynomial_multiply(hst_region *region, hst_polynomial a, hst_polynomial b,
                              hst_polynomial *product)
 {
     hst_polynomial sum = {0};
@@ -87,7 +89,7 @@ bool hst_polynomial_multiply(hst_space *space, hst_polynomial a, hst_polynomial 
             hst_summand next = {.coefficient = b.summands[j].coefficient};
             if (!multiply_monomials(&a.summands[i].monomial, &b.summands[j].monomial,
                                     &next.monomial) ||
-                !hst_polynomial_add(space, sum, a.summands[i].coefficient,
+                !hst_polynomial_add(region, sum, a.summands[i].coefficient,
                                     (hst_polynomial){&next, 1}, &sum))
                 return false;
         }

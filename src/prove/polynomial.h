@@ -25,13 +25,14 @@ typedef struct hst_polynomial {
 int hst_monomial_degree(const hst_monomial *monomial);
 int hst_monomial_compare(const hst_monomial *a, const hst_monomial *b);
 
-hst_polynomial hst_polynomial_single(hst_space *space, hst_wide coefficient, hst_monomial monomial);
-hst_polynomial hst_polynomial_constant(hst_space *space, hst_wide value);
+hst_polynomial hst_polynomial_single(hst_region *region, hst_wide coefficient,
+                                     hst_monomial monomial);
+hst_polynomial hst_polynomial_constant(hst_region *region, hst_wide value);
 
 /* a + scale b, and a b. False if a coefficient would pass 2^100 or a degree HST_MAX_DEGREE. */
-bool hst_polynomial_add(hst_space *space, hst_polynomial a, hst_wide scale, hst_polynomial b,
+bool hst_polynomial_add(hst_region *region, hst_polynomial a, hst_wide scale, hst_polynomial b,
                         hst_polynomial *sum);
-bool hst_polynomial_multiply(hst_space *space, hst_polynomial a, hst_polynomial b,
+bool hst_polynomial_multiply(hst_region *region, hst_polynomial a, hst_polynomial b,
                              hst_polynomial *product);
 
 bool hst_polynomial_is_constant(hst_polynomial a);

@@ -22,19 +22,19 @@ static const char *spell_monomial(hst_encoder *encoder, const hst_monomial *mono
     int degree = hst_monomial_degree(monomial);
     hst_script name = {0};
     for (int i = 0; i < degree; i++)
-        hst_script_add(encoder->space, &name, "x%d", monomial->variables[i]);
+        hst_script_add(encoder->region, &name, "x%d", monomial->variables[i]);
     if (degree == 1)
         return name.items;
     for (size_t i = 0; i < encoder->products.count; i++)
         if (hst_monomial_compare(&encoder->products.items[i], monomial) == 0)
             return name.items;
     encoder->has_products = true;
-    HST_PUSH(encoder->space, encoder->products, *monomial);
-    hst_script_add(encoder->space, &encoder->declarations, "(declare-const %s Int)\n", name.items);
+    HST_PUSH(encoder->region, encoder->products, *monomial);
+    hst_script_add(encoder->region, &encoder->declarations, "(declare-const %s Int)\n", name.items);
     if (encoder->is_nonlinear) {
         hst_script factors = {0};
         for (int i = 0; i < degree; i++)
-            hst_script_add(encoder->space, &factors, " x%d", monomial->variables[i]);
+            hst_script_add(encoder->region, &factors, " x%d", monomial->variables[i]);
         HST_ASSERT_TEXT(encoder, "(= %s (*%s))", name.items, factors.items);
     }
     return name.items;
@@ -58,7 +58,7 @@ const char *hst_encoder_spell(hst_encoder *encoder, hst_polynomial a)
         return a.count ? spell_summand(encoder, a.summands) : "0";
     hst_script sum = {0};
     for (int i = a.count - 1; i >= 0; i--)
-        hst_script_add(encoder->space, &sum, " %s", spell_summand(encoder, &a.summands[i]));
+        hst_script_add(encoder->region, &sum, " %s", spell_summand(encoder, &a.summands[i]));
     return HST_TEXT(encoder, "(+%s)", sum.items);
 }
 
@@ -74,15 +74,15 @@ void hst_encoder_note_product(hst_encoder *encoder, hst_polynomial factor, hst_p
         return;
     if (at == encoder->factors.count) {
         hst_factor first = {.factor = factor};
-        HST_PUSH(encoder->space, first.cofactors, (hst_polynomial){0});
-        HST_PUSH(encoder->space, encoder->factors, first);
+        HST_PUSH(encoder->region, first.cofactors, (hst_polynomial){0});
+        HST_PUSH(encoder->region, encoder->factors, first);
     }
     hst_factor *group = &encoder->factors.items[at];
     for (size_t i = 0; i < group->cofactors.count; i++)
         if (hst_polynomial_equal(group->cofactors.items[i], cofactor))
             return;
     if (group->cofactors.count < MAX_COFACTORS)
-        HST_PUSH(encoder->space, group->cofactors, cofactor);
+        HST_PUSH(encoder->region, group->cofactors, cofactor);
 }
 
 /* However the source grouped a product, it is also every other way of splitting it in two. */
@@ -97,8 +97,8 @@ static void note_splits(hst_encoder *encoder, hst_monomial product)
             parts[side].variables[counts[side]++] = product.variables[i];
         }
         spell_monomial(encoder, &parts[0]);
-        hst_encoder_note_product(encoder, hst_polynomial_single(encoder->space, 1, parts[0]),
-                                 hst_polynomial_single(encoder->space, 1, parts[1]));
+        hst_encoder_note_product(encoder, hst_polynomial_single(encoder->region, 1, parts[0]),
+                                 hst_polynomial_single(encoder->region, 1, parts[1]));
     }
     if (degree == 2 && product.variables[0] == product.variables[1])
         HST_ASSERT_TEXT(encoder, "(>= %s 0)", spell_monomial(encoder, &product));
@@ -108,7 +108,7 @@ static void add_lemma(hst_encoder *encoder, hst_polynomial factor, hst_polynomia
 {
     hst_polynomial product;
     if (hst_polynomial_is_constant(gap) ||
-        !hst_polynomial_multiply(encoder->space, gap, factor, &product))
+        !hst_polynomial_multiply(encoder->region, gap, factor, &product))
         return;
     const char *d = hst_encoder_spell(encoder, gap);
     const char *f = hst_encoder_spell(encoder, factor);
@@ -118,9 +118,9 @@ static void add_lemma(hst_encoder *encoder, hst_polynomial factor, hst_polynomia
         const char *rows = hst_encoder_number(encoder, k);
         const char *multiple = k == 0 ? "0" : k == 1 ? "f" : HST_TEXT(encoder, "(* %s f)", rows);
         if (k >= -1)
-            hst_script_add(encoder->space, &steps, " (or (< d %s) (>= p %s))", rows, multiple);
+            hst_script_add(encoder->region, &steps, " (or (< d %s) (>= p %s))", rows, multiple);
         if (k <= 1)
-            hst_script_add(encoder->space, &steps, " (or (> d %s) (<= p %s))", rows, multiple);
+            hst_script_add(encoder->region, &steps, " (or (> d %s) (<= p %s))", rows, multiple);
     }
     HST_ASSERT_TEXT(encoder, "(let ((d %s) (f %s) (p %s)) (or (< f 0) (and%s)))", d, f, p,
                     steps.items);
@@ -136,7 +136,7 @@ void hst_encoder_add_product_lemmas(hst_encoder *encoder)
         for (size_t i = 1; i < group->cofactors.count; i++) {
             for (size_t j = 0; j < i; j++) {
                 hst_polynomial gap;
-                if (hst_polynomial_add(encoder->space, cofactors[i], -1, cofactors[j], &gap))
+                if (hst_polynomial_add(encoder->region, cofactors[i], -1, cofactors[j], &gap))
                     add_lemma(encoder, group->factor, gap);
             }
         }

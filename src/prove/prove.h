@@ -1,14 +1,14 @@
 /* A verdict for each check of a stage, and for its races.
  *
  * A proof of one check assumes that those before it in its iteration passed, in the order that
- * lang/form.h gives. So code that drops proved checks must end an iteration at a kept check that
+ * lang/ir.h gives. So code that drops proved checks must end an iteration at a kept check that
  * fails, before anything later in it is loaded, stored or divided. Unset locals are not assumed
  * away, and may hold anything. */
 #ifndef HST_PROVE_PROVE_H
 #define HST_PROVE_PROVE_H
 
 #include "base/text.h"
-#include "lang/form.h"
+#include "lang/ir.h"
 
 #include <hurstle/verify.h>
 

@@ -20,18 +20,18 @@ typedef struct hst_asked {
     bool is_hard;
 } hst_asked;
 
-/* How things stand with a check, or with the races. */
-typedef struct hst_standing {
+/* The verdict so far on one check, or on the absence of races. */
+typedef struct hst_goal {
     hst_verdict verdict;
     hst_ir_position position;
     const char *reason;
     const char *inputs;
-} hst_standing;
+} hst_goal;
 
 typedef struct hst_prover {
     jmp_buf escape;
-    hst_space space;
-    hst_space scratch; /* for one query at a time */
+    hst_region region;
+    hst_region scratch; /* for one query at a time */
     const hst_ir_program *program;
     const hst_ir_function *stage;
     hst_trace *trace;
@@ -40,8 +40,8 @@ typedef struct hst_prover {
     const char *certificate; /* if set, the part of it that is left answers in the solver's place */
     HST_LIST(hst_asked) asked;
 
-    hst_standing *checks;
-    hst_standing race;
+    hst_goal *checks;
+    hst_goal race;
     bool is_contradictory;
     bool may_be_vacuous;
     const char *false_proof; /* a replay that failed what had been proved */
@@ -73,21 +73,21 @@ hst_query hst_prover_encode(hst_prover *prover, const hst_term_list *asserted,
                             const hst_term_list *wanted, hst_encoding encoding);
 bool hst_prover_shows_easily(hst_prover *prover, const hst_claim *claim);
 /* Tries the harder encodings, and looks for inputs that refute `target` where it is not NULL. */
-bool hst_prover_shows(hst_prover *prover, const hst_claim *claim, hst_standing *target);
+bool hst_prover_shows(hst_prover *prover, const hst_claim *claim, hst_goal *target);
 /* Why the latest claim was not shown, if no counterexample is found. */
-const char *hst_prover_excuse(hst_prover *prover, hst_answer answer);
+const char *hst_prover_unknown_reason(hst_prover *prover, hst_answer answer);
 
 /* certificate.c */
 enum { HST_CERTIFICATE_VERSION = 1 };
 /* That of a certificate's text, or 0 if it names none. */
 long hst_certificate_version(const char *text);
-const char *hst_certificate_opening(hst_space *space, const hst_ir_function *stage);
-const char *hst_certificate_entry(hst_space *space, const char *query);
+const char *hst_certificate_preamble(hst_region *region, const hst_ir_function *stage);
+const char *hst_certificate_entry(hst_region *region, const char *query);
 const char *hst_certificate_text(hst_prover *prover);
 
 /* decide.c */
 void hst_prover_decide(hst_prover *prover);
-bool hst_prover_has_doubts(hst_prover *prover);
+bool hst_prover_has_open_goals(hst_prover *prover);
 
 /* race.c */
 void hst_prover_decide_races(hst_prover *prover, bool tries_hard);
@@ -95,6 +95,6 @@ void hst_prover_decide_races(hst_prover *prover, bool tries_hard);
 /* refute.c. Each records what it refutes. */
 void hst_refute_by_trials(hst_prover *prover);
 void hst_refute_by_models(hst_prover *prover, const hst_claim *claim, hst_encoding encoding,
-                          const hst_standing *target);
+                          const hst_goal *target);
 
 #endif

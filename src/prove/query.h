@@ -19,14 +19,14 @@ typedef struct hst_query {
     /* An expression for each wanted term, for get-value. Outside HST_ENCODING_BITS a float has
      * two: whether it is NaN, and a real. */
     const char *wanted;
-    bool has_products; /* so the next two encodings may do better than the first */
-    bool is_blurred;   /* it has floats or bitwise operations, so HST_ENCODING_BITS may */
+    bool has_products;   /* so the next two encodings may do better than the first */
+    bool is_approximate; /* it has floats or bitwise operations, so HST_ENCODING_BITS may */
 } hst_query;
 
-/* The query is made in `space`. A wanted float must be a variable or a read. */
-hst_query hst_query_numbers(hst_space *space, hst_terms *terms, const hst_term_list *asserted,
+/* The query is made in `region`. A wanted float must be a variable or a read. */
+hst_query hst_query_numbers(hst_region *region, hst_terms *terms, const hst_term_list *asserted,
                             const hst_term_list *wanted, hst_encoding encoding);
-hst_query hst_query_bits(hst_space *space, hst_terms *terms, const hst_term_list *asserted,
+hst_query hst_query_bits(hst_region *region, hst_terms *terms, const hst_term_list *asserted,
                          const hst_term_list *wanted);
 
 /* Reads the reply to get-value into a value for each wanted term. A real is rounded. */

@@ -12,7 +12,7 @@ static bool has_component(const hst_term *a, const hst_term *b, const hst_term *
     return a == counter && b == counter;
 }
 
-/* Whether each counter is, as it stands, the same index of both. */
+/* Whether both accesses have each parallel counter, unchanged, as the same index. */
 static bool is_own_element(const hst_trace_nest *nest, const hst_term *a, const hst_term *b)
 {
     for (int i = 0; i < HST_IR_MAX_LOOPS && nest->counters[i]; i++)
@@ -78,8 +78,8 @@ void hst_prover_decide_races(hst_prover *prover, bool tries_hard)
     HST_LIST(hst_trace_access) distinct = {0};
     for (size_t i = 0; i < trace->accesses.count; i++)
         if (!is_repeated(trace->accesses.items, i))
-            HST_PUSH(&prover->space, distinct, trace->accesses.items[i]);
-    /* No variable belongs to two nests, so one renaming serves them all. */
+            HST_PUSH(&prover->region, distinct, trace->accesses.items[i]);
+    /* Nests share no variables, so one substitution names the second iteration of every nest. */
     hst_term_begin_substitution(&trace->terms);
     int failures = 0;
     for (size_t i = 0; i < distinct.count; i++) {

@@ -1,5 +1,5 @@
 /* IEEE floats as reals. A float is a flag for NaN and a real, and infinity is some real above the
- * greatest double. Comparisons, signs and whole-number roundings are exact. Of a result r that is
+ * greatest double. Comparisons, signs and roundings to integers are exact. Of a result r that is
  * an exact value e rounded to nearest, the solver learns only that
  *
  *     |r - e| <= u |e| + the least normal float, unless |e| is past the greatest float,
@@ -9,7 +9,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { MAX_LANDMARKS = 12, MAX_DEPTH = 48 };
+enum { MAX_BREAKPOINTS = 12, MAX_DEPTH = 48 };
 
 /* Exactly, and with no decimal point from the locale. */
 static const char *spell(hst_encoder *encoder, double value)
@@ -32,7 +32,7 @@ static const char *limit(hst_encoder *encoder, hst_dtype dtype)
     if (!encoder->has_limits) {
         encoder->has_limits = true;
         const char *single = spell(encoder, FLT_MAX);
-        hst_script_add(encoder->space, &encoder->declarations,
+        hst_script_add(encoder->region, &encoder->declarations,
                        "(define-fun most32 () Real %s)\n(define-fun most64 () Real %s)\n"
                        "(declare-const infinity Real)\n(assert (> infinity most64))\n",
                        single, spell(encoder, DBL_MAX));
@@ -75,8 +75,8 @@ static hst_encoded constant(hst_encoder *encoder, hst_term *term)
         limit(encoder, term->dtype);
         return (hst_encoded){.text = value > 0 ? "infinity" : "(- infinity)", .is_nan = "false"};
     }
-    if (value != 0 && encoder->landmarks.count < MAX_LANDMARKS)
-        HST_PUSH(encoder->space, encoder->landmarks, term);
+    if (value != 0 && encoder->breakpoints.count < MAX_BREAKPOINTS)
+        HST_PUSH(encoder->region, encoder->breakpoints, term);
     return (hst_encoded){.text = spell(encoder, value), .is_nan = "false"};
 }
 
@@ -85,14 +85,14 @@ static hst_encoded rounded(hst_encoder *encoder, const hst_term *term, const cha
 {
     hst_rounding rounding = {term, define(encoder, "Bool", premise), NULL};
     rounding.exact = define(encoder, "Real", exact);
-    HST_PUSH(encoder->space, encoder->roundings, rounding);
+    HST_PUSH(encoder->region, encoder->roundings, rounding);
     return any_float(encoder);
 }
 
 /* A real that is a b, as far as linear facts can say. */
 static const char *product(hst_encoder *encoder, const char *a, const char *b)
 {
-    /* The second and third are the greatest uniform numbers. */
+    /* The second and third are the upper bounds of the uniform random numbers. */
     static const double scales[] = {1, 1 - 0x1p-24, 1 - 0x1p-33, 0x1p8, 0x1p16, 0x1p32};
     const char *p = hst_encoder_declare(encoder, "Real");
     encoder->has_products = true;
@@ -145,7 +145,7 @@ static hst_encoded arithmetic(hst_encoder *encoder, hst_term *term)
 }
 
 /* An integer that is the real `a`, rounded. Ties may go either way. */
-static hst_polynomial whole(hst_encoder *encoder, const char *a, hst_ir_builtin how)
+static hst_polynomial rounded_integer(hst_encoder *encoder, const char *a, hst_ir_builtin how)
 {
     static const char down[] = "(and (<= k a) (< a (+ k 1.0)))";
     static const char up[] = "(and (>= k a) (> a (- k 1.0)))";
@@ -159,11 +159,11 @@ static hst_polynomial whole(hst_encoder *encoder, const char *a, hst_ir_builtin 
     return result;
 }
 
-static hst_encoded round_to_whole(hst_encoder *encoder, hst_term *term)
+static hst_encoded encode_round(hst_encoder *encoder, hst_term *term)
 {
     const hst_encoded *a = hst_encode(encoder, term->operands[0]);
-    const char *k =
-        hst_encoder_spell(encoder, whole(encoder, a->text, (hst_ir_builtin)term->value.u));
+    const char *k = hst_encoder_spell(
+        encoder, rounded_integer(encoder, a->text, (hst_ir_builtin)term->value.u));
     const char *text = HST_TEXT(encoder, "(ite %s (to_real %s) %s)",
                                 is_finite(encoder, term->operands[0]), k, a->text);
     return (hst_encoded){.text = define(encoder, "Real", text), .is_nan = a->is_nan};
@@ -173,7 +173,7 @@ static hst_encoded convert(hst_encoder *encoder, hst_term *term)
 {
     const hst_encoded *a = hst_encode(encoder, term->operands[0]);
     if (!hst_ir_is_float(term->dtype))
-        return (hst_encoded){.polynomial = whole(encoder, a->text, HST_IR_TRUNC)};
+        return (hst_encoded){.polynomial = rounded_integer(encoder, a->text, HST_IR_TRUNC)};
     if (term->operands[0]->dtype == HST_F32)
         return *a;
     if (term->operands[0]->dtype == HST_F64) {
@@ -208,24 +208,24 @@ static const char *compare(hst_encoder *encoder, hst_term *term, const char *rel
 {
     const hst_encoded *a = hst_encode(encoder, term->operands[0]);
     const hst_encoded *b = hst_encode(encoder, term->operands[1]);
-    for (int i = 0; i < 2 && encoder->landmarks.count < MAX_LANDMARKS; i++)
+    for (int i = 0; i < 2 && encoder->breakpoints.count < MAX_BREAKPOINTS; i++)
         if (term->operands[i]->op != HST_TERM_CONSTANT &&
             term->operands[!i]->op == HST_TERM_CONVERT)
-            HST_PUSH(encoder->space, encoder->landmarks, term->operands[i]);
+            HST_PUSH(encoder->region, encoder->breakpoints, term->operands[i]);
     return HST_TEXT(encoder, "(and (not %s) (not %s) (%s %s %s))", a->is_nan, b->is_nan, relation,
                     a->text, b->text);
 }
 
 hst_encoded hst_encode_real(hst_encoder *encoder, hst_term *term)
 {
-    encoder->is_blurred = true;
+    encoder->is_approximate = true;
     switch (term->op) {
     case HST_TERM_CONSTANT:
         return constant(encoder, term);
     case HST_TERM_VARIABLE:
     case HST_TERM_READ:
         return any_float(encoder);
-    case HST_TERM_CHOOSE:
+    case HST_TERM_SELECT:
         return choose(encoder, term);
     case HST_TERM_EQUAL:
         return (hst_encoded){.text = compare(encoder, term, "=")};
@@ -240,7 +240,7 @@ hst_encoded hst_encode_real(hst_encoder *encoder, hst_term *term)
     case HST_TERM_CONVERT:
         return convert(encoder, term);
     case HST_TERM_ROUND:
-        return round_to_whole(encoder, term);
+        return encode_round(encoder, term);
     case HST_TERM_NEGATE:
     case HST_TERM_ABS: {
         const hst_encoded *a = hst_encode(encoder, term->operands[0]);
@@ -254,9 +254,9 @@ hst_encoded hst_encode_real(hst_encoder *encoder, hst_term *term)
     }
 }
 
-static void add_landmark(hst_encoder *encoder, hst_script *facts, const char *c)
+static void add_breakpoint(hst_encoder *encoder, hst_script *facts, const char *c)
 {
-    hst_script_add(encoder->space, facts, " (=> (<= e %s) (<= r %s)) (=> (>= e %s) (>= r %s))", c,
+    hst_script_add(encoder->region, facts, " (=> (<= e %s) (<= r %s)) (=> (>= e %s) (>= r %s))", c,
                    c, c, c);
 }
 
@@ -265,13 +265,13 @@ static void add_rounding(hst_encoder *encoder, const hst_rounding *rounding)
     const hst_term *term = rounding->term;
     bool is_single = term->dtype == HST_F32;
     hst_script facts = {0};
-    add_landmark(encoder, &facts, "0.0");
+    add_breakpoint(encoder, &facts, "0.0");
     for (int i = 0; i < 2 && term->op != HST_TERM_CONVERT; i++)
-        add_landmark(encoder, &facts, hst_encode(encoder, term->operands[i])->text);
-    for (size_t i = 0; i < encoder->landmarks.count; i++) {
-        hst_term *landmark = encoder->landmarks.items[i];
-        if (!is_single || landmark->dtype == HST_F32)
-            add_landmark(encoder, &facts, hst_encode(encoder, landmark)->text);
+        add_breakpoint(encoder, &facts, hst_encode(encoder, term->operands[i])->text);
+    for (size_t i = 0; i < encoder->breakpoints.count; i++) {
+        hst_term *breakpoint = encoder->breakpoints.items[i];
+        if (!is_single || breakpoint->dtype == HST_F32)
+            add_breakpoint(encoder, &facts, hst_encode(encoder, breakpoint)->text);
     }
     /* The least normal float bounds the error of a double's underflow too, and is shorter. */
     const char *unit = spell(encoder, is_single ? 0x1p-24 : 0x1p-53);

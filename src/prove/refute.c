@@ -1,5 +1,5 @@
-/* Looking for inputs that fail: by trial runs at small sizes, and from a solver's models. Only the
- * interpreter's word counts. */
+/* Looking for inputs that fail: by trial runs at small sizes, and from a solver's models. A
+ * counterexample counts only if it fails in the interpreter. */
 #include "prove/arithmetic.h"
 #include "prove/memory.h"
 #include "prove/prover.h"
@@ -18,30 +18,30 @@ enum {
 /* Whether the stage failed. */
 static bool replay(hst_prover *prover, hst_inputs *inputs, int64_t step_limit, int64_t *steps)
 {
-    hst_space *scratch = &prover->scratch;
+    hst_region *scratch = &prover->scratch;
     hst_ir_outcome outcome;
     bool is_alone = false;
     bool fails = hst_inputs_replay(scratch, inputs, step_limit, &outcome, &is_alone);
     *steps += outcome.steps;
     if (!fails)
         return false;
-    hst_standing *standing =
+    hst_goal *goal =
         outcome.verdict == HST_IR_RACE ? &prover->race : &prover->checks[outcome.check->id];
-    if (standing->verdict == HST_VERDICT_REFUTED)
+    if (goal->verdict == HST_VERDICT_REFUTED)
         return true;
     if (!is_alone)
         inputs->iteration_count = 0;
     hst_inputs_shrink(scratch, inputs, &outcome, step_limit);
     char message[HST_MESSAGE_SIZE];
     hst_ir_outcome_describe(prover->stage, &outcome, message, sizeof message);
-    standing->reason = hst_space_print(&prover->space, "%s", message);
-    standing->inputs = hst_inputs_text(&prover->space, inputs);
+    goal->reason = hst_region_print(&prover->region, "%s", message);
+    goal->inputs = hst_inputs_text(&prover->region, inputs);
     if (outcome.verdict == HST_IR_RACE)
-        standing->position = outcome.position;
-    if (standing->verdict == HST_VERDICT_PROVED)
+        goal->position = outcome.position;
+    if (goal->verdict == HST_VERDICT_PROVED)
         prover->false_proof =
-            hst_space_print(&prover->space, "%s, for %s", message, standing->inputs);
-    standing->verdict = HST_VERDICT_REFUTED;
+            hst_region_print(&prover->region, "%s, for %s", message, goal->inputs);
+    goal->verdict = HST_VERDICT_REFUTED;
     return true;
 }
 
@@ -58,7 +58,7 @@ static hst_ir_value small_value(hst_dtype dtype, int64_t value)
     return converted;
 }
 
-static hst_ir_value awkward_value(uint64_t *seed, hst_dtype dtype, uint32_t size)
+static hst_ir_value edge_value(uint64_t *seed, hst_dtype dtype, uint32_t size)
 {
     static const double reals[] = {NAN, INFINITY, -INFINITY, 0x1p40, -0.5, 0.5, 256};
     uint32_t kind = draw(seed, 4);
@@ -78,11 +78,11 @@ static hst_inputs make_trial(hst_prover *prover, int trial, uint64_t *seed)
         hst_input *input = &inputs.parameters[i];
         bool is_array = type->kind == HST_IR_ARRAY;
         input->value = is_array || trial % 5 == 4 || draw(seed, 8) == 0
-                           ? awkward_value(seed, type->dtype, size)
+                           ? edge_value(seed, type->dtype, size)
                            : small_value(type->dtype, 1 + draw(seed, size));
         for (int offset = 0; is_array && trial % 2 && offset < TRIAL_ELEMENTS; offset++)
             hst_inputs_set_element(&prover->scratch, input, offset,
-                                   awkward_value(seed, type->dtype, size));
+                                   edge_value(seed, type->dtype, size));
     }
     return inputs;
 }
@@ -91,9 +91,9 @@ void hst_refute_by_trials(hst_prover *prover)
 {
     uint64_t seed = 1;
     int64_t steps = 0;
-    for (int trial = 0; trial < TRIALS && steps < ALL_TRIAL_STEPS && hst_prover_has_doubts(prover);
-         trial++) {
-        hst_space_free(&prover->scratch);
+    for (int trial = 0;
+         trial < TRIALS && steps < ALL_TRIAL_STEPS && hst_prover_has_open_goals(prover); trial++) {
+        hst_region_free(&prover->scratch);
         hst_inputs inputs = make_trial(prover, trial, &seed);
         replay(prover, &inputs, TRIAL_STEPS, &steps);
     }
@@ -138,8 +138,9 @@ static bool find_model(search *state, hst_wide bound)
         hst_term *scalar = prover->trace->parameters[i];
         if (!scalar || !hst_term_is_integer(scalar) || bound >= scalar->greatest)
             continue;
-        hst_term *least = hst_term_whole(terms, scalar->dtype, hst_wide_max(-bound, scalar->least));
-        hst_term *greatest = hst_term_whole(terms, scalar->dtype, bound);
+        hst_term *least =
+            hst_term_number(terms, scalar->dtype, hst_wide_max(-bound, scalar->least));
+        hst_term *greatest = hst_term_number(terms, scalar->dtype, bound);
         HST_PUSH(&prover->scratch, state->asserted, hst_term_at_most(terms, least, scalar));
         HST_PUSH(&prover->scratch, state->asserted, hst_term_at_most(terms, scalar, greatest));
     }
@@ -162,9 +163,10 @@ static int64_t offset_of(const search *state, const hst_term *index, const int64
     return outer < 0 || place < 0 || place >= extents[axis] ? -1 : outer * extents[axis] + place;
 }
 
-/* With `spreads` the whole array takes a value that was read, for the rounds a model passes over.
+/* With `fills_arrays`, a value that was read fills its array, since a model says nothing of the
+ * loop iterations that it skips.
  */
-static hst_inputs inputs_of_model(const search *state, bool spreads)
+static hst_inputs inputs_of_model(const search *state, bool fills_arrays)
 {
     hst_prover *prover = state->prover;
     const hst_ir_function *stage = prover->stage;
@@ -183,7 +185,7 @@ static hst_inputs inputs_of_model(const search *state, bool spreads)
             continue;
         hst_ir_value value = value_of(state, read);
         hst_inputs_set_element(&prover->scratch, &inputs.parameters[id], offset, value);
-        if (spreads)
+        if (fills_arrays)
             inputs.parameters[id].value = value;
     }
     /* Alone, an iteration would not see what earlier nests wrote. */
@@ -199,11 +201,12 @@ static hst_inputs inputs_of_model(const search *state, bool spreads)
     return inputs;
 }
 
-static void replay_model(const search *state, const hst_standing *target)
+static void replay_model(const search *state, const hst_goal *target)
 {
     int64_t steps = 0;
-    for (int spreads = 0; spreads < 2 && target->verdict != HST_VERDICT_REFUTED; spreads++) {
-        hst_inputs inputs = inputs_of_model(state, spreads);
+    for (int fills_arrays = 0; fills_arrays < 2 && target->verdict != HST_VERDICT_REFUTED;
+         fills_arrays++) {
+        hst_inputs inputs = inputs_of_model(state, fills_arrays);
         replay(state->prover, &inputs, MODEL_STEPS, &steps);
     }
 }
@@ -223,24 +226,24 @@ static hst_wide size_of_model(const search *state)
 
 /* Bisects between a bound with no useful model and the model in hand. A hard query is slow, so
  * there a factor of two will do. */
-static void minimise_model(search *state, hst_wide barren)
+static void minimise_model(search *state, hst_wide infeasible)
 {
     hst_wide found = size_of_model(state);
     bool is_exact = state->encoding == HST_ENCODING_LINEAR;
-    while (barren + 1 < found && (is_exact || 2 * barren < found)) {
-        hst_wide middle =
-            is_exact ? (barren + found) / 2 : (hst_wide)sqrt((double)barren * (double)found);
+    while (infeasible + 1 < found && (is_exact || 2 * infeasible < found)) {
+        hst_wide middle = is_exact ? (infeasible + found) / 2
+                                   : (hst_wide)sqrt((double)infeasible * (double)found);
         if (find_model(state, middle))
             found = hst_wide_min(middle, size_of_model(state));
         else
-            barren = middle;
+            infeasible = middle;
     }
 }
 
 void hst_refute_by_models(hst_prover *prover, const hst_claim *claim, hst_encoding encoding,
-                          const hst_standing *target)
+                          const hst_goal *target)
 {
-    enum { SMALL = 4, MIDDLING = 40 };
+    enum { SMALL = 4, MEDIUM = 40 };
     if (prover->solver.has_stopped)
         return;
     search state = {.prover = prover, .claim = claim, .encoding = encoding};
@@ -254,7 +257,7 @@ void hst_refute_by_models(hst_prover *prover, const hst_claim *claim, hst_encodi
         want(&state, state.reads.items[i]);
         want(&state, state.reads.items[i]->operands[1]);
     }
-    state.values = hst_space_take(&prover->scratch, state.wanted.count, sizeof *state.values);
+    state.values = hst_region_allocate(&prover->scratch, state.wanted.count, sizeof *state.values);
 
     bool has_small_model = find_model(&state, SMALL);
     for (int bound = 1; has_small_model && bound <= SMALL; bound *= 2)
@@ -262,10 +265,10 @@ void hst_refute_by_models(hst_prover *prover, const hst_claim *claim, hst_encodi
             replay_model(&state, target);
     if (target->verdict == HST_VERDICT_REFUTED)
         return;
-    if (!find_model(&state, MIDDLING)) {
+    if (!find_model(&state, MEDIUM)) {
         if (!find_model(&state, UINT64_MAX))
             return;
-        minimise_model(&state, MIDDLING);
+        minimise_model(&state, MEDIUM);
     }
     replay_model(&state, target);
 }

@@ -5,11 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-/* A replay is charged for setting up, too. */
+/* The fixed cost of starting a replay, in interpreter steps. */
 enum { MAX_STEPS = 2000000, SETUP_STEPS = 500, ROUNDS = 2, EVERY_VALUE_BELOW = 8 };
 
 typedef struct shrinker {
-    hst_space *space;
+    hst_region *region;
     hst_inputs *inputs;
     hst_ir_outcome *outcome;
     int64_t step_limit;
@@ -23,7 +23,7 @@ static bool still_fails(shrinker *state)
     hst_ir_outcome next;
     bool is_alone = false;
     bool fails =
-        hst_inputs_replay(state->space, state->inputs, state->step_limit, &next, &is_alone);
+        hst_inputs_replay(state->region, state->inputs, state->step_limit, &next, &is_alone);
     state->steps += SETUP_STEPS + next.steps + (is_alone ? state->step_limit : 0);
     if (!fails || next.verdict != state->outcome->verdict ||
         (next.verdict == HST_IR_CHECK_FAILED && next.check != state->outcome->check))
@@ -84,7 +84,7 @@ static void drop_elements(shrinker *state, hst_input *input)
 }
 
 /* An array that is all one value is simpler than one with an exception. */
-static void spread_element(shrinker *state, hst_input *input)
+static void fill_with_element(shrinker *state, hst_input *input)
 {
     if (input->elements.count != 1)
         return;
@@ -93,16 +93,16 @@ static void spread_element(shrinker *state, hst_input *input)
         input->elements.count = 1;
 }
 
-void hst_inputs_shrink(hst_space *space, hst_inputs *inputs, hst_ir_outcome *outcome,
+void hst_inputs_shrink(hst_region *region, hst_inputs *inputs, hst_ir_outcome *outcome,
                        int64_t step_limit)
 {
-    shrinker state = {space, inputs, outcome, step_limit, 0};
+    shrinker state = {region, inputs, outcome, step_limit, 0};
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < inputs->stage->parameter_count; i++) {
             hst_dtype dtype = inputs->stage->variables[i]->type->dtype;
             hst_input *input = &inputs->parameters[i];
             drop_elements(&state, input);
-            spread_element(&state, input);
+            fill_with_element(&state, input);
             shrink_value(&state, dtype, &input->value);
             for (size_t j = 0; j < input->elements.count; j++)
                 shrink_value(&state, dtype, &input->elements.items[j].value);

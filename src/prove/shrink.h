@@ -5,7 +5,7 @@
 #include "prove/inputs.h"
 
 /* `outcome` is how `inputs` fail, before and after. */
-void hst_inputs_shrink(hst_space *space, hst_inputs *inputs, hst_ir_outcome *outcome,
+void hst_inputs_shrink(hst_region *region, hst_inputs *inputs, hst_ir_outcome *outcome,
                        int64_t step_limit);
 
 #endif

@@ -24,16 +24,16 @@ void hst_solver_start(hst_solver *solver, const char *name, double seconds)
 
 static void fail(hst_solver *solver, const char *how)
 {
-    hst_dialogue_close(&solver->dialogue);
-    char said[100] = "";
-    for (size_t i = 0; i < solver->reply.size && i < sizeof said - 1; i++) {
+    hst_coprocess_close(&solver->coprocess);
+    char excerpt[100] = "";
+    for (size_t i = 0; i < solver->reply.size && i < sizeof excerpt - 1; i++) {
         char next = solver->reply.data[i];
         if (next == '\n')
             break;
-        said[i] = (char)(next >= ' ' && next <= '~' ? next : '?');
+        excerpt[i] = (char)(next >= ' ' && next <= '~' ? next : '?');
     }
-    hst_format(solver->trouble, sizeof solver->trouble, "the solver %s %s%s%s", solver->name, how,
-               said[0] ? ": " : "", said);
+    hst_format(solver->failure, sizeof solver->failure, "the solver %s %s%s%s", solver->name, how,
+               excerpt[0] ? ": " : "", excerpt);
     solver->has_stopped = ++solver->failures >= MAX_FAILURES;
 }
 
@@ -51,10 +51,10 @@ static const char *converse(hst_solver *solver, const char *const *parts)
     hst_reply reply = HST_REPLY_NO_MEMORY;
     if (has_room)
         reply =
-            hst_dialogue_ask(&solver->dialogue, question.data, MARK,
-                             share < solver->deadline ? share : solver->deadline, &solver->reply);
+            hst_coprocess_ask(&solver->coprocess, question.data, MARK,
+                              share < solver->deadline ? share : solver->deadline, &solver->reply);
     hst_bytes_free(&question);
-    if (reply == HST_REPLY_WHOLE) {
+    if (reply == HST_REPLY_OK) {
         char *end = strstr(solver->reply.data, MARK);
         end -= end > solver->reply.data && end[-1] == '"';
         *end = '\0';
@@ -65,14 +65,14 @@ static const char *converse(hst_solver *solver, const char *const *parts)
         fail(solver, "crashed");
         return NULL;
     }
-    hst_dialogue_close(&solver->dialogue);
+    hst_coprocess_close(&solver->coprocess);
     if (reply == HST_REPLY_NO_MEMORY) {
         solver->lacked_memory = solver->has_stopped = true;
         return NULL;
     }
     solver->was_slow = true;
     solver->has_stopped = hst_clock_seconds() >= solver->deadline;
-    hst_format(solver->trouble, sizeof solver->trouble,
+    hst_format(solver->failure, sizeof solver->failure,
                "the solver %s ran out of time (the limit is %g s a stage)", solver->name,
                solver->seconds);
     return NULL;
@@ -91,18 +91,18 @@ static bool launch(hst_solver *solver)
     hst_format(limit, sizeof limit, solver->is_cvc5 ? "--tlimit=%.0f000" : "-T:%.0f", seconds);
     char *z3[] = {path, "-in", "-smt2", limit, NULL};
     char *cvc5[] = {path, "--lang=smt2", "--incremental", "--fp-exp", limit, NULL};
-    if (hst_dialogue_open(&solver->dialogue, solver->is_cvc5 ? cvc5 : z3, NULL) != HST_OK) {
+    if (hst_coprocess_open(&solver->coprocess, solver->is_cvc5 ? cvc5 : z3, NULL) != HST_OK) {
         fail(solver, "could not be run");
         return false;
     }
-    /* A program that calls everything unsatisfiable must not prove everything. */
+    /* A satisfiable test query catches a solver that answers "unsat" to everything. */
     static const char trial[] = "(push 1)\n(declare-const a Int)\n(assert (> a 1))\n(check-sat)\n"
                                 "(assert (< a 2))\n(check-sat)\n(pop 1)\n(push 1)\n";
     const char *reply = converse(solver, (const char *[]){preamble, trial, NULL});
     solver->needs_reset = false;
     if (reply && strcmp(reply, "sat\nunsat\n") != 0)
         fail(solver, "gave a wrong reply");
-    return solver->dialogue.process != 0;
+    return solver->coprocess.process != 0;
 }
 
 hst_answer hst_solver_ask(hst_solver *solver, const char *query, bool is_hard)
@@ -110,7 +110,7 @@ hst_answer hst_solver_ask(hst_solver *solver, const char *query, bool is_hard)
     if (solver->has_stopped)
         return HST_ANSWER_NONE;
     hst_bytes_free(&solver->reply);
-    if (!solver->dialogue.process && !launch(solver)) {
+    if (!solver->coprocess.process && !launch(solver)) {
         solver->has_stopped = true;
         return HST_ANSWER_NONE;
     }
@@ -137,7 +137,7 @@ hst_answer hst_solver_ask(hst_solver *solver, const char *query, bool is_hard)
         return HST_ANSWER_SAT;
     solver->needs_reset = true;
     if (strcmp(reply, "unknown\n") == 0)
-        hst_format(solver->trouble, sizeof solver->trouble, "the solver %s could not decide it",
+        hst_format(solver->failure, sizeof solver->failure, "the solver %s could not decide it",
                    solver->name);
     else
         fail(solver, "gave a wrong reply");
@@ -146,13 +146,13 @@ hst_answer hst_solver_ask(hst_solver *solver, const char *query, bool is_hard)
 
 const char *hst_solver_values(hst_solver *solver, const char *expressions)
 {
-    if (!solver->dialogue.process)
+    if (!solver->coprocess.process)
         return NULL;
     return converse(solver, (const char *[]){"(get-value (", expressions, "))\n", NULL});
 }
 
 void hst_solver_finish(hst_solver *solver)
 {
-    hst_dialogue_close(&solver->dialogue);
+    hst_coprocess_close(&solver->coprocess);
     hst_bytes_free(&solver->reply);
 }

@@ -3,10 +3,10 @@
 #ifndef HST_PROVE_SOLVER_H
 #define HST_PROVE_SOLVER_H
 
-#include "base/dialogue.h"
+#include "base/coprocess.h"
 
 typedef enum hst_answer {
-    HST_ANSWER_NONE, /* `trouble` says why */
+    HST_ANSWER_NONE, /* `failure` says why */
     HST_ANSWER_SAT,
     HST_ANSWER_UNSAT,
 } hst_answer;
@@ -15,7 +15,7 @@ typedef struct hst_solver {
     const char *name;
     double seconds;
     double deadline;
-    hst_dialogue dialogue;
+    hst_coprocess coprocess;
     bool is_cvc5;
     bool needs_reset;
     hst_bytes reply;
@@ -25,7 +25,7 @@ typedef struct hst_solver {
     bool was_slow;
     bool has_stopped;   /* no more queries are tried */
     bool lacked_memory; /* in this process, which says nothing of the solver or the stage */
-    char trouble[512];
+    char failure[512];
 } hst_solver;
 
 /* Starts the clock. The process starts with the first query. `name` is kept. */

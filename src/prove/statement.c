@@ -33,7 +33,7 @@ static void declare(hst_machine *machine, const hst_ir_stmt *stmt)
         hst_term *value = hst_machine_evaluate(machine, stmt->value);
         *cell = set_to(machine, value);
     } else if (stmt->is_zeroed) {
-        *cell = set_to(machine, is_scalar ? hst_term_whole(terms, type->dtype, 0)
+        *cell = set_to(machine, is_scalar ? hst_term_number(terms, type->dtype, 0)
                                           : hst_memory_filled(terms, false));
     } else {
         cell->value = anything(machine, type);
@@ -52,8 +52,8 @@ static void call(hst_machine *machine, const hst_ir_stmt *stmt)
     const hst_ir_function *callee = stmt->callee;
     size_t first = machine->state.count;
     hst_frame frame = {.first_cell = first, .result_cell = first + (size_t)callee->variable_count};
-    frame.arrays = hst_space_take(machine->terms->space, (size_t)callee->parameter_count,
-                                  sizeof *frame.arrays);
+    frame.arrays = hst_region_allocate(machine->terms->region, (size_t)callee->parameter_count,
+                                       sizeof *frame.arrays);
     machine->state = hst_state_copy(machine, &machine->state, frame.result_cell + 1);
     for (int i = 0; i < callee->parameter_count; i++) {
         if (callee->variables[i]->type->kind == HST_IR_ARRAY) {
@@ -200,7 +200,7 @@ void hst_machine_run(hst_machine *machine, const hst_ir_stmt *block)
 {
     for (; block && !hst_term_is(machine->state.path, false); block = block->next) {
         if (++machine->steps > MAX_STEPS)
-            hst_space_give_up(machine->terms->space);
+            hst_region_too_large(machine->terms->region);
         run_statement(machine, block);
     }
 }

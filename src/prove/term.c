@@ -4,15 +4,15 @@
 
 enum { BUCKETS = 1 << 13, MAX_TERMS = 400000, MAX_DEPTH = 500 };
 
-hst_term hst_term_draft(hst_term_op op, hst_dtype dtype, hst_term *a, hst_term *b, hst_term *c)
+hst_term hst_term_node(hst_term_op op, hst_dtype dtype, hst_term *a, hst_term *b, hst_term *c)
 {
-    hst_term draft = {
+    hst_term node = {
         .op = op, .dtype = dtype, .operands = {a, b, c}, .is_exact = true, .is_total = true};
     if (!hst_ir_is_float(dtype)) {
-        draft.least = hst_ir_least(dtype);
-        draft.greatest = hst_ir_greatest(dtype);
+        node.least = hst_ir_least(dtype);
+        node.greatest = hst_ir_greatest(dtype);
     }
-    return draft;
+    return node;
 }
 
 static size_t bucket_of(const hst_term *term)
@@ -31,55 +31,55 @@ static bool is_same(const hst_term *a, const hst_term *b)
            a->operands[2] == b->operands[2] && a->least == b->least && a->greatest == b->greatest;
 }
 
-static hst_term *create(hst_terms *terms, const hst_term *draft)
+static hst_term *create(hst_terms *terms, const hst_term *node)
 {
     if (terms->count == MAX_TERMS)
-        hst_space_give_up(terms->space);
-    hst_term *term = hst_space_take(terms->space, 1, sizeof *term);
-    memcpy(term, draft, sizeof *term);
+        hst_region_too_large(terms->region);
+    hst_term *term = hst_region_allocate(terms->region, 1, sizeof *term);
+    memcpy(term, node, sizeof *term);
     term->id = terms->count++;
     return term;
 }
 
-hst_term *hst_term_intern(hst_terms *terms, hst_term draft)
+hst_term *hst_term_intern(hst_terms *terms, hst_term node)
 {
-    draft.newest = -1;
-    for (int i = 0; i < 3 && draft.operands[i]; i++) {
-        const hst_term *operand = draft.operands[i];
-        draft.newest = operand->newest > draft.newest ? operand->newest : draft.newest;
-        draft.depth = operand->depth >= draft.depth ? operand->depth + 1 : draft.depth;
-        draft.is_total = draft.is_total && operand->is_total;
+    node.newest = -1;
+    for (int i = 0; i < 3 && node.operands[i]; i++) {
+        const hst_term *operand = node.operands[i];
+        node.newest = operand->newest > node.newest ? operand->newest : node.newest;
+        node.depth = operand->depth >= node.depth ? operand->depth + 1 : node.depth;
+        node.is_total = node.is_total && operand->is_total;
     }
-    if (draft.depth > MAX_DEPTH && draft.op != HST_TERM_PAIR && draft.op != HST_TERM_LOOKUP) {
-        hst_term_op op = draft.op > HST_TERM_PAIR ? HST_TERM_UNKNOWN : HST_TERM_VARIABLE;
-        draft = hst_term_draft(op, draft.dtype, NULL, NULL, NULL);
-        draft.is_exact = false;
+    if (node.depth > MAX_DEPTH && node.op != HST_TERM_PAIR && node.op != HST_TERM_LOOKUP) {
+        hst_term_op op = node.op > HST_TERM_PAIR ? HST_TERM_UNKNOWN : HST_TERM_VARIABLE;
+        node = hst_term_node(op, node.dtype, NULL, NULL, NULL);
+        node.is_exact = false;
     }
-    if (draft.op == HST_TERM_VARIABLE || draft.op == HST_TERM_UNKNOWN) {
-        draft.newest = terms->count;
-        return create(terms, &draft);
+    if (node.op == HST_TERM_VARIABLE || node.op == HST_TERM_UNKNOWN) {
+        node.newest = terms->count;
+        return create(terms, &node);
     }
     if (!terms->buckets)
-        terms->buckets = hst_space_take(terms->space, BUCKETS, sizeof(hst_term *));
-    hst_term **bucket = &terms->buckets[bucket_of(&draft)];
+        terms->buckets = hst_region_allocate(terms->region, BUCKETS, sizeof(hst_term *));
+    hst_term **bucket = &terms->buckets[bucket_of(&node)];
     for (hst_term *term = *bucket; term; term = term->next)
-        if (is_same(term, &draft))
+        if (is_same(term, &node))
             return term;
-    draft.next = *bucket;
-    *bucket = create(terms, &draft);
+    node.next = *bucket;
+    *bucket = create(terms, &node);
     return *bucket;
 }
 
 hst_term *hst_term_constant(hst_terms *terms, hst_dtype dtype, hst_ir_value value)
 {
-    hst_term draft = hst_term_draft(HST_TERM_CONSTANT, dtype, NULL, NULL, NULL);
-    draft.value = value;
+    hst_term node = hst_term_node(HST_TERM_CONSTANT, dtype, NULL, NULL, NULL);
+    node.value = value;
     if (!hst_ir_is_float(dtype))
-        draft.least = draft.greatest = hst_wide_of(dtype, value);
-    return hst_term_intern(terms, draft);
+        node.least = node.greatest = hst_wide_of(dtype, value);
+    return hst_term_intern(terms, node);
 }
 
-hst_term *hst_term_whole(hst_terms *terms, hst_dtype dtype, hst_wide value)
+hst_term *hst_term_number(hst_terms *terms, hst_dtype dtype, hst_wide value)
 {
     if (!hst_ir_is_float(dtype))
         return hst_term_constant(terms, dtype, hst_wide_value(value));
@@ -89,7 +89,7 @@ hst_term *hst_term_whole(hst_terms *terms, hst_dtype dtype, hst_wide value)
 
 hst_term *hst_term_variable(hst_terms *terms, hst_dtype dtype)
 {
-    return hst_term_intern(terms, hst_term_draft(HST_TERM_VARIABLE, dtype, NULL, NULL, NULL));
+    return hst_term_intern(terms, hst_term_node(HST_TERM_VARIABLE, dtype, NULL, NULL, NULL));
 }
 
 hst_term *hst_term_ranged(hst_terms *terms, hst_dtype dtype, hst_wide least, hst_wide greatest)
@@ -102,7 +102,7 @@ hst_term *hst_term_ranged(hst_terms *terms, hst_dtype dtype, hst_wide least, hst
 
 hst_term *hst_term_truth(hst_terms *terms, bool value)
 {
-    return hst_term_whole(terms, HST_BOOL, value);
+    return hst_term_number(terms, HST_BOOL, value);
 }
 
 hst_term *hst_term_not(hst_terms *terms, hst_term *a)
@@ -111,7 +111,7 @@ hst_term *hst_term_not(hst_terms *terms, hst_term *a)
         return hst_term_truth(terms, hst_term_is(a, false));
     if (a->op == HST_TERM_NOT)
         return a->operands[0];
-    return hst_term_intern(terms, hst_term_draft(HST_TERM_NOT, HST_BOOL, a, NULL, NULL));
+    return hst_term_intern(terms, hst_term_node(HST_TERM_NOT, HST_BOOL, a, NULL, NULL));
 }
 
 static bool are_opposite(const hst_term *a, const hst_term *b)
@@ -128,7 +128,7 @@ hst_term *hst_term_and(hst_terms *terms, hst_term *a, hst_term *b)
         return b;
     if (are_opposite(a, b))
         return hst_term_truth(terms, false);
-    return hst_term_intern(terms, hst_term_draft(HST_TERM_AND, HST_BOOL, a, b, NULL));
+    return hst_term_intern(terms, hst_term_node(HST_TERM_AND, HST_BOOL, a, b, NULL));
 }
 
 hst_term *hst_term_or(hst_terms *terms, hst_term *a, hst_term *b)
@@ -139,11 +139,11 @@ hst_term *hst_term_or(hst_terms *terms, hst_term *a, hst_term *b)
         return b;
     if (are_opposite(a, b))
         return hst_term_truth(terms, true);
-    /* The two ways through an `if` meet again. */
+    /* (p and c) or (p and not c) is p, as where the branches of an `if` join. */
     if (a->op == HST_TERM_AND && b->op == HST_TERM_AND && a->operands[0] == b->operands[0] &&
         are_opposite(a->operands[1], b->operands[1]))
         return a->operands[0];
-    return hst_term_intern(terms, hst_term_draft(HST_TERM_OR, HST_BOOL, a, b, NULL));
+    return hst_term_intern(terms, hst_term_node(HST_TERM_OR, HST_BOOL, a, b, NULL));
 }
 
 hst_term *hst_term_implies(hst_terms *terms, hst_term *a, hst_term *b)
@@ -169,26 +169,26 @@ static void include_branch(hst_term *choice, const hst_term *branch, const hst_t
     choice->greatest = hst_wide_max(choice->greatest, greatest);
 }
 
-hst_term *hst_term_choose(hst_terms *terms, hst_term *condition, hst_term *a, hst_term *b)
+hst_term *hst_term_select(hst_terms *terms, hst_term *condition, hst_term *a, hst_term *b)
 {
     if (hst_term_is(condition, true) || a == b)
         return a;
     if (hst_term_is(condition, false))
         return b;
     if (condition->op == HST_TERM_NOT)
-        return hst_term_choose(terms, condition->operands[0], b, a);
+        return hst_term_select(terms, condition->operands[0], b, a);
     if (a->op > HST_TERM_PAIR)
-        return hst_term_intern(terms, hst_term_draft(HST_TERM_MERGE, HST_BOOL, condition, a, b));
+        return hst_term_intern(terms, hst_term_node(HST_TERM_MERGE, HST_BOOL, condition, a, b));
     if (a->dtype == HST_BOOL && hst_term_is(a, true))
         return hst_term_or(terms, condition, b);
     if (a->dtype == HST_BOOL && hst_term_is(b, false))
         return hst_term_and(terms, condition, a);
-    hst_term draft = hst_term_draft(HST_TERM_CHOOSE, a->dtype, condition, a, b);
+    hst_term node = hst_term_node(HST_TERM_SELECT, a->dtype, condition, a, b);
     if (hst_term_is_integer(a)) {
-        draft.least = hst_ir_greatest(a->dtype);
-        draft.greatest = hst_ir_least(a->dtype);
-        include_branch(&draft, a, condition, true);
-        include_branch(&draft, b, condition, false);
+        node.least = hst_ir_greatest(a->dtype);
+        node.greatest = hst_ir_least(a->dtype);
+        include_branch(&node, a, condition, true);
+        include_branch(&node, b, condition, false);
     }
-    return hst_term_intern(terms, draft);
+    return hst_term_intern(terms, node);
 }

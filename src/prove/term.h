@@ -7,7 +7,7 @@
 #define HST_PROVE_TERM_H
 
 #include "lang/builtin.h"
-#include "prove/space.h"
+#include "prove/region.h"
 
 typedef __int128 hst_wide;
 
@@ -16,7 +16,7 @@ typedef enum hst_term_op {
     HST_TERM_VARIABLE, /* any value in its range */
     HST_TERM_READ,     /* of an HST_TERM_UNKNOWN memory, at an index */
     HST_TERM_NARROW,   /* its operand, which facts have shown to be within this term's range */
-    HST_TERM_CHOOSE,   /* condition ? first : second */
+    HST_TERM_SELECT,   /* condition ? first : second */
 
     HST_TERM_NOT,
     HST_TERM_AND,
@@ -79,7 +79,7 @@ typedef struct hst_term {
 typedef HST_LIST(hst_term *) hst_term_list;
 
 typedef struct hst_terms {
-    hst_space *space;
+    hst_region *region;
     hst_term **buckets;
     int count;
     int pass; /* a walk over terms adds 1, which voids all notes */
@@ -123,14 +123,14 @@ static inline bool hst_term_is(const hst_term *term, hst_wide value)
 }
 
 /* A term to be interned: exact and total, over its type's whole range. */
-hst_term hst_term_draft(hst_term_op op, hst_dtype dtype, hst_term *a, hst_term *b, hst_term *c);
+hst_term hst_term_node(hst_term_op op, hst_dtype dtype, hst_term *a, hst_term *b, hst_term *c);
 
-/* The one term like `draft`. One that is too deep to recurse over becomes a new unknown, which is
+/* The one term like `node`. One that is too deep to recurse over becomes a new unknown, which is
  * not exact. */
-hst_term *hst_term_intern(hst_terms *terms, hst_term draft);
+hst_term *hst_term_intern(hst_terms *terms, hst_term node);
 
 hst_term *hst_term_constant(hst_terms *terms, hst_dtype dtype, hst_ir_value value);
-hst_term *hst_term_whole(hst_terms *terms, hst_dtype dtype, hst_wide value); /* of any type */
+hst_term *hst_term_number(hst_terms *terms, hst_dtype dtype, hst_wide value); /* of any type */
 hst_term *hst_term_variable(hst_terms *terms, hst_dtype dtype);
 /* The range must not be empty. */
 hst_term *hst_term_ranged(hst_terms *terms, hst_dtype dtype, hst_wide least, hst_wide greatest);
@@ -140,6 +140,6 @@ hst_term *hst_term_not(hst_terms *terms, hst_term *a);
 hst_term *hst_term_and(hst_terms *terms, hst_term *a, hst_term *b);
 hst_term *hst_term_or(hst_terms *terms, hst_term *a, hst_term *b);
 hst_term *hst_term_implies(hst_terms *terms, hst_term *a, hst_term *b);
-hst_term *hst_term_choose(hst_terms *terms, hst_term *condition, hst_term *a, hst_term *b);
+hst_term *hst_term_select(hst_terms *terms, hst_term *condition, hst_term *a, hst_term *b);
 
 #endif

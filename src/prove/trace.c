@@ -7,7 +7,7 @@ static void assume_extents(hst_machine *machine, const hst_ir_type *type)
     hst_terms *terms = machine->terms;
     for (; type->kind == HST_IR_ARRAY; type = type->element) {
         hst_term *extent = hst_machine_evaluate(machine, type->extent);
-        hst_term *zero = hst_term_whole(terms, extent->dtype, 0);
+        hst_term *zero = hst_term_number(terms, extent->dtype, 0);
         hst_machine_check(machine, &positive, hst_term_less(terms, zero, extent));
     }
 }
@@ -44,7 +44,7 @@ static hst_term *is_on_stride(hst_terms *terms, hst_term *counter, hst_term *sta
         hst_term_binary(terms, HST_TERM_SUBTRACT, wide, hst_term_convert(terms, dtype, start));
     hst_term *rest =
         hst_term_binary(terms, HST_TERM_REMAINDER, distance, hst_term_convert(terms, dtype, step));
-    return hst_term_equal(terms, rest, hst_term_whole(terms, dtype, 0));
+    return hst_term_equal(terms, rest, hst_term_number(terms, dtype, 0));
 }
 
 /* NULL if the loop is always empty. */
@@ -118,13 +118,14 @@ static void run_nest(hst_machine *machine, const hst_ir_nest *nest, hst_trace_ne
     hst_machine_forget(machine, record->first_fact);
 }
 
-hst_trace *hst_trace_stage(hst_space *space, const hst_ir_function *stage, bool is_race_free)
+hst_trace *hst_trace_stage(hst_region *region, const hst_ir_function *stage, bool is_race_free)
 {
-    hst_trace *trace = hst_space_take(space, 1, sizeof *trace);
+    hst_trace *trace = hst_region_allocate(region, 1, sizeof *trace);
     trace->stage = stage;
-    trace->terms.space = space;
-    trace->parameters = hst_space_take(space, (size_t)stage->parameter_count, sizeof(hst_term *));
-    trace->nests = hst_space_take(space, (size_t)stage->nest_count, sizeof *trace->nests);
+    trace->terms.region = region;
+    trace->parameters =
+        hst_region_allocate(region, (size_t)stage->parameter_count, sizeof(hst_term *));
+    trace->nests = hst_region_allocate(region, (size_t)stage->nest_count, sizeof *trace->nests);
 
     hst_machine machine = {
         .trace = trace, .terms = &trace->terms, .is_race_free = is_race_free, .nest = -1};

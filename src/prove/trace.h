@@ -33,7 +33,7 @@ typedef struct hst_fact {
     hst_term *subject;
 } hst_fact;
 
-/* One time that a check is reached, where folding did not settle it. */
+/* One time that a check is reached, where folding did not decide it. */
 typedef struct hst_trace_obligation {
     const hst_ir_check *check;
     hst_trace_point point;
@@ -85,6 +85,6 @@ typedef struct hst_trace {
 } hst_trace;
 
 /* Unless the stage is known to be race-free, each load from an output is a new unknown. */
-hst_trace *hst_trace_stage(hst_space *space, const hst_ir_function *stage, bool is_race_free);
+hst_trace *hst_trace_stage(hst_region *region, const hst_ir_function *stage, bool is_race_free);
 
 #endif

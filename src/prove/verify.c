@@ -1,4 +1,4 @@
-/* The public face of the prover. */
+/* The functions of <hurstle/verify.h>. */
 #include <hurstle/verify.h>
 
 #include "base/error.h"
@@ -158,15 +158,15 @@ const char *hst_proof_notes(const hst_proof *proof)
     return proof && proof->notes.data ? proof->notes.data : "";
 }
 
-static hst_status replay(hst_space *space, const hst_ir_function *stage, const char *text,
+static hst_status replay(hst_region *region, const hst_ir_function *stage, const char *text,
                          hst_error *error)
 {
-    if (setjmp(*space->escape) != 0)
+    if (setjmp(*region->escape) != 0)
         return HST_FAIL_MEMORY(error, "a replay");
-    hst_inputs inputs = hst_inputs_create(space, stage);
-    HST_TRY(hst_inputs_parse(space, text, &inputs, error));
+    hst_inputs inputs = hst_inputs_create(region, stage);
+    HST_TRY(hst_inputs_parse(region, text, &inputs, error));
     hst_ir_outcome outcome;
-    bool fails = hst_inputs_replay(space, &inputs, REPLAY_STEPS, &outcome, NULL);
+    bool fails = hst_inputs_replay(region, &inputs, REPLAY_STEPS, &outcome, NULL);
     if (!fails)
         return HST_OK;
     char message[HST_MESSAGE_SIZE];
@@ -184,11 +184,11 @@ hst_status hst_verify_replay(const char *path, const hst_verify_options *options
     HST_TRY(parse(path, options, &settings, &program, error));
     const hst_ir_function *function = hst_ir_find_stage(program, stage);
     jmp_buf escape;
-    hst_space space = {.escape = &escape};
-    hst_status status = function ? replay(&space, function, inputs, error)
+    hst_region region = {.escape = &escape};
+    hst_status status = function ? replay(&region, function, inputs, error)
                                  : HST_FAIL(error, HST_INVALID, "%s has no stage '%s'",
                                             program->files[0]->name, stage);
-    hst_space_free(&space);
+    hst_region_free(&region);
     hst_ir_program_free(program);
     return status;
 }

@@ -133,7 +133,7 @@ hst_status hst_call_set_real(hst_call *call, const char *name, double value, hst
     return set_scalar(call, name, HST_F64, (hst_ir_value){.f = value}, error);
 }
 
-/* Whole numbers are read as such, since a double would round the large ones. */
+/* Integers are parsed as integers, since a double would round the large ones. */
 static bool read_number(const char *text, hst_dtype to, locale_t plain, hst_dtype *from,
                         hst_ir_value *value)
 {

@@ -62,7 +62,7 @@ hst_status hst_call_resolve(hst_call *call, hst_error *error);
 /* After that, a contiguous view of an array parameter, with no memory. */
 hst_array hst_call_layout(const hst_call *call, int id);
 
-/* Whether every element of an output is set before any is read. It says no when in doubt. */
+/* Whether every element of an output is set before any is read. It is conservative. */
 bool hst_stage_writes_all(const hst_ir_function *stage, int id, const hst_ir_value *values,
                           const int64_t *shape);
 

@@ -10,13 +10,13 @@ static bool report_check(hst_bytes *report, const hst_ir_function *stage, const 
                          const hst_finding *finding)
 {
     hst_ir_position where = check->position;
-    const char *fate = check->kind == HST_IR_CHECK_UNSET
-                           ? "is not proved, so the variable starts at 0"
-                       : check->at_launch ? "is made at each launch"
-                                          : "is kept";
+    const char *handling = check->kind == HST_IR_CHECK_UNSET
+                               ? "is not proved, so the variable starts at 0"
+                           : check->at_launch ? "is made at each launch"
+                                              : "is kept";
     return hst_bytes_print(
         report, "%s:%d:%d: %s: the %s check of '%s' %s: %s%s\n", where.file->name, where.line,
-        where.column, stage->name, hst_ir_check_name(check->kind), check->text, fate,
+        where.column, stage->name, hst_ir_check_name(check->kind), check->text, handling,
         finding->verdict == HST_VERDICT_REFUTED ? "it can fail:\n" : "", finding->reason);
 }
 
@@ -38,7 +38,7 @@ static hst_status take_findings(hst_program *program, const hst_ir_function *sta
         const hst_finding *finding = &findings->checks[id];
         if (finding->is_obligation && finding->verdict != HST_VERDICT_PROVED) {
             kept[id] = true;
-            has_memory = report_check(&program->report, stage, program->form->checks[id], finding);
+            has_memory = report_check(&program->report, stage, program->ir->checks[id], finding);
         }
     }
     return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "the report of the checks");
@@ -49,14 +49,14 @@ static hst_status prove_stages(hst_program *program, const char *certificates, h
     const hst_prove_options options = {.certificates = certificates,
                                        .retry_slow = program->checks == HST_CHECKS_PROVED};
     bool *kept = program->kept;
-    for (int i = 0; i < program->form->function_count; i++) {
-        const hst_ir_function *stage = program->form->functions[i];
+    for (int i = 0; i < program->ir->function_count; i++) {
+        const hst_ir_function *stage = program->ir->functions[i];
         if (stage->kind != HST_IR_STAGE)
             continue;
         hst_findings findings = {0};
-        HST_TRY(hst_prove(program->form, stage, &options, &findings, error));
+        HST_TRY(hst_prove(program->ir, stage, &options, &findings, error));
         hst_status status = take_findings(program, stage, &findings, kept, error);
-        kept += program->form->check_count;
+        kept += program->ir->check_count;
         /* A certificate that was passed over may be why something is unproved. */
         if (status == HST_OK && findings.notes.data &&
             hst_findings_verdict(&findings) != HST_VERDICT_PROVED &&
@@ -67,7 +67,7 @@ static hst_status prove_stages(hst_program *program, const char *certificates, h
     }
     if (program->checks == HST_CHECKS_PROVED && (program->warnings.data || program->report.data))
         return HST_FAIL(error, HST_COMPILE_ERROR, "%s: error: not everything is proved:\n%s%s",
-                        program->form->files[0]->name, hst_program_warnings(program),
+                        program->ir->files[0]->name, hst_program_warnings(program),
                         hst_program_report(program));
     return HST_OK;
 }
@@ -76,9 +76,9 @@ static hst_status keep_all(hst_program *program, hst_error *error)
 {
     static char reason[] = "all checks were asked for";
     const hst_finding finding = {.reason = reason};
-    memset(program->kept, true, hst_kept_size(program->form));
-    for (int id = 0; id < program->form->check_count; id++) {
-        const hst_ir_check *check = program->form->checks[id];
+    memset(program->kept, true, hst_kept_size(program->ir));
+    for (int id = 0; id < program->ir->check_count; id++) {
+        const hst_ir_check *check = program->ir->checks[id];
         if (!check->is_assumed && !report_check(&program->report, check->function, check, &finding))
             return HST_FAIL_MEMORY(error, "the report of the checks");
     }
@@ -88,7 +88,7 @@ static hst_status keep_all(hst_program *program, hst_error *error)
 hst_status hst_program_choose_checks(hst_program *program, const char *certificates,
                                      hst_error *error)
 {
-    program->kept = calloc(hst_kept_size(program->form) + 1, sizeof *program->kept);
+    program->kept = calloc(hst_kept_size(program->ir) + 1, sizeof *program->kept);
     if (!program->kept)
         return HST_FAIL_MEMORY(error, "a program");
     if (program->checks == HST_CHECKS_NONE)

@@ -47,9 +47,10 @@ static affine constant(hst_dtype dtype, hst_ir_value value)
     return !hst_ir_is_float(dtype) && is_small ? (affine){true, value.i, {0}} : unknown;
 }
 
-static bool is_constant(const affine *form)
+static bool is_constant(const affine *affine_form)
 {
-    return form->is_known && memcmp(form->strides, unknown.strides, sizeof form->strides) == 0;
+    return affine_form->is_known &&
+           memcmp(affine_form->strides, unknown.strides, sizeof affine_form->strides) == 0;
 }
 
 /* a factor + b */
@@ -64,35 +65,35 @@ static affine multiply_add(affine a, int64_t factor, affine b)
 }
 
 /* The form, unless the type would wrap it. */
-static affine within(const search *at, affine form, hst_dtype dtype)
+static affine within(const search *at, affine affine_form, hst_dtype dtype)
 {
-    int64_t ends[2] = {form.offset, form.offset};
+    int64_t ends[2] = {affine_form.offset, affine_form.offset};
     bool fits = !hst_ir_is_float(dtype);
     for (int i = 0; i < at->depth; i++) {
         int64_t reach = 0;
-        fits = fits && hst_checked_multiply(form.strides[i], at->counts[i] - 1, &reach) &&
+        fits = fits && hst_checked_multiply(affine_form.strides[i], at->counts[i] - 1, &reach) &&
                hst_checked_add(ends[reach > 0], reach, &ends[reach > 0]);
     }
     fits = fits && ends[0] >= hst_ir_least(dtype) &&
            (ends[1] < 0 || (uint64_t)ends[1] <= hst_ir_greatest(dtype));
-    return fits ? form : unknown;
+    return fits ? affine_form : unknown;
 }
 
-static affine form_of(search *at, const hst_ir_expr *expr);
+static affine affine_of(search *at, const hst_ir_expr *expr);
 
-static affine form_of_load(search *at, const hst_ir_expr *place)
+static affine affine_of_load(search *at, const hst_ir_expr *place)
 {
     const hst_ir_variable *variable = place->variable;
     if (variable->storage != HST_IR_TABLE)
         return place->op == HST_IR_VARIABLE ? at->variables[variable->id] : unknown;
     if (place->op != HST_IR_INDEX || place->operands[0]->op != HST_IR_VARIABLE)
         return unknown;
-    affine index = form_of(at, place->operands[1]);
+    affine index = affine_of(at, place->operands[1]);
     bool exists = is_constant(&index) && index.offset >= 0 && index.offset < variable->type->slots;
     return exists ? constant(place->type->dtype, variable->values[index.offset]) : unknown;
 }
 
-static affine form_of(search *at, const hst_ir_expr *expr)
+static affine affine_of(search *at, const hst_ir_expr *expr)
 {
     hst_dtype dtype = expr->type->dtype;
     if (expr->type->kind != HST_IR_SCALAR || hst_ir_is_float(dtype) || ++at->work > MAX_WORK)
@@ -100,13 +101,13 @@ static affine form_of(search *at, const hst_ir_expr *expr)
     if (expr->op == HST_IR_CONSTANT)
         return constant(dtype, expr->value);
     if (expr->op == HST_IR_LOAD)
-        return form_of_load(at, expr->operands[0]);
+        return affine_of_load(at, expr->operands[0]);
     if (expr->op == HST_IR_CONVERT)
-        return within(at, form_of(at, expr->operands[0]), dtype);
+        return within(at, affine_of(at, expr->operands[0]), dtype);
     if (expr->op != HST_IR_ADD && expr->op != HST_IR_SUBTRACT && expr->op != HST_IR_MULTIPLY)
         return unknown;
-    affine a = form_of(at, expr->operands[0]);
-    affine b = form_of(at, expr->operands[1]);
+    affine a = affine_of(at, expr->operands[0]);
+    affine b = affine_of(at, expr->operands[1]);
     const affine zero = {.is_known = true};
     if (expr->op != HST_IR_MULTIPLY)
         return within(at, multiply_add(b, expr->op == HST_IR_ADD ? 1 : -1, a), dtype);
@@ -121,7 +122,7 @@ static affine offset_of(search *at, const hst_ir_expr *place)
         return (affine){.is_known = true};
     int axis = at->array->type->rank - place->operands[0]->type->rank;
     return multiply_add(offset_of(at, place->operands[0]), at->shape[axis],
-                        form_of(at, place->operands[1]));
+                        affine_of(at, place->operands[1]));
 }
 
 static store_set note_store(search *at, const hst_ir_expr *target)
@@ -167,8 +168,8 @@ static store_set walk_loop(search *at, const hst_ir_stmt *loop, store_set writte
     if (!hst_loop_bounds(loop, &start, &limit, &is_inclusive) || at->depth == TERMS)
         return written;
     at->variables[loop->counter->id] = unknown;
-    affine first = form_of(at, start);
-    affine length = multiply_add(first, -1, form_of(at, limit));
+    affine first = affine_of(at, start);
+    affine length = multiply_add(first, -1, affine_of(at, limit));
     if (!is_constant(&length) || length.offset < !is_inclusive || length.offset == INT64_MAX)
         return written;
     int64_t count = hst_divide_up(length.offset + is_inclusive, loop->stride);
@@ -198,7 +199,7 @@ static store_set walk(search *at, const hst_ir_stmt *block, store_set written)
         }
         if (stmt->variable)
             at->variables[stmt->variable->id] =
-                stmt->value && !stmt->variable->is_assigned ? form_of(at, stmt->value) : unknown;
+                stmt->value && !stmt->variable->is_assigned ? affine_of(at, stmt->value) : unknown;
         if (stmt->kind == HST_IR_ASSIGN && stmt->target->variable == at->array)
             written |= note_store(at, stmt->target);
         if (stmt->kind == HST_IR_BLOCK)
@@ -251,7 +252,7 @@ static bool tile(const search *at, store_set written, store model, int64_t total
         int64_t offset = other.place.offset;
         other.place.offset = model.place.offset;
         bool is_like = (written >> i & 1) && memcmp(&other, &model, sizeof model) == 0;
-        /* A loop that runs backwards starts, for this, at its end. */
+        /* A loop with a negative stride is treated as running forwards from its last offset. */
         for (int k = 0; is_like && k < TERMS; k++) {
             int64_t reach = 0;
             is_like = model.place.strides[k] > INT64_MIN &&
@@ -288,10 +289,10 @@ static bool nest_covers(search *at, const hst_ir_nest *nest, const hst_ir_value 
     for (int i = 0; i < nest->loop_count; i++) {
         const hst_ir_parallel *loop = &nest->loops[i];
         uint64_t count = hst_ir_parallel_count(loop, values);
-        affine step = form_of(at, loop->step);
+        affine step = affine_of(at, loop->step);
         if (count == 0 || count > INT64_MAX || !step.is_known)
             return false;
-        open_loop(at, loop->counter, form_of(at, loop->start), step.offset, (int64_t)count);
+        open_loop(at, loop->counter, affine_of(at, loop->start), step.offset, (int64_t)count);
     }
     store_set written = walk_round(at, nest->body, 0);
     int64_t total = 1;

@@ -1,4 +1,4 @@
-/* Putting into words the record that a kernel leaves when a check fails. */
+/* The error message for the record that a kernel leaves when a check fails. */
 #include "base/error.h"
 #include "lang/interpret.h"
 #include "stage/program.h"
@@ -14,18 +14,18 @@ hst_status hst_stage_describe_fault(const hst_stage *stage, const hst_fault *fau
                                     hst_error *error)
 {
     const hst_program *program = stage->program;
-    if (fault->check >= (uint32_t)program->form->check_count ||
+    if (fault->check >= (uint32_t)program->ir->check_count ||
         fault->nest >= (uint32_t)stage->function->nest_count)
         return HST_FAIL(error, HST_DEVICE_FAULT, "a check of %s failed, and its record is damaged",
                         stage->function->name);
-    const hst_ir_check *check = program->form->checks[fault->check];
+    const hst_ir_check *check = program->ir->checks[fault->check];
     hst_ir_outcome outcome = {.verdict = HST_IR_CHECK_FAILED,
                               .position = check->position,
                               .iteration.nest = (int)fault->nest,
                               .check = check};
     for (int loop = 0; loop < HST_IR_MAX_LOOPS; loop++)
         outcome.iteration.counters[loop].i = fault->counters[loop];
-    const hst_ir_expr *expr = program->survey.checked[fault->check];
+    const hst_ir_expr *expr = program->analysis.checked[fault->check];
     outcome.operand_count = expr ? expr->operand_count : 0;
     for (int i = 0; i < outcome.operand_count; i++) {
         const hst_ir_expr *operand = expr->operands[i];

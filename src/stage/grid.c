@@ -20,7 +20,7 @@ enum {
 typedef struct grid {
     const hst_call *call;
     const hst_ir_nest *nest;
-    const hst_nest_survey *survey;
+    const hst_nest_analysis *analysis;
     hst_kernel *kernel;
     bool is_packed;
     hst_stream *stream;
@@ -41,7 +41,7 @@ static int64_t capped_total(const grid *work, int axis)
 /* Whole rows where that leaves enough tiles for the threads to share. */
 static void shape_tiles(grid *work)
 {
-    const hst_traits *traits = &work->survey->traits;
+    const hst_traits *traits = &work->analysis->traits;
     double total = 1;
     for (int axis = 0; axis < HST_IR_MAX_LOOPS; axis++)
         total *= (double)capped_total(work, axis);
@@ -63,12 +63,12 @@ static void shape_blocks(grid *work, const hst_device *device)
     int64_t *block = work->launch.block;
     int64_t threads = hst_min(HST_EMIT_THREADS, device->limits.max_threads);
     /* Such a driver may keep the locals of all a block's threads on one stack. */
-    if (!device->limits.is_gpu && work->survey->traits.local_slots > HST_FEW_LOCAL_SLOTS)
+    if (!device->limits.is_gpu && work->analysis->traits.local_slots > HST_FEW_LOCAL_SLOTS)
         threads = 1;
     bool has_rows = work->nest->loop_count > 1;
     int64_t wanted[HST_IR_MAX_LOOPS] = {MAX_ROW_THREADS / 2, has_rows ? 2 : 1, 1};
     for (int axis = 0; device->limits.is_gpu && axis < HST_IR_MAX_LOOPS; axis++) {
-        int64_t span = hst_thread_span(work->nest, work->survey, work->is_packed, axis);
+        int64_t span = hst_thread_span(work->nest, work->analysis, work->is_packed, axis);
         int bits = hst_log2_up(hst_divide_up(capped_total(work, axis), span));
         wanted[axis] = hst_min(hst_power_of_two(bits), device->max_block[axis]);
     }
@@ -79,7 +79,7 @@ static void shape_blocks(grid *work, const hst_device *device)
         block[0] = hst_min(wanted[0], threads / block[1] / block[2]);
     for (int axis = 0; axis < HST_IR_MAX_LOOPS; axis++)
         work->tiles[axis] =
-            block[axis] * hst_thread_span(work->nest, work->survey, work->is_packed, axis);
+            block[axis] * hst_thread_span(work->nest, work->analysis, work->is_packed, axis);
 }
 
 static void add_value(grid *work, hst_dtype dtype, hst_ir_value value)
@@ -103,7 +103,7 @@ static void add_array(grid *work, const hst_array *array)
 static hst_status launch_pieces(grid *work, int loop, uint32_t step, hst_error *error)
 {
     if (loop == work->nest->loop_count || loop == HST_IR_MAX_LOOPS) {
-        if (work->survey->is_guarded) {
+        if (work->analysis->is_guarded) {
             work->arguments[work->count++] = (hst_argument){.buffer = work->call->fault};
             add_value(work, HST_U32, (hst_ir_value){.u = step});
         }
@@ -139,7 +139,7 @@ bool hst_nest_can_pack(const hst_call *call, int nest)
     const hst_ir_function *function = call->stage->function;
     const hst_ir_parallel *loops = function->nests[nest].loops;
     int inner = function->nests[nest].loop_count - 1;
-    int least = call->stage->program->survey.stages[function->id].nests[nest].packed_rows;
+    int least = call->stage->program->analysis.stages[function->id].nests[nest].packed_rows;
     if (least == 0 || hst_device_is_host(call->stage->program->device))
         return false;
     /* Rows that took several launches could leave the last too few. */
@@ -155,7 +155,7 @@ static bool are_aligned(const grid *work)
     for (int id = 0; id < function->parameter_count; id++) {
         const hst_array *array = &work->call->slots[id].working;
         uint64_t start = (is_handle ? 0 : (uintptr_t)array->data) + (uint64_t)array->offset;
-        if (work->survey->uses[id] && start % sizeof(uint64_t) != 0)
+        if (work->analysis->uses[id] && start % sizeof(uint64_t) != 0)
             return false;
     }
     return true;
@@ -166,7 +166,7 @@ hst_status hst_nest_launch(hst_call *call, int nest, hst_stream *stream, hst_err
     const hst_ir_function *function = call->stage->function;
     grid work = {.call = call,
                  .nest = &function->nests[nest],
-                 .survey = &call->stage->program->survey.stages[function->id].nests[nest],
+                 .analysis = &call->stage->program->analysis.stages[function->id].nests[nest],
                  .stream = stream,
                  .totals = {1, 1, 1}};
     for (int loop = 0; loop < work.nest->loop_count; loop++)
@@ -180,9 +180,9 @@ hst_status hst_nest_launch(hst_call *call, int nest, hst_stream *stream, hst_err
         shape_blocks(&work, stream->device);
     for (int id = 0; id < function->variable_count; id++) {
         const hst_ir_variable *variable = function->variables[id];
-        if (work.survey->uses[id] && hst_is_array_parameter(variable))
+        if (work.analysis->uses[id] && hst_is_array_parameter(variable))
             add_array(&work, &call->slots[id].working);
-        else if (work.survey->uses[id] && variable->is_uniform)
+        else if (work.analysis->uses[id] && variable->is_uniform)
             add_value(&work, variable->type->dtype, call->values[id]);
     }
     uint32_t step = call->steps + 1;

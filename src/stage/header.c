@@ -45,7 +45,7 @@ static const char *view_name(const hst_stage_parameter *array, char name[NAME_SI
     return name;
 }
 
-static void print_maker(header *out, const hst_stage_parameter *array, bool is_host)
+static void print_constructor(header *out, const hst_stage_parameter *array, bool is_host)
 {
     char name[NAME_SIZE];
     view_name(array, name);
@@ -79,8 +79,8 @@ static void print_view(header *out, const hst_stage_parameter *array)
         return;
     PRINT(out, "#ifndef %s#define %stypedef struct %s {\n    hst_array view;\n} %s;\n\n", guard,
           guard, name, name);
-    print_maker(out, array, false);
-    print_maker(out, array, true);
+    print_constructor(out, array, false);
+    print_constructor(out, array, true);
     const char *type = hst_ir_dtype_spelling(array->dtype);
     PRINT(out,
           "#ifndef __cplusplus\n#define %s_host(data, ...) \\\n    %s_host(_Generic((data), %s *: "
@@ -150,7 +150,7 @@ static void print_wrappers(header *out, const hst_stage *stage)
 }
 
 static void print_header(header *out, const hst_program *program, const hst_bytes *image,
-                         const char *lacks)
+                         const char *omissions)
 {
     PRINT(out,
           "/* Emitted by hurstle from Stage C. One source file must define %s_STAGES_DEFINE_IMAGE\n"
@@ -161,8 +161,8 @@ static void print_header(header *out, const hst_program *program, const hst_byte
           "static inline hst_status %s_stages_load(hst_device *device, hst_program **program,\n"
           "    hst_error *error)\n{\n"
           "    return hst_program_load(device, %s_stages_image, %zu, program, error);\n}\n\n",
-          out->guard, lacks ? " " : "", lacks ? lacks : "", out->guard, out->guard, out->prefix,
-          image->size, out->prefix, out->prefix, image->size);
+          out->guard, omissions ? " " : "", omissions ? omissions : "", out->guard, out->guard,
+          out->prefix, image->size, out->prefix, out->prefix, image->size);
     for (size_t i = 0; i < program->stage_count; i++) {
         const hst_stage *stage = &program->stages[i];
         for (int id = 0; id < stage->function->parameter_count; id++)
@@ -187,13 +187,13 @@ hst_status hst_program_write_header(const hst_program *program, const hst_emit_o
                                     hst_bytes *text, hst_error *error)
 {
     header out = {.text = text, .has_memory = true};
-    HST_TRY(choose_prefix(&out, options->prefix, program->form->files[0]->name, error));
+    HST_TRY(choose_prefix(&out, options->prefix, program->ir->files[0]->name, error));
     hst_bytes image = {0};
-    hst_bytes lacks = {0};
-    hst_status status = hst_program_pack(program, options, &image, &lacks, error);
+    hst_bytes omissions = {0};
+    hst_status status = hst_program_pack(program, options, &image, &omissions, error);
     if (status == HST_OK)
-        print_header(&out, program, &image, lacks.data);
+        print_header(&out, program, &image, omissions.data);
     hst_bytes_free(&image);
-    hst_bytes_free(&lacks);
+    hst_bytes_free(&omissions);
     return out.has_memory ? status : HST_FAIL_MEMORY(error, "the header");
 }

@@ -41,13 +41,13 @@ static const char *tag_of(const char *group, const char *item, char tag[TAG_SIZE
     return tag;
 }
 
-/* Code and a launcher fit each other if they would emit the same kernels. */
+/* Stored code can be launched by this release if this release would emit the same kernels. */
 static hst_status fingerprint(const hst_program *program, hst_digest *digest, hst_error *error)
 {
     hst_hash hash = hst_hash_start();
     for (hst_device_kind kind = HST_DEVICE_CPU; kind <= HST_DEVICE_CUDA; kind++) {
         hst_bytes source = {0};
-        HST_TRY(hst_emit_source(&program->survey, kind, &source, error));
+        HST_TRY(hst_emit_source(&program->analysis, kind, &source, error));
         hst_hash_add(&hash, source.data, source.size);
         hst_bytes_free(&source);
     }
@@ -57,19 +57,19 @@ static hst_status fingerprint(const hst_program *program, hst_digest *digest, hs
 
 static hst_status pack_source(const hst_program *program, hst_bytes *image, hst_error *error)
 {
-    const hst_ir_program *form = program->form;
+    const hst_ir_program *ir = program->ir;
     HST_TRY(put_text(image, format_tag, hst_version(), error));
-    for (int i = 0; i < form->file_count; i++) {
-        if (form->files[i]->is_built_in)
+    for (int i = 0; i < ir->file_count; i++) {
+        if (ir->files[i]->is_built_in)
             continue;
-        HST_TRY(put_text(image, "file", form->files[i]->name, error));
-        HST_TRY(put(image, "text", form->files[i]->text, form->files[i]->size, error));
+        HST_TRY(put_text(image, "file", ir->files[i]->name, error));
+        HST_TRY(put(image, "text", ir->files[i]->text, ir->files[i]->size, error));
     }
     for (size_t i = 0; i < program->defines.count; i++)
         HST_TRY(put_text(image, "define", program->defines.items[i], error));
     for (size_t i = 0; i < program->include_folders.count; i++)
         HST_TRY(put_text(image, "folder", program->include_folders.items[i], error));
-    HST_TRY(put(image, "kept", program->kept, hst_kept_size(form), error));
+    HST_TRY(put(image, "kept", program->kept, hst_kept_size(ir), error));
     if (program->checks == HST_CHECKS_NONE)
         HST_TRY(put_text(image, "unchecked", "", error));
     HST_TRY(put_text(image, "warnings", program->warnings.data, error));
@@ -92,7 +92,7 @@ static hst_status pack_cpu(const hst_program *program, const hst_emit_options *o
     hst_status status =
         hst_compiler_options(program, HST_DEVICE_CPU, options->cpu_options, &flags, error);
     if (status == HST_OK)
-        status = hst_emit_source(&program->survey, HST_DEVICE_CPU, &source, error);
+        status = hst_emit_source(&program->analysis, HST_DEVICE_CPU, &source, error);
     for (hst_level level = HST_LEVEL_BASELINE; status == HST_OK && level <= highest; level++) {
         hst_bytes code = {0};
         char tag[TAG_SIZE];
@@ -127,7 +127,7 @@ static hst_status pack_cuda(const hst_program *program, const hst_emit_options *
 }
 
 hst_status hst_program_pack(const hst_program *program, const hst_emit_options *options,
-                            hst_bytes *image, hst_bytes *lacks, hst_error *error)
+                            hst_bytes *image, hst_bytes *omissions, hst_error *error)
 {
     HST_TRY(pack_source(program, image, error));
     const char *const options_of[] = {[HST_DEVICE_CPU] = options->cpu_options,
@@ -148,7 +148,7 @@ hst_status hst_program_pack(const hst_program *program, const hst_emit_options *
     /* Naming an architecture asks for CUDA code; else it is left out where there is no NVRTC. */
     if (status != HST_OK && (status != HST_UNSUPPORTED || options->architecture != 0))
         return HST_FAIL(error, status, "%s", failure.message);
-    if (status != HST_OK && !hst_bytes_print(lacks, "It has no CUDA code, for lack of NVRTC."))
+    if (status != HST_OK && !hst_bytes_print(omissions, "It has no CUDA code, for lack of NVRTC."))
         return HST_FAIL_MEMORY(error, "a program's image");
     return put_text(image, "end", "", error);
 }
@@ -183,10 +183,10 @@ static record find(record image, const char *tag)
     return take(&image, tag);
 }
 
-static hst_status find_all(record image, const char *tag, hst_words *words, hst_error *error)
+static hst_status find_all(record image, const char *tag, hst_words *split, hst_error *error)
 {
     for (record found; (found = take(&image, tag)).data;)
-        HST_TRY(hst_words_add(words, found.data, error));
+        HST_TRY(hst_words_add(split, found.data, error));
     return HST_OK;
 }
 
@@ -219,7 +219,7 @@ static hst_status parse_again(hst_program *program, record image, hst_error *err
         .files = files,
         .file_count = found,
     };
-    hst_status status = hst_ir_parse(&source, &program->form, error);
+    hst_status status = hst_ir_parse(&source, &program->ir, error);
     free(files);
     return status;
 }
@@ -251,7 +251,7 @@ static hst_status unpack_source(hst_program *program, record image, bool *fits, 
     HST_TRY(check_format(image, error));
     HST_TRY(parse_again(program, image, error));
     record kept = find(image, "kept");
-    size_t count = hst_kept_size(program->form);
+    size_t count = hst_kept_size(program->ir);
     program->checks = find(image, "unchecked").data ? HST_CHECKS_NONE : HST_CHECKS_UNPROVED;
     program->kept = calloc(count + 1, sizeof *program->kept);
     if (!program->kept || !copy_text(find(image, "warnings"), &program->warnings) ||
@@ -323,7 +323,7 @@ static hst_status build_again(hst_program *program, record image, hst_error *err
     char cause[HST_PATH_SIZE];
     hst_format(cause, sizeof cause, "the code that hurstle %.40s compiled does not fit hurstle %s",
                find(image, format_tag).data, hst_version());
-    const char *file = program->form->files[0]->name;
+    const char *file = program->ir->files[0]->name;
     if (!copy_text(find(image, "warnings"), &program->warnings) ||
         !hst_bytes_print(&program->warnings,
                          "%s: warning: %s, so it is built from its source, with no proofs; "
@@ -344,14 +344,14 @@ static hst_status build_again(hst_program *program, record image, hst_error *err
 hst_status hst_program_load(hst_device *device, const void *image, size_t size,
                             hst_program **program, hst_error *error)
 {
-    const record whole = {image, size};
+    const record records = {image, size};
     bool fits = false;
     HST_TRY(hst_program_start(device, program, error));
-    HST_TRY(hst_program_finish(program, image ? unpack(*program, whole, &fits, error)
+    HST_TRY(hst_program_finish(program, image ? unpack(*program, records, &fits, error)
                                               : HST_FAIL_NULL(error, "the image")));
     if (fits)
         return HST_OK;
     hst_program_free(*program);
     HST_TRY(hst_program_start(device, program, error));
-    return hst_program_finish(program, build_again(*program, whole, error));
+    return hst_program_finish(program, build_again(*program, records, error));
 }

@@ -10,9 +10,10 @@
 hst_status hst_program_compile_cuda(const hst_program *program, const hst_emit_options *options,
                                     bool is_ptx, bool is_wide, hst_bytes *code, hst_error *error);
 
-/* What hst_program_load takes. `lacks` is set to a line for each device that it has no code for. */
+/* What hst_program_load takes. `omissions` is set to a line for each device that it has no code
+ * for. */
 hst_status hst_program_pack(const hst_program *program, const hst_emit_options *options,
-                            hst_bytes *image, hst_bytes *lacks, hst_error *error);
+                            hst_bytes *image, hst_bytes *omissions, hst_error *error);
 
 hst_status hst_program_write_header(const hst_program *program, const hst_emit_options *options,
                                     hst_bytes *text, hst_error *error);

@@ -40,8 +40,8 @@ static hst_status check_array(const hst_call *call, int id, hst_error *error)
 static hst_status plan_nest(hst_call *call, int nest, hst_module *module, hst_error *error)
 {
     const hst_ir_function *function = call->stage->function;
-    const hst_survey *survey = &call->stage->program->survey;
-    const hst_nest_survey *facts = &survey->stages[function->id].nests[nest];
+    const hst_analysis *analysis = &call->stage->program->analysis;
+    const hst_nest_analysis *facts = &analysis->stages[function->id].nests[nest];
     hst_nest_plan *plan = &call->plans[nest];
     *plan = (hst_nest_plan){0};
     for (int loop = 0; loop < function->nests[nest].loop_count; loop++)
@@ -49,7 +49,7 @@ static hst_status plan_nest(hst_call *call, int nest, hst_module *module, hst_er
             return HST_OK;
     plan->is_checked =
         facts->needs_checks ||
-        (facts->traits.has_checks && !hst_ranges_settle(survey, function, nest, call->values));
+        (facts->traits.has_checks && !hst_ranges_prove(analysis, function, nest, call->values));
     char name[HST_KERNEL_NAME_SIZE];
     if (!plan->is_checked && hst_nest_can_pack(call, nest)) {
         hst_kernel_name_of(function, nest, HST_PACKED, name);
@@ -112,7 +112,7 @@ static hst_status allocate(hst_call *call, int id, hst_stream *stream, hst_error
     bool is_near = !hst_array_on_host(working) || hst_device_is_host(device);
     if (pack(working) && is_near && slot->is_bound)
         return hst_array_use(working, stream, error);
-    /* Freed first, the last launch's memory can serve this one. */
+    /* Free the previous launch's output first, so that the allocator can reuse it. */
     if (slot->owned && !is_argument(call, &slot->output)) {
         hst_buffer_free(slot->owned);
         slot->owned = NULL;
@@ -153,7 +153,7 @@ static hst_status prepare_fault(hst_call *call, hst_stream *stream, hst_error *e
 {
     const hst_ir_function *function = call->stage->function;
     if (function->nest_count == 0 ||
-        !call->stage->program->survey.stages[function->id].nests->is_guarded)
+        !call->stage->program->analysis.stages[function->id].nests->is_guarded)
         return HST_OK;
     if (!call->fault)
         HST_TRY(hst_buffer_create(stream->device, sizeof(hst_fault), stream, &call->fault, error));

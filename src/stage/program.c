@@ -46,8 +46,8 @@ void hst_program_free(hst_program *program)
     free(program->stages);
     hst_module_free(program->modules[0]);
     hst_module_free(program->modules[1]);
-    hst_survey_free(&program->survey);
-    hst_ir_program_free(program->form);
+    hst_analysis_free(&program->analysis);
+    hst_ir_program_free(program->ir);
     hst_words_free(&program->defines);
     hst_words_free(&program->include_folders);
     hst_bytes *texts[] = {&program->warnings, &program->report, &program->source, &program->options,
@@ -84,15 +84,15 @@ hst_status hst_compiler_options(const hst_program *program, hst_device_kind kind
         [HST_DEVICE_CUDA] = "--fmad=false",
         [HST_DEVICE_OPENCL] = "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt",
     };
-    hst_words words = {0};
-    hst_status status = hst_words_split(&words, given, error);
-    for (size_t i = 0; status == HST_OK && i < words.count; i++)
-        if (program->checks != HST_CHECKS_NONE && changes_arithmetic(words.items[i]))
+    hst_words split = {0};
+    hst_status status = hst_words_split(&split, given, error);
+    for (size_t i = 0; status == HST_OK && i < split.count; i++)
+        if (program->checks != HST_CHECKS_NONE && changes_arithmetic(split.items[i]))
             status = HST_FAIL(error, HST_INVALID,
                               "the option %s changes what arithmetic means, which would void the "
                               "checks and proofs; it is allowed only with the checks switched off",
-                              words.items[i]);
-    hst_words_free(&words);
+                              split.items[i]);
+    hst_words_free(&split);
     HST_TRY(status);
     /* NVRTC refuses to be told twice. */
     bool has_choice = given && kind == HST_DEVICE_CUDA && strstr(given, "fmad");
@@ -103,7 +103,7 @@ hst_status hst_compiler_options(const hst_program *program, hst_device_kind kind
 
 hst_status hst_stage_check_doubles(const hst_stage *stage, hst_device *device, hst_error *error)
 {
-    const hst_nest_survey *nests = stage->program->survey.stages[stage->function->id].nests;
+    const hst_nest_analysis *nests = stage->program->analysis.stages[stage->function->id].nests;
     for (int nest = 0; nest < stage->function->nest_count; nest++) {
         const hst_ir_position *use = nests[nest].traits.double_use;
         if (!use || hst_device_limits_of(device)->has_f64)
@@ -128,7 +128,7 @@ hst_status hst_program_translate(hst_program *program, const char *options, hst_
     if (limits->kind != HST_DEVICE_CPU && limits->max_threads < HST_EMIT_THREADS &&
         !hst_bytes_print(&program->options, " -DHST_THREADS=%d", limits->max_threads))
         return HST_FAIL_MEMORY(error, "the compiler's options");
-    return hst_emit_source(&program->survey, limits->kind, &program->source, error);
+    return hst_emit_source(&program->analysis, limits->kind, &program->source, error);
 }
 
 static hst_status make_module(hst_program *program, bool is_wide, hst_error *error)
@@ -166,10 +166,10 @@ hst_status hst_program_module(hst_program *program, bool is_wide, hst_module **m
     return status;
 }
 
-static hst_status copy_list(const char *const *list, hst_words *words, hst_error *error)
+static hst_status copy_list(const char *const *list, hst_words *split, hst_error *error)
 {
     for (; list && *list; list++)
-        HST_TRY(hst_words_add(words, *list, error));
+        HST_TRY(hst_words_add(split, *list, error));
     return HST_OK;
 }
 
@@ -192,7 +192,7 @@ static hst_status build(hst_program *program, const char *path, const char *text
         .include_folders = options.include_folders,
         .include_folder_count = program->include_folders.count,
     };
-    HST_TRY(hst_ir_parse(&source, &program->form, error));
+    HST_TRY(hst_ir_parse(&source, &program->ir, error));
     HST_TRY(hst_program_choose_checks(program, options.certificates, error));
     HST_TRY(hst_program_list_stages(program, error));
     if (!program->device)
@@ -232,8 +232,8 @@ const char *hst_program_report(const hst_program *program)
 
 const char *hst_program_file_at(const hst_program *program, size_t index)
 {
-    for (int i = 0; program && i < program->form->file_count; i++)
-        if (!program->form->files[i]->is_built_in && index-- == 0)
-            return program->form->files[i]->name;
+    for (int i = 0; program && i < program->ir->file_count; i++)
+        if (!program->ir->files[i]->is_built_in && index-- == 0)
+            return program->ir->files[i]->name;
     return NULL;
 }

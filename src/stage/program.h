@@ -19,15 +19,15 @@ struct hst_stage {
 struct hst_program {
     atomic_int references;
     hst_device *device;
-    hst_ir_program *form;
+    hst_ir_program *ir;
     hst_words defines;
     hst_words include_folders;
 
     hst_checks checks;
-    bool *kept; /* as the survey takes it */
+    bool *kept; /* as the analysis takes it */
     hst_bytes warnings;
     hst_bytes report;
-    hst_survey survey;
+    hst_analysis analysis;
 
     hst_stage *stages;
     size_t stage_count;

@@ -9,10 +9,10 @@
 /* A kernel's own arguments: three for each loop, and two for the checks. */
 enum { OWN_ARGUMENTS = 3 * HST_IR_MAX_LOOPS + 2 };
 
-static int tightness(const hst_ir_expr *expr)
+static int precedence(const hst_ir_expr *expr)
 {
     if (expr->op == HST_IR_CONVERT)
-        return tightness(expr->operands[0]);
+        return precedence(expr->operands[0]);
     if (expr->operand_count < 2 || expr->op == HST_IR_BUILTIN)
         return 3;
     if (expr->op >= HST_IR_MULTIPLY && expr->op <= HST_IR_REMAINDER)
@@ -24,9 +24,9 @@ static bool print_extent(hst_bytes *text, const hst_ir_expr *extent);
 
 static bool print_operand(hst_bytes *text, const hst_ir_expr *operand, int least)
 {
-    bool is_loose = tightness(operand) < least;
-    return hst_bytes_print(text, "%s", is_loose ? "(" : "") && print_extent(text, operand) &&
-           hst_bytes_print(text, "%s", is_loose ? ")" : "");
+    bool needs_parentheses = precedence(operand) < least;
+    return hst_bytes_print(text, "%s", needs_parentheses ? "(" : "") &&
+           print_extent(text, operand) && hst_bytes_print(text, "%s", needs_parentheses ? ")" : "");
 }
 
 static bool print_extent(hst_bytes *text, const hst_ir_expr *extent)
@@ -50,7 +50,7 @@ static bool print_extent(hst_bytes *text, const hst_ir_expr *extent)
         return hst_bytes_print(text, "...");
     if (extent->operand_count == 1)
         return hst_bytes_print(text, "%s", spelling) && print_operand(text, operands[0], 3);
-    int own = tightness(extent);
+    int own = precedence(extent);
     return print_operand(text, operands[0], own ? own : 1) &&
            hst_bytes_print(text, " %s ", spelling) && print_operand(text, operands[1], own + 1);
 }
@@ -75,13 +75,13 @@ static bool describe(const hst_ir_variable *variable, hst_stage_parameter *param
     return has_memory;
 }
 
-static hst_status count_arguments(const hst_survey *survey, const hst_ir_function *stage,
+static hst_status count_arguments(const hst_analysis *analysis, const hst_ir_function *stage,
                                   hst_error *error)
 {
     for (int nest = 0; nest < stage->nest_count; nest++) {
         int count = 0;
         for (int id = 0; id < stage->variable_count; id++)
-            if (survey->stages[stage->id].nests[nest].uses[id])
+            if (analysis->stages[stage->id].nests[nest].uses[id])
                 count += stage->variables[id]->is_uniform +
                          2 * hst_is_array_parameter(stage->variables[id]);
         if (count > HST_MAX_ARGUMENTS - OWN_ARGUMENTS) {
@@ -98,16 +98,16 @@ static hst_status count_arguments(const hst_survey *survey, const hst_ir_functio
 
 hst_status hst_program_list_stages(hst_program *program, hst_error *error)
 {
-    const hst_ir_program *form = program->form;
-    HST_TRY(hst_survey_create(form, program->kept, &program->survey, error));
-    program->stages = calloc((size_t)form->function_count + 1, sizeof *program->stages);
+    const hst_ir_program *ir = program->ir;
+    HST_TRY(hst_analysis_create(ir, program->kept, &program->analysis, error));
+    program->stages = calloc((size_t)ir->function_count + 1, sizeof *program->stages);
     if (!program->stages)
         return HST_FAIL_MEMORY(error, "a program");
-    for (int i = 0; i < form->function_count; i++) {
-        const hst_ir_function *function = form->functions[i];
+    for (int i = 0; i < ir->function_count; i++) {
+        const hst_ir_function *function = ir->functions[i];
         if (function->kind != HST_IR_STAGE)
             continue;
-        HST_TRY(count_arguments(&program->survey, function, error));
+        HST_TRY(count_arguments(&program->analysis, function, error));
         hst_stage_parameter *parameters =
             calloc((size_t)function->parameter_count + 1, sizeof *parameters);
         program->stages[program->stage_count++] = (hst_stage){program, function, parameters};
@@ -122,7 +122,7 @@ hst_status hst_program_list_stages(hst_program *program, hst_error *error)
             error, HST_COMPILE_ERROR,
             "%s: error: there is no stage or model; put HST_STAGE or HST_MODEL before a "
             "function",
-            form->files[0]->name);
+            ir->files[0]->name);
     return HST_OK;
 }
 
@@ -150,7 +150,7 @@ hst_status hst_program_stage(const hst_program *program, const char *name, const
             return HST_OK;
         }
     }
-    hst_error_set(error, HST_INVALID, "%s has no stage '%s'; it has", program->form->files[0]->name,
+    hst_error_set(error, HST_INVALID, "%s has no stage '%s'; it has", program->ir->files[0]->name,
                   name);
     for (size_t i = 0; error && i < program->stage_count; i++)
         hst_error_set(error, HST_INVALID, "%s%s %s", error->message, i ? "," : "",

@@ -1,4 +1,4 @@
-/* hst_program_emit. */
+/* Translating a program to source or code for a device, with no need of that device. */
 #include "base/error.h"
 #include "device/cuda/nvrtc.h"
 #include "stage/image.h"
@@ -27,7 +27,7 @@ hst_status hst_program_compile_cuda(const hst_program *program, const hst_emit_o
     if (status == HST_OK && is_wide && !hst_bytes_print(&flags, " -DHST_WIDE"))
         status = HST_FAIL_MEMORY(error, "the compiler's options");
     if (status == HST_OK)
-        status = hst_emit_source(&program->survey, HST_DEVICE_CUDA, &source, error);
+        status = hst_emit_source(&program->analysis, HST_DEVICE_CUDA, &source, error);
     if (status == HST_OK)
         status = hst_nvrtc_compile(&target, source.data, flags.data, code, error);
     if (status == HST_OK && is_ptx)
@@ -43,7 +43,7 @@ extern const char hst_source_cpu_prelude[];
 static hst_status emit_c(const hst_program *program, hst_bytes *text, hst_error *error)
 {
     hst_bytes source = {0};
-    HST_TRY(hst_emit_source(&program->survey, HST_DEVICE_CPU, &source, error));
+    HST_TRY(hst_emit_source(&program->analysis, HST_DEVICE_CPU, &source, error));
     bool has_memory = hst_bytes_print(text, "%s\n%s", hst_source_cpu_prelude, source.data);
     hst_bytes_free(&source);
     return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "the emitted code");
@@ -54,9 +54,9 @@ static hst_status emit(const hst_program *program, const hst_emit_options *optio
 {
     switch (options->kind) {
     case HST_EMIT_CUDA:
-        return hst_emit_source(&program->survey, HST_DEVICE_CUDA, text, error);
+        return hst_emit_source(&program->analysis, HST_DEVICE_CUDA, text, error);
     case HST_EMIT_OPENCL:
-        return hst_emit_source(&program->survey, HST_DEVICE_OPENCL, text, error);
+        return hst_emit_source(&program->analysis, HST_DEVICE_OPENCL, text, error);
     case HST_EMIT_C:
         return emit_c(program, text, error);
     case HST_EMIT_PTX:

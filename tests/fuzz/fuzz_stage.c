@@ -20,22 +20,22 @@ static void check_text(hst_bytes *code)
 static void check_emitters(const hst_ir_program *program, hst_device_kind target, bool is_checked)
 {
     hst_error error = {0};
-    hst_survey survey = {0};
+    hst_analysis analysis = {0};
     hst_bytes code = {0};
     bool *kept = malloc(hst_kept_size(program) + 1);
     REQUIRE(kept);
     memset(kept, is_checked, hst_kept_size(program));
-    REQUIRE_OK(hst_survey_create(program, kept, &survey, &error), &error);
-    REQUIRE_OK(hst_emit_source(&survey, target, &code, &error), &error);
+    REQUIRE_OK(hst_analysis_create(program, kept, &analysis, &error), &error);
+    REQUIRE_OK(hst_emit_source(&analysis, target, &code, &error), &error);
     check_text(&code);
     for (int i = 0; i < program->function_count; i++) {
         const hst_ir_function *stage = program->functions[i];
         if (!stage->step)
             continue;
-        REQUIRE_OK(hst_emit_step(&survey, stage, is_checked, target, &code, &error), &error);
+        REQUIRE_OK(hst_emit_step(&analysis, stage, is_checked, target, &code, &error), &error);
         check_text(&code);
     }
-    hst_survey_free(&survey);
+    hst_analysis_free(&analysis);
     free(kept);
 }
 

@@ -1,7 +1,7 @@
 add_executable(lang_probe probe.c)
 target_link_libraries(lang_probe PRIVATE hurstle_static hurstle_internal)
 
-hurstle_add_test(lang_form)
+hurstle_add_test(lang_ir)
 hurstle_add_test(lang_interpret LIBRARIES hurstle_oracles)
 
 set(environment HURSTLE_LANG_PROBE=$<TARGET_FILE:lang_probe>

@@ -139,9 +139,9 @@ static void checks_are_hoisted_unless_one_can_fail(void **state)
         const hst_ir_function *stage = call->stage->function;
         int out[CELLS];
         bool is_safe = interpret(call, 0, out) && interpret(call, 255, out);
-        if (hst_ranges_settle(&program->survey, stage, 0, call->values) != examples[i].is_shown ||
+        if (hst_ranges_prove(&program->analysis, stage, 0, call->values) != examples[i].is_shown ||
             is_safe != examples[i].is_shown ||
-            (is_safe && program->survey.stages[stage->id].nests[0].needs_checks))
+            (is_safe && program->analysis.stages[stage->id].nests[0].needs_checks))
             fail_msg("%s", examples[i].body);
     }
 }

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/name_list.h"
+#include "base/spelling.h"
 #include "io/output.h"
-#include "support/suggest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,10 +83,10 @@ static hst_status add_assignment(chain *line, const char *word, bool follows_out
         return HST_OUT_OF_MEMORY;
     const place *at = first_named(line, given);
     if (!at) {
-        suggestion nearest = {.typed = given->name};
+        hst_spelling nearest = {.typed = given->name};
         hst_name_list known = {0};
         for (size_t i = 0; i < line->place_count; i++) {
-            suggestion_offer(&nearest, line->places[i].parameter->name);
+            hst_spelling_offer_argument(&nearest, line->places[i].parameter->name);
             hst_name_list_add(&known, line->places[i].parameter->name);
         }
         return HST_FAIL(error, HST_INVALID,
@@ -131,8 +131,8 @@ static size_t count_unbound(const chain *line, size_t stage, hst_parameter_role 
 /* Whether the stage has more unbound inputs than the one before it has outputs. */
 static bool lacks_inputs(const chain *line, size_t stage)
 {
-    size_t fed = stage ? count_unbound(line, stage - 1, HST_ROLE_OUTPUT) : 0;
-    return count_unbound(line, stage, HST_ROLE_INPUT) > fed;
+    size_t piped = stage ? count_unbound(line, stage - 1, HST_ROLE_OUTPUT) : 0;
+    return count_unbound(line, stage, HST_ROLE_INPUT) > piped;
 }
 
 /* The outputs of one stage feed the inputs of the next whatever their names, so bare names bind

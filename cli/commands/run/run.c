@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* What a place of the chain has in this run. */
+/* The arrays and the file of one parameter of the chain. */
 typedef struct holding {
     hst_array host;
     bool is_picture;
@@ -20,7 +20,7 @@ typedef struct holding {
     output file;
 } holding;
 
-typedef struct job {
+typedef struct stage_run {
     word_list operands;
     word_list outputs;
     build_flags build;
@@ -31,7 +31,7 @@ typedef struct job {
     holding *held;
     hst_parameter *bindings;
     hst_pipeline *pipeline;
-} job;
+} stage_run;
 
 static int64_t count_of(const hst_array *array)
 {
@@ -41,24 +41,24 @@ static int64_t count_of(const hst_array *array)
     return count;
 }
 
-static hst_status open_outputs(job *j, hst_error *error)
+static hst_status open_outputs(stage_run *state, hst_error *error)
 {
-    for (size_t i = 0; i < j->line.place_count; i++) {
-        const place *at = &j->line.places[i];
+    for (size_t i = 0; i < state->line.place_count; i++) {
+        const place *at = &state->line.places[i];
         if (at->to)
-            HST_TRY(array_file_open(&j->held[i].file, at->to->value, at->parameter, error));
+            HST_TRY(array_file_open(&state->held[i].file, at->to->value, at->parameter, error));
     }
     return HST_OK;
 }
 
 /* Reads the files, and opens the device that suits their size. */
-static hst_status read_inputs(job *j, hst_error *error)
+static hst_status read_inputs(stage_run *state, hst_error *error)
 {
     int64_t values = 0;
     hst_dtype widest = HST_F32;
-    for (size_t i = 0; i < j->line.place_count; i++) {
-        const place *at = &j->line.places[i];
-        holding *held = &j->held[i];
+    for (size_t i = 0; i < state->line.place_count; i++) {
+        const place *at = &state->line.places[i];
+        holding *held = &state->held[i];
         if (at->parameter->dtype == HST_F64)
             widest = HST_F64;
         if (!at->from || !at->from->is_file)
@@ -68,7 +68,7 @@ static hst_status read_inputs(job *j, hst_error *error)
             HST_TRY(array_file_adapt(at->from->value, at->parameter, &held->host, error));
         values += count_of(&held->host);
     }
-    return compute_open(&j->on, 1, values, widest, error);
+    return compute_open(&state->on, 1, values, widest, error);
 }
 
 /* Gives the view the strides of C's order. */
@@ -81,37 +81,38 @@ static void pack(hst_array *view)
     }
 }
 
-static hst_status keep_on_device(const job *j, holding *held, hst_error *error)
+static hst_status keep_on_device(const stage_run *state, holding *held, hst_error *error)
 {
     hst_array *kept = &held->kept;
     *kept = held->host;
     pack(kept);
     int64_t bytes = count_of(kept) * (int64_t)hst_dtype_size(kept->dtype);
-    HST_TRY(hst_buffer_create(j->on.device, bytes, NULL, &kept->buffer, error));
+    HST_TRY(hst_buffer_create(state->on.device, bytes, NULL, &kept->buffer, error));
     kept->data = hst_buffer_data(kept->buffer);
-    kept->device = j->on.device;
+    kept->device = state->on.device;
     return hst_array_copy(kept, &held->host, NULL, error);
 }
 
-static hst_status add_stage(job *j, size_t index, hst_error *error)
+static hst_status add_stage(stage_run *state, size_t index, hst_error *error)
 {
     size_t count = 0;
-    for (size_t i = 0; i < j->line.place_count; i++) {
-        const place *at = &j->line.places[i];
+    for (size_t i = 0; i < state->line.place_count; i++) {
+        const place *at = &state->line.places[i];
         if (at->stage != index || !at->from)
             continue;
-        hst_parameter *binding = &j->bindings[count++];
+        hst_parameter *binding = &state->bindings[count++];
         *binding = (hst_parameter){at->parameter->name, .text = at->from->value};
         if (at->parameter->role == HST_ROLE_INPUT) {
-            binding->array = &j->held[i].host;
+            binding->array = &state->held[i].host;
         } else if (at->parameter->role == HST_ROLE_OUTPUT) {
-            HST_TRY(keep_on_device(j, &j->held[i], error));
-            binding->array = &j->held[i].kept;
+            HST_TRY(keep_on_device(state, &state->held[i], error));
+            binding->array = &state->held[i].kept;
         }
     }
     const hst_stage *stage = NULL;
-    HST_TRY(hst_program_stage(j->program, hst_stage_name(j->line.stages[index]), &stage, error));
-    return hst_pipeline_add_stage(j->pipeline, stage, j->bindings, count, error);
+    HST_TRY(hst_program_stage(state->program, hst_stage_name(state->line.stages[index]), &stage,
+                              error));
+    return hst_pipeline_add_stage(state->pipeline, stage, state->bindings, count, error);
 }
 
 static hst_status one_item(void *context, int64_t index, hst_item *item, hst_error *error)
@@ -126,17 +127,17 @@ static hst_status write_results(void *context, int64_t index, const hst_array *a
                                 hst_error *error)
 {
     (void)index, (void)count;
-    job *j = context;
-    for (size_t i = 0; i < j->line.place_count; i++) {
-        const place *at = &j->line.places[i];
-        holding *held = &j->held[i];
+    stage_run *state = context;
+    for (size_t i = 0; i < state->line.place_count; i++) {
+        const place *at = &state->line.places[i];
+        holding *held = &state->held[i];
         if (at->parameter->role != HST_ROLE_OUTPUT)
             continue;
         const hst_array *result = &held->host;
         if (at->from) {
             pack(&held->host);
             HST_TRY(hst_array_copy(&held->host, &held->kept, NULL, error));
-        } else if (at->stage + 1 == j->line.stage_count) {
+        } else if (at->stage + 1 == state->line.stage_count) {
             result = arrays++;
         }
         if (at->to)
@@ -145,73 +146,73 @@ static hst_status write_results(void *context, int64_t index, const hst_array *a
     return HST_OK;
 }
 
-static hst_status run_pipeline(job *j, hst_error *error)
+static hst_status run_pipeline(stage_run *state, hst_error *error)
 {
-    HST_TRY(hst_pipeline_create(j->on.device, NULL, &j->pipeline, error));
-    HST_TRY(hst_pipeline_add_source(j->pipeline, one_item, NULL, NULL, 0, error));
-    for (size_t stage = 0; stage < j->line.stage_count; stage++)
-        HST_TRY(add_stage(j, stage, error));
-    for (size_t i = 0; i < j->line.place_count; i++) {
-        if (j->line.places[i].parameter->role == HST_ROLE_INPUT) {
-            free(j->held[i].host.data);
-            j->held[i].host.data = NULL;
+    HST_TRY(hst_pipeline_create(state->on.device, NULL, &state->pipeline, error));
+    HST_TRY(hst_pipeline_add_source(state->pipeline, one_item, NULL, NULL, 0, error));
+    for (size_t stage = 0; stage < state->line.stage_count; stage++)
+        HST_TRY(add_stage(state, stage, error));
+    for (size_t i = 0; i < state->line.place_count; i++) {
+        if (state->line.places[i].parameter->role == HST_ROLE_INPUT) {
+            free(state->held[i].host.data);
+            state->held[i].host.data = NULL;
         }
     }
-    HST_TRY(hst_pipeline_run(j->pipeline, write_results, j, error));
-    for (size_t i = 0; i < j->line.place_count; i++)
-        if (j->line.places[i].to)
-            HST_TRY(output_commit(&j->held[i].file, error));
-    if (j->on.verbose)
-        fprintf(stderr, "hurstle: ran on %s\n%s", hst_device_name(j->on.device),
-                hst_pipeline_report(j->pipeline));
+    HST_TRY(hst_pipeline_run(state->pipeline, write_results, state, error));
+    for (size_t i = 0; i < state->line.place_count; i++)
+        if (state->line.places[i].to)
+            HST_TRY(output_commit(&state->held[i].file, error));
+    if (state->on.verbose)
+        fprintf(stderr, "hurstle: ran on %s\n%s", hst_device_name(state->on.device),
+                hst_pipeline_report(state->pipeline));
     return HST_OK;
 }
 
 /* The source is first only listed, so that a bad argument is refused before a GPU is started. */
-static hst_status run(job *j, hst_error *error)
+static hst_status run(stage_run *state, hst_error *error)
 {
-    const char *path = j->operands.words[0];
-    const word_list arguments = {j->operands.words + 2, j->operands.count - 2, 0};
-    HST_TRY(build_listing(&j->build, path, &j->listed, error));
-    HST_TRY(
-        chain_resolve(&j->line, j->listed, j->operands.words[1], &arguments, &j->outputs, error));
-    int64_t places = (int64_t)j->line.place_count;
-    j->held = hst_zeroed(places, sizeof *j->held, "the arrays", error);
-    j->bindings = hst_zeroed(places, sizeof *j->bindings, "the arguments", error);
-    if (!j->held || !j->bindings)
+    const char *path = state->operands.words[0];
+    const word_list arguments = {state->operands.words + 2, state->operands.count - 2, 0};
+    HST_TRY(build_listing(&state->build, path, &state->listed, error));
+    HST_TRY(chain_resolve(&state->line, state->listed, state->operands.words[1], &arguments,
+                          &state->outputs, error));
+    int64_t places = (int64_t)state->line.place_count;
+    state->held = hst_zeroed(places, sizeof *state->held, "the arrays", error);
+    state->bindings = hst_zeroed(places, sizeof *state->bindings, "the arguments", error);
+    if (!state->held || !state->bindings)
         return HST_OUT_OF_MEMORY;
-    HST_TRY(open_outputs(j, error));
-    HST_TRY(read_inputs(j, error));
-    HST_TRY(build_program(&j->build, j->on.device, path, &j->program, error));
-    return run_pipeline(j, error);
+    HST_TRY(open_outputs(state, error));
+    HST_TRY(read_inputs(state, error));
+    HST_TRY(build_program(&state->build, state->on.device, path, &state->program, error));
+    return run_pipeline(state, error);
 }
 
-static void job_free(job *j)
+static void stage_run_free(stage_run *state)
 {
-    hst_pipeline_free(j->pipeline);
-    for (size_t i = 0; j->held && i < j->line.place_count; i++) {
-        free(j->held[i].host.data);
-        hst_buffer_free(j->held[i].kept.buffer);
-        output_close(&j->held[i].file);
+    hst_pipeline_free(state->pipeline);
+    for (size_t i = 0; state->held && i < state->line.place_count; i++) {
+        free(state->held[i].host.data);
+        hst_buffer_free(state->held[i].kept.buffer);
+        output_close(&state->held[i].file);
     }
-    free(j->held);
-    free(j->bindings);
-    chain_free(&j->line);
-    hst_program_free(j->program);
-    hst_program_free(j->listed);
-    build_flags_free(&j->build);
-    word_list_free(&j->operands);
-    word_list_free(&j->outputs);
+    free(state->held);
+    free(state->bindings);
+    chain_free(&state->line);
+    hst_program_free(state->program);
+    hst_program_free(state->listed);
+    build_flags_free(&state->build);
+    word_list_free(&state->operands);
+    word_list_free(&state->outputs);
 }
 
 hst_status command_run(char **argv, hst_error *error)
 {
-    job j = {.held = NULL};
+    stage_run state = {.held = NULL};
     const flag flags[] = {
         {"--out", "name=FILE ...", "write an output as .npy or .png; - is NPY on standard output",
-         .list = &j.outputs},
-        BUILD_FLAGS(&j.build),
-        COMPUTE_FLAGS(&j.on),
+         .list = &state.outputs},
+        BUILD_FLAGS(&state.build),
+        COMPUTE_FLAGS(&state.on),
     };
     const option_spec spec = {
         .command = "run",
@@ -225,12 +226,12 @@ hst_status command_run(char **argv, hst_error *error)
         .has_parameters = true,
     };
     bool helped = false;
-    hst_status status = arguments_parse(&spec, argv, &j.operands, &helped, error);
+    hst_status status = arguments_parse(&spec, argv, &state.operands, &helped, error);
     if (status == HST_OK && !helped)
-        status = j.operands.count >= 2
-                     ? run(&j, error)
+        status = state.operands.count >= 2
+                     ? run(&state, error)
                      : HST_FAIL(error, HST_INVALID, "the %s is missing; usage: hurstle run %s",
-                                j.operands.count ? "stage" : "file", spec.usage);
-    job_free(&j);
+                                state.operands.count ? "stage" : "file", spec.usage);
+    stage_run_free(&state);
     return status;
 }

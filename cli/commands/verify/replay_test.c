@@ -58,8 +58,8 @@ static void put_literal(FILE *text, const char *string)
 /* So that the test runs from any folder. */
 static void put_path(FILE *text, const char *path)
 {
-    char whole[PATH_MAX];
-    put_literal(text, realpath(path, whole) ? whole : path);
+    char absolute[PATH_MAX];
+    put_literal(text, realpath(path, absolute) ? absolute : path);
 }
 
 static void put_list(FILE *text, const char *name, const char *const *items,

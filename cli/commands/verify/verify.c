@@ -9,14 +9,14 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct request {
+typedef struct command_args {
     word_list operands;
     word_list defines;
     word_list folders;
     hst_verify_options options;
     const char *test_path;
     bool as_json;
-} request;
+} command_args;
 
 static const char *const verdict_names[] = {
     [HST_VERDICT_UNKNOWN] = "unknown",
@@ -24,11 +24,11 @@ static const char *const verdict_names[] = {
     [HST_VERDICT_REFUTED] = "refuted",
 };
 
-static hst_status read_request(char **argv, request *job, bool *helped, hst_error *error)
+static hst_status parse_arguments(char **argv, command_args *args, bool *helped, hst_error *error)
 {
-    hst_verify_options *options = &job->options;
+    hst_verify_options *options = &args->options;
     const flag flags[] = {
-        {"--test-out", "FILE.c", "write the counterexamples as a C test", .text = &job->test_path},
+        {"--test-out", "FILE.c", "write the counterexamples as a C test", .text = &args->test_path},
         {"--certificate", "DIR", "use the proofs saved there, and save new ones",
          .text = &options->certificates},
         {"--recheck", "SOLVER", "have a second solver, such as cvc5, confirm each proof",
@@ -36,9 +36,9 @@ static hst_status read_request(char **argv, request *job, bool *helped, hst_erro
         {"--solver", "SOLVER", "default $HURSTLE_SOLVER, else z3", .text = &options->solver},
         {"--seconds", "S", "the time limit for each stage; default 30",
          .positive = &options->seconds},
-        {"-D", "NAME[=VALUE]", "define a macro", .list = &job->defines, .is_glued = true},
-        {"-I", "FOLDER", "look for headers there", .list = &job->folders, .is_glued = true},
-        {"--json", NULL, "print every obligation as JSON", .given = &job->as_json},
+        {"-D", "NAME[=VALUE]", "define a macro", .list = &args->defines, .is_glued = true},
+        {"-I", "FOLDER", "look for headers there", .list = &args->folders, .is_glued = true},
+        {"--json", NULL, "print every obligation as JSON", .given = &args->as_json},
     };
     const option_spec spec = {
         .command = "verify",
@@ -50,8 +50,8 @@ static hst_status read_request(char **argv, request *job, bool *helped, hst_erro
         .flag_count = HST_COUNT(flags),
         .max_operands = 1,
     };
-    HST_TRY(arguments_parse(&spec, argv, &job->operands, helped, error));
-    if (!*helped && job->operands.count == 0)
+    HST_TRY(arguments_parse(&spec, argv, &args->operands, helped, error));
+    if (!*helped && args->operands.count == 0)
         return HST_FAIL(error, HST_INVALID, "the file is missing; usage: hurstle verify %s",
                         spec.usage);
     return HST_OK;
@@ -118,25 +118,25 @@ static hst_status without_verdict(hst_status status)
     return status == HST_OK || is_bad_input ? status : STATUS_UNDECIDED;
 }
 
-static hst_status verify(const request *job, hst_error *error)
+static hst_status verify(const command_args *args, hst_error *error)
 {
-    const char *path = job->operands.words[0];
+    const char *path = args->operands.words[0];
     HST_SCOPED(proof) proof = NULL;
-    hst_status status = hst_verify(path, &job->options, &proof, error);
+    hst_status status = hst_verify(path, &args->options, &proof, error);
     if (status != HST_OK)
         return without_verdict(build_blame(path, status));
     print_notes(hst_proof_notes(proof));
-    if (job->as_json)
+    if (args->as_json)
         print_json(proof);
     else
         print_report(proof);
     hst_verdict verdict = hst_proof_verdict(proof);
     status = flush_standard_output(error);
     HST_TRY(verdict == HST_VERDICT_REFUTED ? status : without_verdict(status));
-    if (job->test_path && verdict == HST_VERDICT_REFUTED)
-        HST_TRY(replay_test_write(job->test_path, path, &job->options, proof, error));
-    else if (job->test_path)
-        notice("nothing is refuted, so %s is not written", job->test_path);
+    if (args->test_path && verdict == HST_VERDICT_REFUTED)
+        HST_TRY(replay_test_write(args->test_path, path, &args->options, proof, error));
+    else if (args->test_path)
+        notice("nothing is refuted, so %s is not written", args->test_path);
     if (verdict == HST_VERDICT_REFUTED)
         return HST_FAIL(error, HST_DEVICE_FAULT, "%s is refuted", path);
     if (verdict == HST_VERDICT_UNKNOWN)
@@ -146,15 +146,15 @@ static hst_status verify(const request *job, hst_error *error)
 
 hst_status command_verify(char **argv, hst_error *error)
 {
-    request job = {.options.size = sizeof job.options};
+    command_args args = {.options.size = sizeof args.options};
     bool helped = false;
-    hst_status status = without_verdict(read_request(argv, &job, &helped, error));
-    job.options.defines = job.defines.words;
-    job.options.include_folders = job.folders.words;
+    hst_status status = without_verdict(parse_arguments(argv, &args, &helped, error));
+    args.options.defines = args.defines.words;
+    args.options.include_folders = args.folders.words;
     if (status == HST_OK && !helped)
-        status = verify(&job, error);
-    word_list_free(&job.operands);
-    word_list_free(&job.defines);
-    word_list_free(&job.folders);
+        status = verify(&args, error);
+    word_list_free(&args.operands);
+    word_list_free(&args.defines);
+    word_list_free(&args.folders);
     return status;
 }

@@ -29,7 +29,7 @@ static const char *const level_flags[] = {
 };
 
 /* One allocation: this, the arguments' places, then their bytes. */
-typedef struct job {
+typedef struct queued_launch {
     hst_kernel *kernel;
     hst_launch launch;
     int64_t blocks;
@@ -39,7 +39,7 @@ typedef struct job {
     atomic_ulong refused_size;
     size_t count;
     hst_cpu_value arguments[];
-} job;
+} queued_launch;
 
 static hst_status find_compiler(char path[HST_PATH_SIZE], hst_error *error)
 {
@@ -86,18 +86,18 @@ static hst_status write_source(const char *path, const char *source, hst_error *
     return status;
 }
 
-static hst_status list_arguments(hst_words *words, hst_level level, const char *input,
+static hst_status list_arguments(hst_words *argv, hst_level level, const char *input,
                                  const char *output, const char *options, hst_error *error)
 {
     char compiler[HST_PATH_SIZE];
     HST_TRY(find_compiler(compiler, error));
-    HST_TRY(hst_words_add(words, compiler, error));
-    HST_TRY(hst_words_split(words, common_flags, error));
-    HST_TRY(hst_words_split(words, level_flags[level], error));
-    HST_TRY(hst_words_add(words, input, error));
-    HST_TRY(hst_words_split(words, options, error));
-    HST_TRY(hst_words_split(words, "-lm -o", error));
-    return hst_words_add(words, output, error);
+    HST_TRY(hst_words_add(argv, compiler, error));
+    HST_TRY(hst_words_split(argv, common_flags, error));
+    HST_TRY(hst_words_split(argv, level_flags[level], error));
+    HST_TRY(hst_words_add(argv, input, error));
+    HST_TRY(hst_words_split(argv, options, error));
+    HST_TRY(hst_words_split(argv, "-lm -o", error));
+    return hst_words_add(argv, output, error);
 }
 
 static hst_status compile_in_folder(hst_level level, const char *source, const char *options,
@@ -109,21 +109,21 @@ static hst_status compile_in_folder(hst_level level, const char *source, const c
     char output[HST_PATH_SIZE + sizeof "/module.so"];
     hst_format(input, sizeof input, "%s/module.c", folder);
     hst_format(output, sizeof output, "%s/module.so", folder);
-    hst_words words = {0};
+    hst_words argv = {0};
     hst_bytes log = {0};
     bool succeeded = false;
     hst_status status = write_source(input, source, error);
     if (status == HST_OK)
-        status = list_arguments(&words, level, input, output, options, error);
+        status = list_arguments(&argv, level, input, output, options, error);
     if (status == HST_OK)
-        status = hst_program_run(words.items, &log, &succeeded, error);
+        status = hst_program_run(argv.items, &log, &succeeded, error);
     if (status == HST_OK && succeeded && hst_file_describe(output, &(hst_file_info){0}))
         status = hst_file_read(output, image, error);
     else if (status == HST_OK)
         status = HST_FAIL(error, HST_COMPILE_ERROR, "the source does not compile for the CPU:\n%s",
                           log.data ? log.data : "the compiler gave no reason");
     hst_bytes_free(&log);
-    hst_words_free(&words);
+    hst_words_free(&argv);
     hst_folder_remove(folder);
     return status;
 }
@@ -192,7 +192,7 @@ static int64_t padded(size_t size)
 
 static void run_blocks(void *context, int64_t run, int worker)
 {
-    job *work = context;
+    queued_launch *work = context;
     const hst_launch *launch = &work->launch;
     void (*function)(hst_cpu_block * block) = NULL;
     memcpy(&function, &work->kernel->native, sizeof function);
@@ -217,9 +217,9 @@ static void run_blocks(void *context, int64_t run, int worker)
         atomic_store(&work->refused_size, block.refused_size);
 }
 
-static hst_status run_job(void *context, hst_error *error)
+static hst_status run_launch(void *context, hst_error *error)
 {
-    job *work = context;
+    queued_launch *work = context;
     int workers = (int)hst_min(hst_pool_threads(), work->blocks);
     work->shared = hst_allocate(workers, (size_t)padded(work->launch.shared_bytes));
     if (!work->shared)
@@ -238,9 +238,9 @@ static hst_status run_job(void *context, hst_error *error)
                     atomic_load(&work->refused_size));
 }
 
-static void release_job(void *context)
+static void release_launch(void *context)
 {
-    job *work = context;
+    queued_launch *work = context;
     hst_module_free(work->kernel->module);
     free(work);
 }
@@ -249,7 +249,7 @@ static hst_status launch_kernel(hst_kernel *kernel, const hst_launch *launch,
                                 const hst_argument *arguments, size_t count, hst_stream *stream,
                                 hst_error *error)
 {
-    int64_t head = padded(sizeof(job) + count * sizeof(hst_cpu_value));
+    int64_t head = padded(sizeof(queued_launch) + count * sizeof(hst_cpu_value));
     int64_t bytes = head;
     for (size_t i = 0; i < count; i++) {
         if (arguments[i].size > MAX_ARGUMENT_BYTES)
@@ -257,14 +257,14 @@ static hst_status launch_kernel(hst_kernel *kernel, const hst_launch *launch,
                             i, kernel->name, arguments[i].size, MAX_ARGUMENT_BYTES);
         bytes += padded(arguments[i].size);
     }
-    job *work = hst_allocate(bytes, 1);
+    queued_launch *work = hst_allocate(bytes, 1);
     if (!work)
         return HST_FAIL_MEMORY(error, "a launch");
-    *work = (job){.kernel = kernel,
-                  .launch = *launch,
-                  .blocks = launch->grid[0] * launch->grid[1] * launch->grid[2],
-                  .refused = -1,
-                  .count = count};
+    *work = (queued_launch){.kernel = kernel,
+                            .launch = *launch,
+                            .blocks = launch->grid[0] * launch->grid[1] * launch->grid[2],
+                            .refused = -1,
+                            .count = count};
     char *next = (char *)work + head;
     for (size_t i = 0; i < count; i++) {
         memcpy(next, arguments[i].value, arguments[i].size);
@@ -272,7 +272,7 @@ static hst_status launch_kernel(hst_kernel *kernel, const hst_launch *launch,
         next += padded(arguments[i].size);
     }
     atomic_fetch_add(&kernel->module->references, 1);
-    return hst_stream_run(stream, run_job, release_job, work, error);
+    return hst_stream_run(stream, run_launch, release_launch, work, error);
 }
 
 const hst_module_calls hst_cpu_modules = {

@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-void hst_emit_failure(hst_routine *routine, const hst_ir_check *check, const char *condition,
+void hst_emit_failure(hst_emitter *emitter, const hst_ir_check *check, const char *condition,
                       const char *a, const char *b)
 {
-    hst_line_from(routine, check->position);
-    hst_line(routine, "if (%s) { hst_fail(hst_own, %d, %s, %s); %s } /* %s */", condition,
-             check->id, a, b, routine->leave, hst_ir_check_name(check->kind));
+    hst_line_from(emitter, check->position);
+    hst_line(emitter, "if (%s) { hst_fail(hst_own, %d, %s, %s); %s } /* %s */", condition,
+             check->id, a, b, emitter->leave, hst_ir_check_name(check->kind));
 }
 
 static const char *index_fails(hst_writer *writer, const hst_ir_expr *expr, const char *index,
@@ -22,8 +22,8 @@ static const char *index_fails(hst_writer *writer, const hst_ir_expr *expr, cons
     return hst_spell(writer, "(%s)%s >= (%s)%s", type, index, type, extent);
 }
 
-/* The bounds are the nearest values that do not fit, or the least that does where the float cannot
- * tell it from the one below. */
+/* Compares with least - 1 and greatest + 1. Where the float type cannot represent least - 1, it
+ * compares with `least` itself. */
 static const char *conversion_fails(hst_writer *writer, const hst_ir_expr *expr, const char *value)
 {
     hst_dtype from = expr->operands[0]->type->dtype;
@@ -66,11 +66,11 @@ static const char *overflows(hst_writer *writer, const hst_ir_expr *expr, const 
     return hst_spell(writer, "%s(%s, %s)", hst_writer_need_typed(writer, piece, dtype), a, b);
 }
 
-void hst_emit_checks(hst_routine *routine, const hst_ir_expr *expr, const char *a, const char *b)
+void hst_emit_checks(hst_emitter *emitter, const hst_ir_expr *expr, const char *a, const char *b)
 {
-    hst_writer *writer = routine->writer;
+    hst_writer *writer = emitter->writer;
     const hst_ir_check *check = expr->check;
-    if (hst_survey_keeps(writer->stage, check)) {
+    if (hst_keeps_check(writer->stage, check)) {
         const char *condition = NULL;
         if (check->kind == HST_IR_CHECK_INDEX) {
             condition = index_fails(writer, expr, a, b);
@@ -84,8 +84,8 @@ void hst_emit_checks(hst_routine *routine, const hst_ir_expr *expr, const char *
                 hst_writer_need_typed(writer, "bits", expr->operands[0]->type->dtype);
             a = hst_spell(writer, "%s(%s)", bits, a);
         }
-        hst_emit_failure(routine, check, condition, a, b);
+        hst_emit_failure(emitter, check, condition, a, b);
     }
-    if (hst_survey_keeps(writer->stage, expr->overflow))
-        hst_emit_failure(routine, expr->overflow, overflows(writer, expr, a, b), a, b);
+    if (hst_keeps_check(writer->stage, expr->overflow))
+        hst_emit_failure(emitter, expr->overflow, overflows(writer, expr, a, b), a, b);
 }

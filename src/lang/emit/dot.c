@@ -14,7 +14,7 @@ typedef struct window {
 } window;
 
 typedef struct sum {
-    hst_routine *routine;
+    hst_emitter *emitter;
     const char *own;
     window rows[MAX_ROWS];
     int row_count;
@@ -23,12 +23,12 @@ typedef struct sum {
 
 static bool add_byte(sum *total, const hst_ir_expr *place, int64_t weight)
 {
-    hst_routine *routine = total->routine;
+    hst_emitter *emitter = total->emitter;
     if (place->op != HST_IR_INDEX || place->type->dtype != HST_U8 || !place->variable->is_const ||
-        !hst_is_near_column(routine, place) || ++total->terms > MAX_TERMS)
+        !hst_is_near_column(emitter, place) || ++total->terms > MAX_TERMS)
         return false;
-    const char *row = hst_emit_place(routine, place->operands[0]);
-    const char *column = hst_emit_operand(routine, place->operands[1]);
+    const char *row = hst_emit_place(emitter, place->operands[0]);
+    const char *column = hst_emit_operand(emitter, place->operands[1]);
     int index = 0;
     while (index < total->row_count && strcmp(total->rows[index].row, row) != 0)
         index++;
@@ -73,13 +73,13 @@ static bool add_terms(sum *total, const hst_ir_expr *expr, int64_t weight)
     }
 }
 
-const char *hst_spell_dot(hst_routine *routine, const hst_ir_expr *expr)
+const char *hst_spell_dot(hst_emitter *emitter, const hst_ir_expr *expr)
 {
-    hst_writer *writer = routine->writer;
-    if (!routine->is_packed || (expr->op != HST_IR_ADD && expr->op != HST_IR_SUBTRACT))
+    hst_writer *writer = emitter->writer;
+    if (!emitter->is_packed || (expr->op != HST_IR_ADD && expr->op != HST_IR_SUBTRACT))
         return NULL;
     const hst_ir_variable *counter = writer->nest->loops[writer->nest->loop_count - 1].counter;
-    sum total = {.routine = routine, .own = hst_spell_variable(writer, counter)};
+    sum total = {.emitter = emitter, .own = hst_spell_variable(writer, counter)};
     if (!add_terms(&total, expr, 1) || total.terms < LEAST_TERMS ||
         total.terms < 2 * total.row_count)
         return NULL;

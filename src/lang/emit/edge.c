@@ -2,7 +2,7 @@
  *
  * A stencil's clamps and wraps keep a compiler from vectorising it and from sharing loads between
  * neighbours. So an iteration is told, in constants, how many others are known to come before and
- * after it, and each such test is written to fold away where that settles it. */
+ * after it, and each such test is written to fold to a constant where those counts decide it. */
 #include "lang/emit/writer.h"
 
 #include <stdlib.h>
@@ -15,11 +15,11 @@ static hst_linear number(int64_t low, int64_t high)
         .is_known = low >= -MAX_OFFSET && high <= MAX_OFFSET, .low = low, .high = high};
 }
 
-static hst_linear linear_of_load(const hst_routine *routine, const hst_ir_expr *place)
+static hst_linear linear_of_load(const hst_emitter *emitter, const hst_ir_expr *place)
 {
     const hst_ir_variable *variable = place->variable;
     if (variable->storage != HST_IR_TABLE)
-        return place->op == HST_IR_VARIABLE ? routine->linear[variable->id] : (hst_linear){0};
+        return place->op == HST_IR_VARIABLE ? emitter->linear[variable->id] : (hst_linear){0};
     if (place->op != HST_IR_INDEX || place->operands[0]->op != HST_IR_VARIABLE ||
         variable->type->slots > MAX_TABLE_SLOTS)
         return (hst_linear){0};
@@ -46,60 +46,60 @@ static hst_linear combine(hst_linear a, int sign, hst_linear b)
     return sum;
 }
 
-hst_linear hst_linear_of(const hst_routine *routine, const hst_ir_expr *expr)
+hst_linear hst_linear_of(const hst_emitter *emitter, const hst_ir_expr *expr)
 {
     const hst_ir_expr *const *operands = expr->operands;
     hst_dtype dtype = expr->type->dtype;
-    if (!routine->linear || expr->type->kind != HST_IR_SCALAR || !hst_ir_is_signed(dtype))
+    if (!emitter->linear || expr->type->kind != HST_IR_SCALAR || !hst_ir_is_signed(dtype))
         return (hst_linear){0};
     if (expr->op == HST_IR_CONSTANT)
         return number(expr->value.i, expr->value.i);
     if (expr->op == HST_IR_LOAD)
-        return linear_of_load(routine, operands[0]);
+        return linear_of_load(emitter, operands[0]);
     if (expr->op == HST_IR_CONVERT && hst_ir_bits(dtype) >= hst_ir_bits(operands[0]->type->dtype))
-        return hst_linear_of(routine, operands[0]);
+        return hst_linear_of(emitter, operands[0]);
     if (expr->op == HST_IR_ADD || expr->op == HST_IR_SUBTRACT)
-        return combine(hst_linear_of(routine, operands[0]), expr->op == HST_IR_ADD ? 1 : -1,
-                       hst_linear_of(routine, operands[1]));
+        return combine(hst_linear_of(emitter, operands[0]), expr->op == HST_IR_ADD ? 1 : -1,
+                       hst_linear_of(emitter, operands[1]));
     if (expr->op != HST_IR_SELECT)
         return (hst_linear){0};
-    const hst_ir_variable *counter = hst_linear_of(routine, operands[1]).counter;
-    return (hst_linear){.counter = counter ? counter : hst_linear_of(routine, operands[2]).counter};
+    const hst_ir_variable *counter = hst_linear_of(emitter, operands[1]).counter;
+    return (hst_linear){.counter = counter ? counter : hst_linear_of(emitter, operands[2]).counter};
 }
 
-void hst_linear_start(hst_routine *routine)
+void hst_linear_start(hst_emitter *emitter)
 {
-    const hst_ir_function *function = routine->function;
-    routine->linear = calloc((size_t)function->variable_count + 1, sizeof *routine->linear);
-    routine->writer->lacks_memory |= !routine->linear;
-    for (int id = 0; routine->linear && id < function->variable_count; id++) {
+    const hst_ir_function *function = emitter->function;
+    emitter->linear = calloc((size_t)function->variable_count + 1, sizeof *emitter->linear);
+    emitter->writer->lacks_memory |= !emitter->linear;
+    for (int id = 0; emitter->linear && id < function->variable_count; id++) {
         const hst_ir_variable *variable = function->variables[id];
         if (variable->storage == HST_IR_COUNTER)
-            routine->linear[id] = (hst_linear){true, .counter = variable, .counter_sign = 1};
+            emitter->linear[id] = (hst_linear){true, .counter = variable, .counter_sign = 1};
         else if (variable->is_uniform)
-            routine->linear[id] = (hst_linear){true, .uniform = variable, .uniform_sign = 1};
+            emitter->linear[id] = (hst_linear){true, .uniform = variable, .uniform_sign = 1};
     }
 }
 
-void hst_linear_declare(hst_routine *routine, const hst_ir_variable *variable, hst_linear value)
+void hst_linear_declare(hst_emitter *emitter, const hst_ir_variable *variable, hst_linear value)
 {
-    if (routine->linear && !variable->is_assigned)
-        routine->linear[variable->id] = value;
+    if (emitter->linear && !variable->is_assigned)
+        emitter->linear[variable->id] = value;
 }
 
-void hst_linear_enter_loop(hst_routine *routine, const hst_ir_stmt *loop)
+void hst_linear_enter_loop(hst_emitter *emitter, const hst_ir_stmt *loop)
 {
     int rounds = hst_loop_rounds(loop);
-    hst_linear first = rounds ? hst_linear_of(routine, loop->init->value) : (hst_linear){0};
+    hst_linear first = rounds ? hst_linear_of(emitter, loop->init->value) : (hst_linear){0};
     if (first.is_known)
-        routine->linear[loop->counter->id] =
+        emitter->linear[loop->counter->id] =
             number(first.low, first.low + (rounds - 1) * loop->stride);
 }
 
-static const char *spell_settled(hst_routine *routine, int loop, const char *side, int64_t margin,
-                                 bool value, const char *test)
+static const char *spell_folded(hst_emitter *emitter, int loop, const char *side, int64_t margin,
+                                bool value, const char *test)
 {
-    hst_writer *writer = routine->writer;
+    hst_writer *writer = emitter->writer;
     if (margin < 1 || margin > MAX_MARGIN)
         return NULL;
     if (margin > writer->margins[loop])
@@ -108,14 +108,14 @@ static const char *spell_settled(hst_routine *routine, int loop, const char *sid
                      (int)margin, value ? "||" : "&&", test);
 }
 
-const char *hst_spell_edge_test(hst_routine *routine, const hst_ir_expr *expr, const char *test)
+const char *hst_spell_edge_test(hst_emitter *emitter, const hst_ir_expr *expr, const char *test)
 {
     hst_ir_op op = expr->op;
-    hst_linear sides[2] = {hst_linear_of(routine, expr->operands[0]),
-                           hst_linear_of(routine, expr->operands[1])};
+    hst_linear sides[2] = {hst_linear_of(emitter, expr->operands[0]),
+                           hst_linear_of(emitter, expr->operands[1])};
     bool is_mirrored = sides[0].counter_sign - sides[1].counter_sign < 0;
     hst_linear gap = combine(sides[is_mirrored], -1, sides[!is_mirrored]);
-    const hst_ir_nest *nest = routine->writer->nest;
+    const hst_ir_nest *nest = emitter->writer->nest;
     int loop = 0;
     while (loop < nest->loop_count && nest->loops[loop].counter != gap.counter)
         loop++;
@@ -132,17 +132,17 @@ const char *hst_spell_edge_test(hst_routine *routine, const hst_ir_expr *expr, c
     /* The counter is at least start + before, and at most limit - 1 - after. */
     const hst_ir_expr *start = nest->loops[loop].start;
     const hst_ir_expr *limit = nest->loops[loop].limit;
-    const char *settled = NULL;
+    const char *folded = NULL;
     if (!gap.uniform && start->op == HST_IR_CONSTANT &&
         number(start->value.i, start->value.i).is_known)
-        settled = spell_settled(routine, loop, "before",
-                                (if_equal != if_above) - start->value.i - gap.low, if_above, test);
+        folded = spell_folded(emitter, loop, "before",
+                              (if_equal != if_above) - start->value.i - gap.low, if_above, test);
     bool is_fixed = !gap.uniform && limit->op == HST_IR_CONSTANT &&
                     number(limit->value.i, limit->value.i).is_known;
-    if (!settled &&
+    if (!folded &&
         (is_fixed || (gap.uniform_sign < 0 && gap.uniform == hst_loaded_variable(limit))))
-        settled = spell_settled(routine, loop, "after",
-                                (is_fixed ? limit->value.i : 0) + gap.high - (if_equal == if_below),
-                                if_below, test);
-    return settled;
+        folded = spell_folded(emitter, loop, "after",
+                              (is_fixed ? limit->value.i : 0) + gap.high - (if_equal == if_below),
+                              if_below, test);
+    return folded;
 }

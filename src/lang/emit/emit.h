@@ -1,8 +1,8 @@
-/* The typed form to C, CUDA C or OpenCL C.
+/* The IR to C, CUDA C or OpenCL C.
  *
  * A nest becomes one or more kernels. Their arguments
  * are, in order:
- *   - each variable that the survey says it uses, by id. On OpenCL an array is followed by the
+ *   - each variable that the analysis says it uses, by id. On OpenCL an array is followed by the
  *     int64_t offset of its first element;
  *   - for each loop, outermost first, the counter's first value and an int32_t count of iterations,
  *     and on the CPU an int32_t count of those that a block runs;
@@ -13,7 +13,7 @@
 #define HST_LANG_EMIT_EMIT_H
 
 #include "base/text.h"
-#include "lang/emit/survey.h"
+#include "lang/emit/analysis.h"
 
 #include <hurstle/device.h>
 
@@ -30,16 +30,16 @@ void hst_kernel_name_of(const hst_ir_function *stage, int nest, hst_kernel_kind 
                         char name[HST_KERNEL_NAME_SIZE]);
 
 /* The iterations that a GPU's thread runs along an axis of the grid. */
-static inline int hst_thread_span(const hst_ir_nest *nest, const hst_nest_survey *survey,
+static inline int hst_thread_span(const hst_ir_nest *nest, const hst_nest_analysis *analysis,
                                   bool is_packed, int axis)
 {
     if (is_packed)
-        return axis == 0 ? HST_PACK : axis == 1 ? survey->packed_rows : 1;
-    return axis == (nest->loop_count > 1) ? survey->span : 1;
+        return axis == 0 ? HST_PACK : axis == 1 ? analysis->packed_rows : 1;
+    return axis == (nest->loop_count > 1) ? analysis->span : 1;
 }
 
 /* Thread-safe. `source` owns nothing before, and nothing after a failure. */
-hst_status hst_emit_source(const hst_survey *survey, hst_device_kind target, hst_bytes *source,
+hst_status hst_emit_source(const hst_analysis *analysis, hst_device_kind target, hst_bytes *source,
                            hst_error *error);
 
 /* The same for the step of a model's stage, which becomes two functions for a driver to call:
@@ -50,7 +50,8 @@ hst_status hst_emit_source(const hst_survey *survey, hst_device_kind target, hst
  *
  * `values` has the model's own parameters, then room for what the first function works out, and
  * HST_STEP_VALUES in all. A check that fails sets own->step. */
-hst_status hst_emit_step(const hst_survey *survey, const hst_ir_function *stage, bool is_checked,
-                         hst_device_kind target, hst_bytes *source, hst_error *error);
+hst_status hst_emit_step(const hst_analysis *analysis, const hst_ir_function *stage,
+                         bool is_checked, hst_device_kind target, hst_bytes *source,
+                         hst_error *error);
 
 #endif

@@ -8,22 +8,22 @@
 #include <stdlib.h>
 
 typedef struct search {
-    hst_routine *routine;
+    hst_emitter *emitter;
     hst_hoisted *hoisted;
     const hst_ir_type *real;
-    bool *is_steady; /* by variable id */
+    bool *is_invariant; /* by variable id */
 } search;
 
-static bool is_steady(const search *in, const hst_ir_expr *expr)
+static bool is_invariant(const search *in, const hst_ir_expr *expr)
 {
     if (expr->check || expr->overflow)
         return false;
     if (expr->op == HST_IR_LOAD) {
         const hst_ir_variable *variable = hst_loaded_variable(expr);
-        return variable && variable->storage != HST_IR_TABLE && in->is_steady[variable->id];
+        return variable && variable->storage != HST_IR_TABLE && in->is_invariant[variable->id];
     }
     for (int i = 0; i < expr->operand_count; i++)
-        if (!is_steady(in, expr->operands[i]))
+        if (!is_invariant(in, expr->operands[i]))
             return false;
     return expr->op > HST_IR_MEMBER;
 }
@@ -34,27 +34,27 @@ static void search_expression(search *in, const hst_ir_expr *expr)
     if (!expr || expr->op == HST_IR_LOAD || expr->op == HST_IR_CONSTANT ||
         hoisted->count == HST_MAX_HOISTED)
         return;
-    if (expr->type != in->real || !is_steady(in, expr)) {
+    if (expr->type != in->real || !is_invariant(in, expr)) {
         for (int i = 0; i < expr->operand_count; i++)
             search_expression(in, expr->operands[i]);
         return;
     }
-    hst_line(in->routine, "hst_values[%d] = %s;", hoisted->first + hoisted->count,
-             hst_emit_value(in->routine, expr));
+    hst_line(in->emitter, "hst_values[%d] = %s;", hoisted->first + hoisted->count,
+             hst_emit_value(in->emitter, expr));
     hoisted->exprs[hoisted->count++] = expr;
 }
 
-static void declare_if_steady(search *in, const hst_ir_stmt *stmt)
+static void declare_if_invariant(search *in, const hst_ir_stmt *stmt)
 {
-    hst_writer *writer = in->routine->writer;
+    hst_writer *writer = in->emitter->writer;
     const hst_ir_variable *variable = stmt->variable;
     if (variable->is_assigned || variable->type->kind != HST_IR_SCALAR || !stmt->value ||
-        !is_steady(in, stmt->value))
+        !is_invariant(in, stmt->value))
         return;
-    in->is_steady[variable->id] = true;
-    hst_line(in->routine, "const %s = %s;",
+    in->is_invariant[variable->id] = true;
+    hst_line(in->emitter, "const %s = %s;",
              hst_spell_declaration(writer, variable->type, hst_spell_variable(writer, variable)),
-             hst_emit_value(in->routine, stmt->value));
+             hst_emit_value(in->emitter, stmt->value));
 }
 
 static void search_block(search *in, const hst_ir_stmt *block)
@@ -64,7 +64,7 @@ static void search_block(search *in, const hst_ir_stmt *block)
         search_block(in, stmt->head);
         search_expression(in, stmt->value);
         if (stmt->kind == HST_IR_DECLARE)
-            declare_if_steady(in, stmt);
+            declare_if_invariant(in, stmt);
         for (int i = 0; stmt->kind == HST_IR_CALL && i < stmt->callee->parameter_count; i++)
             search_expression(in, stmt->arguments[i]);
         search_block(in, stmt->body);
@@ -74,25 +74,25 @@ static void search_block(search *in, const hst_ir_stmt *block)
     }
 }
 
-void hst_emit_hoisted(hst_routine *routine, hst_hoisted *hoisted)
+void hst_emit_hoisted(hst_emitter *emitter, hst_hoisted *hoisted)
 {
-    const hst_ir_function *step = routine->function;
-    search in = {routine, hoisted, step->variables[HST_IR_TIME]->type,
+    const hst_ir_function *step = emitter->function;
+    search in = {emitter, hoisted, step->variables[HST_IR_TIME]->type,
                  calloc((size_t)step->variable_count, sizeof(bool))};
-    routine->writer->lacks_memory |= !in.is_steady;
-    if (!in.is_steady)
+    emitter->writer->lacks_memory |= !in.is_invariant;
+    if (!in.is_invariant)
         return;
     for (int id = HST_IR_TIME_STEP; id < step->parameter_count; id++)
-        in.is_steady[id] = !step->variables[id]->is_assigned;
+        in.is_invariant[id] = !step->variables[id]->is_assigned;
     search_block(&in, step->body);
-    free(in.is_steady);
+    free(in.is_invariant);
 }
 
-const char *hst_spell_hoisted(hst_routine *routine, const hst_ir_expr *expr)
+const char *hst_spell_hoisted(hst_emitter *emitter, const hst_ir_expr *expr)
 {
-    const hst_hoisted *hoisted = routine->hoisted;
+    const hst_hoisted *hoisted = emitter->hoisted;
     for (int i = 0; hoisted && i < hoisted->count; i++)
         if (hoisted->exprs[i] == expr)
-            return hst_spell(routine->writer, "hst_values[%d]", hoisted->first + i);
+            return hst_spell(emitter->writer, "hst_values[%d]", hoisted->first + i);
     return NULL;
 }

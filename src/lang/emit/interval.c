@@ -1,13 +1,13 @@
 #include "lang/emit/interval.h"
 
-#include "lang/emit/survey.h"
+#include "lang/emit/analysis.h"
 
 #include <float.h>
 #include <math.h>
 
 static const hst_interval unbounded = {-INFINITY, INFINITY};
 
-hst_interval hst_interval_whole(hst_dtype dtype)
+hst_interval hst_interval_full(hst_dtype dtype)
 {
     if (hst_ir_is_float(dtype))
         return unbounded;
@@ -29,8 +29,8 @@ hst_interval hst_interval_join(hst_interval a, hst_interval b)
 
 bool hst_interval_fits(hst_interval range, hst_dtype dtype)
 {
-    hst_interval whole = hst_interval_whole(dtype);
-    return range.low >= whole.low && range.high <= whole.high;
+    hst_interval full = hst_interval_full(dtype);
+    return range.low >= full.low && range.high <= full.high;
 }
 
 static hst_interval hull(long double a, long double b, long double c, long double d)
@@ -63,18 +63,18 @@ static hst_interval compare(hst_ir_op op, hst_interval a, hst_interval b)
     }
 }
 
-static hst_interval magnitude(hst_interval a)
+static hst_interval absolute(hst_interval a)
 {
     hst_interval ends = hull(fabsl(a.low), fabsl(a.high), fabsl(a.low), fabsl(a.high));
     return (hst_interval){a.low <= 0 && a.high >= 0 ? 0 : ends.low, ends.high};
 }
 
-/* For finite operands. The rest of <math.h> is not exact, and is taken for anything. */
+/* For finite operands. The rest of <math.h> is not exact, and gets the full range. */
 static hst_interval apply_builtin(hst_ir_builtin builtin, hst_interval a, hst_interval b)
 {
     switch (builtin) {
     case HST_IR_FABS:
-        return magnitude(a);
+        return absolute(a);
     case HST_IR_SQRT:
         return a.low < 0 ? unbounded : (hst_interval){sqrtl(a.low), sqrtl(a.high)};
     case HST_IR_FLOOR:
@@ -105,7 +105,7 @@ static hst_interval apply_bits(hst_ir_op op, hst_dtype dtype, hst_interval a, hs
     if (op == HST_IR_BIT_AND && (a.low >= 0 || b.low >= 0))
         return (hst_interval){0, fminl(a.low >= 0 ? a.high : b.high, b.low >= 0 ? b.high : a.high)};
     if (a.low < 0 || b.low < 0)
-        return hst_interval_whole(dtype);
+        return hst_interval_full(dtype);
     return (hst_interval){0, ldexpl(2, ilogbl(fmaxl(fmaxl(a.high, b.high), 1))) - 1};
 }
 
@@ -120,7 +120,7 @@ static hst_interval divide(hst_ir_op op, hst_dtype dtype, hst_interval a, hst_in
     hst_interval quotient = {truncl(exact.low), truncl(exact.high)};
     if (op == HST_IR_DIVIDE || !hst_interval_fits(quotient, dtype))
         return quotient;
-    long double most = magnitude(b).high - 1;
+    long double most = absolute(b).high - 1;
     return (hst_interval){a.low < 0 ? fmaxl(a.low, -most) : 0,
                           a.high > 0 ? fminl(a.high, most) : 0};
 }
@@ -140,7 +140,7 @@ static hst_interval apply_exactly(const hst_ir_expr *expr, hst_interval a, hst_i
     case HST_IR_NOT:
         return (hst_interval){1 - a.high, 1 - a.low};
     case HST_IR_ABS:
-        return magnitude(a);
+        return absolute(a);
     case HST_IR_ADD:
         return (hst_interval){a.low + b.low, a.high + b.high};
     case HST_IR_SUBTRACT:
@@ -158,7 +158,8 @@ static hst_interval apply_exactly(const hst_ir_expr *expr, hst_interval a, hst_i
     }
 }
 
-/* Past any rounding to a float of either type, but not past zero, which no rounding crosses. */
+/* Widens the interval by the rounding error of either float type. Rounding never crosses zero, so
+ * neither end does. */
 static long double widen(long double end, int direction)
 {
     long double wider = end + direction * (fabsl(end) * FLT_EPSILON + FLT_MIN);

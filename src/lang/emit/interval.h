@@ -2,7 +2,7 @@
 #ifndef HST_LANG_EMIT_INTERVAL_H
 #define HST_LANG_EMIT_INTERVAL_H
 
-#include "lang/form.h"
+#include "lang/ir.h"
 
 /* The ends are included, and a long double holds each integer exactly. A float that may be infinite
  * or NaN has both ends infinite. */
@@ -11,7 +11,7 @@ typedef struct hst_interval {
     long double high;
 } hst_interval;
 
-hst_interval hst_interval_whole(hst_dtype dtype);
+hst_interval hst_interval_full(hst_dtype dtype);
 hst_interval hst_interval_point(hst_dtype dtype, hst_ir_value value);
 hst_interval hst_interval_join(hst_interval a, hst_interval b);
 

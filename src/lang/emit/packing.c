@@ -4,7 +4,7 @@
  * packed kernel a thread runs HST_PACK neighbours of the innermost loop in each of a few rows, and
  * loads and stores whole words. That takes rows which are whole words, and outputs that every
  * iteration sets at its own place and nowhere else. */
-#include "lang/emit/survey.h"
+#include "lang/emit/analysis.h"
 
 enum { MAX_ROWS = 4, MAX_PACKED_WEIGHT = 4000 };
 
@@ -48,17 +48,17 @@ static bool sets(const hst_ir_nest *nest, const hst_ir_stmt *block, const hst_ir
 }
 
 int hst_packed_rows(const hst_ir_function *stage, const hst_ir_nest *nest,
-                    const hst_nest_survey *survey)
+                    const hst_nest_analysis *analysis)
 {
     const hst_ir_parallel *inner = &nest->loops[nest->loop_count - 1];
-    if (survey->needs_checks || survey->traits.has_long_loop || survey->traits.stored_bytes == 0 ||
-        inner->start->op != HST_IR_CONSTANT || inner->start->value.i != 0 ||
-        inner->step->op != HST_IR_CONSTANT || inner->step->value.i != 1 ||
-        !hst_ir_is_signed(inner->counter->type->dtype))
+    if (analysis->needs_checks || analysis->traits.has_long_loop ||
+        analysis->traits.stored_bytes == 0 || inner->start->op != HST_IR_CONSTANT ||
+        inner->start->value.i != 0 || inner->step->op != HST_IR_CONSTANT ||
+        inner->step->value.i != 1 || !hst_ir_is_signed(inner->counter->type->dtype))
         return 0;
     for (int id = 0; id < stage->parameter_count; id++) {
         const hst_ir_variable *array = stage->variables[id];
-        if (!survey->uses[id] || !hst_is_array_parameter(array))
+        if (!analysis->uses[id] || !hst_is_array_parameter(array))
             continue;
         bool is_irregular = false;
         if (hst_ir_bits(array->type->dtype) > 16 ||
@@ -67,7 +67,7 @@ int hst_packed_rows(const hst_ir_function *stage, const hst_ir_nest *nest,
             return 0;
     }
     int rows = nest->loop_count > 1 ? MAX_ROWS : 1;
-    while (survey->traits.weight * HST_PACK * rows > MAX_PACKED_WEIGHT)
+    while (analysis->traits.weight * HST_PACK * rows > MAX_PACKED_WEIGHT)
         rows /= 2;
     return rows;
 }

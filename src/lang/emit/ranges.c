@@ -1,6 +1,6 @@
 /* One pass over the statements with an interval for each scalar variable. A condition narrows the
  * variables that it compares. A short loop is followed round by round. What any other loop or a
- * switch assigns may hold anything, but for a loop's counter, which moves one way. Arrays hold any
+ * switch assigns may hold anything, except a loop's counter, which is monotonic. Arrays hold any
  * value of their type. */
 #include "lang/emit/ranges.h"
 
@@ -15,9 +15,9 @@
 enum { MAX_WORK = 100000, MAX_TABLE_SLOTS = 1024, TRIAL_SCALAR = 7 };
 
 typedef struct search {
-    const hst_stage_survey *survey;
+    const hst_stage_analysis *analysis;
     bool is_trial; /* the scalars are made up */
-    bool is_settled;
+    bool is_safe;
     int work;
     bool lacks_memory;
 } search;
@@ -40,11 +40,11 @@ static facts start(search *shared, const hst_ir_function *function, hst_interval
 {
     facts known = {shared, function, returned, NULL};
     shared->work += 1 + function->variable_count / 16;
-    if (shared->work <= MAX_WORK && shared->is_settled) {
+    if (shared->work <= MAX_WORK && shared->is_safe) {
         known.of = calloc((size_t)function->variable_count + 1, sizeof *known.of);
         shared->lacks_memory |= !known.of;
     }
-    shared->is_settled = known.of != NULL;
+    shared->is_safe = known.of != NULL;
     return known;
 }
 
@@ -56,15 +56,15 @@ static facts copy_of(const facts *known)
     return copy;
 }
 
-static hst_interval whole_of(const hst_ir_type *type)
+static hst_interval full_range_of(const hst_ir_type *type)
 {
-    return hst_interval_whole(type->kind == HST_IR_SCALAR ? type->dtype : HST_F64);
+    return hst_interval_full(type->kind == HST_IR_SCALAR ? type->dtype : HST_F64);
 }
 
 static void require(const facts *known, const hst_ir_check *check, bool holds)
 {
-    if (!holds && hst_survey_keeps(known->shared->survey, check))
-        known->shared->is_settled = false;
+    if (!holds && hst_keeps_check(known->shared->analysis, check))
+        known->shared->is_safe = false;
 }
 
 static hst_interval evaluate(const facts *known, const hst_ir_expr *expr);
@@ -93,7 +93,7 @@ static hst_interval load(const facts *known, const hst_ir_expr *place)
         element = element->element;
     if (variable->storage != HST_IR_TABLE || element->kind != HST_IR_SCALAR ||
         variable->type->slots > MAX_TABLE_SLOTS)
-        return whole_of(place->type);
+        return full_range_of(place->type);
     hst_interval range = hst_interval_point(element->dtype, variable->values[0]);
     for (int64_t i = 1; i < variable->type->slots; i++)
         range = hst_interval_join(range, hst_interval_point(element->dtype, variable->values[i]));
@@ -171,16 +171,16 @@ static hst_interval evaluate_choice(const facts *known, const hst_ir_expr *expr)
         result = hst_interval_join(result, value);
         leave(&branch);
     }
-    return result.low <= result.high ? result : whole_of(expr->type);
+    return result.low <= result.high ? result : full_range_of(expr->type);
 }
 
 static hst_interval evaluate(const facts *known, const hst_ir_expr *expr)
 {
     hst_dtype dtype = expr->type->dtype;
     if (++known->shared->work > MAX_WORK)
-        known->shared->is_settled = false;
-    if (!known->shared->is_settled || !known->of)
-        return whole_of(expr->type);
+        known->shared->is_safe = false;
+    if (!known->shared->is_safe || !known->of)
+        return full_range_of(expr->type);
     if (expr->op == HST_IR_CONSTANT)
         return hst_interval_point(dtype, expr->value);
     if (expr->op == HST_IR_LOAD)
@@ -202,7 +202,7 @@ static hst_interval evaluate(const facts *known, const hst_ir_expr *expr)
     else
         require(known, expr->check, right.low >= 0 && right.high < hst_ir_bits(dtype));
     require(known, expr->overflow, fits);
-    return fits ? result : hst_interval_whole(dtype);
+    return fits ? result : hst_interval_full(dtype);
 }
 
 static void forget(facts *known, const hst_ir_stmt *stmt);
@@ -217,7 +217,7 @@ static void forget_block(facts *known, const hst_ir_stmt *block)
 static void forget(facts *known, const hst_ir_stmt *stmt)
 {
     if (known->of && stmt->target && stmt->target->op == HST_IR_VARIABLE)
-        known->of[stmt->target->variable->id] = whole_of(stmt->target->type);
+        known->of[stmt->target->variable->id] = full_range_of(stmt->target->type);
     const hst_ir_stmt *blocks[] = {stmt->init, stmt->head, stmt->body, stmt->step, stmt->otherwise};
     for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++)
         forget_block(known, blocks[i]);
@@ -228,11 +228,11 @@ static void forget(facts *known, const hst_ir_stmt *stmt)
 
 static void run(facts *known, const hst_ir_stmt *block);
 
-static void run_aside(const facts *known, const hst_ir_stmt *block)
+static void run_on_copy(const facts *known, const hst_ir_stmt *block)
 {
-    facts aside = copy_of(known);
-    run(&aside, block);
-    leave(&aside);
+    facts copy = copy_of(known);
+    run(&copy, block);
+    leave(&copy);
 }
 
 static bool may_jump(const hst_ir_stmt *block)
@@ -263,18 +263,18 @@ static void run_loop(facts *known, const hst_ir_stmt *loop)
     else if (round.of && counter)
         round.of[counter->id].high = first.high;
     if (loop->body_first)
-        run_aside(&round, loop->body);
+        run_on_copy(&round, loop->body);
     facts before_test = copy_of(&round);
     run(&round, loop->head);
     assume(&round, loop->value, true);
-    run_aside(&round, loop->body);
+    run_on_copy(&round, loop->body);
     facts *stepping = loop->body_first ? &before_test : &round;
     forget_block(stepping, loop->body);
     if (stepping->of && counter) {
-        /* One that wraps would not move one way. */
+        /* A counter that may wrap is not monotonic. */
         hst_interval last = stepping->of[counter->id];
         last = (hst_interval){last.low + loop->stride, last.high + loop->stride};
-        known->shared->is_settled &=
+        known->shared->is_safe &=
             hst_ir_is_signed(counter->type->dtype) || hst_interval_fits(last, counter->type->dtype);
     }
     run(stepping, loop->step);
@@ -312,7 +312,7 @@ static void run_call(facts *known, const hst_ir_stmt *stmt)
     leave(&inner);
     if (stmt->variable)
         known->of[stmt->variable->id] =
-            returned.low <= returned.high ? returned : whole_of(stmt->variable->type);
+            returned.low <= returned.high ? returned : full_range_of(stmt->variable->type);
 }
 
 static void run_plain(facts *known, const hst_ir_stmt *stmt)
@@ -330,7 +330,7 @@ static void run_plain(facts *known, const hst_ir_stmt *stmt)
     if (stmt->kind == HST_IR_SWITCH)
         forget(known, stmt);
     for (const hst_ir_case *label = stmt->cases; label; label = label->next)
-        run_aside(known, label->body);
+        run_on_copy(known, label->body);
     if (stmt->kind == HST_IR_RETURN && known->returned)
         *known->returned = hst_interval_join(*known->returned, value);
     if (stmt->kind == HST_IR_RETURN || stmt->kind == HST_IR_BREAK || stmt->kind == HST_IR_CONTINUE)
@@ -339,7 +339,7 @@ static void run_plain(facts *known, const hst_ir_stmt *stmt)
 
 static void run(facts *known, const hst_ir_stmt *block)
 {
-    for (; block && known->of && known->shared->is_settled; block = block->next) {
+    for (; block && known->of && known->shared->is_safe; block = block->next) {
         if (block->kind == HST_IR_BLOCK)
             run(known, block->body);
         else if (block->kind == HST_IR_IF)
@@ -353,18 +353,18 @@ static void run(facts *known, const hst_ir_stmt *block)
     }
 }
 
-static search settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
-                     const hst_ir_value *values)
+static search analyse(const hst_analysis *analysis, const hst_ir_function *stage, int nest,
+                      const hst_ir_value *values)
 {
-    search shared = {.survey = &survey->stages[stage->id],
+    search shared = {.analysis = &analysis->stages[stage->id],
                      .is_trial = !values,
-                     .is_settled = LDBL_MANT_DIG >= 64};
+                     .is_safe = LDBL_MANT_DIG >= 64};
     facts known = start(&shared, stage, NULL);
     for (int id = 0; known.of && id < stage->variable_count; id++) {
         const hst_ir_variable *variable = stage->variables[id];
         hst_dtype dtype = variable->type->dtype;
         if (stage->step && hst_ir_is_float(dtype))
-            known.of[id] = hst_interval_whole(dtype);
+            known.of[id] = hst_interval_full(dtype);
         else if (variable->is_uniform && variable->type->kind == HST_IR_SCALAR && values)
             known.of[id] = hst_interval_point(dtype, values[id]);
         else if (variable->is_uniform && dtype != HST_BOOL)
@@ -382,16 +382,16 @@ static search settle(const hst_survey *survey, const hst_ir_function *stage, int
     return shared;
 }
 
-bool hst_ranges_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
-                       const hst_ir_value *values)
+bool hst_ranges_prove(const hst_analysis *analysis, const hst_ir_function *stage, int nest,
+                      const hst_ir_value *values)
 {
-    return settle(survey, stage, nest, values).is_settled;
+    return analyse(analysis, stage, nest, values).is_safe;
 }
 
-bool hst_ranges_may_settle(const hst_survey *survey, const hst_ir_function *stage, int nest,
-                           bool *lacks_memory)
+bool hst_ranges_may_prove(const hst_analysis *analysis, const hst_ir_function *stage, int nest,
+                          bool *lacks_memory)
 {
-    search trial = settle(survey, stage, nest, NULL);
+    search trial = analyse(analysis, stage, nest, NULL);
     *lacks_memory |= trial.lacks_memory;
-    return trial.is_settled;
+    return trial.is_safe;
 }

@@ -66,10 +66,10 @@ static const char *spell_float(hst_writer *writer, hst_dtype dtype, double value
             break;
     }
     /* The locale chooses the decimal point, which may be several bytes long. */
-    size_t whole = strspn(text, "-0123456789");
-    const char *rest = text + whole + strcspn(text + whole, "0123456789e");
-    return hst_spell(writer, "%.*s.%s%s%s", (int)whole, text, rest[0] && rest[0] != 'e' ? "" : "0",
-                     rest, dtype == HST_F32 ? "f" : "");
+    size_t integer_digits = strspn(text, "-0123456789");
+    const char *rest = text + integer_digits + strcspn(text + integer_digits, "0123456789e");
+    return hst_spell(writer, "%.*s.%s%s%s", (int)integer_digits, text,
+                     rest[0] && rest[0] != 'e' ? "" : "0", rest, dtype == HST_F32 ? "f" : "");
 }
 
 const char *hst_spell_constant(hst_writer *writer, hst_dtype dtype, hst_ir_value value)
@@ -99,7 +99,7 @@ const char *hst_spell_declaration(hst_writer *writer, const hst_ir_type *type, c
 }
 
 const char *hst_spell_parameter(hst_writer *writer, const hst_ir_variable *parameter,
-                                hst_space space, bool is_restricted)
+                                hst_address_space space, bool is_restricted)
 {
     const char *name = hst_spell_name(writer, parameter->unique_name);
     if (parameter->type->kind != HST_IR_ARRAY)

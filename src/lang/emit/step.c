@@ -1,35 +1,36 @@
 /* A model's step, as the two functions that a simulation's driver calls. */
 #include "lang/emit/writer.h"
 
-static const char *spell_parameters(hst_routine *routine, int first)
+static const char *spell_parameters(hst_emitter *emitter, int first)
 {
-    hst_writer *writer = routine->writer;
+    hst_writer *writer = emitter->writer;
     const char *list = "";
     for (int id = first; id < HST_IR_MODEL_PARAMETERS; id++)
         list = hst_spell_list(
             writer, list,
-            hst_spell_parameter(writer, routine->function->variables[id], HST_PRIVATE, false));
+            hst_spell_parameter(writer, emitter->function->variables[id], HST_PRIVATE, false));
     return list;
 }
 
-static void open_body(hst_routine *routine)
+static void open_body(hst_emitter *emitter)
 {
-    hst_writer *writer = routine->writer;
-    hst_line(routine, "{");
-    for (int id = HST_IR_MODEL_PARAMETERS; id < routine->function->parameter_count; id++) {
-        const hst_ir_variable *parameter = routine->function->variables[id];
-        hst_line(routine, "%s = (%s)hst_values[%d];",
+    hst_writer *writer = emitter->writer;
+    hst_line(emitter, "{");
+    for (int id = HST_IR_MODEL_PARAMETERS; id < emitter->function->parameter_count; id++) {
+        const hst_ir_variable *parameter = emitter->function->variables[id];
+        hst_line(emitter, "%s = (%s)hst_values[%d];",
                  hst_spell_parameter(writer, parameter, HST_PRIVATE, false),
                  hst_spell_type(writer, parameter->type), id - HST_IR_MODEL_PARAMETERS);
     }
 }
 
-hst_status hst_emit_step(const hst_survey *survey, const hst_ir_function *stage, bool is_checked,
-                         hst_device_kind target, hst_bytes *source, hst_error *error)
+hst_status hst_emit_step(const hst_analysis *analysis, const hst_ir_function *stage,
+                         bool is_checked, hst_device_kind target, hst_bytes *source,
+                         hst_error *error)
 {
     const hst_ir_function *step = stage->step;
     hst_writer writer = hst_writer_start(target);
-    writer.stage = &survey->stages[stage->id];
+    writer.stage = &analysis->stages[stage->id];
     writer.stage_id = stage->id;
     writer.nest = stage->nests;
     hst_writer_need(&writer, "claim");
@@ -37,27 +38,27 @@ hst_status hst_emit_step(const hst_survey *survey, const hst_ir_function *stage,
     const char *real = hst_spell_type(&writer, step->variables[HST_IR_TIME]->type);
     hst_hoisted hoisted = {.first = step->parameter_count - HST_IR_MODEL_PARAMETERS};
     const char spaces[] = {[HST_IR_STATE] = HST_PRIVATE, [HST_IR_NOISE] = HST_PRIVATE};
-    hst_routine routine = {
+    hst_emitter emitter = {
         .writer = &writer, .function = step, .spaces = spaces, .leave = "return;"};
 
-    hst_line(&routine, "HST_INLINE void hst_start_path(%s, %s *hst_values)",
-             spell_parameters(&routine, HST_IR_TIME_STEP), real);
-    open_body(&routine);
-    hst_emit_hoisted(&routine, &hoisted);
-    hst_line(&routine, "}");
-    hst_line(&routine, "#define HST_STEP_VALUES %d", hoisted.first + hoisted.count);
+    hst_line(&emitter, "HST_INLINE void hst_start_path(%s, %s *hst_values)",
+             spell_parameters(&emitter, HST_IR_TIME_STEP), real);
+    open_body(&emitter);
+    hst_emit_hoisted(&emitter, &hoisted);
+    hst_line(&emitter, "}");
+    hst_line(&emitter, "#define HST_STEP_VALUES %d", hoisted.first + hoisted.count);
 
-    routine.hoisted = &hoisted;
-    routine.is_checked = is_checked;
-    routine.unrolls =
+    emitter.hoisted = &hoisted;
+    emitter.is_checked = is_checked;
+    emitter.unrolls =
         !is_checked && writer.stage->nests[0].traits.weight <= HST_MAX_EXPANDED_WEIGHT;
-    hst_line_from(&routine, step->position);
-    hst_line(&routine,
+    hst_line_from(&emitter, step->position);
+    hst_line(&emitter,
              "HST_INLINE void hst_take_step(%s, const %s *hst_values, hst_fault *hst_own)",
-             spell_parameters(&routine, HST_IR_STATE), real);
-    open_body(&routine);
-    hst_emit_block(&routine, step->body);
-    hst_line(&routine, "}");
-    hst_routine_finish(&routine);
+             spell_parameters(&emitter, HST_IR_STATE), real);
+    open_body(&emitter);
+    hst_emit_block(&emitter, step->body);
+    hst_line(&emitter, "}");
+    hst_emitter_finish(&emitter);
     return hst_writer_finish(&writer, source, error);
 }

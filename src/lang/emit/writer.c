@@ -9,8 +9,8 @@
 
 extern const char hst_source_support[];
 
-struct hst_scrap {
-    hst_scrap *next;
+struct hst_temp_string {
+    hst_temp_string *next;
     char text[];
 };
 
@@ -20,15 +20,15 @@ static const char *spell(hst_writer *writer, const char *format, va_list argumen
     va_copy(again, arguments);
     int length = vsnprintf(NULL, 0, format, again);
     va_end(again);
-    hst_scrap *scrap = length < 0 ? NULL : malloc(sizeof *scrap + (size_t)length + 1);
-    if (!scrap) {
+    hst_temp_string *string = length < 0 ? NULL : malloc(sizeof *string + (size_t)length + 1);
+    if (!string) {
         writer->lacks_memory = true;
         return "";
     }
-    vsnprintf(scrap->text, (size_t)length + 1, format, arguments);
-    scrap->next = writer->scraps;
-    writer->scraps = scrap;
-    return scrap->text;
+    vsnprintf(string->text, (size_t)length + 1, format, arguments);
+    string->next = writer->strings;
+    writer->strings = string;
+    return string->text;
 }
 
 const char *hst_spell(hst_writer *writer, const char *format, ...)
@@ -45,12 +45,12 @@ const char *hst_spell_list(hst_writer *writer, const char *list, const char *ite
     return list[0] ? hst_spell(writer, "%s, %s", list, item) : item;
 }
 
-void hst_writer_sweep(hst_writer *writer)
+void hst_writer_free_strings(hst_writer *writer)
 {
-    while (writer->scraps) {
-        hst_scrap *next = writer->scraps->next;
-        free(writer->scraps);
-        writer->scraps = next;
+    while (writer->strings) {
+        hst_temp_string *next = writer->strings->next;
+        free(writer->strings);
+        writer->strings = next;
     }
 }
 
@@ -116,49 +116,49 @@ const char *hst_writer_need_typed(hst_writer *writer, const char *piece, hst_dty
     return name;
 }
 
-void hst_line(hst_routine *routine, const char *format, ...)
+void hst_line(hst_emitter *emitter, const char *format, ...)
 {
-    hst_writer *writer = routine->writer;
+    hst_writer *writer = emitter->writer;
     va_list arguments;
     va_start(arguments, format);
     const char *line = spell(writer, format, arguments);
     va_end(arguments);
-    routine->depth -= line[0] == '}';
-    hst_writer_add(writer, &routine->text,
-                   hst_spell(writer, "%*s%s\n", 4 * routine->depth, "", line));
-    routine->depth += line[0] && line[strlen(line) - 1] == '{';
-    routine->next.line++;
+    emitter->depth -= line[0] == '}';
+    hst_writer_add(writer, &emitter->text,
+                   hst_spell(writer, "%*s%s\n", 4 * emitter->depth, "", line));
+    emitter->depth += line[0] && line[strlen(line) - 1] == '{';
+    emitter->next.line++;
 }
 
-void hst_line_from(hst_routine *routine, hst_ir_position position)
+void hst_line_from(hst_emitter *emitter, hst_ir_position position)
 {
-    hst_writer *writer = routine->writer;
-    bool is_same_file = position.file == routine->next.file;
+    hst_writer *writer = emitter->writer;
+    bool is_same_file = position.file == emitter->next.file;
     if (!position.file || position.line < 1 ||
-        (is_same_file && position.line == routine->next.line))
+        (is_same_file && position.line == emitter->next.line))
         return;
-    hst_writer_add(writer, &routine->text, hst_spell(writer, "#line %d", position.line));
+    hst_writer_add(writer, &emitter->text, hst_spell(writer, "#line %d", position.line));
     if (!is_same_file) {
-        hst_writer_add(writer, &routine->text, " \"");
+        hst_writer_add(writer, &emitter->text, " \"");
         /* Compilers copy the name into assembly, and not all of them quote it there. */
         for (const char *next = position.file->name; *next; next++) {
             bool is_plain = *next >= ' ' && *next < 0x7F && !strchr("\"\\?#", *next);
-            writer->lacks_memory |= !hst_bytes_append(&routine->text, is_plain ? next : "_", 1);
+            writer->lacks_memory |= !hst_bytes_append(&emitter->text, is_plain ? next : "_", 1);
         }
-        hst_writer_add(writer, &routine->text, "\"");
+        hst_writer_add(writer, &emitter->text, "\"");
     }
-    hst_writer_add(writer, &routine->text, "\n");
-    routine->next = position;
+    hst_writer_add(writer, &emitter->text, "\n");
+    emitter->next = position;
 }
 
-void hst_routine_finish(hst_routine *routine)
+void hst_emitter_finish(hst_emitter *emitter)
 {
-    hst_writer *writer = routine->writer;
+    hst_writer *writer = emitter->writer;
     hst_writer_add(writer, &writer->functions, "\n");
-    if (routine->text.data)
-        hst_writer_add(writer, &writer->functions, routine->text.data);
-    hst_bytes_free(&routine->text);
-    free(routine->linear);
+    if (emitter->text.data)
+        hst_writer_add(writer, &writer->functions, emitter->text.data);
+    hst_bytes_free(&emitter->text);
+    free(emitter->linear);
 }
 
 hst_writer hst_writer_start(hst_device_kind target)
@@ -175,7 +175,7 @@ hst_status hst_writer_finish(hst_writer *writer, hst_bytes *source, hst_error *e
 {
     if (writer->functions.data)
         hst_writer_add(writer, &writer->support, writer->functions.data + 1);
-    hst_writer_sweep(writer);
+    hst_writer_free_strings(writer);
     hst_bytes_free(&writer->functions);
     hst_bytes_free(&writer->written);
     if (writer->lacks_memory)

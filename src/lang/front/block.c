@@ -1,4 +1,4 @@
-/* Making statements and variables of the form. */
+/* Making statements and variables of the IR. */
 #include "lang/front/parser.h"
 
 #include "base/text.h"
@@ -57,7 +57,7 @@ hst_variable *hst_variable_create(hst_parser *p, const hst_token *token, hst_ir_
                                   hst_qualified type)
 {
     hst_variable *variable = hst_front_keep(p->front, sizeof *variable);
-    variable->form = (hst_ir_variable){
+    variable->ir = (hst_ir_variable){
         .name = token->name->text,
         .storage = storage,
         .type = type.type,
@@ -76,8 +76,8 @@ hst_variable *hst_temporary_create(hst_parser *p, const hst_token *token, const 
     hst_format(name, sizeof name, "%.64s%s", stem, suffix);
     hst_variable *variable =
         hst_variable_create(p, token, HST_IR_LOCAL, (hst_qualified){type, false});
-    variable->form.name = hst_name_of(p->front, name)->text;
-    variable->form.is_temporary = true;
+    variable->ir.name = hst_name_of(p->front, name)->text;
+    variable->ir.is_temporary = true;
     return variable;
 }
 
@@ -85,7 +85,6 @@ const hst_ir_expr *hst_emit_temporary(hst_parser *p, hst_span span, const char *
                                       const char *suffix, const hst_ir_expr *value)
 {
     const hst_variable *variable = hst_temporary_create(p, span.at, stem, suffix, value->type);
-    hst_emit(p, span.at,
-             (hst_ir_stmt){HST_IR_DECLARE, .variable = &variable->form, .value = value});
+    hst_emit(p, span.at, (hst_ir_stmt){HST_IR_DECLARE, .variable = &variable->ir, .value = value});
     return hst_build_variable(p, span, variable);
 }

@@ -107,7 +107,7 @@ static void require_room(const lowering *in, const hst_ir_parallel *loop)
 
 hst_ir_parallel hst_bounds_lower(hst_parser *p, const hst_loop_header *header)
 {
-    const hst_ir_variable *counter = &header->counter->form;
+    const hst_ir_variable *counter = &header->counter->ir;
     const lowering in = {p, header->span, counter->name, counter->type->dtype};
     hst_ir_parallel loop = {.counter = counter, .position = hst_token_site(header->span.at)};
     hst_block_append(p, header->effects[0]);

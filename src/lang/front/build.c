@@ -1,4 +1,4 @@
-/* Making expressions of the form: folding constants, and deciding which checks a node needs. */
+/* Making expressions of the IR: folding constants, and deciding which checks a node needs. */
 #include "lang/front/parser.h"
 
 #include "lang/arithmetic.h"
@@ -7,10 +7,10 @@
 hst_ir_check *hst_check_create(hst_parser *p, hst_span span, hst_ir_check_kind kind)
 {
     hst_check_site *site = hst_front_keep(p->front, sizeof *site);
-    site->form.kind = kind;
-    site->form.position = hst_token_site(span.at);
+    site->ir.kind = kind;
+    site->ir.position = hst_token_site(span.at);
     site->span = span;
-    return &site->form;
+    return &site->ir;
 }
 
 static bool is_below(const hst_ir_expr *expr, uint64_t limit)
@@ -146,8 +146,8 @@ const hst_ir_expr *hst_build_integer(hst_parser *p, hst_span span, hst_dtype dty
 
 const hst_ir_expr *hst_build_variable(hst_parser *p, hst_span span, const hst_variable *variable)
 {
-    const hst_ir_variable *form = &variable->form;
-    return hst_build(p, span, (hst_ir_expr){HST_IR_VARIABLE, form->type, .variable = form});
+    const hst_ir_variable *ir = &variable->ir;
+    return hst_build(p, span, (hst_ir_expr){HST_IR_VARIABLE, ir->type, .variable = ir});
 }
 
 const hst_ir_expr *hst_build_index(hst_parser *p, hst_span span, const hst_ir_expr *array,

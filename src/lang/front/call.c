@@ -23,7 +23,7 @@ typedef struct call {
 static _Noreturn void refuse_count(hst_parser *p, const call *site, const char *fault)
 {
     const hst_ir_position declared =
-        site->callee ? site->callee->form.position : (hst_ir_position){0};
+        site->callee ? site->callee->ir.position : (hst_ir_position){0};
     hst_refuse_noting(p->front, p->token, declared, "it is declared here",
                       "too %s arguments for '%s', which takes %d", fault, site->name->name->text,
                       site->arity);
@@ -68,7 +68,7 @@ static const hst_ir_expr *array_argument(hst_parser *p, hst_operand argument,
                           "cannot pass the const array '%s' for '%s', which may be written; make "
                           "the parameter const",
                           place->variable->name, parameter->name);
-    hst_rules_write(p, first, hst_variable_of(place->variable));
+    hst_check_write(p, first, hst_variable_of(place->variable));
     return place;
 }
 
@@ -78,8 +78,8 @@ static void note_arrays(hst_parser *p, const hst_routine *callee,
 {
     for (size_t i = 0; i < callee->parameters.count; i++) {
         const hst_variable *parameter = callee->parameters.items[i];
-        const bool may_write = callee->is_defined ? parameter->writes : !parameter->form.is_const;
-        if (parameter->form.type->rank)
+        const bool may_write = callee->is_defined ? parameter->writes : !parameter->ir.is_const;
+        if (parameter->ir.type->rank)
             hst_access_note_part(p, &(hst_operand){arguments[i], .span = spans[i]}, may_write);
     }
 }
@@ -87,8 +87,8 @@ static void note_arrays(hst_parser *p, const hst_routine *callee,
 static void parse_helper_call(hst_parser *p, call *site, hst_operand *result)
 {
     const hst_routine *callee = site->callee;
-    const char *name = callee->form.name;
-    if (callee->form.kind != HST_IR_HELPER)
+    const char *name = callee->ir.name;
+    if (callee->ir.kind != HST_IR_HELPER)
         hst_refuse(p->front, site->name,
                    "'%s' is a stage, which only the host can launch; move what is shared into a "
                    "static helper, or chain the stages in a pipeline",
@@ -96,7 +96,7 @@ static void parse_helper_call(hst_parser *p, call *site, hst_operand *result)
     site->arity = (int)callee->parameters.count;
     const hst_ir_expr **arguments =
         hst_front_keep(p->front, callee->parameters.count * sizeof(void *));
-    hst_span *spans = hst_front_borrow(p->front, callee->parameters.count * sizeof *spans);
+    hst_span *spans = hst_front_scratch(p->front, callee->parameters.count * sizeof *spans);
     for (int i = 0; i < site->arity; i++) {
         const hst_ir_variable *parameter = callee->parameters.items[i];
         const hst_operand argument = parse_argument(p, site, i);
@@ -106,17 +106,17 @@ static void parse_helper_call(hst_parser *p, call *site, hst_operand *result)
     }
     const hst_span span = end_arguments(p, site);
     note_arrays(p, callee, arguments, spans);
-    hst_ir_stmt stmt = {HST_IR_CALL, .callee = &callee->form, .arguments = arguments};
-    if (callee->form.result->kind != HST_IR_VOID) {
+    hst_ir_stmt stmt = {HST_IR_CALL, .callee = &callee->ir, .arguments = arguments};
+    if (callee->ir.result->kind != HST_IR_VOID) {
         const hst_variable *held =
-            hst_temporary_create(p, site->name, name, "_result", callee->form.result);
-        stmt.variable = &held->form;
+            hst_temporary_create(p, site->name, name, "_result", callee->ir.result);
+        stmt.variable = &held->ir;
         result->expr = hst_build_variable(p, span, held);
     }
     result->call = hst_emit(p, site->name, stmt);
     if (!p->routine)
         return;
-    hst_call_site *kept = hst_front_borrow(p->front, sizeof *kept);
+    hst_call_site *kept = hst_front_scratch(p->front, sizeof *kept);
     *kept = (hst_call_site){result->call, span, spans};
     hst_list_add(p->front, &p->routine->calls, kept);
 }
@@ -183,7 +183,7 @@ hst_operand hst_parse_call(hst_parser *p)
     hst_operand result = {.first_access = p->access_count};
     const hst_name *name = site.name->name;
     if (name->keyword)
-        hst_rules_check(p, site.name);
+        hst_refuse_unsupported(p, site.name);
     hst_expect(p, "(", "before the arguments");
     hst_front_enter(p->front, site.name);
     if (name->symbol) {

@@ -45,13 +45,14 @@ bool hst_accept(hst_parser *p, const char *text)
 
 void hst_refuse_unexpected(hst_parser *p, const char *what)
 {
-    hst_rules_check(p, p->token);
+    hst_refuse_unsupported(p, p->token);
     if (p->token->kind == HST_TOKEN_END)
         hst_refuse(p->front, p->token, "expected %s, but the file ends", what);
     hst_refuse(p->front, p->token, "expected %s before '%s'", what, p->token->name->text);
 }
 
-/* A missing token belongs after the last one, which is often a line above the next. */
+/* Reports a missing token just after the previous token, since the next one is often on a later
+ * line. */
 static hst_token missing_place(const hst_parser *p)
 {
     hst_token place = p->token[-1];
@@ -66,7 +67,7 @@ void hst_expect(hst_parser *p, const char *text, const char *where)
     if (hst_accept(p, text))
         return;
     if (p->token->kind != HST_TOKEN_WORD)
-        hst_rules_check(p, p->token);
+        hst_refuse_unsupported(p, p->token);
     const hst_token place = missing_place(p);
     hst_refuse(p->front, &place, "expected '%s' %s", text, where);
 }
@@ -75,7 +76,7 @@ void hst_expect_closing(hst_parser *p, const char *text, const hst_token *openin
 {
     if (hst_accept(p, text))
         return;
-    hst_rules_check(p, p->token);
+    hst_refuse_unsupported(p, p->token);
     char note[32];
     hst_format(note, sizeof note, "to match this '%s'", opening->name->text);
     hst_refuse_noting(p->front, p->token, hst_token_site(opening), note, "expected '%s'", text);
@@ -107,7 +108,7 @@ static void offer_names(hst_parser *p, hst_spelling *spelling, bool is_type)
 void hst_refuse_undeclared(hst_parser *p, const hst_token *token, bool is_type)
 {
     const char *text = token->name->text;
-    hst_rules_check(p, token);
+    hst_refuse_unsupported(p, token);
     if (token->is_painted)
         hst_refuse(p->front, token,
                    "macro '%s' expands to itself, which would never end; define it without "
@@ -153,7 +154,7 @@ hst_symbol *hst_symbol_declare(hst_parser *p, const hst_token *token, hst_symbol
     if (p->scope == 0 && kind != HST_SYMBOL_TAG &&
         hst_library_function_find(text).kind == HST_LIBRARY_MATH)
         hst_refuse(p->front, token, "'%s' is a built-in function; choose another name", text);
-    hst_symbol *symbol = hst_front_borrow(p->front, sizeof *symbol);
+    hst_symbol *symbol = hst_front_scratch(p->front, sizeof *symbol);
     *symbol = (hst_symbol){kind, token, p->scope, .shadowed = *bound, .previous = p->symbols};
     *bound = symbol;
     p->symbols = symbol;

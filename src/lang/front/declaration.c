@@ -90,14 +90,13 @@ static void declare_local(hst_parser *p, hst_declarator declarator)
     } else {
         hst_type_require_size(p, name, type);
         const hst_ir_expr *value = has_value ? parse_single(p, type) : NULL;
-        hst_emit(p, name,
-                 (hst_ir_stmt){HST_IR_DECLARE, .variable = &variable->form, .value = value});
+        hst_emit(p, name, (hst_ir_stmt){HST_IR_DECLARE, .variable = &variable->ir, .value = value});
         variable->may_be_unset = !has_value;
         if (value && hst_is_constant(value) && declarator.type.is_const)
             variable->constant = value;
     }
     variable->is_being_initialised = false;
-    if (!hst_is_in_prologue(p) || variable->form.storage == HST_IR_TABLE)
+    if (!hst_is_in_prologue(p) || variable->ir.storage == HST_IR_TABLE)
         return;
     if (!hst_is_scalar(type))
         hst_refuse(p->front, name,

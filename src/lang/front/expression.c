@@ -116,7 +116,7 @@ static const hst_ir_expr *lower_choice(hst_parser *p, hst_span span, const hst_i
     const hst_variable *result = type ? hst_temporary_create(p, span.at, "chosen", "", type) : NULL;
     if (result)
         hst_emit(p, span.at,
-                 (hst_ir_stmt){HST_IR_DECLARE, .variable = &result->form, .is_zeroed = true});
+                 (hst_ir_stmt){HST_IR_DECLARE, .variable = &result->ir, .is_zeroed = true});
     hst_ir_stmt *choice = hst_emit(p, span.at, (hst_ir_stmt){HST_IR_IF, .value = test});
     choice->body = run_branch(p, yes, result);
     choice->otherwise = run_branch(p, no, result);
@@ -153,9 +153,9 @@ static hst_operand parse_store(hst_parser *p, hst_operand left, hst_operator com
     const hst_token *token = hst_take(p);
     const hst_ir_expr *target = hst_operand_target(p, left, token);
     const bool is_variable = target->op == HST_IR_VARIABLE;
-    /* An element is stored after the right side, whatever helpers that calls. */
+    /* The store is sequenced after the right side, so a helper there may write the same array. */
     const bool is_element = !is_variable && p->access_count > left.first_access &&
-                            &p->accesses[p->access_count - 1].variable->form == target->variable &&
+                            &p->accesses[p->access_count - 1].variable->ir == target->variable &&
                             !p->accesses[p->access_count - 1].is_write;
     p->access_count -= is_element;
     const size_t last_write = p->last_write;

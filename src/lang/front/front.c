@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-/* Lowering copies some expressions, so the form is not bounded by the size of the source alone. */
+/* Lowering copies some expressions, so the IR is not bounded by the size of the source alone. */
 enum { MAX_ARENA_BYTES = 512 << 20 };
 
 static void *allocate(hst_front *front, hst_arena *arena, size_t size)
@@ -21,7 +21,7 @@ void *hst_front_keep(hst_front *front, size_t size)
     return allocate(front, front->kept, size);
 }
 
-void *hst_front_borrow(hst_front *front, size_t size)
+void *hst_front_scratch(hst_front *front, size_t size)
 {
     return allocate(front, front->scratch, size);
 }
@@ -42,7 +42,7 @@ void *hst_front_grow(hst_front *front, void *items, size_t count, size_t *capaci
     if (count < *capacity)
         return items;
     *capacity = count ? 2 * count : 2;
-    void *larger = hst_front_borrow(front, *capacity * size);
+    void *larger = hst_front_scratch(front, *capacity * size);
     return count ? memcpy(larger, items, count * size) : larger;
 }
 
@@ -73,7 +73,7 @@ static void add_buckets(hst_front *front)
     hst_name **old = front->buckets;
     const size_t old_count = front->bucket_count;
     front->bucket_count = old_count ? 4 * old_count : 1024;
-    front->buckets = hst_front_borrow(front, front->bucket_count * sizeof(void *));
+    front->buckets = hst_front_scratch(front, front->bucket_count * sizeof(void *));
     for (size_t i = 0; i < old_count; i++) {
         while (old[i]) {
             hst_name *name = old[i];
@@ -94,7 +94,7 @@ hst_name *hst_name_find(hst_front *front, const char *text, size_t length)
         if (name->length == length && memcmp(name->text, text, length) == 0)
             return name;
     }
-    hst_name *name = hst_front_borrow(front, sizeof *name);
+    hst_name *name = hst_front_scratch(front, sizeof *name);
     name->text = hst_front_keep_text(front, text, length);
     name->length = length;
     name->next = *bucket;

@@ -83,7 +83,7 @@ typedef struct hst_front {
 
 /* Zeroed memory. */
 void *hst_front_keep(hst_front *front, size_t size);
-void *hst_front_borrow(hst_front *front, size_t size);
+void *hst_front_scratch(hst_front *front, size_t size);
 char *hst_front_keep_text(hst_front *front, const char *text, size_t length);
 /* The list's items as an array that the program keeps. */
 void *hst_front_keep_list(hst_front *front, const hst_list *list);

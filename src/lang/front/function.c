@@ -29,7 +29,7 @@ static hst_variable *parse_parameter(hst_parser *p, hst_ir_function_kind kind)
     if (declarator.name)
         hst_symbol_declare(p, token, HST_SYMBOL_VARIABLE)->variable = variable;
     else
-        variable->form.name = NULL;
+        variable->ir.name = NULL;
     return variable;
 }
 
@@ -48,7 +48,7 @@ static hst_list parse_parameters(hst_parser *p, hst_ir_function_kind kind)
             hst_refuse(p->front, p->token, "a function has at most %d parameters",
                        HST_MAX_FUNCTION_PARAMETERS);
         hst_variable *variable = parse_parameter(p, kind);
-        variable->form.id = (int)parameters.count;
+        variable->ir.id = (int)parameters.count;
         hst_list_add(p->front, &parameters, variable);
     } while (hst_accept(p, ","));
     p->is_in_parameters = false;
@@ -108,8 +108,8 @@ static bool can_finish(const hst_ir_stmt *block)
 
 static void rebind(const hst_ir_expr *expr, const hst_variable *from, const hst_variable *to)
 {
-    if (expr->variable == &from->form)
-        ((hst_ir_expr *)expr)->variable = &to->form;
+    if (expr->variable == &from->ir)
+        ((hst_ir_expr *)expr)->variable = &to->ir;
     for (int i = 0; i < expr->operand_count; i++)
         rebind(expr->operands[i], from, to);
 }
@@ -125,7 +125,7 @@ static void preserve_extents(hst_parser *p, hst_list *parameters)
         hst_variable *given = hst_front_keep(p->front, sizeof *given);
         *given = *changed;
         parameters->items[i] = given;
-        changed->form.storage = HST_IR_LOCAL;
+        changed->ir.storage = HST_IR_LOCAL;
         for (size_t j = i + 1; j < parameters->count; j++) {
             const hst_ir_variable *later = parameters->items[j];
             for (const hst_ir_type *type = later->type; type->rank; type = type->element)
@@ -134,7 +134,7 @@ static void preserve_extents(hst_parser *p, hst_list *parameters)
         const hst_span span = hst_span_at(given->token);
         const hst_ir_expr *value = hst_build_load(p, span, hst_build_variable(p, span, given));
         hst_emit(p, span.at,
-                 (hst_ir_stmt){HST_IR_DECLARE, .variable = &changed->form, .value = value});
+                 (hst_ir_stmt){HST_IR_DECLARE, .variable = &changed->ir, .value = value});
     }
 }
 
@@ -146,16 +146,16 @@ static void keep_nests(hst_parser *p, hst_routine *stage)
     if (p->nests.count == 0)
         hst_refuse(p->front, stage->token,
                    "stage '%s' has no parallel loop; put its work in an 'HST_PARALLEL for'",
-                   stage->form.name);
+                   stage->ir.name);
     if (p->nests.count > MAX_NESTS)
         hst_refuse(p->front, stage->token,
                    "stage '%s' has more than %d parallel loops in turn; split it into stages",
-                   stage->form.name, MAX_NESTS);
+                   stage->ir.name, MAX_NESTS);
     hst_ir_nest *nests = hst_front_keep(p->front, p->nests.count * sizeof *nests);
     for (size_t i = 0; i < p->nests.count; i++)
         nests[i] = *(const hst_ir_nest *)p->nests.items[i];
-    stage->form.nests = nests;
-    stage->form.nest_count = (int)p->nests.count;
+    stage->ir.nests = nests;
+    stage->ir.nest_count = (int)p->nests.count;
     p->nests.count = 0;
 }
 
@@ -163,23 +163,23 @@ static void parse_definition(hst_parser *p, hst_routine *routine)
 {
     for (size_t i = 0; i < routine->parameters.count; i++) {
         const hst_variable *parameter = routine->parameters.items[i];
-        if (!parameter->form.name)
+        if (!parameter->ir.name)
             hst_refuse(p->front, parameter->token, "this parameter needs a name");
     }
     routine->is_defined = true;
-    routine->form.position = hst_token_site(routine->token);
+    routine->ir.position = hst_token_site(routine->token);
     p->routine = routine;
     hst_block_open(p);
     hst_parse_items(p);
-    if (routine->form.result->kind != HST_IR_VOID && can_finish(p->block.first)) {
+    if (routine->ir.result->kind != HST_IR_VOID && can_finish(p->block.first)) {
         const hst_span span = {routine->token, p->token - 1, routine->token};
         hst_emit_check(p, span, HST_IR_CHECK_RETURN, hst_build_integer(p, span, HST_BOOL, false));
     }
     const hst_block body = hst_block_open(p);
     preserve_extents(p, &routine->parameters);
     hst_block_append(p, body);
-    routine->form.body = hst_block_open(p).first;
-    if (routine->form.kind == HST_IR_STAGE)
+    routine->ir.body = hst_block_open(p).first;
+    if (routine->ir.kind == HST_IR_STAGE)
         keep_nests(p, routine);
     p->routine = NULL;
 }
@@ -218,7 +218,7 @@ static hst_routine *declare_routine(hst_parser *p, const hst_specifiers *specifi
     const hst_token *name = declarator.name;
     hst_routine *routine = hst_front_keep(p->front, sizeof *routine);
     routine->token = name;
-    routine->form = (hst_ir_function){
+    routine->ir = (hst_ir_function){
         .name = name->name->text,
         .kind = specifiers->stage ? HST_IR_STAGE : HST_IR_HELPER,
         .position = hst_token_site(name),
@@ -239,15 +239,15 @@ void hst_parse_function(hst_parser *p, const hst_specifiers *specifiers, hst_dec
     hst_routine *earlier = known ? known->routine : NULL;
     hst_routine *routine = earlier ? earlier : declare_routine(p, specifiers, declarator);
     hst_scope_open(p);
-    const hst_list parameters = parse_parameters(p, routine->form.kind);
+    const hst_list parameters = parse_parameters(p, routine->ir.kind);
     hst_skip_attributes(p);
     if (earlier && earlier->is_defined && hst_at(p, "{"))
-        hst_refuse_noting(p->front, name, earlier->form.position, "the earlier one is here",
+        hst_refuse_noting(p->front, name, earlier->ir.position, "the earlier one is here",
                           "redefinition of '%s'", name->name->text);
-    if (earlier && (earlier->form.result != declarator.type.type ||
-                    (earlier->form.kind == HST_IR_STAGE) != (specifiers->stage != NULL) ||
+    if (earlier && (earlier->ir.result != declarator.type.type ||
+                    (earlier->ir.kind == HST_IR_STAGE) != (specifiers->stage != NULL) ||
                     !has_same_parameters(&earlier->parameters, &parameters)))
-        hst_refuse_noting(p->front, name, earlier->form.position, "the earlier one is here",
+        hst_refuse_noting(p->front, name, earlier->ir.position, "the earlier one is here",
                           "this declaration of '%s' conflicts with an earlier one",
                           name->name->text);
     if (!routine->is_defined) {

@@ -39,18 +39,18 @@ static const struct {
 enum { HEADER_COUNT = sizeof headers / sizeof headers[0] };
 
 /* The name and the text must last as long as the program. */
-static hst_source_file *create(hst_front *front, hst_ir_file form)
+static hst_source_file *create(hst_front *front, hst_ir_file ir)
 {
     hst_source_file *file = hst_front_keep(front, sizeof *file);
-    file->form = form;
-    file->tokens = hst_lex(front, &file->form);
+    file->ir = ir;
+    file->tokens = hst_lex(front, &file->ir);
     return file;
 }
 
-static hst_source_file *add(hst_front *front, hst_ir_file form)
+static hst_source_file *add(hst_front *front, hst_ir_file ir)
 {
-    hst_source_file *file = create(front, form);
-    file->is_once = form.is_built_in;
+    hst_source_file *file = create(front, ir);
+    file->is_once = ir.is_built_in;
     hst_list_add(front, &front->files, file);
     return file;
 }
@@ -59,7 +59,7 @@ static hst_source_file *find_open(const hst_front *front, const char *name, bool
 {
     for (size_t i = 0; i < front->files.count; i++) {
         hst_source_file *file = front->files.items[i];
-        if (file->form.is_built_in == is_built_in && strcmp(file->form.name, name) == 0)
+        if (file->ir.is_built_in == is_built_in && strcmp(file->ir.name, name) == 0)
             return file;
     }
     return NULL;
@@ -92,7 +92,7 @@ static hst_source_file *add_text(hst_front *front, const char *path, const char 
         add(front, (hst_ir_file){hst_name_of(front, path)->text, text, size, false});
     for (size_t i = 0; i + 1 < front->files.count; i++) {
         const hst_source_file *other = front->files.items[i];
-        if (other->is_once && other->form.size == size && !memcmp(other->form.text, text, size))
+        if (other->is_once && other->ir.size == size && !memcmp(other->ir.text, text, size))
             file->is_once = file->was_read = true;
     }
     return file;
@@ -209,9 +209,9 @@ static hst_source_file *look_in_folders(hst_front *front, const hst_source_file 
         return look_in(front, token, "", 0, name);
     hst_source_file *file = NULL;
     if (is_quoted) {
-        const char *slash = strrchr(from->form.name, '/');
-        const size_t length = slash ? (size_t)(slash - from->form.name) + 1 : 0;
-        file = look_in(front, token, from->form.name, length, name);
+        const char *slash = strrchr(from->ir.name, '/');
+        const size_t length = slash ? (size_t)(slash - from->ir.name) + 1 : 0;
+        file = look_in(front, token, from->ir.name, length, name);
     }
     for (size_t i = 0; !file && i < front->source->include_folder_count; i++) {
         const char *folder = front->source->include_folders[i];
@@ -229,8 +229,8 @@ hst_source_file *hst_source_open_include(hst_front *front, const hst_source_file
         if (strcmp(headers[i].name, name) != 0)
             continue;
         hst_source_file *known = find_open(front, name, true);
-        const hst_ir_file form = {headers[i].name, headers[i].text, strlen(headers[i].text), true};
-        return known ? known : add(front, form);
+        const hst_ir_file ir = {headers[i].name, headers[i].text, strlen(headers[i].text), true};
+        return known ? known : add(front, ir);
     }
     hst_source_file *file = look_in_folders(front, from, token, name, is_quoted);
     if (file)

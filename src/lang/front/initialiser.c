@@ -34,30 +34,30 @@ static int64_t part_count(const hst_ir_type *type)
     return 1;
 }
 
-static level part_of(level *whole)
+static level part_of(level *aggregate)
 {
-    const hst_ir_type *type = whole->type;
-    level part = {type, whole->slot, 0, whole};
+    const hst_ir_type *type = aggregate->type;
+    level part = {type, aggregate->slot, 0, aggregate};
     if (type->kind == HST_IR_STRUCT) {
-        part.type = type->fields[whole->index].type;
-        part.slot += type->fields[whole->index].slot;
+        part.type = type->fields[aggregate->index].type;
+        part.slot += type->fields[aggregate->index].slot;
     } else if (type->kind == HST_IR_ARRAY) {
         part.type = type->element;
-        part.slot += whole->index * type->element->slots;
+        part.slot += aggregate->index * type->element->slots;
     }
     return part;
 }
 
-static level *descend(hst_parser *p, level *whole)
+static level *descend(hst_parser *p, level *aggregate)
 {
-    level *part = hst_front_borrow(p->front, sizeof *part);
-    *part = part_of(whole);
+    level *part = hst_front_scratch(p->front, sizeof *part);
+    *part = part_of(aggregate);
     return part;
 }
 
 static void add_item(initialiser *in, level part, const hst_ir_expr *value, hst_span span)
 {
-    item *added = hst_front_borrow(in->p->front, sizeof *added);
+    item *added = hst_front_scratch(in->p->front, sizeof *added);
     *added = (item){part.slot, value, part.type, span};
     hst_list_add(in->p->front, &in->items, added);
     if (value && in->end < part.slot + part.type->slots)
@@ -102,20 +102,21 @@ static level *parse_value(initialiser *in, level *at)
 }
 
 /* list: "{" (designators? (list | assignment) ("," ...)* ","?)? "}" */
-static void parse_list(initialiser *in, level whole)
+static void parse_list(initialiser *in, level aggregate)
 {
     hst_parser *p = in->p;
     const hst_token *opening = hst_take(p);
     hst_front_enter(p->front, opening);
-    if (whole.slot < in->end)
-        add_item(in, whole, NULL, hst_span_at(opening));
-    for (level *at = &whole; !hst_at(p, "}");) {
+    if (aggregate.slot < in->end)
+        add_item(in, aggregate, NULL, hst_span_at(opening));
+    for (level *at = &aggregate; !hst_at(p, "}");) {
         if (hst_at(p, ".") || hst_at(p, "["))
-            at = parse_designators(p, &whole);
-        for (; at != &whole && at->index == part_count(at->type); at->index++)
+            at = parse_designators(p, &aggregate);
+        for (; at != &aggregate && at->index == part_count(at->type); at->index++)
             at = at->outer;
         if (at->index == part_count(at->type))
-            hst_refuse(p->front, p->token, "too many items for '%s'", hst_type_text(p, whole.type));
+            hst_refuse(p->front, p->token, "too many items for '%s'",
+                       hst_type_text(p, aggregate.type));
         if (hst_at(p, "{"))
             parse_list(in, part_of(at));
         else
@@ -126,8 +127,8 @@ static void parse_list(initialiser *in, level whole)
     }
     hst_expect_closing(p, "}", opening);
     hst_front_leave(p->front);
-    if (whole.outer && in->end <= whole.slot)
-        in->end = whole.slot + 1;
+    if (aggregate.outer && in->end <= aggregate.slot)
+        in->end = aggregate.slot + 1;
 }
 
 static const hst_ir_expr *place_of(hst_parser *p, const hst_variable *variable, const item *at)
@@ -183,7 +184,7 @@ static const item *first_varying(const initialiser *in)
 static void make_table(const initialiser *in, hst_variable *variable)
 {
     hst_parser *p = in->p;
-    const int64_t slots = variable->form.type->slots;
+    const int64_t slots = variable->ir.type->slots;
     p->table_slots += slots;
     if (p->table_slots > HST_MAX_TABLE_SLOTS)
         hst_refuse(p->front, variable->token,
@@ -195,8 +196,8 @@ static void make_table(const initialiser *in, hst_variable *variable)
         if (at->value)
             values[at->slot] = at->value->value;
     }
-    variable->form.storage = HST_IR_TABLE;
-    variable->form.values = values;
+    variable->ir.storage = HST_IR_TABLE;
+    variable->ir.values = values;
     hst_list_add(p->front, &p->tables, variable);
 }
 
@@ -204,7 +205,7 @@ static void make_local(const initialiser *in, const hst_variable *variable)
 {
     hst_parser *p = in->p;
     hst_emit(p, variable->token,
-             (hst_ir_stmt){HST_IR_DECLARE, .variable = &variable->form, .is_zeroed = true});
+             (hst_ir_stmt){HST_IR_DECLARE, .variable = &variable->ir, .is_zeroed = true});
     const bool is_lone = in->items.count == 1;
     for (size_t i = 0; i < in->items.count; i++) {
         const item *at = in->items.items[i];
@@ -215,7 +216,7 @@ static void make_local(const initialiser *in, const hst_variable *variable)
 
 static void check_slots(hst_parser *p, const hst_variable *variable)
 {
-    const hst_ir_type *type = variable->form.type;
+    const hst_ir_type *type = variable->ir.type;
     const bool is_open = type->rank && !type->extent;
     if (!is_open)
         hst_type_require_size(p, variable->token, type);
@@ -223,29 +224,29 @@ static void check_slots(hst_parser *p, const hst_variable *variable)
     if (slots < 0 || slots > HST_MAX_TABLE_SLOTS)
         hst_refuse(p->front, variable->token,
                    "'%s' holds more than %d scalars; pass it as an array parameter",
-                   variable->form.name, HST_MAX_TABLE_SLOTS);
+                   variable->ir.name, HST_MAX_TABLE_SLOTS);
 }
 
 void hst_parse_initialiser(hst_parser *p, hst_variable *variable, bool is_static)
 {
-    hst_ir_variable *form = &variable->form;
+    hst_ir_variable *ir = &variable->ir;
     check_slots(p, variable);
     if (!hst_at(p, "{"))
         hst_refuse_unexpected(p, "a list in braces");
     initialiser in = {p, .first_access = p->access_count};
-    parse_list(&in, (level){.type = form->type});
+    parse_list(&in, (level){.type = ir->type});
     drop_overridden(&in);
-    if (form->type->rank && !form->type->extent) {
-        const int64_t each = form->type->element->slots;
+    if (ir->type->rank && !ir->type->extent) {
+        const int64_t each = ir->type->element->slots;
         const hst_ir_expr *extent =
             hst_build_integer(p, hst_span_at(variable->token), HST_I32, (in.end + each - 1) / each);
-        form->type = hst_type_array(p, variable->token, form->type->element, extent);
+        ir->type = hst_type_array(p, variable->token, ir->type->element, extent);
     }
     const item *varying = first_varying(&in);
     if (varying && is_static)
         hst_refuse(p->front, varying->span.first,
                    "a static initialiser must be a constant, without overflow or division by zero");
-    if (!varying && !hst_is_scalar(form->type) && form->is_const)
+    if (!varying && !hst_is_scalar(ir->type) && ir->is_const)
         make_table(&in, variable);
     else
         make_local(&in, variable);

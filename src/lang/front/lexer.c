@@ -167,7 +167,7 @@ static hst_token_kind take_token(lexer *in)
 
 hst_tokens hst_lex(hst_front *front, const hst_ir_file *file)
 {
-    lexer in = {front, file, file->text, file->text, 1, hst_front_borrow(front, file->size), 0};
+    lexer in = {front, file, file->text, file->text, 1, hst_front_scratch(front, file->size), 0};
     if (strncmp(in.at, "\xEF\xBB\xBF", 3) == 0)
         in.at += 3;
     skip_splices(&in);

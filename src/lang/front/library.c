@@ -37,7 +37,7 @@ static const char *list_function(int index, hst_library_function *function)
     return hst_ir_builtin_name(builtin);
 }
 
-static bool has_float_form(hst_library_function function)
+static bool has_float_variant(hst_library_function function)
 {
     return function.kind != HST_LIBRARY_ABS && !is_test(function.builtin);
 }
@@ -53,7 +53,7 @@ hst_library_function hst_library_function_find(const char *name)
         if (name[length] == 0)
             return function;
         function.dtype = HST_F32;
-        if (strcmp(name + length, "f") == 0 && has_float_form(function))
+        if (strcmp(name + length, "f") == 0 && has_float_variant(function))
             return function;
     }
     return (hst_library_function){.kind = HST_LIBRARY_NONE};
@@ -67,7 +67,7 @@ void hst_library_functions_offer(hst_spelling *spelling)
         char name[32];
         hst_format(name, sizeof name, "%sf", stem);
         hst_spelling_offer(spelling, stem);
-        if (has_float_form(function))
+        if (has_float_variant(function))
             hst_spelling_offer(spelling, name);
     }
 }

@@ -15,9 +15,9 @@ static void visit(hst_parser *p, hst_routine *routine, hst_list *order, int dept
     for (size_t i = 0; i < routine->calls.count; i++) {
         const hst_call_site *call = routine->calls.items[i];
         hst_routine *callee = callee_of(call);
-        const char *name = callee->form.name;
+        const char *name = callee->ir.name;
         if (!callee->is_defined)
-            hst_refuse_noting(p->front, call->span.at, callee->form.position, "it is declared here",
+            hst_refuse_noting(p->front, call->span.at, callee->ir.position, "it is declared here",
                               "'%s' is never defined", name);
         if (callee == routine)
             hst_refuse(p->front, call->span.at,
@@ -25,7 +25,7 @@ static void visit(hst_parser *p, hst_routine *routine, hst_list *order, int dept
         if (callee->visit == HST_VISITING)
             hst_refuse(p->front, call->span.at,
                        "'%s' calls itself through '%s', and Stage C has no recursion; write a loop",
-                       name, routine->form.name);
+                       name, routine->ir.name);
         if (depth < HST_IR_MAX_CALL_DEPTH)
             visit(p, callee, order, depth + 1);
         if (depth + callee->call_depth >= HST_IR_MAX_CALL_DEPTH)
@@ -107,7 +107,7 @@ static void pass_on_unset(const hst_call_site *call)
     const hst_list *parameters = &callee_of(call)->parameters;
     for (size_t i = 0; i < parameters->count; i++) {
         hst_variable *parameter = parameters->items[i];
-        if (parameter->form.type->rank &&
+        if (parameter->ir.type->rank &&
             hst_variable_of(call->stmt->arguments[i]->variable)->may_be_unset)
             parameter->may_be_unset = true;
     }
@@ -130,7 +130,7 @@ void hst_routines_link(hst_parser *p)
         hst_routine *routine = p->routines.items[i];
         if (routine->is_defined)
             visit(p, routine, &order, 0);
-        if (routine->is_defined && routine->form.kind == HST_IR_HELPER)
+        if (routine->is_defined && routine->ir.kind == HST_IR_HELPER)
             trust_extents(routine);
     }
     p->routines = order;

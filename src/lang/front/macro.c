@@ -84,7 +84,7 @@ static bool is_same_macro(const hst_macro *a, const hst_macro *b)
 
 void hst_macro_define(hst_front *front, const hst_token *name, const hst_token *end)
 {
-    hst_macro *macro = hst_front_borrow(front, sizeof *macro);
+    hst_macro *macro = hst_front_scratch(front, sizeof *macro);
     *macro = (hst_macro){.name = name, .body = name + 1, .end = end};
     macro->is_function = name + 1 < end && hst_token_is(name + 1, "(") && !name[1].follows_space;
     if (macro->is_function)
@@ -96,7 +96,8 @@ void hst_macro_define(hst_front *front, const hst_token *name, const hst_token *
             (at + 1 == end || parameter_index(macro, at + 1) < 0))
             hst_refuse(front, at, "'#' must be followed by a macro parameter");
     }
-    /* Programs often give M_PI and the like their own digits, which compilers put up with. */
+    /* A macro of a built-in header may be redefined: programs often define M_PI, and compilers only
+     * warn. */
     const hst_macro *old = name->name->macro;
     if (old && !old->name->position.file->is_built_in && !name->position.file->is_built_in &&
         !is_same_macro(old, macro))
@@ -106,7 +107,7 @@ void hst_macro_define(hst_front *front, const hst_token *name, const hst_token *
     name->name->macro = macro;
 }
 
-void hst_macro_spend(hst_front *front, const hst_token *token, size_t count)
+void hst_macro_count_tokens(hst_front *front, const hst_token *token, size_t count)
 {
     front->expanded += count;
     if (front->expanded <= HST_MAX_EXPANSION)
@@ -142,8 +143,8 @@ static void read_arguments(reader *in, invocation *call)
 {
     const hst_macro *macro = call->macro;
     const size_t wanted = macro->parameters.count;
-    hst_macro_spend(in->front, call->use, wanted);
-    call->arguments = hst_front_borrow(in->front, (wanted + 1) * sizeof(argument));
+    hst_macro_count_tokens(in->front, call->use, wanted);
+    call->arguments = hst_front_scratch(in->front, (wanted + 1) * sizeof(argument));
     size_t index = 0;
     hst_token token;
     next(in, &token);
@@ -151,7 +152,7 @@ static void read_arguments(reader *in, invocation *call)
         if (!next(in, &token))
             hst_refuse(in->front, call->use, "the arguments of macro '%s' have no closing ')'",
                        call->use->name->text);
-        hst_macro_spend(in->front, call->use, 1);
+        hst_macro_count_tokens(in->front, call->use, 1);
         if (depth == 0 && hst_token_is(&token, ")"))
             break;
         depth = depth + hst_token_is(&token, "(") - hst_token_is(&token, ")");
@@ -185,8 +186,8 @@ static hst_token stringize(hst_front *front, const invocation *call, hst_token h
     size_t size = sizeof "\"\"";
     for (size_t i = 0; i < tokens->count; i++)
         size += 2 * tokens->items[i].name->length + 1;
-    hst_macro_spend(front, call->use, size / 8);
-    char *text = hst_front_borrow(front, size);
+    hst_macro_count_tokens(front, call->use, size / 8);
+    char *text = hst_front_scratch(front, size);
     char *end = text;
     *end++ = '"';
     for (size_t i = 0; i < tokens->count; i++) {
@@ -206,8 +207,8 @@ static hst_token paste(hst_front *front, const invocation *call, hst_token left,
                        const hst_token *right)
 {
     const size_t size = left.name->length + right->name->length;
-    hst_macro_spend(front, call->use, 4 + size / 8);
-    char *text = hst_front_borrow(front, size + 1);
+    hst_macro_count_tokens(front, call->use, 4 + size / 8);
+    char *text = hst_front_scratch(front, size + 1);
     hst_format(text, size + 1, "%s%s", left.name->text, right->name->text);
     const hst_ir_file joined = {"<pasted>", text, size, true};
     const bool is_comment = text[0] == '/' && (text[1] == '*' || text[1] == '/');
@@ -261,7 +262,7 @@ static hst_tokens substitute(const reader *in, const invocation *call)
             run_start = out.count;
         hst_token single;
         const hst_tokens piece = next_piece(in, call, &at, is_pasted, &single);
-        hst_macro_spend(in->front, call->use, piece.count + (piece.count == 0));
+        hst_macro_count_tokens(in->front, call->use, piece.count + (piece.count == 0));
         is_pasted = is_pasted && out.count > run_start;
         if (is_pasted && hst_token_is(&single, "__VA_ARGS__") &&
             hst_token_is(&out.items[out.count - 1], ",")) {
@@ -284,10 +285,10 @@ static hst_tokens substitute(const reader *in, const invocation *call)
 static void invoke(reader *in, hst_token token)
 {
     hst_macro *macro = token.name->macro;
-    hst_token *use = hst_front_borrow(in->front, sizeof *use);
+    hst_token *use = hst_front_scratch(in->front, sizeof *use);
     *use = token;
     in->front->latest = use;
-    hst_macro_spend(in->front, use, 1);
+    hst_macro_count_tokens(in->front, use, 1);
     invocation call = {.use = use, .macro = macro};
     if (macro->is_function)
         read_arguments(in, &call);
@@ -295,7 +296,7 @@ static void invoke(reader *in, hst_token token)
     if (replacement.count == 0)
         return;
     hst_front_enter(in->front, use);
-    range *pushed = hst_front_borrow(in->front, sizeof *pushed);
+    range *pushed = hst_front_scratch(in->front, sizeof *pushed);
     *pushed = (range){replacement.items, replacement.items + replacement.count, macro, in->top};
     in->top = pushed;
     macro->is_active = true;

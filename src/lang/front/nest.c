@@ -17,7 +17,7 @@ typedef struct hst_parallel_loop {
     struct hst_parallel_loop *last_inner;
 } parallel_loop;
 
-static _Noreturn void refuse_form(hst_parser *p, const char *what)
+static _Noreturn void refuse_header(hst_parser *p, const char *what)
 {
     hst_refuse(p->front, p->token,
                "expected %s; a parallel loop counts upwards, as in 'for (int i = 0; i < n; i++)'",
@@ -33,7 +33,7 @@ static bool accept_counter(hst_parser *p, const hst_loop_header *header)
 static void parse_start(hst_parser *p, hst_loop_header *header)
 {
     if (!hst_starts_declaration(p))
-        refuse_form(p, "the counter's declaration");
+        refuse_header(p, "the counter's declaration");
     const hst_declarator declarator = hst_parse_declarator(p, hst_parse_plain_specifiers(p), true);
     const hst_ir_type *type = declarator.type.type;
     if (!hst_is_integer(type) || type->dtype == HST_BOOL || declarator.type.is_const)
@@ -44,12 +44,12 @@ static void parse_start(hst_parser *p, hst_loop_header *header)
     header->counter->parallel_depth++;
     hst_symbol_declare(p, declarator.name, HST_SYMBOL_VARIABLE)->variable = header->counter;
     if (!hst_accept(p, "="))
-        refuse_form(p, "'=' and the counter's start");
+        refuse_header(p, "'=' and the counter's start");
     header->counter->is_being_initialised = true;
     header->start = hst_operand_as(p, hst_parse_assignment(p), type);
     header->counter->is_being_initialised = false;
     if (!hst_accept(p, ";"))
-        refuse_form(p, "';' after the one counter");
+        refuse_header(p, "';' after the one counter");
 }
 
 /* The right side of the operator `after`. */
@@ -77,18 +77,18 @@ static void parse_limit(hst_parser *p, hst_loop_header *header)
 {
     const bool is_reversed = !accept_counter(p, header);
     if (is_reversed && hst_at(p, ";"))
-        refuse_form(p, "a limit");
+        refuse_header(p, "a limit");
     if (is_reversed)
         header->limit = parse_bound(p, header, "<");
     header->is_inclusive = hst_accept(p, is_reversed ? ">=" : "<=");
     if (!header->is_inclusive && !hst_accept(p, is_reversed ? ">" : "<"))
-        refuse_form(p, "the counter, then '<' or '<='");
+        refuse_header(p, "the counter, then '<' or '<='");
     if (!is_reversed)
         header->limit = parse_bound(p, header, "<");
     else if (!accept_counter(p, header))
-        refuse_form(p, "the counter");
+        refuse_header(p, "the counter");
     if (!hst_accept(p, ";"))
-        refuse_form(p, "';' after the one limit");
+        refuse_header(p, "';' after the one limit");
 }
 
 /* step: "++" name | name "++" | name "+=" assignment | name "=" name "+" sum */
@@ -96,14 +96,14 @@ static void parse_step(hst_parser *p, hst_loop_header *header)
 {
     const bool is_prefix = hst_accept(p, "++");
     if (!accept_counter(p, header))
-        refuse_form(p, "'++' or '+=' on the counter");
+        refuse_header(p, "'++' or '+=' on the counter");
     if (is_prefix || hst_accept(p, "++"))
         header->step = hst_build_integer(p, hst_span_at(p->token), HST_I32, 1);
     else if (hst_accept(p, "+=") ||
              (hst_accept(p, "=") && accept_counter(p, header) && hst_accept(p, "+")))
         header->step = parse_bound(p, header, p->token[-1].name->text);
     else
-        refuse_form(p, "'++' or '+=' on the counter");
+        refuse_header(p, "'++' or '+=' on the counter");
     const hst_ir_expr *step = header->step;
     if (hst_is_constant(step) &&
         (step->value.u == 0 || (hst_ir_is_signed(step->type->dtype) && step->value.i < 0)))
@@ -133,16 +133,16 @@ static void make_sequential(hst_parser *p, const parallel_loop *loop)
     const hst_span span = header->span;
     hst_variable *counter = header->counter;
     hst_ir_stmt *stmt = loop->stand_in;
-    counter->form.storage = HST_IR_LOCAL;
+    counter->ir.storage = HST_IR_LOCAL;
 
     const hst_block outer = hst_block_close(p, header->effects[0]);
     hst_emit(p, span.at,
-             (hst_ir_stmt){HST_IR_DECLARE, .variable = &counter->form, .value = header->start});
+             (hst_ir_stmt){HST_IR_DECLARE, .variable = &counter->ir, .value = header->start});
     stmt->init = hst_block_close(p, header->effects[2]).first;
     const hst_ir_expr *old = hst_build_load(p, span, hst_build_variable(p, span, counter));
     const hst_ir_expr *sum = hst_build_binary(p, span, HST_IR_ADD, old, header->step);
     hst_emit_assign(p, span.at, hst_build_variable(p, span, counter),
-                    hst_build_convert(p, span, sum, counter->form.type->dtype));
+                    hst_build_convert(p, span, sum, counter->ir.type->dtype));
     stmt->step = hst_block_close(p, outer).first;
 
     stmt->head = header->effects[1].first;
@@ -161,7 +161,7 @@ static bool ends_in(const hst_ir_stmt *block, const hst_ir_stmt *last)
 
 static void make_nest(hst_parser *p, parallel_loop *outermost)
 {
-    hst_ir_nest *nest = hst_front_borrow(p->front, sizeof *nest);
+    hst_ir_nest *nest = hst_front_scratch(p->front, sizeof *nest);
     for (parallel_loop *loop = outermost; loop;) {
         nest->loops[nest->loop_count++] = hst_bounds_lower(p, &loop->header);
         loop->has_joined = true;
@@ -177,7 +177,7 @@ static void make_nest(hst_parser *p, parallel_loop *outermost)
         } else if (loop->stand_in) {
             *loop->stand_in =
                 (hst_ir_stmt){HST_IR_BLOCK, loop->stand_in->position, .body = loop->body.first,
-                              .opens = &loop->header.counter->form};
+                              .opens = &loop->header.counter->ir};
         }
     }
     nest->body = outermost->body.first;
@@ -190,7 +190,7 @@ static void make_nest(hst_parser *p, parallel_loop *outermost)
 static void parse_iteration(hst_parser *p, parallel_loop *loop)
 {
     const hst_parser before = *p;
-    loop->ordered = p->tally.ordered;
+    loop->ordered = p->counts.ordered;
     p->parallel = loop;
     p->parallel_depth++;
     p->breakable = p->continuable = HST_IN_PARALLEL;
@@ -199,19 +199,19 @@ static void parse_iteration(hst_parser *p, parallel_loop *loop)
     p->parallel_depth--;
     p->breakable = before.breakable;
     p->continuable = before.continuable;
-    p->tally.ordered++;
+    p->counts.ordered++;
 }
 
 /* parallel: "HST_PARALLEL" "for" "(" start limit step ")" statement */
 void hst_parse_parallel(hst_parser *p)
 {
     const hst_token *token = hst_take(p);
-    hst_rules_check(p, token);
+    hst_refuse_unsupported(p, token);
     if (p->routine == p->model)
         hst_refuse(p->front, token,
                    "a model is one step of one path, and the paths already run in parallel; "
                    "remove HST_PARALLEL");
-    if (p->routine->form.kind != HST_IR_STAGE)
+    if (p->routine->ir.kind != HST_IR_STAGE)
         hst_refuse(p->front, token,
                    "a helper runs within one iteration, so it cannot have a "
                    "parallel loop; remove HST_PARALLEL, or move the loop into the stage");
@@ -220,12 +220,12 @@ void hst_parse_parallel(hst_parser *p)
                    "a nest has at most three parallel loops; make this one an "
                    "ordinary 'for', or merge two of them");
     parallel_loop *outer = p->parallel;
-    parallel_loop *loop = hst_front_borrow(p->front, sizeof *loop);
-    const size_t varying = p->tally.varying;
+    parallel_loop *loop = hst_front_scratch(p->front, sizeof *loop);
+    const size_t varying = p->counts.varying;
     hst_scope_open(p);
     parse_header(p, &loop->header);
     if (outer) {
-        loop->can_join = p->tally.varying == varying && p->tally.ordered == outer->ordered;
+        loop->can_join = p->counts.varying == varying && p->counts.ordered == outer->ordered;
         loop->stand_in = hst_emit(p, token, (hst_ir_stmt){HST_IR_LOOP, .was_parallel = true});
         outer->last_inner = loop;
     }

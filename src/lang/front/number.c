@@ -35,26 +35,25 @@ static const char *unique_name(hst_front *front, const char *text, int owner)
     return name->text;
 }
 
-static void add_variable(numbering *in, const hst_ir_variable *form)
+static void add_variable(numbering *in, const hst_ir_variable *ir)
 {
-    hst_variable *variable = hst_variable_of(form);
-    variable->form.id = (int)in->variables.count;
-    variable->form.unique_name =
-        unique_name(in->front, form->name, FIRST_FUNCTION + in->routine->form.id);
-    variable->form.is_uniform =
-        in->at_launch && (form->storage == HST_IR_LOCAL || !form->type->rank);
+    hst_variable *variable = hst_variable_of(ir);
+    variable->ir.id = (int)in->variables.count;
+    variable->ir.unique_name =
+        unique_name(in->front, ir->name, FIRST_FUNCTION + in->routine->ir.id);
+    variable->ir.is_uniform = in->at_launch && (ir->storage == HST_IR_LOCAL || !ir->type->rank);
     hst_list_add(in->front, &in->variables, variable);
 }
 
-static void add_check(numbering *in, const hst_ir_check *form)
+static void add_check(numbering *in, const hst_ir_check *ir)
 {
-    if (!form)
+    if (!ir)
         return;
-    hst_check_site *site = (hst_check_site *)form;
-    site->form.id = (int)in->checks.count;
-    site->form.function = &in->routine->form;
-    site->form.text = hst_span_text(in->front, site->span);
-    site->form.at_launch = in->at_launch;
+    hst_check_site *site = (hst_check_site *)ir;
+    site->ir.id = (int)in->checks.count;
+    site->ir.function = &in->routine->ir;
+    site->ir.text = hst_span_text(in->front, site->span);
+    site->ir.at_launch = in->at_launch;
     hst_list_add(in->front, &in->checks, site);
 }
 
@@ -72,17 +71,17 @@ static void number_expression(numbering *in, const hst_ir_expr *expr)
 
 static void mark_assigned(const hst_ir_expr *place)
 {
-    hst_ir_variable *form = &hst_variable_of(place->variable)->form;
-    form->is_assigned = true;
-    form->is_const = false;
+    hst_ir_variable *ir = &hst_variable_of(place->variable)->ir;
+    ir->is_assigned = true;
+    ir->is_const = false;
 }
 
 static void number_call(numbering *in, const hst_ir_stmt *stmt, int height)
 {
     const hst_routine *callee = (const hst_routine *)stmt->callee;
-    for (int i = 0; i < callee->form.parameter_count; i++) {
+    for (int i = 0; i < callee->ir.parameter_count; i++) {
         number_expression(in, stmt->arguments[i]);
-        if (stmt->arguments[i]->type->rank && !callee->form.variables[i]->is_const)
+        if (stmt->arguments[i]->type->rank && !callee->ir.variables[i]->is_const)
             mark_assigned(stmt->arguments[i]);
     }
     in->routine->height = (int)hst_max(in->routine->height, height + callee->height);
@@ -115,52 +114,52 @@ static void number_block(numbering *in, const hst_ir_stmt *block, int height)
 static void lay_out_frame(const numbering *in)
 {
     hst_routine *routine = in->routine;
-    routine->form.slot_count = routine->form.variable_count;
+    routine->ir.slot_count = routine->ir.variable_count;
     routine->local_slots = in->callee_slots;
     for (size_t i = 0; i < in->variables.count; i++) {
         hst_variable *variable = in->variables.items[i];
-        const hst_ir_type *type = variable->form.type;
-        variable->form.slot = variable->form.id;
-        if (hst_is_scalar(type) || (type->rank && variable->form.storage == HST_IR_PARAMETER))
+        const hst_ir_type *type = variable->ir.type;
+        variable->ir.slot = variable->ir.id;
+        if (hst_is_scalar(type) || (type->rank && variable->ir.storage == HST_IR_PARAMETER))
             continue;
         if (type->slots > HST_MAX_LOCAL_SLOTS - routine->local_slots)
             hst_refuse(in->front, variable->token,
                        "with '%s', the local arrays and structs of '%s' and its helpers hold more "
                        "than %d scalars; use a row of an output array as scratch space",
-                       variable->form.name, routine->form.name, HST_MAX_LOCAL_SLOTS);
-        variable->form.slot = routine->form.slot_count;
-        routine->form.slot_count += type->slots;
+                       variable->ir.name, routine->ir.name, HST_MAX_LOCAL_SLOTS);
+        variable->ir.slot = routine->ir.slot_count;
+        routine->ir.slot_count += type->slots;
         routine->local_slots += type->slots;
     }
 }
 
 static void number_function(numbering *in, hst_routine *routine)
 {
-    hst_ir_function *form = &routine->form;
+    hst_ir_function *ir = &routine->ir;
     in->routine = routine;
     in->variables.count = 0;
     in->callee_slots = 0;
-    in->at_launch = form->kind == HST_IR_STAGE;
+    in->at_launch = ir->kind == HST_IR_STAGE;
     for (size_t i = 0; i < routine->parameters.count; i++) {
         const hst_ir_variable *parameter = routine->parameters.items[i];
         add_variable(in, parameter);
         for (const hst_ir_type *type = parameter->type; type->rank; type = type->element)
             number_expression(in, type->extent);
     }
-    number_block(in, form->body, 1);
+    number_block(in, ir->body, 1);
     in->at_launch = false;
-    for (int i = 0; i < form->nest_count; i++) {
-        for (int j = 0; j < form->nests[i].loop_count; j++)
-            add_variable(in, form->nests[i].loops[j].counter);
-        number_block(in, form->nests[i].body, 1);
+    for (int i = 0; i < ir->nest_count; i++) {
+        for (int j = 0; j < ir->nests[i].loop_count; j++)
+            add_variable(in, ir->nests[i].loops[j].counter);
+        number_block(in, ir->nests[i].body, 1);
     }
     if (routine->height > HST_IR_MAX_HEIGHT)
         hst_refuse(in->front, routine->token,
-                   "the statements of '%s' and its helpers nest more than %d levels deep",
-                   form->name, HST_IR_MAX_HEIGHT);
-    form->parameter_count = (int)routine->parameters.count;
-    form->variable_count = (int)in->variables.count;
-    form->variables = hst_front_keep_list(in->front, &in->variables);
+                   "the statements of '%s' and its helpers nest more than %d levels deep", ir->name,
+                   HST_IR_MAX_HEIGHT);
+    ir->parameter_count = (int)routine->parameters.count;
+    ir->variable_count = (int)in->variables.count;
+    ir->variables = hst_front_keep_list(in->front, &in->variables);
     lay_out_frame(in);
 }
 
@@ -188,12 +187,12 @@ static void check_stage_count(const hst_parser *p, size_t check_count)
     size_t rows = 0;
     for (size_t i = 0; i < p->routines.count; i++) {
         const hst_routine *routine = p->routines.items[i];
-        rows += routine->form.kind == HST_IR_STAGE ? check_count + p->routines.count : 0;
+        rows += routine->ir.kind == HST_IR_STAGE ? check_count + p->routines.count : 0;
         if (rows > MAX_STAGE_ROWS)
             hst_refuse(p->front, routine->token,
                        "with '%s', the file's stages times its %zu checks and functions are more "
                        "than %d; split the file",
-                       routine->form.name, check_count + p->routines.count, MAX_STAGE_ROWS);
+                       routine->ir.name, check_count + p->routines.count, MAX_STAGE_ROWS);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "lang/front/operator.h"
 
-hst_operand hst_operand_settle(hst_parser *p, hst_operand operand)
+hst_operand hst_operand_flush(hst_parser *p, hst_operand operand)
 {
     if (!operand.stored)
         return operand;
@@ -25,7 +25,7 @@ hst_operand hst_operand_settle(hst_parser *p, hst_operand operand)
 
 const hst_ir_expr *hst_operand_value(hst_parser *p, hst_operand operand)
 {
-    const hst_ir_expr *expr = hst_operand_settle(p, operand).expr;
+    const hst_ir_expr *expr = hst_operand_flush(p, operand).expr;
     if (!expr)
         hst_refuse(p->front, operand.span.first, "'%s' has no value",
                    hst_span_text(p->front, operand.span));
@@ -36,8 +36,8 @@ const hst_ir_expr *hst_operand_value(hst_parser *p, hst_operand operand)
                    hst_span_text(p->front, operand.span));
     if (!hst_is_place(expr))
         return expr;
-    const hst_span whole = {operand.span.first, operand.span.first, operand.span.last};
-    return hst_build_load(p, whole, expr);
+    const hst_span span = {operand.span.first, operand.span.first, operand.span.last};
+    return hst_build_load(p, span, expr);
 }
 
 const hst_ir_expr *hst_operand_scalar(hst_parser *p, hst_operand operand)
@@ -108,7 +108,7 @@ const hst_ir_expr *hst_operand_target(hst_parser *p, hst_operand operand, const 
     if (operand.expr->type->kind == HST_IR_ARRAY)
         hst_refuse(p->front, span.first, "'%s' is an array; write its elements one by one",
                    hst_span_text(p->front, span));
-    hst_rules_write(p, span.first, hst_variable_of(operand.expr->variable));
+    hst_check_write(p, span.first, hst_variable_of(operand.expr->variable));
     return operand.expr;
 }
 

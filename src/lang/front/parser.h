@@ -33,22 +33,22 @@ typedef struct hst_qualified {
     bool is_const;
 } hst_qualified;
 
-/* These begin with a node of the form, and add what only the parser needs. */
+/* These begin with a node of the IR, and add what only the parser needs. */
 
 typedef struct hst_aggregate {
-    hst_ir_type form;
+    hst_ir_type ir;
     int64_t bytes; /* as C lays it out; 0 while a struct is incomplete */
     int alignment;
     int depth;
 } hst_aggregate;
 
 typedef struct hst_check_site {
-    hst_ir_check form;
+    hst_ir_check ir;
     hst_span span;
 } hst_check_site;
 
 typedef struct hst_variable {
-    hst_ir_variable form;
+    hst_ir_variable ir;
     const hst_token *token;
     const hst_ir_expr *constant; /* the value of a const scalar, if it is known */
     int parallel_depth;          /* parallel loops around its declaration */
@@ -67,7 +67,7 @@ typedef struct hst_call_site {
 } hst_call_site;
 
 typedef struct hst_routine {
-    hst_ir_function form;
+    hst_ir_function ir;
     const hst_token *token;
     hst_list parameters; /* of hst_variable */
     hst_list calls;      /* of hst_call_site */
@@ -123,18 +123,18 @@ typedef struct hst_access {
     bool is_write;
 } hst_access;
 
-typedef enum hst_enclosure {
+typedef enum hst_jump_context {
     HST_IN_NOTHING,
     HST_IN_LOOP,
     HST_IN_SWITCH,
     HST_IN_PARALLEL,
-} hst_enclosure;
+} hst_jump_context;
 
-/* Running totals, which tell what a stretch of source had in it. */
-typedef struct hst_tally {
+/* Running counts. Their change over a stretch of source shows what it contains. */
+typedef struct hst_counts {
     size_t varying; /* uses of variables that are neither uniform nor tables */
     size_t ordered; /* loops, `continue`s and uses of a stage's outputs */
-} hst_tally;
+} hst_counts;
 
 typedef struct hst_parser {
     hst_front *front;
@@ -150,8 +150,8 @@ typedef struct hst_parser {
 
     hst_routine *routine; /* whose body this is, or NULL */
     hst_block block;
-    hst_enclosure breakable;
-    hst_enclosure continuable;
+    hst_jump_context breakable;
+    hst_jump_context continuable;
     bool is_in_parameters;
     bool wants_constant; /* so const locals stand for their values */
     bool is_unevaluated;
@@ -160,7 +160,7 @@ typedef struct hst_parser {
     struct hst_parallel_loop *parallel; /* the innermost that is open */
     hst_list parallel_loops;            /* of the open nest */
     hst_list nests;                     /* of the open stage */
-    hst_tally tally;
+    hst_counts counts;
 
     /* Of scalar variables in the present statement. */
     hst_access *accesses;
@@ -170,9 +170,9 @@ typedef struct hst_parser {
     size_t mark;
 } hst_parser;
 
-static inline hst_variable *hst_variable_of(const hst_ir_variable *form)
+static inline hst_variable *hst_variable_of(const hst_ir_variable *ir)
 {
-    return (hst_variable *)form;
+    return (hst_variable *)ir;
 }
 
 static inline bool hst_is_scalar(const hst_ir_type *type)
@@ -198,7 +198,7 @@ static inline bool hst_is_place(const hst_ir_expr *expr)
 /* In a stage, and outside its parallel loops. */
 static inline bool hst_is_in_prologue(const hst_parser *p)
 {
-    return p->routine && p->routine->form.kind == HST_IR_STAGE && p->parallel_depth == 0;
+    return p->routine && p->routine->ir.kind == HST_IR_STAGE && p->parallel_depth == 0;
 }
 
 static inline hst_span hst_span_at(const hst_token *token)
@@ -234,13 +234,13 @@ hst_symbol *hst_symbol_declare(hst_parser *p, const hst_token *token, hst_symbol
 /* On one line, and shortened if it is long. The program keeps it. */
 const char *hst_span_text(hst_front *front, hst_span span);
 
-/* ---- rules.c ---- */
+/* ---- restrictions.c ---- */
 
 /* Refuses a token that belongs to a part of C which Stage C leaves out; else returns. */
-void hst_rules_check(hst_parser *p, const hst_token *token);
+void hst_refuse_unsupported(hst_parser *p, const hst_token *token);
 _Noreturn void hst_refuse_pointer(hst_parser *p, const hst_token *token);
 /* Refuses a write to the variable that is not allowed here; else counts it. */
-void hst_rules_write(hst_parser *p, const hst_token *token, hst_variable *variable);
+void hst_check_write(hst_parser *p, const hst_token *token, hst_variable *variable);
 void hst_access_note(hst_parser *p, const hst_token *token, hst_variable *variable, bool is_write);
 /* For an array or a struct. Only a helper's writes are noted as such, as others may be to different
  * elements. */
@@ -297,7 +297,7 @@ const hst_ir_type *hst_parse_struct(hst_parser *p);
 const hst_ir_type *hst_parse_enum(hst_parser *p);
 const hst_ir_field *hst_parse_field(hst_parser *p, const hst_ir_type *type);
 
-/* ---- build.c: nodes of the form ---- */
+/* ---- build.c: nodes of the IR ---- */
 
 /* Folds constants, and adds the checks that the operation needs. */
 const hst_ir_expr *hst_build(hst_parser *p, hst_span span, hst_ir_expr node);
@@ -328,7 +328,7 @@ bool hst_has_checks(const hst_ir_expr *expr);
 hst_ir_check *hst_check_create(hst_parser *p, hst_span span, hst_ir_check_kind kind);
 void hst_checks_assume(const hst_ir_expr *expr);
 
-/* ---- block.c: statements of the form ---- */
+/* ---- block.c: statements of the IR ---- */
 
 /* Opens an empty block and returns the one that was open, which hst_block_close takes back. */
 hst_block hst_block_open(hst_parser *p);
@@ -352,7 +352,7 @@ const hst_ir_expr *hst_emit_temporary(hst_parser *p, hst_span span, const char *
 /* ---- operand.c ---- */
 
 /* Performs a waiting assignment, so that more can be parsed. */
-hst_operand hst_operand_settle(hst_parser *p, hst_operand operand);
+hst_operand hst_operand_flush(hst_parser *p, hst_operand operand);
 /* A scalar or a struct. */
 const hst_ir_expr *hst_operand_value(hst_parser *p, hst_operand operand);
 const hst_ir_expr *hst_operand_scalar(hst_parser *p, hst_operand operand);

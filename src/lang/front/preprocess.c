@@ -74,11 +74,11 @@ static void include(preprocessor *pre, line at)
     text[length - 1] = 0;
     hst_source_file *file = hst_source_open_include(front, at.file, first, text + 1, is_quoted);
     /* Looking for a file costs far more than a token does. */
-    hst_macro_spend(front, first, 64);
+    hst_macro_count_tokens(front, first, 64);
     if (file->was_read && file->is_once)
         return;
     if (file->was_read)
-        hst_macro_spend(front, first, file->tokens.count);
+        hst_macro_count_tokens(front, first, file->tokens.count);
     if (front->depth == HST_MAX_NESTING)
         hst_refuse(front, first, "#include nests more than %d levels deep; give '%s' a guard",
                    HST_MAX_NESTING, text + 1);
@@ -114,7 +114,7 @@ static _Noreturn void refuse_directive(hst_front *front, line at)
     hst_refuse(front, at.word, "unknown directive '#%s'%s", spelling.typed, spelling.hint);
 }
 
-static void obey(preprocessor *pre, line at)
+static void run_directive(preprocessor *pre, line at)
 {
     hst_front *front = pre->front;
     if (hst_token_is(at.word, "define")) {
@@ -146,7 +146,7 @@ static bool branch(hst_front *front, line at, conditional **open)
 {
     const hst_token *word = at.word;
     if (hst_token_is(word, "if") || hst_token_is(word, "ifdef") || hst_token_is(word, "ifndef")) {
-        conditional *inner = hst_front_borrow(front, sizeof *inner);
+        conditional *inner = hst_front_scratch(front, sizeof *inner);
         *inner = (conditional){word, .is_settled = *open && !(*open)->is_live, .outer = *open};
         *open = inner;
         hst_front_enter(front, word);
@@ -186,7 +186,7 @@ static void read_file(preprocessor *pre, hst_source_file *file)
         while (!at.end->starts_line)
             at.end++;
         if (at.word < at.end && !branch(pre->front, at, &open) && is_live)
-            obey(pre, at);
+            run_directive(pre, at);
         token = at.end;
     }
     if (open)

@@ -27,7 +27,7 @@ void hst_macro_expand(hst_front *front, const hst_token *first, const hst_token 
                       bool is_condition, hst_tokens *out);
 
 /* Counts tokens against HST_MAX_EXPANSION. */
-void hst_macro_spend(hst_front *front, const hst_token *token, size_t count);
+void hst_macro_count_tokens(hst_front *front, const hst_token *token, size_t count);
 
 /* ---- condition.c ---- */
 
@@ -38,7 +38,7 @@ bool hst_condition_holds(hst_front *front, const hst_token *directive, const hst
 
 /* What front->files lists. */
 typedef struct hst_source_file {
-    hst_ir_file form;
+    hst_ir_file ir;
     hst_tokens tokens;
     bool is_once;
     bool was_read;

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MAX_MACRO_NOTES = 4, SENTENCE_SIZE = 768 };
+enum { MAX_MACRO_NOTES = 4, MESSAGE_SIZE = 768 };
 
 hst_ir_position hst_token_site(const hst_token *token)
 {
@@ -42,11 +42,11 @@ static void add_macro_notes(char text[HST_MESSAGE_SIZE], const hst_token *token,
     add_note(text, token->position, note);
 }
 
-static _Noreturn void refuse(hst_front *front, const hst_token *token, const char *sentence,
+static _Noreturn void refuse(hst_front *front, const hst_token *token, const char *message,
                              hst_ir_position other, const char *note)
 {
     char text[HST_MESSAGE_SIZE];
-    hst_ir_position_describe(hst_token_site(token), "error", sentence, text, sizeof text);
+    hst_ir_position_describe(hst_token_site(token), "error", message, text, sizeof text);
     add_macro_notes(text, token, MAX_MACRO_NOTES);
     add_note(text, other, note);
     hst_front_escape(front, HST_FAIL(front->error, HST_COMPILE_ERROR, "%s", text));
@@ -54,21 +54,21 @@ static _Noreturn void refuse(hst_front *front, const hst_token *token, const cha
 
 void hst_refuse(hst_front *front, const hst_token *token, const char *format, ...)
 {
-    char sentence[SENTENCE_SIZE];
+    char message[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(sentence, sizeof sentence, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    refuse(front, token, sentence, (hst_ir_position){0}, "");
+    refuse(front, token, message, (hst_ir_position){0}, "");
 }
 
 void hst_refuse_noting(hst_front *front, const hst_token *token, hst_ir_position other,
                        const char *note, const char *format, ...)
 {
-    char sentence[SENTENCE_SIZE];
+    char message[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(sentence, sizeof sentence, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    refuse(front, token, sentence, other, note);
+    refuse(front, token, message, other, note);
 }

@@ -33,16 +33,16 @@ bool hst_starts_declaration(const hst_parser *p)
  * Only those that cannot change what a program means. */
 void hst_skip_attributes(hst_parser *p)
 {
-    static const char *const harmless[] = {"unused", "fallthrough", "always_inline", "noinline",
-                                           "const",  "pure",        "hot",           "cold"};
+    static const char *const ignored[] = {"unused", "fallthrough", "always_inline", "noinline",
+                                          "const",  "pure",        "hot",           "cold"};
     while (hst_accept(p, "__attribute__")) {
         hst_expect(p, "(", "after __attribute__");
         hst_expect(p, "(", "after __attribute__");
         do {
-            bool is_harmless = false;
-            for (size_t i = 0; i < sizeof harmless / sizeof harmless[0] && !is_harmless; i++)
-                is_harmless = hst_accept(p, harmless[i]);
-            if (!is_harmless)
+            bool is_ignored = false;
+            for (size_t i = 0; i < sizeof ignored / sizeof ignored[0] && !is_ignored; i++)
+                is_ignored = hst_accept(p, ignored[i]);
+            if (!is_ignored)
                 hst_refuse(p->front, p->token, "Stage C has no attribute '%s'; remove it",
                            p->token->name->text);
         } while (hst_accept(p, ","));
@@ -75,7 +75,7 @@ static bool accept_modifier(hst_parser *p, hst_specifiers *found)
     hst_skip_attributes(p);
     const hst_token *token = p->token;
     if (token->name->keyword)
-        hst_rules_check(p, token);
+        hst_refuse_unsupported(p, token);
     if (hst_accept(p, "const"))
         found->base.is_const = true;
     else if (hst_accept(p, "static"))

@@ -64,10 +64,10 @@ static void parse_if(hst_parser *p)
 
 static void parse_loop_body(hst_parser *p, hst_ir_stmt *loop)
 {
-    const hst_enclosure breakable = p->breakable;
-    const hst_enclosure continuable = p->continuable;
+    const hst_jump_context breakable = p->breakable;
+    const hst_jump_context continuable = p->continuable;
     p->breakable = p->continuable = HST_IN_LOOP;
-    p->tally.ordered++;
+    p->counts.ordered++;
     loop->body = hst_parse_body(p).first;
     p->breakable = breakable;
     p->continuable = continuable;
@@ -182,7 +182,7 @@ static void parse_continue(hst_parser *p)
     const hst_token *token = hst_take(p);
     if (p->continuable == HST_IN_NOTHING)
         hst_refuse(p->front, token, "'continue' is not inside a loop");
-    p->tally.ordered++;
+    p->counts.ordered++;
     hst_emit(p, token, (hst_ir_stmt){.kind = HST_IR_CONTINUE});
     hst_expect(p, ";", "after 'continue'");
 }
@@ -191,7 +191,7 @@ static void parse_continue(hst_parser *p)
 static void parse_return(hst_parser *p)
 {
     const hst_token *token = hst_take(p);
-    const hst_ir_function *function = &p->routine->form;
+    const hst_ir_function *function = &p->routine->ir;
     if (function->kind == HST_IR_STAGE) {
         if (p->scope == 1 && hst_accept(p, ";") && hst_at(p, "}"))
             return;

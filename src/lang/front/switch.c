@@ -81,7 +81,7 @@ void hst_parse_switch(hst_parser *p)
     hst_expect_closing(p, ")", token + 1);
     const hst_token *opening = p->token;
     hst_expect(p, "{", "around the cases");
-    const hst_enclosure breakable = p->breakable;
+    const hst_jump_context breakable = p->breakable;
     p->breakable = HST_IN_SWITCH;
     hst_scope_open(p);
     /* What comes before the first label never runs. */

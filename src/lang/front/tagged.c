@@ -22,7 +22,7 @@ static const hst_token *accept_tag(hst_parser *p, hst_ir_type_kind kind)
 
 static void add_field(hst_parser *p, hst_aggregate *made, hst_declarator member, size_t *capacity)
 {
-    hst_ir_type *form = &made->form;
+    hst_ir_type *ir = &made->ir;
     const hst_ir_type *type = member.type.type;
     const char *name = member.name->name->text;
     hst_type_require_size(p, member.name, type);
@@ -30,22 +30,22 @@ static void add_field(hst_parser *p, hst_aggregate *made, hst_declarator member,
         hst_refuse(p->front, p->token, "Stage C has no bit-fields; use shifts and masks");
     if (member.type.is_const)
         hst_refuse(p->front, member.name, "a member cannot be const; make the variable const");
-    for (int i = 0; i < form->field_count; i++) {
-        if (form->fields[i].name == name)
+    for (int i = 0; i < ir->field_count; i++) {
+        if (ir->fields[i].name == name)
             hst_refuse(p->front, member.name, "duplicate member '%s'", name);
     }
-    if (form->field_count == MAX_FIELDS || type->slots < 0 ||
-        type->slots > HST_MAX_TABLE_SLOTS - form->slots)
+    if (ir->field_count == MAX_FIELDS || type->slots < 0 ||
+        type->slots > HST_MAX_TABLE_SLOTS - ir->slots)
         hst_refuse(p->front, member.name, "a struct holds at most %d members and %d scalars",
                    MAX_FIELDS, HST_MAX_TABLE_SLOTS);
     if (hst_type_depth(type) >= HST_MAX_NESTING)
         hst_refuse(p->front, member.name, "this type nests more than %d levels deep",
                    HST_MAX_NESTING);
-    hst_ir_field *fields = hst_front_grow(p->front, (void *)form->fields, (size_t)form->field_count,
+    hst_ir_field *fields = hst_front_grow(p->front, (void *)ir->fields, (size_t)ir->field_count,
                                           capacity, sizeof *fields);
-    fields[form->field_count++] = (hst_ir_field){name, type, form->slots};
-    form->fields = fields;
-    form->slots += type->slots;
+    fields[ir->field_count++] = (hst_ir_field){name, type, ir->slots};
+    ir->fields = fields;
+    ir->slots += type->slots;
     made->bytes = hst_round_up(made->bytes, hst_type_alignment(type)) + hst_type_bytes(type);
     made->alignment = (int)hst_max(made->alignment, hst_type_alignment(type));
     made->depth = (int)hst_max(made->depth, hst_type_depth(type) + 1);
@@ -55,7 +55,7 @@ static void add_field(hst_parser *p, hst_aggregate *made, hst_declarator member,
 static void parse_members(hst_parser *p, hst_aggregate *type)
 {
     /* The type stays incomplete until its '}'. */
-    hst_aggregate made = {.form = type->form, .alignment = 1};
+    hst_aggregate made = {.ir = type->ir, .alignment = 1};
     size_t capacity = 0;
     const hst_token *opening = hst_take(p);
     hst_front_enter(p->front, opening);
@@ -69,8 +69,8 @@ static void parse_members(hst_parser *p, hst_aggregate *type)
     } while (!hst_accept(p, "}"));
     hst_front_leave(p->front);
 
-    const size_t size = (size_t)made.form.field_count * sizeof(hst_ir_field);
-    made.form.fields = memcpy(hst_front_keep(p->front, size), made.form.fields, size);
+    const size_t size = (size_t)made.ir.field_count * sizeof(hst_ir_field);
+    made.ir.fields = memcpy(hst_front_keep(p->front, size), made.ir.fields, size);
     made.bytes = hst_round_up(made.bytes, made.alignment);
     *type = made;
     hst_list_add(p->front, &p->structs, type);
@@ -89,13 +89,13 @@ const hst_ir_type *hst_parse_struct(hst_parser *p)
         type = (hst_aggregate *)known->type.type;
     } else {
         type = hst_front_keep(p->front, sizeof *type);
-        type->form = (hst_ir_type){HST_IR_STRUCT, .name = tag ? tag->name->text : NULL};
+        type->ir = (hst_ir_type){HST_IR_STRUCT, .name = tag ? tag->name->text : NULL};
         if (tag)
-            hst_symbol_declare(p, tag, HST_SYMBOL_TAG)->type.type = &type->form;
+            hst_symbol_declare(p, tag, HST_SYMBOL_TAG)->type.type = &type->ir;
     }
     if (hst_at(p, "{"))
         parse_members(p, type);
-    return &type->form;
+    return &type->ir;
 }
 
 /* enum: "enum" name | "enum" name? "{" name ("=" constant)? ("," ...)* ","? "}"

@@ -51,21 +51,21 @@ const hst_ir_type *hst_type_array(hst_parser *p, const hst_token *token, const h
     if (element->rank == HST_MAX_RANK)
         hst_refuse(p->front, token, "an array has at most %d dimensions", HST_MAX_RANK);
     hst_aggregate *array = hst_front_keep(p->front, sizeof *array);
-    array->form = (hst_ir_type){HST_IR_ARRAY,       element->dtype,   .slots = -1,
-                                .element = element, .extent = extent, .rank = element->rank + 1};
+    array->ir = (hst_ir_type){HST_IR_ARRAY,       element->dtype,   .slots = -1,
+                              .element = element, .extent = extent, .rank = element->rank + 1};
     array->alignment = hst_type_alignment(element);
     array->depth = hst_type_depth(element) + 1;
     if (!extent || !hst_is_constant(extent))
-        return &array->form;
+        return &array->ir;
     if (extent->value.u == 0 || (hst_ir_is_signed(extent->type->dtype) && extent->value.i < 0))
         hst_refuse(p->front, token, "an array's extent must be positive, and this is %" PRId64,
                    extent->value.i);
     if (element->slots < 0)
-        return &array->form;
+        return &array->ir;
     if (__builtin_mul_overflow(extent->value.u, hst_type_bytes(element), &array->bytes))
         hst_refuse(p->front, token, "this array would have 2^63 bytes or more");
-    array->form.slots = extent->value.i * element->slots;
-    return &array->form;
+    array->ir.slots = extent->value.i * element->slots;
+    return &array->ir;
 }
 
 bool hst_type_matches(const hst_ir_type *a, const hst_ir_type *b)
@@ -81,7 +81,7 @@ bool hst_type_matches(const hst_ir_type *a, const hst_ir_type *b)
 const char *hst_type_text(hst_parser *p, const hst_ir_type *type)
 {
     enum { SIZE = 320 };
-    char *text = hst_front_borrow(p->front, SIZE);
+    char *text = hst_front_scratch(p->front, SIZE);
     const hst_ir_type *base = type;
     while (base->kind == HST_IR_ARRAY)
         base = base->element;

@@ -19,25 +19,25 @@ static hst_operand end(const hst_parser *p, hst_operand operand, const hst_ir_ex
 
 static void check_use(hst_parser *p, const hst_token *token, hst_variable *variable)
 {
-    const hst_ir_variable *form = &variable->form;
-    const bool is_array = form->storage == HST_IR_PARAMETER && form->type->rank > 0;
+    const hst_ir_variable *ir = &variable->ir;
+    const bool is_array = ir->storage == HST_IR_PARAMETER && ir->type->rank > 0;
     if (variable->is_being_initialised)
-        hst_refuse(p->front, token, "'%s' is used in its own initialiser", form->name);
-    if (p->is_in_parameters && form->storage == HST_IR_PARAMETER) {
-        if (!hst_is_scalar(form->type))
+        hst_refuse(p->front, token, "'%s' is used in its own initialiser", ir->name);
+    if (p->is_in_parameters && ir->storage == HST_IR_PARAMETER) {
+        if (!hst_is_scalar(ir->type))
             hst_refuse(p->front, token,
                        "an extent may use only earlier scalar parameters, and "
                        "'%s' is not a scalar; pass the extent as one",
-                       form->name);
+                       ir->name);
         variable->is_in_extent = true;
     }
     if (is_array && hst_is_in_prologue(p))
         hst_refuse(p->front, token,
                    "'%s' is on the device, so a stage can use it only inside a parallel loop; move "
                    "this into the loop, or pass the value as a scalar",
-                   form->name);
-    p->tally.varying += form->storage != HST_IR_TABLE && (is_array || variable->parallel_depth > 0);
-    p->tally.ordered += is_array && !form->is_const;
+                   ir->name);
+    p->counts.varying += ir->storage != HST_IR_TABLE && (is_array || variable->parallel_depth > 0);
+    p->counts.ordered += is_array && !ir->is_const;
     hst_access_note(p, token, variable, false);
 }
 
@@ -67,8 +67,8 @@ static hst_operand parse_name(hst_parser *p)
         hst_refuse(p->front, token, "'%s' is used in its own initialiser", token->name->text);
     if (!p->is_unevaluated)
         check_use(p, token, variable);
-    else if (variable->form.type->rank && !variable->form.type->extent)
-        hst_type_require_size(p, token, variable->form.type);
+    else if (variable->ir.type->rank && !variable->ir.type->extent)
+        hst_type_require_size(p, token, variable->ir.type);
     operand.is_assignable = true;
     return end(p, operand, hst_build_variable(p, operand.span, variable));
 }
@@ -118,15 +118,16 @@ static hst_operand parse_index(hst_parser *p, hst_operand array)
     return array;
 }
 
-static hst_operand parse_member(hst_parser *p, hst_operand whole)
+static hst_operand parse_member(hst_parser *p, hst_operand aggregate)
 {
-    whole = hst_operand_settle(p, whole);
+    aggregate = hst_operand_flush(p, aggregate);
     const hst_token *dot = hst_take(p);
-    const hst_ir_field *field = hst_parse_field(p, whole.expr ? whole.expr->type : hst_type_void());
-    whole.span = hst_span_from(p, whole.span.first, dot);
-    whole.expr = hst_build_member(p, whole.span, whole.expr, field);
-    whole.call = NULL;
-    return whole;
+    const hst_ir_field *field =
+        hst_parse_field(p, aggregate.expr ? aggregate.expr->type : hst_type_void());
+    aggregate.span = hst_span_from(p, aggregate.span.first, dot);
+    aggregate.expr = hst_build_member(p, aggregate.span, aggregate.expr, field);
+    aggregate.call = NULL;
+    return aggregate;
 }
 
 /* `span` is the whole of ++x or x++, and points at the operator. */
@@ -188,7 +189,7 @@ static hst_operand parse_cast(hst_parser *p)
     const hst_qualified type = parse_parenthesised_type(p);
     if (hst_at(p, "{")) {
         hst_variable *literal = hst_temporary_create(p, result.span.at, "literal", "", type.type);
-        literal->form.is_const = type.is_const;
+        literal->ir.is_const = type.is_const;
         hst_parse_initialiser(p, literal, false);
         result.is_assignable = true;
         return parse_postfix(p, end(p, result, hst_build_variable(p, result.span, literal)));

@@ -9,19 +9,19 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SENTENCE_SIZE = 1024 };
+enum { MESSAGE_SIZE = 1024 };
 
-__attribute__((format(printf, 2, 3))) static void add(char text[SENTENCE_SIZE], const char *format,
+__attribute__((format(printf, 2, 3))) static void add(char text[MESSAGE_SIZE], const char *format,
                                                       ...)
 {
     const size_t used = strlen(text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text + used, SENTENCE_SIZE - used, format, arguments);
+    vsnprintf(text + used, MESSAGE_SIZE - used, format, arguments);
     va_end(arguments);
 }
 
-static void add_value(char text[SENTENCE_SIZE], const char *before, hst_dtype dtype,
+static void add_value(char text[MESSAGE_SIZE], const char *before, hst_dtype dtype,
                       hst_ir_value value)
 {
     char digits[HST_IR_VALUE_TEXT_SIZE];
@@ -29,7 +29,7 @@ static void add_value(char text[SENTENCE_SIZE], const char *before, hst_dtype dt
     add(text, "%s%s", before, digits);
 }
 
-static void add_iteration(char text[SENTENCE_SIZE], const hst_ir_function *stage,
+static void add_iteration(char text[MESSAGE_SIZE], const hst_ir_function *stage,
                           const hst_ir_iteration *iteration)
 {
     const hst_ir_nest *nest = &stage->nests[iteration->nest];
@@ -40,7 +40,7 @@ static void add_iteration(char text[SENTENCE_SIZE], const hst_ir_function *stage
     }
 }
 
-static void add_operands(char text[SENTENCE_SIZE], const hst_ir_outcome *outcome)
+static void add_operands(char text[MESSAGE_SIZE], const hst_ir_outcome *outcome)
 {
     const bool is_index = outcome->check->kind == HST_IR_CHECK_INDEX;
     const char *first = is_index ? ", where the index is " : ", of ";
@@ -53,14 +53,14 @@ static void describe_race(const hst_ir_function *stage, const hst_ir_outcome *ou
                           size_t size)
 {
     static const char *const verbs[] = {"reads", "writes", "adds to"};
-    char sentence[SENTENCE_SIZE] = "data race: iteration ";
-    add_iteration(sentence, stage, &outcome->iteration);
-    add(sentence, " %s %s", verbs[outcome->access], outcome->array->name);
+    char message[MESSAGE_SIZE] = "data race: iteration ";
+    add_iteration(message, stage, &outcome->iteration);
+    add(message, " %s %s", verbs[outcome->access], outcome->array->name);
     for (int i = 0; i < outcome->array->type->rank; i++)
-        add(sentence, "[%" PRId64 "]", outcome->indices[i]);
-    hst_ir_position_describe(outcome->position, "error", sentence, text, size);
+        add(message, "[%" PRId64 "]", outcome->indices[i]);
+    hst_ir_position_describe(outcome->position, "error", message, text, size);
 
-    char note[SENTENCE_SIZE] = "iteration ";
+    char note[MESSAGE_SIZE] = "iteration ";
     add_iteration(note, stage, &outcome->other_iteration);
     add(note, " %s it here", verbs[outcome->other_access]);
     const size_t used = strlen(text);
@@ -74,7 +74,7 @@ static void describe_race(const hst_ir_function *stage, const hst_ir_outcome *ou
 void hst_ir_outcome_describe(const hst_ir_function *stage, const hst_ir_outcome *outcome,
                              char *text, size_t size)
 {
-    char sentence[SENTENCE_SIZE] = "";
+    char message[MESSAGE_SIZE] = "";
     switch (outcome->verdict) {
     case HST_IR_FINISHED:
         hst_format(text, size, "%s finished", stage->name);
@@ -83,21 +83,21 @@ void hst_ir_outcome_describe(const hst_ir_function *stage, const hst_ir_outcome 
         describe_race(stage, outcome, text, size);
         return;
     case HST_IR_BAD_EXTENT:
-        add(sentence, "'%s' would have an extent", outcome->array->name);
-        add_value(sentence, " of ", outcome->operand_types[0], outcome->operands[0]);
-        add(sentence, "; extents must be positive, and an array under 2^63 bytes");
+        add(message, "'%s' would have an extent", outcome->array->name);
+        add_value(message, " of ", outcome->operand_types[0], outcome->operands[0]);
+        add(message, "; extents must be positive, and an array under 2^63 bytes");
         break;
     case HST_IR_CHECK_FAILED:
-        add(sentence, "%s: %s", hst_ir_check_failure(outcome->check->kind), outcome->check->text);
-        add_operands(sentence, outcome);
+        add(message, "%s: %s", hst_ir_check_failure(outcome->check->kind), outcome->check->text);
+        add_operands(message, outcome);
         break;
     case HST_IR_OUT_OF_STEPS:
-        add(sentence, "still running after %" PRId64 " steps", outcome->steps - 1);
+        add(message, "still running after %" PRId64 " steps", outcome->steps - 1);
         break;
     }
     if (outcome->iteration.nest >= 0) {
-        add(sentence, ", at ");
-        add_iteration(sentence, stage, &outcome->iteration);
+        add(message, ", at ");
+        add_iteration(message, stage, &outcome->iteration);
     }
-    hst_ir_position_describe(outcome->position, "error", sentence, text, size);
+    hst_ir_position_describe(outcome->position, "error", message, text, size);
 }

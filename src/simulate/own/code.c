@@ -23,7 +23,7 @@ hst_status hst_own_translate(const hst_own *own, hst_device_kind kind, const cha
     const hst_model *model = &own->model;
     bool on_cpu = kind == HST_DEVICE_CPU;
     hst_bytes step = {0};
-    HST_TRY(hst_emit_step(&own->program->survey, stage, own->is_checked, kind, &step, error));
+    HST_TRY(hst_emit_step(&own->program->analysis, stage, own->is_checked, kind, &step, error));
     bool has_memory = hst_bytes_print(source, "%s%s#line 1 \"driver\"\n%s",
                                       on_cpu ? hst_source_vector_math : rename_types, step.data,
                                       on_cpu ? hst_source_own_cpu : hst_source_own_gpu);

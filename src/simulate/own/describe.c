@@ -182,9 +182,9 @@ static hst_status prepare(const void *values, const hst_setup *setup, hst_model_
         if (own->infos[i].kind == HST_PARAMETER_WHOLE)
             scalars[HST_IR_MODEL_PARAMETERS + i].i = (int64_t)((const double *)values)[i];
     }
-    const hst_survey *survey = &own->program->survey;
-    const hst_traits *traits = &survey->stages[stage->id].nests[0].traits;
-    own->is_checked = traits->has_checks && !hst_ranges_settle(survey, stage, 0, scalars);
+    const hst_analysis *analysis = &own->program->analysis;
+    const hst_traits *traits = &analysis->stages[stage->id].nests[0].traits;
+    own->is_checked = traits->has_checks && !hst_ranges_prove(analysis, stage, 0, scalars);
     enum { SHORT_WEIGHT = 200 };
     needs->is_short = !traits->has_long_loop && traits->weight <= SHORT_WEIGHT;
     int noises = (int)own->model.info.noise_count;

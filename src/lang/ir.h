@@ -1,11 +1,12 @@
-/* The typed form of a Stage C file, which the interpreter, the emitters and the prover share.
+/* The intermediate representation (IR) of a Stage C file, which the interpreter, the emitters and
+ * the prover share.
  *
  * A program is immutable once parsed, so threads may share it, and all its nodes live in one arena.
  * Expressions have no side effects and every conversion is explicit. Statements are structured.
  * Whatever C leaves undefined carries a numbered check. No expression, and no function's
  * statements, nest deeper than HST_IR_MAX_HEIGHT, so a pass may recurse. */
-#ifndef HST_LANG_FORM_H
-#define HST_LANG_FORM_H
+#ifndef HST_LANG_IR_H
+#define HST_LANG_IR_H
 
 #include "lang/builtin.h"
 #include "lang/scalar.h"
@@ -172,7 +173,7 @@ typedef enum hst_ir_op {
     HST_IR_GREATER_EQUAL,
 
     /* On HST_BOOL. AND, OR and SELECT are lazy: the checks and loads of an operand that C would
-     * skip do not happen. Where such an operand had effects, the form has an IF instead. */
+     * skip do not happen. Where such an operand had effects, the IR has an IF instead. */
     HST_IR_NOT,
     HST_IR_AND,
     HST_IR_OR,

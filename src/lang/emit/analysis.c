@@ -1,4 +1,4 @@
-#include "lang/emit/survey.h"
+#include "lang/emit/analysis.h"
 
 #include "base/error.h"
 #include "base/size.h"
@@ -16,13 +16,13 @@ enum {
 };
 
 typedef struct walk {
-    hst_survey *survey;
-    hst_stage_survey *stage;
+    hst_analysis *analysis;
+    hst_stage_analysis *stage;
     hst_traits traits;
     bool *uses; /* NULL in a helper */
 } walk;
 
-bool hst_survey_keeps(const hst_stage_survey *stage, const hst_ir_check *check)
+bool hst_keeps_check(const hst_stage_analysis *stage, const hst_ir_check *check)
 {
     return check && stage->kept[check->id] && !check->is_assumed && !check->at_launch &&
            check->kind != HST_IR_CHECK_UNSET;
@@ -30,8 +30,8 @@ bool hst_survey_keeps(const hst_stage_survey *stage, const hst_ir_check *check)
 
 const hst_ir_variable *hst_loaded_variable(const hst_ir_expr *expr)
 {
-    bool is_whole = expr->op == HST_IR_LOAD && expr->operands[0]->op == HST_IR_VARIABLE;
-    return is_whole ? expr->operands[0]->variable : NULL;
+    bool is_variable = expr->op == HST_IR_LOAD && expr->operands[0]->op == HST_IR_VARIABLE;
+    return is_variable ? expr->operands[0]->variable : NULL;
 }
 
 bool hst_loop_bounds(const hst_ir_stmt *loop, const hst_ir_expr **start, const hst_ir_expr **limit,
@@ -125,9 +125,9 @@ static void walk_expr(walk *at, const hst_ir_expr *expr)
         return;
     const hst_ir_check *checks[] = {expr->check, expr->overflow};
     for (int i = 0; i < 2; i++) {
-        if (hst_survey_keeps(at->stage, checks[i])) {
+        if (hst_keeps_check(at->stage, checks[i])) {
             at->traits.has_checks = true;
-            at->survey->checked[checks[i]->id] = expr;
+            at->analysis->checked[checks[i]->id] = expr;
         }
     }
     bool is_builtin = expr->op == HST_IR_BUILTIN;
@@ -154,7 +154,7 @@ static void walk_block(walk *at, const hst_ir_stmt *block);
 
 static void walk_parts(walk *at, const hst_ir_stmt *stmt)
 {
-    at->traits.has_checks |= hst_survey_keeps(at->stage, stmt->check);
+    at->traits.has_checks |= hst_keeps_check(at->stage, stmt->check);
     walk_expr(at, stmt->value);
     walk_expr(at, stmt->target);
     if (stmt->variable) {
@@ -170,7 +170,7 @@ static void walk_parts(walk *at, const hst_ir_stmt *stmt)
         }
         hst_traits *helper = &at->stage->helpers[stmt->callee->id];
         if (helper->weight == 0) {
-            walk callee = {.survey = at->survey, .stage = at->stage, .traits.weight = 1};
+            walk callee = {.analysis = at->analysis, .stage = at->stage, .traits.weight = 1};
             walk_block(&callee, stmt->callee->body);
             *helper = callee.traits;
         }
@@ -187,7 +187,7 @@ static void walk_block(walk *at, const hst_ir_stmt *block)
 {
     for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
         walk inner = {
-            .survey = at->survey, .stage = at->stage, .traits.weight = 1, .uses = at->uses};
+            .analysis = at->analysis, .stage = at->stage, .traits.weight = 1, .uses = at->uses};
         walk_parts(&inner, stmt);
         int rounds = stmt->kind == HST_IR_LOOP ? hst_loop_rounds(stmt) : 1;
         inner.traits.has_long_loop |= rounds == 0;
@@ -205,11 +205,11 @@ static int choose_span(const hst_traits *traits)
     return span;
 }
 
-static bool survey_stage(hst_survey *survey, const hst_ir_function *stage, const bool *kept)
+static bool analyse_stage(hst_analysis *analysis, const hst_ir_function *stage, const bool *kept)
 {
-    hst_nest_survey *nests = calloc((size_t)stage->nest_count + 1, sizeof *nests);
-    hst_stage_survey *own = &survey->stages[stage->id];
-    *own = (hst_stage_survey){kept, calloc((size_t)stage->id + 1, sizeof(hst_traits)), nests};
+    hst_nest_analysis *nests = calloc((size_t)stage->nest_count + 1, sizeof *nests);
+    hst_stage_analysis *own = &analysis->stages[stage->id];
+    *own = (hst_stage_analysis){kept, calloc((size_t)stage->id + 1, sizeof(hst_traits)), nests};
     if (!own->helpers)
         return false;
     bool has_checks = false;
@@ -219,14 +219,14 @@ static bool survey_stage(hst_survey *survey, const hst_ir_function *stage, const
         nests[i].uses = calloc((size_t)stage->variable_count, sizeof(bool));
         if (!nests[i].uses)
             return false;
-        walk at = {.survey = survey, .stage = own, .uses = nests[i].uses};
+        walk at = {.analysis = analysis, .stage = own, .uses = nests[i].uses};
         for (int loop = 0; loop < nest->loop_count; loop++)
             walk_expr(&at, nest->loops[loop].step);
         walk_block(&at, nest->body);
         nests[i].traits = at.traits;
         nests[i].span = choose_span(&at.traits);
         nests[i].needs_checks =
-            at.traits.has_checks && !hst_ranges_may_settle(survey, stage, i, &lacks_memory);
+            at.traits.has_checks && !hst_ranges_may_prove(analysis, stage, i, &lacks_memory);
         nests[i].packed_rows = hst_packed_rows(stage, nest, &nests[i]);
         has_checks |= at.traits.has_checks;
     }
@@ -243,34 +243,34 @@ size_t hst_kept_size(const hst_ir_program *program)
     return size;
 }
 
-hst_status hst_survey_create(const hst_ir_program *program, const bool *kept, hst_survey *survey,
-                             hst_error *error)
+hst_status hst_analysis_create(const hst_ir_program *program, const bool *kept,
+                               hst_analysis *analysis, hst_error *error)
 {
-    *survey = (hst_survey){
+    *analysis = (hst_analysis){
         .program = program,
-        .stages = calloc((size_t)program->function_count + 1, sizeof(hst_stage_survey)),
+        .stages = calloc((size_t)program->function_count + 1, sizeof(hst_stage_analysis)),
         .checked = calloc((size_t)program->check_count + 1, sizeof(hst_ir_expr *)),
     };
-    bool has_memory = survey->stages && survey->checked;
+    bool has_memory = analysis->stages && analysis->checked;
     for (int i = 0; has_memory && i < program->function_count; i++) {
         if (program->functions[i]->kind == HST_IR_STAGE) {
-            has_memory = survey_stage(survey, program->functions[i], kept);
+            has_memory = analyse_stage(analysis, program->functions[i], kept);
             kept += program->check_count;
         }
     }
     return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "a program");
 }
 
-void hst_survey_free(hst_survey *survey)
+void hst_analysis_free(hst_analysis *analysis)
 {
-    for (int i = 0; survey->stages && i < survey->program->function_count; i++) {
-        hst_stage_survey *stage = &survey->stages[i];
-        for (int n = 0; stage->nests && n < survey->program->functions[i]->nest_count; n++)
+    for (int i = 0; analysis->stages && i < analysis->program->function_count; i++) {
+        hst_stage_analysis *stage = &analysis->stages[i];
+        for (int n = 0; stage->nests && n < analysis->program->functions[i]->nest_count; n++)
             free(stage->nests[n].uses);
         free(stage->nests);
         free(stage->helpers);
     }
-    free(survey->stages);
-    free(survey->checked);
-    *survey = (hst_survey){0};
+    free(analysis->stages);
+    free(analysis->checked);
+    *analysis = (hst_analysis){0};
 }

@@ -1,4 +1,4 @@
-#include "lang/form.h"
+#include "lang/ir.h"
 
 #include <string.h>
 

@@ -9,9 +9,9 @@ static const char pointers[] = "Stage C has no pointers; declare arrays with the
 
 /* Each word has a space on both sides. */
 static const struct {
-    const char *words;
-    const char *rule;
-} rules[] = {
+    const char *names;
+    const char *advice;
+} restrictions[] = {
     {" goto ", "Stage C has no goto; use break, continue, a flag or a helper that returns"},
     {" -> NULL restrict uintptr_t intptr_t ", pointers},
     {" union ", "Stage C has no unions; use a struct, or separate variables"},
@@ -43,16 +43,16 @@ static const struct {
      "this needs #include <hurstle/stage.h>"},
 };
 
-static bool lists(const char *words, const hst_name *name)
+static bool lists(const char *names, const hst_name *name)
 {
-    for (const char *at = words + 1; (at = strstr(at, name->text)); at++) {
+    for (const char *at = names + 1; (at = strstr(at, name->text)); at++) {
         if (at[-1] == ' ' && at[name->length] == ' ')
             return true;
     }
     return false;
 }
 
-void hst_rules_check(hst_parser *p, const hst_token *token)
+void hst_refuse_unsupported(hst_parser *p, const hst_token *token)
 {
     const char *text = token->name->text;
     if (token->kind == HST_TOKEN_STRING)
@@ -66,9 +66,9 @@ void hst_rules_check(hst_parser *p, const hst_token *token)
                    (unsigned char)text[0]);
     if (token->kind == HST_TOKEN_END || token->name->symbol || token->name->macro)
         return;
-    for (size_t i = 0; i < sizeof rules / sizeof rules[0]; i++) {
-        if (lists(rules[i].words, token->name))
-            hst_refuse(p->front, token, "'%s': %s", text, rules[i].rule);
+    for (size_t i = 0; i < sizeof restrictions / sizeof restrictions[0]; i++) {
+        if (lists(restrictions[i].names, token->name))
+            hst_refuse(p->front, token, "'%s': %s", text, restrictions[i].advice);
     }
     if (lists(" HST_STAGE HST_MODEL HST_PARALLEL HST_REQUIRE HST_ASSERT HST_ADD ", token->name))
         hst_refuse(p->front, token, "'%s': this needs #include <hurstle/stage.h>", text);
@@ -79,33 +79,33 @@ void hst_refuse_pointer(hst_parser *p, const hst_token *token)
     hst_refuse(p->front, token, "%s", pointers);
 }
 
-void hst_rules_write(hst_parser *p, const hst_token *token, hst_variable *variable)
+void hst_check_write(hst_parser *p, const hst_token *token, hst_variable *variable)
 {
-    const hst_ir_variable *form = &variable->form;
+    const hst_ir_variable *ir = &variable->ir;
     const char *note = "it is declared here";
-    if (form->is_const)
-        hst_refuse_noting(p->front, token, form->position, note,
-                          "cannot write '%s', which is const%s", form->name,
-                          form->storage == HST_IR_PARAMETER && form->type->rank
+    if (ir->is_const)
+        hst_refuse_noting(p->front, token, ir->position, note,
+                          "cannot write '%s', which is const%s", ir->name,
+                          ir->storage == HST_IR_PARAMETER && ir->type->rank
                               ? "; drop the const to make it an output"
                               : "");
-    if (form->storage == HST_IR_COUNTER)
-        hst_refuse_noting(p->front, token, form->position, note,
+    if (ir->storage == HST_IR_COUNTER)
+        hst_refuse_noting(p->front, token, ir->position, note,
                           "cannot change '%s', the counter of a parallel loop; copy it to a local "
                           "variable",
-                          form->name);
-    if (hst_is_in_prologue(p) && !form->is_temporary)
+                          ir->name);
+    if (hst_is_in_prologue(p) && !ir->is_temporary)
         hst_refuse(p->front, token,
                    "outside its parallel loops a stage cannot change '%s'; declare a new scalar "
                    "with the value, which a helper may work out",
-                   form->name);
-    const bool is_shared_array = form->storage == HST_IR_PARAMETER && form->type->rank;
+                   ir->name);
+    const bool is_shared_array = ir->storage == HST_IR_PARAMETER && ir->type->rank;
     if (variable->parallel_depth < p->parallel_depth && !is_shared_array)
-        hst_refuse_noting(p->front, token, form->position, note,
+        hst_refuse_noting(p->front, token, ir->position, note,
                           "cannot write '%s' from a parallel loop, whose iterations all share it; "
                           "declare it inside the loop, or sum into an output array with "
                           "HST_ADD(element, value)",
-                          form->name);
+                          ir->name);
     variable->writes++;
 }
 
@@ -122,7 +122,7 @@ static void add_access(hst_parser *p, const hst_token *token, hst_variable *vari
 
 void hst_access_note(hst_parser *p, const hst_token *token, hst_variable *variable, bool is_write)
 {
-    if (hst_is_scalar(variable->form.type))
+    if (hst_is_scalar(variable->ir.type))
         add_access(p, token, variable, is_write);
 }
 
@@ -149,6 +149,6 @@ void hst_access_check(hst_parser *p, size_t left, size_t right)
             hst_refuse(p->front, access->token,
                        "'%s' is both changed and used here, in an order that C does not define; "
                        "change it in a statement of its own",
-                       access->variable->form.name);
+                       access->variable->ir.name);
     }
 }

@@ -1,4 +1,4 @@
-/* What the emitters and the prover rely on in the typed form. */
+/* What the emitters and the prover rely on in the IR. */
 #include "support/check.h"
 
 #include "base/text.h"

@@ -1,5 +1,5 @@
 /* A socket stands in for two pipes, because writing to it can be kept from raising SIGPIPE. */
-#include "base/dialogue.h"
+#include "base/coprocess.h"
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -38,7 +38,7 @@ static int spawn_group(char *const *arguments, int end, pid_t *child)
     return code;
 }
 
-hst_status hst_dialogue_open(hst_dialogue *dialogue, char *const *arguments, hst_error *error)
+hst_status hst_coprocess_open(hst_coprocess *coprocess, char *const *arguments, hst_error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -50,25 +50,25 @@ hst_status hst_dialogue_open(hst_dialogue *dialogue, char *const *arguments, hst
         close(ends[0]);
         return HST_FAIL(error, HST_IO_ERROR, "cannot run %s: %s", arguments[0], strerror(code));
     }
-    *dialogue = (hst_dialogue){.process = child, .descriptor = ends[0]};
+    *coprocess = (hst_coprocess){.process = child, .descriptor = ends[0]};
     return HST_OK;
 }
 
-static bool is_passing_failure(void)
+static bool is_transient_failure(void)
 {
     return errno == EINTR || errno == EAGAIN;
 }
 
-/* HST_REPLY_WHOLE says only that nothing is wrong so far. */
+/* HST_REPLY_OK says only that nothing is wrong so far. */
 static hst_reply receive(int descriptor, hst_bytes *reply)
 {
     char piece[1 << 14];
     ssize_t got = recv(descriptor, piece, sizeof piece, MSG_DONTWAIT);
     if (got < 0)
-        return is_passing_failure() ? HST_REPLY_WHOLE : HST_REPLY_BROKEN;
+        return is_transient_failure() ? HST_REPLY_OK : HST_REPLY_BROKEN;
     if (got == 0 || reply->size >= MAX_REPLY)
         return HST_REPLY_BROKEN;
-    return hst_bytes_append(reply, piece, (size_t)got) ? HST_REPLY_WHOLE : HST_REPLY_NO_MEMORY;
+    return hst_bytes_append(reply, piece, (size_t)got) ? HST_REPLY_OK : HST_REPLY_NO_MEMORY;
 }
 
 /* Moves `from` past what cannot hold the mark, so that a long reply is searched only once. */
@@ -85,8 +85,8 @@ static bool has_line_with(const hst_bytes *reply, const char *mark, size_t *from
     return false;
 }
 
-hst_reply hst_dialogue_ask(hst_dialogue *dialogue, const char *question, const char *mark,
-                           double deadline, hst_bytes *reply)
+hst_reply hst_coprocess_ask(hst_coprocess *coprocess, const char *question, const char *mark,
+                            double deadline, hst_bytes *reply)
 {
     size_t unsent = strlen(question);
     size_t searched = 0;
@@ -94,31 +94,31 @@ hst_reply hst_dialogue_ask(hst_dialogue *dialogue, const char *question, const c
         double left_ms = 1000 * (deadline - hst_clock_seconds());
         if (!(left_ms > 0))
             return HST_REPLY_LATE;
-        struct pollfd wait = {dialogue->descriptor, unsent ? POLLIN | POLLOUT : POLLIN, 0};
+        struct pollfd wait = {coprocess->descriptor, unsent ? POLLIN | POLLOUT : POLLIN, 0};
         if (poll(&wait, 1, left_ms < LONGEST_WAIT_MS ? (int)left_ms + 1 : LONGEST_WAIT_MS) < 0 &&
-            !is_passing_failure())
+            !is_transient_failure())
             return HST_REPLY_BROKEN;
         if (wait.revents & POLLOUT) {
             ssize_t sent = send(wait.fd, question, unsent, MSG_DONTWAIT | MSG_NOSIGNAL);
-            if (sent < 0 && !is_passing_failure())
+            if (sent < 0 && !is_transient_failure())
                 return HST_REPLY_BROKEN;
             question += sent > 0 ? sent : 0;
             unsent -= sent > 0 ? (size_t)sent : 0;
         }
-        hst_reply so_far = wait.revents & ~POLLOUT ? receive(wait.fd, reply) : HST_REPLY_WHOLE;
-        if (so_far != HST_REPLY_WHOLE)
+        hst_reply so_far = wait.revents & ~POLLOUT ? receive(wait.fd, reply) : HST_REPLY_OK;
+        if (so_far != HST_REPLY_OK)
             return so_far;
     }
-    return unsent ? HST_REPLY_BROKEN : HST_REPLY_WHOLE;
+    return unsent ? HST_REPLY_BROKEN : HST_REPLY_OK;
 }
 
-void hst_dialogue_close(hst_dialogue *dialogue)
+void hst_coprocess_close(hst_coprocess *coprocess)
 {
-    if (dialogue->process <= 0)
+    if (coprocess->process <= 0)
         return;
-    close(dialogue->descriptor);
-    kill(-dialogue->process, SIGKILL);
-    while (waitpid(dialogue->process, NULL, 0) < 0 && errno == EINTR)
+    close(coprocess->descriptor);
+    kill(-coprocess->process, SIGKILL);
+    while (waitpid(coprocess->process, NULL, 0) < 0 && errno == EINTR)
         continue;
-    *dialogue = (hst_dialogue){0};
+    *coprocess = (hst_coprocess){0};
 }
