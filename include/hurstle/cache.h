@@ -15,11 +15,13 @@ typedef struct hst_cache_info {
     char path[4096];
 } hst_cache_info;
 
-/* A cache that does not exist yet is empty. One that cannot be used is an error here that says
- * why, while compiling goes on without it. */
+/* Says where the cache is and how much it holds. One that does not exist yet is empty.
+ * info: gets the figures.
+ * Returns an error that says why, if the cache cannot be used. Compiling goes on without it. */
 HST_API hst_status hst_cache_describe(hst_cache_info *info, hst_error *error);
 
-/* Removes the cache's entries, and no other file. */
+/* Removes the cache's entries, and no other file.
+ * Returns HST_IO_ERROR if the cache cannot be used, or an entry cannot be removed. */
 HST_API hst_status hst_cache_clear(hst_error *error);
 
 HST_END_DECLS

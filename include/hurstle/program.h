@@ -1,7 +1,7 @@
 /* Building and running stages. docs/stages.md is the guide.
  *
  * A program is one Stage C source, built for one device. It owns its stages. A call holds the
- * arguments of one stage, launches it, and collects what became of the launch.
+ * arguments of one stage, launches it, and reports whether the launch failed.
  *
  * Programs and stages never change, so any number of threads may use them at once. A call is for
  * one thread at a time; make one for each launch that is to be in flight on its own. Only
@@ -36,27 +36,43 @@ typedef struct hst_program_options {
     const char *certificates; /* a folder of saved proofs, which need no solver */
 } hst_program_options;
 
-/* Both build through the disk cache, and the caller frees the program. A refused source gives
- * HST_COMPILE_ERROR. With a NULL device nothing is compiled: the stages can be listed and emitted,
- * and their calls give shapes, but none can be launched. */
+/* Parses, proves and compiles Stage C source, through the disk cache.
+ * device: the one to compile for. With NULL nothing is compiled: the stages can be listed and
+ *     emitted, and their calls give shapes, but none can be launched.
+ * source: the text.
+ * program: gets the program, which the caller frees, or NULL after a failure.
+ * Returns HST_COMPILE_ERROR, with the place, for source that is refused or has a data race, and
+ * HST_UNSUPPORTED if the device has no compiler or lacks what the source needs. */
 HST_API hst_status hst_program_build(hst_device *device, const char *source,
                                      const hst_program_options *options, hst_program **program,
                                      hst_error *error);
+
+/* As hst_program_build, for the file at `path`. It and its includes are read once, in this call.
+ * Returns HST_IO_ERROR if it cannot be read. */
 HST_API hst_status hst_program_build_file(hst_device *device, const char *path,
                                           const hst_program_options *options, hst_program **program,
                                           hst_error *error);
 
-/* Accepts NULL. The stages last until the program and all their calls are freed. */
+/* Frees a program. Accepts NULL. Its stages last until their calls are freed too. */
 HST_API void hst_program_free(hst_program *program);
 
-/* Lines of text, owned by the program, and empty if there is nothing to say. The warnings name the
- * stages that may have a race. The report names each check that the code keeps, and says why. */
+/* Returns a line for each stage that may have a data race, or that had to be compiled again when
+ * it was loaded. The program owns the text, which may be empty. */
 HST_API const char *hst_program_warnings(const hst_program *program);
+
+/* Returns a line for each run-time check that the code keeps, with the reason. The program owns
+ * the text, which may be empty. */
 HST_API const char *hst_program_report(const hst_program *program);
 
-/* The stages in the order of the source; NULL past the end. */
+/* Returns the number of stages, which is at least 1. */
 HST_API size_t hst_program_stage_count(const hst_program *program);
+
+/* Returns the stage at `index`, in the order of the source, or NULL past the end. */
 HST_API const hst_stage *hst_program_stage_at(const hst_program *program, size_t index);
+
+/* Finds a stage by its name.
+ * stage: gets the stage, which the program owns.
+ * Returns HST_INVALID, and lists the stages, if there is none of that name. */
 HST_API hst_status hst_program_stage(const hst_program *program, const char *name,
                                      const hst_stage **stage, hst_error *error);
 
@@ -76,59 +92,82 @@ typedef struct hst_stage_parameter {
     int64_t shape[HST_MAX_RANK]; /* 0 where the extent is not a constant */
 } hst_stage_parameter;
 
+/* Returns the name of the stage's function, which the stage owns. */
 HST_API const char *hst_stage_name(const hst_stage *stage);
+
+/* Returns the device that the stage was built for, or NULL if there is none. */
 HST_API hst_device *hst_stage_device(const hst_stage *stage);
 
-/* The parameters in the order of the source; NULL past the end. */
+/* Returns the number of parameters, scalars and arrays together. */
 HST_API size_t hst_stage_parameter_count(const hst_stage *stage);
+
+/* Returns the parameter at `index`, in the order of the source, or NULL past the end. */
 HST_API const hst_stage_parameter *hst_stage_parameter_at(const hst_stage *stage, size_t index);
 
-/* The caller frees the call. It starts with nothing bound. */
+/* Creates a call of a stage, with no argument bound.
+ * call: gets the call, which the caller frees. It keeps the stage's program alive. */
 HST_API hst_status hst_call_create(const hst_stage *stage, hst_call **call, hst_error *error);
 
-/* Accepts NULL. Queued launches still complete. */
+/* Frees a call and the outputs that it allocated. Accepts NULL. Queued launches still complete. */
 HST_API void hst_call_free(hst_call *call);
 
-/* Each binds a scalar, until it is bound again. A value outside the parameter's type is refused, as
- * is a fraction for an integer. Text is a number, "true" or "false". */
+/* Binds the scalar parameter `name`, until it is bound again.
+ * Returns HST_INVALID if the stage has no such scalar, or `value` is outside its type. */
 HST_API hst_status hst_call_set_integer(hst_call *call, const char *name, int64_t value,
                                         hst_error *error);
+
+/* As hst_call_set_integer, for values up to 2^64 - 1. */
 HST_API hst_status hst_call_set_unsigned(hst_call *call, const char *name, uint64_t value,
                                          hst_error *error);
+
+/* As hst_call_set_integer. A fraction is refused for an integer parameter. */
 HST_API hst_status hst_call_set_real(hst_call *call, const char *name, double value,
                                      hst_error *error);
+
+/* As hst_call_set_real, from text: a number, "true" or "false". */
 HST_API hst_status hst_call_set_text(hst_call *call, const char *name, const char *value,
                                      hst_error *error);
 
-/* Binds an array of the parameter's type and rank, to which leading axes of length 1 may be added;
- * NULL unbinds it. The view is copied. A launch works in place on a contiguous array on the stage's
- * device, and through a copy on any other there or on the host. An output keeps what the stage does
- * not write. The arrays of an element-wise stage may have any one shape. */
+/* Binds the array parameter `name`, until it is bound again.
+ * array: has the parameter's type and rank, to which leading axes of length 1 may be added; the
+ *     arrays of an element-wise stage may have any one shape. NULL unbinds it. The view is
+ *     copied. A launch works in place on a contiguous array on the stage's device, and through a
+ *     copy on any other there or on the host. An output keeps what the stage does not write.
+ * Returns HST_INVALID for another name, type or rank. Extents are checked at the launch. */
 HST_API hst_status hst_call_set_array(hst_call *call, const char *name, const hst_array *array,
                                       hst_error *error);
 
-/* Gives the type, shape and contiguous strides that an array would have at a launch, in a view with
- * no memory. It looks only at the shapes of the bound arrays, whose data may be NULL, infers the
- * scalars that they determine, and refuses what a launch would refuse of shapes and scalars. */
+/* Works out what the array `name` would be at a launch, without launching. It looks only at the
+ * shapes of the bound arrays, whose data may be NULL, and infers the scalars that they
+ * determine.
+ * shape: gets the type, shape and contiguous strides, in a view with no memory.
+ * Returns HST_INVALID for shapes and scalars that a launch would refuse. */
 HST_API hst_status hst_call_shape(hst_call *call, const char *name, hst_array *shape,
                                   hst_error *error);
 
-/* Promises that nobody relies on what a bound output held before: the launch treats it as one of
- * its own, in which unwritten elements read as zero. It lasts until the array is bound again. */
+/* Says that the contents of the bound output `name` are not needed. A launch then treats it as
+ * one that it allocated, in which unwritten elements read as zero. This lasts until it is bound
+ * again.
+ * Returns HST_INVALID if `name` is not an output. */
 HST_API hst_status hst_call_discard(hst_call *call, const char *name, hst_error *error);
 
-/* Checks the arguments, allocates the outputs that are not bound, and queues the stage on `stream`;
- * with NULL it is done, and hst_call_wait's verdict is given, when the call returns. The call may
- * be bound and launched again at once, and on another stream its launches still run in order. */
+/* Checks the arguments, allocates the outputs that are not bound, and queues the stage. The call
+ * may be bound and launched again at once; its launches run in order, on any streams.
+ * stream: one of the stage's device. With NULL the launch is complete when the call returns, and
+ *     the result is hst_call_wait's.
+ * Returns HST_INVALID, with nothing queued, for a missing argument, a wrong shape, an output
+ * that overlaps another array or a false HST_REQUIRE. */
 HST_API hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error);
 
-/* Blocks until the call's launches are done, but not for later work on their stream. If a run-time
- * check failed, it gives HST_DEVICE_FAULT with the file, the line and the indices. The nests and
- * launches of this call after the failure were skipped; the call and the device stay usable. */
+/* Blocks until the call's launches are done, but not for later work on their stream.
+ * Returns HST_DEVICE_FAULT, with the file, the line and the indices, if a run-time check failed.
+ * The call's nests and launches after the failure were skipped; it and the device stay usable. */
 HST_API hst_status hst_call_wait(hst_call *call, hst_error *error);
 
-/* An output of the latest launch. Memory that the launch allocated is on the stage's device and is
- * the call's: the next launch may reuse it, and hst_call_free frees it. */
+/* Gives the output `name` of the latest launch.
+ * output: gets a view. Memory that the launch allocated is on the stage's device and belongs to
+ *     the call: the next launch may reuse it, and hst_call_free frees it.
+ * Returns HST_INVALID if `name` is not an output, or nothing has been launched. */
 HST_API hst_status hst_call_output(hst_call *call, const char *name, hst_array *output,
                                    hst_error *error);
 
@@ -151,17 +190,22 @@ typedef struct hst_emit_options {
     const char *opencl_options;
 } hst_emit_options;
 
-/* Translates the program, with no need of a GPU. The caller frees `bytes` with free(); a 0 follows
- * them. */
+/* Translates a program to source or code for any device, with no need of a GPU.
+ * bytes, size: get the result, which the caller frees with free(). A 0 follows it.
+ * Returns HST_UNSUPPORTED if that kind needs a compiler that is missing. */
 HST_API hst_status hst_program_emit(const hst_program *program, const hst_emit_options *options,
                                     char **bytes, size_t *size, hst_error *error);
 
-/* The files that the program was read from, its own first; NULL past the end. */
+/* Returns the name of a file that the program was read from, or NULL past the end. Index 0 is
+ * the source, and the rest are its includes, less the standard headers. The program owns the
+ * name. */
 HST_API const char *hst_program_file_at(const hst_program *program, size_t index);
 
-/* Loads the image that an emitted header holds, with no compiler or solver. It is code, and must be
- * trusted as such. If another release's code does not fit, its source is compiled, with every check
- * and a warning. The image is copied, and the caller frees the program. */
+/* Loads the image that an emitted header holds, with no compiler or solver. If another release's
+ * code does not fit, its source is compiled, with every check and a warning.
+ * image, size: it is code, and must be trusted as such. It is copied.
+ * program: gets the program, which the caller frees.
+ * Returns HST_INVALID for an image that is cut off, and HST_UNSUPPORTED for a later version. */
 HST_API hst_status hst_program_load(hst_device *device, const void *image, size_t size,
                                     hst_program **program, hst_error *error);
 

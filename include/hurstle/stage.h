@@ -116,7 +116,10 @@ static inline uint32_t hst_random_word_(uint64_t seed, uint32_t stream, uint64_t
     return word[which];
 }
 
-/* Uniform on (0, 1). */
+/* Returns a number uniform on (0, 1), which depends on the three arguments alone.
+ * seed: the generator's key.
+ * stream: tells apart the numbers that one iteration draws.
+ * index: tells iterations apart. */
 static inline double hst_uniform(uint64_t seed, uint32_t stream, uint64_t index)
 {
     return (hst_random_word_(seed, stream, index, 0) + 0.5) * 0x1p-32;

@@ -41,30 +41,38 @@ typedef struct hst_obligation {
     const char *inputs; /* if refuted, the smallest found, as hst_verify_replay takes them */
 } hst_obligation;
 
-/* Decides the obligations of every stage in a file, and the caller frees the proof. A refutation is
- * no error, nor is a solver that is missing, fails or is slow. Refused source, a file without a
- * stage and launch conditions that contradict each other give HST_COMPILE_ERROR. */
+/* Proves or refutes the obligations of every stage in a file.
+ * path: the file, or just its name in messages if the options have the source.
+ * proof: gets the verdicts. The caller frees it.
+ * Returns HST_OK for a refutation too, and if the solver is missing, fails or is slow. Refused
+ * source, a file without a stage and contradictory launch conditions give HST_COMPILE_ERROR. */
 HST_API hst_status hst_verify(const char *path, const hst_verify_options *options,
                               hst_proof **proof, hst_error *error);
 
-/* Accepts NULL. */
+/* Frees a proof and its obligations. Accepts NULL. */
 HST_API void hst_proof_free(hst_proof *proof);
 
-/* Refuted if any obligation is, else unknown if any is. */
+/* Returns refuted if any obligation is, else unknown if any is, else proved. */
 HST_API hst_verdict hst_proof_verdict(const hst_proof *proof);
 
-/* Stage by stage, each ending in its freedom from races; NULL past the end. */
+/* Returns the number of obligations, over all the stages. */
 HST_API size_t hst_proof_obligation_count(const hst_proof *proof);
+
+/* Returns the obligation at `index`, or NULL past the end. They come stage by stage, and a
+ * stage's last is its freedom from races. */
 HST_API const hst_obligation *hst_proof_obligation_at(const hst_proof *proof, size_t index);
 
-/* Lines of text, owned by the proof: which certificates were used, saved or refused. */
+/* Returns lines that say which certificates were used, saved or refused. The proof owns them. */
 HST_API const char *hst_proof_notes(const hst_proof *proof);
 
-/* Runs a stage sequentially with every check and a race detector, and gives HST_DEVICE_FAULT if it
- * fails. It takes up to a million steps, which is ten times what any counterexample needs.
- *
- * The inputs are words such as "n=3 x[*]=1 x[2]=0": a scalar, all of an array, and an element by
- * its flat index. Whatever is not given is 0. Inputs that a launch would refuse do not fail. */
+/* Runs a stage in the interpreter, with every check and a race detector, for up to a million
+ * steps, which is ten times what any counterexample needs.
+ * path, options: as for hst_verify. No solver runs.
+ * stage: its name.
+ * inputs: such as "n=3 x[*]=1 x[2]=0": a scalar, all of an array, and an element by its flat
+ *     index. Whatever is not given is 0.
+ * Returns HST_DEVICE_FAULT, with the place, if the stage fails. Inputs that a launch would
+ * refuse give HST_OK. */
 HST_API hst_status hst_verify_replay(const char *path, const hst_verify_options *options,
                                      const char *stage, const char *inputs, hst_error *error);
 
