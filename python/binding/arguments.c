@@ -185,5 +185,6 @@ int words_from(PyObject *tuple, void *words)
     if (tuple && read_words(tuple, words))
         return Py_CLEANUP_SUPPORTED;
     PyMem_Free(*(const char ***)words);
+    *(const char ***)words = NULL;
     return 0;
 }

@@ -1,6 +1,29 @@
 /* Building programs, and calling their stages. Each call has an hst_call of its own, so that
  * threads may share a stage. */
-#include "binding.h"
+#include "fields.h"
+
+typedef struct build_request {
+    const char *text; /* NULL to read the file that the options name */
+    hst_program_options options;
+} build_request;
+
+static const field request_fields[] = {
+    FIELD(build_request, text),
+    FIELD_NAMED("name", build_request, options.name),
+    FIELD_WITH("defines", build_request, options.defines, words_from),
+    FIELD_WITH("include_folders", build_request, options.include_folders, words_from),
+    FIELD_NAMED("checks", build_request, options.checks),
+    FIELD_NAMED("certificates", build_request, options.certificates),
+    {0},
+};
+
+static const field parameter_fields[] = {
+    FIELD(hst_stage_parameter, name),
+    FIELD(hst_stage_parameter, role),
+    FIELD(hst_stage_parameter, dtype),
+    FIELD(hst_stage_parameter, declaration),
+    {0},
+};
 
 static void free_program(PyObject *capsule)
 {
@@ -10,12 +33,9 @@ static void free_program(PyObject *capsule)
 static PyObject *describe_stage(const hst_stage *stage)
 {
     PyObject *parameters = PyList_New(0);
-    for (size_t i = 0; parameters && i < hst_stage_parameter_count(stage); i++) {
-        const hst_stage_parameter *parameter = hst_stage_parameter_at(stage, i);
-        list_add(&parameters, Py_BuildValue("siis", parameter->name, parameter->role,
-                                            parameter->dtype, parameter->declaration));
-    }
-    return Py_BuildValue("sN", hst_stage_name(stage), parameters);
+    for (size_t i = 0; parameters && i < hst_stage_parameter_count(stage); i++)
+        list_add(&parameters, fields_dict(parameter_fields, hst_stage_parameter_at(stage, i)));
+    return Py_BuildValue("{sssN}", "name", hst_stage_name(stage), "parameters", parameters);
 }
 
 static PyObject *describe_program(hst_program *program)
@@ -28,7 +48,8 @@ static PyObject *describe_program(hst_program *program)
     PyObject *stages = PyList_New(0);
     for (size_t i = 0; stages && i < hst_program_stage_count(program); i++)
         list_add(&stages, describe_stage(hst_program_stage_at(program, i)));
-    return Py_BuildValue("NNNN", capsule, stages, text_object(hst_program_warnings(program)),
+    return Py_BuildValue("{sNsNsNsN}", "handle", capsule, "stages", stages, "warnings",
+                         text_object(hst_program_warnings(program)), "report",
                          text_object(hst_program_report(program)));
 }
 
@@ -38,27 +59,30 @@ static int device_or_none_from(PyObject *name, void *device)
     return name == Py_None || device_from(name, device);
 }
 
-static PyObject *program_build(PyObject *module, PyObject *arguments)
+static PyObject *build(hst_device *device, const char *text, const hst_program_options *options)
 {
-    hst_device *device;
-    const char *path, *source, **defines, **folders;
-    Py_ssize_t length;
-    hst_program_options options = {.size = sizeof options};
-    if (!PyArg_ParseTuple(arguments, "O&(yzO&O&z#)i", device_or_none_from, &device, &path, &source,
-                          words_from, &defines, words_from, &folders, &options.certificates,
-                          &length, &options.checks))
-        return NULL;
-    options.name = path;
-    options.defines = defines;
-    options.include_folders = folders;
     hst_program *program;
     hst_error error;
     hst_status status;
-    WITHOUT_GIL(status, source ? hst_program_build(device, source, &options, &program, &error)
-                               : hst_program_build_file(device, path, &options, &program, &error));
-    PyMem_Free(defines);
-    PyMem_Free(folders);
+    WITHOUT_GIL(status,
+                text ? hst_program_build(device, text, options, &program, &error)
+                     : hst_program_build_file(device, options->name, options, &program, &error));
     return status == HST_OK ? describe_program(program) : raise_error(&error);
+}
+
+static PyObject *program_build(PyObject *module, PyObject *arguments)
+{
+    hst_device *device;
+    PyObject *options;
+    if (!PyArg_ParseTuple(arguments, "O&O", device_or_none_from, &device, &options))
+        return NULL;
+    build_request request = {.options.size = sizeof request.options};
+    PyObject *program = fields_read(options, request_fields, &request)
+                            ? build(device, request.text, &request.options)
+                            : NULL;
+    PyMem_Free((void *)request.options.defines);
+    PyMem_Free((void *)request.options.include_folders);
+    return program;
 }
 
 int stage_from(PyObject *tuple, void *stage)

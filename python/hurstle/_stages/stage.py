@@ -17,11 +17,11 @@ from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import DTYPES, F32, F64, choice
 from hurstle._runtime.pickles import opened, versioned
 from hurstle._runtime.running import Pace, interruptibly, run_rows
-from hurstle._stages.source import Defines, Path, source_of
+from hurstle._stages.source import Defines, Path, StageSource, stage_source
 
 CHECKS = ("unproved", "all", "none", "proved")
 SCALAR, INPUT, OUTPUT = range(3)
-MAX_REMEMBERED = 256
+MAX_CACHED_LAUNCHES = 256
 
 Argument = float | str | np.ndarray[Any, Any] | Array
 
@@ -41,7 +41,15 @@ class _Launch(NamedTuple):
     pace: Pace
 
 
-def _outline(value: Argument) -> Hashable:
+def _parameters_of(stage: dict[str, Any]) -> dict[str, _Parameter]:
+    return {
+        each["name"]: _Parameter(each["role"], DTYPES[each["dtype"]], each["declaration"])
+        for each in stage["parameters"]
+    }
+
+
+def _launch_key(value: Argument) -> Hashable:
+    """The part of an argument that decides a launch's device and shapes."""
     if isinstance(value, np.ndarray):
         return tuple(value.shape)
     return (value.shape, value.device) if isinstance(value, Array) else value
@@ -65,16 +73,16 @@ def _input(name: str, value: Any, dtype: np.dtype[Any]) -> Values:
     values = borrow(name, value)
     if values.dtype == dtype or isinstance(values, Array):
         return values
-    # A list has no type of its own. An array is converted only if nothing is lost.
+    # An array is converted only if no value changes. A list has no dtype, so it may be rounded.
     with np.errstate(all="ignore"):
         converted = values.astype(dtype)
         if values.dtype.kind == "f":
-            is_kept = dtype == F64
+            is_exact = dtype == F64
         else:
-            is_kept = (converted == values).all() and (
+            is_exact = (converted == values).all() and (
                 converted.astype(values.dtype) == values
             ).all()
-    if is_kept or (dtype.kind == "f" and isinstance(value, list | tuple)):
+    if is_exact or (dtype.kind == "f" and isinstance(value, list | tuple)):
         return converted
     raise TypeError(f"{name} holds {values.dtype}, but the stage takes {dtype}; convert it first")
 
@@ -113,61 +121,62 @@ class Stage:
         include_folders: Iterable[Path] = (),
         certificate: Path | None = None,
     ) -> None:
-        self._source = source_of(source, defines, include_folders, certificate)
+        self._source = stage_source(source, defines, include_folders, certificate)
         self._checks = choice("checks", checks, CHECKS)
         self._device = device
         first = None if device == "auto" else _devices.open_device(device)
-        program, stages, doubts, self.report = self._build(first)
-        names = [each for each, _ in stages]
+        program = self._build(first)
+        self.report = program["report"]
+        names = [each["name"] for each in program["stages"]]
         if name is None and len(names) != 1:
             raise ValueError(f"the source has the stages {', '.join(names)}; name one")
         index = 0 if name is None else choice("name", name, names)
         self.name = names[index]
-        self._parameters = {
-            word: _Parameter(role, DTYPES[dtype], declaration)
-            for word, role, dtype, declaration in stages[index][1]
-        }
+        self._parameters = _parameters_of(program["stages"][index])
         self._inputs, self._outputs = (
-            [word for word, each in self._parameters.items() if each.role == role]
+            [key for key, each in self._parameters.items() if each.role == role]
             for role in (INPUT, OUTPUT)
         )
         self._index = index
-        self._programs = {first: program}
+        self._programs = {first: program["handle"]}
         self._launches: dict[Hashable, _Launch] = {}
-        if doubts:
-            warnings.warn(doubts.strip(), RuntimeWarning, stacklevel=2)
+        if program["warnings"]:
+            warnings.warn(program["warnings"].strip(), RuntimeWarning, stacklevel=2)
 
     def __repr__(self) -> str:
         declarations = ", ".join(each.declaration for each in self._parameters.values())
         return f"<hurstle.Stage {self.name}({declarations})>"
 
     def __getstate__(self) -> dict[str, Any]:
-        plain = {word: tuple(each) for word, each in self._parameters.items()}
-        return versioned(self.__dict__ | {"_parameters": plain, "_programs": {}, "_launches": {}})
+        # Plain tuples keep private class names out of the stored format.
+        parameters = {key: tuple(each) for key, each in self._parameters.items()}
+        stored = {"_source": tuple(self._source), "_parameters": parameters}
+        return versioned(self.__dict__ | stored | {"_programs": {}, "_launches": {}})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(opened(self, state))
-        self._parameters = {word: _Parameter(*each) for word, each in self._parameters.items()}
+        self._source = StageSource(*self._source)
+        self._parameters = {key: _Parameter(*each) for key, each in self._parameters.items()}
 
-    def _build(self, device: str | None) -> tuple[_core._Handle, list[Any], str, str]:
-        return interruptibly(lambda: _core.program_build(device, self._source, self._checks))
+    def _build(self, device: str | None) -> dict[str, Any]:
+        options = self._source._asdict() | {"checks": self._checks}
+        return interruptibly(lambda: _core.program_build(device, options))
 
     def _on(self, device: str) -> _core._Stage:
         if device not in self._programs:
-            program, stages, _, _ = self._build(device)
-            declared = [each.declaration for each in self._parameters.values()]
-            found = [(name, [each[-1] for each in rest]) for name, rest in stages]
-            if found[self._index : self._index + 1] != [(self.name, declared)]:
+            program = self._build(device)
+            found = [(each["name"], _parameters_of(each)) for each in program["stages"]]
+            if found[self._index : self._index + 1] != [(self.name, self._parameters)]:
                 raise RuntimeError(f"the source of {self.name} has changed; make a new Stage")
-            self._programs[device] = program
+            self._programs[device] = program["handle"]
         return self._programs[device], self._index
 
     def _bind(self, given: Mapping[str, Any]) -> dict[str, Argument]:
         bound: dict[str, Argument] = {}
-        for word, value in given.items():
-            name = word if word in self._parameters else word.removesuffix("_")
+        for keyword, value in given.items():
+            name = keyword if keyword in self._parameters else keyword.removesuffix("_")
             if name not in self._parameters:
-                raise TypeError(f"{word!r} is no parameter of {self!r}")
+                raise TypeError(f"{keyword!r} is no parameter of {self!r}")
             role, dtype, _ = self._parameters[name]
             if role == SCALAR:
                 bound[name] = _scalar(name, value)
@@ -195,7 +204,7 @@ class Stage:
         named = self._named(bound)
         absent = (name for name in self._outputs if name not in bound)
         fresh = {name: _core.stage_shape(stage, named, name) for name in absent}
-        if len(self._launches) >= MAX_REMEMBERED:
+        if len(self._launches) >= MAX_CACHED_LAUNCHES:
             self._launches.clear()
         launch = self._launches[key] = _Launch(stage, home, fresh, Pace())
         return launch
@@ -213,7 +222,7 @@ class Stage:
         bound = self._bind(dict(zip(self._inputs, inputs, strict=False), **arguments))
         if len(bound) < len(inputs) + len(arguments):
             raise TypeError(f"a parameter of {self!r} is given twice")
-        key = (os.getpid(), *bound, *map(_outline, bound.values()))
+        key = (os.getpid(), *bound, *map(_launch_key, bound.values()))
         launch = self._launches.get(key) or self._prepare(key, bound)
         outputs = {}
         for name, shape in launch.fresh.items():

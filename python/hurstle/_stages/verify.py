@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from hurstle import _core
 from hurstle._runtime.keywords import positive
 from hurstle._runtime.pickles import Pickled
 from hurstle._runtime.running import interruptibly
-from hurstle._stages.source import Defines, Path, source_of
+from hurstle._stages.source import Defines, Path, stage_source
 
 VERDICTS = ("unknown", "proved", "refuted")
 
@@ -39,6 +40,13 @@ class Proof(Pickled):
         return self.verdict == "proved"
 
 
+def _obligation(members: dict[str, Any]) -> Obligation:
+    verdict = VERDICTS[members["verdict"]]
+    reason = None if verdict == "proved" else members["reason"]
+    inputs = members["inputs"] if verdict == "refuted" else None
+    return Obligation(**members | {"verdict": verdict, "reason": reason, "inputs": inputs})
+
+
 def verify(
     source: Path,
     *,
@@ -61,11 +69,11 @@ def verify(
         recheck: A second solver, such as "cvc5", that must confirm each proof.
         seconds: The time limit for each stage; by default 30.
     """
-    where = source_of(source, defines, include_folders, certificate)
-    limit = 0.0 if seconds is None else positive("seconds", seconds)
-    verdict, records, notes = interruptibly(lambda: _core.verify(where, solver, recheck, limit))
-    obligations = tuple(
-        Obligation(stage, kind, text, file, line, column, VERDICTS[code], reason, inputs)
-        for stage, kind, text, file, line, column, code, reason, inputs in records
-    )
-    return Proof(VERDICTS[verdict], obligations, notes)
+    options = stage_source(source, defines, include_folders, certificate)._asdict() | {
+        "solver": solver,
+        "recheck": recheck,
+        "seconds": None if seconds is None else positive("seconds", seconds),
+    }
+    proof = interruptibly(lambda: _core.verify(options))
+    obligations = tuple(_obligation(each) for each in proof["obligations"])
+    return Proof(VERDICTS[proof["verdict"]], obligations, proof["notes"])
