@@ -49,18 +49,18 @@ enum { BEST_COMPRESSION = 1032 };
 static const bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 
 /* libpng leaves by longjmp, so a failure is known by the error's status. */
-typedef struct session {
+typedef struct png_file {
     const char *name;
     input *in;
     output *out;
     hst_error *error;
     bool lacks_memory;
-} session;
+} png_file;
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size)
 {
     void *memory = malloc(size);
-    ((session *)png_get_mem_ptr(png))->lacks_memory |= !memory;
+    ((png_file *)png_get_mem_ptr(png))->lacks_memory |= !memory;
     return memory;
 }
 
@@ -72,7 +72,7 @@ static void release(png_structp png, png_voidp memory)
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    const session *file = png_get_error_ptr(png);
+    const png_file *file = png_get_error_ptr(png);
     hst_error_set(file->error, file->in ? HST_INVALID : HST_IO_ERROR,
                   file->in ? "%s is a damaged PNG file: %s" : "cannot write %s: %s", file->name,
                   message);
@@ -87,7 +87,7 @@ static void on_warning(png_structp png, png_const_charp message)
 
 static void read_bytes(png_structp png, png_bytep bytes, size_t size)
 {
-    const session *file = png_get_error_ptr(png);
+    const png_file *file = png_get_error_ptr(png);
     size_t count = 0;
     if (input_read(file->in, bytes, size, &count, file->error) != HST_OK)
         png_longjmp(png, 1);
@@ -97,7 +97,7 @@ static void read_bytes(png_structp png, png_bytep bytes, size_t size)
 
 static void write_bytes(png_structp png, png_bytep bytes, size_t size)
 {
-    const session *file = png_get_error_ptr(png);
+    const png_file *file = png_get_error_ptr(png);
     if (output_write(file->out, bytes, size, file->error) != HST_OK)
         png_longjmp(png, 1);
 }
@@ -107,7 +107,7 @@ static void flush_nothing(png_structp png)
     (void)png;
 }
 
-static hst_status decode(png_structp png, png_infop info, const session *file, hst_array *array)
+static hst_status decode(png_structp png, png_infop info, const png_file *file, hst_array *array)
 {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_read_info(png, info);
@@ -156,12 +156,12 @@ static hst_status encode(png_structp png, png_infop info, const hst_array *array
     return HST_OK;
 }
 
-static hst_status refuse_memory(const session *file)
+static hst_status refuse_memory(const png_file *file)
 {
     return HST_FAIL(file->error, HST_OUT_OF_MEMORY, "no memory for %s", file->name);
 }
 
-static hst_status guard(png_structp png, png_infop info, const session *file, hst_array *array)
+static hst_status guard(png_structp png, png_infop info, const png_file *file, hst_array *array)
 {
     if (!info)
         return refuse_memory(file);
@@ -173,7 +173,7 @@ static hst_status guard(png_structp png, png_infop info, const session *file, hs
 hst_status picture_read(input *in, hst_array *array, hst_error *error)
 {
     HST_TRY(input_make_seekable(in, error));
-    session file = {in->name, in, NULL, error, false};
+    png_file file = {in->name, in, NULL, error, false};
     png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning,
                                                &file, allocate, release);
     png_infop info = png_create_info_struct(png);
@@ -200,7 +200,7 @@ hst_status picture_check(const char *name, hst_dtype dtype, int rank, const int6
 hst_status picture_write(output *out, const hst_array *array, hst_error *error)
 {
     HST_TRY(picture_check(out->name, array->dtype, array->rank, array->shape, error));
-    session file = {out->name, NULL, out, error, false};
+    png_file file = {out->name, NULL, out, error, false};
     hst_array view = *array;
     png_structp png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning,
                                                 &file, allocate, release);

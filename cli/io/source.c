@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/size.h"
+#include "csv/timeline.h"
 #include "support/matrix.h"
 #include "support/report.h"
 
@@ -272,12 +273,29 @@ static const char *label_of(const void *csv, int64_t row)
     return table_label(csv, row);
 }
 
+/* On the row's own clock. A small integer is a year. */
+static double seconds_of(const void *csv, int64_t row)
+{
+    stamp parsed;
+    moment at;
+    int year = 2000;
+    uint64_t number = 0;
+    if (integer_parse(table_label(csv, row), &number) && number < 10000)
+        return (double)(day_number((int)number, 1, 1) - day_number(1970, 1, 1)) * SECONDS_A_DAY;
+    int way = __builtin_ctz(((const table *)csv)->ways | 1U << AS_NUMBER);
+    if (way == AS_NUMBER || !stamp_parse(table_label(csv, row), &parsed) || !parsed.field_count ||
+        !moment_of_stamp(&parsed, way, &year, &at))
+        return NAN;
+    return (double)(at.day - day_number(1970, 1, 1)) * SECONDS_A_DAY + parsed.seconds;
+}
+
 chart_axis source_time_axis(const source *from)
 {
     if (!from->is_csv || !from->csv.label_name)
         return (chart_axis){.label = "index"};
     return (chart_axis){.label = from->csv.label_name,
                         .text = label_of,
+                        .seconds = seconds_of,
                         .context = &from->csv,
-                        .text_count = from->csv.row_count};
+                        .row_count = from->csv.row_count};
 }

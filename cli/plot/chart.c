@@ -79,23 +79,30 @@ static int draw_legend(svg *to, const chart_panel *panel, int width)
 static void draw_axes(svg *to, const chart_scale *x, const chart_scale *y)
 {
     chart_tick ticks[MAX_TICKS];
+    const char *x_label = x->axis->label; /* unless the ticks need its line */
     for (int i = 0, count = chart_scale_ticks(x, ticks); i < count; i++) {
-        double half =
-            CHARACTER_WIDTH / 2 * (double)hst_min(TICK_CHARACTERS, hst_utf8_length(ticks[i].text));
+        double half = fmax(chart_text_width(ticks[i].text), chart_text_width(ticks[i].below)) / 2;
+        double centre = fmin(ticks[i].pixel, x->end + RIGHT_MARGIN - half);
         svg_put(to, "<path stroke=\"#e2e2e2\" d=\"M%.1f %.1fV%.1f\"/>\n", ticks[i].pixel,
                 y->start + 4, y->end);
-        svg_text(to, fmin(ticks[i].pixel, x->end + RIGHT_MARGIN - half), y->start + 18,
-                 "class=\"x\" " CENTRED, ticks[i].text, TICK_CHARACTERS);
+        svg_text(to, centre, y->start + 18, "class=\"x\" " CENTRED, ticks[i].text, TICK_CHARACTERS);
+        if (ticks[i].below[0]) {
+            svg_text(to, centre, y->start + 33, CENTRED, ticks[i].below, TICK_CHARACTERS);
+            x_label = NULL;
+        }
     }
+    double widest = 0;
     for (int i = 0, count = chart_scale_ticks(y, ticks); i < count; i++) {
+        widest = fmax(widest, chart_text_width(ticks[i].text));
         svg_put(to, "<path stroke=\"#e2e2e2\" d=\"M%.1f %.1fH%.1f\"/>\n", x->start - 4,
                 ticks[i].pixel, x->end);
         svg_text(to, x->start - 7, ticks[i].pixel + 4, "class=\"y\" text-anchor=\"end\"",
                  ticks[i].text, TICK_CHARACTERS);
     }
-    svg_text(to, (x->start + x->end) / 2, y->start + 37, CENTRED, x->axis->label,
+    svg_text(to, (x->start + x->end) / 2, y->start + 37, CENTRED, x_label,
              characters_in(x->end - x->start));
-    svg_text(to, -(y->start + y->end) / 2, 20, CENTRED " transform=\"rotate(-90)\"", y->axis->label,
+    svg_text(to, -(y->start + y->end) / 2, fmax(12, x->start - widest - 22),
+             CENTRED " transform=\"rotate(-90)\"", y->axis->label,
              characters_in(PLOT_HEIGHT + BOTTOM_MARGIN));
 }
 

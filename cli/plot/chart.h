@@ -25,17 +25,20 @@ typedef struct chart_mark {
     double at;
     int colour; /* from 1, so that marks can share one; 0 for the next, or grey for a reference */
     bool dashed;
+    bool is_inner; /* a band that lies on another of its colour, and so is darker */
 } chart_mark;
 
 typedef struct chart_axis {
     const char *label;
     bool log;
-    double least; /* with `most` above it, the range; otherwise that of the marks */
-    double most;
-    /* If set, ticks fall on whole numbers from 0 to `text_count` - 1, and show this text. */
-    const char *(*text)(const void *context, int64_t position);
+    double min; /* with `max` above it, the range; otherwise that of the marks */
+    double max;
+    /* If `text` is set, the positions are rows from 0 to `row_count` - 1, and ticks show a row's
+     * text. If `seconds` also gives rising times since 1970, and no NaN, they show round dates. */
+    const char *(*text)(const void *context, int64_t row);
+    double (*seconds)(const void *context, int64_t row);
     const void *context;
-    int64_t text_count;
+    int64_t row_count;
 } chart_axis;
 
 typedef struct chart_panel {
@@ -55,7 +58,7 @@ typedef struct chart {
 
 /* For an output that is open, and that the caller commits. */
 hst_status chart_write(output *out, const chart *figure, hst_error *error);
-/* The file appears whole or not at all. "-" is standard output. */
+/* The file is replaced atomically. "-" is standard output. */
 hst_status chart_save(const char *path, const chart *figure, hst_error *error);
 
 #endif

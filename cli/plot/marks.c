@@ -17,7 +17,8 @@ typedef struct drawing {
 static void open_path(svg *to, const chart_mark *mark, const char *colour)
 {
     if (mark->kind == CHART_BAND)
-        svg_put(to, "<path fill=\"%s\" fill-opacity=\"0.22\" d=\"", colour);
+        svg_put(to, "<path fill=\"%s\" fill-opacity=\"%s\" d=\"", colour,
+                mark->is_inner ? "0.3" : "0.14");
     else
         svg_put(to, "<path fill=\"none\" stroke=\"%s\" %s d=\"", colour,
                 mark->kind == CHART_POINTS ? "stroke-width=\"4\" stroke-opacity=\"0.7\""
@@ -137,11 +138,22 @@ void chart_mark_draw(svg *to, const chart_mark *mark, const char *colour, const 
     svg_put(to, "\"/>\n");
 }
 
+static void put_swatch(svg *to, double x, double y)
+{
+    svg_put(to, "M%.1f %.1fh%dv10h-%dZ", x, y - 5, KEY_WIDTH, KEY_WIDTH);
+}
+
 void chart_mark_draw_key(svg *to, const chart_mark *mark, const char *colour, double x, double y)
 {
+    /* As in the plot, an inner band's shade is that of both. */
+    if (mark->is_inner) {
+        open_path(to, &(chart_mark){.kind = CHART_BAND}, colour);
+        put_swatch(to, x, y);
+        svg_put(to, "\"/>\n");
+    }
     open_path(to, mark, colour);
     if (mark->kind == CHART_BAND)
-        svg_put(to, "M%.1f %.1fh%dv10h-%dZ", x, y - 5, KEY_WIDTH, KEY_WIDTH);
+        put_swatch(to, x, y);
     else if (mark->kind == CHART_POINTS)
         put_dot(to, (point){x + KEY_WIDTH / 2.0, y});
     else if (mark->kind == CHART_VERTICAL)

@@ -2,6 +2,7 @@
 
 #include "base/size.h"
 #include "base/utf8.h"
+#include "plot/calendar.h"
 
 #include <float.h>
 #include <math.h>
@@ -9,20 +10,20 @@
 
 #define MARGIN 0.04
 /* Leaves room to subtract one value from another. */
-#define LARGEST (DBL_MAX / 8)
+#define MAX_POSITION (DBL_MAX / 8)
 
 static double position(const chart_axis *axis, double value)
 {
     if (!isfinite(value) || (axis->log && value <= 0))
         return NAN;
-    return axis->log ? log10(value) : fmax(-LARGEST, fmin(value, LARGEST));
+    return axis->log ? log10(value) : fmax(-MAX_POSITION, fmin(value, MAX_POSITION));
 }
 
 static void include(chart_scale *scale, double value)
 {
     double at = position(scale->axis, value);
-    scale->least = fmin(scale->least, at);
-    scale->most = fmax(scale->most, at);
+    scale->min = fmin(scale->min, at);
+    scale->max = fmax(scale->max, at);
 }
 
 static void include_mark(chart_scale *scale, const chart_mark *mark, bool is_x)
@@ -43,27 +44,27 @@ chart_scale chart_scale_fit(const chart_panel *panel, bool is_x, double start, d
 {
     const chart_axis *axis = is_x ? &panel->x : &panel->y;
     chart_scale scale = {axis, INFINITY, -INFINITY, start, end};
-    bool is_given = position(axis, axis->most) > position(axis, axis->least);
+    bool is_given = position(axis, axis->max) > position(axis, axis->min);
     if (is_given) {
-        include(&scale, axis->least);
-        include(&scale, axis->most);
+        include(&scale, axis->min);
+        include(&scale, axis->max);
     }
     for (int64_t i = 0; !is_given && i < panel->mark_count; i++)
         include_mark(&scale, &panel->marks[i], is_x);
-    if (scale.least > scale.most)
-        scale.least = scale.most = 0;
-    double size = fmax(fabs(scale.least), fabs(scale.most));
-    double margin = is_given ? 0 : (scale.most - scale.least) * (is_x ? MARGIN / 4 : MARGIN);
-    if (scale.most - scale.least <= fmax(1e-12 * size, 1e-300))
+    if (scale.min > scale.max)
+        scale.min = scale.max = 0;
+    double size = fmax(fabs(scale.min), fabs(scale.max));
+    double margin = is_given ? 0 : (scale.max - scale.min) * (is_x ? MARGIN / 4 : MARGIN);
+    if (scale.max - scale.min <= fmax(1e-12 * size, 1e-300))
         margin = axis->log || size < 1e-290 ? 1 : size / 10;
-    scale.least -= margin;
-    scale.most += margin;
+    scale.min -= margin;
+    scale.max += margin;
     return scale;
 }
 
 static double pixel_at(const chart_scale *scale, double at)
 {
-    double share = (at - scale->least) / (scale->most - scale->least);
+    double share = (at - scale->min) / (scale->max - scale->min);
     return scale->start + fmax(-100, fmin(share, 100)) * (scale->end - scale->start);
 }
 
@@ -96,22 +97,22 @@ static void write_number(chart_tick *tick, double value, double step)
 static int even_ticks(const chart_scale *scale, int room, chart_tick *ticks)
 {
     const chart_axis *axis = scale->axis;
-    double least = axis->log ? pow(10, fmax(scale->least, -307)) : scale->least;
-    double most = axis->log ? pow(10, fmin(scale->most, 308)) : scale->most;
-    if (!(most > least))
+    double min = axis->log ? pow(10, fmax(scale->min, -307)) : scale->min;
+    double max = axis->log ? pow(10, fmin(scale->max, 308)) : scale->max;
+    if (!(max > min))
         return 0;
-    double step = round_step((most - least) / room);
+    double step = round_step((max - min) / room);
     if (axis->text) {
-        least = fmax(least, 0);
-        most = fmin(most, (double)axis->text_count - 1);
-        step = fmax(1, ceil((most - least) / room));
+        min = fmax(min, 0);
+        max = fmin(max, (double)axis->row_count - 1);
+        step = fmax(1, step);
     }
-    double first = ceil(least / step - 1e-9);
+    double first = ceil(min / step - 1e-9);
     int count = 0;
-    for (; count < MAX_TICKS && (first + count) * step <= most + 1e-9 * step; count++) {
+    for (; count < MAX_TICKS && (first + count) * step <= max + 1e-9 * step; count++) {
         double value = (first + count) * step;
         chart_tick *tick = &ticks[count];
-        tick->pixel = chart_scale_pixel(scale, value);
+        *tick = (chart_tick){.pixel = chart_scale_pixel(scale, value)};
         if (axis->text)
             snprintf(tick->text, sizeof tick->text, "%s",
                      axis->text(axis->context, (int64_t)value));
@@ -124,18 +125,18 @@ static int even_ticks(const chart_scale *scale, int room, chart_tick *ticks)
 static int decade_ticks(const chart_scale *scale, int room, chart_tick *ticks)
 {
     static const double multiples[] = {1, 2, 5};
-    double span = scale->most - scale->least;
+    double span = scale->max - scale->min;
     int in_decade = 3 * span <= room + 1 ? 3 : 1;
     int step = (int)ceil(span / room);
     int count = 0;
-    for (int decade = step * (int)floor(scale->least / step); decade <= scale->most; decade += step)
+    for (int decade = step * (int)floor(scale->min / step); decade <= scale->max; decade += step)
         for (int i = 0; i < in_decade && count < MAX_TICKS; i++) {
             double at = decade + log10(multiples[i]);
-            if (at < scale->least || at > scale->most)
+            if (at < scale->min || at > scale->max)
                 continue;
             chart_tick *tick = &ticks[count++];
-            tick->pixel = pixel_at(scale, at);
-            if (decade >= -4 && decade <= 5)
+            *tick = (chart_tick){.pixel = pixel_at(scale, at)};
+            if (scale->min > -5 && scale->max < 6)
                 snprintf(tick->text, sizeof tick->text, "%g", multiples[i] * pow(10, decade));
             else
                 snprintf(tick->text, sizeof tick->text, "%ge%d", multiples[i], decade);
@@ -143,11 +144,16 @@ static int decade_ticks(const chart_scale *scale, int room, chart_tick *ticks)
     return count;
 }
 
+double chart_text_width(const char *text)
+{
+    return CHARACTER_WIDTH * (double)hst_min(TICK_CHARACTERS, hst_utf8_length(text));
+}
+
 static bool are_crowded(const chart_tick *ticks, int count)
 {
     for (int i = 1; i < count; i++) {
-        int64_t characters = hst_min(TICK_CHARACTERS, hst_utf8_length(ticks[i].text));
-        if (ticks[i].pixel - ticks[i - 1].pixel < CHARACTER_WIDTH * (double)(characters + 3))
+        double width = (chart_text_width(ticks[i - 1].text) + chart_text_width(ticks[i].text)) / 2;
+        if (ticks[i].pixel - ticks[i - 1].pixel < width + 2 * CHARACTER_WIDTH)
             return true;
     }
     return false;
@@ -155,8 +161,13 @@ static bool are_crowded(const chart_tick *ticks, int count)
 
 int chart_scale_ticks(const chart_scale *scale, chart_tick ticks[MAX_TICKS])
 {
+    for (int step = 0; scale->axis->seconds && step < CALENDAR_STEPS; step++) {
+        int count = calendar_ticks(scale, step, ticks);
+        if (count >= 2 && !are_crowded(ticks, count))
+            return count;
+    }
     bool is_x = scale->end > scale->start;
-    bool has_decades = scale->axis->log && !scale->axis->text && scale->most - scale->least >= 1;
+    bool has_decades = scale->axis->log && !scale->axis->text && scale->max - scale->min >= 1;
     int count = 0;
     for (int room = is_x ? 10 : 8; room > 0; room--) {
         count = (has_decades ? decade_ticks : even_ticks)(scale, room, ticks);

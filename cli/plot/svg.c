@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_MARKUP = 512 };
+enum { MAX_MARKUP = 512 };
 
 hst_status svg_flush(svg *to)
 {
@@ -18,11 +18,11 @@ hst_status svg_flush(svg *to)
 
 void svg_put(svg *to, const char *format, ...)
 {
-    if (to->used + LONGEST_MARKUP > sizeof to->buffer)
+    if (to->used + MAX_MARKUP > sizeof to->buffer)
         svg_flush(to);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(to->buffer + to->used, LONGEST_MARKUP, format, arguments);
+    vsnprintf(to->buffer + to->used, MAX_MARKUP, format, arguments);
     va_end(arguments);
     to->used += strlen(to->buffer + to->used);
 }
@@ -40,17 +40,23 @@ static void put_character(svg *to, const char *bytes, int size, int32_t code)
         svg_put(to, "%.*s", size, bytes);
 }
 
-void svg_text(svg *to, double x, double y, const char *attributes, const char *text, int64_t most)
+void svg_text(svg *to, double x, double y, const char *attributes, const char *text,
+              int64_t max_length)
 {
     if (!text)
         return;
     svg_put(to, "<text x=\"%.1f\" y=\"%.1f\" %s>", x, y, attributes);
-    bool is_cut = hst_utf8_length(text) > most;
-    for (int64_t count = is_cut; *text && count < most; count++) {
+    int64_t length = hst_utf8_length(text);
+    int64_t cut_start = length > max_length ? (max_length - 1) / 2 : length;
+    int64_t cut_end = length - max_length / 2;
+    for (int64_t i = 0; *text; i++) {
         int size = 0;
         int32_t code = hst_utf8_decode(text, &size);
-        put_character(to, text, size, code);
+        if (i == cut_start)
+            svg_put(to, "\xe2\x80\xa6");
+        else if (i < cut_start || i >= cut_end)
+            put_character(to, text, size, code);
         text += size;
     }
-    svg_put(to, "%s</text>\n", is_cut ? "\xe2\x80\xa6" : "");
+    svg_put(to, "</text>\n");
 }

@@ -16,8 +16,10 @@ typedef struct svg {
 /* Markup of our own, of under 512 bytes. */
 void svg_put(svg *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* A <text> element, cut with an ellipsis to `most` characters. What XML cannot hold is U+FFFD. */
-void svg_text(svg *to, double x, double y, const char *attributes, const char *text, int64_t most);
+/* A <text> element. Past `max_length` characters, its middle becomes an ellipsis. What XML cannot
+ * hold becomes U+FFFD. */
+void svg_text(svg *to, double x, double y, const char *attributes, const char *text,
+              int64_t max_length);
 
 hst_status svg_flush(svg *to);
 

@@ -19,7 +19,7 @@ def test_each_series_is_beside_its_difference():
     result = run("diff prices.csv --plot p.svg", flags)
     assert result.stdout == run("diff prices.csv", flags).stdout
     titles = {"a<&>", "a<&>, differenced by d = 0.4", "none: no values", "none: no results"}
-    assert titles | {"2001-01-01"} <= set(texts_of("p.svg"))
+    assert titles | {"Jan", "2001", "Jul", "2002"} <= set(texts_of("p.svg"))
     run("diff - --inverse --plot p.svg", flags, input=result.stdout)
     assert "a<&>, from its differences" in texts_of("p.svg")
 

@@ -151,6 +151,12 @@ def test_a_plot_shows_each_estimate(method):
     assert not any("flat" in t for t in texts)
 
 
+def test_a_plot_has_one_of_h_and_d_throughout():
+    run("estimate - --method elw --plot fit.svg", input=csv_of(a=NOISE, b=np.cumsum(NOISE)))
+    titles = [text[:4] for text in texts_in("fit.svg") if " = " in text]
+    assert titles in (["a: d", "b: d"], ["a: H", "b: H"])
+
+
 def test_a_plot_of_many_series_says_what_it_leaves_out():
     assert "first 12" in warnings_on(fgn(0.5, 100, 13), "--plot fit.svg")
     assert sum(text.startswith("series_") for text in texts_in("fit.svg")) == 12

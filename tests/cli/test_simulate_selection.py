@@ -42,6 +42,13 @@ def test_the_plot_has_a_panel_for_each_component():
     np.testing.assert_array_equal(np.load("p.npy"), array_from(HESTON))
 
 
+def test_the_legend_shades_each_band_as_the_plot_does():
+    run("simulate bm --steps 8 --seed 1 --plot p.svg")
+    paths = ElementTree.parse("p.svg").iterfind(".//{*}path[@fill-opacity]")
+    outer_key, *inner_key, outer, inner = (path.get("fill-opacity") for path in paths)
+    assert (outer_key, inner_key) == (outer, [outer, inner])
+
+
 def test_the_plot_stays_within_an_array():
     np.save("h.npy", np.linspace(0.1, 0.9, 30))
     run("simulate fbm hurst=@h.npy --steps 8 --seed 1 --first-path 5 --plot p.svg")

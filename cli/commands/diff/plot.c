@@ -53,7 +53,7 @@ static void add_series(drawing *d, const diff_job *job, const hst_array *matrix,
     }
     chart_panel *panel = &d->panels[d->count - 1];
     panel->x = source_time_axis(&job->from);
-    panel->x.most = (double)(length - 1);
+    panel->x.max = (double)(length - 1);
     add_mark(d, (chart_mark){CHART_LINE, NULL, count, x, y, .colour = colour});
     if (job->is_auto && job->found.rows < length)
         add_mark(d, (chart_mark){CHART_VERTICAL, "end of the fit",
@@ -73,7 +73,7 @@ static void add_search(drawing *d, const diff_job *job, int64_t series, const ch
         snprintf(subject, sizeof subject, ": %s%s", label,
                  side == 0 ? " against d" : " with the original");
         chart_panel *panel = add_panel(d, name, subject);
-        panel->x = (chart_axis){"d", .most = d->orders[curve->points - 1]};
+        panel->x = (chart_axis){"d", .max = d->orders[curve->points - 1]};
         panel->y.label = label;
         add_mark(d, (chart_mark){CHART_LINE, NULL, curve->points, d->orders,
                                  side == 0 ? curve->statistic : curve->correlation, .colour = 3});

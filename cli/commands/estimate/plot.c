@@ -4,6 +4,7 @@
 #include "support/matrix.h"
 #include "support/report.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { MAX_PANELS = 12, TITLE_SIZE = SOURCE_TEXT_SIZE + 128 };
@@ -15,7 +16,8 @@ typedef struct drawing {
     chart_mark marks[2];
 } drawing;
 
-static void write_title(const estimates *found, int64_t series, char title[TITLE_SIZE])
+static void write_title(const estimates *found, int64_t series, bool shows_hurst,
+                        char title[TITLE_SIZE])
 {
     char text[SOURCE_TEXT_SIZE];
     char se[32] = "";
@@ -23,10 +25,8 @@ static void write_title(const estimates *found, int64_t series, char title[TITLE
     const hst_estimate_result *result = &found->results[series];
     if (result->se > 0)
         snprintf(se, sizeof se, ", se %.2g", result->se);
-    if (result->hurst > 0)
-        snprintf(title, TITLE_SIZE, "%s: H = %.3f%s", name, result->hurst, se);
-    else
-        snprintf(title, TITLE_SIZE, "%s: d = %.3f%s", name, result->d, se);
+    snprintf(title, TITLE_SIZE, "%s: %s = %.3f%s", name, shows_hurst ? "H" : "d",
+             shows_hurst ? result->hurst : result->d, se);
 }
 
 static hst_status draw(const estimates *found, int64_t series, drawing *parts, chart_panel *panel,
@@ -36,7 +36,6 @@ static hst_status draw(const estimates *found, int64_t series, drawing *parts, c
     hst_array values = matrix_block(&found->data.values, series, 1, 0, found->data.length);
     hst_estimate_result again;
     HST_TRY(hst_estimate_run(&found->options, &values, &again, &parts->curve, error));
-    write_title(found, series, parts->title);
     parts->marks[0] = (chart_mark){CHART_POINTS, "observed", .count = curve->points, .x = curve->x,
                                    .y = curve->observed};
     parts->marks[1] = (chart_mark){CHART_LINE, "fitted", .count = curve->points, .x = curve->x,
@@ -55,7 +54,9 @@ hst_status estimates_plot(const estimates *found, const char *path, hst_error *e
 {
     drawing parts[MAX_PANELS];
     chart_panel panels[MAX_PANELS];
+    int64_t shown[MAX_PANELS];
     int64_t count = 0;
+    bool all_have_hurst = true;
     for (int64_t series = 0; series < found->data.series_count; series++) {
         if (found->results[series].status != HST_SERIES_OK)
             continue;
@@ -64,8 +65,11 @@ hst_status estimates_plot(const estimates *found, const char *path, hst_error *e
             break;
         }
         HST_TRY(draw(found, series, &parts[count], &panels[count], error));
-        count++;
+        all_have_hurst &= !isnan(found->results[series].hurst);
+        shown[count++] = series;
     }
+    for (int64_t i = 0; i < count; i++)
+        write_title(found, shown[i], all_have_hurst, parts[i].title);
     char title[TITLE_SIZE];
     snprintf(title, sizeof title, "The fit of %s%s", hst_estimator_name(found->options.method),
              found->options.increments ? " to the increments" : "");

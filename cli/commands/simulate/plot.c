@@ -14,7 +14,7 @@
 enum {
     SHOWN_PATHS = 4,
     BAND_PATHS = 4000,
-    FEWEST_BAND_PATHS = 20,
+    MIN_BAND_PATHS = 20,
     BAND_POINTS = 200,
     /* The bands take no more steps than this, so a long path has fewer behind it. */
     BAND_STEPS = 1 << 26,
@@ -47,19 +47,19 @@ static int64_t index_of_point(const sample *s, int64_t point)
     return point * (s->info.length - 1) / hst_max(1, s->points - 1);
 }
 
-static void count_paths(sample *s, const plotted_paths *job)
+static void count_paths(sample *s, const plotted_paths *run)
 {
-    int64_t steps = job->options->events ? job->options->events : job->options->steps;
+    int64_t steps = run->options->events ? run->options->events : run->options->steps;
     uint64_t last = UINT64_MAX;
     if (s->info.draw_count > 0 &&
         !__builtin_mul_overflow((uint64_t)s->info.draw_count, s->info.paths_per_draw, &last))
         last--;
     else
         last = UINT64_MAX;
-    s->shown = hst_min(job->paths, SHOWN_PATHS);
+    s->shown = hst_min(run->paths, SHOWN_PATHS);
     s->paths = hst_max(s->shown, hst_min(BAND_PATHS, BAND_STEPS / steps));
-    if (last - job->first_path < (uint64_t)s->paths)
-        s->paths = (int64_t)(last - job->first_path) + 1;
+    if (last - run->first_path < (uint64_t)s->paths)
+        s->paths = (int64_t)(last - run->first_path) + 1;
 }
 
 static void take_path(sample *s, int64_t path, const void *values, hst_dtype dtype, int64_t first)
@@ -74,9 +74,9 @@ static void take_path(sample *s, int64_t path, const void *values, hst_dtype dty
     }
 }
 
-static hst_status gather(sample *s, const plotted_paths *job, hst_error *error)
+static hst_status gather(sample *s, const plotted_paths *run, hst_error *error)
 {
-    hst_dtype dtype = job->options->dtype;
+    hst_dtype dtype = run->options->dtype;
     int64_t path_values = s->components * s->info.length;
     int64_t at_once = hst_max(1, BATCH_VALUES / path_values);
     s->batch = hst_zeroed(at_once * path_values, hst_dtype_size(dtype), "the plot", error);
@@ -89,7 +89,7 @@ static hst_status gather(sample *s, const plotted_paths *job, hst_error *error)
             .rank = 3,
             .shape = {hst_min(at_once, s->paths - done), s->components, s->info.length},
             .strides = {path_values, s->info.length, 1}};
-        HST_TRY(hst_simulation_run(job->simulation, job->seed, job->first_path + (uint64_t)done,
+        HST_TRY(hst_simulation_run(run->simulation, run->seed, run->first_path + (uint64_t)done,
                                    &block, NULL, error));
         for (int64_t i = 0; i < block.shape[0]; i++)
             take_path(s, done + i, s->batch, dtype, i * path_values);
@@ -117,7 +117,7 @@ static void fill_panel(sample *s, int64_t c, const char *x_label)
     chart_mark *first = s->marks + c * MARKS;
     chart_mark *mark = first;
     static const char *const names[] = {"5% to 95%", "25% to 75%", "median"};
-    for (int q = 0; q < 3 && s->paths >= FEWEST_BAND_PATHS; q++)
+    for (int q = 0; q < 3 && s->paths >= MIN_BAND_PATHS; q++)
         *mark++ = (chart_mark){.kind = q < 2 ? CHART_BAND : CHART_LINE,
                                .name = c == 0 ? names[q] : NULL,
                                .count = s->points,
@@ -125,7 +125,8 @@ static void fill_panel(sample *s, int64_t c, const char *x_label)
                                .y = levels + q * s->points,
                                .upper = levels + (QUANTILES - 1 - q) * s->points,
                                .colour = 1,
-                               .dashed = q == 2};
+                               .dashed = q == 2,
+                               .is_inner = q == 1};
     for (int path = 0; path < s->shown; path++)
         *mark++ = (chart_mark){.kind = s->info.length > 1 ? CHART_LINE : CHART_POINTS,
                                .count = s->info.length,
@@ -138,13 +139,13 @@ static void fill_panel(sample *s, int64_t c, const char *x_label)
                                  .mark_count = mark - first};
 }
 
-static hst_status draw(sample *s, output *out, const plotted_paths *job, hst_error *error)
+static hst_status draw(sample *s, output *out, const plotted_paths *run, hst_error *error)
 {
-    HST_TRY(hst_simulation_describe(job->simulation, &s->info, error));
+    HST_TRY(hst_simulation_describe(run->simulation, &s->info, error));
     int64_t length = s->info.length;
     s->components = (int64_t)s->info.component_count;
     s->points = hst_min(length, BAND_POINTS);
-    count_paths(s, job);
+    count_paths(s, run);
     const char *what = "the plot";
     if (!(s->times = hst_zeroed(length, sizeof(double), what, error)) ||
         !(s->lines = hst_zeroed(s->components * s->shown * length, sizeof(double), what, error)) ||
@@ -156,27 +157,27 @@ static hst_status draw(sample *s, output *out, const plotted_paths *job, hst_err
         !(s->marks = hst_zeroed(s->components * MARKS, sizeof(chart_mark), what, error)) ||
         !(s->panels = hst_zeroed(s->components, sizeof(chart_panel), what, error)))
         return HST_OUT_OF_MEMORY;
-    HST_TRY(gather(s, job, error));
+    HST_TRY(gather(s, run, error));
 
-    bool counts_events = job->options->events > 0;
+    bool counts_events = run->options->events > 0;
     for (int64_t i = 0; i < length; i++)
-        s->times[i] = counts_events ? (double)i + 1 : hst_simulation_time(job->simulation, i);
+        s->times[i] = counts_events ? (double)i + 1 : hst_simulation_time(run->simulation, i);
     for (int64_t point = 0; point < s->points; point++)
         s->band_times[point] = s->times[index_of_point(s, point)];
     for (int64_t c = 0; c < s->components; c++)
         fill_panel(s, c, counts_events ? "event" : "time");
     int used = snprintf(s->title, sizeof s->title, "%.64s: %" PRId64 " path%s", s->info.model->name,
                         s->shown, s->shown == 1 ? "" : "s");
-    if (s->paths >= FEWEST_BAND_PATHS)
+    if (s->paths >= MIN_BAND_PATHS)
         snprintf(s->title + used, sizeof s->title - (size_t)used, " over the quantiles of %" PRId64,
                  s->paths);
     return chart_write(out, &(chart){s->title, s->panels, s->components, 1}, error);
 }
 
-hst_status simulate_plot_write(output *out, const plotted_paths *job, hst_error *error)
+hst_status simulate_plot_write(output *out, const plotted_paths *run, hst_error *error)
 {
     sample s = {.info.size = sizeof s.info};
-    hst_status status = draw(&s, out, job, error);
+    hst_status status = draw(&s, out, run, error);
     void *owned[] = {s.times,     s.lines, s.band_times, s.values,
                      s.quantiles, s.batch, s.marks,      s.panels};
     for (size_t i = 0; i < sizeof owned / sizeof owned[0]; i++)

@@ -9,9 +9,9 @@ typedef struct plotted_paths {
     const hst_simulation_options *options;
     uint64_t seed;
     uint64_t first_path;
-    int64_t paths; /* of the job. The bands may take in later ones too */
+    int64_t paths; /* that are written. The bands may take in later ones too */
 } plotted_paths;
 
-hst_status simulate_plot_write(output *out, const plotted_paths *job, hst_error *error);
+hst_status simulate_plot_write(output *out, const plotted_paths *run, hst_error *error);
 
 #endif
