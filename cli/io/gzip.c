@@ -11,7 +11,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { WITH_GZIP_HEADER = 16, LARGEST_REQUEST = 1 << 30 };
+enum { WITH_GZIP_HEADER = 16, MAX_REQUEST = 1 << 30 };
 
 struct gzip {
     z_stream zlib;
@@ -59,7 +59,7 @@ hst_status gzip_read(const input *in, void *bytes, size_t size, size_t *count, h
         if (stream->is_between_members)
             inflateReset(zlib);
         zlib->next_out = (Bytef *)bytes + *count;
-        zlib->avail_out = (uInt)hst_min((int64_t)(size - *count), LARGEST_REQUEST);
+        zlib->avail_out = (uInt)hst_min((int64_t)(size - *count), MAX_REQUEST);
         int result = inflate(zlib, Z_NO_FLUSH);
         *count = (size_t)(zlib->next_out - (Bytef *)bytes);
         stream->is_between_members = result == Z_STREAM_END;

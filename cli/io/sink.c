@@ -13,7 +13,7 @@
 
 enum { FORMAT_CSV = 0, VALUES_BETWEEN_UPDATES = 1 << 16 };
 
-bool sink_wants_csv(const destination *where)
+static bool wants_csv(const destination *where)
 {
     if (where->has_format)
         return where->format == FORMAT_CSV;
@@ -36,7 +36,7 @@ static void note_other_format(const char *path)
 
 hst_status sink_check_size(const destination *where, int64_t values, hst_error *error)
 {
-    if (sink_wants_csv(where) && values > CSV_MAX_VALUES)
+    if (wants_csv(where) && values > CSV_MAX_VALUES)
         return HST_FAIL(error, HST_INVALID,
                         "%" PRId64
                         " values or more are too many for CSV, which takes up to %d; write "
@@ -53,7 +53,7 @@ static hst_status check_layout(const destination *where, const npy_header *layou
 
 static hst_status open_destination(sink *to, const destination *where, hst_error *error)
 {
-    *to = (sink){.where = *where, .is_csv = sink_wants_csv(where)};
+    *to = (sink){.where = *where, .is_csv = wants_csv(where)};
     HST_TRY(output_open(&to->out, where->path, error));
     if (!to->is_csv && to->out.is_terminal)
         return HST_FAIL(error, HST_INVALID,
@@ -62,13 +62,13 @@ static hst_status open_destination(sink *to, const destination *where, hst_error
     return HST_OK;
 }
 
-hst_status sink_reserve(sink *to, const destination *where, const npy_header *least,
+hst_status sink_reserve(sink *to, const destination *where, const npy_header *smallest,
                         hst_error *error)
 {
-    HST_TRY(check_layout(where, least, error));
+    HST_TRY(check_layout(where, smallest, error));
     HST_TRY(open_destination(to, where, error));
     int64_t bytes = 0;
-    npy_data_size(least, &bytes);
+    npy_data_size(smallest, &bytes);
     return to->is_csv ? HST_OK : output_expect(&to->out, bytes, error);
 }
 

@@ -41,14 +41,12 @@ typedef struct sink {
     hst_array gathered;
 } sink;
 
-bool sink_wants_csv(const destination *where);
-
 /* Refuses a result of at least so many values, if that is too many for the destination's format. */
 hst_status sink_check_size(const destination *where, int64_t values, hst_error *error);
 
 /* The two halves of sink_open, for a job that is slow to learn its layout. The first opens the
- * destination, and refuses it if it cannot take even a result of the layout `least`. */
-hst_status sink_reserve(sink *to, const destination *where, const npy_header *least,
+ * destination, and refuses it if it cannot take even a result of the layout `smallest`. */
+hst_status sink_reserve(sink *to, const destination *where, const npy_header *smallest,
                         hst_error *error);
 hst_status sink_begin(sink *to, const npy_header *layout, const captions *csv, hst_error *error);
 

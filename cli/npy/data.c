@@ -1,5 +1,5 @@
 /* The values of an NPY file. In either memory order they form a matrix whose rows lie one after
- * another: a row is a series in C order, and a moment of all the series in Fortran order. */
+ * another: a row is a series in C order, and one step of all the series in Fortran order. */
 #include "npy/npy.h"
 
 #include "base/error.h"
@@ -34,12 +34,12 @@ static block block_of_tile(const npy_header *header, int64_t series, int64_t tim
     return (block){*tile, series * length + time, length};
 }
 
-static block part_of_block(const block *whole, int64_t row, int64_t most_rows, int64_t column)
+static block part_of_block(const block *entire, int64_t row, int64_t max_rows, int64_t column)
 {
-    int64_t rows = hst_min(most_rows, whole->view.shape[0] - row);
-    int64_t columns = hst_min(SCRATCH_VALUES, whole->view.shape[1] - column);
-    return (block){matrix_block(&whole->view, row, rows, column, columns),
-                   whole->first + row * whole->pitch + column, whole->pitch};
+    int64_t rows = hst_min(max_rows, entire->view.shape[0] - row);
+    int64_t columns = hst_min(SCRATCH_VALUES, entire->view.shape[1] - column);
+    return (block){matrix_block(&entire->view, row, rows, column, columns),
+                   entire->first + row * entire->pitch + column, entire->pitch};
 }
 
 static void swap_bytes(void *values, size_t size, int64_t count)
@@ -171,15 +171,15 @@ static hst_status read_part(npy_reader *reader, const block *part, int64_t spaci
 hst_status npy_read(npy_reader *reader, int64_t first_series, int64_t first_time,
                     const hst_array *tile, hst_error *error)
 {
-    block whole = block_of_tile(&reader->header, first_series, first_time, tile);
-    int64_t gap = whole.pitch - whole.view.shape[1];
-    if (gap > 0 && whole.view.shape[0] > 1)
+    block entire = block_of_tile(&reader->header, first_series, first_time, tile);
+    int64_t gap = entire.pitch - entire.view.shape[1];
+    if (gap > 0 && entire.view.shape[0] > 1)
         HST_TRY(make_seekable(reader, error));
-    int64_t spacing = gap <= SMALL_GAP_VALUES ? whole.pitch : whole.view.shape[1];
-    int64_t most_rows = hst_max(1, SCRATCH_VALUES / hst_max(1, spacing));
-    for (int64_t row = 0; row < whole.view.shape[0]; row += most_rows) {
-        for (int64_t column = 0; column < whole.view.shape[1]; column += SCRATCH_VALUES) {
-            block part = part_of_block(&whole, row, most_rows, column);
+    int64_t spacing = gap <= SMALL_GAP_VALUES ? entire.pitch : entire.view.shape[1];
+    int64_t max_rows = hst_max(1, SCRATCH_VALUES / hst_max(1, spacing));
+    for (int64_t row = 0; row < entire.view.shape[0]; row += max_rows) {
+        for (int64_t column = 0; column < entire.view.shape[1]; column += SCRATCH_VALUES) {
+            block part = part_of_block(&entire, row, max_rows, column);
             HST_TRY(read_part(reader, &part, spacing, error));
         }
     }
@@ -203,13 +203,13 @@ void npy_reader_close(npy_reader *reader)
     reader->scratch = NULL;
 }
 
-static hst_status read_whole(npy_reader *reader, hst_array *array, hst_error *error)
+static hst_status read_array(npy_reader *reader, hst_array *array, hst_error *error)
 {
     const npy_header *header = &reader->header;
     if (header->rank > HST_MAX_RANK)
         return HST_FAIL(error, HST_INVALID, "%s has rank %d; the most is %d", reader->in->name,
                         header->rank, HST_MAX_RANK);
-    /* A pipe's header is not to be believed with an allocation. */
+    /* Check that a pipe holds what its header promises before allocating that much. */
     HST_TRY(make_seekable(reader, error));
     *array = (hst_array){.dtype = header->dtype, .rank = header->rank};
     int64_t count = 1;
@@ -234,17 +234,17 @@ static hst_status read_whole(npy_reader *reader, hst_array *array, hst_error *er
     return check_size(reader, reader->in->position, error);
 }
 
-hst_status npy_read_whole(input *in, hst_array *array, hst_error *error)
+hst_status npy_read_array(input *in, hst_array *array, hst_error *error)
 {
     npy_reader reader;
     hst_status status = open_any_type(&reader, in, error);
     if (status == HST_OK)
-        status = read_whole(&reader, array, error);
+        status = read_array(&reader, array, error);
     npy_reader_close(&reader);
     return status;
 }
 
-hst_status npy_write_whole(output *out, const hst_array *array, hst_error *error)
+hst_status npy_write_array(output *out, const hst_array *array, hst_error *error)
 {
     npy_header header = {.dtype = array->dtype, .rank = array->rank};
     memcpy(header.shape, array->shape, sizeof array->shape);
@@ -289,15 +289,15 @@ static hst_status write_rows(npy_writer *writer, const block *part, hst_error *e
 hst_status npy_write(npy_writer *writer, int64_t first_series, int64_t first_time,
                      const hst_array *tile, hst_error *error)
 {
-    block whole = block_of_tile(&writer->header, first_series, first_time, tile);
-    int64_t columns = whole.view.shape[1];
-    if (whole.view.strides[1] == 1 &&
-        (whole.view.strides[0] == columns || whole.view.shape[0] == 1))
-        return write_rows(writer, &whole, error);
-    int64_t most_rows = hst_max(1, SCRATCH_VALUES / hst_max(1, columns));
-    for (int64_t row = 0; row < whole.view.shape[0]; row += most_rows) {
+    block entire = block_of_tile(&writer->header, first_series, first_time, tile);
+    int64_t columns = entire.view.shape[1];
+    if (entire.view.strides[1] == 1 &&
+        (entire.view.strides[0] == columns || entire.view.shape[0] == 1))
+        return write_rows(writer, &entire, error);
+    int64_t max_rows = hst_max(1, SCRATCH_VALUES / hst_max(1, columns));
+    for (int64_t row = 0; row < entire.view.shape[0]; row += max_rows) {
         for (int64_t column = 0; column < columns; column += SCRATCH_VALUES) {
-            block part = part_of_block(&whole, row, most_rows, column);
+            block part = part_of_block(&entire, row, max_rows, column);
             hst_array packed = hst_array_matrix(writer->scratch, NULL, tile->dtype,
                                                 part.view.shape[0], part.view.shape[1]);
             matrix_copy(&packed, &part.view);

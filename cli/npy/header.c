@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAGIC_SIZE = 6, ALIGNMENT = 64, LONGEST_HEADER = 1 << 20 };
+enum { MAGIC_SIZE = 6, ALIGNMENT = 64, MAX_HEADER_BYTES = 1 << 20 };
 static const unsigned char magic[MAGIC_SIZE] = {0x93, 'N', 'U', 'M', 'P', 'Y'};
 static const char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
@@ -192,9 +192,9 @@ hst_status npy_header_read(input *in, npy_header *header, hst_error *error)
     unsigned char field[4] = {0};
     HST_TRY(read_part(in, field, version == 1 ? 2 : 4, error));
     int64_t length = field[0] | field[1] << 8 | field[2] << 16 | (int64_t)field[3] << 24;
-    if (length > LONGEST_HEADER)
+    if (length > MAX_HEADER_BYTES)
         return HST_FAIL(error, HST_INVALID, "%s: the NPY header is damaged, or longer than %d MiB",
-                        in->name, LONGEST_HEADER >> 20);
+                        in->name, MAX_HEADER_BYTES >> 20);
     char *text = hst_zeroed(length + 1, 1, "the NPY header", error);
     if (!text)
         return HST_OUT_OF_MEMORY;

@@ -49,9 +49,9 @@ void npy_reader_close(npy_reader *reader);
 
 /* The whole array, in its own type and memory order. The caller frees `array->data`, which starts
  * as NULL, on failure too. */
-hst_status npy_read_whole(input *in, hst_array *array, hst_error *error);
+hst_status npy_read_array(input *in, hst_array *array, hst_error *error);
 /* For a contiguous array in host memory. */
-hst_status npy_write_whole(output *out, const hst_array *array, hst_error *error);
+hst_status npy_write_array(output *out, const hst_array *array, hst_error *error);
 
 typedef struct npy_writer {
     output *out;

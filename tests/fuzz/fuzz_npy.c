@@ -16,7 +16,7 @@ static bool read_array(const char *path, hst_array *array)
     *array = (hst_array){.data = NULL};
     hst_status status = input_open(&in, path, &error);
     if (status == HST_OK)
-        status = npy_read_whole(&in, array, &error);
+        status = npy_read_array(&in, array, &error);
     input_close(&in);
     return is_accepted(status, HST_INVALID, &error);
 }
@@ -39,7 +39,7 @@ static void check_round_trip(const hst_array *array)
     hst_error error = {0};
     output out;
     REQUIRE_OK(output_open(&out, copy.path, &error), &error);
-    REQUIRE_OK(npy_write_whole(&out, array, &error), &error);
+    REQUIRE_OK(npy_write_array(&out, array, &error), &error);
     REQUIRE_OK(output_commit(&out, &error), &error);
     output_close(&out);
     hst_array again;

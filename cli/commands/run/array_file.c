@@ -15,7 +15,7 @@ static hst_status read_any(input *in, hst_array *array, bool *is_picture, hst_er
     if (*is_picture)
         return picture_read(in, array, error);
     if (npy_is_recognised(in))
-        return npy_read_whole(in, array, error);
+        return npy_read_array(in, array, error);
     return HST_FAIL(error, HST_INVALID, "%s is %s", in->name,
                     in->head_size ? "neither NPY nor PNG" : "empty");
 }
@@ -113,5 +113,5 @@ hst_status array_file_open(output *out, const char *path, const hst_stage_parame
 hst_status array_file_write(output *out, const hst_array *array, hst_error *error)
 {
     return has_suffix(out->name, ".png") ? picture_write(out, array, error)
-                                         : npy_write_whole(out, array, error);
+                                         : npy_write_array(out, array, error);
 }

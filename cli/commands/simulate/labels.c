@@ -36,8 +36,8 @@ hst_status labels_reserve(labels *file, const char *path, hst_dtype dtype, bool 
     *file = (labels){.info.size = sizeof file->info, .dtype = dtype};
     if (!may_vary)
         return refuse(error);
-    const npy_header least = {.dtype = dtype, .rank = 2};
-    return sink_reserve(&file->to, &(destination){.path = path}, &least, error);
+    const npy_header smallest = {.dtype = dtype, .rank = 2};
+    return sink_reserve(&file->to, &(destination){.path = path}, &smallest, error);
 }
 
 hst_status labels_begin(labels *file, hst_simulation *simulation, uint64_t first_path,

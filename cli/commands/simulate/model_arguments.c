@@ -17,7 +17,7 @@ static hst_status read_array(const char *path, hst_array *array, hst_error *erro
     if (status == HST_OK && !npy_is_recognised(&in))
         status = HST_FAIL(error, HST_INVALID, "%s is not an NPY file", path);
     if (status == HST_OK)
-        status = npy_read_whole(&in, array, error);
+        status = npy_read_array(&in, array, error);
     input_close(&in);
     return status;
 }
@@ -45,15 +45,16 @@ static hst_status refuse_bare_flag(const char *model, const char *name, const op
                     model, name, meant->name);
 }
 
-static hst_status read_parameter(model_arguments *model, const char *word, const option_spec *spec,
-                                 hst_error *error)
+static hst_status read_parameter(model_arguments *model, const char *argument,
+                                 const option_spec *spec, hst_error *error)
 {
-    const char *equals = strchr(word, '=');
-    if (!equals || equals == word)
-        return HST_FAIL(error, HST_INVALID, "expected a parameter as name=value, not '%s'", word);
+    const char *equals = strchr(argument, '=');
+    if (!equals || equals == argument)
+        return HST_FAIL(error, HST_INVALID, "expected a parameter as name=value, not '%s'",
+                        argument);
     size_t index = model->options.parameter_count++;
     hst_parameter *parameter = &model->parameters[index];
-    parameter->name = strndup(word, (size_t)(equals - word));
+    parameter->name = strndup(argument, (size_t)(equals - argument));
     if (!parameter->name)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
     HST_TRY(refuse_bare_flag(model->options.model, parameter->name, spec, error));
@@ -72,10 +73,10 @@ static hst_status read_times(model_arguments *model, hst_error *error)
         return HST_OUT_OF_MEMORY;
     model->options.times = model->times;
     for (const char *at = text; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
-        char word[64];
+        char argument[64];
         int length = (int)strcspn(at, ",");
-        if (snprintf(word, sizeof word, "%.*s", length, at) >= (int)sizeof word ||
-            !hst_number_parse(word, &model->times[model->options.time_count++]))
+        if (snprintf(argument, sizeof argument, "%.*s", length, at) >= (int)sizeof argument ||
+            !hst_number_parse(argument, &model->times[model->options.time_count++]))
             return HST_FAIL(error, HST_INVALID, "--at takes times between commas, not '%.*s'",
                             length, at);
     }
@@ -98,16 +99,16 @@ static hst_status join_components(model_arguments *model, hst_error *error)
 }
 
 /* No built-in model's name has a dot or a slash. */
-static hst_status read_model(model_arguments *model, const char *word, hst_error *error)
+static hst_status read_model(model_arguments *model, const char *argument, hst_error *error)
 {
     const build_flags *build = &model->build;
-    if (strpbrk(word, "./") && !strchr(word, '=')) {
+    if (strpbrk(argument, "./") && !strchr(argument, '=')) {
         model->program = build_options(build);
-        model->options.model_file = word;
+        model->options.model_file = argument;
         model->options.model_options = &model->program;
         return HST_OK;
     }
-    model->options.model = word;
+    model->options.model = argument;
     if (build->defines.count || build->folders.count || build->checks || build->certificates)
         return HST_FAIL(
             error, HST_INVALID,

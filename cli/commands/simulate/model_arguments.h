@@ -1,4 +1,4 @@
-/* The words that describe a simulation, read into the library's options. */
+/* The arguments that describe a simulation, read into the library's options. */
 #ifndef HURSTLE_CLI_COMMANDS_SIMULATE_MODEL_ARGUMENTS_H
 #define HURSTLE_CLI_COMMANDS_SIMULATE_MODEL_ARGUMENTS_H
 
@@ -24,7 +24,7 @@ hst_status model_arguments_read(model_arguments *model, const word_list *operand
                                 const option_spec *spec, hst_error *error);
 void model_arguments_free(model_arguments *model);
 
-/* What the words tell of the draws before there is a plan, which has the last word. */
+/* What the arguments show of the draws, for checks before the plan is made. */
 typedef struct foreseen_draws {
     bool may_vary;
     int64_t count; /* the length of the shortest array that is known to hold draws, or 0 */

@@ -64,9 +64,9 @@ static hst_status read_fraction(shard *part, hst_error *error)
     return HST_OK;
 }
 
-/* Every rank has the same words, so they must settle the seed and tell the files apart. That holds
- * for one rank too, so that a trial on one fails as a run on many would. */
-static hst_status check_same_words(bool has_seed, const shard_file *files, hst_error *error)
+/* All ranks run the same command line, so it must give --seed, and {shard} in each file's name. A
+ * single rank is held to that too, so that a trial on one fails as a run on many would. */
+static hst_status check_shared_arguments(bool has_seed, const shard_file *files, hst_error *error)
 {
     if (!has_seed)
         return HST_FAIL(error, HST_INVALID,
@@ -102,14 +102,14 @@ static hst_status fill_name(const shard *part, const char *pattern, char **name,
     return HST_OK;
 }
 
-hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD_MAX_FILES],
-                        hst_error *error)
+hst_status shard_resolve(shard *part, bool has_seed, const shard_file files[SHARD_MAX_FILES],
+                         hst_error *error)
 {
     part->index = 0;
     part->count = 1;
     if (part->text && strcmp(part->text, "auto") == 0) {
         HST_TRY(read_launcher(part, error));
-        HST_TRY(check_same_words(has_seed, files, error));
+        HST_TRY(check_shared_arguments(has_seed, files, error));
     } else if (part->text) {
         HST_TRY(read_fraction(part, error));
     }

@@ -21,8 +21,8 @@ typedef struct shard_file {
 
 /* Reads `part->text`, which is I/N or "auto", and puts the index in place of "{shard}" in each
  * file's path, which then lasts until shard_free. The first file is standard output by default. */
-hst_status shard_settle(shard *part, bool has_seed, const shard_file files[SHARD_MAX_FILES],
-                        hst_error *error);
+hst_status shard_resolve(shard *part, bool has_seed, const shard_file files[SHARD_MAX_FILES],
+                         hst_error *error);
 
 /* Narrows the whole job's range to this shard's. */
 void shard_narrow(const shard *part, uint64_t *first_path, int64_t *paths);
