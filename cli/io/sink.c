@@ -1,15 +1,14 @@
 #include "io/sink.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "io/ending.h"
 #include "support/matrix.h"
 #include "support/progress.h"
-#include "support/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 enum { FORMAT_CSV = 0, VALUES_BETWEEN_UPDATES = 1 << 16 };
 
@@ -17,21 +16,7 @@ static bool wants_csv(const destination *where)
 {
     if (where->has_format)
         return where->format == FORMAT_CSV;
-    const char *ending = where->path ? strrchr(where->path, '.') : NULL;
-    return !ending || strcasecmp(ending, ".npy") != 0;
-}
-
-/* Such a name gets CSV like any other, which the program that reads it will not expect. */
-static void note_other_format(const char *path)
-{
-    static const char *const endings[] = {
-        ".arrow", ".bz2", ".feather", ".gz",   ".h5",  ".hdf5", ".json",
-        ".mat",   ".npz", ".parquet", ".pkl",  ".png", ".pt",   ".safetensors",
-        ".svg",   ".tsv", ".xls",     ".xlsx", ".xz",  ".zip",  ".zst"};
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++)
-        if (strcasecmp(ending, endings[i]) == 0)
-            notice("warning: %s will hold plain CSV; only CSV and NPY are written", path);
+    return !path_has_ending(where->path, ".npy");
 }
 
 hst_status sink_check_size(const destination *where, int64_t values, hst_error *error)
@@ -54,6 +39,13 @@ static hst_status check_layout(const destination *where, const npy_header *layou
 static hst_status open_destination(sink *to, const destination *where, hst_error *error)
 {
     *to = (sink){.where = *where, .is_csv = wants_csv(where)};
+    const char *ending = path_other_ending(where->path, to->is_csv ? ".csv" : ".npy");
+    if (ending && !where->has_format)
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s: the formats are .csv and .npy, not %s; write one of those, and convert "
+            "or compress it",
+            where->path, ending);
     HST_TRY(output_open(&to->out, where->path, error));
     if (!to->is_csv && to->out.is_terminal)
         return HST_FAIL(error, HST_INVALID,
@@ -79,8 +71,6 @@ hst_status sink_begin(sink *to, const npy_header *layout, const captions *csv, h
         return npy_writer_open(&to->npy, &to->out, layout, error);
     if (!csv->unbounded)
         HST_TRY(check_layout(&to->where, layout, error));
-    if (!to->where.has_format)
-        note_other_format(to->where.path);
     int64_t series = npy_series_count(layout);
     int64_t length = npy_length(layout);
     void *values = hst_zeroed(series * length, hst_dtype_size(layout->dtype), "the results", error);

@@ -1,10 +1,11 @@
 /* Lays out a figure: from the top of each panel, its title, its legend, the plot and the x axis. */
 #include "plot/chart.h"
 
+#include "base/error.h"
 #include "base/size.h"
 #include "base/utf8.h"
+#include "io/ending.h"
 #include "plot/marks.h"
-#include "support/arguments.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -126,6 +127,10 @@ static void draw_panel(svg *to, const chart_panel *panel, int64_t number, int wi
 
 hst_status chart_write(output *out, const chart *figure, hst_error *error)
 {
+    const char *ending = path_other_ending(out->name, ".svg");
+    if (ending)
+        return HST_FAIL(error, HST_INVALID, "%s: a plot is written as .svg, not %s", out->name,
+                        ending);
     int64_t columns = hst_max(1, hst_min(figure->columns, figure->panel_count));
     int64_t rows = (figure->panel_count + columns - 1) / columns;
     int panel_width = columns > 1 ? NARROW_PANEL : WIDE_PANEL;

@@ -34,11 +34,23 @@ def terminal():
 
 
 @pytest.mark.parametrize("name", ["paths.parquet", "paths.NPZ", "paths.csv.gz"])
-def test_the_name_of_another_format_is_warned_of(name, expected):
-    assert f"warning: {name} will hold plain CSV" in run(SMALL, "-o", name).stderr
-    assert Path(name).read_bytes() == expected
+def test_the_name_of_another_format_is_refused(name, expected):
+    Path(name).write_text("kept")
+    saying = [".csv and .npy", Path(name).suffix.lower()]
+    refused(SMALL, "-o", name, saying=saying)
+    refused("diff - --d 1 -o", name, input="t,p\n1,2\n2,3\n", saying=saying)
+    refused("simulate fbm hurst=0.1..0.4 --seed 1 --labels", name, saying=saying)
+    assert Path(name).read_text() == "kept"
     assert run(SMALL, "--format csv -o", name).stderr == ""
+    assert Path(name).read_bytes() == expected
     assert run(SMALL, "-o paths.txt").stderr == ""
+
+
+@pytest.mark.parametrize("job", [SMALL, "diff - --d 1", "estimate -"])
+def test_a_plot_is_not_written_under_the_name_of_another_format(job):
+    text = run("simulate fgn --steps 200 --seed 1").stdout
+    result = refused(job, "--plot plot.png", input=text, saying=".svg, not .png")
+    assert not result.stdout and not os.listdir()
 
 
 def screen_of(terminal):

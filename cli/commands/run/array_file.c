@@ -1,13 +1,13 @@
 #include "commands/run/array_file.h"
 
 #include "base/memory.h"
+#include "io/ending.h"
 #include "io/picture.h"
 #include "npy/npy.h"
 #include "support/report.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static hst_status read_any(input *in, hst_array *array, bool *is_picture, hst_error *error)
 {
@@ -90,19 +90,13 @@ hst_status array_file_adapt(const char *path, const hst_stage_parameter *paramet
     return HST_OK;
 }
 
-static bool has_suffix(const char *path, const char *suffix)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, suffix) == 0;
-}
-
 hst_status array_file_open(output *out, const char *path, const hst_stage_parameter *parameter,
                            hst_error *error)
 {
     const char *dot = strrchr(path, '.');
-    if (has_suffix(path, ".png"))
+    if (path_has_ending(path, ".png"))
         HST_TRY(picture_check(path, parameter->dtype, parameter->rank, parameter->shape, error));
-    else if (dot && !strchr(dot, '/') && !has_suffix(path, ".npy"))
+    else if (dot && !strchr(dot, '/') && !path_has_ending(path, ".npy"))
         return HST_FAIL(error, HST_INVALID, "%s: the formats are .npy and .png, not %s", path, dot);
     HST_TRY(output_open(out, path, error));
     if (out->is_terminal)
@@ -112,6 +106,6 @@ hst_status array_file_open(output *out, const char *path, const hst_stage_parame
 
 hst_status array_file_write(output *out, const hst_array *array, hst_error *error)
 {
-    return has_suffix(out->name, ".png") ? picture_write(out, array, error)
-                                         : npy_write_array(out, array, error);
+    return path_has_ending(out->name, ".png") ? picture_write(out, array, error)
+                                              : npy_write_array(out, array, error);
 }
