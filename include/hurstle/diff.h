@@ -53,53 +53,81 @@ typedef struct hst_diff_options {
 
 typedef struct hst_diff hst_diff;
 
-/* The window that `options` give, without planning. Thread-safe. */
+/* Gives the window of `options`, without planning.
+ * Returns HST_INVALID for options that make no sense, or a window past its limit. */
 HST_API hst_status hst_diff_window(const hst_diff_options *options, int64_t *window,
                                    hst_error *error);
 
-/* Plans differencing on `device`. The caller frees the plan. Blocking and thread-safe. */
+/* Plans differencing on `device`.
+ *
+ * diff: gets the plan, which the caller frees.
+ * Returns HST_INVALID as hst_diff_window does, or if `length` is too short for the window. */
 HST_API hst_status hst_diff_create(hst_device *device, const hst_diff_options *options,
                                    hst_diff **diff, hst_error *error);
 
-/* The method that the plan picked, as static text: "direct", "overlap-save" or "fft".
- * Thread-safe. */
+/* The method that the plan picked, as static text: "direct", "overlap-save" or "fft". */
 HST_API const char *hst_diff_method_name(const hst_diff *diff);
 
-/* Differences each row of `in` into the same row of `out`. Both have the plan's type and the shape
- * (series, length) or (length), with any strides, in host memory or on the plan's device, and they
- * must not overlap. If the rows of `out` are shorter they get the last results, so the start of
- * `in` is history: that drops a warm-up, or continues a series from an earlier piece.
+/* Differences each series. Several threads may run one plan at once.
  *
- * A result is not finite exactly when its window holds a NaN or an infinity, or it overflows. A
- * series shorter than a fixed window is refused unless the warm-up is partial. Skipped values do
- * not count towards the warm-up, so a series that has too few others is all NaN.
- *
- * The work is queued on `stream`; with NULL it is done when the call returns. On a GPU the "fft"
- * method also waits for the stream. With `log`, or a rule for missing values other than to
- * propagate, the values pass through the host and the call blocks. Several threads may run one plan
- * at once. */
+ * in: the plan's type, with the shape (series, length) or (length) and any strides, in host memory
+ *     or on the plan's device.
+ * out: the same, and not overlapping `in`. If its rows are shorter they get the last results, so
+ *     the start of `in` is history: that drops a warm-up, or continues a series from an earlier
+ *     piece. A result is not finite exactly when its window holds a NaN or an infinity, or it
+ *     overflows. Skipped values do not count towards the warm-up, so a series that has too few
+ *     others is all NaN.
+ * stream: the work is queued on it; with NULL it is done when the call returns. The call also waits
+ *     with the "fft" method on a GPU, and with `log` or a rule for missing values other than to
+ *     propagate, which the host applies.
+ * Returns HST_INVALID for series shorter than a fixed window, unless the warm-up is partial, and
+ * for a value that `log` or `missing` refuses. Then `out` may be partly written. */
 HST_API hst_status hst_diff_run(hst_diff *diff, const hst_array *in, const hst_array *out,
                                 hst_stream *stream, hst_error *error);
 
-/* Accepts NULL. Work that is already queued still completes. */
+/* Frees a plan. Work that is already queued still completes. Accepts NULL. */
 HST_API void hst_diff_free(hst_diff *diff);
 
-/* Differences series as their values arrive, keeping the last window - 1 of each on the host. */
+/* Differences series as their values arrive, keeping a window of each on the host. One thread at a
+ * time may use a filter. */
 typedef struct hst_diff_filter hst_diff_filter;
 
-/* Starts `series` series under a plan, which must outlive the filter. Under an expanding plan each
- * may grow to the plan's `length`. The caller frees the filter. Thread-safe. */
+/* Starts a filter.
+ *
+ * diff: its plan, which must outlive it. Under an expanding plan each series may grow to the plan's
+ *     `length`.
+ * series: how many there are, from 1.
+ * filter: gets the filter, which the caller frees. */
 HST_API hst_status hst_diff_filter_create(hst_diff *diff, int64_t series, hst_diff_filter **filter,
                                           hst_error *error);
 
-/* Takes the next values of each series, one or any number, and gives the results that hst_diff_run
- * would give for them: bit for bit with HST_DIFF_DIRECT, and otherwise within its error bound. The
- * arrays are as for hst_diff_run, but may overlap, and `out` may be NULL to feed in history. Input
- * that is refused leaves the filter as it was. Blocking; one thread at a time may use a filter. */
+/* Takes the next values of each series, and gives the results that hst_diff_run would give for
+ * them: bit for bit with HST_DIFF_DIRECT, and otherwise within its error bound.
+ *
+ * in: as for hst_diff_run, with one value a series or any number.
+ * out: as for hst_diff_run, but it may overlap `in`; or NULL, to feed in history.
+ * Returns HST_INVALID for a value that `log` or `missing` refuses. After any failure the filter is
+ * as it was. */
 HST_API hst_status hst_diff_filter_push(hst_diff_filter *filter, const hst_array *in,
                                         const hst_array *out, hst_error *error);
 
-/* Accepts NULL. */
+/* Gives a filter's state. A series' steps are its values after the log, less those that were
+ * skipped and with those that were filled.
+ *
+ * recent: a matrix of the plan's type in host memory, with a row for each series and at least
+ *     `window` columns. Each row gets its latest steps, up to `window`, with the newest last and
+ *     zeros before them.
+ * steps: gets each series' count of steps. */
+HST_API hst_status hst_diff_filter_save(const hst_diff_filter *filter, const hst_array *recent,
+                                        int64_t *steps, hst_error *error);
+
+/* Replaces a filter's state by what hst_diff_filter_save gave under the same options. It then goes
+ * on as the saved one would, bit for bit.
+ * Returns HST_INVALID for a state that no such filter has, and leaves the filter as it was. */
+HST_API hst_status hst_diff_filter_restore(hst_diff_filter *filter, const hst_array *recent,
+                                           const int64_t *steps, hst_error *error);
+
+/* Frees a filter. Accepts NULL. */
 HST_API void hst_diff_filter_free(hst_diff_filter *filter);
 
 /* Turns differences back into levels: x[t] = y[t] - sum over 0 < k < window of w[k] x[t - k]. */

@@ -1,9 +1,8 @@
 /* Differencing complete series. */
 #include "base/error.h"
 #include "device/array.h"
-#include "fracdiff/plan.h"
-#include "fracdiff/streaming.h"
-#include "numeric/rows.h"
+#include "device/device.h"
+#include "fracdiff/block.h"
 
 hst_status hst_diff_run(hst_diff *diff, const hst_array *in, const hst_array *out,
                         hst_stream *stream, hst_error *error)
@@ -23,11 +22,5 @@ hst_status hst_diff_run(hst_diff *diff, const hst_array *in, const hst_array *ou
 
     /* Earlier work on the stream may still be writing the input. */
     HST_TRY(hst_stream_wait(resolved, error));
-    int64_t part = hst_rows_a_stage(&from);
-    for (int64_t done = 0; done < from.shape[0]; done += part) {
-        hst_array some = hst_rows_slice(&from, done, part);
-        hst_array results = hst_rows_slice(&to, done, part);
-        HST_TRY(hst_diff_as_one_block(diff, &some, &results, done, error));
-    }
-    return HST_OK;
+    return hst_diff_block(diff, NULL, &from, &to, error);
 }

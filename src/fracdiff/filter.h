@@ -12,8 +12,7 @@ typedef struct hst_filter {
     int64_t window;
     int64_t length; /* of the series to tune for; 0 for a long one */
     const double *weights;
-    int64_t
-        integer_order; /* ordinary differences to take before the weights; 0 except on the CPU */
+    int64_t integer_order; /* ordinary differences to take before the weights; only on the CPU */
     bool holds_difference; /* the weights have 1 - B as a factor; only on a GPU */
 } hst_filter;
 

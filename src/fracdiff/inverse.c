@@ -5,6 +5,7 @@
 #include "fracdiff/missing.h"
 #include "fracdiff/options.h"
 #include "fracdiff/recursion.h"
+#include "fracdiff/steps.h"
 #include "fracdiff/weights.h"
 #include "numeric/cpu/workspaces.h"
 #include "numeric/rows.h"
@@ -39,6 +40,7 @@ typedef struct inversion {
     bool has_history;
     int64_t start;
     hst_array out;
+    const hst_step_functions *doubles;
     int64_t steps; /* the most differences in a series, from its first */
 } inversion;
 
@@ -46,7 +48,10 @@ typedef struct inversion {
 static double known_level(const inversion *call, hst_run history, int64_t position)
 {
     double level = position < history.count ? hst_run_get(history, position) : NAN;
-    return call->options.log ? log(level) : level;
+    /* The filter's own log: the recursion would magnify a difference in the last place. */
+    if (call->options.log)
+        call->doubles->log(&level, 1, &level);
+    return level;
 }
 
 static void clear_workspace(void *workspace)
@@ -84,8 +89,8 @@ static hst_status invert_row(const void *context, int64_t row, void *workspace, 
     hst_recursion_restart(recursion);
     for (int64_t t = -call->start; t < in.count; t++) {
         double difference = t >= 0 ? hst_run_get(in, t) : NAN;
-        double level = known_level(call, history, call->start + t);
-        bool is_known = !isfinite(difference) && !isnan(level);
+        double level = isfinite(difference) ? NAN : known_level(call, history, call->start + t);
+        bool is_known = !isnan(level);
         if (is_known || isnan(difference)) {
             if (hst_missing_step(call->options.missing, &level, &last))
                 hst_recursion_take_level(recursion, level);
@@ -280,6 +285,7 @@ hst_status hst_inverse_run(hst_inverse *inverse, const hst_array *in, const hst_
     HST_TRY(read_arrays(&call, inverse->device, in, history, out, error));
     if (hst_array_count(&call.in) == 0)
         return HST_OK;
+    call.doubles = hst_step_functions_pick(HST_F64);
     call.options.length = start + call.in.shape[1];
     if (call.options.expanding)
         HST_TRY(hst_weights_count(&call.options, &call.window, error));

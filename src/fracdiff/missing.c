@@ -42,36 +42,3 @@ hst_status hst_run_check_present(hst_run run, const char *role, int64_t series, 
                     "]: the value is missing, and the rule for that is an error",
                     role, series, time + first);
 }
-
-void hst_run_take_log(hst_run run)
-{
-    for (int64_t i = 0; i < run.count; i++)
-        hst_run_set(run, i, log(hst_run_get(run, i)));
-}
-
-int64_t hst_run_close_gaps(hst_run run, hst_missing rule, double *last, bool *is_gap)
-{
-    if (rule == HST_MISSING_PROPAGATE)
-        return run.count;
-    if (find_missing(run) == run.count) {
-        *last = hst_run_get(run, run.count - 1);
-        return run.count;
-    }
-    int64_t steps = 0;
-    for (int64_t i = 0; i < run.count; i++) {
-        double value = hst_run_get(run, i);
-        is_gap[i] = !hst_missing_step(rule, &value, last);
-        if (!is_gap[i])
-            hst_run_set(run, steps++, value);
-    }
-    /* What follows is computed and thrown away. A jump there would add to an FFT's rounding. */
-    for (int64_t i = steps; i < run.count; i++)
-        hst_run_set(run, i, isnan(*last) ? 0 : *last);
-    return steps;
-}
-
-void hst_run_open_gaps(hst_run run, int64_t steps, const bool *is_gap)
-{
-    for (int64_t i = run.count - 1; i >= steps; i--)
-        hst_run_set(run, i, is_gap[i] ? NAN : hst_run_get(run, --steps));
-}

@@ -1,4 +1,4 @@
-/* The log and the rules for missing values, on a run of one series' values in host memory. */
+/* One series' values in host memory, and the checks and rules that take them one at a time. */
 #ifndef HST_FRACDIFF_MISSING_H
 #define HST_FRACDIFF_MISSING_H
 
@@ -34,8 +34,6 @@ hst_status hst_run_check_positive(hst_run run, const char *role, int64_t series,
 hst_status hst_run_check_present(hst_run run, const char *role, int64_t series, int64_t time,
                                  hst_error *error);
 
-void hst_run_take_log(hst_run run);
-
 /* Applies a rule to the next value of a series, and says whether that is a step. `*last` carries
  * the latest step's value, and is NaN before the first. */
 static inline bool hst_missing_step(hst_missing rule, double *value, double *last)
@@ -47,11 +45,5 @@ static inline bool hst_missing_step(hst_missing rule, double *value, double *las
     *last = *value;
     return true;
 }
-
-/* Moves the steps to the front, and gives how many there are. Unless all are, `is_gap` says which
- * values were not. */
-int64_t hst_run_close_gaps(hst_run run, hst_missing rule, double *last, bool *is_gap);
-/* The reverse, for the `steps` results at the front. */
-void hst_run_open_gaps(hst_run run, int64_t steps, const bool *is_gap);
 
 #endif

@@ -14,11 +14,6 @@
 /* So few results are cheaper as direct sums than by a transform, whatever the window. */
 enum { MAX_RESULTS_OF_A_TICK = 32 };
 
-static bool is_on_cpu(const hst_diff *diff)
-{
-    return hst_device_limits_of(diff->device)->kind == HST_DEVICE_CPU;
-}
-
 hst_status hst_diff_check_length(const hst_diff *diff, int64_t length, bool partial,
                                  hst_error *error)
 {
@@ -39,7 +34,7 @@ static hst_status factor_filter(const hst_diff *diff, const hst_diff_options *op
                                 const hst_factors *factors, hst_filter *filter, double **weights,
                                 hst_error *error)
 {
-    if (is_on_cpu(diff)) {
+    if (diff->on_cpu) {
         filter->window = factors->window;
         filter->integer_order = factors->integer_order;
         return hst_weights_of_remainder(factors, diff->dtype, weights, error);
@@ -63,7 +58,7 @@ static hst_status plan_driver(hst_diff *diff, const hst_diff_options *options, h
         HST_TRY(factor_filter(diff, options, &factors, &filter, &weights, error));
     }
     filter.weights = weights;
-    hst_status status = (is_on_cpu(diff) ? hst_filter_plan_cpu : hst_filter_plan_gpu)(
+    hst_status status = (diff->on_cpu ? hst_filter_plan_cpu : hst_filter_plan_gpu)(
         diff->device, &filter, &diff->driver, error);
     free(weights);
     return status;
@@ -80,6 +75,8 @@ hst_status hst_diff_create(hst_device *device, const hst_diff_options *options, 
     hst_diff_options own;
     hst_diff plan = {.device = device};
     HST_TRY(hst_diff_options_read(options, &own, &plan.window, error));
+    plan.on_cpu = hst_device_limits_of(device)->kind == HST_DEVICE_CPU;
+    plan.steps = hst_step_functions_pick(own.dtype);
     plan.dtype = own.dtype;
     plan.expanding = own.expanding;
     plan.partial = hst_diff_is_partial(&own);
@@ -102,17 +99,22 @@ const char *hst_diff_method_name(const hst_diff *diff)
     return diff ? diff->driver->method_name : NULL;
 }
 
-static hst_status run_part(const hst_diff *diff, hst_array in, hst_array out, bool partial,
-                           hst_stream *stream, hst_error *error)
+hst_filter_rows hst_diff_rows(const hst_diff *diff, hst_array in, hst_array out, bool partial)
 {
     int64_t length = in.shape[1];
     int64_t head = partial ? hst_min(diff->window - 1, DIRECT_HEAD) : diff->window - 1;
     hst_filter_rows rows = {.in = in, .out = out, .head_missing = !partial};
     rows.begin = length - out.shape[1];
     rows.split = hst_max(rows.begin, hst_min(head, length));
-    if (partial && is_on_cpu(diff) && out.shape[1] <= MAX_RESULTS_OF_A_TICK)
+    if (partial && diff->on_cpu && out.shape[1] <= MAX_RESULTS_OF_A_TICK)
         rows.split = length;
+    return rows;
+}
 
+static hst_status run_part(const hst_diff *diff, hst_array in, hst_array out, bool partial,
+                           hst_stream *stream, hst_error *error)
+{
+    hst_filter_rows rows = hst_diff_rows(diff, in, out, partial);
     hst_status status = hst_rows_stage(&in, diff->device, stream, &rows.in, error);
     if (status == HST_OK)
         status = hst_rows_stage(&out, diff->device, stream, &rows.out, error);

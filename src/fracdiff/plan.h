@@ -3,10 +3,13 @@
 #define HST_FRACDIFF_PLAN_H
 
 #include "fracdiff/filter.h"
+#include "fracdiff/steps.h"
 
 struct hst_diff {
     hst_device *device;
     hst_filter_driver *driver;
+    bool on_cpu;
+    const hst_step_functions *steps;
     hst_dtype dtype;
     int64_t window;
     bool expanding;
@@ -22,6 +25,9 @@ hst_status hst_diff_check_length(const hst_diff *diff, int64_t length, bool part
 /* Checks a caller's arrays against the plan and each other, and gives them as matrices. */
 hst_status hst_diff_check_arrays(const hst_diff *diff, const hst_array *in, const hst_array *out,
                                  hst_array *from, hst_array *to, hst_error *error);
+
+/* Parts the results of checked matrices into a head and a body. */
+hst_filter_rows hst_diff_rows(const hst_diff *diff, hst_array in, hst_array out, bool partial);
 
 /* hst_diff_run on checked matrices, with a warm-up of partial sums or of NaN. */
 hst_status hst_diff_convolve(const hst_diff *diff, const hst_array *from, const hst_array *to,

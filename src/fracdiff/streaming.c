@@ -1,15 +1,13 @@
-/* The streaming filter. Each row of its input buffer is one series: `held` steps of history, with
- * zeros before them if the series has had fewer, then the block's values with any gaps closed. The
- * plan gives partial sums, and the warm-up is marked here, because with gaps it ends at a different
- * time in each series. */
-#include "fracdiff/streaming.h"
-
+/* The streaming filter. It keeps each series' latest steps, and gives a tick to cpu/tick_lanes.c
+ * and anything else to block.c. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
 #include "device/array.h"
+#include "fracdiff/block.h"
+#include "fracdiff/cpu/driver.h"
+#include "fracdiff/cpu/tick.h"
 #include "fracdiff/missing.h"
-#include "fracdiff/plan.h"
 #include "numeric/rows.h"
 
 #include <inttypes.h>
@@ -17,24 +15,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct series_state {
-    int64_t earlier_steps;
-    int64_t steps; /* in this block */
-    double earlier_last;
-    double last; /* as of the end of this block, which counts only if the push succeeds */
-} series_state;
+/* Rows grow by doubling from this, so that a long window costs memory only as it fills. */
+enum { FIRST_CAPACITY = 512 };
+static const int64_t MAX_STEPS = INT64_MAX / 2;
 
 struct hst_diff_filter {
     const hst_diff *plan;
-    int64_t series;
-    int64_t first_series; /* for messages */
-    int64_t time;         /* values that each series has been fed */
-    int64_t held;
-    series_state *states;
-    hst_buffer *in;
-    int64_t in_width;
-    bool *is_gap;
-    int64_t gap_width;
+    int64_t time; /* values that each series has been fed */
+    hst_recent recent;
+    /* Made at the first tick: */
+    void *tick_values;
+    void *pending;
 };
 
 hst_status hst_diff_filter_create(hst_diff *diff, int64_t series, hst_diff_filter **filter,
@@ -48,15 +39,16 @@ hst_status hst_diff_filter_create(hst_diff *diff, int64_t series, hst_diff_filte
     if (series < 1)
         return HST_FAIL(error, HST_INVALID, "series is %" PRId64 "; it must be 1 or more", series);
     hst_diff_filter *self = malloc(sizeof *self);
-    series_state *states = hst_allocate(series, sizeof *states);
+    hst_series_state *states = hst_allocate(series, sizeof *states);
     if (!self || !states) {
         free(self);
         free(states);
         return HST_FAIL_MEMORY(error, "a filter");
     }
     for (int64_t row = 0; row < series; row++)
-        states[row] = (series_state){.earlier_last = NAN};
-    *self = (hst_diff_filter){.plan = diff, .series = series, .states = states};
+        states[row] = (hst_series_state){.slot = HST_NO_SLOT};
+    *self = (hst_diff_filter){
+        diff, .recent = {series, states, .value_bytes = (int64_t)hst_dtype_size(diff->dtype)}};
     *filter = self;
     return HST_OK;
 }
@@ -65,152 +57,101 @@ void hst_diff_filter_free(hst_diff_filter *filter)
 {
     if (!filter)
         return;
-    hst_buffer_free(filter->in);
-    free(filter->is_gap);
-    free(filter->states);
+    free(filter->recent.states);
+    free(filter->recent.rows);
+    free(filter->tick_values);
+    free(filter->pending);
     free(filter);
 }
 
-static hst_array columns_of(const hst_diff_filter *self, hst_buffer *buffer, int64_t width,
-                            int64_t first, int64_t count)
+/* Makes room for series of up to `steps` steps, and one row more for scratch. */
+static hst_status reserve(hst_diff_filter *self, int64_t steps, hst_error *error)
 {
-    hst_array part = hst_buffer_matrix(buffer, self->plan->dtype, self->series, width);
-    part.offset += first * (int64_t)hst_dtype_size(part.dtype);
-    part.shape[1] = count;
-    return part;
-}
-
-static hst_status create_rows(const hst_diff_filter *self, int64_t width, hst_buffer **buffer,
-                              hst_error *error)
-{
-    int64_t bytes = 0;
-    if (!hst_checked_multiply(self->series, width, &bytes) ||
-        !hst_checked_multiply(bytes, (int64_t)hst_dtype_size(self->plan->dtype), &bytes))
+    hst_recent *recent = &self->recent;
+    int64_t window = self->plan->window;
+    if (hst_min(steps, window) + HST_MAX_PENDING <= recent->capacity)
+        return HST_OK;
+    hst_recent wider = *recent;
+    wider.capacity =
+        hst_min(window, hst_max(2 * hst_min(steps, window), FIRST_CAPACITY)) + HST_MAX_PENDING;
+    wider.rows = hst_allocate(recent->series + 1, (size_t)(wider.capacity * wider.value_bytes));
+    if (!wider.rows)
         return HST_FAIL_MEMORY(error, "a filter's values");
-    return hst_buffer_create_pinned(self->plan->device, bytes, buffer, error);
-}
-
-static hst_status widen_input(hst_diff_filter *self, int64_t count, hst_error *error)
-{
-    /* Room for the next block's history too, doubling so that ticks do not each move it. */
-    int64_t width = hst_min(2 * self->held + count, self->plan->window - 1) + count;
-    hst_buffer *wider = NULL;
-    HST_TRY(create_rows(self, width, &wider, error));
-    size_t size = hst_dtype_size(self->plan->dtype);
-    for (int64_t row = 0; self->held > 0 && row < self->series; row++)
-        memcpy((char *)hst_buffer_data(wider) + (size_t)(row * width) * size,
-               (char *)hst_buffer_data(self->in) + (size_t)(row * self->in_width) * size,
-               (size_t)self->held * size);
-    hst_buffer_free(self->in);
-    self->in = wider;
-    self->in_width = width;
+    for (int64_t row = 0; recent->rows && row < recent->series; row++)
+        memcpy(hst_recent_at(&wider, row, 0), hst_recent_at(recent, row, 0),
+               (size_t)(recent->states[row].held * recent->value_bytes));
+    free(recent->rows);
+    *recent = wider;
     return HST_OK;
 }
 
-static hst_status widen_gaps(hst_diff_filter *self, int64_t count, hst_error *error)
+static hst_run first_column(const hst_array *rows)
 {
-    free(self->is_gap);
-    self->is_gap = hst_allocate(self->series * count, sizeof *self->is_gap);
-    self->gap_width = self->is_gap ? count : 0;
-    return self->is_gap ? HST_OK : HST_FAIL_MEMORY(error, "a filter's gaps");
+    return (hst_run){hst_rows_address(rows, 0), rows->dtype, rows->strides[0], rows->shape[0]};
 }
 
-static hst_status check_values(const hst_diff_filter *self, const hst_array *block,
-                               hst_error *error)
+static void copy_run(hst_run to, hst_run from)
 {
-    for (int64_t row = 0; row < self->series; row++) {
-        hst_run run = hst_run_of_row(block, row);
-        int64_t series = self->first_series + row;
-        if (self->plan->log)
-            HST_TRY(hst_run_check_positive(run, "the input", series, self->time, error));
-        if (self->plan->missing == HST_MISSING_ERROR)
-            HST_TRY(hst_run_check_present(run, "the input", series, self->time, error));
-    }
-    return HST_OK;
+    if (to.stride == 1 && from.stride == 1)
+        memcpy(to.values, from.values, (size_t)to.count * hst_dtype_size(to.dtype));
+    else
+        for (int64_t i = 0; i < to.count; i++)
+            hst_run_set(to, i, hst_run_get(from, i));
 }
 
-static void prepare_row(hst_diff_filter *self, hst_run values, int64_t row)
+static hst_status push_tick(hst_diff_filter *self, const hst_array *from, const hst_array *to,
+                            hst_error *error)
 {
-    series_state *state = &self->states[row];
-    if (self->plan->log)
-        hst_run_take_log(values);
-    state->last = state->earlier_last;
-    state->steps = hst_run_close_gaps(values, self->plan->missing, &state->last,
-                                      self->is_gap + row * self->gap_width);
-}
-
-static void finish_row(const hst_diff_filter *self, hst_run results, int64_t row)
-{
-    const series_state *state = &self->states[row];
-    int64_t warmup = self->plan->partial ? 0 : self->plan->window - 1;
-    for (int64_t i = 0; i < hst_min(state->steps, warmup - state->earlier_steps); i++)
-        hst_run_set(results, i, NAN);
-    hst_run_open_gaps(results, state->steps, self->is_gap + row * self->gap_width);
-}
-
-static void keep_history(hst_diff_filter *self, int64_t count)
-{
-    size_t size = hst_dtype_size(self->plan->dtype);
-    int64_t held = hst_min(self->held + count, self->plan->window - 1);
-    for (int64_t row = 0; row < self->series; row++) {
-        series_state *state = &self->states[row];
-        char *values = (char *)hst_buffer_data(self->in) + (size_t)(row * self->in_width) * size;
-        int64_t end = self->held + state->steps;
-        int64_t kept = hst_min(end, held);
-        memmove(values + (size_t)(held - kept) * size, values + (size_t)(end - kept) * size,
-                (size_t)kept * size);
-        memset(values, 0, (size_t)(held - kept) * size);
-        state->earlier_steps += state->steps;
-        state->earlier_last = state->last;
-    }
-    self->held = held;
-    self->time += count;
-}
-
-static hst_status work_out(const hst_diff_filter *self, const hst_array *results, hst_error *error)
-{
-    hst_array joined =
-        columns_of(self, self->in, self->in_width, 0, self->held + results->shape[1]);
-    HST_TRY(hst_diff_convolve(self->plan, &joined, results, true, NULL, error));
-    for (int64_t row = 0; row < self->series; row++)
-        finish_row(self, hst_run_of_row(results, row), row);
-    return HST_OK;
-}
-
-/* Gaps are opened on the host, and that needs room for all of the block's results. */
-static hst_status give_results(const hst_diff_filter *self, int64_t count, const hst_array *to,
-                               hst_error *error)
-{
-    if (hst_array_on_host(to) && to->shape[1] == count)
-        return work_out(self, to, error);
-    hst_buffer *room = NULL;
-    HST_TRY(create_rows(self, count, &room, error));
-    hst_array results = columns_of(self, room, count, 0, count);
-    hst_array wanted = columns_of(self, room, count, count - to->shape[1], to->shape[1]);
-    hst_status status = work_out(self, &results, error);
-    if (status == HST_OK)
-        status = hst_array_copy(to, &wanted, NULL, error);
-    hst_buffer_free(room);
-    return status;
-}
-
-static hst_status push(hst_diff_filter *self, const hst_array *from, const hst_array *to,
-                       hst_error *error)
-{
-    int64_t count = from->shape[1];
-    if (self->held + count > self->in_width)
-        HST_TRY(widen_input(self, count, error));
-    if (count > self->gap_width)
-        HST_TRY(widen_gaps(self, count, error));
-    hst_array block = columns_of(self, self->in, self->in_width, self->held, count);
-    HST_TRY(hst_array_copy(&block, from, NULL, error));
-    HST_TRY(check_values(self, &block, error));
-    for (int64_t row = 0; row < self->series; row++)
-        prepare_row(self, hst_run_of_row(&block, row), row);
+    const hst_diff *plan = self->plan;
+    const hst_diff_tables *tables = hst_filter_cpu_tables(plan->driver);
+    const hst_recent *recent = &self->recent;
+    if (!self->tick_values)
+        self->tick_values = hst_allocate(recent->series, (size_t)recent->value_bytes);
+    if (!self->pending)
+        self->pending =
+            hst_allocate(recent->series, (size_t)(recent->value_bytes * HST_PENDING_VECTORS *
+                                                  hst_variant_lanes(tables->variant)));
+    if (!self->tick_values || !self->pending)
+        return HST_FAIL_MEMORY(error, "a filter's sums");
+    hst_run values = {self->tick_values, plan->dtype, 1, recent->series};
+    copy_run(values, first_column(from));
+    if (hst_diff_refuses(plan, plan->steps->census(values.values, values.count)))
+        HST_TRY(hst_diff_check_values(plan, from, 0, self->time, error));
+    if (plan->log)
+        plan->steps->log(values.values, values.count, values.values);
+    hst_tick tick = {
+        .recent = recent,
+        .window = plan->window,
+        .warmup = plan->partial ? 0 : plan->window - 1,
+        .missing = plan->missing,
+        .values = values.values,
+        .pending = self->pending,
+        .scratch = hst_recent_at(recent, recent->series, 0),
+    };
+    HST_PICK_VARIANT(hst_diff_tick_function, hst_diff_tick, tables->variant)(tables, &tick);
     if (to->shape[1] > 0)
-        HST_TRY(give_results(self, count, to, error));
-    keep_history(self, count);
+        copy_run(first_column(to), values);
     return HST_OK;
+}
+
+static hst_status push_block(hst_diff_filter *self, const hst_array *from, const hst_array *to,
+                             hst_error *error)
+{
+    hst_array values = *from;
+    bool wants_results = to->shape[1] > 0;
+    hst_status status = HST_OK;
+    if (!hst_rows_contiguous_on_host(from) || (wants_results && hst_arrays_overlap(from, to))) {
+        HST_TRY(hst_rows_create_like(from, &values, error));
+        status = hst_array_copy(&values, from, NULL, error);
+    }
+    if (status == HST_OK)
+        status = hst_diff_check_values(self->plan, &values, 0, self->time, error);
+    if (status == HST_OK && wants_results)
+        status = hst_diff_block(self->plan, &self->recent, &values, to, error);
+    if (status == HST_OK)
+        hst_diff_remember(self->plan, &self->recent, &values);
+    hst_rows_release(from, &values);
+    return status;
 }
 
 hst_status hst_diff_filter_push(hst_diff_filter *filter, const hst_array *in, const hst_array *out,
@@ -220,30 +161,111 @@ hst_status hst_diff_filter_push(hst_diff_filter *filter, const hst_array *in, co
         return HST_FAIL_NULL(error, "the filter");
     const hst_diff *plan = filter->plan;
     hst_array from;
-    hst_array to = {0};
+    hst_array to;
+    to.shape[1] = 0;
     if (out)
         HST_TRY(hst_diff_check_arrays(plan, in, out, &from, &to, error));
     else
         HST_TRY(hst_rows_of_input(in, "the input", plan->device, plan->dtype, &from, error));
-    if (from.shape[0] != filter->series)
+    if (from.shape[0] != filter->recent.series)
         return HST_FAIL(error, HST_INVALID,
                         "the input is %" PRId64 " x %" PRId64 ", but the filter has %" PRId64
                         " series, and needs a row for each",
-                        from.shape[0], from.shape[1], filter->series);
-    int64_t length = 0;
-    if (!hst_checked_add(filter->time + plan->window, from.shape[1], &length))
+                        from.shape[0], from.shape[1], filter->recent.series);
+    int64_t count = from.shape[1];
+    if (count > MAX_STEPS - filter->time)
         return HST_FAIL_MEMORY(error, "a filter's values");
-    HST_TRY(hst_diff_check_length(plan, length - plan->window, true, error));
-    return from.shape[1] > 0 ? push(filter, &from, &to, error) : HST_OK;
+    HST_TRY(hst_diff_check_length(plan, filter->time + count, true, error));
+    if (count == 0)
+        return HST_OK;
+    HST_TRY(reserve(filter, filter->time + count, error));
+    HST_TRY((plan->on_cpu && count == 1 ? push_tick : push_block)(filter, &from, &to, error));
+    filter->time += count;
+    return HST_OK;
 }
 
-hst_status hst_diff_as_one_block(hst_diff *diff, const hst_array *from, const hst_array *to,
-                                 int64_t first_series, hst_error *error)
+static hst_status check_state(const hst_diff_filter *filter, const hst_array *recent,
+                              const int64_t *steps, hst_array *rows, hst_error *error)
 {
-    hst_diff_filter *filter = NULL;
-    HST_TRY(hst_diff_filter_create(diff, from->shape[0], &filter, error));
-    filter->first_series = first_series;
-    hst_status status = push(filter, from, to, error);
-    hst_diff_filter_free(filter);
-    return status;
+    if (!filter)
+        return HST_FAIL_NULL(error, "the filter");
+    if (!steps)
+        return HST_FAIL_NULL(error, "the array of steps");
+    HST_TRY(hst_rows_of_input(recent, "the recent steps", NULL, filter->plan->dtype, rows, error));
+    if (rows->shape[0] != filter->recent.series || rows->shape[1] < filter->plan->window)
+        return HST_FAIL(error, HST_INVALID,
+                        "the recent steps are %" PRId64 " x %" PRId64
+                        ", but the filter has %" PRId64 " series and a window of %" PRId64,
+                        rows->shape[0], rows->shape[1], filter->recent.series,
+                        filter->plan->window);
+    return HST_OK;
+}
+
+/* The part of a caller's row that holds a series' latest steps. */
+static hst_run latest_of(const hst_array *rows, int64_t row, int64_t count)
+{
+    hst_run run = hst_run_of_row(rows, row);
+    if (count > 0)
+        run.values = (char *)run.values +
+                     (run.count - count) * run.stride * (int64_t)hst_dtype_size(run.dtype);
+    run.count = count;
+    return run;
+}
+
+hst_status hst_diff_filter_save(const hst_diff_filter *filter, const hst_array *recent,
+                                int64_t *steps, hst_error *error)
+{
+    hst_array rows;
+    HST_TRY(check_state(filter, recent, steps, &rows, error));
+    HST_TRY(hst_rows_of_output(recent, "the recent steps", NULL, rows.dtype, &rows, error));
+    for (int64_t row = 0; row < rows.shape[0]; row++) {
+        const hst_series_state *state = &filter->recent.states[row];
+        int64_t count = hst_min(state->held, filter->plan->window);
+        hst_run all = hst_run_of_row(&rows, row);
+        for (int64_t i = 0; i < all.count - count; i++)
+            hst_run_set(all, i, 0);
+        if (count > 0)
+            copy_run(latest_of(&rows, row, count),
+                     (hst_run){hst_recent_at(&filter->recent, row, state->held - count), rows.dtype,
+                               1, count});
+        steps[row] = state->steps;
+    }
+    return HST_OK;
+}
+
+static hst_status check_saved_series(const hst_diff *plan, const hst_array *rows, int64_t row,
+                                     int64_t steps, hst_error *error)
+{
+    if (steps < 0 || steps > MAX_STEPS)
+        return HST_FAIL(error, HST_INVALID, "series %" PRId64 " has %" PRId64 " steps", row, steps);
+    HST_TRY(hst_diff_check_length(plan, steps, true, error));
+    hst_run latest = latest_of(rows, row, hst_min(steps, plan->window));
+    for (int64_t i = 0; plan->missing != HST_MISSING_PROPAGATE && i < latest.count; i++)
+        if (isnan(hst_run_get(latest, i)))
+            return HST_FAIL(error, HST_INVALID,
+                            "the recent steps of series %" PRId64
+                            " hold a NaN, which the plan's rule for missing values never keeps",
+                            row);
+    return HST_OK;
+}
+
+hst_status hst_diff_filter_restore(hst_diff_filter *filter, const hst_array *recent,
+                                   const int64_t *steps, hst_error *error)
+{
+    hst_array rows;
+    HST_TRY(check_state(filter, recent, steps, &rows, error));
+    int64_t time = 0;
+    for (int64_t row = 0; row < rows.shape[0]; row++) {
+        HST_TRY(check_saved_series(filter->plan, &rows, row, steps[row], error));
+        time = hst_max(time, steps[row]);
+    }
+    HST_TRY(reserve(filter, time, error));
+    for (int64_t row = 0; row < rows.shape[0]; row++) {
+        int64_t count = hst_min(steps[row], filter->plan->window);
+        copy_run((hst_run){hst_recent_at(&filter->recent, row, 0), rows.dtype, 1, count},
+                 latest_of(&rows, row, count));
+        filter->recent.states[row] = (hst_series_state){steps[row], count, HST_NO_SLOT};
+    }
+    filter->time = time;
+    return HST_OK;
 }

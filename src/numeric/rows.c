@@ -66,6 +66,11 @@ bool hst_rows_in_reach(const hst_array *rows, const hst_device *device)
     return hst_array_on_host(rows) == is_cpu && rows->strides[1] == 1;
 }
 
+bool hst_rows_contiguous_on_host(const hst_array *rows)
+{
+    return hst_array_on_host(rows) && rows->strides[1] == 1;
+}
+
 int64_t hst_rows_a_stage(const hst_array *rows)
 {
     /* Paths are made in pairs, so an even count wastes none. */

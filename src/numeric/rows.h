@@ -27,6 +27,8 @@ static inline void *hst_rows_address(const hst_array *rows, int64_t row)
 /* Whether they are in the device's memory, each row's values one after another. */
 bool hst_rows_in_reach(const hst_array *rows, const hst_device *device);
 
+bool hst_rows_contiguous_on_host(const hst_array *rows);
+
 /* How many rows to stage at a time. */
 int64_t hst_rows_a_stage(const hst_array *rows);
 

@@ -1,6 +1,6 @@
 /* Passing is not monotone in d, so the scan tries every hundredth from the top down, and the answer
  * is the last before the first failure. Filters commute, so the result at 1 + d with the
- * integer_order difference first is the ordinary difference of the result at d, and one descent
+ * integer difference first is the ordinary difference of the result at d, and one descent
  * serves both. */
 #include "estimate/order/scan.h"
 

@@ -1,9 +1,9 @@
 /* The CPU's driver: picks the method, makes its tables, and shares the pieces among the threads. */
+#include "fracdiff/cpu/driver.h"
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "fracdiff/cpu/piece.h"
-#include "fracdiff/filter.h"
 #include "numeric/cpu/job.h"
 #include "numeric/real_fft.h"
 
@@ -22,9 +22,7 @@ typedef struct cpu_driver {
     hst_filter_driver driver;
     hst_device *device;
     hst_shared shared;
-    hst_variant variant; /* of the direct sum */
     hst_diff_tables tables;
-    int64_t integer_order;
 } cpu_driver;
 
 /* Each series is the pieces of its head, then those of its body. */
@@ -36,19 +34,14 @@ typedef struct run_arguments {
     bool head_missing;
 } run_arguments;
 
-/* How far before its start a piece reads. */
-static int64_t reach_of(const cpu_driver *self)
-{
-    return self->tables.halo + hst_round_up(self->integer_order, PIECE_ALIGNMENT);
-}
-
 /* Moves the piece onto the integer differences of what it reads, which go in `room`. */
-static void take_integer_differences(const cpu_driver *self, hst_diff_piece *piece, void *room)
+static void take_integer_differences(const hst_diff_tables *tables, hst_diff_piece *piece,
+                                     void *room)
 {
-    int64_t first = hst_max(0, piece->start - reach_of(self));
-    int64_t bytes = (int64_t)hst_dtype_size(self->variant.dtype);
-    HST_PICK_VARIANT(hst_diff_integer_function, hst_diff_integer, self->variant)
-    ((const char *)piece->in + first * bytes, piece->to - first, self->integer_order, room);
+    int64_t first = hst_max(0, piece->start - tables->reach);
+    int64_t bytes = (int64_t)hst_dtype_size(tables->variant.dtype);
+    HST_PICK_VARIANT(hst_diff_integer_function, hst_diff_integer, tables->variant)
+    ((const char *)piece->in + first * bytes, piece->to - first, tables->integer_order, room);
     piece->in = room;
     piece->start -= first;
     piece->from -= first;
@@ -56,15 +49,14 @@ static void take_integer_differences(const cpu_driver *self, hst_diff_piece *pie
     piece->length = piece->to;
 }
 
-static void run_piece(const void *context, const void *arguments, int64_t item, void *scratch)
+static void run_piece(const hst_diff_tables *tables, const run_arguments *run, int64_t item,
+                      void *scratch)
 {
-    const cpu_driver *self = context;
-    const run_arguments *run = arguments;
     int64_t series = item / (run->head.pieces + run->body.pieces);
     int64_t index = item % (run->head.pieces + run->body.pieces);
     bool in_head = index < run->head.pieces;
     const hst_diff_layout *layout = in_head ? &run->head : &run->body;
-    int64_t bytes = (int64_t)hst_dtype_size(self->variant.dtype);
+    int64_t bytes = (int64_t)hst_dtype_size(tables->variant.dtype);
 
     hst_diff_piece piece = {.length = layout->length};
     piece.start = layout->origin + (in_head ? index : index - run->head.pieces) * layout->span;
@@ -73,40 +65,64 @@ static void run_piece(const void *context, const void *arguments, int64_t item, 
     piece.in = run->in + (layout->in_offset + series * layout->in_stride) * bytes;
     piece.out = run->out + (layout->out_offset + series * layout->out_stride + piece.from) * bytes;
 
-    const hst_diff_tables *tables = &self->tables;
     if (in_head && run->head_missing) {
         for (int64_t i = 0; i < piece.to - piece.from; i++)
-            hst_store_real(piece.out, self->variant.dtype, i, NAN);
+            hst_store_real(piece.out, tables->variant.dtype, i, NAN);
         return;
     }
-    if (self->integer_order > 0)
-        take_integer_differences(self, &piece, (char *)scratch + 2 * tables->fft.size * bytes);
+    if (tables->integer_order > 0)
+        take_integer_differences(tables, &piece, (char *)scratch + 2 * tables->fft.size * bytes);
     hst_diff_piece_function *method =
         in_head || !tables->spectrum
-            ? HST_PICK_VARIANT(hst_diff_piece_function, hst_diff_directly, self->variant)
+            ? HST_PICK_VARIANT(hst_diff_piece_function, hst_diff_directly, tables->variant)
             : HST_PICK_VARIANT(hst_diff_piece_function, hst_diff_by_fft, tables->fft.variant);
     method(tables, &piece, scratch);
+}
+
+static void run_queued_piece(const void *driver, const void *arguments, int64_t item, void *scratch)
+{
+    run_piece(hst_filter_cpu_tables(driver), arguments, item, scratch);
+}
+
+static run_arguments cut_into_pieces(const hst_diff_tables *tables, const hst_filter_rows *rows)
+{
+    return (run_arguments){rows->in.data, rows->out.data,
+                           hst_filter_head(rows, tables->window, DIRECT_SPAN),
+                           hst_filter_body(rows, tables->window, tables->span), rows->head_missing};
+}
+
+const hst_diff_tables *hst_filter_cpu_tables(const hst_filter_driver *driver)
+{
+    return &((const cpu_driver *)driver)->tables;
+}
+
+int64_t hst_filter_cpu_scratch_bytes(const hst_diff_tables *tables, int64_t length)
+{
+    int64_t piece_reads = hst_min(length, tables->reach + hst_max(tables->span, DIRECT_SPAN));
+    int64_t values = 2 * tables->fft.size + (tables->integer_order > 0 ? piece_reads : 0);
+    return values * (int64_t)hst_dtype_size(tables->variant.dtype);
+}
+
+void hst_filter_cpu_run(const hst_diff_tables *tables, const hst_filter_rows *rows, void *scratch)
+{
+    run_arguments run = cut_into_pieces(tables, rows);
+    for (int64_t item = 0; item < rows->in.shape[0] * (run.head.pieces + run.body.pieces); item++)
+        run_piece(tables, &run, item, scratch);
 }
 
 static hst_status run(hst_filter_driver *driver, const hst_filter_rows *rows, hst_stream *stream,
                       hst_error *error)
 {
     cpu_driver *self = (cpu_driver *)driver;
-    const hst_diff_tables *tables = &self->tables;
-    int64_t span = tables->spectrum ? 2 * (tables->fft.size - tables->halo) : DIRECT_SPAN;
-    run_arguments arguments = {rows->in.data, rows->out.data,
-                               hst_filter_head(rows, tables->window, DIRECT_SPAN),
-                               hst_filter_body(rows, tables->window, span), rows->head_missing};
-    int64_t piece_reads = hst_min(rows->in.shape[1], reach_of(self) + hst_max(span, DIRECT_SPAN));
-    int64_t scratch_values = 2 * tables->fft.size + (self->integer_order > 0 ? piece_reads : 0);
+    run_arguments arguments = cut_into_pieces(&self->tables, rows);
     hst_cpu_job job = {
         .shared = &self->shared,
-        .run = run_piece,
+        .run = run_queued_piece,
         .arguments = &arguments,
         .argument_bytes = sizeof arguments,
         .items = rows->in.shape[0] * (arguments.head.pieces + arguments.body.pieces),
-        .item_values = hst_min(span, rows->in.shape[1]),
-        .scratch_bytes = scratch_values * (int64_t)hst_dtype_size(self->variant.dtype),
+        .item_values = hst_min(self->tables.span, rows->in.shape[1]),
+        .scratch_bytes = hst_filter_cpu_scratch_bytes(&self->tables, rows->in.shape[1]),
     };
     return hst_cpu_job_queue(self->device, &job, stream, error);
 }
@@ -164,7 +180,8 @@ static hst_status plan_fft(cpu_driver *self, const hst_filter *filter, hst_error
     hst_diff_tables *tables = &self->tables;
     int bits = hst_filter_best_bits(filter, FEWEST_BITS, HST_FILTER_MAX_BITS, 2, point_cost);
     int64_t size = hst_power_of_two(bits);
-    bool at_once = filter->length > 0 && filter->length <= 2 * (size - tables->halo);
+    tables->span = 2 * (size - tables->halo);
+    bool at_once = filter->length > 0 && filter->length <= tables->span;
     self->driver.method_name = at_once ? "fft" : "overlap-save";
     double *spectrum = NULL;
     HST_TRY(hst_fft_create(size, filter->dtype, &tables->fft, error));
@@ -187,10 +204,12 @@ hst_status hst_filter_plan_cpu(hst_device *device, const hst_filter *filter,
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a plan");
     self->driver = (hst_filter_driver){run, release, "direct"};
     self->device = device;
-    self->variant = (hst_variant){hst_cpu_level(), filter->dtype};
-    self->integer_order = filter->integer_order;
+    self->tables.variant = (hst_variant){hst_cpu_level(), filter->dtype};
+    self->tables.integer_order = filter->integer_order;
     self->tables.window = filter->window;
     self->tables.halo = hst_filter_halo(filter->window);
+    self->tables.reach = self->tables.halo + hst_round_up(filter->integer_order, PIECE_ALIGNMENT);
+    self->tables.span = DIRECT_SPAN;
     self->tables.weights = hst_filter_weights(filter);
     hst_shared_start(&self->shared, self, destroy);
     hst_status status = HST_OK;

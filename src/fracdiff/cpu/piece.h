@@ -5,8 +5,12 @@
 #include "numeric/cpu/fft.h"
 
 typedef struct hst_diff_tables {
+    hst_variant variant;   /* of the direct sum */
+    int64_t integer_order; /* ordinary differences to take before the weights */
     int64_t window;
     int64_t halo;
+    int64_t reach; /* how far before its start a piece reads */
+    int64_t span;  /* results in a piece of the plan's method */
     void *weights;
     /* For the FFT methods alone: */
     hst_fft fft;
