@@ -10,7 +10,7 @@ HST_BEGIN_DECLS
 typedef struct hst_cache_info {
     size_t size; /* set to sizeof(hst_cache_info) before the call */
     int64_t entries;
-    int64_t bytes;
+    int64_t bytes;     /* of disk that the entries take, in whole blocks */
     int64_t cap_bytes; /* $HURSTLE_CACHE_BYTES, else 256 MiB */
     char path[4096];
 } hst_cache_info;

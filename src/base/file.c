@@ -3,6 +3,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/signals.h"
+#include "base/size.h"
 #include "base/temp_file.h"
 
 #include <dirent.h>
@@ -29,6 +30,7 @@ bool hst_file_describe(const char *path, hst_file_info *info)
         return false;
     *info = (hst_file_info){
         .bytes = status.st_size,
+        .disk_bytes = hst_max(status.st_size, status.st_blocks * S_BLKSIZE),
         .modified = (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 +
                               (uint64_t)status.st_mtim.tv_nsec),
         .is_folder = S_ISDIR(status.st_mode),
@@ -140,7 +142,7 @@ hst_status hst_folder_create_temporary(char path[HST_PATH_SIZE], hst_error *erro
     const char *root = hst_environment("TMPDIR");
     if (!root)
         root = "/tmp";
-    if (!hst_format(path, HST_PATH_SIZE, "%s/hurstle-XXXXXX", root))
+    if (!hst_format(path, HST_PATH_SIZE, "%s%s/hurstle-XXXXXX", root[0] == '/' ? "" : "./", root))
         return refuse(error, "create a folder in", root, ENAMETOOLONG);
     return mkdtemp(path) ? HST_OK : refuse(error, "create a folder in", root, errno);
 }

@@ -8,7 +8,8 @@ enum { HST_PATH_SIZE = 4096 };
 
 typedef struct hst_file_info {
     int64_t bytes;
-    int64_t modified; /* nanoseconds since 1970 */
+    int64_t disk_bytes; /* in whole blocks, and no fewer than `bytes` */
+    int64_t modified;   /* nanoseconds since 1970 */
     bool is_folder;
     bool is_regular;
     bool is_private; /* this user's, and not writable by everyone */
@@ -36,7 +37,7 @@ void hst_file_touch(const char *path);
 /* Creates a folder and those above it, for this user alone. */
 hst_status hst_folder_create(const char *path, hst_error *error);
 
-/* Creates a new private folder under $TMPDIR or /tmp. */
+/* Creates a new private folder under $TMPDIR or /tmp. No program takes its path for an option. */
 hst_status hst_folder_create_temporary(char path[HST_PATH_SIZE], hst_error *error);
 
 /* Removes a folder and the files directly in it, as far as it can. */

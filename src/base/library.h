@@ -1,4 +1,4 @@
-/* Shared libraries opened at run time. */
+/* Shared libraries opened at run time. Any thread may fork meanwhile. */
 #ifndef HST_BASE_LIBRARY_H
 #define HST_BASE_LIBRARY_H
 
@@ -6,14 +6,14 @@
 
 typedef struct hst_library {
     void *handle;
-    int descriptor; /* what backs a library opened from memory, or -1 */
 } hst_library;
 
 /* Opens a path, a soname where the system looks, or for NULL the program with what it has loaded.
  * HST_UNSUPPORTED has the system's reason. */
 hst_status hst_library_open(const char *name, hst_library *library, hst_error *error);
 
-/* Opens a shared object that is in memory, so no folder has to allow running code from it. */
+/* Opens a shared object that is in memory, so no folder has to allow running code from it. It holds
+ * no descriptor afterwards. */
 hst_status hst_library_open_image(const void *image, size_t size, hst_library *library,
                                   hst_error *error);
 

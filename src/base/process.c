@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,7 +37,7 @@ bool hst_program_find(const char *name, char path[HST_PATH_SIZE])
 }
 
 /* Gives 0 or an errno. */
-static int spawn(char *const *arguments, int output, pid_t *child)
+static int spawn(char *const *arguments, char *const *environment, int output, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -55,19 +56,51 @@ static int spawn(char *const *arguments, int output, pid_t *child)
     if (!code)
         code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!code)
-        code = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environ);
+        code = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return code;
 }
 
-/* Reads to the end even when nothing more is kept, or the child would block. */
-static void drain(int descriptor, hst_bytes *output)
+/* Gives 0 or an errno. */
+static int spawn_with_tmpdir(char *const *arguments, const char *folder, int output, pid_t *child)
+{
+    static const char name[] = "TMPDIR=";
+    char setting[sizeof name + HST_PATH_SIZE];
+    hst_format(setting, sizeof setting, "%s%s", name, folder);
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **environment = calloc(count + 2, sizeof *environment);
+    if (!environment)
+        return ENOMEM;
+    environment[0] = setting;
+    for (size_t i = 0, used = 1; i < count; i++)
+        if (strncmp(environ[i], name, strlen(name)) != 0)
+            environment[used++] = environ[i];
+    int code = spawn(arguments, environment, output, child);
+    free(environment);
+    return code;
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+/* Reads to the end even when nothing more is kept, or the child would block. The pipe may outlive
+ * the child, if another thread forked while it was being set up. */
+static void drain(int descriptor, pid_t child, hst_bytes *output)
 {
     char piece[4096];
     while (!hst_signals_are_waiting()) {
-        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, LONGEST_WAIT_MS) == 0)
+        const bool is_last = has_ended(child);
+        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, is_last ? 0 : LONGEST_WAIT_MS) <= 0) {
+            if (is_last)
+                return;
             continue;
+        }
         ssize_t got = read(descriptor, piece, sizeof piece);
         if (got == 0 || (got < 0 && errno != EINTR))
             return;
@@ -76,20 +109,21 @@ static void drain(int descriptor, hst_bytes *output)
     }
 }
 
-hst_status hst_program_run(char *const *arguments, hst_bytes *output, bool *succeeded,
-                           hst_error *error)
+hst_status hst_program_run(char *const *arguments, const char *temporary_folder, hst_bytes *output,
+                           bool *succeeded, hst_error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return HST_FAIL(error, HST_IO_ERROR, "cannot run %s: %s", arguments[0], strerror(errno));
     pid_t child = 0;
-    int code = spawn(arguments, ends[1], &child);
+    int code = spawn_with_tmpdir(arguments, temporary_folder, ends[1], &child);
     close(ends[1]);
     if (!code)
-        drain(ends[0], output);
+        drain(ends[0], child, output);
     close(ends[0]);
     if (code)
-        return HST_FAIL(error, HST_IO_ERROR, "cannot run %s: %s", arguments[0], strerror(code));
+        return HST_FAIL(error, code == ENOMEM ? HST_OUT_OF_MEMORY : HST_IO_ERROR,
+                        "cannot run %s: %s", arguments[0], strerror(code));
     if (hst_signals_are_waiting())
         kill(child, SIGTERM);
     /* Where the program ignores SIGCHLD no status is kept, and this one stays 0. */

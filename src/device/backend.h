@@ -142,11 +142,15 @@ typedef struct hst_module_calls {
     /* Names the compiler, its version and its target. The first line is for people, and the whole
      * is for the cache's key. */
     hst_status (*compiler)(hst_device *device, char text[HST_COMPILER_TEXT_SIZE], hst_error *error);
+    /* Names what decides whether compiled code runs on the device, and needs no compiler. With it,
+     * a machine that has none can use the cache. It may be NULL. */
+    void (*target)(const hst_device *device, char text[HST_COMPILER_TEXT_SIZE]);
     /* Sets the image. It may also set `native`, to spare `load` the work. */
     hst_status (*compile)(hst_module *module, const char *source, const char *options,
                           hst_error *error);
     /* Sets `native` from the image, and adds the kernels. */
     hst_status (*load)(hst_module *module, hst_error *error);
+    /* At a kernel's first use, unless `load` has set `is_bound`. */
     hst_status (*bind)(hst_kernel *kernel, hst_error *error);
     /* Every size is at least 1 and within the device's limits, and every argument is a value. */
     hst_status (*launch)(hst_kernel *kernel, const hst_launch *launch,

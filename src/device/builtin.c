@@ -33,7 +33,7 @@ static hst_status add(hst_device *device, const char *source, const char *define
     hst_status status = entry && options ? HST_OK : HST_FAIL_MEMORY(error, "a module");
     if (status == HST_OK) {
         hst_format(options, options_size, "%s%s", standard, defines);
-        status = hst_module_compile(device, source, options, module, error);
+        status = hst_module_compile_embedded(device, source, options, module, error);
     }
     free(options);
     if (status != HST_OK) {

@@ -10,4 +10,9 @@
 hst_status hst_builtin_kernel(hst_device *device, const char *source, const char *defines,
                               const char *name, hst_kernel **kernel, hst_error *error);
 
+/* As hst_module_compile, for source that is embedded in the library. That reads no file, whatever
+ * it includes for the host's build, so it is always cached. */
+hst_status hst_module_compile_embedded(hst_device *device, const char *source, const char *options,
+                                       hst_module **module, hst_error *error);
+
 #endif

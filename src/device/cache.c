@@ -13,6 +13,7 @@
 #include <string.h>
 
 enum { KEY_LENGTH = HST_DIGEST_TEXT_SIZE - 1, NAME_SIZE = KEY_LENGTH + sizeof ".hst.XXXXXX" };
+enum { COMPILER_BYTES = 8, CODE_BYTES = HST_DIGEST_SIZE - COMPILER_BYTES };
 
 static const int64_t default_cap = INT64_C(256) << 20;
 static const char format_name[] = "hurstle module 1";
@@ -31,7 +32,7 @@ typedef struct entry {
 typedef struct listing {
     entry *entries;
     size_t count;
-    int64_t bytes;
+    int64_t bytes; /* of disk that they take */
 } listing;
 
 static hst_status find_folder(settings *cache, hst_error *error)
@@ -94,7 +95,7 @@ static hst_status list_entry(void *context, const char *path, const char *name, 
     hst_format(next.name, sizeof next.name, "%s", name);
     entries[found->count++] = next;
     found->entries = entries;
-    found->bytes += next.file.bytes;
+    found->bytes += next.file.disk_bytes;
     return HST_OK;
 }
 
@@ -116,7 +117,7 @@ static hst_status shrink(const settings *cache, int64_t keep, hst_error *error)
         char path[HST_PATH_SIZE];
         hst_format(path, sizeof path, "%s/%s", cache->folder, found.entries[i].name);
         status = hst_file_remove(path, error);
-        found.bytes -= found.entries[i].file.bytes;
+        found.bytes -= found.entries[i].file.disk_bytes;
     }
     free(found.entries);
     return status;
@@ -129,6 +130,39 @@ hst_digest hst_cache_key(const char *compiler, const char *source, const char *o
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         hst_hash_add(&hash, parts[i], strlen(parts[i]) + 1);
     return hst_hash_finish(&hash);
+}
+
+hst_digest hst_cache_code_key(const char *target, const char *compiler, const char *source,
+                              const char *options)
+{
+    hst_digest key = hst_cache_key(target, source, options);
+    const hst_digest of_compiler = hst_cache_key(compiler, "", "");
+    memcpy(key.bytes + CODE_BYTES, of_compiler.bytes, COMPILER_BYTES);
+    return key;
+}
+
+bool hst_cache_find_any_compiler(hst_digest *key)
+{
+    settings cache;
+    if (read_settings(&cache, NULL) != HST_OK)
+        return false;
+    char wanted[HST_DIGEST_TEXT_SIZE];
+    hst_digest_text(key, wanted);
+    listing found = {0};
+    hst_folder_visit(cache.folder, list_entry, &found, NULL);
+    const entry *latest = NULL;
+    for (size_t i = 0; i < found.count; i++) {
+        const entry *next = &found.entries[i];
+        if (strncmp(next->name, wanted, (size_t)2 * CODE_BYTES) == 0 &&
+            (!latest || by_age(next, latest) > 0))
+            latest = next;
+    }
+    for (size_t i = CODE_BYTES; latest && i < HST_DIGEST_SIZE; i++) {
+        const char digits[] = {latest->name[2 * i], latest->name[2 * i + 1], '\0'};
+        key->bytes[i] = (unsigned char)strtol(digits, NULL, 16);
+    }
+    free(found.entries);
+    return latest != NULL;
 }
 
 static void name_entry(const settings *cache, const hst_digest *key, char path[HST_PATH_SIZE])

@@ -2,7 +2,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "device/backend.h"
+#include "device/builtin.h"
 #include "device/cache.h"
+#include "device/cacheable.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,41 +87,34 @@ static hst_status end(hst_module **made, hst_status status)
     return HST_OK;
 }
 
-/* The key cannot see into the caller's own headers, which may change between runs. */
-static bool reads_other_files(const char *source, const char *options)
+static bool load_cached(hst_module *module, const hst_digest *key)
 {
-    for (const char *next = source; (next = strchr(next, '#')); next++) {
-        const char *word = next + 1 + strspn(next + 1, " \t");
-        if (strncmp(word, "include", 7) != 0)
-            continue;
-        const char *name = word + 7 + strspn(word + 7, " \t");
-        if (name[0] != '<' || name[1] == '/')
-            return true;
-    }
-    static const char *const flags[] = {"-I", "-include", "-isystem", "-imacros", "-idirafter"};
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
-        if (strstr(options, flags[i]))
-            return true;
-    return false;
+    if (!hst_cache_load(key, &module->image))
+        return false;
+    module->was_cached = calls_of(module)->load(module, NULL) == HST_OK;
+    if (!module->was_cached)
+        empty(module);
+    return module->was_cached;
 }
 
 static hst_status compile(hst_module *module, const char *source, const char *options,
-                          hst_error *error)
+                          bool is_cacheable, hst_error *error)
 {
-    if (!source)
-        return HST_FAIL_NULL(error, "the source");
     const hst_module_calls *calls = calls_of(module);
-    char compiler[HST_COMPILER_TEXT_SIZE];
-    HST_TRY(calls->compiler(module->device, compiler, error));
-    hst_digest key = hst_cache_key(compiler, source, options);
-    /* Nor does the key say which processor -march=native would mean. */
-    bool is_cacheable = !reads_other_files(source, options) && !strstr(options, "=native");
-    if (is_cacheable && hst_cache_load(&key, &module->image)) {
-        module->was_cached = calls->load(module, NULL) == HST_OK;
-        if (module->was_cached)
-            return HST_OK;
-        empty(module);
+    char target[HST_COMPILER_TEXT_SIZE] = "";
+    char compiler[HST_COMPILER_TEXT_SIZE] = "";
+    if (calls->target)
+        calls->target(module->device, target);
+    hst_error missing;
+    hst_status status = calls->compiler(module->device, compiler, &missing);
+    hst_digest key = hst_cache_code_key(target, compiler, source, options);
+    if (status != HST_OK) {
+        bool is_cached = is_cacheable && calls->target && hst_cache_find_any_compiler(&key) &&
+                         load_cached(module, &key);
+        return is_cached ? HST_OK : HST_FAIL(error, status, "%s", missing.message);
     }
+    if (is_cacheable && load_cached(module, &key))
+        return HST_OK;
     HST_TRY(calls->compile(module, source, options, error));
     HST_TRY(calls->load(module, error));
     if (is_cacheable && module->image.size > 0)
@@ -131,7 +126,19 @@ hst_status hst_module_compile(hst_device *device, const char *source, const char
                               hst_module **module, hst_error *error)
 {
     HST_TRY(begin(device, module, error));
-    return end(module, compile(*module, source, options ? options : "", error));
+    if (!source)
+        return end(module, HST_FAIL_NULL(error, "the source"));
+    if (!options)
+        options = "";
+    return end(module,
+               compile(*module, source, options, hst_is_self_contained(source, options), error));
+}
+
+hst_status hst_module_compile_embedded(hst_device *device, const char *source, const char *options,
+                                       hst_module **module, hst_error *error)
+{
+    HST_TRY(begin(device, module, error));
+    return end(module, compile(*module, source, options, true, error));
 }
 
 static hst_status load(hst_module *module, hst_error *error)

@@ -72,12 +72,12 @@ static void a_program_gets_its_arguments_untouched(void **state)
     hst_bytes output = {0};
     bool succeeded = false;
     assert_true(hst_program_find("echo", path));
-    assert_ok(
-        hst_program_run((char *[]){path, "$HOME; `id` *", NULL}, &output, &succeeded, &test_error));
+    assert_ok(hst_program_run((char *[]){path, "$HOME; `id` *", NULL}, "/tmp", &output, &succeeded,
+                              &test_error));
     assert_true(succeeded);
     assert_string_equal(output.data, "$HOME; `id` *\n");
     assert_true(hst_program_find("false", path));
-    assert_ok(hst_program_run((char *[]){path, NULL}, &output, &succeeded, &test_error));
+    assert_ok(hst_program_run((char *[]){path, NULL}, "/tmp", &output, &succeeded, &test_error));
     assert_false(succeeded);
     hst_bytes_free(&output);
     assert_false(hst_program_find("no such program", path));

@@ -25,6 +25,7 @@ if(OCLGRIND AND NOT HURSTLE_SANITIZE)
 endif()
 
 hurstle_add_test(device_choice)
+hurstle_add_test(cpu_modules LIBRARIES device_harness)
 hurstle_add_test(pool LIBRARIES device_harness)
 hurstle_add_test(cuda_images LIBRARIES device_harness)
 

@@ -1,6 +1,8 @@
 #include "base/file.h"
+#include "base/size.h"
 #include "device/backend.h"
 #include "device/cache.h"
+#include "device/cacheable.h"
 #include "harness.h"
 
 #include <stdlib.h>
@@ -99,6 +101,47 @@ static void a_changed_header_is_seen(void **state)
     }
 }
 
+static void nothing_that_may_read_a_users_file_is_cached(void **state)
+{
+    (void)state;
+    static const char *const sources[] = {"# /* scale */ include \"k.h\"",
+                                          "#inc\\\nlude \"k.h\"",
+                                          "%:include \"k.h\"",
+                                          "#include <k.h>",
+                                          "#include HEADER",
+                                          "#import \"k.h\"",
+                                          "#if __has_include(<k.h>)"};
+    for (size_t i = 0; i < HST_COUNT(sources); i++)
+        assert_false(hst_is_self_contained(sources[i], ""));
+    static const char *const options[] = {"-iquote .", "--pre-include=k.h", "@flags", "-O2 more.c",
+                                          "-lmine",    "-march=native"};
+    for (size_t i = 0; i < HST_COUNT(options); i++)
+        assert_false(hst_is_self_contained("", options[i]));
+    assert_true(hst_is_self_contained("#include <math.h>\n#define JOIN(a, b) a ## \\\n b",
+                                      "-O2 -D A -DNO-INLINE -lm"));
+}
+
+static void cached_code_needs_no_compiler(void **state)
+{
+    (void)state;
+    if (device_kind() != HST_DEVICE_CPU)
+        skip();
+    start_empty();
+    assert_false(is_cached("-DSCALE=2", 2));
+    assert_false(is_cached("-DSCALE=3", 3));
+    setenv("HURSTLE_CC", "absent", 1);
+    assert_true(is_cached("-DSCALE=2", 2));
+    assert_true(is_cached("-DSCALE=3", 3));
+    hst_module *module = NULL;
+    assert_fails(hst_module_compile(device, test_kernels, "-DSCALE=4", &module, &test_error),
+                 HST_UNSUPPORTED, "'absent' was not found");
+    /* Where there is a compiler, another one's code is not taken. */
+    setenv("HURSTLE_CC", "false", 1);
+    assert_fails(hst_module_compile(device, test_kernels, "-DSCALE=2", &module, &test_error),
+                 HST_COMPILE_ERROR, "does not compile");
+    unsetenv("HURSTLE_CC");
+}
+
 static void compiling_goes_on_without_a_cache(void **state)
 {
     (void)state;
@@ -159,15 +202,23 @@ static void the_cap_evicts_the_least_recently_used(void **state)
     (void)state;
     enum { CLOCK_TICK = 20000 };
     start_empty();
-    setenv("HURSTLE_CACHE_BYTES", "2500", 1);
     store("first", 1);
+    char path[HST_PATH_SIZE];
+    struct stat file;
+    assert_ok(hst_folder_visit(folder, note_path, path, &test_error));
+    assert_int_equal(stat(path, &file), 0);
+    /* An entry of 1,000 bytes takes a whole block, on most file systems. */
+    const int64_t taken = hst_max(file.st_size, 512 * file.st_blocks);
+    char cap[32];
+    hst_format(cap, sizeof cap, "%lld", (long long)(5 * taken / 2));
+    setenv("HURSTLE_CACHE_BYTES", cap, 1);
     usleep(CLOCK_TICK);
     store("second", 2);
     usleep(CLOCK_TICK);
     assert_int_equal(load("first"), 1);
     usleep(CLOCK_TICK);
     store("third", 3);
-    assert_int_equal(describe_cache().bytes, 2000);
+    assert_int_equal(describe_cache().bytes, 2 * taken);
     assert_int_equal(load("second"), 0);
     assert_int_equal(load("first") + load("third"), 4);
     setenv("HURSTLE_CACHE_BYTES", "0", 1);
@@ -220,6 +271,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_second_compile_is_a_hit_unless_something_changed),
         cmocka_unit_test(a_damaged_entry_is_compiled_again),
         cmocka_unit_test(a_changed_header_is_seen),
+        cmocka_unit_test(nothing_that_may_read_a_users_file_is_cached),
+        cmocka_unit_test(cached_code_needs_no_compiler),
         cmocka_unit_test(compiling_goes_on_without_a_cache),
         cmocka_unit_test(the_cache_is_private),
         cmocka_unit_test(the_cap_evicts_the_least_recently_used),

@@ -2,12 +2,12 @@
  * calling convention. */
 #include "base/elf.h"
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/library.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/signals.h"
 #include "base/size.h"
+#include "device/cache.h"
 #include "device/cpu/cpu.h"
 #include "device/cpu/cpu_prelude.h"
 #include "device/cpu/level.h"
@@ -51,6 +51,15 @@ static hst_status find_compiler(char path[HST_PATH_SIZE], hst_error *error)
                     name ? name : "cc");
 }
 
+static void name_target(const hst_device *device, char text[HST_COMPILER_TEXT_SIZE])
+{
+    (void)device;
+    hst_digest digest = hst_cache_key("", hst_source_cpu_prelude, common_flags);
+    char convention[HST_DIGEST_TEXT_SIZE];
+    hst_digest_text(&digest, convention);
+    hst_format(text, HST_COMPILER_TEXT_SIZE, "%s %s", hst_level_name(hst_cpu_level()), convention);
+}
+
 /* Asking for its version would take longer than loading a cached module, so the compiler is known
  * by its file's size and date. */
 static hst_status name_compiler(hst_device *device, char text[HST_COMPILER_TEXT_SIZE],
@@ -61,14 +70,8 @@ static hst_status name_compiler(hst_device *device, char text[HST_COMPILER_TEXT_
     HST_TRY(find_compiler(path, error));
     hst_file_info file = {0};
     hst_file_describe(path, &file);
-    hst_hash hash = hst_hash_start();
-    hst_hash_add(&hash, hst_source_cpu_prelude, strlen(hst_source_cpu_prelude));
-    hst_digest digest = hst_hash_finish(&hash);
-    char prelude[HST_DIGEST_TEXT_SIZE];
-    hst_digest_text(&digest, prelude);
-    hst_format(text, HST_COMPILER_TEXT_SIZE, "%.512s for %s\n%lld %lld %s %s", path,
-               hst_level_name(hst_cpu_level()), (long long)file.bytes, (long long)file.modified,
-               prelude, common_flags);
+    hst_format(text, HST_COMPILER_TEXT_SIZE, "%.512s for %s\n%lld %lld", path,
+               hst_level_name(hst_cpu_level()), (long long)file.bytes, (long long)file.modified);
     return HST_OK;
 }
 
@@ -116,7 +119,7 @@ static hst_status compile_in_folder(hst_level level, const char *source, const c
     if (status == HST_OK)
         status = list_arguments(&argv, level, input, output, options, error);
     if (status == HST_OK)
-        status = hst_program_run(argv.items, &log, &succeeded, error);
+        status = hst_program_run(argv.items, folder, &log, &succeeded, error);
     if (status == HST_OK && succeeded && hst_file_describe(output, &(hst_file_info){0}))
         status = hst_file_read(output, image, error);
     else if (status == HST_OK)
@@ -144,45 +147,42 @@ static hst_status compile(hst_module *module, const char *source, const char *op
     return hst_cpu_compile(hst_cpu_level(), source, options, &module->image, error);
 }
 
+/* Kernels are bound here rather than at first use, so that no lock of theirs is held at a fork. */
+static hst_status add_kernels(hst_module *module, const hst_elf *elf, hst_error *error)
+{
+    size_t skipped = strlen(HST_KERNEL_PREFIX);
+    hst_elf_function function;
+    for (size_t cursor = 0; hst_elf_next_function(elf, ".dynsym", &cursor, &function);) {
+        if (strncmp(function.name, HST_KERNEL_PREFIX, skipped) != 0)
+            continue;
+        hst_kernel *kernel = NULL;
+        HST_TRY(hst_module_add_kernel(module, function.name + skipped,
+                                      strlen(function.name) - skipped, &kernel, error));
+        if (hst_library_find(&(hst_library){module->native}, function.name, &kernel->native,
+                             NULL) != HST_OK)
+            return HST_FAIL(error, HST_INVALID, "the module does not export %s", function.name);
+        atomic_store(&kernel->is_bound, true);
+    }
+    return HST_OK;
+}
+
 static hst_status load(hst_module *module, hst_error *error)
 {
     hst_elf elf;
     HST_TRY(hst_elf_open(&module->image, &elf, error));
-    size_t skipped = strlen(HST_KERNEL_PREFIX);
-    hst_elf_function function;
-    for (size_t cursor = 0; hst_elf_next_function(&elf, ".dynsym", &cursor, &function);) {
-        hst_kernel *kernel = NULL;
-        if (strncmp(function.name, HST_KERNEL_PREFIX, skipped) == 0)
-            HST_TRY(hst_module_add_kernel(module, function.name + skipped,
-                                          strlen(function.name) - skipped, &kernel, error));
-    }
-    hst_library *library = malloc(sizeof *library);
-    if (!library)
-        return HST_FAIL_MEMORY(error, "a module");
+    hst_library library;
     hst_error failure;
     hst_status status =
-        hst_library_open_image(module->image.data, module->image.size, library, &failure);
-    if (status != HST_OK) {
-        free(library);
+        hst_library_open_image(module->image.data, module->image.size, &library, &failure);
+    if (status != HST_OK)
         return HST_FAIL(error, status, "the image does not load on the CPU: %s", failure.message);
-    }
-    module->native = library;
-    return HST_OK;
-}
-
-static hst_status bind(hst_kernel *kernel, hst_error *error)
-{
-    char symbol[HST_MESSAGE_SIZE];
-    hst_format(symbol, sizeof symbol, HST_KERNEL_PREFIX "%s", kernel->name);
-    if (hst_library_find(kernel->module->native, symbol, &kernel->native, NULL) != HST_OK)
-        return HST_FAIL(error, HST_INVALID, "the module does not export %s", symbol);
-    return HST_OK;
+    module->native = library.handle;
+    return add_kernels(module, &elf, error);
 }
 
 static void unload(hst_module *module)
 {
-    hst_library_close(module->native);
-    free(module->native);
+    hst_library_close(&(hst_library){module->native});
 }
 
 static int64_t padded(size_t size)
@@ -277,9 +277,9 @@ static hst_status launch_kernel(hst_kernel *kernel, const hst_launch *launch,
 
 const hst_module_calls hst_cpu_modules = {
     .compiler = name_compiler,
+    .target = name_target,
     .compile = compile,
     .load = load,
-    .bind = bind,
     .launch = launch_kernel,
     .unload = unload,
 };

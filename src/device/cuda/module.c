@@ -22,6 +22,12 @@ static hst_status name_compiler(hst_device *device, char text[HST_COMPILER_TEXT_
     return HST_OK;
 }
 
+static void name_target(const hst_device *device, char text[HST_COMPILER_TEXT_SIZE])
+{
+    const hst_cuda_device *card = device->state;
+    hst_format(text, HST_COMPILER_TEXT_SIZE, "sm_%d%d", card->major, card->minor);
+}
+
 static hst_status compile(hst_module *module, const char *source, const char *options,
                           hst_error *error)
 {
@@ -117,6 +123,7 @@ static void unload(hst_module *module)
 
 const hst_module_calls hst_cuda_modules = {
     .compiler = name_compiler,
+    .target = name_target,
     .compile = compile,
     .load = load,
     .bind = bind,
