@@ -2,6 +2,7 @@
  * but for the last. */
 #include "base/error.h"
 #include "device/device.h"
+#include "device/opencl/driver.h"
 #include "harness.h"
 
 #include <string.h>
@@ -121,6 +122,32 @@ static void a_lack_of_memory_empties_the_cache_first(void **state)
     assert_usable();
 }
 
+static cl_int finish_early(cl_command_queue queue)
+{
+    return hst_opencl.clFlush(queue);
+}
+
+static void a_wait_does_not_rely_on_clfinish(void **state)
+{
+    (void)state;
+    if (device_kind() != HST_DEVICE_OPENCL)
+        skip();
+    HST_SCOPED(stream) stream = new_stream();
+    HST_SCOPED(buffer) buffer = new_buffer(32 << 20, stream);
+    HST_SCOPED(event) filled = new_event();
+    for (unsigned char value = 0; value < 8; value++)
+        set_bytes(buffer, value, stream);
+    assert_ok(hst_event_record(filled, stream, &test_error));
+    hst_opencl_functions driver = hst_opencl;
+    hst_opencl.clFinish = finish_early;
+    hst_status status = hst_stream_wait(stream, &test_error);
+    hst_opencl = driver;
+    assert_ok(status);
+    bool is_done = false;
+    assert_ok(hst_event_query(filled, &is_done, &test_error));
+    assert_true(is_done);
+}
+
 static hst_status fail_task(void *context, hst_error *error)
 {
     return HST_FAIL(error, HST_IO_ERROR, "task %d failed", ++*(int *)context);
@@ -183,6 +210,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(source_that_does_not_compile_gives_the_log),
         cmocka_unit_test(bad_images_are_refused),
         cmocka_unit_test(bad_launches_are_refused),
+        cmocka_unit_test(a_wait_does_not_rely_on_clfinish),
         cmocka_unit_test(a_lack_of_memory_empties_the_cache_first),
         cmocka_unit_test(a_failed_task_surfaces_at_the_next_wait),
         cmocka_unit_test(a_failed_kernel_surfaces_at_the_next_wait),

@@ -49,6 +49,9 @@ hst_status hst_opencl_check(cl_int result, const char *call, hst_error *error);
 
 #define HST_OPENCL(error, name, ...) hst_opencl_check(hst_opencl.name(__VA_ARGS__), #name, error)
 
+/* Waits until all the work on a queue is done. */
+hst_status hst_opencl_finish(cl_command_queue queue, hst_error *error);
+
 /* Counts the command that a call with `status` may have queued, and sends it to the device. */
 hst_status hst_opencl_submit(hst_stream *stream, hst_status status, hst_error *error);
 

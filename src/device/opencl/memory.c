@@ -23,10 +23,13 @@ static hst_status allocate(hst_device *device, hst_memory_kind kind, int64_t byt
          * memory up where the allocator can trim and try again. The write must be over, and not
          * just have left the host, before another queue uses the buffer. */
         call = "clEnqueueWriteBuffer";
+        cl_event written = NULL;
         result = hst_opencl.clEnqueueWriteBuffer(card->service, memory, CL_TRUE, 0, 1, "", 0, NULL,
-                                                 NULL);
-        if (result == CL_SUCCESS)
-            result = hst_opencl.clFinish(card->service);
+                                                 &written);
+        if (result == CL_SUCCESS) {
+            result = hst_opencl.clWaitForEvents(1, &written);
+            hst_opencl.clReleaseEvent(written);
+        }
     }
     if (result != CL_SUCCESS && memory)
         hst_opencl.clReleaseMemObject(memory);
@@ -39,7 +42,7 @@ static hst_status unmap(hst_device *device, hst_block block, hst_error *error)
     const hst_opencl_device *card = device->state;
     HST_TRY(HST_OPENCL(error, clEnqueueUnmapMemObject, card->service, block.handle, block.data, 0,
                        NULL, NULL));
-    return HST_OPENCL(error, clFinish, card->service);
+    return hst_opencl_finish(card->service, error);
 }
 
 static hst_status release(hst_device *device, hst_memory_kind kind, hst_block block,

@@ -57,12 +57,27 @@ hst_status hst_opencl_submit(hst_stream *stream, hst_status status, hst_error *e
     return status == HST_OK ? HST_OPENCL(error, clFlush, stream->native) : status;
 }
 
+/* Mesa's Rusticl 22.3 returns from clFinish before the work is done, but not from a wait for an
+ * event. With no marker to be had, clFinish is still better than leaving the work in flight. */
+hst_status hst_opencl_finish(cl_command_queue queue, hst_error *error)
+{
+    cl_event marker = NULL;
+    hst_status status = HST_OPENCL(error, clEnqueueMarkerWithWaitList, queue, 0, NULL, &marker);
+    if (status != HST_OK) {
+        hst_opencl.clFinish(queue);
+        return status;
+    }
+    status = HST_OPENCL(error, clWaitForEvents, 1, &marker);
+    hst_opencl.clReleaseEvent(marker);
+    return status;
+}
+
 /* Two waits may store their counts out of order, which only makes an idle queue seem busy. */
 static hst_status wait_stream(hst_stream *stream, hst_error *error)
 {
     hst_opencl_counts *counts = stream->state;
     uint64_t queued = atomic_load(&counts->queued);
-    HST_TRY(HST_OPENCL(error, clFinish, stream->native));
+    HST_TRY(hst_opencl_finish(stream->native, error));
     atomic_store(&counts->finished, queued);
     return HST_OK;
 }
