@@ -20,6 +20,11 @@ target_compile_options(hurstle_python PRIVATE -Wno-unused-parameter)
 target_link_libraries(hurstle_python PRIVATE hurstle_static)
 # Its copy of the library must not mix with a libhurstle.so in the same process.
 target_link_options(hurstle_python PRIVATE LINKER:--exclude-libs,ALL)
+# binding/footprint.c counts what these allocate.
+foreach(name malloc calloc realloc posix_memalign free hst_buffer_create hst_buffer_create_pinned
+    hst_buffer_free)
+  target_link_options(hurstle_python PRIVATE LINKER:--wrap=${name})
+endforeach()
 set_target_properties(hurstle_python PROPERTIES
   PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY hurstle)
 

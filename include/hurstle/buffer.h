@@ -73,8 +73,9 @@ typedef struct hst_memory_info {
 HST_API hst_status hst_memory_describe(hst_device *device, hst_memory_kind kind,
                                        hst_memory_info *info, hst_error *error);
 
-/* Caps the cached bytes, at first a quarter of the memory. A block that queued work still uses
- * stays past the cap until a later free or trim. */
+/* Caps the cached bytes. The first cap is a quarter of the memory, which on the host is at most the
+ * control group's limit; the CPU's two kinds have an eighth each. A block that queued work still
+ * uses stays past the cap until a later free or trim. */
 HST_API hst_status hst_memory_set_cap(hst_device *device, hst_memory_kind kind, int64_t bytes,
                                       hst_error *error);
 

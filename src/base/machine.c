@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/size.h"
 
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,33 +59,65 @@ static int64_t tighter(int64_t a, int64_t b)
     return a && b ? hst_min(a, b) : a + b;
 }
 
-/* A line is "number:controllers:path". Version 2 names no controller. */
-static int64_t line_quota(const char *root, char *line)
+/* No limit is "max", which gives 0, or in version 1 a huge number. */
+static int64_t folder_memory_limit(const char *folder)
 {
-    strsep(&line, ":");
-    const char *controllers = strsep(&line, ":");
-    char listed[LINE_SIZE];
-    char folder[HST_PATH_SIZE];
-    if (!line || !hst_format(listed, sizeof listed, ",%s,", controllers) ||
-        (*controllers && !strstr(listed, ",cpu,")) ||
-        !hst_format(folder, sizeof folder, "%s%s%s", root, *controllers ? "/cpu" : "", line))
-        return 0;
-    int64_t quota = folder_quota(folder);
-    for (char *slash; (slash = strrchr(folder + strlen(root), '/'));) {
-        *slash = '\0';
-        quota = tighter(quota, folder_quota(folder));
-    }
-    return quota;
+    char value[LINE_SIZE];
+    bool found = read_setting(folder, "memory.max", value) ||
+                 read_setting(folder, "memory.limit_in_bytes", value);
+    return found ? hst_max(strtoll(value, NULL, 10), 0) : 0;
 }
 
-int hst_machine_quota(const char *root, const char *membership)
+static const struct {
+    const char *name;
+    int64_t (*folder_limit)(const char *folder);
+} controllers[] = {
+    [HST_CGROUP_CPU] = {"cpu", folder_quota},
+    [HST_CGROUP_MEMORY] = {"memory", folder_memory_limit},
+};
+
+/* A line is "number:controllers:path". Version 2 names no controller. */
+static int64_t line_limit(hst_cgroup_controller controller, const char *root, char *line)
+{
+    const char *name = controllers[controller].name;
+    strsep(&line, ":");
+    char *listed = strsep(&line, ":");
+    if (!line)
+        return 0;
+    bool is_version_1 = *listed;
+    bool applies = !is_version_1;
+    while (listed && !applies)
+        applies = strcmp(strsep(&listed, ","), name) == 0;
+    char folder[HST_PATH_SIZE];
+    if (!applies || !hst_format(folder, sizeof folder, "%s%s%s%s", root, is_version_1 ? "/" : "",
+                                is_version_1 ? name : "", line))
+        return 0;
+    int64_t limit = controllers[controller].folder_limit(folder);
+    for (char *slash; (slash = strrchr(folder + strlen(root), '/'));) {
+        *slash = '\0';
+        limit = tighter(limit, controllers[controller].folder_limit(folder));
+    }
+    return limit;
+}
+
+int64_t hst_cgroup_limit(hst_cgroup_controller controller, const char *root, const char *membership)
 {
     char *copy = strdup(membership);
-    int64_t quota = 0;
+    int64_t limit = 0;
     for (char *rest = copy; rest;)
-        quota = tighter(quota, line_quota(root, strsep(&rest, "\n")));
+        limit = tighter(limit, line_limit(controller, root, strsep(&rest, "\n")));
     free(copy);
-    return (int)hst_min(quota, INT_MAX);
+    return limit;
+}
+
+/* `amount`, or this process's limit if that is less. */
+static int64_t within_cgroup(hst_cgroup_controller controller, int64_t amount)
+{
+    hst_bytes membership;
+    if (hst_file_read("/proc/self/cgroup", &membership, NULL) == HST_OK)
+        amount = tighter(amount, hst_cgroup_limit(controller, "/sys/fs/cgroup", membership.data));
+    hst_bytes_free(&membership);
+    return amount;
 }
 
 int hst_machine_cores(void)
@@ -95,24 +126,21 @@ int hst_machine_cores(void)
     int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                         ? CPU_COUNT(&allowed)
                         : sysconf(_SC_NPROCESSORS_ONLN);
-    cores = hst_max(cores, 1);
-    hst_bytes membership;
-    if (hst_file_read("/proc/self/cgroup", &membership, NULL) == HST_OK)
-        cores = tighter(cores, hst_machine_quota("/sys/fs/cgroup", membership.data));
-    hst_bytes_free(&membership);
-    return (int)cores;
+    return (int)within_cgroup(HST_CGROUP_CPU, hst_max(cores, 1));
 }
 
 int64_t hst_machine_total_bytes(void)
 {
-    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return within_cgroup(HST_CGROUP_MEMORY,
+                         (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
 int64_t hst_machine_free_bytes(void)
 {
     char value[LINE_SIZE];
-    return read_field("/proc/meminfo", "MemAvailable", value) ? 1024 * strtoll(value, NULL, 10)
-                                                              : -1;
+    if (!read_field("/proc/meminfo", "MemAvailable", value))
+        return -1;
+    return hst_min(1024 * strtoll(value, NULL, 10), hst_machine_total_bytes());
 }
 
 int64_t hst_machine_cache_bytes(void)

@@ -8,10 +8,14 @@
 /* The cores that this process may use, by its affinity and its control groups' quota. */
 int hst_machine_cores(void);
 
-/* The least quota, in cores rounded up, of the control groups that `membership` (the text of
- * /proc/self/cgroup) names under `root` and of those above them; 0 for none. */
-int hst_machine_quota(const char *root, const char *membership);
+typedef enum hst_cgroup_controller { HST_CGROUP_CPU, HST_CGROUP_MEMORY } hst_cgroup_controller;
 
+/* The least limit, in cores rounded up or in bytes, of the control groups that `membership` (the
+ * text of /proc/self/cgroup) names under `root` and of those above them; 0 for none. */
+int64_t hst_cgroup_limit(hst_cgroup_controller controller, const char *root,
+                         const char *membership);
+
+/* The memory that this process may use: the machine's, or its control groups' limit. */
 int64_t hst_machine_total_bytes(void);
 int64_t hst_machine_free_bytes(void);  /* -1 if unknown */
 int64_t hst_machine_cache_bytes(void); /* a core's L2 */

@@ -3,10 +3,25 @@
 #include "base/error.h"
 #include "base/size.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, LARGE_BLOCK = 2 * HUGE_PAGE };
+
+static bool (*_Atomic release_caches)(void);
+
+void hst_memory_on_shortage(bool (*release)(void))
+{
+    release_caches = release;
+}
+
+/* After an allocation has failed: whether it is worth trying again. */
+static bool made_room(void)
+{
+    bool (*release)(void) = release_caches;
+    return release && release();
+}
 
 void *hst_allocate(int64_t count, size_t size)
 {
@@ -14,9 +29,11 @@ void *hst_allocate(int64_t count, size_t size)
     if (count < 0 || size > INT64_MAX || !hst_checked_multiply(count, (int64_t)size, &bytes))
         return NULL;
     bool large = bytes >= LARGE_BLOCK;
+    size_t alignment = large ? HUGE_PAGE : CACHE_LINE;
     void *memory = NULL;
-    if (posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, (size_t)hst_max(bytes, 1)) != 0)
-        return NULL;
+    while (posix_memalign(&memory, alignment, (size_t)hst_max(bytes, 1)) != 0)
+        if (!made_room())
+            return NULL;
     if (large)
         madvise(memory, (size_t)bytes, MADV_HUGEPAGE); /* only advice, so it may be refused */
     return memory;
@@ -31,8 +48,11 @@ static void *out_of_memory(int64_t count, size_t size, const char *purpose, hst_
 
 void *hst_zeroed(int64_t count, size_t size, const char *purpose, hst_error *error)
 {
-    void *memory = calloc((size_t)hst_max(count, 1), size);
-    return memory ? memory : out_of_memory(count, size, purpose, error);
+    void *memory = NULL;
+    while (!(memory = calloc((size_t)hst_max(count, 1), size)))
+        if (!made_room())
+            return out_of_memory(count, size, purpose, error);
+    return memory;
 }
 
 void *hst_grow(void *memory, int64_t *capacity, int64_t count, size_t size, const char *purpose,
@@ -42,9 +62,12 @@ void *hst_grow(void *memory, int64_t *capacity, int64_t count, size_t size, cons
         return memory;
     int64_t wanted = hst_max(hst_max(count, 16), *capacity + *capacity / 2);
     size_t bytes = 0;
-    void *grown = __builtin_mul_overflow(wanted, size, &bytes) ? NULL : realloc(memory, bytes);
-    if (!grown)
+    if (__builtin_mul_overflow(wanted, size, &bytes))
         return out_of_memory(wanted, size, purpose, error);
+    void *grown = NULL;
+    while (!(grown = realloc(memory, bytes)))
+        if (!made_room())
+            return out_of_memory(wanted, size, purpose, error);
     *capacity = wanted;
     return grown;
 }

@@ -16,4 +16,8 @@ void *hst_zeroed(int64_t count, size_t size, const char *purpose, hst_error *err
 void *hst_grow(void *memory, int64_t *capacity, int64_t count, size_t size, const char *purpose,
                hst_error *error);
 
+/* Those three call `release` before they fail, and try again for as long as it says that it has
+ * freed something. It takes the allocators' locks, so they must not be called under those. */
+void hst_memory_on_shortage(bool (*release)(void));
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/machine.h"
+#include "base/memory.h"
 #include "base/size.h"
 #include "device/timeline.h"
 
@@ -17,6 +18,7 @@ enum {
     SMALL_CLASSES = SMALL_BITS - MIN_BITS + 1,
     CLASSES = SMALL_CLASSES + ((63 - SMALL_BITS) << STEP_BITS),
     FIRST_USES = 4,
+    CPU_CACHE_BYTES = 128 << 20, /* what the CPU may cache however little it has had in use */
 };
 
 /* A cached buffer is in its class's list and in the list of all. */
@@ -32,12 +34,17 @@ struct hst_allocator {
     bool is_exact; /* no rounding, so that a memory checker sees every overrun */
     int64_t max_bytes;
     hst_memory_info info;
+    int64_t peak_used_bytes; /* since the last trim */
+    hst_device *next_device; /* in `started_devices`; only the first kind has it */
     list cached;
     list live; /* of pinned buffers, to find one by its address */
     list classes[CLASSES];
 };
 
 static hst_allocator cpu_allocators[HST_MEMORY_KINDS];
+static hst_device *_Atomic started_devices;
+
+static bool release_host_caches(void);
 
 static void push(list *into, chain by, hst_buffer *buffer)
 {
@@ -85,16 +92,23 @@ void hst_allocators_free(hst_device *device)
 
 void hst_allocators_start(hst_device *device)
 {
+    bool is_host = hst_device_is_host(device);
     for (int kind = 0; kind < HST_MEMORY_KINDS; kind++) {
         hst_allocator *allocator = device->allocators[kind];
-        int64_t total = kind == HST_MEMORY_PINNED ? hst_machine_total_bytes() : device->total_bytes;
+        int64_t total =
+            kind == HST_MEMORY_PINNED && !is_host ? hst_machine_total_bytes() : device->total_bytes;
         hst_mutex_init(&allocator->lock);
         allocator->is_exact = hst_environment("HURSTLE_EXACT_BUFFERS") != NULL;
         allocator->max_bytes = hst_min(total, device->limits.max_buffer_bytes);
-        allocator->info.cap_bytes = total / 4;
+        /* The CPU's two kinds are the same memory, and share its quarter. */
+        allocator->info.cap_bytes = total / (is_host ? 4 * HST_MEMORY_KINDS : 4);
     }
-    if (hst_device_is_host(device))
+    if (is_host)
         hst_at_fork(lock_cpu, unlock_cpu, unlock_cpu);
+    hst_device **next = &device->allocators[0]->next_device;
+    while (!atomic_compare_exchange_weak(&started_devices, next, device))
+        continue;
+    hst_memory_on_shortage(release_host_caches);
 }
 
 int hst_size_class(int64_t bytes, int64_t *capacity)
@@ -228,6 +242,7 @@ static hst_status shrink(hst_allocator *allocator, int64_t keep, bool busy_too, 
     list evicted = {0};
     hst_lock(&allocator->lock);
     evict(allocator, keep, busy_too, &evicted);
+    allocator->peak_used_bytes = allocator->info.used_bytes;
     hst_unlock(&allocator->lock);
     return destroy_all(&evicted, error);
 }
@@ -237,6 +252,28 @@ static hst_status trim(hst_device *device, bool busy_too, hst_error *error)
     for (int kind = 0; kind < HST_MEMORY_KINDS; kind++)
         HST_TRY(shrink(device->allocators[kind], 0, busy_too, error));
     return HST_OK;
+}
+
+/* Gives back the idle host memory of every device, and says whether there was any. */
+static bool release_host_caches(void)
+{
+    bool has_freed = false;
+    for (hst_device *device = started_devices; device;
+         device = device->allocators[0]->next_device) {
+        if (hst_device_check(device, NULL) != HST_OK)
+            continue;
+        for (int kind = 0; kind < HST_MEMORY_KINDS; kind++) {
+            hst_allocator *allocator = device->allocators[kind];
+            list evicted = {0};
+            hst_lock(&allocator->lock);
+            if (kind == HST_MEMORY_PINNED || hst_device_is_host(device))
+                evict(allocator, 0, false, &evicted);
+            hst_unlock(&allocator->lock);
+            has_freed |= evicted.oldest != NULL;
+            destroy_all(&evicted, NULL);
+        }
+    }
+    return has_freed;
 }
 
 /* Without memory it gives back the idle blocks, then waits for the busy ones, and at last does
@@ -301,6 +338,7 @@ static void hand_out(hst_allocator *allocator, hst_buffer *buffer, int64_t bytes
     hst_memory_info *info = &allocator->info;
     info->allocations++;
     info->used_bytes += buffer->capacity;
+    allocator->peak_used_bytes = hst_max(allocator->peak_used_bytes, info->used_bytes);
     info->peak_bytes = hst_max(info->peak_bytes, info->used_bytes + info->cached_bytes);
 }
 
@@ -351,6 +389,17 @@ hst_status hst_buffer_create_pinned(hst_device *device, int64_t bytes, hst_buffe
     return create(device, HST_MEMORY_PINNED, bytes, NULL, buffer, error);
 }
 
+/* The CPU's memory is quick to get again and the rest of the program needs it, so jobs of many
+ * sizes must not each leave their blocks behind. A job that is repeated still finds all of its own.
+ */
+static int64_t cache_limit(const hst_allocator *allocator, const hst_device *device)
+{
+    int64_t cap = allocator->info.cap_bytes;
+    return hst_device_is_host(device)
+               ? hst_min(cap, hst_max(allocator->peak_used_bytes, CPU_CACHE_BYTES))
+               : cap;
+}
+
 void hst_buffer_free(hst_buffer *buffer)
 {
     if (!buffer || hst_device_check(buffer->device, NULL) != HST_OK)
@@ -367,7 +416,7 @@ void hst_buffer_free(hst_buffer *buffer)
         pull(&allocator->live, IN_ALL, buffer);
     allocator->info.used_bytes -= buffer->capacity;
     cache(allocator, buffer);
-    evict(allocator, allocator->info.cap_bytes, false, &evicted);
+    evict(allocator, cache_limit(allocator, buffer->device), false, &evicted);
     hst_unlock(&allocator->lock);
     destroy_all(&evicted, NULL);
 }

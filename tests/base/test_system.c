@@ -39,15 +39,35 @@ static void the_tightest_quota_above_a_process_counts(void **state)
     assert_ok(hst_folder_create(inner, &test_error));
     write_under(inner, "cpu.cfs_quota_us", "-1\n");
     write_under(inner, "cpu.cfs_period_us", "100000\n");
-    assert_int_equal(hst_machine_quota(root, "4:cpu,cpuacct:/unseen\n"), 0);
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_CPU, root, "4:cpu,cpuacct:/unseen\n"), 0);
     write_under(inner, "cpu.cfs_quota_us", "400000\n");
-    assert_int_equal(hst_machine_quota(root, "5:cpuset:/\n4:cpu,cpuacct:/unseen\n"), 4);
-    assert_int_equal(hst_machine_quota(root, "5:cpuset:/\nnonsense\n"), 0);
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_CPU, root, "5:cpuset:/\n4:cpu,cpuacct:/unseen\n"),
+                     4);
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_CPU, root, "5:cpuset:/\nnonsense\n"), 0);
     write_under(inner, "cpu.max", "max 100000\n");
-    assert_int_equal(hst_machine_quota(root, "0::/cpu\n"), 0);
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_CPU, root, "0::/cpu\n"), 0);
     write_under(inner, "cpu.max", "800000 100000\n");
     write_under(root, "cpu.max", "250000 100000\n");
-    assert_int_equal(hst_machine_quota(root, "0::/cpu\n"), 3);
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_CPU, root, "0::/cpu\n"), 3);
+    hst_folder_remove(inner);
+    hst_folder_remove(root);
+}
+
+static void the_tightest_memory_limit_above_a_process_counts(void **state)
+{
+    (void)state;
+    char root[HST_PATH_SIZE];
+    char inner[HST_PATH_SIZE];
+    assert_ok(hst_folder_create_temporary(root, &test_error));
+    hst_format(inner, sizeof inner, "%s/memory", root);
+    assert_ok(hst_folder_create(inner, &test_error));
+    write_under(inner, "memory.limit_in_bytes", "8589934592\n");
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_MEMORY, root, "4:memory:/job\n"), 8589934592);
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_MEMORY, root, "4:cpu:/job\n"), 0);
+    write_under(inner, "memory.max", "max\n");
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_MEMORY, root, "0::/memory\n"), 0);
+    write_under(root, "memory.max", "536870912\n");
+    assert_int_equal(hst_cgroup_limit(HST_CGROUP_MEMORY, root, "0::/memory\n"), 536870912);
     hst_folder_remove(inner);
     hst_folder_remove(root);
 }
@@ -97,6 +117,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocations_are_aligned_and_checked),
         cmocka_unit_test(the_tightest_quota_above_a_process_counts),
+        cmocka_unit_test(the_tightest_memory_limit_above_a_process_counts),
         cmocka_unit_test(affinity_limits_the_cores),
         cmocka_unit_test(a_program_gets_its_arguments_untouched),
         cmocka_unit_test(file_errors_name_the_path_and_the_reason),

@@ -1,8 +1,12 @@
 #include "base/error.h"
+#include "base/file.h"
+#include "base/memory.h"
 #include "device/allocator.h"
 #include "harness.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { MIB = 1 << 20 };
 
@@ -102,6 +106,45 @@ static void the_cap_evicts_the_oldest(void **state)
     assert_ok(hst_memory_set_cap(device, HST_MEMORY_DEVICE, before.cap_bytes, &test_error));
 }
 
+static void the_cpu_caches_no_more_than_it_has_had_in_use(void **state)
+{
+    (void)state;
+    hst_memory_info before = start_afresh(HST_MEMORY_DEVICE);
+    if (device_kind() != HST_DEVICE_CPU || before.cap_bytes < INT64_C(256) * MIB)
+        skip();
+    for (int64_t size = 16; size <= 256; size += 16)
+        hst_buffer_free(new_buffer(size * MIB, NULL));
+    hst_memory_info after = describe_memory(HST_MEMORY_DEVICE);
+    assert_int_equal(after.cached_bytes, 256 * MIB);
+    hst_buffer_free(new_buffer(INT64_C(256) * MIB, NULL));
+    assert_int_equal(describe_memory(HST_MEMORY_DEVICE).driver_allocations,
+                     after.driver_allocations);
+}
+
+/* A sanitizer ends the process when its address space runs out. */
+static void a_table_takes_the_place_of_cached_blocks(void **state)
+{
+    (void)state;
+    const int64_t bytes = INT64_C(120) * MIB;
+    if (device_kind() != HST_DEVICE_CPU || IS_SANITIZED)
+        skip();
+    start_afresh(HST_MEMORY_DEVICE);
+    hst_buffer_free(new_buffer(bytes, NULL));
+    hst_bytes pages;
+    struct rlimit before;
+    assert_ok(hst_file_read("/proc/self/statm", &pages, &test_error));
+    assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+    int64_t mapped = strtoll(pages.data, NULL, 10) * sysconf(_SC_PAGESIZE);
+    hst_bytes_free(&pages);
+    assert_int_equal(
+        setrlimit(RLIMIT_AS, &(struct rlimit){(rlim_t)(mapped + bytes / 4), before.rlim_max}), 0);
+    void *table = hst_allocate(bytes, 1);
+    assert_int_equal(setrlimit(RLIMIT_AS, &before), 0);
+    assert_non_null(table);
+    free(table);
+    assert_int_equal(describe_memory(HST_MEMORY_DEVICE).cached_bytes, 0);
+}
+
 static void a_buffer_forgets_streams_that_have_ended(void **state)
 {
     (void)state;
@@ -152,6 +195,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_block_moves_to_another_stream_once_its_work_is_done),
         cmocka_unit_test(statistics_follow_the_blocks),
         cmocka_unit_test(the_cap_evicts_the_oldest),
+        cmocka_unit_test(the_cpu_caches_no_more_than_it_has_had_in_use),
+        cmocka_unit_test(a_table_takes_the_place_of_cached_blocks),
         cmocka_unit_test(a_buffer_forgets_streams_that_have_ended),
         cmocka_unit_test(threads_share_the_allocator),
     };

@@ -8,9 +8,7 @@ by then, so for memory that was lent to one we wait for the whole card, as cudaF
 
 from __future__ import annotations
 
-import contextlib
 import math
-from collections import defaultdict
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -19,6 +17,7 @@ from hurstle import _core
 from hurstle._interop import cuda as _cuda
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import CODES, MAX_INTEGER, flag
+from hurstle._runtime.plans import retrying
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -29,19 +28,6 @@ DLPACK_CPU, DLPACK_CUDA, DLPACK_OPENCL = 1, 2, 4
 DLPACK_KINDS = {"i": 0, "u": 1, "f": 2, "b": 6}
 DLPACK_VERSION = (1, 0)
 DLPACK_READ_ONLY, DLPACK_COPIED = 1, 2
-
-# For each device, buffers that nobody holds but that another stream may still be using.
-_returned: defaultdict[str, list[object]] = defaultdict(list)
-
-
-def reclaim(device: str) -> None:
-    """Gives those buffers back to the allocator, once the card has finished with them."""
-    if buffers := _returned.get(device):
-        taken = []
-        with contextlib.suppress(IndexError):
-            while True:
-                taken.append(buffers.pop())
-        _cuda.synchronize(device)
 
 
 class Memory:
@@ -57,7 +43,7 @@ class Memory:
         self.returns_to: list[object] | None = None
 
     def lend(self) -> None:
-        self.returns_to = _returned[self.device]
+        self.returns_to = _cuda.returned[self.device]
 
     def settle(self) -> None:
         if self.returns_to is not None:
@@ -140,7 +126,7 @@ class Array:
         if copy is not None and not flag("copy", copy):
             raise ValueError(f"an array on {self.device} cannot reach NumPy without a copy")
         self._memory.settle()
-        host = np.empty(self._shape, self._dtype)
+        host = retrying(np.empty, self._shape, self._dtype)
         _core.copy(host, view(self))
         return host if dtype is None else host.astype(dtype, copy=False)
 
@@ -233,14 +219,14 @@ def allocate(shape: Shape, dtype: np.dtype[Any], device: str) -> Array:
     size = math.prod(shape) * dtype.itemsize
     if size > MAX_INTEGER:
         raise MemoryError(f"an array of shape {shape} would have {size} bytes")
-    reclaim(device)
-    buffer, data = _core.buffer_create(device, size)
+    _cuda.reclaim(device)
+    buffer, data = retrying(_core.buffer_create, device, size)
     return over(Memory(device, data, buffer, None), 0, dtype, shape, packed_strides(shape))
 
 
 def empty(shape: Shape, dtype: np.dtype[Any], home: str | None) -> Values:
     """On the GPU `home`, or else on the host."""
-    return allocate(shape, dtype, home) if home else np.empty(shape, dtype)
+    return allocate(shape, dtype, home) if home else retrying(np.empty, shape, dtype)
 
 
 def home_of(values: Values | None) -> str | None:

@@ -1,9 +1,11 @@
 """What sharing a card with other libraries needs of CUDA, beyond the C library's API."""
 
+import contextlib
 import ctypes
 import functools
 import os
 import sys
+from collections import defaultdict
 
 from hurstle import _core
 
@@ -13,6 +15,9 @@ WHEEL_COMPILERS = ("nvidia/cu13/lib/libnvrtc.so.13", "nvidia/cuda_nvrtc/lib/libn
 POINTER_DEVICE_ORDINAL = 9
 LEGACY_STREAM = 1
 PER_THREAD_STREAM = 2
+
+# For each device, buffers that nobody holds but that another library's stream may still be using.
+returned: defaultdict[str, list[object]] = defaultdict(list)
 
 
 @functools.cache
@@ -53,6 +58,16 @@ def synchronize(device: str, stream: int | None = None) -> None:
             _call("cuStreamSynchronize", ctypes.c_void_p(stream))
     finally:
         _call("cuCtxPopCurrent_v2", ctypes.byref(ctypes.c_void_p()))
+
+
+def reclaim(device: str) -> None:
+    """Gives the returned buffers back to the allocator, once the card has finished with them."""
+    if buffers := returned.get(device):
+        taken = []
+        with contextlib.suppress(IndexError):
+            while True:
+                taken.append(buffers.pop())
+        synchronize(device)
 
 
 def card_of(address: int) -> int:

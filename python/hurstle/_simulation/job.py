@@ -13,6 +13,7 @@ from hurstle import _core
 from hurstle._interop.array import Values, empty, home_of
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import MAX_INTEGER, MAX_UNSIGNED, integer, precision
+from hurstle._runtime.plans import retrying
 from hurstle._simulation.models import models
 from hurstle._simulation.options import Options, checked_options
 from hurstle._simulation.parameters import FrozenArray, OwnModel
@@ -128,7 +129,7 @@ class Job:
             fill_paths(self._plan_filling(values), self.seed, first, values, fills_out=True)
 
     def paths(self, first: int, count: int) -> NDArray[Any]:
-        values = np.empty((count, *self.path_shape), self.dtype)
+        values = retrying(np.empty, (count, *self.path_shape), self.dtype)
         self.fill(first, values)
         return values
 

@@ -40,8 +40,8 @@ class Plan:
 def plan_for(device: str, options: Options) -> Plan:
     plan: Plan | None = _plans.find(key := ("simulate", device, options))
     if plan is None:
-        plan = interruptibly(lambda: Plan(device, options))
-        _plans.keep(key, plan, options.steps + options.array_bytes() // F64.itemsize)
+        plan, size = interruptibly(lambda: _plans.measured(lambda: Plan(device, options)))
+        _plans.keep(key, plan, size + options.array_bytes())
     return plan
 
 
@@ -68,7 +68,7 @@ def _shard(shard: object, first: int, paths: int) -> tuple[int, int]:
 def fill_paths(plan: Plan, seed: int, first: int, values: Values, fills_out: bool) -> None:
     def work(start: int, stop: int) -> None:
         batch = _rows.part(values, start, stop)
-        _core.simulation_run(plan.handle, seed, first + start, view(batch))
+        _plans.retrying(_core.simulation_run, plan.handle, seed, first + start, view(batch))
 
     paths = len(values)
     if plan.draws and first + paths > plan.draws * plan.paths_per_draw:
@@ -202,7 +202,7 @@ def simulate(
         check_output("out", values, dtype, shape)
     drawn = draw_labels(plan, seed, first, paths, values) if labels else None
     if paths <= plan.pace.quick_rows:
-        _core.simulation_run(plan.handle, seed, first, view(values))
+        _plans.retrying(_core.simulation_run, plan.handle, seed, first, view(values))
     else:
         fill_paths(plan, seed, first, values, out is not None)
     return (result, drawn) if labels else result
