@@ -2,7 +2,7 @@
  * allocates for itself is not in it, and is left to the sanitizer. */
 #include "fault.h"
 #include "lang/arena.h"
-#include "prove/space.h"
+#include "prove/region.h"
 #include "wrap.h"
 
 #include <errno.h>
@@ -147,9 +147,9 @@ WRAP(void *, hst_arena_allocate, hst_arena *arena, size_t size)
                : __real_hst_arena_allocate(arena, size);
 }
 
-WRAP(void *, hst_space_take, hst_space *space, size_t count, size_t size)
+WRAP(void *, hst_region_allocate, hst_region *region, size_t count, size_t size)
 {
-    if (fault_strikes(FAULT_PIECE, "hst_space_take"))
-        longjmp(*space->escape, HST_SPACE_NO_MEMORY);
-    return __real_hst_space_take(space, count, size);
+    if (fault_strikes(FAULT_PIECE, "hst_region_allocate"))
+        longjmp(*region->escape, HST_REGION_NO_MEMORY);
+    return __real_hst_region_allocate(region, count, size);
 }
