@@ -34,6 +34,10 @@ typedef struct hst_program_options {
     const char *compiler_options;       /* for the device's compiler, as hst_module_compile's */
     hst_checks checks;
     const char *certificates; /* a folder of saved proofs, which need no solver */
+    /* Unless NULL, the disk is not read, and these are the only files: a name, its text, the next
+     * name and so on, ending in NULL. Those of hst_program_file_at and hst_program_text_at, with
+     * the same other options, give the same program on any device. */
+    const char *const *files;
 } hst_program_options;
 
 /* Parses, proves and compiles Stage C source, through the disk cache.
@@ -200,6 +204,9 @@ HST_API hst_status hst_program_emit(const hst_program *program, const hst_emit_o
  * the source, and the rest are its includes, less the standard headers. The program owns the
  * name. */
 HST_API const char *hst_program_file_at(const hst_program *program, size_t index);
+
+/* Returns the text of that file as it was read, which the program owns, or NULL past the end. */
+HST_API const char *hst_program_text_at(const hst_program *program, size_t index);
 
 /* Loads the image that an emitted header holds, with no compiler or solver. If another release's
  * code does not fit, its source is compiled, with every check and a warning.

@@ -7,6 +7,8 @@ void simulation_request_release(simulation_request *request)
 {
     named_values_release(&request->values);
     view_release(&request->times);
+    PyMem_Free((void *)request->build.files);
+    request->build.files = NULL;
 }
 
 static bool read_times(simulation_request *request)
@@ -30,6 +32,7 @@ static bool read_request(PyObject *dict, simulation_request *request)
         OPTION(model),
         OPTION(model_source),
         FIELD_NAMED("model_name", simulation_request, build.name),
+        FIELD_WITH("model_includes", simulation_request, build.files, words_from),
         FIELD_WITH("parameters", simulation_request, values, named_values_from),
         OPTION(steps),
         OPTION(horizon),

@@ -12,6 +12,7 @@ static const field request_fields[] = {
     FIELD_NAMED("name", build_request, options.name),
     FIELD_WITH("defines", build_request, options.defines, words_from),
     FIELD_WITH("include_folders", build_request, options.include_folders, words_from),
+    FIELD_WITH("files", build_request, options.files, words_from),
     FIELD_NAMED("checks", build_request, options.checks),
     FIELD_NAMED("certificates", build_request, options.certificates),
     {0},
@@ -38,6 +39,17 @@ static PyObject *describe_stage(const hst_stage *stage)
     return Py_BuildValue("{sssN}", "name", hst_stage_name(stage), "parameters", parameters);
 }
 
+/* As hst_program_options takes them: each name is followed by its text. */
+static PyObject *list_files(const hst_program *program)
+{
+    PyObject *files = PyList_New(0);
+    for (size_t i = 0; files && hst_program_file_at(program, i); i++) {
+        list_add(&files, PyBytes_FromString(hst_program_file_at(program, i)));
+        list_add(&files, PyBytes_FromString(hst_program_text_at(program, i)));
+    }
+    return files;
+}
+
 static PyObject *describe_program(hst_program *program)
 {
     PyObject *capsule = PyCapsule_New(program, PROGRAM_CAPSULE, free_program);
@@ -48,8 +60,8 @@ static PyObject *describe_program(hst_program *program)
     PyObject *stages = PyList_New(0);
     for (size_t i = 0; stages && i < hst_program_stage_count(program); i++)
         list_add(&stages, describe_stage(hst_program_stage_at(program, i)));
-    return Py_BuildValue("{sNsNsNsN}", "handle", capsule, "stages", stages, "warnings",
-                         text_object(hst_program_warnings(program)), "report",
+    return Py_BuildValue("{sNsNsNsNsN}", "handle", capsule, "files", list_files(program), "stages",
+                         stages, "warnings", text_object(hst_program_warnings(program)), "report",
                          text_object(hst_program_report(program)));
 }
 
@@ -80,6 +92,7 @@ static PyObject *program_build(PyObject *module, PyObject *arguments)
     PyObject *program = fields_read(options, request_fields, &request)
                             ? build(device, request.text, &request.options)
                             : NULL;
+    PyMem_Free((void *)request.options.files);
     PyMem_Free((void *)request.options.defines);
     PyMem_Free((void *)request.options.include_folders);
     return program;

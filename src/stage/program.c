@@ -173,6 +173,34 @@ static hst_status copy_list(const char *const *list, hst_words *split, hst_error
     return HST_OK;
 }
 
+static hst_status parse(hst_program *program, const char *path, const char *text,
+                        const hst_program_options *options, hst_error *error)
+{
+    size_t count = 0;
+    for (; options->files && options->files[2 * count]; count++)
+        if (!options->files[2 * count + 1])
+            return HST_FAIL(error, HST_INVALID, "the file %s is given with no text",
+                            options->files[2 * count]);
+    hst_ir_file *files = options->files ? calloc(count + 1, sizeof *files) : NULL;
+    if (options->files && !files)
+        return HST_FAIL_MEMORY(error, "a program");
+    for (size_t i = 0; i < count; i++)
+        files[i] = (hst_ir_file){.name = options->files[2 * i], .text = options->files[2 * i + 1]};
+    const hst_ir_source source = {
+        .path = path ? path : options->name,
+        .text = text,
+        .defines = options->defines,
+        .define_count = program->defines.count,
+        .include_folders = options->include_folders,
+        .include_folder_count = program->include_folders.count,
+        .files = files,
+        .file_count = count,
+    };
+    hst_status status = hst_ir_parse(&source, &program->ir, error);
+    free(files);
+    return status;
+}
+
 static hst_status build(hst_program *program, const char *path, const char *text,
                         const hst_program_options *given, hst_error *error)
 {
@@ -184,15 +212,7 @@ static hst_status build(hst_program *program, const char *path, const char *text
     program->checks = options.checks;
     HST_TRY(copy_list(options.defines, &program->defines, error));
     HST_TRY(copy_list(options.include_folders, &program->include_folders, error));
-    const hst_ir_source source = {
-        .path = path ? path : options.name,
-        .text = text,
-        .defines = options.defines,
-        .define_count = program->defines.count,
-        .include_folders = options.include_folders,
-        .include_folder_count = program->include_folders.count,
-    };
-    HST_TRY(hst_ir_parse(&source, &program->ir, error));
+    HST_TRY(parse(program, path, text, &options, error));
     HST_TRY(hst_program_choose_checks(program, options.certificates, error));
     HST_TRY(hst_program_list_stages(program, error));
     if (!program->device)
@@ -230,10 +250,22 @@ const char *hst_program_report(const hst_program *program)
     return program && program->report.data ? program->report.data : "";
 }
 
-const char *hst_program_file_at(const hst_program *program, size_t index)
+static const hst_ir_file *users_file(const hst_program *program, size_t index)
 {
     for (int i = 0; program && i < program->ir->file_count; i++)
         if (!program->ir->files[i]->is_built_in && index-- == 0)
-            return program->ir->files[i]->name;
+            return program->ir->files[i];
     return NULL;
+}
+
+const char *hst_program_file_at(const hst_program *program, size_t index)
+{
+    const hst_ir_file *file = users_file(program, index);
+    return file ? file->name : NULL;
+}
+
+const char *hst_program_text_at(const hst_program *program, size_t index)
+{
+    const hst_ir_file *file = users_file(program, index);
+    return file ? file->text : NULL;
 }

@@ -128,7 +128,10 @@ HST_MODEL void drift(hst_real x[2], const hst_real dw[1], hst_real t, hst_real d
         hurstle.dask.write("other", renamed, path="1..2", paths=1, seed=1, format="parquet")
     Path("drift.h").write_text(source)
     file.write_text('#include "drift.h"\n')
-    with pytest.raises(ValueError, match="includes other files"):
+    hurstle.dask.write("other", file, **job)
+    assert_array_equal(np.load("other/paths-00000.npy"), paths)
+    Path("drift.h").write_text(source.replace("+= rate", "-= rate"))
+    with pytest.raises(ValueError, match="other settings: model is"):
         hurstle.dask.write("other", file, **job)
 
 

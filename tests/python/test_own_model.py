@@ -1,10 +1,13 @@
 """simulate and pipelines with a model in Stage C."""
 
+import os
+import pickle
 from pathlib import Path
 
 import hurstle
 import numpy as np
 import pytest
+from hurstle._simulation.job import Job
 from numpy.testing import assert_array_equal
 
 SOURCE = """#include <hurstle/stage.h>
@@ -29,17 +32,45 @@ def test_text_files_and_pipelines_give_the_commands_numbers(command):
     assert_array_equal(np.concatenate(batches), np.load("paths.npy"))
 
 
-def test_an_edited_file_or_header_is_read_again():
-    def end():
-        return hurstle.simulate("drift.c", rate=1, steps=2, seed=1, device="cpu")[0, 1, -1]
+def end(model="drift.c"):
+    return hurstle.simulate(model, rate=1, steps=2, seed=1, device="cpu")[0, 1, -1]
 
+
+def test_an_edited_file_is_read_again():
     for scale in (1, 2):
         Path("drift.c").write_text(SOURCE.replace("SCALE", str(scale)))
         assert end() == scale
-    Path("drift.c").write_text('#include "scale.h"\n' + SOURCE)
+
+
+@pytest.mark.parametrize(
+    "directive", ['#include "scale.h"', "#include <{}>", '#/**/include "scale.h"']
+)
+def test_an_edited_header_is_read_again(directive):
+    Path("drift.c").write_text(directive.format(Path("scale.h").resolve()) + "\n" + SOURCE)
     for scale in (1, 2):
         Path("scale.h").write_text(f"#define SCALE {scale}\n")
         assert end() == scale
+
+
+def test_a_pipeline_and_a_job_keep_the_header_as_it_was():
+    Path("drift.c").write_text('#include "scale.h"\n' + SOURCE)
+    keywords = {"rate": 1, "steps": 2, "seed": 1, "device": "cpu"}
+    pipelines, jobs = [], []
+    for scale in (1, 2):
+        Path("scale.h").write_text(f"#define SCALE {scale}\n")
+        pipelines.append(hurstle.Pipeline.simulate("drift.c", batch=1, paths=1, **keywords))
+        jobs.append(pickle.dumps(Job("drift.c", dtype="f64", **keywords)))
+    Path("scale.h").unlink()
+    assert [item[0, 1, -1] for each in pipelines for item in each] == [1, 2]
+    first, second = map(pickle.loads, jobs)
+    assert [each.paths(0, 1)[0, 1, -1] for each in (first, second)] == [1, 2]
+    assert first.settings()["model"] != second.settings()["model"]
+
+
+def test_a_files_name_need_not_be_utf8():
+    name = os.fsdecode(b"d\xe9rive.c")
+    Path(name).write_text(SOURCE.replace("SCALE", "3"))
+    assert end(name) == 3
 
 
 def test_faults_are_raised():

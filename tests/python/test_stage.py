@@ -94,6 +94,38 @@ def test_a_file_with_its_macros_and_headers(solver):
     assert hurstle.verify("scale.c", **keywords)
 
 
+SCALE = """#include <hurstle/stage.h>
+#include "gain.h"
+static float f(float x) { return GAIN * x + %d; }
+HST_ELEMENTWISE(scale, f, float, float)
+"""
+
+
+def test_a_stage_and_its_pickle_keep_the_files_as_they_were():
+    stages = []
+    for number in (1, 2):
+        Path("gain.h").write_bytes(b"/* \0 caf\xe9 */\n#define GAIN %d\n" % (10 * number))
+        Path("scale.c").write_text(SCALE % number)
+        stages.append(hurstle.Stage("scale.c", checks="all"))
+    pickles = [pickle.dumps(each) for each in stages]
+    assert [each([1])[0] for each in stages] == [11, 22]
+    Path("gain.h").unlink()
+    Path("scale.c").unlink()
+    assert [pickle.loads(each)([1])[0] for each in pickles] == [11, 22]
+
+
+def test_a_pickle_that_has_only_a_path_reads_it_once():
+    Path("gain.h").write_text("#define GAIN 10\n")
+    Path("scale.c").write_text(SCALE % 1)
+    state = hurstle.Stage("scale.c", checks="all").__getstate__()
+    del state["_files"]
+    old = hurstle.Stage.__new__(hurstle.Stage)
+    old.__setstate__(state)
+    assert old([1]) == 11
+    Path("scale.c").unlink()
+    assert pickle.loads(pickle.dumps(old))([1]) == 11
+
+
 @pytest.mark.parametrize(
     ("inputs", "keywords", "error", "message"),
     [

@@ -16,7 +16,8 @@ from hurstle._runtime.keywords import MAX_INTEGER, MAX_UNSIGNED, integer, precis
 from hurstle._runtime.plans import retrying
 from hurstle._simulation.models import models
 from hurstle._simulation.options import Options, checked_options
-from hurstle._simulation.parameters import FrozenArray, OwnModel
+from hurstle._simulation.own_model import OwnModel
+from hurstle._simulation.parameters import FrozenArray
 from hurstle._simulation.simulate import Plan, draw_labels, fill_paths, plan_for
 from hurstle._stages.source import Path
 
@@ -42,12 +43,7 @@ def _identity(model: str | OwnModel) -> Any:
     """What tells the model from any other."""
     if isinstance(model, str):
         return model
-    if model.fresh:
-        raise ValueError(
-            f"{model.name} includes other files, which are neither sent to workers nor recorded; "
-            "put the model in one file"
-        )
-    return {"sha256": hashlib.sha256(model.text.encode()).hexdigest()}
+    return {"sha256": model.sha256()}
 
 
 class Job:

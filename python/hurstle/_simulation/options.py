@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import keyword
+import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from hurstle._runtime.keywords import CODES, F64, flag, integer, positive
+from hurstle._simulation.own_model import OwnModel, read_model
 from hurstle._simulation.parameters import (
     FrozenArray,
-    OwnModel,
     freeze,
     parameter_value,
-    read_model,
 )
 from hurstle._stages.source import Path
 
@@ -44,7 +44,12 @@ class Options(NamedTuple):
             "times": _thawed(self.times),
         }
         if isinstance(own := self.model, OwnModel):
-            members |= {"model": None, "model_name": own.name, "model_source": own.text}
+            members |= {
+                "model": None,
+                "model_name": os.fsencode(own.name),
+                "model_source": own.text,
+                "model_includes": own.includes,
+            }
         return members
 
     def for_pickle(self) -> dict[str, Any]:
@@ -104,7 +109,7 @@ def checked_options(
     noise: bool,
 ) -> Options:
     """Takes the keywords of `simulate`, of which `steps` and `dtype` are already checked."""
-    read = read_model(model)
+    read = read_model(model, dtype)
     named = []
     for name, value in parameters.items():
         if name[-1:] == "_" and keyword.iskeyword(name[:-1]):

@@ -1,11 +1,9 @@
-"""A model and its parameters, from Python's spellings to the library's."""
+"""A model's parameters, from Python's spellings to the library's."""
 
 from __future__ import annotations
 
 import functools
 import numbers
-import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,7 +14,7 @@ from hurstle._interop.exchange import borrow
 from hurstle._runtime.keywords import F64, real
 from hurstle._runtime.pickles import Pickled
 from hurstle._simulation.models import models
-from hurstle._stages.source import Path
+from hurstle._simulation.own_model import OwnModel
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -38,29 +36,6 @@ class FrozenArray(NamedTuple):
 
     def thaw(self) -> NDArray[np.float64]:
         return np.frombuffer(self.data).reshape(self.shape)
-
-
-class OwnModel(NamedTuple):
-    """A model in Stage C. Its text is part of a plan's key, so an edited file is planned again."""
-
-    name: str
-    text: str
-    fresh: object  # never equal to another's if it includes files, which may have changed too
-
-
-def read_model(model: Path) -> str | OwnModel:
-    """A string with a line break is source, and one with a dot or a slash names a file."""
-    if isinstance(model, str) and "\n" in model:
-        name, text = "source", model
-    elif isinstance(model, str) and "." not in model and "/" not in model:
-        return model
-    elif isinstance(model, str | os.PathLike):
-        name = os.path.abspath(model)
-        with open(name, encoding="utf-8", errors="replace") as file:
-            text = file.read()
-    else:
-        raise TypeError(f"the model must be a name such as 'fbm', or a file, not {model!r}")
-    return OwnModel(name, text, object() if re.search(r"#\s*include\s*[^<\s]", text) else None)
 
 
 def freeze(name: str, values: Any) -> FrozenArray:

@@ -5,7 +5,8 @@ from types import ModuleType
 from typing import Any
 
 from hurstle._simulation.options import Options
-from hurstle._simulation.parameters import FrozenArray, OwnModel
+from hurstle._simulation.own_model import OwnModel, with_includes
+from hurstle._simulation.parameters import FrozenArray
 
 # Format 1 has the options in a tuple of this order.
 OPTIONS = (
@@ -34,4 +35,6 @@ def job_state(job: object) -> dict[str, Any]:
     old = vars(job)
     kept = ("seed", "device", "dtype", "path_shape", "paths_per_draw", "draws", "label_names")
     options = Options(**dict(zip(OPTIONS, old["asked"], strict=True)))
+    if isinstance(own := options.model, OwnModel):  # format 1 has no includes
+        options = options._replace(model=with_includes(own.name, own.text, old["dtype"]))
     return {name: old[name] for name in kept} | {"options": options.for_pickle()}

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
+CHECKS = ("unproved", "all", "none", "proved")  # as in hst_checks
+
 Path: TypeAlias = str | os.PathLike[str]
 Defines: TypeAlias = Mapping[str, object] | None
 

@@ -17,9 +17,8 @@ from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import DTYPES, F32, F64, choice
 from hurstle._runtime.pickles import opened, versioned
 from hurstle._runtime.running import Pace, interruptibly, run_rows
-from hurstle._stages.source import Defines, Path, StageSource, stage_source
+from hurstle._stages.source import CHECKS, Defines, Path, StageSource, stage_source
 
-CHECKS = ("unproved", "all", "none", "proved")
 SCALAR, INPUT, OUTPUT = range(3)
 MAX_CACHED_LAUNCHES = 256
 
@@ -94,7 +93,8 @@ class Stage:
         smooth = blur(image, strength=0.5)
 
     Args:
-        source: A file, or the text itself if it has a line break.
+        source: A file, or the text itself if it has a line break. It and its includes are read
+            once, here, and a pickle holds them.
         name: Which stage, if the source has several.
         device: "auto" follows each call's arrays, and compiles for a GPU when first needed.
         checks: Which run-time checks stay: "unproved", "all", "none", or none because all must be
@@ -122,10 +122,12 @@ class Stage:
         certificate: Path | None = None,
     ) -> None:
         self._source = stage_source(source, defines, include_folders, certificate)
+        self._files: tuple[bytes, ...] | None = None  # each name, then its text
         self._checks = choice("checks", checks, CHECKS)
         self._device = device
         first = None if device == "auto" else _devices.open_device(device)
         program = self._build(first)
+        self._files = tuple(program["files"])
         self.report = program["report"]
         names = [each["name"] for each in program["stages"]]
         if name is None and len(names) != 1:
@@ -154,12 +156,13 @@ class Stage:
         return versioned(self.__dict__ | stored | {"_programs": {}, "_launches": {}})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(opened(self, state))
+        # A pickle of release 0.1.0 has no files, so its first build reads them.
+        self.__dict__.update({"_files": None} | opened(self, state))
         self._source = StageSource(*self._source)
         self._parameters = {key: _Parameter(*each) for key, each in self._parameters.items()}
 
     def _build(self, device: str | None) -> dict[str, Any]:
-        options = self._source._asdict() | {"checks": self._checks}
+        options = self._source._asdict() | {"checks": self._checks, "files": self._files}
         return interruptibly(lambda: _core.program_build(device, options))
 
     def _on(self, device: str) -> _core._Stage:
@@ -168,6 +171,7 @@ class Stage:
             found = [(each["name"], _parameters_of(each)) for each in program["stages"]]
             if found[self._index : self._index + 1] != [(self.name, self._parameters)]:
                 raise RuntimeError(f"the source of {self.name} has changed; make a new Stage")
+            self._files = tuple(program["files"])
             self._programs[device] = program["handle"]
         return self._programs[device], self._index
 

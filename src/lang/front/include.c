@@ -126,7 +126,11 @@ static hst_source_file *read_file(hst_front *front, const hst_token *token, cons
     if (!fits)
         hst_front_escape(front,
                          HST_FAIL(front->error, HST_IO_ERROR, "%s grew while it was read", path));
-    return add_text(front, path, text, size);
+    hst_source_file *file = add_text(front, path, text, size);
+    /* The lexer has seen any NUL. In a comment it is legal, and must not cut a saved copy short. */
+    for (char *next = text; (next += strlen(next)) < text + size;)
+        *next = ' ';
+    return file;
 }
 
 /* NULL if there is no such file. */

@@ -1,0 +1,66 @@
+"""A user's model in Stage C, fixed by its content."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hurstle import _core
+from hurstle._stages.source import CHECKS, Path
+
+
+class OwnModel(NamedTuple):
+    """All of it is in a plan's key, so an edited file or header is planned again."""
+
+    name: str
+    text: str
+    # Each file's name, then its text. None if the source is refused, which planning reports.
+    includes: tuple[bytes, ...] | None
+
+    def sha256(self) -> str:
+        """Of the texts alone, so that the files may be moved."""
+        texts = (self.text.encode(), *(self.includes or ())[1::2])
+        return hashlib.sha256(b"\0".join(texts)).hexdigest()
+
+
+def _read_includes(name: str, text: str, bits: int) -> tuple[bytes, ...] | None:
+    options = {
+        "name": os.fsencode(name),
+        "text": text,
+        "defines": (b"HST_REAL_BITS=%d" % bits,),
+        "checks": CHECKS.index("none"),
+    }
+    try:
+        return tuple(_core.program_build(None, options)["files"][2:])
+    except ValueError:
+        return None
+
+
+@functools.lru_cache(maxsize=16)
+def _is_one_file(name: str, text: str, bits: int) -> bool:
+    """The text alone decides this, so most models need not be parsed at every call."""
+    return _read_includes(name, text, bits) == ()
+
+
+def with_includes(name: str, text: str, dtype: np.dtype[Any]) -> OwnModel:
+    """Reads the headers that the preprocessor finds for that precision."""
+    bits = 8 * dtype.itemsize
+    includes = () if _is_one_file(name, text, bits) else _read_includes(name, text, bits)
+    return OwnModel(name, text, includes)
+
+
+def read_model(model: Path, dtype: np.dtype[Any]) -> str | OwnModel:
+    """A string with a line break is source, and one with a dot or a slash names a file."""
+    if isinstance(model, str) and "\n" in model:
+        return with_includes("source", model, dtype)
+    if isinstance(model, str) and "." not in model and "/" not in model:
+        return model
+    if not isinstance(model, str | os.PathLike):
+        raise TypeError(f"the model must be a name such as 'fbm', or a file, not {model!r}")
+    name = os.path.abspath(model)
+    with open(name, encoding="utf-8", errors="replace") as file:
+        return with_includes(name, file.read(), dtype)
