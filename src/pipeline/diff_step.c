@@ -20,7 +20,7 @@ typedef struct diff_step {
     bool is_partial;
     bool uses_filter;
     hst_diff_filter *filter;
-    hst_cargo joined; /* the latest item behind its history */
+    hst_batch joined; /* the latest item behind its history */
     int64_t seen;     /* values in each series so far */
 } diff_step;
 
@@ -56,12 +56,12 @@ static hst_status check_continuation(const diff_step *step, const hst_array *row
     return HST_OK;
 }
 
-static hst_status join(const diff_step *step, const hst_array *rows, hst_cargo *joined,
+static hst_status join(const diff_step *step, const hst_array *rows, hst_batch *joined,
                        hst_stream *stream, hst_error *error)
 {
     int64_t kept = hst_min(step->seen, step->window - 1);
     hst_port port = {rows->dtype, 2, {rows->shape[0], kept + rows->shape[1]}};
-    HST_TRY(hst_cargo_add(joined, &port, step->device, stream, error));
+    HST_TRY(hst_batch_add(joined, &port, step->device, stream, error));
     if (kept > 0) {
         const hst_array *earlier = &step->joined.arrays[0];
         hst_array history = columns_of(earlier, earlier->shape[1] - kept, kept);
@@ -85,9 +85,9 @@ static hst_status carry(diff_step *step, const hst_array *rows, const hst_array 
                         hst_stream *stream, hst_error *error)
 {
     HST_TRY(check_continuation(step, rows, error));
-    hst_cargo joined = {.count = 0};
+    hst_batch joined = {.count = 0};
     hst_status status = join(step, rows, &joined, stream, error);
-    hst_cargo_release(&step->joined);
+    hst_batch_release(&step->joined);
     step->joined = joined;
     HST_TRY(status);
     step->seen += rows->shape[1];
@@ -108,13 +108,13 @@ static hst_status push(diff_step *step, const hst_array *rows, const hst_array *
     return hst_diff_filter_push(step->filter, rows, results, error);
 }
 
-static hst_status launch(hst_step *base, int lane, const hst_cargo *in, hst_cargo *out,
+static hst_status launch(hst_step *base, int lane, const hst_batch *in, hst_batch *out,
                          hst_stream *stream, hst_error *error)
 {
     (void)lane;
     diff_step *step = (diff_step *)base;
     hst_port port = hst_port_of(&in->arrays[0]);
-    HST_TRY(hst_cargo_add(out, &port, step->device, stream, error));
+    HST_TRY(hst_batch_add(out, &port, step->device, stream, error));
     hst_array rows = as_rows(&in->arrays[0]);
     hst_array results = as_rows(&out->arrays[0]);
     if (!base->has_history)
@@ -127,7 +127,7 @@ static hst_status launch(hst_step *base, int lane, const hst_cargo *in, hst_carg
 static void free_step(hst_step *base)
 {
     diff_step *step = (diff_step *)base;
-    hst_cargo_release(&step->joined);
+    hst_batch_release(&step->joined);
     hst_diff_filter_free(step->filter);
     hst_diff_free(step->plan);
     free(step);
@@ -136,14 +136,14 @@ static void free_step(hst_step *base)
 static hst_status check_item(const hst_pipeline *pipeline, hst_dtype dtype, hst_error *error)
 {
     const hst_ports *ports = hst_pipeline_ports(pipeline, pipeline->step_count);
-    const char *giver = hst_pipeline_giver(pipeline, pipeline->step_count);
+    const char *producer = hst_pipeline_producer(pipeline, pipeline->step_count);
     char text[HST_PORT_TEXT_SIZE];
     if (ports->count != 1)
-        return HST_FAIL(error, HST_INVALID, "differencing takes 1 array, but %s gives %zu", giver,
-                        ports->count);
+        return HST_FAIL(error, HST_INVALID, "differencing takes 1 array, but %s gives %zu",
+                        producer, ports->count);
     if (hst_dtype_name(dtype) && ports->at[0].dtype != dtype)
         return HST_FAIL(error, HST_INVALID, "differencing is set to %s, but %s gives %s",
-                        hst_dtype_name(dtype), giver, hst_port_text(&ports->at[0], text));
+                        hst_dtype_name(dtype), producer, hst_port_text(&ports->at[0], text));
     return HST_OK;
 }
 

@@ -16,7 +16,7 @@ typedef struct host_source {
 struct hst_item {
     const hst_pipeline *pipeline;
     hst_slot *slot;
-    hst_cargo filled; /* an array that has not been asked for has no data */
+    hst_batch filled; /* an array that has not been asked for has no data */
     bool has_ended;
 };
 
@@ -71,29 +71,29 @@ void hst_item_end(hst_item *item)
         item->has_ended = true;
 }
 
-static hst_status upload(const hst_pipeline *pipeline, const hst_cargo *filled, hst_slot *slot,
+static hst_status upload(const hst_pipeline *pipeline, const hst_batch *filled, hst_slot *slot,
                          hst_error *error)
 {
     slot->at.part = HST_PART_UPLOAD;
     for (size_t i = 0; i < filled->count; i++) {
         hst_port port = hst_port_of(&filled->arrays[i]);
-        HST_TRY(hst_cargo_add(&slot->cargo, &port, pipeline->device, pipeline->upload, error));
+        HST_TRY(hst_batch_add(&slot->batch, &port, pipeline->device, pipeline->upload, error));
     }
     HST_TRY(hst_event_record(slot->start, pipeline->upload, error));
     for (size_t i = 0; i < filled->count; i++)
         HST_TRY(
-            hst_array_copy(&slot->cargo.arrays[i], &filled->arrays[i], pipeline->upload, error));
+            hst_array_copy(&slot->batch.arrays[i], &filled->arrays[i], pipeline->upload, error));
     slot->is_timed = true;
     return hst_event_record(slot->end, pipeline->upload, error);
 }
 
 /* The CPU's stages read what the source wrote where it is. */
-static void hand_over(const hst_pipeline *pipeline, const hst_cargo *filled, hst_slot *slot)
+static void hand_over(const hst_pipeline *pipeline, const hst_batch *filled, hst_slot *slot)
 {
-    slot->cargo = *filled;
-    slot->cargo.is_owned = true;
+    slot->batch = *filled;
+    slot->batch.is_owned = true;
     for (size_t i = 0; i < filled->count; i++) {
-        slot->cargo.arrays[i].device = pipeline->device;
+        slot->batch.arrays[i].device = pipeline->device;
         slot->pinned[i] = NULL;
     }
 }
@@ -113,7 +113,7 @@ static hst_status produce(hst_source *base, hst_pipeline *pipeline, hst_slot *sl
         if (!item.filled.arrays[i].data)
             return HST_FAIL(error, HST_INVALID,
                             "port %zu was given no array; call hst_item_array or hst_item_end", i);
-    hst_report_add(pipeline, HST_PART_SOURCE, hst_cargo_bytes(&item.filled),
+    hst_report_add(pipeline, HST_PART_SOURCE, hst_batch_bytes(&item.filled),
                    hst_clock_seconds() - started);
     if (!pipeline->on_host)
         return upload(pipeline, &item.filled, slot, error);

@@ -79,7 +79,7 @@ const hst_ports *hst_pipeline_ports(const hst_pipeline *pipeline, size_t steps)
     return steps ? &pipeline->steps[steps - 1]->gives : &pipeline->source->gives;
 }
 
-const char *hst_pipeline_giver(const hst_pipeline *pipeline, size_t steps)
+const char *hst_pipeline_producer(const hst_pipeline *pipeline, size_t steps)
 {
     return steps ? pipeline->steps[steps - 1]->name : pipeline->source->name;
 }
@@ -110,7 +110,7 @@ static hst_status check_loop(const hst_pipeline *pipeline, size_t first, hst_err
     const hst_ports *takes = hst_pipeline_ports(pipeline, first);
     const hst_ports *gives = hst_pipeline_ports(pipeline, pipeline->step_count);
     const char *head = pipeline->steps[first]->name;
-    const char *tail = hst_pipeline_giver(pipeline, pipeline->step_count);
+    const char *tail = hst_pipeline_producer(pipeline, pipeline->step_count);
     if (gives->count != takes->count)
         return HST_FAIL(error, HST_INVALID, "%s gives %zu array%s, but %s takes %zu", tail,
                         gives->count, gives->count == 1 ? "" : "s", head, takes->count);

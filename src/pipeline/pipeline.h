@@ -16,7 +16,7 @@ enum {
 enum { HST_PART_SOURCE, HST_PART_UPLOAD, HST_PART_STEPS, HST_PARTS_BESIDE_STEPS = 4 };
 
 typedef struct hst_source {
-    /* Puts item `slot->at.item` into the slot's cargo, on the device, or sets `ended`. It puts the
+    /* Puts item `slot->at.item` into the slot's batch, on the device, or sets `ended`. It puts the
      * slot's events round any work that it queues, and moves `slot->at.part` as it goes. */
     hst_status (*produce)(struct hst_source *source, hst_pipeline *pipeline, hst_slot *slot,
                           bool *ended, hst_error *error);
@@ -27,7 +27,7 @@ typedef struct hst_source {
 
 typedef struct hst_step {
     /* Queues the work, and adds the arrays that it will fill to `out`. */
-    hst_status (*launch)(struct hst_step *step, int lane, const hst_cargo *in, hst_cargo *out,
+    hst_status (*launch)(struct hst_step *step, int lane, const hst_batch *in, hst_batch *out,
                          hst_stream *stream, hst_error *error);
     /* What became of the lane's launch, once that is done. It may be NULL. */
     hst_status (*verdict)(struct hst_step *step, int lane, hst_error *error);
@@ -70,7 +70,7 @@ hst_status hst_pipeline_check(const hst_pipeline *pipeline, bool needs_source, h
 
 /* What comes out of the first `steps` steps, and the name of the part that gives it. */
 const hst_ports *hst_pipeline_ports(const hst_pipeline *pipeline, size_t steps);
-const char *hst_pipeline_giver(const hst_pipeline *pipeline, size_t steps);
+const char *hst_pipeline_producer(const hst_pipeline *pipeline, size_t steps);
 
 /* Takes over the step, and frees it if `status` or the appending is a failure. */
 hst_status hst_pipeline_append(hst_pipeline *pipeline, hst_step *step, hst_status status,

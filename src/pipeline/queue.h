@@ -4,7 +4,7 @@
 #define HST_PIPELINE_QUEUE_H
 
 #include "base/thread.h"
-#include "pipeline/cargo.h"
+#include "pipeline/batch.h"
 
 #include <hurstle/stream.h>
 
@@ -31,7 +31,7 @@ typedef struct hst_slot {
     hst_event *end;
     bool is_timed; /* its part has work between the two events */
     int64_t bytes;
-    hst_cargo cargo;
+    hst_batch batch;
     hst_buffer *pinned[HST_MAX_PORTS]; /* kept from item to item, and only ever grown */
     struct hst_slot *finishes;         /* the item whose last result this is, if any */
 } hst_slot;

@@ -44,8 +44,8 @@ static hst_status feed_items(hst_worker *feeder)
         feeder->at = slot->at;
         if (status != HST_OK || ended)
             return status;
-        slot->bytes = hst_cargo_bytes(&slot->cargo);
-        slot->cargo.restarts |= at.item == 0;
+        slot->bytes = hst_batch_bytes(&slot->batch);
+        slot->batch.restarts |= at.item == 0;
         hst_worker_pass(feeder, slot);
     }
 }
@@ -86,11 +86,11 @@ static hst_status deliver_results(hst_worker *deliverer)
         slot->at.part = run->pipeline->part_count - 1;
         HST_TRY(hst_worker_reach(deliverer, slot->at));
         double started = hst_clock_seconds();
-        HST_TRY(run->sink(run->context, index, slot->cargo.arrays, slot->cargo.count,
+        HST_TRY(run->sink(run->context, index, slot->batch.arrays, slot->batch.count,
                           &deliverer->error));
         deliverer->error.message[0] = '\0';
         hst_report_add(run->pipeline, slot->at.part, slot->bytes, hst_clock_seconds() - started);
-        hst_cargo_release(&slot->cargo);
+        hst_batch_release(&slot->batch);
         if (slot->finishes)
             hst_queue_push(&run->idle[HST_SLOT_ITEM], slot->finishes);
         hst_queue_push(&run->idle[HST_SLOT_RESULT], slot);
@@ -145,7 +145,7 @@ static hst_status create_slots(hst_run *run, hst_error *error)
 
 /* Waits for the work that a failure left queued, and forgets its faults, so that the next run
  * starts clean. */
-static void settle(hst_run *run)
+static void drain(hst_run *run)
 {
     const hst_pipeline *pipeline = run->pipeline;
     hst_stream_wait(pipeline->upload, NULL);
@@ -156,7 +156,7 @@ static void settle(hst_run *run)
             pipeline->steps[i]->verdict(pipeline->steps[i], lane, NULL);
     for (int i = 0; i < run->slot_count; i++) {
         hst_slot *slot = &run->slots[i];
-        hst_cargo_release(&slot->cargo);
+        hst_batch_release(&slot->batch);
         for (size_t position = 0; position < HST_MAX_PORTS; position++)
             hst_buffer_free(slot->pinned[position]);
         hst_event_free(slot->start);
@@ -223,7 +223,7 @@ hst_status hst_pipeline_run(hst_pipeline *pipeline, hst_sink_function *sink, voi
     hst_status status = create_slots(run, error);
     if (status == HST_OK)
         status = run_workers(run, error);
-    settle(run);
+    drain(run);
     free(run);
     hst_report_finish(pipeline, hst_clock_seconds() - started);
     atomic_store(&pipeline->is_cancelled, false);

@@ -12,7 +12,7 @@ typedef struct simulation_source {
     hst_simulation *plan;
     hst_path_options paths;
     int64_t length;
-    hst_cargo batch; /* the one that is being cut */
+    hst_batch batch; /* the one that is being cut */
 } simulation_source;
 
 static hst_status simulate(simulation_source *source, const hst_pipeline *pipeline, int64_t done,
@@ -22,20 +22,20 @@ static hst_status simulate(simulation_source *source, const hst_pipeline *pipeli
     hst_port port = source->base.gives.at[0];
     port.shape[0] = hst_min(paths->batch, paths->paths - done);
     port.shape[port.rank - 1] = source->length;
-    hst_cargo_release(&source->batch);
-    HST_TRY(hst_cargo_add(&source->batch, &port, pipeline->device, pipeline->upload, error));
+    hst_batch_release(&source->batch);
+    HST_TRY(hst_batch_add(&source->batch, &port, pipeline->device, pipeline->upload, error));
     return hst_simulation_run(source->plan, paths->seed, paths->first_path + (uint64_t)done,
                               &source->batch.arrays[0], pipeline->upload, error);
 }
 
 static hst_status cut(const simulation_source *source, const hst_pipeline *pipeline, int64_t time,
-                      hst_cargo *piece, hst_error *error)
+                      hst_batch *piece, hst_error *error)
 {
     hst_array part = source->batch.arrays[0];
     part.offset = time * (int64_t)hst_dtype_size(part.dtype);
     part.shape[part.rank - 1] = hst_min(source->paths.piece, source->length - time);
     hst_port port = hst_port_of(&part);
-    HST_TRY(hst_cargo_add(piece, &port, pipeline->device, pipeline->upload, error));
+    HST_TRY(hst_batch_add(piece, &port, pipeline->device, pipeline->upload, error));
     return hst_array_copy(&piece->arrays[0], &part, pipeline->upload, error);
 }
 
@@ -49,17 +49,17 @@ static hst_status produce(hst_source *base, hst_pipeline *pipeline, hst_slot *sl
     int64_t time = slot->at.item % pieces * paths->piece;
     *ended = batch >= hst_divide_up(paths->paths, paths->batch);
     if (*ended) {
-        hst_cargo_release(&source->batch);
+        hst_batch_release(&source->batch);
         return HST_OK;
     }
     HST_TRY(hst_event_record(slot->start, pipeline->upload, error));
     if (time == 0)
         HST_TRY(simulate(source, pipeline, batch * paths->batch, error));
     if (pieces == 1)
-        slot->cargo = hst_cargo_take(&source->batch);
+        slot->batch = hst_batch_take(&source->batch);
     else
-        HST_TRY(cut(source, pipeline, time, &slot->cargo, error));
-    slot->cargo.restarts = time == 0;
+        HST_TRY(cut(source, pipeline, time, &slot->batch, error));
+    slot->batch.restarts = time == 0;
     slot->is_timed = true;
     return hst_event_record(slot->end, pipeline->upload, error);
 }
@@ -67,7 +67,7 @@ static hst_status produce(hst_source *base, hst_pipeline *pipeline, hst_slot *sl
 static void free_source(hst_source *base)
 {
     simulation_source *source = (simulation_source *)base;
-    hst_cargo_release(&source->batch);
+    hst_batch_release(&source->batch);
     hst_simulation_free(source->plan);
     free(source);
 }

@@ -10,18 +10,18 @@
 #include <string.h>
 
 /* The arrays that flow in or out, in the order of the source. */
-typedef struct flow {
+typedef struct port_parameters {
     const hst_stage_parameter *at[HST_MAX_PORTS];
     size_t count;
-} flow;
+} port_parameters;
 
 typedef struct stage_step {
     hst_step base;
     hst_device *device;
     bool is_elementwise;
     hst_call *calls[HST_LANES];
-    flow inputs;
-    flow outputs;
+    port_parameters inputs;
+    port_parameters outputs;
     size_t copy_count;
     hst_buffer *copies[]; /* of the bound inputs */
 } stage_step;
@@ -47,7 +47,7 @@ static hst_status find_outputs(const stage_step *step, hst_call *call, hst_ports
     return HST_OK;
 }
 
-static hst_status launch(hst_step *base, int lane, const hst_cargo *in, hst_cargo *out,
+static hst_status launch(hst_step *base, int lane, const hst_batch *in, hst_batch *out,
                          hst_stream *stream, hst_error *error)
 {
     const stage_step *step = (const stage_step *)base;
@@ -57,7 +57,7 @@ static hst_status launch(hst_step *base, int lane, const hst_cargo *in, hst_carg
     HST_TRY(find_outputs(step, call, &ports, error));
     for (size_t i = 0; i < step->outputs.count; i++) {
         const char *name = step->outputs.at[i]->name;
-        HST_TRY(hst_cargo_add(out, &ports.at[i], step->device, stream, error));
+        HST_TRY(hst_batch_add(out, &ports.at[i], step->device, stream, error));
         HST_TRY(hst_call_set_array(call, name, &out->arrays[i], error));
         HST_TRY(hst_call_discard(call, name, error));
     }
@@ -92,9 +92,9 @@ static hst_status copy_to_device(stage_step *step, const hst_array *array, hst_a
                                  hst_error *error)
 {
     hst_port port = hst_port_of(array);
-    hst_cargo cargo = {.count = 0};
-    HST_TRY(hst_cargo_add(&cargo, &port, step->device, NULL, error));
-    *copy = cargo.arrays[0];
+    hst_batch batch = {.count = 0};
+    HST_TRY(hst_batch_add(&batch, &port, step->device, NULL, error));
+    *copy = batch.arrays[0];
     step->copies[step->copy_count++] = copy->buffer;
     return hst_array_copy(copy, array, NULL, error);
 }
@@ -141,14 +141,14 @@ static bool is_bound(const char *name, const hst_parameter *fixed, size_t count)
     return false;
 }
 
-static hst_status find_flows(stage_step *step, const hst_stage *stage, const hst_parameter *fixed,
-                             size_t count, hst_error *error)
+static hst_status find_unbound(stage_step *step, const hst_stage *stage, const hst_parameter *fixed,
+                               size_t count, hst_error *error)
 {
     const hst_stage_parameter *parameter = NULL;
     for (size_t i = 0; (parameter = hst_stage_parameter_at(stage, i)); i++) {
         if (parameter->role == HST_ROLE_SCALAR || is_bound(parameter->name, fixed, count))
             continue;
-        flow *side = parameter->role == HST_ROLE_INPUT ? &step->inputs : &step->outputs;
+        port_parameters *side = parameter->role == HST_ROLE_INPUT ? &step->inputs : &step->outputs;
         if (side->count == HST_MAX_PORTS)
             return HST_FAIL(error, HST_INVALID, "an item cannot have more than %d arrays",
                             HST_MAX_PORTS);
@@ -200,20 +200,20 @@ static hst_status check_scalars(const hst_stage *stage, const hst_parameter *fix
     return HST_OK;
 }
 
-static hst_status match_inputs(const stage_step *step, const hst_ports *given, const char *giver,
+static hst_status match_inputs(const stage_step *step, const hst_ports *given, const char *producer,
                                hst_error *error)
 {
     size_t count = step->inputs.count;
     if (given->count != count)
         return HST_FAIL(error, HST_INVALID, "it has %zu unbound input%s, but %s gives %zu array%s",
-                        count, count == 1 ? "" : "s", giver, given->count,
+                        count, count == 1 ? "" : "s", producer, given->count,
                         given->count == 1 ? "" : "s");
     for (size_t i = 0; i < count; i++) {
         hst_port taken = port_of_parameter(step, step->inputs.at[i], given);
         char text[HST_PORT_TEXT_SIZE];
         if (!hst_ports_agree(&taken, &given->at[i]))
             return HST_FAIL(error, HST_INVALID, "it takes %s, but %s gives %s",
-                            step->inputs.at[i]->declaration, giver,
+                            step->inputs.at[i]->declaration, producer,
                             hst_port_text(&given->at[i], text));
     }
     return HST_OK;
@@ -255,8 +255,9 @@ static hst_status set_up(stage_step *step, const hst_pipeline *pipeline, const h
         HST_TRY(bind_fixed(step, pipeline, stage, &fixed[i], error));
     }
     const hst_ports *given = hst_pipeline_ports(pipeline, pipeline->step_count);
-    HST_TRY(find_flows(step, stage, fixed, count, error));
-    HST_TRY(match_inputs(step, given, hst_pipeline_giver(pipeline, pipeline->step_count), error));
+    HST_TRY(find_unbound(step, stage, fixed, count, error));
+    HST_TRY(
+        match_inputs(step, given, hst_pipeline_producer(pipeline, pipeline->step_count), error));
     HST_TRY(check_scalars(stage, fixed, count, error));
     return derive_ports(step, given, error);
 }
@@ -267,8 +268,8 @@ hst_status hst_pipeline_add_stage(hst_pipeline *pipeline, const hst_stage *stage
     HST_TRY(hst_pipeline_check(pipeline, true, error));
     if (!stage || (count > 0 && !fixed))
         return HST_FAIL_NULL(error, stage ? "the list of fixed parameters" : "the stage");
-    size_t most_copies = hst_stage_parameter_count(stage);
-    stage_step *step = calloc(1, sizeof *step + most_copies * sizeof(hst_buffer *));
+    size_t max_copies = hst_stage_parameter_count(stage);
+    stage_step *step = calloc(1, sizeof *step + max_copies * sizeof(hst_buffer *));
     if (!step)
         return HST_FAIL_MEMORY(error, "a stage");
     step->base = (hst_step){.launch = launch, .verdict = verdict, .free = free_step};

@@ -31,8 +31,8 @@ hst_status counting_source(void *context, int64_t index, hst_item *item, hst_err
         ((double *)data)[i] = value_at(index, i);
     stream->made = index + 1;
     int64_t in_flight = index + 1 - stream->taken;
-    if (in_flight > stream->most_in_flight)
-        stream->most_in_flight = in_flight;
+    if (in_flight > stream->max_in_flight)
+        stream->max_in_flight = in_flight;
     return status;
 }
 

@@ -13,7 +13,7 @@ typedef struct counting {
     double added;    /* what the stages add to each value */
     atomic_llong made;
     atomic_llong taken;
-    atomic_llong most_in_flight;
+    atomic_llong max_in_flight;
 } counting;
 
 extern hst_device *device;

@@ -23,7 +23,7 @@ static void items_of_every_size_arrive_in_order(void **state)
             add_identity(pipeline);
         assert_ok(hst_pipeline_run(pipeline, counting_sink, &stream, &test_error));
         assert_int_equal(stream.taken, 150);
-        assert_in_range(stream.most_in_flight, 1, depths[i % 4] ? depths[i % 4] : 5);
+        assert_in_range(stream.max_in_flight, 1, depths[i % 4] ? depths[i % 4] : 5);
     }
 }
 
@@ -60,7 +60,7 @@ static void the_source_runs_ahead_by_the_depth_and_no_further(void **state)
     HST_SCOPED(pipeline) pipeline = pipeline_from(counting_source, &stream, 4);
     add_identity(pipeline);
     assert_ok(hst_pipeline_run(pipeline, patient_sink, &stream, &test_error));
-    assert_int_equal(stream.most_in_flight, 4);
+    assert_int_equal(stream.max_in_flight, 4);
 }
 
 static hst_status patient_source(void *context, int64_t index, hst_item *item, hst_error *error)

@@ -3,7 +3,7 @@
 #include "counting.h"
 #include "support/device.h"
 
-typedef enum mishap {
+typedef enum failure {
     NONE,
     SOURCE_FAILS,
     SOURCE_FAILS_SILENTLY,
@@ -17,13 +17,13 @@ typedef enum mishap {
     SINK_AND_LATER_SOURCE_FAIL,
     SINK_CANCELS,
     SINK_RUNS_AGAIN,
-} mishap;
+} failure;
 
 enum { AT = 11 };
 
 typedef struct script {
     counting stream;
-    mishap what;
+    failure what;
     hst_pipeline *pipeline;
 } script;
 
@@ -88,9 +88,9 @@ static void each_failure_is_named_and_earlier_items_arrive(void **state)
 {
     (void)state;
     static const struct {
-        mishap what;
+        failure what;
         hst_status status;
-        const char *words;
+        const char *message;
     } cases[] = {
         {SOURCE_FAILS, HST_IO_ERROR, "source, item 11: the tape broke"},
         {SOURCE_FAILS_SILENTLY, HST_IO_ERROR, "source, item 11: I/O error"},
@@ -115,7 +115,7 @@ static void each_failure_is_named_and_earlier_items_arrive(void **state)
         play.stream.made = 0;
         play.stream.taken = 0;
         assert_fails(hst_pipeline_run(pipeline, sink, &play, &test_error), cases[i].status,
-                     cases[i].words);
+                     cases[i].message);
         assert_int_equal(play.stream.taken, AT);
         assert_int_equal(bytes_in_use(), held);
 

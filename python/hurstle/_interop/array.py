@@ -43,9 +43,11 @@ class Memory:
         self.returns_to: list[object] | None = None
 
     def lend(self) -> None:
+        """Notes that a stream which is not ordered with ours may use it."""
         self.returns_to = _cuda.returned[self.device]
 
-    def settle(self) -> None:
+    def synchronize(self) -> None:
+        """Waits for the work of any other stream that it was lent to."""
         if self.returns_to is not None:
             _cuda.synchronize(self.device)
 
@@ -125,7 +127,7 @@ class Array:
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is not None and not flag("copy", copy):
             raise ValueError(f"an array on {self.device} cannot reach NumPy without a copy")
-        self._memory.settle()
+        self._memory.synchronize()
         host = retrying(np.empty, self._shape, self._dtype)
         _core.copy(host, view(self))
         return host if dtype is None else host.astype(dtype, copy=False)
@@ -157,7 +159,7 @@ class Array:
             data = host.ctypes.data
         else:
             if stream != -1:
-                self._memory.settle()
+                self._memory.synchronize()
             owner = array = Array(self, self.device) if copy else self
             data = array._memory.data
             if stream not in (None, _cuda.LEGACY_STREAM, _cuda.PER_THREAD_STREAM):
@@ -177,7 +179,7 @@ class Array:
     def __cuda_array_interface__(self) -> dict[str, Any]:
         if not self.device.startswith("cuda"):
             raise AttributeError(f"an array on {self.device} has no __cuda_array_interface__")
-        self._memory.settle()
+        self._memory.synchronize()
         # This protocol does not say which stream the consumer will use.
         self._memory.lend()
         return {

@@ -97,7 +97,7 @@ def _from_cuda_interface(name: str, x: object, interface: dict[str, Any], writes
 
 def _share(name: str, x: Any, writes: bool) -> Values | None:
     if isinstance(x, Array):
-        x._memory.settle()
+        x._memory.synchronize()
         return x
     if isinstance(x, np.ndarray):
         return x

@@ -17,7 +17,7 @@ from hurstle._runtime.keywords import CODES, MAX_INTEGER, MAX_UNSIGNED, choice, 
 from hurstle._runtime.running import interruptibly
 from hurstle._simulation.options import checked_options
 from hurstle._simulation.simulate import seed_or_drawn
-from hurstle._stages.flow import Feed, results_of
+from hurstle._stages.pipeline_run import Feed, results_of
 from hurstle._stages.source import Path
 from hurstle._stages.stage import Stage
 
@@ -28,7 +28,7 @@ MAX_DEPTH = 64
 SPANS = ("piece", "series")
 
 
-class _Draft:
+class _Builder:
     """A pipeline of the library's, while it is put together."""
 
     def __init__(self, device: str, depth: int) -> None:
@@ -38,7 +38,7 @@ class _Draft:
         self.length = 0  # of a whole series, if known
 
 
-Step = Callable[[_Draft], None]
+Step = Callable[[_Builder], None]
 
 
 class Pipeline:
@@ -69,7 +69,7 @@ class Pipeline:
         self._device = device
         self._depth = integer("depth", depth, 1, MAX_DEPTH)
         self._steps: tuple[Step, ...] = ()
-        self._job: tuple[int, np.dtype[Any] | None] = (MAX_INTEGER, None)
+        self._simulated: tuple[int, np.dtype[Any] | None] = (MAX_INTEGER, None)
         self._home: str | None = None
 
     def _then(self, step: Step) -> Pipeline:
@@ -133,14 +133,14 @@ class Pipeline:
             "piece": None if piece is None else integer("piece", piece),
         }
 
-        def add(draft: _Draft) -> None:
-            _core.pipeline_add_simulation(draft.handle, options.for_binding(), path_options)
-            draft.dtype = dtype
-            draft.length = steps + 1
+        def add(builder: _Builder) -> None:
+            _core.pipeline_add_simulation(builder.handle, options.for_binding(), path_options)
+            builder.dtype = dtype
+            builder.length = steps + 1
 
         pipeline = cls((), device=device, depth=depth)._then(add)
         pipeline._source = None
-        pipeline._job = (count * steps or MAX_INTEGER, dtype)
+        pipeline._simulated = (count * steps or MAX_INTEGER, dtype)
         return pipeline
 
     def stage(self, stage: Stage, /, **fixed: Any) -> Pipeline:
@@ -154,9 +154,9 @@ class Pipeline:
         bound = stage._bind(fixed)
         free = [name for name in stage._outputs if name not in bound]
 
-        def add(draft: _Draft) -> None:
-            _core.pipeline_add_stage(draft.handle, stage._on(draft.device), stage._named(bound))
-            draft.dtype = stage._parameters[free[0]].dtype if free else None
+        def add(builder: _Builder) -> None:
+            _core.pipeline_add_stage(builder.handle, stage._on(builder.device), stage._named(bound))
+            builder.dtype = stage._parameters[free[0]].dtype if free else None
 
         longer = self._then(add)
         arrays = [value for value in bound.values() if not isinstance(value, float | str)]
@@ -189,11 +189,11 @@ class Pipeline:
         most = 0 if length is None else integer("length", length)
         choice("warmup", warmup or "nan", WARMUPS[:2])
 
-        def add(draft: _Draft) -> None:
-            dtype = 0 if draft.dtype is None else CODES[draft.dtype]
-            values = most or (draft.length if expanding else 0)
+        def add(builder: _Builder) -> None:
+            dtype = 0 if builder.dtype is None else CODES[builder.dtype]
+            values = most or (builder.length if expanding else 0)
             options = options_of(rule, warmup, way, dtype, values, 0, False)
-            _core.pipeline_add_diff(draft.handle, options, code)
+            _core.pipeline_add_diff(builder.handle, options, code)
 
         return self._then(add)
 
@@ -204,10 +204,10 @@ class Pipeline:
         """
         loop = (integer("stages", stages), integer("rounds", rounds))
         period = 0 if every is None else integer("every", every)
-        return self._then(lambda draft: _core.pipeline_feed_back(draft.handle, *loop, period))
+        return self._then(lambda builder: _core.pipeline_feed_back(builder.handle, *loop, period))
 
     def __iter__(self) -> Generator[Any, None, None]:
-        values, dtype = self._job
+        values, dtype = self._simulated
         feed = None
         if self._source is not None:
             feed = Feed(iter(self._source))
@@ -215,11 +215,11 @@ class Pipeline:
                 return
             dtype = feed.dtypes[0]
         assert dtype is not None
-        draft = _Draft(_devices.choose(self._device, values, dtype, self._home), self._depth)
+        builder = _Builder(_devices.choose(self._device, values, dtype, self._home), self._depth)
         if feed:
-            _core.pipeline_add_source(draft.handle, feed.next_item, feed.ports)
-            draft.dtype = dtype
-        interruptibly(lambda: [step(draft) for step in self._steps])
+            _core.pipeline_add_source(builder.handle, feed.next_item, feed.ports)
+            builder.dtype = dtype
+        interruptibly(lambda: [step(builder) for step in self._steps])
         # The steps hold the fixed outputs, which the run writes.
-        yield from results_of(draft.handle, feed, self._steps)
-        self.report = _core.pipeline_report(draft.handle)
+        yield from results_of(builder.handle, feed, self._steps)
+        self.report = _core.pipeline_report(builder.handle)

@@ -1,4 +1,4 @@
-#include "pipeline/cargo.h"
+#include "pipeline/batch.h"
 
 #include "base/error.h"
 #include "base/size.h"
@@ -65,40 +65,40 @@ int64_t hst_array_bytes(const hst_array *array)
     return hst_array_count(array) * (int64_t)hst_dtype_size(array->dtype);
 }
 
-hst_status hst_cargo_add(hst_cargo *cargo, const hst_port *port, hst_device *device,
+hst_status hst_batch_add(hst_batch *batch, const hst_port *port, hst_device *device,
                          hst_stream *stream, hst_error *error)
 {
-    hst_array *array = &cargo->arrays[cargo->count];
+    hst_array *array = &batch->arrays[batch->count];
     HST_TRY(hst_port_view(port, array, error));
     HST_TRY(hst_buffer_create(device, hst_array_bytes(array), stream, &array->buffer, error));
     array->data = hst_buffer_data(array->buffer);
     array->device = device;
-    cargo->count++;
-    cargo->is_owned = true;
+    batch->count++;
+    batch->is_owned = true;
     return HST_OK;
 }
 
-int64_t hst_cargo_bytes(const hst_cargo *cargo)
+int64_t hst_batch_bytes(const hst_batch *batch)
 {
     int64_t bytes = 0;
-    for (size_t i = 0; i < cargo->count; i++)
-        bytes += hst_array_bytes(&cargo->arrays[i]);
+    for (size_t i = 0; i < batch->count; i++)
+        bytes += hst_array_bytes(&batch->arrays[i]);
     return bytes;
 }
 
-hst_cargo hst_cargo_take(hst_cargo *cargo)
+hst_batch hst_batch_take(hst_batch *batch)
 {
-    hst_cargo taken = *cargo;
-    cargo->is_owned = false;
-    hst_cargo_release(cargo);
+    hst_batch taken = *batch;
+    batch->is_owned = false;
+    hst_batch_release(batch);
     return taken;
 }
 
-void hst_cargo_release(hst_cargo *cargo)
+void hst_batch_release(hst_batch *batch)
 {
-    for (size_t i = 0; cargo->is_owned && i < cargo->count; i++)
-        hst_buffer_free(cargo->arrays[i].buffer);
-    cargo->count = 0;
-    cargo->is_owned = false;
-    cargo->restarts = false;
+    for (size_t i = 0; batch->is_owned && i < batch->count; i++)
+        hst_buffer_free(batch->arrays[i].buffer);
+    batch->count = 0;
+    batch->is_owned = false;
+    batch->restarts = false;
 }

@@ -1,6 +1,6 @@
 /* The arrays of one item, and what is known of them before any item comes. */
-#ifndef HST_PIPELINE_CARGO_H
-#define HST_PIPELINE_CARGO_H
+#ifndef HST_PIPELINE_BATCH_H
+#define HST_PIPELINE_BATCH_H
 
 #include <hurstle/buffer.h>
 #include <hurstle/pipeline.h>
@@ -11,12 +11,12 @@ typedef struct hst_ports {
 } hst_ports;
 
 /* Each array is contiguous, and starts its buffer. */
-typedef struct hst_cargo {
+typedef struct hst_batch {
     hst_array arrays[HST_MAX_PORTS];
     size_t count;
     bool is_owned; /* the buffers are freed with it */
     bool restarts; /* it does not go on from the item before */
-} hst_cargo;
+} hst_batch;
 
 enum { HST_PORT_TEXT_SIZE = 200 };
 
@@ -36,15 +36,15 @@ hst_status hst_port_view(const hst_port *port, hst_array *view, hst_error *error
 int64_t hst_array_bytes(const hst_array *array);
 
 /* Adds an array of the port's type and shape, in new memory of the stream's device. */
-hst_status hst_cargo_add(hst_cargo *cargo, const hst_port *port, hst_device *device,
+hst_status hst_batch_add(hst_batch *batch, const hst_port *port, hst_device *device,
                          hst_stream *stream, hst_error *error);
 
-int64_t hst_cargo_bytes(const hst_cargo *cargo);
+int64_t hst_batch_bytes(const hst_batch *batch);
 
-/* Gives what `cargo` held, and leaves it empty. */
-hst_cargo hst_cargo_take(hst_cargo *cargo);
+/* Gives what `batch` held, and leaves it empty. */
+hst_batch hst_batch_take(hst_batch *batch);
 
 /* Leaves it empty. Work that is queued on its arrays still completes. */
-void hst_cargo_release(hst_cargo *cargo);
+void hst_batch_release(hst_batch *batch);
 
 #endif
