@@ -50,6 +50,11 @@ HST_API hst_status hst_item_array(hst_item *item, size_t position, const int64_t
 /* Says that the stream has ended, and that this is no item. */
 HST_API void hst_item_end(hst_item *item);
 
+/* Whether the run has been cancelled, or has failed further on. A source that waits for input
+ * should ask this now and then, and if so return HST_CANCELLED, since the run cannot end before it
+ * does. NULL gives false. */
+HST_API bool hst_item_is_cancelled(const hst_item *item);
+
 /* The source is added first, by this call or the next. The ports are copied, and `context`
  * must last until the pipeline's last run has returned. */
 HST_API hst_status hst_pipeline_add_source(hst_pipeline *pipeline, hst_source_function *source,

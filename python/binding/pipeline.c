@@ -1,14 +1,10 @@
 /* Pipelines whose source and sink are Python functions. Those keep their own exceptions: one that
- * reaches this file is dropped, and stops the run. */
+ * reaches this file is dropped, and stops the run.
+ *
+ * A pipeline holds threads, so it is freed by pipeline_free and not when its capsule goes. */
 #include "fields.h"
 
 #define PIPELINE_CAPSULE "hurstle.pipeline"
-
-static void free_pipeline(PyObject *capsule)
-{
-    hst_pipeline_free(PyCapsule_GetPointer(capsule, PIPELINE_CAPSULE));
-    Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
-}
 
 static int pipeline_from(PyObject *capsule, void *pipeline)
 {
@@ -25,10 +21,23 @@ static PyObject *pipeline_create(PyObject *module, PyObject *arguments)
     hst_error error;
     if (hst_pipeline_create(device, &options, &pipeline, &error) != HST_OK)
         return raise_error(&error);
-    PyObject *capsule = PyCapsule_New(pipeline, PIPELINE_CAPSULE, free_pipeline);
+    PyObject *capsule = PyCapsule_New(pipeline, PIPELINE_CAPSULE, NULL);
     if (!capsule)
         hst_pipeline_free(pipeline);
     return capsule;
+}
+
+static PyObject *pipeline_free(PyObject *module, PyObject *capsule)
+{
+    hst_pipeline *pipeline;
+    if (!pipeline_from(capsule, &pipeline))
+        return NULL;
+    PyCapsule_SetName(capsule, "hurstle.freed_pipeline");
+    PyThreadState *saved = PyEval_SaveThread();
+    hst_pipeline_free(pipeline);
+    PyEval_RestoreThread(saved);
+    Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
+    return Py_NewRef(Py_None);
 }
 
 static hst_status leave_python(PyGILState_STATE state, hst_status status, hst_error *error)
@@ -61,14 +70,26 @@ static hst_status fill_port(hst_item *item, size_t position, const hst_array *fr
     return hst_array_copy(&to, from, NULL, error);
 }
 
+/* The source gives None when it has waited a while and has no item yet. */
+static PyObject *await_arrays(PyObject *source, const hst_item *item)
+{
+    while (!hst_item_is_cancelled(item)) {
+        PyObject *arrays = PyObject_CallNoArgs(source);
+        if (arrays != Py_None)
+            return arrays;
+        Py_DECREF(arrays);
+    }
+    return NULL;
+}
+
 static hst_status read_item(void *source, int64_t index, hst_item *item, hst_error *error)
 {
     PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *arrays = PyObject_CallNoArgs(source);
+    PyObject *arrays = await_arrays(source, item);
     Py_ssize_t count = arrays ? PyTuple_Size(arrays) : -1;
     if (count == 0)
         hst_item_end(item);
-    hst_status status = HST_OK;
+    hst_status status = arrays ? HST_OK : HST_CANCELLED;
     view from;
     for (Py_ssize_t i = 0;
          status == HST_OK && i < count && input_from(PyTuple_GetItem(arrays, i), &from); i++) {
@@ -197,10 +218,9 @@ static PyObject *pipeline_run(PyObject *module, PyObject *arguments)
 
 static PyObject *pipeline_cancel(PyObject *module, PyObject *capsule)
 {
-    hst_pipeline *pipeline;
-    if (!pipeline_from(capsule, &pipeline))
-        return NULL;
-    hst_pipeline_cancel(pipeline);
+    /* The run's own thread may just have freed it. */
+    if (PyCapsule_IsValid(capsule, PIPELINE_CAPSULE))
+        hst_pipeline_cancel(PyCapsule_GetPointer(capsule, PIPELINE_CAPSULE));
     return Py_NewRef(Py_None);
 }
 
@@ -212,6 +232,7 @@ static PyObject *pipeline_report(PyObject *module, PyObject *capsule)
 
 PyMethodDef pipeline_functions[] = {
     {"pipeline_create", pipeline_create, METH_VARARGS, NULL},
+    {"pipeline_free", pipeline_free, METH_O, NULL},
     {"pipeline_add_source", pipeline_add_source, METH_VARARGS, NULL},
     {"pipeline_add_simulation", pipeline_add_simulation, METH_VARARGS, NULL},
     {"pipeline_add_stage", pipeline_add_stage, METH_VARARGS, NULL},

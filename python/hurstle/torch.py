@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import sys
+import traceback
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import torch
-from torch.utils.data import IterableDataset, get_worker_info
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from hurstle._interop.array import Values
 from hurstle._interop.exchange import borrow_output
@@ -58,6 +60,23 @@ def _launched_shard() -> tuple[int, int] | None:
     return int(rank), int(ranks)
 
 
+def _refuse_unordered_loader() -> None:
+    """A position says that every earlier batch has come, which such a loader makes untrue.
+
+    PyTorch tells a dataset nothing of its loader. But the loader is on the stack while it pickles
+    the dataset for a worker, and on that of a worker that it has forked.
+    """
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        loader = frame.f_locals.get("self") if frame.f_code.co_name == "__iter__" else None
+        if isinstance(loader, DataLoader):
+            if loader.num_workers > 1 and not getattr(loader, "in_order", True):
+                raise ValueError(
+                    "with in_order=False, resuming from a batch's position would skip some batches "
+                    "and repeat others; leave it out, since all batches take about as long"
+                )
+            return
+
+
 class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
     """Batches of new paths, made as they are needed. Give a `DataLoader` `batch_size=None`.
 
@@ -92,7 +111,8 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
         **keywords: Any,
     ) -> None:
         super().__init__()
-        name = str(device) if isinstance(device, torch.device) else device
+        # A "cuda" with no index stays so, and is the current card of whichever rank loops.
+        name = "cuda" if device == torch.device("cuda") else device
         self._job = Job(model, seed=seed, device=name, dtype=dtype, **keywords)
         self._batch = integer("batch", batch)
         self._batches = None if batches is None else integer("batches", batches)
@@ -107,6 +127,7 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
         ).share_memory_()
 
     def __getstate__(self) -> dict[str, Any]:
+        _refuse_unordered_loader()
         # A spawned worker is in no process group.
         parents_shard = _launched_shard() or self._parents_shard
         changes = {"_job": self._job.__getstate__(), "_parents_shard": parents_shard}
@@ -152,6 +173,7 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
         rank, ranks = self._shard or _launched_shard() or self._parents_shard or (0, 1)
         worker, workers = 0, 1
         if info := get_worker_info():
+            _refuse_unordered_loader()
             worker, workers = info.id, info.num_workers
             set_threads(torch.get_num_threads())
         stride = self._batch * ranks

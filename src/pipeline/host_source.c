@@ -71,6 +71,12 @@ void hst_item_end(hst_item *item)
         item->has_ended = true;
 }
 
+bool hst_item_is_cancelled(const hst_item *item)
+{
+    return item &&
+           (atomic_load(&item->pipeline->is_cancelled) || atomic_load(&item->pipeline->has_failed));
+}
+
 static hst_status upload(const hst_pipeline *pipeline, const hst_batch *filled, hst_slot *slot,
                          hst_error *error)
 {

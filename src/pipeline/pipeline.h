@@ -57,6 +57,7 @@ struct hst_pipeline {
 
     atomic_bool is_running;
     atomic_bool is_cancelled;
+    atomic_bool has_failed; /* in this run */
 
     /* Of the latest run. Each part is written by one thread. */
     hst_part_time *parts;

@@ -102,6 +102,7 @@ static void stop_workers_before(hst_run *run, hst_worker_role role)
 {
     for (hst_worker_role earlier = HST_FEEDER; earlier < role; earlier++)
         atomic_store(&run->workers[earlier].is_stopped, true);
+    atomic_store(&run->pipeline->has_failed, true);
     hst_queue_close(&run->idle[HST_SLOT_ITEM]);
     if (role > HST_LAUNCHER) {
         hst_queue_close(&run->idle[HST_SLOT_LAUNCH]);
@@ -218,6 +219,7 @@ hst_status hst_pipeline_run(hst_pipeline *pipeline, hst_sink_function *sink, voi
     run->pipeline = pipeline;
     run->sink = sink;
     run->context = context;
+    atomic_store(&pipeline->has_failed, false);
     atomic_store(&pipeline->is_running, true);
     double started = hst_clock_seconds();
     hst_status status = create_slots(run, error);

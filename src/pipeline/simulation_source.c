@@ -114,7 +114,7 @@ hst_status hst_pipeline_add_simulation(hst_pipeline *pipeline,
                                   .plan = plan,
                                   .paths = own,
                                   .length = length};
-    hst_format(source->base.name, sizeof source->base.name, "simulation '%s'", model.model);
+    hst_format(source->base.name, sizeof source->base.name, "simulation '%s'", info.model->name);
     source->base.gives.count = 1;
     hst_port *port = &source->base.gives.at[0];
     *port = (hst_port){model.dtype,

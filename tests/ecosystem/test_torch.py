@@ -205,3 +205,10 @@ def test_the_indices_never_wrap():
     assert [batch.position for batch in data] == [2**64 - 4, 2**64]
     with pytest.raises(ValueError, match="last index"):
         iter(data)
+
+
+@pytest.mark.parametrize("context", ["fork", "spawn"])
+def test_a_loader_that_reorders_batches_is_refused(context):
+    with pytest.raises(ValueError, match="in_order=False"):
+        next(iter(loader(dataset(batches=4), 2, context, in_order=False)))
+    assert indices(loader(dataset(batches=2), 1, in_order=False)) == span(6)

@@ -99,6 +99,10 @@ static holdings count_holdings(hst_device *device)
         complain("the device no longer works");
     hst_buffer_free(buffer);
     hst_memory_trim(device, NULL);
+    /* A lack of host memory empties the CPU's cache too. */
+    hst_device *cpu = NULL;
+    if (hst_device_open("cpu", &cpu, NULL) == HST_OK)
+        hst_memory_trim(cpu, NULL);
     long objects = held_driver_objects() - stranded - (device->default_stream.fence != NULL);
     holdings held = {held_allocations(), objects, held_threads(), 0};
     for (int descriptor = 0; descriptor < MAX_DESCRIPTORS; descriptor++)

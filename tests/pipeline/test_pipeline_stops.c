@@ -3,6 +3,8 @@
 #include "counting.h"
 #include "support/device.h"
 
+#include <sched.h>
+
 typedef enum failure {
     NONE,
     SOURCE_FAILS,
@@ -15,6 +17,7 @@ typedef enum failure {
     SOURCE_NAMES_NO_PORT,
     SINK_FAILS,
     SINK_AND_LATER_SOURCE_FAIL,
+    SINK_FAILS_WHILE_SOURCE_WAITS,
     SINK_CANCELS,
     SINK_RUNS_AGAIN,
 } failure;
@@ -34,6 +37,12 @@ static hst_status source(void *context, int64_t index, hst_item *item, hst_error
     if (play->what == SINK_AND_LATER_SOURCE_FAIL && index == AT + 2) {
         play->stream.made = index + 1;
         return fail_with(error, HST_IO_ERROR, "the tape broke");
+    }
+    if (play->what == SINK_FAILS_WHILE_SOURCE_WAITS && index == AT + 2) {
+        play->stream.made = index + 1;
+        while (!hst_item_is_cancelled(item))
+            sched_yield();
+        return HST_CANCELLED;
     }
     switch (index == AT ? play->what : NONE) {
     case SOURCE_FAILS:
@@ -62,9 +71,11 @@ static hst_status sink(void *context, int64_t index, const hst_array *arrays, si
                        hst_error *error)
 {
     script *play = context;
-    if (index == AT && play->what == SINK_AND_LATER_SOURCE_FAIL)
+    bool lets_source_lead =
+        play->what == SINK_AND_LATER_SOURCE_FAIL || play->what == SINK_FAILS_WHILE_SOURCE_WAITS;
+    if (index == AT && lets_source_lead)
         assert_true(wait_until(&play->stream.made, AT + 3));
-    if (index == AT && (play->what == SINK_FAILS || play->what == SINK_AND_LATER_SOURCE_FAIL))
+    if (index == AT && (play->what == SINK_FAILS || lets_source_lead))
         return fail_with(error, HST_IO_ERROR, "the disk is full");
     if (index == AT && play->what == SINK_RUNS_AGAIN)
         return hst_pipeline_run(play->pipeline, sink, context, error);
@@ -102,6 +113,7 @@ static void each_failure_is_named_and_earlier_items_arrive(void **state)
         {SOURCE_NAMES_NO_PORT, HST_INVALID, "there is no port 1"},
         {SINK_FAILS, HST_IO_ERROR, "sink, item 11: the disk is full"},
         {SINK_AND_LATER_SOURCE_FAIL, HST_IO_ERROR, "sink, item 11: the disk is full"},
+        {SINK_FAILS_WHILE_SOURCE_WAITS, HST_IO_ERROR, "sink, item 11: the disk is full"},
         {SINK_CANCELS, HST_CANCELLED, ", item 11: cancelled"},
         {SINK_RUNS_AGAIN, HST_INVALID, "sink, item 11: the pipeline is running"},
     };

@@ -1,9 +1,14 @@
 """Pipeline."""
 
+import gc
 import itertools
+import os
+import queue
+import sqlite3
 import subprocess
 import sys
 import threading
+import time
 
 import hurstle
 import numpy as np
@@ -129,3 +134,110 @@ def test_python_ends_in_the_middle_of_a_run():
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert (result.returncode, result.stdout, result.stderr) == (0, b"[1.]\n", b"")
+
+
+def live_source(items):
+    """A generator that waits for input once it has given `items`, and what it then waits on."""
+    feed, is_waiting = queue.SimpleQueue(), threading.Event()
+
+    def generate():
+        yield from items
+        is_waiting.set()
+        while (item := feed.get(timeout=60)) is not None:
+            yield item
+
+    return generate(), feed, is_waiting
+
+
+def test_a_loop_can_be_left_while_its_source_waits_for_input():
+    source, feed, is_waiting = live_source(ITEMS[:2])
+    pipeline = Pipeline(source, device="cpu").stage(SCALE, by=1)
+    for _ in pipeline:
+        assert is_waiting.wait(60)
+        break
+    assert source.gi_running
+    threading.Timer(0.1, lambda: [feed.put(item) for item in (*ITEMS[2:], None)]).start()
+    # The read that was in progress takes one item with it.
+    assert_array_equal(*pipeline, ITEMS[3])
+
+
+def test_a_failure_is_raised_while_the_source_waits_for_input():
+    source, feed, is_waiting = live_source([(np.ones(1), np.array([bin], "i4")) for bin in (0, 9)])
+    with pytest.raises(RuntimeError, match=r"tally.*item 1"):
+        list(Pipeline(source, device="cpu").stage(TALLY))
+    assert source.gi_running or not is_waiting.is_set()
+    feed.put(None)
+
+
+def test_a_source_is_read_on_one_thread():
+    def rows():
+        connection = sqlite3.connect(":memory:")
+        for row in connection.execute("VALUES (1.0, 2.0), (3.0, 4.0), (5.0, 6.0)"):
+            yield np.array(row)
+        connection.close()
+
+    assert_array_equal(list(Pipeline(rows(), device="cpu")), [[1, 2], [3, 4], [5, 6]])
+
+
+def test_a_source_may_reuse_its_array():
+    def refilled(row):
+        for index in range(50):
+            row[:] = index
+            yield row
+
+    results = Pipeline(refilled(np.empty(10_000)), device="cpu")
+    assert [set(each) for each in results] == [{index} for index in range(50)]
+
+
+def test_a_fixed_input_is_as_it_was_when_the_stage_was_added():
+    bins, counts = np.zeros(3, "i4"), counts_on("cpu")
+    pipeline = Pipeline(ITEMS[:1], device="cpu").stage(TALLY, bin=bins, counts=counts)
+    bins[:] = 1
+    list(pipeline)
+    assert_array_equal(counts, [3, 0])
+
+
+def test_runs_that_are_left_or_fail_keep_no_threads():
+    def threads():
+        return len(os.listdir("/proc/self/task"))
+
+    def run_each_kind():
+        next(iter(Pipeline.simulate("bm", steps=4, batch=2, seed=1, device="cpu")))
+        for source in (failing(lambda: 1 / 0), [np.ones((2, 2))]):
+            with pytest.raises((ZeroDivisionError, ValueError)) as caught:
+                list(Pipeline(source, device="cpu").stage(SCALE, by=1))
+            failures.append(caught)
+
+    failures = []
+    run_each_kind()
+    before = threads()
+    gc.disable()
+    try:
+        for _ in range(10):
+            run_each_kind()
+        deadline = time.monotonic() + 10
+        while threads() > before and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert threads() <= before
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize(("in_child", "said"), [("break", ""), ("continue", "after fork")])
+def test_a_child_that_is_forked_in_the_loop_does_not_hang(in_child, said):
+    script = f"""
+import hurstle, itertools, os, signal
+pipeline = hurstle.Pipeline(itertools.repeat([1.0]), device="cpu")
+child = None
+try:
+    for _ in pipeline:
+        if child is None and (child := os.fork()):
+            break
+        signal.alarm(20)
+        {in_child}
+except RuntimeError as failure:
+    print(failure)
+print(os.waitpid(child, 0)[1] if child else next(iter(pipeline)), flush=True)
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert said in result.stdout and result.stdout.endswith("[1.]\n0\n"), result.stderr

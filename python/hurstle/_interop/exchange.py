@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,6 +47,30 @@ def _capsule(x: Any, stream: int | None) -> object:
         return x.__dlpack__(stream=stream, max_version=_array.DLPACK_VERSION)
     except TypeError:
         return x.__dlpack__(stream=stream)
+
+
+def _is_tensor(x: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(x, torch.Tensor)
+
+
+def _from_tensor(name: str, x: Any, writes: bool) -> Values:
+    """PyTorch's DLPack leaves out a lazy negation, and serves only the current card."""
+    if x.is_neg():
+        if writes:
+            raise ValueError(f"{name} is a negated view; give {name}.resolve_neg()")
+        x = x.resolve_neg()
+    if not x.is_cuda:
+        return _from_dlpack(name, x, writes)
+    with sys.modules["torch"].cuda.device(x.device):
+        return _from_dlpack(name, x, writes)
+
+
+def mark_written(*arrays: object) -> None:
+    """Tells autograd that tensors have changed, so that it refuses a graph that saved them."""
+    for x in arrays:
+        if _is_tensor(x):
+            sys.modules["torch"].autograd.graph.increment_version(x)
 
 
 def _from_dlpack(name: str, x: Any, writes: bool) -> Values:
@@ -104,6 +129,8 @@ def _share(name: str, x: Any, writes: bool) -> Values | None:
     # JAX's arrays never change, which DLPack before its version 1 has no way to say.
     if writes and type(x).__module__.startswith(("jax.", "jaxlib.")):
         raise ValueError(f"{name} is a JAX array, which is read-only")
+    if _is_tensor(x):
+        return _from_tensor(name, x, writes)
     if hasattr(x, "__dlpack_device__"):
         return _from_dlpack(name, x, writes)
     interface = getattr(x, "__cuda_array_interface__", None)
@@ -133,7 +160,10 @@ def borrow(name: str, x: Any) -> Values:
 
 def borrow_output(name: str, x: Any) -> Values:
     """An array to write in place."""
-    values = x if type(x) is np.ndarray else _share(name, x, True)
+    values: Values | None = x
+    if type(x) is not np.ndarray:
+        values = _share(name, x, True)
+        mark_written(x)
     if values is None:
         raise TypeError(f"{name} must be an array, not {type(x).__name__}")
     if values.dtype not in CODES:
@@ -145,6 +175,11 @@ def borrow_output(name: str, x: Any) -> Values:
     if not values.flags.aligned:
         raise ValueError(f"{name} is not aligned to its elements")
     return np.asarray(values)
+
+
+def snapshot(values: Values) -> Values:
+    """A copy where it lies, for work that is done after the caller may have changed its array."""
+    return Array(values, values.device) if isinstance(values, Array) else values.copy()
 
 
 def check_output(name: str, values: Values, dtype: np.dtype[Any], shape: Shape) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,10 +48,22 @@ class Device(Pickled):
     compiler: str | None = None
 
 
+def device_name(device: Any) -> str:
+    """Takes a name, or a `torch.device`, whose "cuda" with no index is PyTorch's current card."""
+    if isinstance(device, str):
+        return device
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(device, torch.device):
+        raise TypeError(f"device must be a name such as 'cpu' or 'cuda:0', not {device!r}")
+    if device.type == "cuda" and device.index is None and torch.cuda.is_initialized():
+        return f"cuda:{torch.cuda.current_device()}"
+    return "cpu" if device.type == "cpu" else str(device)
+
+
 def open_device(name: str, values: int = MAX_INTEGER) -> str:
     """The full name, such as "cuda:0", of the device that a job of so many values gets."""
-    if not isinstance(name, str):
-        raise TypeError(f"device must be a name such as 'cpu' or 'cuda:0', not {name!r}")
+    if type(name) is not str:
+        name = device_name(name)
     if name.startswith("cuda") or (name == "auto" and values > FEW_VALUES):
         _cuda.load_compilers()
     device = _core.device_open(name, min(values, MAX_INTEGER))
@@ -66,7 +79,7 @@ def _has_f64(device: str) -> bool:
 def choose(name: str, values: int, dtype: np.dtype[Any], home: str | None = None) -> str:
     """The device for a job whose arrays are on the GPU `home`, or else on the host."""
     if home:
-        if name not in ("auto", home, home.partition(":")[0]):
+        if device_name(name) not in ("auto", home, home.partition(":")[0]):
             raise ValueError(f"device is {name!r}, but an array is on {home}")
         return home
     device = open_device(name, values)

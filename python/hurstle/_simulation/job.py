@@ -55,7 +55,7 @@ class Job:
         /,
         *,
         seed: int,
-        device: str,
+        device: Any,
         dtype: Any,
         steps: int = 1024,
         horizon: float = 1.0,
@@ -71,7 +71,8 @@ class Job:
         for name in ("paths", "first_path", "shard", "labels", "out"):
             if name in parameters:
                 raise TypeError(f"{name} is a keyword of hurstle.simulate that has no meaning here")
-        if not isinstance(device, str) or device.partition(":")[0] not in _devices.KINDS:
+        device = _devices.device_name(device)
+        if device.partition(":")[0] not in _devices.KINDS:
             raise ValueError(
                 f"device is {device!r}; name 'cpu', 'cuda[:i]' or 'opencl[:i]', so that every "
                 "part of the job gets the same kind"

@@ -182,6 +182,8 @@ def simulate(
         component=component,
         noise=noise,
     )
+    if type(device) is not str:
+        device = _devices.device_name(device)
     # Choose by the size of the unsharded job, so that every shard gets the same kind of device.
     chosen = _devices.choose(device, paths * steps, dtype, home_of(values))
     if shard is not None:

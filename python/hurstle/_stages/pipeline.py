@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -11,13 +12,13 @@ import numpy as np
 from hurstle import _core
 from hurstle._features.fit import rule_of
 from hurstle._features.recipe import METHODS, WARMUPS, options_of
-from hurstle._interop.exchange import common_home
+from hurstle._interop.exchange import common_home, mark_written, snapshot
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import CODES, MAX_INTEGER, MAX_UNSIGNED, choice, integer, precision
-from hurstle._runtime.running import interruptibly
 from hurstle._simulation.options import checked_options
 from hurstle._simulation.simulate import seed_or_drawn
-from hurstle._stages.pipeline_run import Feed, results_of
+from hurstle._stages.pipeline_run import Builder, Run, Step
+from hurstle._stages.pipeline_source import SourceReader
 from hurstle._stages.source import Path
 from hurstle._stages.stage import Stage
 
@@ -26,19 +27,6 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 64
 SPANS = ("piece", "series")
-
-
-class _Builder:
-    """A pipeline of the library's, while it is put together."""
-
-    def __init__(self, device: str, depth: int) -> None:
-        self.device = device
-        self.handle = _core.pipeline_create(device, depth)
-        self.dtype: np.dtype[Any] | None = None  # of the first array of an item so far
-        self.length = 0  # of a whole series, if known
-
-
-Step = Callable[[_Builder], None]
 
 
 class Pipeline:
@@ -53,7 +41,7 @@ class Pipeline:
 
     Args:
         source: An iterable of arrays, or of tuples of arrays, of one type and rank. It is read
-            ahead, on another thread.
+            ahead, all on one other thread. What was read ahead of a loop that is left is dropped.
         device: "auto" is a GPU if there is one.
         depth: The most items between the source and the loop at once.
 
@@ -66,11 +54,13 @@ class Pipeline:
             raise TypeError(f"source must be an iterable of arrays, not {type(source).__name__}")
         self.report = ""
         self._source: Iterable[Any] | None = source
-        self._device = device
+        self._device = _devices.device_name(device)
         self._depth = integer("depth", depth, 1, MAX_DEPTH)
         self._steps: tuple[Step, ...] = ()
+        # How many values a simulated source makes, and their type, which decide what "auto" is.
         self._simulated: tuple[int, np.dtype[Any] | None] = (MAX_INTEGER, None)
         self._home: str | None = None
+        self._fixed_outputs: tuple[Any, ...] = ()
 
     def _then(self, step: Step) -> Pipeline:
         longer = copy.copy(self)
@@ -133,7 +123,7 @@ class Pipeline:
             "piece": None if piece is None else integer("piece", piece),
         }
 
-        def add(builder: _Builder) -> None:
+        def add(builder: Builder) -> None:
             _core.pipeline_add_simulation(builder.handle, options.for_binding(), path_options)
             builder.dtype = dtype
             builder.length = steps + 1
@@ -147,19 +137,27 @@ class Pipeline:
         """Adds a stage. An item's arrays go to the inputs that are not `fixed`, in order.
 
         The outputs that are not fixed are the next item. One that is fixed must be on the
-        pipeline's device, and keeps its contents from item to item.
+        pipeline's device, and keeps its contents from item to item. A fixed input is copied now.
         """
         if not isinstance(stage, Stage):
             raise TypeError(f"stage must be a hurstle.Stage, not {type(stage).__name__}")
         bound = stage._bind(fixed)
+        for name, value in bound.items():
+            if name in stage._inputs and not isinstance(value, float | str):
+                bound[name] = snapshot(value)
         free = [name for name in stage._outputs if name not in bound]
 
-        def add(builder: _Builder) -> None:
+        def add(builder: Builder) -> None:
             _core.pipeline_add_stage(builder.handle, stage._on(builder.device), stage._named(bound))
             builder.dtype = stage._parameters[free[0]].dtype if free else None
 
         longer = self._then(add)
         arrays = [value for value in bound.values() if not isinstance(value, float | str)]
+        longer._fixed_outputs += tuple(
+            value
+            for name, value in fixed.items()
+            if {name, name.removesuffix("_")} & set(stage._outputs)
+        )
         longer._home = common_home([*arrays]) or self._home
         return longer
 
@@ -189,7 +187,7 @@ class Pipeline:
         most = 0 if length is None else integer("length", length)
         choice("warmup", warmup or "nan", WARMUPS[:2])
 
-        def add(builder: _Builder) -> None:
+        def add(builder: Builder) -> None:
             dtype = 0 if builder.dtype is None else CODES[builder.dtype]
             values = most or (builder.length if expanding else 0)
             options = options_of(rule, warmup, way, dtype, values, 0, False)
@@ -206,20 +204,20 @@ class Pipeline:
         period = 0 if every is None else integer("every", every)
         return self._then(lambda builder: _core.pipeline_feed_back(builder.handle, *loop, period))
 
-    def __iter__(self) -> Generator[Any, None, None]:
+    def _begin(self, source_dtype: np.dtype[Any] | None) -> Builder:
         values, dtype = self._simulated
-        feed = None
-        if self._source is not None:
-            feed = Feed(iter(self._source))
-            if not feed.dtypes:
-                return
-            dtype = feed.dtypes[0]
+        dtype = source_dtype if dtype is None else dtype
         assert dtype is not None
-        builder = _Builder(_devices.choose(self._device, values, dtype, self._home), self._depth)
-        if feed:
-            _core.pipeline_add_source(builder.handle, feed.next_item, feed.ports)
-            builder.dtype = dtype
-        interruptibly(lambda: [step(builder) for step in self._steps])
-        # The steps hold the fixed outputs, which the run writes.
-        yield from results_of(builder.handle, feed, self._steps)
-        self.report = _core.pipeline_report(builder.handle)
+        return Builder(_devices.choose(self._device, values, dtype, self._home), self._depth)
+
+    def __iter__(self) -> Generator[Any, None, None]:
+        reader = None if self._source is None else SourceReader(self._source)
+        run = Run(reader, self._begin, self._steps)
+        try:
+            with contextlib.closing(run.results()) as results:
+                for result in results:
+                    mark_written(*self._fixed_outputs)
+                    yield result
+        finally:
+            mark_written(*self._fixed_outputs)
+        self.report = run.report

@@ -124,7 +124,7 @@ class Stage:
         self._source = stage_source(source, defines, include_folders, certificate)
         self._files: tuple[bytes, ...] | None = None  # each name, then its text
         self._checks = choice("checks", checks, CHECKS)
-        self._device = device
+        self._device = device = _devices.device_name(device)
         first = None if device == "auto" else _devices.open_device(device)
         program = self._build(first)
         self._files = tuple(program["files"])
