@@ -23,6 +23,7 @@
 #include <hurstle/device.h>
 #include <hurstle/diff.h>
 #include <hurstle/estimate.h>
+#include <hurstle/file.h>
 #include <hurstle/module.h>
 #include <hurstle/order.h>
 #include <hurstle/pipeline.h>

@@ -82,7 +82,7 @@ void simulation_request_release(simulation_request *request);
 int stage_from(PyObject *tuple, void *stage);
 
 extern PyMethodDef date_functions[], device_functions[], diff_functions[], dlpack_functions[],
-    footprint_functions[], measure_functions[], model_functions[], pipeline_functions[],
-    simulate_functions[], stage_functions[], verify_functions[];
+    file_functions[], footprint_functions[], measure_functions[], model_functions[],
+    pipeline_functions[], simulate_functions[], stage_functions[], verify_functions[];
 
 #endif

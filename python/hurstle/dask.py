@@ -22,6 +22,7 @@ from hurstle._interop.series import Series
 from hurstle._runtime.keywords import MAX_UNSIGNED, choice, flag, integer
 from hurstle._simulation import shards as _shards
 from hurstle._simulation.job import Job
+from hurstle._simulation.manifest import claim
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -126,16 +127,17 @@ def write(
     if format == "parquet" and (taken := {"path", "values"} & set(job.label_names)):
         raise ValueError(f"the parameter {min(taken)} has the name of another column; rename it")
     shards = _shards.shards_of(job, first, paths, chunk, format)
-    # A worker's own folder may be another.
+    # A worker may have another working directory.
     place = Path(folder).absolute()
     extent = {"first_path": first, "paths": paths, "chunk": chunk, "file_format": format}
-    _shards.claim(place, job.settings() | extent, shards)
+    schema = _shards.parquet_schema(job) if format == "parquet" else None
+    manifest = claim(place, job.settings() | extent, [each._asdict() for each in shards], schema)
 
-    missing = [shard for shard in shards if not _shards.is_whole(place, job, shard)]
+    missing = _shards.missing_shards(place, job, shards, schema)
     # Not pure: a scheduler must not answer from an earlier run's results.
     task, shared = dask.delayed(_shards.write, pure=False), dask.delayed(job, traverse=False)
-    dask.compute(*(task(place, shared, shard) for shard in missing))
-    _shards.clear_drafts(place)
+    dask.compute(*(task(manifest, shared, shard) for shard in missing))
+    manifest.finish()
     return [Path(folder, shard.file) for shard in missing]
 
 

@@ -6,6 +6,8 @@
 #include "base/size.h"
 #include "base/temp_file.h"
 
+#include <hurstle/file.h>
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -110,6 +112,28 @@ hst_status hst_file_save(const char *path, const void *data, size_t size, hst_er
 hst_status hst_file_write(const char *path, const void *data, size_t size, hst_error *error)
 {
     return write_file(path, HST_TEMP_PRIVATE, data, size, error);
+}
+
+hst_status hst_file_create(const char *path, bool replace, hst_file_writer *writer, void *context,
+                           hst_error *error)
+{
+    if (!path || !writer)
+        return HST_FAIL_NULL(error, path ? "the writer" : "the path");
+    hst_temp_file file;
+    int flags = HST_TEMP_DURABLE | HST_TEMP_NAMED | (replace ? 0 : HST_TEMP_EXCLUSIVE);
+    int code = hst_temp_file_open(&file, path, flags, NULL);
+    hst_error failure = {0};
+    hst_status status = code == 0 ? writer(context, file.descriptor, &failure) : HST_OK;
+    if (code == 0 && status == HST_OK)
+        code = hst_temp_file_commit(&file);
+    hst_temp_file_close(&file);
+    if (status != HST_OK)
+        return HST_FAIL(error, status, "cannot write %s: %s", path, failure.message);
+    if (code != 0) {
+        status = refuse(error, "write", path, code);
+        errno = code;
+    }
+    return status;
 }
 
 hst_status hst_file_remove(const char *path, hst_error *error)

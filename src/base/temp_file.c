@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40, NAME_ATTEMPTS = 1000, LINK_SIZE = 32 };
@@ -64,15 +64,25 @@ static void block_signals(sigset_t *before)
     pthread_sigmask(SIG_BLOCK, &all, before);
 }
 
+/* The time tells apart processes that have one id, on hosts that share a folder. */
+static bool make_hidden_path(const hst_temp_file *file, char path[PATH_MAX])
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const char *slash = strrchr(file->target, '/');
+    const char *label = !(file->flags & HST_TEMP_NAMED) ? "file" : slash ? slash + 1 : file->target;
+    char name[NAME_MAX];
+    hst_format(name, sizeof name, HST_TEMP_PREFIX "%ld-%09ld-%.100s.part", (long)getpid(),
+               now.tv_nsec, label);
+    return path_beside(file, name, path);
+}
+
 /* Gives the open file a hidden name, or creates one with such a name if none is open. */
 static int take_hidden_name(hst_temp_file *file, mode_t mode)
 {
-    static atomic_uint serial;
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        char name[64];
         char path[PATH_MAX];
-        hst_format(name, sizeof name, HST_TEMP_PREFIX "%ld-%u.part", (long)getpid(), serial++);
-        if (!path_beside(file, name, path))
+        if (!make_hidden_path(file, path))
             return ENAMETOOLONG;
         int result = 0;
         if (file->descriptor >= 0)

@@ -22,7 +22,7 @@ enum {
     HST_TEMP_DURABLE = 2,
     /* It replaces nothing: the commit gives EEXIST if the name is taken. */
     HST_TEMP_EXCLUSIVE = 4,
-    /* It has a hidden name on any file system, so that tests reach that case. */
+    /* It has a hidden name on any file system, with the target's name in it. */
     HST_TEMP_NAMED = 8,
 };
 

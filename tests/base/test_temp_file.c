@@ -3,6 +3,8 @@
 #include "base/temp_file.h"
 #include "support/check.h"
 
+#include <hurstle/file.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -136,6 +138,25 @@ static void saving_writes_into_a_fifo(void **state)
     close(reader);
 }
 
+static hst_status write_text(void *text, int descriptor, hst_error *error)
+{
+    (void)error;
+    return text && write(descriptor, text, strlen(text)) > 0 ? HST_OK : HST_CANCELLED;
+}
+
+static void the_public_call_syncs_a_new_file_and_its_folder(void **state)
+{
+    (void)state;
+    assert_fails(hst_file_create(target, true, write_text, NULL, &test_error), HST_CANCELLED,
+                 "/out");
+    assert_ok(hst_file_create(target, false, write_text, "first", &test_error));
+    assert_int_equal(syncs, 2);
+    assert_int_equal(target_size_at_sync, -1);
+    assert_int_equal(hst_file_create(target, false, write_text, "second", NULL), HST_IO_ERROR);
+    assert_int_equal(errno, EEXIST);
+    assert_target_holds("first");
+}
+
 static void a_file_over_the_limit_is_refused_unread(void **state)
 {
     (void)state;
@@ -155,6 +176,7 @@ int main(void)
         IN_FOLDER(a_file_is_synced_before_it_replaces_another),
         IN_FOLDER(saving_follows_a_link_and_keeps_the_mode),
         IN_FOLDER(saving_writes_into_a_fifo),
+        IN_FOLDER(the_public_call_syncs_a_new_file_and_its_folder),
         IN_FOLDER(a_file_over_the_limit_is_refused_unread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 import re
+import shutil
 import signal
 from pathlib import Path
 
@@ -37,6 +38,8 @@ def write(form="npy", **changes):
 
 
 def manifest():
+    if (file := FOLDER / "_manifest.parquet").exists():
+        return json.loads(pyarrow.parquet.read_schema(file).metadata[b"hurstle"])
     return json.loads((FOLDER / "_manifest.json").read_text())
 
 
@@ -52,6 +55,7 @@ def assert_complete(form):
             for key in ("file", "labels_file")
         )
     else:
+        assert [shard["paths"] for shard in manifest()["shards"]] == [5] * 9 + [2]
         table = pyarrow.parquet.read_table(FOLDER).to_pydict()
         assert list(table) == ["path", "hurst", "eta", "values"]
         assert table["path"] == list(range(3, 50))
@@ -255,6 +259,68 @@ def test_a_failure_leaves_no_part_of_a_shard(form, monkeypatch):
     assert not [name for name in files() if "paths-00005" in name]
     assert "paths-00005." + form in write(form)
     assert_complete(form)
+
+
+@each_format
+def test_a_rerun_replaces_a_shard_with_any_damage_to_its_header(form):
+    write(form)
+    file = FOLDER / f"paths-00003.{form}"
+    good = file.read_bytes()
+    for start in range(0, 120, 8) if form == "npy" else range(len(good) - 160, len(good), 16):
+        file.write_bytes(good[:start] + b"(" * 16 + good[start + 16 :])
+        if write(form):
+            assert file.read_bytes() == good
+        assert_complete(form)
+
+
+def test_a_parquet_shard_with_other_columns_is_replaced():
+    write("parquet")
+    file = FOLDER / "paths-00003.parquet"
+    pyarrow.parquet.write_table(pyarrow.parquet.read_table(file).drop_columns("eta"), file)
+    assert write("parquet") == [file.name]
+
+
+def test_polars_reads_a_folder_of_parquet():
+    need_modules("polars")
+    import polars
+
+    write("parquet")
+    frame = polars.read_parquet(FOLDER)
+    assert frame["path"].to_list() == list(range(3, 50))
+    assert_array_equal(frame["values"].to_numpy(), PATHS)
+
+
+def remove_what_a_shell_lists(folder):
+    for file in folder.glob("[!.]*"):
+        file.unlink()
+
+
+@each_format
+@pytest.mark.parametrize("clear", [shutil.rmtree, remove_what_a_shell_lists])
+@pytest.mark.parametrize("where", ["within a shard", "between shards"])
+def test_a_suspended_run_leaves_a_folder_that_was_begun_again(form, clear, where, monkeypatch):
+    owner, name = (_job.Job, "fill") if where == "within a shard" else (_shards, "write")
+    original = getattr(owner, name)
+
+    def suspended(*arguments):
+        if any(FOLDER.glob("paths-*")):
+            monkeypatch.setattr(owner, name, original)
+            clear(FOLDER)
+            write(form)
+        original(*arguments)
+
+    monkeypatch.setattr(owner, name, suspended)
+    with dask.config.set(scheduler="synchronous"), pytest.raises(ValueError, match="replaced"):
+        write(form, seed=7)
+    assert_complete(form)
+
+
+def test_what_killed_workers_left_is_cleared():
+    write()
+    (FOLDER / ".hurstle-12-000000034-paths-00001.npy.part").touch()
+    (FOLDER / ".labels-00001.npy.0123456789abcdef.draft").touch()
+    assert write() == []
+    assert_complete("npy")
 
 
 @pytest.fixture
