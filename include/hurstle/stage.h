@@ -66,6 +66,44 @@ typedef double hst_real;
 #define HST_ASSERT(condition) assert(condition)
 #endif
 
+/* C lets these give any true value, such as -1 or the sign bit itself. In Stage C it is 1. */
+#ifndef __cplusplus
+#define HST_DEFINE_TEST_(test)                                 \
+    static inline int hst_##test##_float_(float x)             \
+    {                                                          \
+        return test(x) != 0;                                   \
+    }                                                          \
+    static inline int hst_##test##_double_(double x)           \
+    {                                                          \
+        return test(x) != 0;                                   \
+    }                                                          \
+    static inline int hst_##test##_long_double_(long double x) \
+    {                                                          \
+        return test(x) != 0;                                   \
+    }
+HST_DEFINE_TEST_(signbit)
+HST_DEFINE_TEST_(isinf)
+HST_DEFINE_TEST_(isnan)
+HST_DEFINE_TEST_(isfinite)
+HST_DEFINE_TEST_(isnormal)
+#undef HST_DEFINE_TEST_
+#undef signbit
+#undef isinf
+#undef isnan
+#undef isfinite
+#undef isnormal
+/* clang-format off */
+#define HST_TEST_(test, x)                                                         \
+    _Generic((x), float: hst_##test##_float_, long double: hst_##test##_long_double_, \
+             default: hst_##test##_double_)(x)
+/* clang-format on */
+#define signbit(x) HST_TEST_(signbit, x)
+#define isinf(x) HST_TEST_(isinf, x)
+#define isnan(x) HST_TEST_(isnan, x)
+#define isfinite(x) HST_TEST_(isfinite, x)
+#define isnormal(x) HST_TEST_(isnormal, x)
+#endif
+
 /* Converts `value` to the element's type and adds it. Integers wrap. */
 /* clang-format off */
 #define HST_ADD(element, value)                                                    \

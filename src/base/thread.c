@@ -16,9 +16,14 @@ bool hst_thread_start(hst_thread *thread, void *(*function)(void *context), void
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGFPE);
     sigdelset(&blocked, SIGILL);
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, HST_THREAD_STACK_BYTES);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    int failure = pthread_create(thread, NULL, function, context);
+    int failure = pthread_create(thread, &attributes, function, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
     return failure == 0;
 }
 

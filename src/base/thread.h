@@ -55,6 +55,9 @@ static inline void hst_run_once(hst_once *once, void (*function)(void))
     pthread_once(once, function);
 }
 
+/* Whatever the system's default, which may be 128 KiB. A stage's locals alone may take 256 KiB. */
+enum { HST_THREAD_STACK_BYTES = 8 << 20 };
+
 /* The thread blocks every signal that can be sent to it, so those reach the program's own. */
 bool hst_thread_start(hst_thread *thread, void *(*function)(void *context), void *context);
 void hst_thread_join(hst_thread thread);

@@ -11,11 +11,13 @@ typedef struct hst_device_limits {
     hst_device_kind kind;
     bool is_gpu; /* false for the CPU, also through OpenCL */
     bool has_f64;
-    int max_threads; /* in a block */
+    bool lacks_ieee_f32; /* subnormals, infinities and NaNs, or rounding to nearest */
+    int max_threads;     /* in a block */
     int multiprocessors;
     int64_t max_shared_bytes; /* in a block, with what a kernel must opt in to */
     int64_t cache_bytes;      /* L2 */
     int64_t max_buffer_bytes;
+    int64_t max_constant_bytes; /* on OpenCL */
 } hst_device_limits;
 
 const hst_device_limits *hst_device_limits_of(const hst_device *device);

@@ -9,6 +9,27 @@ static double log_gamma(double x)
     return lgamma_r(x, &sign);
 }
 
+/* libm's fmin and fmax give NaN for a signalling NaN. Emitted code and proofs ignore any NaN. */
+static double minimum(double a, double b)
+{
+    return isnan(a) ? b : isnan(b) ? a : fmin(a, b);
+}
+
+static double maximum(double a, double b)
+{
+    return isnan(a) ? b : isnan(b) ? a : fmax(a, b);
+}
+
+static float minimum_float(float a, float b)
+{
+    return (float)minimum(a, b);
+}
+
+static float maximum_float(float a, float b)
+{
+    return (float)maximum(a, b);
+}
+
 static float log_gamma_float(float x)
 {
     int sign;
@@ -55,8 +76,8 @@ static const struct {
     [HST_IR_ERFC] = {"erfc", 1, .one = erfc, .one_float = erfcf},
     [HST_IR_TGAMMA] = {"tgamma", 1, .one = tgamma, .one_float = tgammaf},
     [HST_IR_LGAMMA] = {"lgamma", 1, .one = log_gamma, .one_float = log_gamma_float},
-    [HST_IR_FMIN] = {"fmin", 2, .two = fmin, .two_float = fminf},
-    [HST_IR_FMAX] = {"fmax", 2, .two = fmax, .two_float = fmaxf},
+    [HST_IR_FMIN] = {"fmin", 2, .two = minimum, .two_float = minimum_float},
+    [HST_IR_FMAX] = {"fmax", 2, .two = maximum, .two_float = maximum_float},
     [HST_IR_FDIM] = {"fdim", 2, .two = fdim, .two_float = fdimf},
     [HST_IR_FMOD] = {"fmod", 2, .two = fmod, .two_float = fmodf},
     [HST_IR_IEEE_REMAINDER] = {"remainder", 2, .two = remainder, .two_float = remainderf},

@@ -64,3 +64,16 @@ const char *hst_ir_op_spelling(hst_ir_op op)
     };
     return spellings[op];
 }
+
+static bool opens(const hst_ir_stmt *block, const hst_ir_variable *counter)
+{
+    for (; block; block = block->next)
+        if (block->kind == HST_IR_BLOCK && (block->opens == counter || opens(block->body, counter)))
+            return true;
+    return false;
+}
+
+bool hst_ir_has_prefix(const hst_ir_nest *nest, int loop)
+{
+    return opens(nest->body, nest->loops[loop].counter);
+}

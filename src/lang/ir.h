@@ -12,9 +12,10 @@
 #include "lang/scalar.h"
 
 enum {
-    HST_IR_MAX_LOOPS = 3,       /* parallel loops in a nest */
-    HST_IR_MAX_HEIGHT = 1024,   /* of the tree of an expression or of a function's statements */
-    HST_IR_MAX_CALL_DEPTH = 32, /* helpers that are running at once */
+    HST_IR_MAX_LOOPS = 3,         /* parallel loops in a nest */
+    HST_IR_MAX_HEIGHT = 1024,     /* of the tree of an expression or of a function's statements */
+    HST_IR_MAX_CALL_DEPTH = 32,   /* helpers that are running at once */
+    HST_IR_STACK_BYTES = 4 << 20, /* enough for any pass over any program, with a sanitizer too */
 };
 
 typedef struct hst_ir_expr hst_ir_expr;
@@ -258,7 +259,7 @@ struct hst_ir_stmt {
     const hst_ir_stmt *body;
     const hst_ir_stmt *otherwise;
     /* On a BLOCK that was the body of an inner loop of its nest's box: that loop's counter. Nothing
-     * follows the block. In C, what precedes it runs even if the loop is empty. */
+     * follows the block. What precedes it is the loop's prefix. */
     const hst_ir_variable *opens;
     const hst_ir_case *cases;
 
@@ -342,11 +343,20 @@ typedef struct hst_ir_program {
     int check_count;
     const hst_ir_file *const *files; /* the source, then all that it included */
     int file_count;
+    int height; /* of the tallest statements, through calls, plus that of the tallest expression */
     struct hst_arena *arena;
 } hst_ir_program;
 
 /* The one type of each scalar. */
 const hst_ir_type *hst_ir_scalar_type(hst_dtype dtype);
+
+/* The size and alignment of a complete type of fixed size, as C lays it out. */
+int64_t hst_type_bytes(const hst_ir_type *type);
+int hst_type_alignment(const hst_ir_type *type);
+
+/* Whether statements come before the nest's loop `loop`, within the loop around it. C runs them
+ * even if `loop` is empty. */
+bool hst_ir_has_prefix(const hst_ir_nest *nest, int loop);
 
 /* The stage of that name, or NULL. */
 const hst_ir_function *hst_ir_find_stage(const hst_ir_program *program, const char *name);

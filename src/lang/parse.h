@@ -21,8 +21,9 @@ typedef struct hst_ir_source {
     size_t file_count;
 } hst_ir_source;
 
-/* Thread-safe; the deepest source needs under 1 MiB of stack. Source that is refused gives
- * HST_COMPILE_ERROR, with the first fault as
+/* Thread-safe; it needs HST_IR_STACK_BYTES and the default floating-point environment, as every
+ * pass over the IR does (base/context.h). Source that is refused gives HST_COMPILE_ERROR, with the
+ * first fault as
  *
  *     file:line:column: error: what is wrong, and what to write instead
  *        12 | the line

@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* A change to what is proved, or how, must change this, or the cache keeps the old findings. */
-static const char cache_name[] = "hurstle findings 5";
+static const char cache_name[] = "hurstle findings 6";
 
 enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 1000000 };
 

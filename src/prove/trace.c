@@ -91,15 +91,6 @@ void hst_machine_open_loop(hst_machine *machine, const hst_ir_variable *counter)
             bound_counter(machine, i, true);
 }
 
-static bool opens_later(const hst_ir_stmt *block, const hst_ir_variable *counter)
-{
-    for (; block; block = block->next)
-        if (block->kind == HST_IR_BLOCK &&
-            (block->opens == counter || opens_later(block->body, counter)))
-            return true;
-    return false;
-}
-
 static void run_nest(hst_machine *machine, const hst_ir_nest *nest, hst_trace_nest *record)
 {
     const hst_ir_function *stage = machine->trace->stage;
@@ -110,7 +101,7 @@ static void run_nest(hst_machine *machine, const hst_ir_nest *nest, hst_trace_ne
     record->first_fact = machine->trace->facts.count;
     for (int i = 0; i < nest->loop_count && !hst_term_is(machine->state.path, false); i++) {
         record->counters[i] = choose_iteration(machine, &nest->loops[i]);
-        bound_counter(machine, i, !opens_later(nest->body, nest->loops[i].counter));
+        bound_counter(machine, i, !hst_ir_has_prefix(nest, i));
     }
     *machine->after_continue = hst_state_unreached(machine);
     hst_machine_run(machine, nest->body);

@@ -1,6 +1,7 @@
 /* The functions of <hurstle/verify.h>. */
 #include <hurstle/verify.h>
 
+#include "base/context.h"
 #include "base/error.h"
 #include "lang/parse.h"
 #include "prove/findings.h"
@@ -101,6 +102,22 @@ static hst_status prove_stages(hst_proof *proof, const hst_verify_options *optio
     return HST_OK;
 }
 
+typedef struct verify_task {
+    const char *path;
+    const hst_verify_options *options;
+    hst_proof *proof;
+    const char *stage; /* and the inputs, for a replay */
+    const char *inputs;
+} verify_task;
+
+static hst_status verify(void *arguments, hst_error *error)
+{
+    const verify_task *task = arguments;
+    hst_verify_options settings;
+    HST_TRY(parse(task->path, task->options, &settings, &task->proof->program, error));
+    return prove_stages(task->proof, &settings, error);
+}
+
 hst_status hst_verify(const char *path, const hst_verify_options *options, hst_proof **proof,
                       hst_error *error)
 {
@@ -110,10 +127,8 @@ hst_status hst_verify(const char *path, const hst_verify_options *options, hst_p
     hst_proof *made = calloc(1, sizeof *made);
     if (!made)
         return HST_FAIL_MEMORY(error, "a proof");
-    hst_verify_options settings;
-    hst_status status = parse(path, options, &settings, &made->program, error);
-    if (status == HST_OK)
-        status = prove_stages(made, &settings, error);
+    verify_task task = {path, options, .proof = made};
+    hst_status status = hst_call_in_context(HST_IR_STACK_BYTES, verify, &task, error);
     if (status == HST_OK)
         *proof = made;
     else
@@ -174,21 +189,28 @@ static hst_status replay(hst_region *region, const hst_ir_function *stage, const
     return HST_FAIL(error, HST_DEVICE_FAULT, "%s", message);
 }
 
+static hst_status parse_and_replay(void *arguments, hst_error *error)
+{
+    const verify_task *task = arguments;
+    hst_verify_options settings;
+    hst_ir_program *program = NULL;
+    HST_TRY(parse(task->path, task->options, &settings, &program, error));
+    const hst_ir_function *function = hst_ir_find_stage(program, task->stage);
+    jmp_buf escape;
+    hst_region region = {.escape = &escape};
+    hst_status status = function ? replay(&region, function, task->inputs, error)
+                                 : HST_FAIL(error, HST_INVALID, "%s has no stage '%s'",
+                                            program->files[0]->name, task->stage);
+    hst_region_free(&region);
+    hst_ir_program_free(program);
+    return status;
+}
+
 hst_status hst_verify_replay(const char *path, const hst_verify_options *options, const char *stage,
                              const char *inputs, hst_error *error)
 {
     if (!stage || !inputs)
         return HST_FAIL_NULL(error, stage ? "the text of the inputs" : "the stage's name");
-    hst_verify_options settings;
-    hst_ir_program *program = NULL;
-    HST_TRY(parse(path, options, &settings, &program, error));
-    const hst_ir_function *function = hst_ir_find_stage(program, stage);
-    jmp_buf escape;
-    hst_region region = {.escape = &escape};
-    hst_status status = function ? replay(&region, function, inputs, error)
-                                 : HST_FAIL(error, HST_INVALID, "%s has no stage '%s'",
-                                            program->files[0]->name, stage);
-    hst_region_free(&region);
-    hst_ir_program_free(program);
-    return status;
+    verify_task task = {path, options, .stage = stage, .inputs = inputs};
+    return hst_call_in_context(HST_IR_STACK_BYTES, parse_and_replay, &task, error);
 }

@@ -1,3 +1,3 @@
 hurstle_add_objects(hurstle_stage
-  call.c checks.c cover.c fault.c grid.c header.c image.c launch.c program.c shapes.c stage.c
+  assumptions.c call.c checks.c cover.c fault.c grid.c header.c image.c launch.c program.c shapes.c stage.c
   translate.c)

@@ -23,8 +23,9 @@ typedef struct hst_slot {
 
 /* One for each nest. */
 typedef struct hst_nest_plan {
-    hst_kernel *kernel; /* NULL if the nest is empty */
+    hst_kernel *kernel; /* NULL if there is nothing to run */
     hst_kernel *packed; /* NULL unless the shapes allow it; the arrays must too */
+    int loop_count;     /* that it runs: those outside the first that is empty */
     bool is_checked;
 } hst_nest_plan;
 

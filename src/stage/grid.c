@@ -169,7 +169,7 @@ hst_status hst_nest_launch(hst_call *call, int nest, hst_stream *stream, hst_err
                  .analysis = &call->stage->program->analysis.stages[function->id].nests[nest],
                  .stream = stream,
                  .totals = {1, 1, 1}};
-    for (int loop = 0; loop < work.nest->loop_count; loop++)
+    for (int loop = 0; loop < call->plans[nest].loop_count; loop++)
         work.totals[work.nest->loop_count - 1 - loop] =
             hst_ir_parallel_count(&work.nest->loops[loop], call->values);
     work.is_packed = call->plans[nest].packed && are_aligned(&work);
@@ -178,6 +178,8 @@ hst_status hst_nest_launch(hst_call *call, int nest, hst_stream *stream, hst_err
         shape_tiles(&work);
     else
         shape_blocks(&work, stream->device);
+    if (call->stage->program->tables)
+        work.arguments[work.count++] = (hst_argument){.buffer = call->stage->program->tables};
     for (int id = 0; id < function->variable_count; id++) {
         const hst_ir_variable *variable = function->variables[id];
         if (work.analysis->uses[id] && hst_is_array_parameter(variable))

@@ -7,6 +7,7 @@
  * them takes. A release that would emit other code builds the source again. */
 #include "stage/image.h"
 
+#include "base/context.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/hash.h"
@@ -41,20 +42,6 @@ static const char *tag_of(const char *group, const char *item, char tag[TAG_SIZE
     return tag;
 }
 
-/* Stored code can be launched by this release if this release would emit the same kernels. */
-static hst_status fingerprint(const hst_program *program, hst_digest *digest, hst_error *error)
-{
-    hst_hash hash = hst_hash_start();
-    for (hst_device_kind kind = HST_DEVICE_CPU; kind <= HST_DEVICE_CUDA; kind++) {
-        hst_bytes source = {0};
-        HST_TRY(hst_emit_source(&program->analysis, kind, &source, error));
-        hst_hash_add(&hash, source.data, source.size);
-        hst_bytes_free(&source);
-    }
-    *digest = hst_hash_finish(&hash);
-    return HST_OK;
-}
-
 static hst_status pack_source(const hst_program *program, hst_bytes *image, hst_error *error)
 {
     const hst_ir_program *ir = program->ir;
@@ -75,7 +62,7 @@ static hst_status pack_source(const hst_program *program, hst_bytes *image, hst_
     HST_TRY(put_text(image, "warnings", program->warnings.data, error));
     HST_TRY(put_text(image, "report", program->report.data, error));
     hst_digest digest;
-    HST_TRY(fingerprint(program, &digest, error));
+    HST_TRY(hst_emit_fingerprint(&program->analysis, &digest, error));
     return put(image, "fingerprint", &digest, sizeof digest, error);
 }
 
@@ -261,7 +248,7 @@ static hst_status unpack_source(hst_program *program, record image, bool *fits, 
         program->kept[id] = kept.data[id] != 0;
     HST_TRY(hst_program_list_stages(program, error));
     hst_digest digest;
-    HST_TRY(fingerprint(program, &digest, error));
+    HST_TRY(hst_emit_fingerprint(&program->analysis, &digest, error));
     *fits =
         kept.size == count && memcmp(&digest, find(image, "fingerprint").data, sizeof digest) == 0;
     return HST_OK;
@@ -341,17 +328,30 @@ static hst_status build_again(hst_program *program, record image, hst_error *err
     return status;
 }
 
+typedef struct load_task {
+    hst_device *device;
+    record image;
+    hst_program **program;
+} load_task;
+
+static hst_status load(void *arguments, hst_error *error)
+{
+    const load_task *task = arguments;
+    bool fits = false;
+    HST_TRY(unpack(*task->program, task->image, &fits, error));
+    if (fits)
+        return HST_OK;
+    hst_program_free(*task->program);
+    HST_TRY(hst_program_start(task->device, task->program, error));
+    return build_again(*task->program, task->image, error);
+}
+
 hst_status hst_program_load(hst_device *device, const void *image, size_t size,
                             hst_program **program, hst_error *error)
 {
-    const record records = {image, size};
-    bool fits = false;
     HST_TRY(hst_program_start(device, program, error));
-    HST_TRY(hst_program_finish(program, image ? unpack(*program, records, &fits, error)
-                                              : HST_FAIL_NULL(error, "the image")));
-    if (fits)
-        return HST_OK;
-    hst_program_free(*program);
-    HST_TRY(hst_program_start(device, program, error));
-    return hst_program_finish(program, build_again(*program, records, error));
+    load_task task = {device, {image, size}, program};
+    return hst_program_finish(program,
+                              image ? hst_call_in_context(HST_IR_STACK_BYTES, load, &task, error)
+                                    : HST_FAIL_NULL(error, "the image"));
 }

@@ -1,4 +1,5 @@
-/* Launching a call: its arrays' memory, the choice of kernels, and what became of the checks. */
+/* Launching a call: its arrays' memory, the choice of kernels, and reporting failed checks. */
+#include "base/context.h"
 #include "base/error.h"
 #include "device/array.h"
 #include "device/host_copy.h"
@@ -6,6 +7,8 @@
 #include "lang/emit/ranges.h"
 #include "lang/interpret.h"
 #include "stage/call.h"
+
+#include <string.h>
 
 static bool is_output(const hst_call *call, int id)
 {
@@ -37,16 +40,41 @@ static hst_status check_array(const hst_call *call, int id, hst_error *error)
     return HST_OK;
 }
 
+static bool has_kernel(const hst_module *module, const char *name)
+{
+    for (size_t i = 0; i < hst_module_kernel_count(module); i++)
+        if (strcmp(hst_module_kernel_name(module, i), name) == 0)
+            return true;
+    return false;
+}
+
+/* Only the checks before the empty loop run. An image of release 0.1.0 has no kernel for them. */
+static hst_status plan_empty_nest(hst_call *call, int nest, int empty_loop, hst_module *module,
+                                  hst_error *error)
+{
+    const hst_ir_function *function = call->stage->function;
+    const hst_analysis *analysis = &call->stage->program->analysis;
+    if (!analysis->stages[function->id].nests[nest].has_checked_prefix[empty_loop])
+        return HST_OK;
+    hst_nest_plan *plan = &call->plans[nest];
+    char name[HST_KERNEL_NAME_SIZE];
+    hst_kernel_name_of(function, nest, hst_prefix_kind(empty_loop), name);
+    plan->loop_count = empty_loop;
+    plan->is_checked = true;
+    return has_kernel(module, name) ? hst_module_kernel(module, name, &plan->kernel, error)
+                                    : HST_OK;
+}
+
 static hst_status plan_nest(hst_call *call, int nest, hst_module *module, hst_error *error)
 {
     const hst_ir_function *function = call->stage->function;
     const hst_analysis *analysis = &call->stage->program->analysis;
     const hst_nest_analysis *facts = &analysis->stages[function->id].nests[nest];
     hst_nest_plan *plan = &call->plans[nest];
-    *plan = (hst_nest_plan){0};
+    *plan = (hst_nest_plan){.loop_count = function->nests[nest].loop_count};
     for (int loop = 0; loop < function->nests[nest].loop_count; loop++)
         if (hst_ir_parallel_count(&function->nests[nest].loops[loop], call->values) == 0)
-            return HST_OK;
+            return plan_empty_nest(call, nest, loop, module, error);
     plan->is_checked =
         facts->needs_checks ||
         (facts->traits.has_checks && !hst_ranges_prove(analysis, function, nest, call->values));
@@ -224,10 +252,15 @@ static hst_status mark_end(hst_call *call, hst_stream *stream, hst_error *error)
     return HST_OK;
 }
 
-hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error)
+typedef struct launch_task {
+    hst_call *call;
+    hst_stream *stream;
+} launch_task;
+
+static hst_status launch(void *arguments, hst_error *error)
 {
-    if (!call)
-        return HST_FAIL_NULL(error, "the call");
+    hst_call *call = ((const launch_task *)arguments)->call;
+    hst_stream *stream = ((const launch_task *)arguments)->stream;
     hst_device *device = call->stage->program->device;
     if (!device)
         return HST_FAIL(error, HST_INVALID, "%s was built for no device, so cannot be launched",
@@ -254,6 +287,14 @@ hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error)
     HST_TRY(status);
     HST_TRY(marked);
     return stream ? HST_OK : hst_call_wait(call, error);
+}
+
+hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error)
+{
+    if (!call)
+        return HST_FAIL_NULL(error, "the call");
+    return hst_call_in_context(call->stage->stack_bytes, launch, &(launch_task){call, stream},
+                               error);
 }
 
 hst_status hst_call_wait(hst_call *call, hst_error *error)

@@ -1,8 +1,10 @@
 /* Building a program from source, and its modules. */
 #include "stage/program.h"
 
+#include "base/context.h"
 #include "base/error.h"
 #include "device/backend.h"
+#include "lang/emit/tables.h"
 #include "lang/parse.h"
 
 #include <stdlib.h>
@@ -46,6 +48,7 @@ void hst_program_free(hst_program *program)
     free(program->stages);
     hst_module_free(program->modules[0]);
     hst_module_free(program->modules[1]);
+    hst_buffer_free(program->tables);
     hst_analysis_free(&program->analysis);
     hst_ir_program_free(program->ir);
     hst_words_free(&program->defines);
@@ -58,76 +61,33 @@ void hst_program_free(hst_program *program)
     free(program);
 }
 
-static bool changes_arithmetic(const char *option)
+static hst_status upload_tables(hst_program *program, int64_t bytes, hst_error *error)
 {
-    static const char *const parts[] = {
-        "fast-math",       "fast_math",        "Ofast",
-        "finite-math",     "unsafe-math",      "associative-math",
-        "reciprocal-math", "no-signed-zeros",  "fp-contract=fa",
-        "fp-contract=on",  "fmad=true",        "ftz=true",
-        "prec-div=false",  "prec-sqrt=false",  "relaxed-math",
-        "mad-enable",      "denorms-are-zero", "single-precision-constant",
-    };
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (strstr(option, parts[i]) && strncmp(option, "-fno-fast", 9) != 0 &&
-            strncmp(option, "-D", 2) != 0)
-            return true;
-    return false;
-}
-
-hst_status hst_compiler_options(const hst_program *program, hst_device_kind kind, const char *given,
-                                hst_bytes *all, hst_error *error)
-{
-    /* gcc vectorises a large loop only if it may first take out the tests that do not change. */
-    static const char *const own[] = {
-        [HST_DEVICE_CPU] = "-ffp-contract=off -fno-trapping-math --param=max-unswitch-insns=1000",
-        [HST_DEVICE_CUDA] = "--fmad=false",
-        [HST_DEVICE_OPENCL] = "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt",
-    };
-    hst_words split = {0};
-    hst_status status = hst_words_split(&split, given, error);
-    for (size_t i = 0; status == HST_OK && i < split.count; i++)
-        if (program->checks != HST_CHECKS_NONE && changes_arithmetic(split.items[i]))
-            status = HST_FAIL(error, HST_INVALID,
-                              "the option %s changes what arithmetic means, which would void the "
-                              "checks and proofs; it is allowed only with the checks switched off",
-                              split.items[i]);
-    hst_words_free(&split);
-    HST_TRY(status);
-    /* NVRTC refuses to be told twice. */
-    bool has_choice = given && kind == HST_DEVICE_CUDA && strstr(given, "fmad");
-    if (!hst_bytes_print(all, "%s %s", has_choice ? "" : own[kind], given ? given : ""))
-        return HST_FAIL_MEMORY(error, "the compiler's options");
-    return HST_OK;
-}
-
-hst_status hst_stage_check_doubles(const hst_stage *stage, hst_device *device, hst_error *error)
-{
-    const hst_nest_analysis *nests = stage->program->analysis.stages[stage->function->id].nests;
-    for (int nest = 0; nest < stage->function->nest_count; nest++) {
-        const hst_ir_position *use = nests[nest].traits.double_use;
-        if (!use || hst_device_limits_of(device)->has_f64)
-            continue;
-        char message[256];
-        char text[HST_MESSAGE_SIZE];
-        hst_format(message, sizeof message,
-                   "%s has no double, which this needs; write float, 1.0f and sqrtf instead",
-                   device->name);
-        hst_ir_position_describe(*use, "error", message, text, sizeof text);
-        return HST_FAIL(error, HST_UNSUPPORTED, "%s", text);
-    }
-    return HST_OK;
+    char *tables = calloc((size_t)bytes, 1);
+    if (!tables)
+        return HST_FAIL_MEMORY(error, "a program's tables");
+    hst_tables_write(program->ir, tables);
+    hst_status status = hst_buffer_create(program->device, bytes, NULL, &program->tables, error);
+    if (status == HST_OK)
+        status = hst_buffer_write(program->tables, 0, tables, bytes, NULL, error);
+    free(tables);
+    program->analysis.has_table_buffer = true;
+    return status;
 }
 
 hst_status hst_program_translate(hst_program *program, const char *options, hst_error *error)
 {
     const hst_device_limits *limits = hst_device_limits_of(program->device);
     for (size_t i = 0; i < program->stage_count; i++)
-        HST_TRY(hst_stage_check_doubles(&program->stages[i], program->device, error));
+        HST_TRY(hst_stage_check_device(&program->stages[i], program->device, error));
     HST_TRY(hst_compiler_options(program, limits->kind, options, &program->options, error));
     if (limits->kind != HST_DEVICE_CPU && limits->max_threads < HST_EMIT_THREADS &&
         !hst_bytes_print(&program->options, " -DHST_THREADS=%d", limits->max_threads))
         return HST_FAIL_MEMORY(error, "the compiler's options");
+    /* The other half of the constant memory is left to the driver's own tables. */
+    const int64_t table_bytes = hst_table_offset(program->ir, program->ir->table_count);
+    if (limits->kind == HST_DEVICE_OPENCL && table_bytes > limits->max_constant_bytes / 2)
+        HST_TRY(upload_tables(program, table_bytes, error));
     return hst_emit_source(&program->analysis, limits->kind, &program->source, error);
 }
 
@@ -201,18 +161,27 @@ static hst_status parse(hst_program *program, const char *path, const char *text
     return status;
 }
 
-static hst_status build(hst_program *program, const char *path, const char *text,
-                        const hst_program_options *given, hst_error *error)
+typedef struct build_task {
+    hst_program *program;
+    const char *path;
+    const char *text;
+    const hst_program_options *options;
+} build_task;
+
+static hst_status build(void *arguments, hst_error *error)
 {
+    const build_task *task = arguments;
+    hst_program *program = task->program;
     hst_program_options options = {0};
-    if (given)
-        HST_TRY(hst_options_read(given, &options, sizeof options, "hst_program_options", error));
+    if (task->options)
+        HST_TRY(hst_options_read(task->options, &options, sizeof options, "hst_program_options",
+                                 error));
     if ((unsigned)options.checks > HST_CHECKS_PROVED)
         return HST_FAIL(error, HST_INVALID, "%d is no hst_checks", (int)options.checks);
     program->checks = options.checks;
     HST_TRY(copy_list(options.defines, &program->defines, error));
     HST_TRY(copy_list(options.include_folders, &program->include_folders, error));
-    HST_TRY(parse(program, path, text, &options, error));
+    HST_TRY(parse(program, task->path, task->text, &options, error));
     HST_TRY(hst_program_choose_checks(program, options.certificates, error));
     HST_TRY(hst_program_list_stages(program, error));
     if (!program->device)
@@ -227,8 +196,10 @@ hst_status hst_program_build(hst_device *device, const char *source,
                              hst_error *error)
 {
     HST_TRY(hst_program_start(device, program, error));
-    return hst_program_finish(program, source ? build(*program, NULL, source, options, error)
-                                              : HST_FAIL_NULL(error, "the source"));
+    build_task task = {*program, NULL, source, options};
+    return hst_program_finish(program,
+                              source ? hst_call_in_context(HST_IR_STACK_BYTES, build, &task, error)
+                                     : HST_FAIL_NULL(error, "the source"));
 }
 
 hst_status hst_program_build_file(hst_device *device, const char *path,
@@ -236,8 +207,10 @@ hst_status hst_program_build_file(hst_device *device, const char *path,
                                   hst_error *error)
 {
     HST_TRY(hst_program_start(device, program, error));
-    return hst_program_finish(program, path ? build(*program, path, NULL, options, error)
-                                            : HST_FAIL_NULL(error, "the path"));
+    build_task task = {*program, path, NULL, options};
+    return hst_program_finish(program,
+                              path ? hst_call_in_context(HST_IR_STACK_BYTES, build, &task, error)
+                                   : HST_FAIL_NULL(error, "the path"));
 }
 
 const char *hst_program_warnings(const hst_program *program)

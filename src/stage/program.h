@@ -14,6 +14,7 @@ struct hst_stage {
     hst_program *program;
     const hst_ir_function *function;
     hst_stage_parameter *parameters;
+    size_t stack_bytes; /* that a launch may need, with an iteration on the CPU */
 };
 
 struct hst_program {
@@ -28,6 +29,8 @@ struct hst_program {
     hst_bytes warnings;
     hst_bytes report;
     hst_analysis analysis;
+
+    hst_buffer *tables; /* if the analysis has a buffer of them */
 
     hst_stage *stages;
     size_t stage_count;
@@ -54,8 +57,15 @@ hst_status hst_program_choose_checks(hst_program *program, const char *certifica
 /* Sets the source and the options for the program's device, from the user's options or NULL. */
 hst_status hst_program_translate(hst_program *program, const char *options, hst_error *error);
 
-/* Refuses a stage that uses double, if the device has none. */
-hst_status hst_stage_check_doubles(const hst_stage *stage, hst_device *device, hst_error *error);
+/* Refuses a stage that uses double on a device with none, or float on one that departs from IEEE.
+ */
+hst_status hst_stage_check_device(const hst_stage *stage, const hst_device *device,
+                                  hst_error *error);
+
+/* Refuses tables past an OpenCL device's constant memory, since a model's driver has no buffer for
+ * them. */
+hst_status hst_model_check_tables(const hst_stage *model, const hst_device *device,
+                                  hst_error *error);
 
 /* Gives HST_DEVICE_FAULT, with the place of the check that failed. */
 hst_status hst_stage_describe_fault(const hst_stage *stage, const hst_fault *fault,

@@ -1,4 +1,5 @@
 /* From a call's arguments to its scalars and shapes, and the launch conditions on them. */
+#include "base/context.h"
 #include "base/error.h"
 #include "base/size.h"
 #include "lang/interpret.h"
@@ -204,13 +205,18 @@ hst_status hst_call_resolve(hst_call *call, hst_error *error)
     return HST_OK;
 }
 
+static hst_status resolve(void *call, hst_error *error)
+{
+    return hst_call_resolve(call, error);
+}
+
 hst_status hst_call_shape(hst_call *call, const char *name, hst_array *shape, hst_error *error)
 {
     int id = 0;
     HST_TRY(hst_call_find(call, name, true, &id, error));
     if (!shape)
         return HST_FAIL_NULL(error, "the place for the shape");
-    HST_TRY(hst_call_resolve(call, error));
+    HST_TRY(hst_call_in_context(call->stage->stack_bytes, resolve, call, error));
     *shape = hst_call_layout(call, id);
     return HST_OK;
 }

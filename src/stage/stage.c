@@ -1,5 +1,6 @@
 /* Listing a program's stages and their parameters. */
 #include "base/error.h"
+#include "base/size.h"
 #include "device/backend.h"
 #include "stage/program.h"
 
@@ -96,6 +97,18 @@ static hst_status count_arguments(const hst_analysis *analysis, const hst_ir_fun
     return HST_OK;
 }
 
+/* A generous bound. The launch recurses over the IR, and a compiler may copy the locals. */
+static size_t stack_bytes_of(const hst_program *program, const hst_ir_function *stage)
+{
+    enum { FIXED_BYTES = 64 << 10, BYTES_PER_LEVEL = 1 << 10, BYTES_PER_SLOT = 32 };
+    int64_t slots = 0;
+    for (int nest = 0; nest < stage->nest_count; nest++)
+        slots = hst_max(slots, program->analysis.stages[stage->id].nests[nest].traits.local_slots);
+    const int64_t levels = program->ir->height;
+    return (size_t)hst_min(FIXED_BYTES + BYTES_PER_LEVEL * levels + BYTES_PER_SLOT * slots,
+                           HST_IR_STACK_BYTES);
+}
+
 hst_status hst_program_list_stages(hst_program *program, hst_error *error)
 {
     const hst_ir_program *ir = program->ir;
@@ -110,7 +123,8 @@ hst_status hst_program_list_stages(hst_program *program, hst_error *error)
         HST_TRY(count_arguments(&program->analysis, function, error));
         hst_stage_parameter *parameters =
             calloc((size_t)function->parameter_count + 1, sizeof *parameters);
-        program->stages[program->stage_count++] = (hst_stage){program, function, parameters};
+        program->stages[program->stage_count++] =
+            (hst_stage){program, function, parameters, stack_bytes_of(program, function)};
         bool has_memory = parameters != NULL;
         for (int id = 0; has_memory && id < function->parameter_count; id++)
             has_memory = describe(function->variables[id], &parameters[id]);

@@ -1,4 +1,5 @@
 /* Translating a program to source or code for a device, with no need of that device. */
+#include "base/context.h"
 #include "base/error.h"
 #include "device/cuda/nvrtc.h"
 #include "stage/image.h"
@@ -49,14 +50,31 @@ static hst_status emit_c(const hst_program *program, hst_bytes *text, hst_error 
     return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "the emitted code");
 }
 
-static hst_status emit(const hst_program *program, const hst_emit_options *options, hst_bytes *text,
-                       hst_error *error)
+/* With the tables in the source, so that it stands alone. */
+static hst_status emit_opencl(const hst_program *program, hst_bytes *text, hst_error *error)
 {
+    hst_analysis analysis = program->analysis;
+    analysis.has_table_buffer = false;
+    return hst_emit_source(&analysis, HST_DEVICE_OPENCL, text, error);
+}
+
+typedef struct emit_task {
+    const hst_program *program;
+    const hst_emit_options *options;
+    hst_bytes *text;
+} emit_task;
+
+static hst_status emit(void *arguments, hst_error *error)
+{
+    const emit_task *task = arguments;
+    const hst_program *program = task->program;
+    const hst_emit_options *options = task->options;
+    hst_bytes *text = task->text;
     switch (options->kind) {
     case HST_EMIT_CUDA:
         return hst_emit_source(&program->analysis, HST_DEVICE_CUDA, text, error);
     case HST_EMIT_OPENCL:
-        return hst_emit_source(&program->analysis, HST_DEVICE_OPENCL, text, error);
+        return emit_opencl(program, text, error);
     case HST_EMIT_C:
         return emit_c(program, text, error);
     case HST_EMIT_PTX:
@@ -81,7 +99,8 @@ hst_status hst_program_emit(const hst_program *program, const hst_emit_options *
     hst_emit_options copy;
     HST_TRY(hst_options_read(options, &copy, sizeof copy, "hst_emit_options", error));
     hst_bytes text = {0};
-    hst_status status = emit(program, &copy, &text, error);
+    hst_status status =
+        hst_call_in_context(HST_IR_STACK_BYTES, emit, &(emit_task){program, &copy, &text}, error);
     if (status != HST_OK)
         hst_bytes_free(&text);
     *bytes = text.data;

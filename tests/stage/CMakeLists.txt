@@ -4,7 +4,8 @@ target_compile_definitions(test_stage_support PUBLIC PROJECT_FOLDER="${PROJECT_S
 
 hurstle_add_test(stage_analysis LIBRARIES test_stage_support)
 hurstle_add_test(stage_image LIBRARIES test_stage_support)
-foreach(name calls faults random results)
+hurstle_add_test(stage_hosts LIBRARIES test_stage_support)
+foreach(name assumptions calls faults random results)
   hurstle_add_test(stage_${name} DEVICES LIBRARIES test_stage_support)
 endforeach()
 hurstle_label_tests(long stage_random.cpu stage_random.opencl stage_results.opencl)

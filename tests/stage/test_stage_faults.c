@@ -155,7 +155,7 @@ static void calls_in_flight_fail_apart(void **state)
     assert_ok(hst_call_wait(fails, &test_error));
 }
 
-static void checks_that_a_launch_settles_are_left_out_only_then(void **state)
+static void checks_that_a_launch_proves_are_left_out_only_then(void **state)
 {
     (void)state;
     int in[6] = {0, 10, 20, 30, 40, 50};
@@ -182,7 +182,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(checks_fail_exactly_at_their_edges),
         cmocka_unit_test(a_failure_ends_its_iteration_and_skips_later_nests),
         cmocka_unit_test(calls_in_flight_fail_apart),
-        cmocka_unit_test(checks_that_a_launch_settles_are_left_out_only_then),
+        cmocka_unit_test(checks_that_a_launch_proves_are_left_out_only_then),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     hst_program_free(program);

@@ -33,7 +33,7 @@ static char *generate(const char *risk)
     char *arguments[] = {python, "-Bc", script, folder, NULL};
     hst_bytes source = {0};
     bool succeeded = false;
-    assert_ok(hst_program_run(arguments, &source, &succeeded, &test_error));
+    assert_ok(hst_program_run(arguments, "/tmp", &source, &succeeded, &test_error));
     if (!succeeded)
         fail_msg("%s", source.data);
     return source.data;

@@ -13,6 +13,13 @@
 #ifndef HST_DEVICE_CPU_PRELUDE_H
 #define HST_DEVICE_CPU_PRELUDE_H
 
+/* A stage asks for this, in case the compiler is a script that adds options of its own. */
+#if defined(HST_NEEDS_IEEE) &&                                                     \
+    (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || __FLT_EVAL_METHOD__ % 16 || \
+     (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0))
+#error "the C compiler's arithmetic is not IEEE's, which checks and proofs assume"
+#endif
+
 typedef struct hst_cpu_value {
     const void *data;
     unsigned long size;

@@ -2,6 +2,7 @@
  * calling convention. */
 #include "base/elf.h"
 #include "base/error.h"
+#include "base/float_mode.h"
 #include "base/library.h"
 #include "base/memory.h"
 #include "base/process.h"
@@ -206,12 +207,15 @@ static void run_blocks(void *context, int64_t run, int worker)
     }
     int64_t first = run * work->run_length;
     int64_t end = first + hst_min(work->run_length, work->blocks - first);
+    hst_float_mode mode;
+    hst_float_mode_enter(&mode);
     for (int64_t i = first; i < end && block.refused < 0; i++) {
         block.index[0] = i % launch->grid[0];
         block.index[1] = i / launch->grid[0] % launch->grid[1];
         block.index[2] = i / launch->grid[0] / launch->grid[1];
         function(&block);
     }
+    hst_float_mode_leave(&mode);
     long none = -1;
     if (block.refused >= 0 && atomic_compare_exchange_strong(&work->refused, &none, block.refused))
         atomic_store(&work->refused_size, block.refused_size);

@@ -104,6 +104,7 @@ static hst_status read_limits(hst_device *device, hst_opencl_device *card, hst_e
     size_t threads = 0;
     size_t block[MAX_DIMENSIONS] = {0};
     cl_ulong doubles = 0;
+    cl_ulong singles = 0;
     hst_device_limits *limits = &device->limits;
     const struct {
         cl_uint name;
@@ -115,6 +116,8 @@ static hst_status read_limits(hst_device *device, hst_opencl_device *card, hst_e
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof threads, &threads},
         {CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof block, block},
         {CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles},
+        {CL_DEVICE_SINGLE_FP_CONFIG, sizeof singles, &singles},
+        {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof(cl_ulong), &limits->max_constant_bytes},
         {CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &device->total_bytes},
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &limits->max_buffer_bytes},
         {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof(cl_ulong), &limits->cache_bytes},
@@ -126,6 +129,8 @@ static hst_status read_limits(hst_device *device, hst_opencl_device *card, hst_e
     card->has_compiler = has_compiler;
     limits->is_gpu = card->is_gpu;
     limits->has_f64 = doubles != 0 && !hst_environment("HURSTLE_OPENCL_NO_F64");
+    const cl_ulong ieee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+    limits->lacks_ieee_f32 = (singles & ieee) != ieee;
     limits->multiprocessors = (int)units;
     limits->max_threads = (int)hst_min((int64_t)threads, INT32_MAX);
     for (int axis = 0; axis < 3; axis++) {

@@ -66,6 +66,20 @@ int hst_loop_rounds(const hst_ir_stmt *loop)
     return is_safe && length <= MAX_ROUNDS ? (int)hst_divide_up((int64_t)length, loop->stride) : 0;
 }
 
+/* A signed counter would overflow first. An unsigned one cannot wrap if it moves by 1 towards a
+ * strict bound. */
+bool hst_loop_may_be_endless(const hst_ir_stmt *loop)
+{
+    if (!loop->counter)
+        return true;
+    if (hst_ir_is_signed(loop->counter->type->dtype) || hst_loop_rounds(loop) > 0)
+        return false;
+    const hst_ir_expr *test = loop->value;
+    const bool is_bounded = (loop->stride == 1 && test->op == HST_IR_LESS) ||
+                            (loop->stride == -1 && test->op == HST_IR_GREATER);
+    return !is_bounded || hst_loaded_variable(test->operands[0]) != loop->counter;
+}
+
 static bool expr_reads(const hst_ir_expr *expr, const hst_ir_variable *array)
 {
     for (int i = 0; expr && i < expr->operand_count; i++)
@@ -102,10 +116,12 @@ static bool holds_double(const hst_ir_type *type)
     return type->kind == HST_IR_SCALAR && type->dtype == HST_F64;
 }
 
-static void note_double(walk *at, bool is_double, const hst_ir_position *position)
+static void note_type(walk *at, const hst_ir_type *type, const hst_ir_position *position)
 {
-    if (is_double && !at->traits.double_use)
+    if (!at->traits.double_use && holds_double(type))
         at->traits.double_use = position;
+    if (!at->traits.float_use && type == hst_ir_scalar_type(HST_F32))
+        at->traits.float_use = position;
 }
 
 static void add_traits(hst_traits *sum, const hst_traits *part, int times)
@@ -117,6 +133,8 @@ static void add_traits(hst_traits *sum, const hst_traits *part, int times)
     sum->local_slots = hst_min(sum->local_slots + part->local_slots, MAX_WEIGHT);
     if (!sum->double_use)
         sum->double_use = part->double_use;
+    if (!sum->float_use)
+        sum->float_use = part->float_use;
 }
 
 static void walk_expr(walk *at, const hst_ir_expr *expr)
@@ -131,8 +149,9 @@ static void walk_expr(walk *at, const hst_ir_expr *expr)
         }
     }
     bool is_builtin = expr->op == HST_IR_BUILTIN;
-    note_double(at, holds_double(expr->type) || (is_builtin && expr->builtin == HST_IR_NORMAL),
-                &expr->position);
+    note_type(at, expr->type, &expr->position);
+    if (is_builtin && expr->builtin == HST_IR_NORMAL)
+        note_type(at, hst_ir_scalar_type(HST_F64), &expr->position);
     at->traits.weight += is_builtin ? 16 : expr->op > HST_IR_LOAD || expr->op == HST_IR_INDEX;
     if (expr->op == HST_IR_VARIABLE && at->uses && expr->variable->storage != HST_IR_TABLE &&
         !at->uses[expr->variable->id]) {
@@ -158,7 +177,7 @@ static void walk_parts(walk *at, const hst_ir_stmt *stmt)
     walk_expr(at, stmt->value);
     walk_expr(at, stmt->target);
     if (stmt->variable) {
-        note_double(at, holds_double(stmt->variable->type), &stmt->position);
+        note_type(at, stmt->variable->type, &stmt->position);
         note_local(at, stmt->variable);
     }
     if (stmt->target && hst_is_array_parameter(stmt->target->variable))
@@ -195,6 +214,21 @@ static void walk_block(walk *at, const hst_ir_stmt *block)
     }
 }
 
+/* `at` gathers the traits of the statements so far. */
+static void find_checked_prefixes(walk *at, const hst_ir_stmt *block, const hst_ir_nest *nest,
+                                  hst_nest_analysis *found)
+{
+    for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
+        for (int loop = 1; loop < nest->loop_count; loop++)
+            if (stmt->opens == nest->loops[loop].counter)
+                found->has_checked_prefix[loop] = at->traits.has_checks;
+        if (stmt->kind == HST_IR_BLOCK)
+            find_checked_prefixes(at, stmt->body, nest, found);
+        else
+            walk_parts(at, stmt);
+    }
+}
+
 static int choose_span(const hst_traits *traits)
 {
     int span = 1;
@@ -223,6 +257,8 @@ static bool analyse_stage(hst_analysis *analysis, const hst_ir_function *stage, 
         for (int loop = 0; loop < nest->loop_count; loop++)
             walk_expr(&at, nest->loops[loop].step);
         walk_block(&at, nest->body);
+        find_checked_prefixes(&(walk){.analysis = analysis, .stage = own}, nest->body, nest,
+                              &nests[i]);
         nests[i].traits = at.traits;
         nests[i].span = choose_span(&at.traits);
         nests[i].needs_checks =

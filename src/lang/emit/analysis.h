@@ -19,6 +19,7 @@ typedef struct hst_traits {
     int64_t stored_bytes;              /* in array parameters, counted likewise */
     int64_t local_slots;               /* scalars in arrays and structs, once for each call */
     const hst_ir_position *double_use; /* the first, or NULL */
+    const hst_ir_position *float_use;  /* likewise */
 } hst_traits;
 
 typedef struct hst_nest_analysis {
@@ -29,6 +30,7 @@ typedef struct hst_nest_analysis {
     int packed_rows;   /* of HST_PACK iterations that it runs in the packed kernel; 0 for none */
     bool needs_checks; /* one depends on the data, so no launch can prove it by ranges */
     bool is_guarded;   /* its stage has checks, so it must be skipped after one that fails */
+    bool has_checked_prefix[HST_IR_MAX_LOOPS]; /* a check is kept before that loop begins */
 } hst_nest_analysis;
 
 /* One for each function; a helper's is empty. */
@@ -42,6 +44,7 @@ typedef struct hst_analysis {
     const hst_ir_program *program;
     hst_stage_analysis *stages;  /* by function id */
     const hst_ir_expr **checked; /* by check id: the kept check's expression, or NULL */
+    bool has_table_buffer; /* on OpenCL, kernels read the tables from a buffer: see tables.h */
 } hst_analysis;
 
 /* `kept` has a row for each stage in turn, by check id, and is borrowed. This is its size. */
@@ -57,6 +60,9 @@ bool hst_keeps_check(const hst_stage_analysis *stage, const hst_ir_check *check)
 
 /* The trip count of a loop that is worth unrolling, else 0. */
 int hst_loop_rounds(const hst_ir_stmt *loop);
+
+/* False only if the loop must end, or else fail a check. */
+bool hst_loop_may_be_endless(const hst_ir_stmt *loop);
 
 /* For a counted loop that runs `for (counter = *start; counter < *limit; ...)`, or up to and with
  * the limit if `is_inclusive`. */

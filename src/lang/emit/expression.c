@@ -144,6 +144,8 @@ const char *hst_emit_place(hst_emitter *emitter, const hst_ir_expr *place)
 hst_address_space hst_address_space_of(const hst_emitter *emitter, const hst_ir_expr *place)
 {
     const hst_ir_variable *variable = place->variable;
+    if (variable->storage == HST_IR_TABLE && emitter->writer->table_buffer)
+        return HST_GLOBAL;
     if (variable->storage == HST_IR_TABLE)
         return emitter->writer->target == HST_DEVICE_OPENCL ? HST_CONSTANT : HST_PRIVATE;
     if (!hst_is_array_parameter(variable))

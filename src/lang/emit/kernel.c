@@ -2,6 +2,8 @@
  * from loops over a tile on the CPU, and a few times a thread on a GPU. */
 #include "lang/emit/writer.h"
 
+#include "base/error.h"
+
 #include <string.h>
 
 typedef struct kernel {
@@ -15,7 +17,7 @@ typedef struct kernel {
 void hst_kernel_name_of(const hst_ir_function *stage, int nest, hst_kernel_kind kind,
                         char name[HST_KERNEL_NAME_SIZE])
 {
-    static const char *const endings[] = {"", "_checked", "_packed"};
+    static const char *const endings[] = {"", "_checked", "_packed", "_prefix1", "_prefix2"};
     /* Some drivers make a file of the name, so a long one is cut, and the stage's id keeps it
      * unique. */
     hst_format(name, HST_KERNEL_NAME_SIZE, "stage%d_%.24s_%d%s", stage->id, stage->name, nest,
@@ -51,7 +53,7 @@ typedef enum listing { NAMES, PARAMETERS, RESTRICTED, WITH_OFFSETS } listing;
 static const char *list_variables(const kernel *code, listing style)
 {
     hst_writer *writer = code->emitter.writer;
-    const char *list = "";
+    const char *list = hst_spell_table_buffer(writer, style != NAMES);
     for (int id = 0; id < code->emitter.function->variable_count; id++) {
         if (!takes(code, id))
             continue;
@@ -377,10 +379,12 @@ static void emit_nest(hst_writer *writer, const hst_ir_function *stage, int inde
         .analysis = &writer->stage->nests[index],
         .index = index,
     };
-    code.emitter.is_checked = kind == HST_CHECKED;
+    if (kind >= HST_PREFIX_1)
+        code.emitter.empty_loop = code.nest->loops[kind - HST_PREFIX_1 + 1].counter;
+    code.emitter.is_checked = kind == HST_CHECKED || code.emitter.empty_loop;
     code.emitter.is_packed = kind == HST_PACKED;
     code.emitter.unrolls =
-        kind != HST_CHECKED && code.analysis->traits.weight <= HST_MAX_EXPANDED_WEIGHT;
+        !code.emitter.is_checked && code.analysis->traits.weight <= HST_MAX_EXPANDED_WEIGHT;
     writer->nest = code.nest;
     if (kind == HST_PACKED)
         hst_writer_need(writer, "words");
@@ -400,23 +404,53 @@ static void emit_nest(hst_writer *writer, const hst_ir_function *stage, int inde
     hst_writer_free_strings(writer);
 }
 
+static void emit_kernels(hst_writer *writer, const hst_ir_function *stage, int nest)
+{
+    const hst_nest_analysis *facts = &writer->stage->nests[nest];
+    if (!facts->needs_checks)
+        emit_nest(writer, stage, nest, HST_PLAIN);
+    if (facts->traits.has_checks)
+        emit_nest(writer, stage, nest, HST_CHECKED);
+    if (facts->packed_rows > 0 && writer->target != HST_DEVICE_CPU)
+        emit_nest(writer, stage, nest, HST_PACKED);
+    for (int loop = 1; loop < HST_IR_MAX_LOOPS; loop++)
+        if (facts->has_checked_prefix[loop] && !writer->is_for_fingerprint)
+            emit_nest(writer, stage, nest, hst_prefix_kind(loop));
+}
+
+static hst_status emit_program(hst_writer *writer, const hst_analysis *analysis, hst_bytes *source,
+                               hst_error *error)
+{
+    for (int i = 0; i < analysis->program->function_count; i++) {
+        const hst_ir_function *stage = analysis->program->functions[i];
+        writer->stage = &analysis->stages[i];
+        writer->stage_id = i;
+        for (int nest = 0; nest < stage->nest_count; nest++)
+            emit_kernels(writer, stage, nest);
+    }
+    return hst_writer_finish(writer, source, error);
+}
+
 hst_status hst_emit_source(const hst_analysis *analysis, hst_device_kind target, hst_bytes *source,
                            hst_error *error)
 {
     hst_writer writer = hst_writer_start(target);
-    for (int i = 0; i < analysis->program->function_count; i++) {
-        const hst_ir_function *stage = analysis->program->functions[i];
-        writer.stage = &analysis->stages[i];
-        writer.stage_id = i;
-        for (int nest = 0; nest < stage->nest_count; nest++) {
-            const hst_nest_analysis *facts = &analysis->stages[i].nests[nest];
-            if (!facts->needs_checks)
-                emit_nest(&writer, stage, nest, HST_PLAIN);
-            if (facts->traits.has_checks)
-                emit_nest(&writer, stage, nest, HST_CHECKED);
-            if (facts->packed_rows > 0 && target != HST_DEVICE_CPU)
-                emit_nest(&writer, stage, nest, HST_PACKED);
-        }
+    if (target == HST_DEVICE_OPENCL && analysis->has_table_buffer)
+        writer.table_buffer = analysis->program;
+    return emit_program(&writer, analysis, source, error);
+}
+
+hst_status hst_emit_fingerprint(const hst_analysis *analysis, hst_digest *digest, hst_error *error)
+{
+    hst_hash hash = hst_hash_start();
+    for (hst_device_kind target = HST_DEVICE_CPU; target <= HST_DEVICE_CUDA; target++) {
+        hst_writer writer = hst_writer_start(target);
+        writer.is_for_fingerprint = true;
+        hst_bytes source = {0};
+        HST_TRY(emit_program(&writer, analysis, &source, error));
+        hst_hash_add(&hash, source.data, source.size);
+        hst_bytes_free(&source);
     }
-    return hst_writer_finish(&writer, source, error);
+    *digest = hst_hash_finish(&hash);
+    return HST_OK;
 }

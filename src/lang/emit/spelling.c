@@ -4,6 +4,8 @@
  * target has, and none of ours. So there is no list of reserved names to keep up. */
 #include "lang/emit/writer.h"
 
+#include "lang/emit/tables.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -138,8 +140,25 @@ static void add_values(hst_writer *writer, const hst_ir_type *type, const hst_ir
         add_values(writer, type->fields[i].type, values, slot);
 }
 
+const char *hst_spell_table_buffer(const hst_writer *writer, bool is_parameter)
+{
+    if (!writer->table_buffer)
+        return "";
+    return is_parameter ? "__global const uint64_t *hst_tables" : "hst_tables";
+}
+
+static const char *spell_table_in_buffer(hst_writer *writer, const hst_ir_variable *table)
+{
+    const int64_t words = hst_table_offset(writer->table_buffer, table->id) / 8;
+    return hst_spell(writer, "(%s(__global const %s *)(hst_tables + %" PRId64 "))",
+                     table->type->kind == HST_IR_ARRAY ? "" : "*",
+                     hst_spell_type(writer, table->type), words);
+}
+
 const char *hst_spell_variable(hst_writer *writer, const hst_ir_variable *variable)
 {
+    if (variable->storage == HST_IR_TABLE && writer->table_buffer)
+        return spell_table_in_buffer(writer, variable);
     const char *name = hst_spell_name(writer, variable->unique_name);
     if (variable->storage == HST_IR_TABLE &&
         hst_writer_once(writer, hst_spell(writer, "table %d", variable->id))) {

@@ -8,9 +8,11 @@ static void emit_helper(hst_emitter *emitter, const char *name)
 {
     hst_writer *writer = emitter->writer;
     const hst_ir_function *helper = emitter->function;
-    const char *list = emitter->is_checked ? "hst_fault *hst_own" : "";
+    const char *list = hst_spell_table_buffer(writer, true);
+    if (emitter->is_checked)
+        list = hst_spell_list(writer, list, "hst_fault *hst_own");
     if (emitter->linear)
-        list = "hst_edges hst_at";
+        list = hst_spell_list(writer, list, "hst_edges hst_at");
     for (int i = 0; i < helper->parameter_count; i++)
         list = hst_spell_list(writer, list,
                               hst_spell_parameter(writer, helper->variables[i],
@@ -59,10 +61,12 @@ static void emit_call(hst_emitter *emitter, const hst_ir_stmt *stmt)
     hst_emitter helper = {.writer = writer, .function = callee, .spaces = ""};
     helper.is_checked = emitter->is_checked && writer->stage->helpers[callee->id].has_checks;
     const char *name = hst_spell_name(writer, callee->name);
-    const char *list = helper.is_checked ? "hst_own" : "";
+    const char *list = hst_spell_table_buffer(writer, false);
+    if (helper.is_checked)
+        list = hst_spell_list(writer, list, "hst_own");
     if (knows_edges(emitter, stmt, &helper)) {
         name = hst_spell(writer, "%sCopy%d", name, ++writer->copies);
-        list = "hst_at";
+        list = hst_spell_list(writer, list, "hst_at");
     }
     for (int i = 0; i < callee->parameter_count; i++) {
         const hst_ir_expr *argument = stmt->arguments[i];
@@ -148,6 +152,16 @@ static void emit_test(hst_emitter *emitter, const hst_ir_stmt *loop)
     hst_line(emitter, "if (!%s) break;", condition);
 }
 
+/* C11 and C++ let a compiler delete a loop with no effects even if it never ends, and a proof of
+ * what follows a loop assumes that its test has failed. */
+static void keep_if_endless(hst_emitter *emitter, const hst_ir_stmt *loop)
+{
+    if (emitter->writer->is_for_fingerprint || !hst_loop_may_be_endless(loop))
+        return;
+    hst_writer_need(emitter->writer, "keep_loop");
+    hst_line(emitter, "HST_KEEP_LOOP");
+}
+
 static void emit_open_loop(hst_emitter *emitter, const hst_ir_stmt *loop)
 {
     const char *label = hst_spell(emitter->writer, "next%d", ++emitter->names);
@@ -155,6 +169,7 @@ static void emit_open_loop(hst_emitter *emitter, const hst_ir_stmt *loop)
     emitter->skip = hst_spell(emitter->writer, "goto %s;", label);
     emitter->was_skipped = &was_skipped;
     hst_line(emitter, "for (;;) {");
+    keep_if_endless(emitter, loop);
     if (!loop->body_first)
         emit_test(emitter, loop);
     hst_line(emitter, "{");
@@ -191,6 +206,7 @@ static void emit_loop(hst_emitter *emitter, const hst_ir_stmt *loop)
         hst_line(emitter, "%sfor (%s; %s; %s) {",
                  emitter->unrolls && hst_loop_rounds(loop) ? "HST_UNROLL " : "", init, condition,
                  step);
+        keep_if_endless(emitter, loop);
         hst_emit_block(emitter, loop->body);
         hst_line(emitter, "}");
     } else {
@@ -274,6 +290,8 @@ static const char *spell_simple(hst_emitter *emitter, const hst_ir_stmt *stmt)
 void hst_emit_block(hst_emitter *emitter, const hst_ir_stmt *block)
 {
     for (const hst_ir_stmt *stmt = block; stmt; stmt = stmt->next) {
+        if (stmt->opens && stmt->opens == emitter->empty_loop)
+            continue;
         if (stmt->kind == HST_IR_CALL) {
             emit_call(emitter, stmt);
         } else if (stmt->kind == HST_IR_CHECK || stmt->kind == HST_IR_EVALUATE) {

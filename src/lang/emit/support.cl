@@ -1,7 +1,9 @@
 /* The pieces from which emitted code takes what it needs. Each runs from a line that names it to
  * the next such line. A name that ends in a device's kind is preferred on that device. TYPE stands
  * for the scalar type that the piece is asked for, and UNSIGNED for the unsigned one of its size.
- */
+ *
+ * The pieces for the CPU and CUDA, with their comments, are in the fingerprint of a compiled stage.
+ * Any edit to one makes the stored images that use it need a compiler again. */
 
 /* piece start.cpu */
 /* Compile with -ffp-contract=off, and never with fast-math options. */
@@ -129,6 +131,17 @@ HST_INLINE void hst_report(HST_GLOBAL hst_fault *fault, uint32_t step, uint32_t 
     fault->counters[1] = middle;
     fault->counters[2] = inner;
 }
+
+/* piece keep_loop */
+/* An effect that keeps a loop. ptxas sees through an empty asm, so it gets one instruction, which
+ * signals no event. gcc and OpenCL C 1.2 keep a loop that never ends without help. */
+#if defined(HST_NVIDIA)
+#define HST_KEEP_LOOP asm volatile("pmevent.mask 0;");
+#elif defined(__clang__) && !defined(__OPENCL_VERSION__)
+#define HST_KEEP_LOOP __asm__ volatile("");
+#else
+#define HST_KEEP_LOOP
+#endif
 
 /* piece edges */
 /* How many iterations of each parallel loop are known to come before and after this one. */
@@ -304,6 +317,27 @@ HST_INLINE TYPE hst_fmin_TYPE(TYPE a, TYPE b)
 HST_INLINE TYPE hst_fmax_TYPE(TYPE a, TYPE b)
 {
     return (a > b) | (b != b) ? a : b;
+}
+
+/* piece fmin.opencl */
+/* OpenCL lets its own give NaN for a signalling NaN. NVIDIA's does not. */
+HST_INLINE TYPE hst_fmin_TYPE(TYPE a, TYPE b)
+{
+#ifdef HST_NVIDIA
+    return fmin(a, b);
+#else
+    return (a < b) | (b != b) ? a : b;
+#endif
+}
+
+/* piece fmax.opencl */
+HST_INLINE TYPE hst_fmax_TYPE(TYPE a, TYPE b)
+{
+#ifdef HST_NVIDIA
+    return fmax(a, b);
+#else
+    return (a > b) | (b != b) ? a : b;
+#endif
 }
 
 /* piece whole.cpu */

@@ -13,9 +13,11 @@ typedef struct hst_temp_string hst_temp_string;
 typedef struct hst_writer {
     hst_device_kind target;
     bool lacks_memory;
-    hst_bytes support;   /* pieces, structs and tables, as each is first needed */
-    hst_bytes functions; /* each after those that it calls */
-    hst_bytes written;   /* the keys of hst_writer_once */
+    bool is_for_fingerprint;
+    const hst_ir_program *table_buffer; /* whose tables are in a buffer, or NULL */
+    hst_bytes support;                  /* pieces, structs and tables, as each is first needed */
+    hst_bytes functions;                /* each after those that it calls */
+    hst_bytes written;                  /* the keys of hst_writer_once */
     hst_temp_string *strings;
 
     const hst_stage_analysis *stage; /* that is being written */
@@ -63,6 +65,7 @@ typedef struct hst_emitter {
     bool is_checked;
     bool is_packed;
     bool unrolls;
+    const hst_ir_variable *empty_loop; /* the counter of a loop whose body is left out, or NULL */
     hst_linear *linear;         /* by variable id; NULL unless it is told of the edges, in hst_at */
     const char *leave;          /* the statement that returns after a failure */
     const hst_hoisted *hoisted; /* NULL but in a model's step */
@@ -117,6 +120,9 @@ const char *hst_spell_variable(hst_writer *writer, const hst_ir_variable *variab
 const char *hst_spell_declaration(hst_writer *writer, const hst_ir_type *type, const char *name);
 const char *hst_spell_parameter(hst_writer *writer, const hst_ir_variable *parameter,
                                 hst_address_space space, bool is_restricted);
+
+/* The first of a function's parameters, or of a call's arguments: the buffer of tables, or "". */
+const char *hst_spell_table_buffer(const hst_writer *writer, bool is_parameter);
 
 /* ---- expression.c. These write the checks that an expression needs, and give its text. ---- */
 

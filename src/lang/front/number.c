@@ -17,6 +17,8 @@ typedef struct numbering {
     hst_list variables;
     bool at_launch;
     int64_t callee_slots;
+    int expression_height; /* the greatest so far */
+    int statement_height;
 } numbering;
 
 static const char *unique_name(hst_front *front, const char *text, int owner)
@@ -61,6 +63,7 @@ static void number_expression(numbering *in, const hst_ir_expr *expr)
 {
     if (!expr)
         return;
+    in->expression_height = (int)hst_max(in->expression_height, expr->height);
     for (int i = 0; i < expr->operand_count; i++)
         number_expression(in, expr->operands[i]);
     if (expr->op == HST_IR_LOAD && !hst_variable_of(expr->operands[0]->variable)->may_be_unset)
@@ -157,6 +160,7 @@ static void number_function(numbering *in, hst_routine *routine)
         hst_refuse(in->front, routine->token,
                    "the statements of '%s' and its helpers nest more than %d levels deep", ir->name,
                    HST_IR_MAX_HEIGHT);
+    in->statement_height = (int)hst_max(in->statement_height, routine->height);
     ir->parameter_count = (int)routine->parameters.count;
     ir->variable_count = (int)in->variables.count;
     ir->variables = hst_front_keep_list(in->front, &in->variables);
@@ -216,6 +220,7 @@ hst_ir_program *hst_program_number(hst_parser *p)
         .check_count = (int)in.checks.count,
         .files = hst_front_keep_list(front, &front->files),
         .file_count = (int)front->files.count,
+        .height = in.statement_height + in.expression_height,
         .arena = front->kept,
     };
     return program;

@@ -257,8 +257,6 @@ const hst_ir_type *hst_type_array(hst_parser *p, const hst_token *token, const h
                                   const hst_ir_expr *extent);
 /* `token` is where it is used. */
 void hst_type_require_size(hst_parser *p, const hst_token *token, const hst_ir_type *type);
-int64_t hst_type_bytes(const hst_ir_type *type);
-int hst_type_alignment(const hst_ir_type *type);
 int hst_type_depth(const hst_ir_type *type);
 /* Extents that are not constant match any. */
 bool hst_type_matches(const hst_ir_type *a, const hst_ir_type *b);

@@ -191,6 +191,8 @@ static hst_flow run_statement(hst_interpreter *machine, const hst_ir_stmt *stmt)
     case HST_IR_EVALUATE:
         return unless_stopped(put(machine, stmt->value, -1), HST_FLOW_ON);
     case HST_IR_BLOCK:
+        if (stmt->opens && stmt->opens == machine->empty_loop)
+            return HST_FLOW_ON;
         return hst_interpreter_execute(machine, stmt->body);
     case HST_IR_LOOP:
         return run_loop(machine, stmt);

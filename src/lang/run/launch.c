@@ -169,10 +169,16 @@ static bool run_nest(hst_interpreter *machine, int index)
 {
     const hst_ir_nest *nest = &machine->stage->nests[index];
     axis axes[HST_IR_MAX_LOOPS];
+    machine->empty_loop = NULL;
     for (int i = 0; i < HST_IR_MAX_LOOPS; i++) {
         axes[i] = i < nest->loop_count ? axis_of(machine, &nest->loops[i]) : (axis){.count = 1};
-        if (axes[i].count == 0)
-            return true;
+        if (axes[i].count == 0 && !machine->empty_loop) {
+            if (!hst_ir_has_prefix(nest, i))
+                return true;
+            machine->empty_loop = nest->loops[i].counter;
+        }
+        if (machine->empty_loop)
+            axes[i].count = 1;
     }
     hst_ir_iteration *iteration = &machine->outcome->iteration;
     iteration->nest = index;

@@ -31,6 +31,7 @@ typedef struct hst_interpreter {
     int64_t top;
     int64_t result; /* the cell that a RETURN writes to, or -1 */
 
+    const hst_ir_variable *empty_loop;  /* the counter of the nest's first empty loop, or NULL */
     uint64_t serial;                    /* of the iteration in its nest, from 1; 0 outside any */
     struct hst_element_record *records; /* a hash table of the elements that were touched */
     size_t record_count;

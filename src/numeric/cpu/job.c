@@ -1,6 +1,8 @@
 #include "numeric/cpu/job.h"
 
+#include "base/context.h"
 #include "base/error.h"
+#include "base/float_mode.h"
 #include "base/size.h"
 #include "device/array.h"
 #include "device/cpu/pool.h"
@@ -43,18 +45,27 @@ static void run_task(void *context, int64_t task, int worker)
     const queued_job *queued = context;
     const hst_cpu_job *job = &queued->job;
     int64_t end = hst_min((task + 1) * queued->items_per_task, job->items);
+    hst_float_mode mode;
+    hst_float_mode_enter(&mode);
     for (int64_t item = task * queued->items_per_task; item < end; item++)
         job->run(job->shared ? job->shared->tables : NULL, queued->arguments, item,
                  queued->scratch + worker * job->scratch_bytes);
+    hst_float_mode_leave(&mode);
 }
 
-static hst_status run_job(void *context, hst_error *error)
+static hst_status run_tasks(void *context, hst_error *error)
 {
     (void)error;
     queued_job *queued = context;
     hst_parallel_for(hst_divide_up(queued->job.items, queued->items_per_task), queued->workers,
                      run_task, queued);
     return HST_OK;
+}
+
+static hst_status run_job(void *context, hst_error *error)
+{
+    const queued_job *queued = context;
+    return hst_call_in_context(queued->job.stack_bytes, run_tasks, context, error);
 }
 
 static void release_job(void *context)

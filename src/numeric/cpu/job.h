@@ -25,6 +25,7 @@ typedef struct hst_cpu_job {
     int64_t items;
     int64_t item_values; /* about how many values an item works on */
     int64_t scratch_bytes;
+    size_t stack_bytes; /* that `run` may need; 0 for only a little */
 } hst_cpu_job;
 
 /* Keeps a buffer, which may be NULL, until the job that is queued next is done. */

@@ -1,6 +1,7 @@
 /* A user's step, set in the source of a device's driver and compiled. */
 #include "simulate/own/own.h"
 
+#include "base/context.h"
 #include "base/error.h"
 #include "device/backend.h"
 #include "stage/program.h"
@@ -41,19 +42,35 @@ hst_status hst_own_translate(const hst_own *own, hst_device_kind kind, const cha
     return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "a model's code");
 }
 
+typedef struct build_task {
+    hst_own *own;
+    hst_device *device;
+    const char *defines;
+} build_task;
+
+static hst_status compile(void *arguments, hst_error *error)
+{
+    const build_task *task = arguments;
+    hst_own *own = task->own;
+    hst_bytes source = {0};
+    hst_bytes options = {0};
+    hst_status status = hst_own_translate(own, hst_device_limits_of(task->device)->kind,
+                                          task->defines, &source, &options, error);
+    if (status == HST_OK)
+        status = hst_module_compile(task->device, source.data, options.data, &own->module, error);
+    hst_bytes_free(&source);
+    hst_bytes_free(&options);
+    return status;
+}
+
 static hst_status build(hst_own *own, hst_device *device, const char *defines, const char *name,
                         hst_kernel **kernel, hst_error *error)
 {
-    HST_TRY(hst_stage_check_doubles(own->stage, device, error));
-    hst_bytes source = {0};
-    hst_bytes options = {0};
-    hst_status status = hst_own_translate(own, hst_device_limits_of(device)->kind, defines, &source,
-                                          &options, error);
-    if (status == HST_OK)
-        status = hst_module_compile(device, source.data, options.data, &own->module, error);
-    hst_bytes_free(&source);
-    hst_bytes_free(&options);
-    HST_TRY(status);
+    HST_TRY(hst_stage_check_device(own->stage, device, error));
+    HST_TRY(hst_model_check_tables(own->stage, device, error));
+    HST_TRY(hst_call_in_context(HST_IR_STACK_BYTES, compile, &(build_task){own, device, defines},
+                                error));
+    own->stack_bytes = own->stage->stack_bytes;
     return hst_module_kernel(own->module, name, kernel, error);
 }
 

@@ -1,6 +1,7 @@
 /* From a Stage C source to a model's row. */
 #include "simulate/own/own.h"
 
+#include "base/context.h"
 #include "base/error.h"
 #include "lang/emit/ranges.h"
 #include "lang/parse.h"
@@ -167,6 +168,22 @@ static bool is_given(const hst_own *own, const char *name)
     return false;
 }
 
+typedef struct checks_task {
+    hst_own *own;
+    const hst_ir_value *scalars;
+} checks_task;
+
+static hst_status decide_checks(void *arguments, hst_error *error)
+{
+    (void)error;
+    const checks_task *task = arguments;
+    const hst_analysis *analysis = &task->own->program->analysis;
+    const hst_ir_function *stage = task->own->stage->function;
+    task->own->is_checked = analysis->stages[stage->id].nests[0].traits.has_checks &&
+                            !hst_ranges_prove(analysis, stage, 0, task->scalars);
+    return HST_OK;
+}
+
 /* This runs once the parameters are read, so that a misspelt one is not called missing. */
 static hst_status prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                           hst_error *error)
@@ -184,7 +201,8 @@ static hst_status prepare(const void *values, const hst_setup *setup, hst_model_
     }
     const hst_analysis *analysis = &own->program->analysis;
     const hst_traits *traits = &analysis->stages[stage->id].nests[0].traits;
-    own->is_checked = traits->has_checks && !hst_ranges_prove(analysis, stage, 0, scalars);
+    HST_TRY(hst_call_in_context(own->stage->stack_bytes, decide_checks,
+                                &(checks_task){own, scalars}, error));
     enum { SHORT_WEIGHT = 200 };
     needs->is_short = !traits->has_long_loop && traits->weight <= SHORT_WEIGHT;
     int noises = (int)own->model.info.noise_count;

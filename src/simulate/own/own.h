@@ -45,6 +45,7 @@ typedef struct hst_own {
     hst_own_given given;
 
     hst_module *module;
+    size_t stack_bytes; /* that the step needs on the CPU */
     void (*take_tile)(struct hst_cpu_block *block);
 } hst_own;
 

@@ -40,6 +40,7 @@ hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *ba
     int64_t width = paths_per_item(self->variant);
     const hst_cpu_job job = {
         .shared = self->plan->own ? &self->plan->own->shared : NULL,
+        .stack_bytes = self->plan->own ? self->plan->own->stack_bytes : 0,
         .run = step_item,
         .arguments = &arguments,
         .argument_bytes = sizeof arguments,
