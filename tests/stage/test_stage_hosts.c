@@ -19,7 +19,9 @@ static hst_device *cpu;
 /* The index is in range because the loop ends only for an even count. */
 static const char counting[] = HEADER "HST_STAGE void s(const unsigned count[1], int out[1]) {\n"
                                       "    HST_PARALLEL for (int i = 0; i < 1; i++) {\n"
-                                      "#ifndef NO_LOOP\n"
+                                      "#ifdef FINITE\n"
+                                      "        for (unsigned j = 0; j < count[i]; j++) {}\n"
+                                      "#else\n"
                                       "        for (unsigned j = 0; j != count[i]; j += 2) {}\n"
                                       "#endif\n"
                                       "        out[count[i] % 2] = 1;\n"
@@ -87,10 +89,10 @@ static int count_branches(const char *define)
 static void ptxas_keeps_a_loop_that_never_ends(void **state)
 {
     (void)state;
-    const int without_loop = count_branches("NO_LOOP");
-    if (without_loop < 0)
+    const int with_loop_deleted = count_branches("FINITE");
+    if (with_loop_deleted < 0)
         skip();
-    assert_true(count_branches(NULL) > without_loop);
+    assert_true(count_branches(NULL) > with_loop_deleted);
 }
 
 static void options_that_void_proofs_are_refused(void **state)
