@@ -39,13 +39,16 @@ typedef struct hst_array {
     int64_t strides[HST_MAX_RANK]; /* in elements; may be negative */
 } hst_array;
 
-/* Bytes of an element, and a static name such as "f32"; 0 and NULL for no such type. Both are
- * thread-safe. */
+/* Gives the bytes of an element, or 0 for no such type. */
 HST_API size_t hst_dtype_size(hst_dtype dtype);
+
+/* Gives a type's static name, such as "f32", or NULL for no such type. */
 HST_API const char *hst_dtype_name(hst_dtype dtype);
 
-/* A view of `rows` rows of `columns` values that lie one after another at `data`, on `device`
- * (NULL for the host). It is checked where it is used. Thread-safe. */
+/* Gives a view of `rows` rows of `columns` values that lie one after another. It is checked
+ * where it is used.
+ * data: the first value's address; on OpenCL, a cl_mem.
+ * device: where the memory is; NULL for the host. */
 HST_API hst_array hst_array_matrix(void *data, hst_device *device, hst_dtype dtype, int64_t rows,
                                    int64_t columns);
 

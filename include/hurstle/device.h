@@ -14,26 +14,32 @@ typedef enum hst_device_kind {
     HST_DEVICE_OPENCL = 2,
 } hst_device_kind;
 
-/* "cpu", "cuda" or "opencl"; NULL for no such kind. */
+/* Gives "cpu", "cuda" or "opencl", or NULL for no such kind. */
 HST_API const char *hst_device_kind_name(hst_device_kind kind);
 
-/* Counts the devices of a kind, which are named "cuda:0", "cuda:1" and so on. With none it gives 0
- * and HST_UNSUPPORTED, and the message says why and what to install. */
+/* Counts the devices of a kind, which are named "cuda:0", "cuda:1" and so on. It starts their
+ * driver.
+ * count: gets the number, which is 0 on failure.
+ * Returns HST_UNSUPPORTED if there are none, with a message that says why and what to install. */
 HST_API hst_status hst_device_count(hst_device_kind kind, int *count, hst_error *error);
 
-/* Opens "cpu", "cuda[:i]", "opencl[:i]" or "auto", which is the first of CUDA, an OpenCL GPU and
- * the CPU that can run and compile code. A device is opened once a process and is never freed.
- * Opening the CPU loads no GPU library and starts no thread. */
+/* Opens a device. Opening the CPU loads no GPU library and starts no thread.
+ * name: "cpu", "cuda[:i]", "opencl[:i]" or "auto", which is the first of CUDA, an OpenCL GPU and
+ *   the CPU that can run and compile code.
+ * device: gets the process's one handle for it, which is never freed.
+ * Returns HST_INVALID for an unknown name, and HST_UNSUPPORTED for a device that is missing. */
 HST_API hst_status hst_device_open(const char *name, hst_device **device, hst_error *error);
 
-/* The same, but "auto" is the CPU for a job whose `values` are too few to repay starting a GPU. */
+/* As hst_device_open, but "auto" is the CPU for a job that is too small to repay starting a GPU.
+ * values: how many the job reads or makes. */
 HST_API hst_status hst_device_open_for(const char *name, int64_t values, hst_device **device,
                                        hst_error *error);
 
-/* The name that opens the device, such as "cuda:0". NULL is the host, "cpu". */
+/* Gives the name that opens the device, such as "cuda:0". NULL is the host, "cpu". */
 HST_API const char *hst_device_name(const hst_device *device);
 
-/* The device's CUcontext (its primary context) or cl_context, still the library's; else NULL. */
+/* Gives the device's CUcontext (its primary context) or cl_context, which stays the library's;
+ * NULL for the CPU. */
 HST_API void *hst_device_native(const hst_device *device);
 
 typedef struct hst_device_info {
@@ -48,17 +54,21 @@ typedef struct hst_device_info {
     int32_t max_threads;     /* in a block */
     int64_t max_shared_bytes;
     int64_t max_buffer_bytes;
-    int64_t total_bytes;
-    int64_t free_bytes; /* -1 where the driver does not say */
-    char model[256];    /* such as "NVIDIA H100 80GB HBM3" */
-    char driver[256];   /* its version; on the CPU, the vector level in use */
-    char compiler[512]; /* what compiles modules; without one, why not and what to install */
+    int64_t total_bytes; /* on the CPU, no more than the control group's limit */
+    int64_t free_bytes;  /* -1 where the driver does not say */
+    char model[256];     /* such as "NVIDIA H100 80GB HBM3" */
+    char driver[256];    /* its version; on the CPU, the vector level in use */
+    char compiler[512];  /* what compiles modules; without one, why not and what to install */
 } hst_device_info;
 
+/* Describes a device and its compiler. A missing compiler is no failure.
+ * info: gets the description. Set its `size` first. */
 HST_API hst_status hst_device_describe(hst_device *device, hst_device_info *info, hst_error *error);
 
-/* Sets how many threads later work on the CPU uses, for the whole process: 1 to 1024, or 0 for the
- * cores that the process may use, given its affinity and its control group's quota. */
+/* Sets how many threads later work on the CPU uses, for the whole process.
+ * threads: 1 to 1024, or 0 for the cores that the process may use, given its affinity and its
+ *   control group's quota.
+ * Returns HST_INVALID for any other number. */
 HST_API hst_status hst_cpu_set_threads(int threads, hst_error *error);
 
 /* `HST_SCOPED(buffer) values = NULL;` declares a handle that is freed when it leaves its scope. It

@@ -22,11 +22,13 @@ typedef struct hst_pipeline_options {
     int64_t depth; /* the most items between source and sink at once; 0 means 5, and 1 is serial */
 } hst_pipeline_options;
 
-/* `options` may be NULL. The caller frees the pipeline. */
+/* Creates an empty pipeline, whose stages will run on `device`.
+ * options: may be NULL.
+ * pipeline: gets it, for the caller to free. */
 HST_API hst_status hst_pipeline_create(hst_device *device, const hst_pipeline_options *options,
                                        hst_pipeline **pipeline, hst_error *error);
 
-/* Accepts NULL. It must not be running. */
+/* Frees a pipeline, which may be NULL and must not be running. */
 HST_API void hst_pipeline_free(hst_pipeline *pipeline);
 
 /* What one array of every item is like. A length of 0 may differ from item to item. */
@@ -36,14 +38,20 @@ typedef struct hst_port {
     int64_t shape[HST_MAX_RANK];
 } hst_port;
 
-/* Makes item `index`, counted from 0 in each run: it fills what hst_item_array gives for each port,
- * or calls hst_item_end. It runs on a thread of the pipeline's, one call at a time. `error` is not
- * NULL, and `item` lasts until it returns. */
+/* Makes one item: it fills what hst_item_array gives for each port, or calls hst_item_end. All
+ * the calls of a run are on one thread of the pipeline's.
+ * index: counted from 0 in each run.
+ * item: lasts until it returns.
+ * error: not NULL.
+ * Returns HST_OK, or a failure that stops the run. */
 typedef hst_status hst_source_function(void *context, int64_t index, hst_item *item,
                                        hst_error *error);
 
-/* Gives host memory, not cleared and owned by the pipeline, for the array of port `position`.
- * `shape` has the port's rank, and may be NULL if the port fixes every length. */
+/* Gives the memory for one of an item's arrays.
+ * position: the port's index. Each is asked for once an item.
+ * shape: a length of at least 1 for each axis; may be NULL if the port fixes every length.
+ * data: gets contiguous host memory, which is not cleared and stays the pipeline's.
+ * Returns HST_INVALID if the shape does not fit the port. */
 HST_API hst_status hst_item_array(hst_item *item, size_t position, const int64_t *shape,
                                   void **data, hst_error *error);
 
@@ -55,8 +63,10 @@ HST_API void hst_item_end(hst_item *item);
  * does. NULL gives false. */
 HST_API bool hst_item_is_cancelled(const hst_item *item);
 
-/* The source is added first, by this call or the next. The ports are copied, and `context`
- * must last until the pipeline's last run has returned. */
+/* Sets the source to a function. This call or hst_pipeline_add_simulation comes first.
+ * context: passed to `source`; it must last until the pipeline's last run has returned.
+ * ports, count: what each item's arrays are like, up to HST_MAX_PORTS. They are copied.
+ * Returns HST_INVALID if the pipeline already has a source. */
 HST_API hst_status hst_pipeline_add_source(hst_pipeline *pipeline, hst_source_function *source,
                                            void *context, const hst_port *ports, size_t count,
                                            hst_error *error);
@@ -70,20 +80,21 @@ typedef struct hst_path_options {
     int64_t piece; /* unless 0, each batch is cut in time into items of this many values */
 } hst_path_options;
 
-/* A source whose items are arrays of shape (paths, values), or (paths, components, values) if
- * there are several, made on the device. */
+/* Sets the source to a simulation on the device. Its items are arrays of shape (paths, values),
+ * or (paths, components, values) if there are several.
+ * simulation: as for hst_simulation_create, whose failures it returns.
+ * paths: which paths it makes, and how they are cut into items. */
 HST_API hst_status hst_pipeline_add_simulation(hst_pipeline *pipeline,
                                                const hst_simulation_options *simulation,
                                                const hst_path_options *paths, hst_error *error);
 
-/* Adds a stage that was built for the pipeline's device; its program may then be freed.
- *
- * The `count` parameters in `fixed` are the same for every item. Text is as hst_call_set_text reads
- * it. An input array is copied to the device at once. An output array must be contiguous on the
- * device and outlive the pipeline; it keeps its contents from item to item.
- *
- * The item's arrays go to the other inputs in order, and the other outputs are the next item. The
- * stage is refused if their number, types, ranks or fixed lengths do not match. */
+/* Adds a stage. The item's arrays go to its inputs that are not fixed, in order, and its outputs
+ * that are not fixed are the next item.
+ * stage: built for the pipeline's device. Its program may then be freed.
+ * fixed, count: the parameters that are the same for every item. Text is as hst_call_set_text
+ *   reads it. An input array is copied to the device at once. An output array must be contiguous
+ *   on the device and outlive the pipeline; it keeps its contents from item to item.
+ * Returns HST_INVALID if the item's arrays do not match in number, type, rank or a fixed length. */
 HST_API hst_status hst_pipeline_add_stage(hst_pipeline *pipeline, const hst_stage *stage,
                                           const hst_parameter *fixed, size_t count,
                                           hst_error *error);
@@ -94,26 +105,36 @@ typedef enum hst_row_span {
     HST_SPAN_SERIES = 1, /* all of it */
 } hst_row_span;
 
-/* Adds differencing along the last axis of an item of one array. A series of pieces starts afresh
- * with each run, and with each batch of a simulation. With `log`, or a `missing` other than the
- * default, each item passes through the host. */
+/* Adds differencing along the last axis of an item of one array.
+ * options: as for hst_diff_create. With `log`, or a `missing` other than the default, each item
+ *   passes through the host.
+ * span: a series of pieces starts afresh with each run, and with each batch of a simulation.
+ * Returns HST_INVALID if the item is not one array of the options' type. */
 HST_API hst_status hst_pipeline_add_diff(hst_pipeline *pipeline, const hst_diff_options *options,
                                          hst_row_span span, hst_error *error);
 
-/* Makes the last `stages` stages a loop, which each item goes round `rounds` times on the device.
- * The result of the last round goes on, and unless `every` is 0 so does that of each round that is
- * a multiple of it. A loop cannot hold another, nor differencing of pieces. */
+/* Makes the last stages a loop, which each item goes round on the device.
+ * stages: how many.
+ * rounds: at least 1. The result of the last goes on.
+ * every: unless it is 0, so does the result of each round that is a multiple of it.
+ * Returns HST_INVALID if the loop's results do not fit its inputs, or it would hold another loop
+ * or differencing of pieces. */
 HST_API hst_status hst_pipeline_feed_back(hst_pipeline *pipeline, size_t stages, int64_t rounds,
                                           int64_t every, hst_error *error);
 
-/* Takes result `index`, counted from 0, on the thread that runs the pipeline. The arrays are in
- * host memory at `data`, and last until it returns. `error` is not NULL. */
+/* Takes one result, on the thread that runs the pipeline.
+ * index: counted from 0 in each run.
+ * arrays, count: in host memory at `data`; they last until it returns.
+ * error: not NULL.
+ * Returns HST_OK, or a failure that stops the run. */
 typedef hst_status hst_sink_function(void *context, int64_t index, const hst_array *arrays,
                                      size_t count, hst_error *error);
 
-/* Runs until the source ends or something fails. The items before a failure still reach the sink,
- * and the message names the stage and the item. When it returns nothing is left running, and the
- * pipeline can be run again. */
+/* Runs until the source ends or something fails. When it returns nothing is left running, and
+ * the pipeline can be run again.
+ * context: passed to `sink`.
+ * Returns the failure of the earliest item, whose message names the stage and the item. The
+ * items before it still reach the sink. */
 HST_API hst_status hst_pipeline_run(hst_pipeline *pipeline, hst_sink_function *sink, void *context,
                                     hst_error *error);
 
@@ -130,11 +151,15 @@ typedef struct hst_part_time {
     double seconds; /* at work. Parts overlap, so their sum may pass the run's time */
 } hst_part_time;
 
-/* Where the time of the latest run went: the parts that did any work, in order and NULL past the
- * end; the run's own seconds; and both as a table. The pipeline owns the parts and the text, until
- * it is next run or changed. */
+/* Gives the time of one of the parts that did any work in the latest run, in order; NULL past
+ * the end. The pipeline owns it until it is next run or changed. */
 HST_API const hst_part_time *hst_pipeline_part_at(const hst_pipeline *pipeline, size_t index);
+
+/* Gives the seconds that the latest run took. */
 HST_API double hst_pipeline_seconds(const hst_pipeline *pipeline);
+
+/* Gives the parts' times and the run's as a table, which the pipeline owns until it is next run
+ * or changed. */
 HST_API const char *hst_pipeline_report(const hst_pipeline *pipeline);
 
 /* For HST_SCOPED. */

@@ -128,7 +128,7 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
 
     def __getstate__(self) -> dict[str, Any]:
         _refuse_unordered_loader()
-        # A spawned worker is in no process group.
+        # A spawned worker is in no process group, so it is sent its parent's rank.
         parents_shard = _launched_shard() or self._parents_shard
         changes = {"_job": self._job.__getstate__(), "_parents_shard": parents_shard}
         return versioned(self.__dict__ | changes, _PICKLE_FORMAT)
@@ -200,7 +200,7 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
     def _labels(self, first: int, like: Values) -> torch.Tensor:
         draws = torch.from_dlpack(self._job.draws_of(first, self._batch, like))
         if self._job.paths_per_draw == 1:
-            # Memory of PyTorch's own is safe on whatever stream it is used.
+            # Copy into PyTorch's memory, which its own allocator orders with its streams.
             return draws.clone()
         rows = torch.from_numpy(self._job.rows_in_draws(first, self._batch).astype("i8"))
         return draws[rows.to(draws.device)]

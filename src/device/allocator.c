@@ -46,7 +46,7 @@ static hst_device *_Atomic started_devices;
 
 static bool release_host_caches(void);
 
-static void push(list *into, chain by, hst_buffer *buffer)
+static void link_buffer(list *into, chain by, hst_buffer *buffer)
 {
     buffer->links[by].newer = NULL;
     buffer->links[by].older = into->newest;
@@ -54,7 +54,7 @@ static void push(list *into, chain by, hst_buffer *buffer)
     into->newest = buffer;
 }
 
-static void pull(list *from, chain by, hst_buffer *buffer)
+static void unlink_buffer(list *from, chain by, hst_buffer *buffer)
 {
     hst_buffer *newer = buffer->links[by].newer;
     hst_buffer *older = buffer->links[by].older;
@@ -150,15 +150,15 @@ static bool is_ready_for(hst_buffer *buffer, const hst_stream *stream, bool ask_
 
 static void cache(hst_allocator *allocator, hst_buffer *buffer)
 {
-    push(&allocator->classes[buffer->size_class], IN_CLASS, buffer);
-    push(&allocator->cached, IN_ALL, buffer);
+    link_buffer(&allocator->classes[buffer->size_class], IN_CLASS, buffer);
+    link_buffer(&allocator->cached, IN_ALL, buffer);
     allocator->info.cached_bytes += buffer->capacity;
 }
 
 static void uncache(hst_allocator *allocator, hst_buffer *buffer)
 {
-    pull(&allocator->classes[buffer->size_class], IN_CLASS, buffer);
-    pull(&allocator->cached, IN_ALL, buffer);
+    unlink_buffer(&allocator->classes[buffer->size_class], IN_CLASS, buffer);
+    unlink_buffer(&allocator->cached, IN_ALL, buffer);
     allocator->info.cached_bytes -= buffer->capacity;
 }
 
@@ -189,7 +189,7 @@ static void evict(hst_allocator *allocator, int64_t keep, bool busy_too, list *e
         hst_buffer *newer = buffer->links[IN_ALL].newer;
         if (busy_too || is_ready_for(buffer, NULL, true)) {
             uncache(allocator, buffer);
-            push(evicted, IN_ALL, buffer);
+            link_buffer(evicted, IN_ALL, buffer);
             allocator->info.driver_frees++;
         }
         buffer = newer;
@@ -330,7 +330,7 @@ static void hand_out(hst_allocator *allocator, hst_buffer *buffer, int64_t bytes
     buffer->home = stream;
     buffer->inherited = buffer->use_count ? buffer->uses[0].ticket : 0;
     if (!stream) {
-        push(&allocator->live, IN_ALL, buffer);
+        link_buffer(&allocator->live, IN_ALL, buffer);
     } else if (buffer->use_count == 0) {
         hst_timeline_retain(stream);
         buffer->uses[buffer->use_count++] = (hst_use){stream, 0};
@@ -409,11 +409,11 @@ void hst_buffer_free(hst_buffer *buffer)
     hst_lock(&allocator->lock);
     for (int i = 0; i < buffer->use_count; i++)
         buffer->uses[i].ticket = hst_timeline_issue(buffer->uses[i].stream);
-    /* A block that crossed streams will need their fences, which are best put down now. */
+    /* A block that crossed streams will need their fences, which are best recorded now. */
     if (!buffer->home || buffer->use_count > 1)
         is_ready_for(buffer, NULL, true);
     if (!buffer->home)
-        pull(&allocator->live, IN_ALL, buffer);
+        unlink_buffer(&allocator->live, IN_ALL, buffer);
     allocator->info.used_bytes -= buffer->capacity;
     cache(allocator, buffer);
     evict(allocator, cache_limit(allocator, buffer->device), false, &evicted);

@@ -165,7 +165,7 @@ bool hst_arrays_overlap(const hst_array *a, const hst_array *b)
            a_start - b_start < (uintptr_t)(second.high - second.low);
 }
 
-/* It does not if each axis steps past all that the axes with smaller strides reach. */
+/* There is no overlap if each axis steps past all that the axes with smaller strides reach. */
 bool hst_array_overlaps_itself(const hst_array *array)
 {
     if (is_empty(array))

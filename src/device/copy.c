@@ -12,7 +12,7 @@
 enum {
     MIN_ROW_BYTES = 256,    /* a copy engine is slow on narrower rows */
     MIN_CALL_BYTES = 65536, /* what repays a call to the driver */
-    STAGE_BYTES = 32 << 20,
+    STAGING_BYTES = 32 << 20,
     COPY_THREADS = 256,
     BLOCKS_PER_MULTIPROCESSOR = 32,
 };
@@ -198,34 +198,35 @@ static hst_status copy_leg(const hst_array *to, const hst_array *from, hst_strea
 
 /* Goes by way of a packed copy: on the GPU if its view has gaps, since it gathers faster, and else
  * in pinned memory. Each leg is then a simpler copy. */
-static hst_status copy_by_stage(const hst_array *to, const hst_array *from, hst_stream *stream,
-                                hst_error *error)
+static hst_status copy_by_staging(const hst_array *to, const hst_array *from, hst_stream *stream,
+                                  hst_error *error)
 {
     int64_t bytes = hst_array_count(to) * size_of(to);
-    if (bytes > STAGE_BYTES)
-        return copy_in_slices(to, from, hst_max(STAGE_BYTES / (bytes / to->shape[0]), 1), stream,
+    if (bytes > STAGING_BYTES)
+        return copy_in_slices(to, from, hst_max(STAGING_BYTES / (bytes / to->shape[0]), 1), stream,
                               error);
     bool has_host = hst_array_on_host(to) || hst_array_on_host(from);
     const hst_array *far = hst_array_on_host(to) ? from : to;
     const hst_array *near = hst_array_on_host(to) ? to : from;
-    hst_buffer *stage = NULL;
+    hst_buffer *staging = NULL;
     hst_array to_ordered = *to;
     hst_array from_ordered = *from;
     if (has_host) {
-        /* The stage takes the host's order, in which the host's view may be packed already. */
+        /* The staging buffer takes the host's order, in which the host's view may be packed
+         * already. */
         if (near == from)
             simplify(&from_ordered, &to_ordered);
         far = near == from ? &to_ordered : &from_ordered;
     }
     if (has_host && !is_packed(far))
-        HST_TRY(hst_buffer_create(stream->device, bytes, stream, &stage, error));
+        HST_TRY(hst_buffer_create(stream->device, bytes, stream, &staging, error));
     else
-        HST_TRY(hst_buffer_create_pinned(stream->device, bytes, &stage, error));
-    hst_array packed = packed_view(stage, &to_ordered);
+        HST_TRY(hst_buffer_create_pinned(stream->device, bytes, &staging, error));
+    hst_array packed = packed_view(staging, &to_ordered);
     hst_status status = copy_leg(&packed, &from_ordered, stream, error);
     if (status == HST_OK)
         status = copy_leg(&to_ordered, &packed, stream, error);
-    hst_buffer_free(stage);
+    hst_buffer_free(staging);
     return status;
 }
 
@@ -249,14 +250,14 @@ static hst_status copy_views(const hst_array *to, const hst_array *from, hst_str
     if (on_host == 2)
         return hst_host_queue_copy(&target, &source, stream, error);
     if (on_host == 0 && to->device != from->device)
-        return copy_by_stage(&target, &source, stream, error);
+        return copy_by_staging(&target, &source, stream, error);
     if (is_one_transfer(&target, &source))
         return copy_by_driver(&target, &source, stream, error);
     if (on_host == 0)
         return copy_by_kernel(&target, &source, stream, error);
     if (has_long_rows(&target, &source))
         return copy_in_slices(&target, &source, 1, stream, error);
-    return copy_by_stage(&target, &source, stream, error);
+    return copy_by_staging(&target, &source, stream, error);
 }
 
 static hst_status check_pair(const hst_array *to, const hst_array *from, hst_error *error)

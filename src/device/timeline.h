@@ -1,7 +1,7 @@
 /* Knowing how far a stream has got, with few calls to the driver.
  *
  * A ticket stands for all the work queued on a stream when it was issued, and costs one atomic
- * addition. Only when someone asks whether a ticket has passed is the stream's one fence put down.
+ * addition. The stream's one fence is recorded only when someone asks whether a ticket has passed.
  * A stream's object outlives hst_stream_free for as long as a buffer refers to it. */
 #ifndef HST_DEVICE_TIMELINE_H
 #define HST_DEVICE_TIMELINE_H
@@ -11,7 +11,7 @@
 /* Sets up a zeroed stream, with one reference. */
 void hst_timeline_start(hst_stream *stream, hst_device *device);
 
-/* Puts down a last fence, after which the native stream is no longer touched. */
+/* Records a last fence, after which the native stream is no longer touched. */
 void hst_timeline_close(hst_stream *stream);
 
 void hst_timeline_retain(hst_stream *stream);

@@ -15,7 +15,7 @@ typedef struct hst_batch {
     hst_array arrays[HST_MAX_PORTS];
     size_t count;
     bool is_owned; /* the buffers are freed with it */
-    bool restarts; /* it does not go on from the item before */
+    bool restarts; /* it begins new series, and does not continue the item before */
 } hst_batch;
 
 enum { HST_PORT_TEXT_SIZE = 200 };
@@ -23,7 +23,7 @@ enum { HST_PORT_TEXT_SIZE = 200 };
 /* Such as "f32[?][3]". It gives `text`. */
 const char *hst_port_text(const hst_port *port, char text[HST_PORT_TEXT_SIZE]);
 
-/* Whether one array could be of both. */
+/* Whether one array could match both ports. */
 bool hst_ports_agree(const hst_port *a, const hst_port *b);
 
 bool hst_port_is_fixed(const hst_port *port);

@@ -29,7 +29,8 @@ typedef struct hst_step {
     /* Queues the work, and adds the arrays that it will fill to `out`. */
     hst_status (*launch)(struct hst_step *step, int lane, const hst_batch *in, hst_batch *out,
                          hst_stream *stream, hst_error *error);
-    /* What became of the lane's launch, once that is done. It may be NULL. */
+    /* Gives the failure of the lane's launch, such as a failed check, once it is done. May be NULL.
+     */
     hst_status (*verdict)(struct hst_step *step, int lane, hst_error *error);
     void (*free)(struct hst_step *step);
     char name[HST_PART_NAME_SIZE];
@@ -66,7 +67,7 @@ struct hst_pipeline {
     char *report;
 };
 
-/* Refuses a pipeline that is NULL or running, and one that has a source or lacks it. */
+/* Refuses a pipeline that is NULL or running, or whose having a source is not `needs_source`. */
 hst_status hst_pipeline_check(const hst_pipeline *pipeline, bool needs_source, hst_error *error);
 
 /* What comes out of the first `steps` steps, and the name of the part that gives it. */

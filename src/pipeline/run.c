@@ -233,7 +233,8 @@ hst_status hst_pipeline_run(hst_pipeline *pipeline, hst_sink_function *sink, voi
     return status;
 }
 
-/* A worker only ever waits for one that is at work, which will see this and wake it. */
+/* No wake-up is needed: a worker waits only for one that is running, and that one checks the flag.
+ */
 void hst_pipeline_cancel(hst_pipeline *pipeline)
 {
     if (pipeline)

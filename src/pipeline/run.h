@@ -53,7 +53,7 @@ hst_status hst_worker_take(hst_worker *worker, hst_slot_kind kind, hst_position 
 /* Hands a slot to the next worker. */
 void hst_worker_pass(hst_worker *worker, hst_slot *slot);
 
-/* The launcher's whole job. */
+/* The launcher's main loop. */
 hst_status hst_launch_items(hst_worker *launcher);
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The arrays that flow in or out, in the order of the source. */
+/* The parameters that an item's arrays go to or come from, in their declared order. */
 typedef struct port_parameters {
     const hst_stage_parameter *at[HST_MAX_PORTS];
     size_t count;

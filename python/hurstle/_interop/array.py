@@ -132,6 +132,7 @@ class Array:
         _core.copy(host, view(self))
         return host if dtype is None else host.astype(dtype, copy=False)
 
+    # Callers get only arrays that `allocate` made, so what is exported is packed and has no offset.
     def __dlpack_device__(self) -> tuple[int, int]:
         kind, _, index = self.device.partition(":")
         return DLPACK_CUDA if kind == "cuda" else DLPACK_OPENCL, int(index)
@@ -192,7 +193,6 @@ class Array:
         }
 
 
-# Only arrays that `allocate` made reach the caller, so those above are packed and have no offset.
 Values: TypeAlias = "NDArray[Any] | Array"
 
 

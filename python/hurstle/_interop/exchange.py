@@ -79,7 +79,7 @@ def _from_dlpack(name: str, x: Any, writes: bool) -> Values:
         raise BufferError(
             f"{name} is on a DLPack device of type {device_type}, not CUDA or the CPU"
         )
-    # The producer makes our stream wait for its own.
+    # Naming our stream makes the producer order it after its own.
     capsule = _capsule(x, _cuda.LEGACY_STREAM if device_type in ON_CUDA else None)
     tensor = _core.dlpack_import(capsule)
     if writes and tensor["flags"] & (_array.DLPACK_READ_ONLY | _array.DLPACK_COPIED):

@@ -83,7 +83,7 @@ def choose(name: str, values: int, dtype: np.dtype[Any], home: str | None = None
             raise ValueError(f"device is {name!r}, but an array is on {home}")
         return home
     device = open_device(name, values)
-    # Nobody asked for this GPU, so its lack of f64 is no reason to fail.
+    # "auto" must not fail for lack of f64 on a GPU that the caller did not name.
     if device != "cpu" and name == "auto" and dtype == F64 and not _has_f64(device):
         return "cpu"
     return device

@@ -39,7 +39,7 @@ def acquire(lock: _thread.LockType | threading.Semaphore) -> None:
 
 
 def interruptibly(work: Callable[[], T], stop: Callable[[], object] | None = None) -> T:
-    """Gives what `work` gives. On Ctrl-C it calls `stop`, if the work has begun."""
+    """Gives what `work` gives. On Ctrl-C it calls `stop` and raises, and `work` runs on."""
     if threading.get_ident() != threading.main_thread().ident:
         return work()
     results: list[T] = []
@@ -88,17 +88,17 @@ def run_rows(
     if rows <= pace.quick_rows:
         work(0, rows)
         return
-    least = rows
+    min_rows = rows
     if row_values is not None:
-        least = max(FIRST_BATCH_ROWS, FIRST_BATCH_VALUES // max(row_values, 1))
+        min_rows = max(FIRST_BATCH_ROWS, FIRST_BATCH_VALUES // max(row_values, 1))
     is_stopped = False
     busy = threading.Lock()
 
     def batches() -> None:
         start = 0
         while start < rows:
-            size = max(least, int(pace.quick_rows * BATCH_SECONDS / QUICK_SECONDS))
-            # Paths are made in pairs.
+            size = max(min_rows, int(pace.quick_rows * BATCH_SECONDS / QUICK_SECONDS))
+            # An even size, since the simulator makes paths in pairs.
             end = min(rows, start + size + size % 2)
             with busy:
                 if is_stopped:

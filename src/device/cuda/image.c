@@ -139,19 +139,19 @@ static token next_token(const char **cursor)
     return (token){at, length};
 }
 
-static bool is(token word, const char *text)
+static bool is(token lexeme, const char *text)
 {
-    return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;
+    return lexeme.length == strlen(text) && memcmp(lexeme.text, text, lexeme.length) == 0;
 }
 
 /* The bytes of a type such as .u64 or .f32, or 0 for any other word. */
-static uint32_t type_size(token word)
+static uint32_t type_size(token lexeme)
 {
-    if (word.length < 3 || word.text[0] != '.' || !strchr("bsuf", word.text[1]))
+    if (lexeme.length < 3 || lexeme.text[0] != '.' || !strchr("bsuf", lexeme.text[1]))
         return 0;
     char *end = NULL;
-    unsigned long bits = strtoul(word.text + 2, &end, 10);
-    return end == word.text + word.length ? (uint32_t)bits / 8 : 0;
+    unsigned long bits = strtoul(lexeme.text + 2, &end, 10);
+    return end == lexeme.text + lexeme.length ? (uint32_t)bits / 8 : 0;
 }
 
 /* Reads `( .param [.align 8] .b8 name[16], ... )`. */
@@ -159,17 +159,17 @@ static bool read_parameter_list(const char *cursor, parameters *found)
 {
     if (!is(next_token(&cursor), "("))
         return false;
-    for (token word = next_token(&cursor); !is(word, ")"); word = next_token(&cursor)) {
-        if (word.length == 0 || is(word, ".v2") || is(word, ".v4"))
+    for (token lexeme = next_token(&cursor); !is(lexeme, ")"); lexeme = next_token(&cursor)) {
+        if (lexeme.length == 0 || is(lexeme, ".v2") || is(lexeme, ".v4"))
             return false;
-        if (is(word, ".param") && ++found->count > HST_MAX_ARGUMENTS)
+        if (is(lexeme, ".param") && ++found->count > HST_MAX_ARGUMENTS)
             return false;
         if (found->count == 0)
             return false;
         uint32_t *size = &found->sizes[found->count - 1];
-        if (type_size(word))
-            *size = type_size(word);
-        else if (is(word, "["))
+        if (type_size(lexeme))
+            *size = type_size(lexeme);
+        else if (is(lexeme, "["))
             *size *= (uint32_t)strtoul(next_token(&cursor).text, NULL, 0);
     }
     for (int i = 0; i < found->count; i++)
@@ -183,8 +183,8 @@ static hst_status read_ptx(hst_module *module, hst_error *error)
     const char *cursor = module->image.data;
     if (!is(next_token(&cursor), ".version"))
         return HST_FAIL(error, HST_INVALID, "the image is neither PTX nor a cubin");
-    for (token word = next_token(&cursor); word.length > 0; word = next_token(&cursor)) {
-        if (!is(word, ".entry"))
+    for (token lexeme = next_token(&cursor); lexeme.length > 0; lexeme = next_token(&cursor)) {
+        if (!is(lexeme, ".entry"))
             continue;
         token name = next_token(&cursor);
         /* A kernel may be declared before it is defined. */

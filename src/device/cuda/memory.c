@@ -64,22 +64,22 @@ static hst_status queue_fill(hst_stream *stream, const hst_fill *fill, hst_error
     CUdeviceptr start = address_of(fill->data, fill->offset);
     size_t bytes = (size_t)fill->bytes;
     unsigned short half = 0;
-    unsigned words[2];
+    unsigned halves[2];
     memcpy(&half, fill->pattern, sizeof half);
-    memcpy(words, fill->pattern, sizeof words);
+    memcpy(halves, fill->pattern, sizeof halves);
     if (fill->pattern_size == 1)
         return HST_CUDA(device, error, cuMemsetD8Async, start, fill->pattern[0], bytes,
                         stream->native);
     if (fill->pattern_size == 2)
         return HST_CUDA(device, error, cuMemsetD16Async, start, half, bytes / 2, stream->native);
-    if (fill->pattern_size == 4 || words[0] == words[1])
-        return HST_CUDA(device, error, cuMemsetD32Async, start, words[0], bytes / 4,
+    if (fill->pattern_size == 4 || halves[0] == halves[1])
+        return HST_CUDA(device, error, cuMemsetD32Async, start, halves[0], bytes / 4,
                         stream->native);
     /* The driver has no 8-byte fill. Doubling the first pattern needs no compiler, as a kernel
      * would. */
     for (size_t i = 0; i < 2; i++)
         HST_TRY(
-            HST_CUDA(device, error, cuMemsetD32Async, start + 4 * i, words[i], 1, stream->native));
+            HST_CUDA(device, error, cuMemsetD32Async, start + 4 * i, halves[i], 1, stream->native));
     for (int64_t done = 8; done < fill->bytes; done *= 2)
         HST_TRY(HST_CUDA(device, error, cuMemcpyAsync, start + (CUdeviceptr)done, start,
                          (size_t)hst_min(done, fill->bytes - done), stream->native));
