@@ -61,6 +61,13 @@ def test_autograd_sees_a_pipelines_later_writes():
         loss.backward()
 
 
+def test_a_tensor_that_maps_the_inputs_file_is_refused():
+    ROW.tofile("row")
+    out = torch.from_file("row", shared=True, size=4, dtype=torch.float64)
+    with pytest.raises(ValueError, match="both map the same part of a file"):
+        hurstle.diff(np.memmap("row", "f8", "r"), 1, out=out)
+
+
 def test_a_torch_device_names_a_device():
     cpu = torch.device("cpu", 0)
     job = {"steps": 4, "seed": 1}

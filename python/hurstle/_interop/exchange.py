@@ -11,6 +11,7 @@ from hurstle import _core
 from hurstle._interop import array as _array
 from hurstle._interop import cuda as _cuda
 from hurstle._interop.array import Array, Memory, Shape, Values
+from hurstle._interop.mappings import maps_same_bytes
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import CODES, F32, F64
 
@@ -28,6 +29,7 @@ class _HostMemory:
 
     def __init__(self, owner: object, **interface: object) -> None:
         self.owner = owner
+        self.is_shared = False  # it is a mapping of a file or of shared memory
         self.__array_interface__ = {"version": 3, **interface}
 
 
@@ -60,10 +62,13 @@ def _from_tensor(name: str, x: Any, writes: bool) -> Values:
         if writes:
             raise ValueError(f"{name} is a negated view; give {name}.resolve_neg()")
         x = x.resolve_neg()
-    if not x.is_cuda:
-        return _from_dlpack(name, x, writes)
-    with sys.modules["torch"].cuda.device(x.device):
-        return _from_dlpack(name, x, writes)
+    if x.is_cuda:
+        with sys.modules["torch"].cuda.device(x.device):
+            return _from_dlpack(name, x, writes)
+    values = _from_dlpack(name, x, writes)
+    if writes and isinstance(memory := getattr(values, "base", None), _HostMemory):
+        memory.is_shared = x.is_shared()
+    return values
 
 
 def mark_written(*arrays: object) -> None:
@@ -193,6 +198,18 @@ def refuse_overlap(out: Values, x: Values) -> None:
     """The library checks each batch of rows, but one batch could write over another's input."""
     if isinstance(out, np.ndarray) and isinstance(x, np.ndarray) and np.may_share_memory(out, x):
         raise ValueError("out overlaps x")
+    refuse_second_mapping("out", out, "x", x)
+
+
+def refuse_second_mapping(name: str, out: object, other_name: str, other: object) -> None:
+    """The library compares addresses, and so cannot see that two maps of a file overlap."""
+    if (
+        isinstance(out, np.ndarray)
+        and isinstance(other, np.ndarray)
+        and maps_same_bytes(out, other)
+        and not np.may_share_memory(out, other)
+    ):
+        raise ValueError(f"{name} overlaps {other_name}: both map the same part of a file")
 
 
 def common_home(arrays: list[Values | None]) -> str | None:

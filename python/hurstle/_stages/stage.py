@@ -12,7 +12,7 @@ import numpy as np
 
 from hurstle import _core
 from hurstle._interop.array import Array, Shape, Values, empty, view
-from hurstle._interop.exchange import borrow, borrow_output, common_home
+from hurstle._interop.exchange import borrow, borrow_output, common_home, refuse_second_mapping
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import DTYPES, F32, F64, choice
 from hurstle._runtime.pickles import opened, versioned
@@ -188,6 +188,10 @@ class Stage:
                 bound[name] = _input(name, value, dtype)
             else:
                 bound[name] = borrow_output(name, value)
+        for output in self._outputs:
+            if output in bound:
+                for name, value in bound.items():
+                    refuse_second_mapping(output, bound[output], name, value)
         return bound
 
     def _named(self, bound: Mapping[str, Argument]) -> _core._Named:
