@@ -76,25 +76,25 @@ const char *hst_environment(const char *name)
     return value && *value ? value : NULL;
 }
 
-hst_status hst_words_add(hst_words *words, const char *word, hst_error *error)
+hst_status hst_argv_add(hst_argv *argv, const char *argument, hst_error *error)
 {
-    char **items = realloc(words->items, (words->count + 2) * sizeof *items);
+    char **items = realloc(argv->items, (argv->count + 2) * sizeof *items);
     if (!items)
         return HST_FAIL_MEMORY(error, "a list of options");
-    words->items = items;
-    items[words->count] = strdup(word);
-    if (!items[words->count])
+    argv->items = items;
+    items[argv->count] = strdup(argument);
+    if (!items[argv->count])
         return HST_FAIL_MEMORY(error, "a list of options");
-    items[++words->count] = NULL;
+    items[++argv->count] = NULL;
     return HST_OK;
 }
 
-hst_status hst_words_split(hst_words *words, const char *text, hst_error *error)
+hst_status hst_argv_split(hst_argv *argv, const char *text, hst_error *error)
 {
     if (!text)
         return HST_OK;
-    char *word = malloc(strlen(text) + 1);
-    if (!word)
+    char *argument = malloc(strlen(text) + 1);
+    if (!argument)
         return HST_FAIL_MEMORY(error, "a list of options");
     hst_status status = HST_OK;
     const char *next = text + strspn(text, white_space);
@@ -105,21 +105,21 @@ hst_status hst_words_split(hst_words *words, const char *text, hst_error *error)
             if (*next == '"')
                 quoted = !quoted;
             else
-                word[length++] = *next;
+                argument[length++] = *next;
         }
-        word[length] = '\0';
+        argument[length] = '\0';
         status = quoted ? HST_FAIL(error, HST_INVALID, "a quote is not closed in: %s", text)
-                        : hst_words_add(words, word, error);
+                        : hst_argv_add(argv, argument, error);
         next += strspn(next, white_space);
     }
-    free(word);
+    free(argument);
     return status;
 }
 
-void hst_words_free(hst_words *words)
+void hst_argv_free(hst_argv *argv)
 {
-    for (size_t i = 0; i < words->count; i++)
-        free(words->items[i]);
-    free(words->items);
-    *words = (hst_words){0};
+    for (size_t i = 0; i < argv->count; i++)
+        free(argv->items[i]);
+    free(argv->items);
+    *argv = (hst_argv){0};
 }

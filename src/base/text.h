@@ -27,18 +27,18 @@ bool hst_parse_count(const char *text, int64_t *count);
 /* A variable's value; NULL if it is unset or empty, or the program is set-user-ID. */
 const char *hst_environment(const char *name);
 
-/* A list of words that ends in NULL, as a compiler's arguments do. Start with {0}. */
-typedef struct hst_words {
+/* A list of arguments, such as a compiler's, that ends in NULL. Start with {0}. */
+typedef struct hst_argv {
     char **items;
     size_t count;
-} hst_words;
+} hst_argv;
 
-hst_status hst_words_add(hst_words *words, const char *word, hst_error *error);
+hst_status hst_argv_add(hst_argv *argv, const char *argument, hst_error *error);
 
-/* Adds the words of `text`, which may be NULL. They are split at white space outside double quotes,
- * and the quotes are dropped. */
-hst_status hst_words_split(hst_words *words, const char *text, hst_error *error);
+/* Adds the arguments in `text`, which may be NULL. They are split at white space outside double
+ * quotes, and the quotes are dropped. */
+hst_status hst_argv_split(hst_argv *argv, const char *text, hst_error *error);
 
-void hst_words_free(hst_words *words);
+void hst_argv_free(hst_argv *argv);
 
 #endif

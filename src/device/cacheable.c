@@ -63,11 +63,11 @@ static bool may_name_file(const char *option, const char *previous)
 
 bool hst_is_self_contained(const char *source, const char *options)
 {
-    hst_words split = {0};
+    hst_argv split = {0};
     bool is_contained = !strstr(options, "=native") && is_source_self_contained(source) &&
-                        hst_words_split(&split, options, NULL) == HST_OK;
+                        hst_argv_split(&split, options, NULL) == HST_OK;
     for (size_t i = 0; is_contained && i < split.count; i++)
         is_contained = !may_name_file(split.items[i], i > 0 ? split.items[i - 1] : "");
-    hst_words_free(&split);
+    hst_argv_free(&split);
     return is_contained;
 }

@@ -61,15 +61,15 @@ static bool voids_proofs(const char *option, const char *value)
 
 static hst_status check_options(const char *given, hst_error *error)
 {
-    hst_words split = {0};
-    hst_status status = hst_words_split(&split, given, error);
+    hst_argv split = {0};
+    hst_status status = hst_argv_split(&split, given, error);
     for (size_t i = 0; status == HST_OK && i < split.count; i++)
         if (voids_proofs(split.items[i], i + 1 < split.count ? split.items[i + 1] : ""))
             status = HST_FAIL(error, HST_INVALID,
                               "the option %s changes what arithmetic means, which would void the "
                               "checks and proofs; it is allowed only with the checks switched off",
                               split.items[i]);
-    hst_words_free(&split);
+    hst_argv_free(&split);
     return status;
 }
 

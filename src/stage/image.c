@@ -170,10 +170,10 @@ static record find(record image, const char *tag)
     return take(&image, tag);
 }
 
-static hst_status find_all(record image, const char *tag, hst_words *split, hst_error *error)
+static hst_status find_all(record image, const char *tag, hst_argv *split, hst_error *error)
 {
     for (record found; (found = take(&image, tag)).data;)
-        HST_TRY(hst_words_add(split, found.data, error));
+        HST_TRY(hst_argv_add(split, found.data, error));
     return HST_OK;
 }
 

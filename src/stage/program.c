@@ -51,8 +51,8 @@ void hst_program_free(hst_program *program)
     hst_buffer_free(program->tables);
     hst_analysis_free(&program->analysis);
     hst_ir_program_free(program->ir);
-    hst_words_free(&program->defines);
-    hst_words_free(&program->include_folders);
+    hst_argv_free(&program->defines);
+    hst_argv_free(&program->include_folders);
     hst_bytes *texts[] = {&program->warnings, &program->report, &program->source, &program->options,
                           &program->wide_image};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++)
@@ -126,10 +126,10 @@ hst_status hst_program_module(hst_program *program, bool is_wide, hst_module **m
     return status;
 }
 
-static hst_status copy_list(const char *const *list, hst_words *split, hst_error *error)
+static hst_status copy_list(const char *const *list, hst_argv *split, hst_error *error)
 {
     for (; list && *list; list++)
-        HST_TRY(hst_words_add(split, *list, error));
+        HST_TRY(hst_argv_add(split, *list, error));
     return HST_OK;
 }
 

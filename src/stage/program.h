@@ -21,8 +21,8 @@ struct hst_program {
     atomic_int references;
     hst_device *device;
     hst_ir_program *ir;
-    hst_words defines;
-    hst_words include_folders;
+    hst_argv defines;
+    hst_argv include_folders;
 
     hst_checks checks;
     bool *kept; /* as the analysis takes it */

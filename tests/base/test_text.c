@@ -4,16 +4,16 @@
 static void options_split_at_spaces_outside_quotes(void **state)
 {
     (void)state;
-    hst_words words = {0};
-    assert_ok(hst_words_split(&words, " -a\t-I\"two words\"/x \"\" $(b);\n", &test_error));
+    hst_argv words = {0};
+    assert_ok(hst_argv_split(&words, " -a\t-I\"two words\"/x \"\" $(b);\n", &test_error));
     assert_int_equal(words.count, 4);
     assert_string_equal(words.items[0], "-a");
     assert_string_equal(words.items[1], "-Itwo words/x");
     assert_string_equal(words.items[2], "");
     assert_string_equal(words.items[3], "$(b);");
     assert_null(words.items[4]);
-    assert_fails(hst_words_split(&words, "\"open", &test_error), HST_INVALID, "not closed");
-    hst_words_free(&words);
+    assert_fails(hst_argv_split(&words, "\"open", &test_error), HST_INVALID, "not closed");
+    hst_argv_free(&words);
 }
 
 static void counts_are_plain_digits_that_fit(void **state)

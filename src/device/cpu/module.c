@@ -90,18 +90,18 @@ static hst_status write_source(const char *path, const char *source, hst_error *
     return status;
 }
 
-static hst_status list_arguments(hst_words *argv, hst_level level, const char *input,
+static hst_status list_arguments(hst_argv *argv, hst_level level, const char *input,
                                  const char *output, const char *options, hst_error *error)
 {
     char compiler[HST_PATH_SIZE];
     HST_TRY(find_compiler(compiler, error));
-    HST_TRY(hst_words_add(argv, compiler, error));
-    HST_TRY(hst_words_split(argv, common_flags, error));
-    HST_TRY(hst_words_split(argv, level_flags[level], error));
-    HST_TRY(hst_words_add(argv, input, error));
-    HST_TRY(hst_words_split(argv, options, error));
-    HST_TRY(hst_words_split(argv, "-lm -o", error));
-    return hst_words_add(argv, output, error);
+    HST_TRY(hst_argv_add(argv, compiler, error));
+    HST_TRY(hst_argv_split(argv, common_flags, error));
+    HST_TRY(hst_argv_split(argv, level_flags[level], error));
+    HST_TRY(hst_argv_add(argv, input, error));
+    HST_TRY(hst_argv_split(argv, options, error));
+    HST_TRY(hst_argv_split(argv, "-lm -o", error));
+    return hst_argv_add(argv, output, error);
 }
 
 static hst_status compile_in_folder(hst_level level, const char *source, const char *options,
@@ -113,7 +113,7 @@ static hst_status compile_in_folder(hst_level level, const char *source, const c
     char output[HST_PATH_SIZE + sizeof "/module.so"];
     hst_format(input, sizeof input, "%s/module.c", folder);
     hst_format(output, sizeof output, "%s/module.so", folder);
-    hst_words argv = {0};
+    hst_argv argv = {0};
     hst_bytes log = {0};
     bool succeeded = false;
     hst_status status = write_source(input, source, error);
@@ -127,7 +127,7 @@ static hst_status compile_in_folder(hst_level level, const char *source, const c
         status = HST_FAIL(error, HST_COMPILE_ERROR, "the source does not compile for the CPU:\n%s",
                           log.data ? log.data : "the compiler gave no reason");
     hst_bytes_free(&log);
-    hst_words_free(&argv);
+    hst_argv_free(&argv);
     hst_folder_remove(folder);
     return status;
 }

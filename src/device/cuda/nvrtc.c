@@ -196,38 +196,38 @@ static hst_status take_image(const hst_nvrtc *compiler, nvrtcProgram program, hs
                   : NVRTC(compiler, error, nvrtcGetCUBIN, program, image->data);
 }
 
-static hst_status list_options(const hst_nvrtc_target *target, const char *options,
-                               hst_words *words, hst_error *error)
+static hst_status list_options(const hst_nvrtc_target *target, const char *options, hst_argv *argv,
+                               hst_error *error)
 {
-    HST_TRY(hst_words_split(words, options, error));
-    for (size_t i = 0; i < words->count; i++)
-        if (strncmp(words->items[i], "-arch", 5) == 0 ||
-            strncmp(words->items[i], "--gpu-architecture", 18) == 0)
+    HST_TRY(hst_argv_split(argv, options, error));
+    for (size_t i = 0; i < argv->count; i++)
+        if (strncmp(argv->items[i], "-arch", 5) == 0 ||
+            strncmp(argv->items[i], "--gpu-architecture", 18) == 0)
             return HST_OK;
     char architecture[64];
     hst_format(architecture, sizeof architecture, "--gpu-architecture=%s_%d",
                target->is_ptx ? "compute" : "sm", target->architecture);
-    return hst_words_add(words, architecture, error);
+    return hst_argv_add(argv, architecture, error);
 }
 
 hst_status hst_nvrtc_compile(const hst_nvrtc_target *target, const char *source,
                              const char *options, hst_bytes *image, hst_error *error)
 {
     const hst_nvrtc *compiler = target->compiler;
-    hst_words words = {0};
+    hst_argv argv = {0};
     nvrtcProgram program = NULL;
-    hst_status status = list_options(target, options, &words, error);
+    hst_status status = list_options(target, options, &argv, error);
     if (status == HST_OK)
         status =
             NVRTC(compiler, error, nvrtcCreateProgram, &program, source, "source", 0, NULL, NULL);
     if (status == HST_OK) {
-        nvrtcResult result = compiler->nvrtcCompileProgram(program, (int)words.count,
-                                                           (const char *const *)words.items);
+        nvrtcResult result = compiler->nvrtcCompileProgram(program, (int)argv.count,
+                                                           (const char *const *)argv.items);
         status = result == NVRTC_SUCCESS ? take_image(compiler, program, image, error)
                                          : refuse_source(compiler, program, result, error);
         compiler->nvrtcDestroyProgram(&program);
     }
-    hst_words_free(&words);
+    hst_argv_free(&argv);
     return status;
 }
 

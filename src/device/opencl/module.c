@@ -37,9 +37,9 @@ static hst_status compile(hst_module *module, const char *source, const char *op
                           hst_error *error)
 {
     /* The driver splits the options itself, but every device refuses an open quote alike. */
-    hst_words words = {0};
-    hst_status status = hst_words_split(&words, options, error);
-    hst_words_free(&words);
+    hst_argv argv = {0};
+    hst_status status = hst_argv_split(&argv, options, error);
+    hst_argv_free(&argv);
     HST_TRY(status);
     cl_int result = CL_SUCCESS;
     const char *text = *source ? source : "\n";

@@ -22,7 +22,7 @@ static void destroy(void *tables)
     hst_own *own = tables;
     hst_module_free(own->module);
     hst_program_free(own->program);
-    hst_words_free(&own->given.texts);
+    hst_argv_free(&own->given.texts);
     free(own->given.parameters);
     free(own);
 }
@@ -33,7 +33,7 @@ void hst_own_free(hst_own *own)
         hst_shared_release(&own->shared);
 }
 
-static hst_status list_defines(const char *const *given, hst_dtype dtype, hst_words *defines,
+static hst_status list_defines(const char *const *given, hst_dtype dtype, hst_argv *defines,
                                hst_error *error)
 {
     static const char bits[] = "HST_REAL_BITS";
@@ -41,10 +41,9 @@ static hst_status list_defines(const char *const *given, hst_dtype dtype, hst_wo
         if (strcspn(*given, "=") == strlen(bits) && strncmp(*given, bits, strlen(bits)) == 0)
             return HST_FAIL(error, HST_INVALID, "%s follows the simulation's dtype; set that",
                             bits);
-        HST_TRY(hst_words_add(defines, *given, error));
+        HST_TRY(hst_argv_add(defines, *given, error));
     }
-    return hst_words_add(defines, dtype == HST_F32 ? "HST_REAL_BITS=32" : "HST_REAL_BITS=64",
-                         error);
+    return hst_argv_add(defines, dtype == HST_F32 ? "HST_REAL_BITS=32" : "HST_REAL_BITS=64", error);
 }
 
 static hst_status read_program(hst_own *own, const hst_simulation_options *options,
@@ -56,7 +55,7 @@ static hst_status read_program(hst_own *own, const hst_simulation_options *optio
                                  "hst_program_options", error));
     if (build.compiler_options)
         return HST_FAIL(error, HST_INVALID, "a model takes no compiler_options");
-    hst_words defines = {0};
+    hst_argv defines = {0};
     hst_status status = list_defines(build.defines, options->dtype, &defines, error);
     build.size = sizeof build;
     build.defines = (const char *const *)defines.items;
@@ -64,7 +63,7 @@ static hst_status read_program(hst_own *own, const hst_simulation_options *optio
         status = hst_program_build(NULL, options->model_source, &build, &own->program, error);
     else if (status == HST_OK)
         status = hst_program_build_file(NULL, options->model_file, &build, &own->program, error);
-    hst_words_free(&defines);
+    hst_argv_free(&defines);
     HST_TRY(status);
     for (size_t i = 0; (own->stage = hst_program_stage_at(own->program, i)); i++)
         if (own->stage->function->step)

@@ -21,7 +21,7 @@ typedef struct hst_own_names {
 typedef struct hst_own_given {
     hst_parameter *parameters;
     size_t count;
-    hst_words texts;
+    hst_argv texts;
     hst_array columns[HST_OWN_MAX_STATES];
 } hst_own_given;
 

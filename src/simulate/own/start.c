@@ -41,8 +41,8 @@ static hst_status take_item(hst_own *own, size_t state, hst_parameter *start, hs
     if (count != model->component_count)
         return HST_FAIL(error, HST_INVALID, "x0 lists %zu values, but the state of %s has %zu",
                         count, model->name, model->component_count);
-    hst_words *texts = &own->given.texts;
-    HST_TRY(hst_words_add(texts, item, error));
+    hst_argv *texts = &own->given.texts;
+    HST_TRY(hst_argv_add(texts, item, error));
     char *copy = texts->items[texts->count - 1];
     copy[strcspn(copy, ",")] = 0;
     start->text = copy;
