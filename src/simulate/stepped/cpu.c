@@ -14,21 +14,22 @@ static int64_t paths_per_item(hst_variant variant)
 static void step_item(const void *tables, const void *arguments, int64_t item, void *scratch)
 {
     (void)tables;
-    const hst_step_work *job = arguments;
-    HST_PICK_VARIANT(hst_step_paths_function, hst_step_paths, job->variant)
-    (job, item * paths_per_item(job->variant), scratch);
+    const hst_step_work *work = arguments;
+    HST_PICK_VARIANT(hst_step_paths_function, hst_step_paths, work->variant)
+    (work, item * paths_per_item(work->variant), scratch);
 }
 
 hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,
                                hst_stream *stream, hst_error *error)
 {
+    const int *integers = hst_buffer_data(self->integers);
     const hst_step_work arguments = {
         .launch = batch->launch,
         .shape = self->shape,
         .variant = self->variant,
         .steps = self->plan->model->cpu_steps[hst_variant_index(self->variant)],
         .reals = hst_buffer_data(self->reals),
-        .integers = hst_buffer_data(self->integers),
+        .indices = STEP_INDICES(integers, self->shape.outputs, self->shape.parameters),
         .drawn = hst_buffer_data(batch->drawn),
         .noise = hst_buffer_data(batch->noise),
         .out = (char *)batch->rows->data + batch->rows->offset,

@@ -17,7 +17,7 @@ typedef struct hst_step_work {
     hst_variant variant;
     hst_model_steps *steps;
     const void *reals;
-    const int *integers;
+    hst_step_indices indices;
     const void *drawn;
     const void *noise;
     void *out;

@@ -16,6 +16,14 @@ typedef struct step_group {
     lanes *out;
 } step_group;
 
+/* Where a group's paths are. Lanes past the batch repeat its last path, and are not written. */
+typedef struct group_rows {
+    int count;
+    real *out[LANES];
+    const real *noise[LANES];
+    lanes driving[HST_MAX_NORMALS];
+} group_rows;
+
 typedef struct step_tile {
     const hst_step_work *work;
     step_input input;

@@ -9,7 +9,21 @@
 #define REALS_HORIZON 2
 #define REALS_PARAMETERS 3
 
-/* The plan's integers are each output's place, each parameter's label or -1, then the marks. */
+#ifndef GLOBAL
+#define GLOBAL
+#endif
+
+/* The plan's three tables of integers, which lie in one buffer in this order. */
+typedef struct hst_step_indices {
+    GLOBAL const int *places; /* each output's component in the result, or -1 if it is dropped */
+    GLOBAL const int *labels; /* each parameter's row of drawn values, or -1 if it is fixed */
+    GLOBAL const int *marks;  /* the steps that are kept, if they are listed */
+} hst_step_indices;
+
+#define STEP_INDICES(buffer, outputs, parameters)                           \
+    {                                                                       \
+        (buffer), (buffer) + (outputs), (buffer) + (outputs) + (parameters) \
+    }
 
 /* Offsets and strides count elements. Embedded noises are (noises, rows, noise_stride), with a row
  * for each path or antithetic pair. Drawn values are (labels, paths). */
@@ -32,8 +46,8 @@ typedef struct hst_step_launch {
     int noise_lead; /* 1 if a row has a value for the start */
     int noise_is_summed;
     int lists_events;
-    int first_row;  /* a GPU's launch starts here, ... */
-    int interleave; /* ... and a block's rows are so far apart */
+    int first_row;  /* of a GPU's launch */
+    int interleave; /* the distance between the rows of one block */
 } hst_step_launch;
 
 #endif
