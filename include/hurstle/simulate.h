@@ -50,9 +50,22 @@ typedef struct hst_model_info {
     const hst_parameter_info *const *parameters;
 } hst_model_info;
 
-/* The table of models. hst_model_at gives NULL past its end. All are thread-safe. */
+/* Counts the built-in models. Thread-safe. */
 HST_API size_t hst_model_count(void);
+
+/* Describes a built-in model by its position. Thread-safe.
+ *
+ *   index  from 0, in the order of `hurstle models`
+ *
+ * Returns a static description, or NULL if `index` is hst_model_count() or more. */
 HST_API const hst_model_info *hst_model_at(size_t index);
+
+/* Describes a built-in model by its name. Thread-safe.
+ *
+ *   name   such as "fbm"
+ *   model  receives a static description, or NULL if there is no such model
+ *
+ * Returns HST_OK, or HST_INVALID with the nearest name in the message. */
 HST_API hst_status hst_model_find(const char *name, const hst_model_info **model, hst_error *error);
 
 /* A parameter of a model, or of a stage in a pipeline, is `array`, else `text`, else `value`.
@@ -100,9 +113,18 @@ typedef struct hst_simulation_options {
 
 typedef struct hst_simulation hst_simulation;
 
-/* Plans a simulation on `device`: checks the parameters, works out tables and compiles what is not
- * cached. It keeps nothing that `options` points to. The caller frees the plan. Blocking and
- * thread-safe. */
+/* Plans a simulation: checks the parameters, works out tables and compiles what is not cached.
+ * Blocking and thread-safe.
+ *
+ *   device      where the paths are made
+ *   options     the model, its parameters and the grid; the plan keeps nothing that it points to
+ *   simulation  receives the plan, for hst_simulation_free; NULL after a failure
+ *
+ * Returns HST_OK, or
+ *   HST_INVALID        an option or parameter is refused; the message names it
+ *   HST_UNSUPPORTED    the device lacks the precision, or is too small for the kernels
+ *   HST_COMPILE_ERROR  a model of your own is not valid Stage C
+ * or a failure of memory, of the device, or of hst_program_build for a model of your own. */
 HST_API hst_status hst_simulation_create(hst_device *device, const hst_simulation_options *options,
                                          hst_simulation **simulation, hst_error *error);
 
@@ -119,43 +141,68 @@ typedef struct hst_simulation_info {
     int64_t draw_count; /* the length of the shortest array, or 0 with no array */
 } hst_simulation_info;
 
-/* Thread-safe. */
+/* Gives the shape of a plan's output, and the names of its components and labels. Thread-safe.
+ *
+ *   simulation  the plan
+ *   info        is filled in; set its `size` first
+ *
+ * Returns HST_OK, or HST_INVALID for a NULL argument or a wrong size. */
 HST_API hst_status hst_simulation_describe(const hst_simulation *simulation,
                                            hst_simulation_info *info, hst_error *error);
 
-/* The time of a path's value `index`; a noise's is the end of its step. NaN past the length, and
- * for events. Thread-safe. */
+/* Gives the time of one of a path's values. A noise's is the end of its step. Thread-safe.
+ *
+ *   simulation  the plan
+ *   index       the value's position along the output's last axis
+ *
+ * Returns the time, or NaN if `index` is outside the path or the plan lists events. */
 HST_API double hst_simulation_time(const hst_simulation *simulation, int64_t index);
 
-/* Fills `out` with paths `first_path`, `first_path + 1`, ... of `seed`. A path depends on the plan,
- * the seed and its index alone (docs/randomness.md).
+/* Makes a batch of paths. A path depends on the plan, the seed and its index alone
+ * (docs/randomness.md). Several threads may run one plan at once. On CUDA, large runs of one plan
+ * of a fractional model may wait for each other, even on different streams.
  *
- * `out` has the plan's type and the shape (paths, components, length), with any strides, in host
- * memory or on the plan's device. With one component it may be (paths, length), or (length) for
- * one path. The work is queued on `stream`; with NULL it is done when the call returns.
- * Several threads may run one plan at once. On CUDA, large runs of one plan of a fractional model
- * may wait for each other, even on different streams.
+ *   simulation  the plan
+ *   seed        selects the data set
+ *   first_path  row i receives path `first_path + i`
+ *   out         has the plan's type and the shape (paths, components, length), with any strides, in
+ *               host memory or on the plan's device. With one component it may be (paths, length),
+ *               or (length) for one path
+ *   stream      the work is queued on it; with NULL it is done when the call returns. The call also
+ *               waits if a model of your own keeps a run-time check
  *
- * If a model of your own keeps a run-time check, the call waits for the stream. A check that fails
- * gives HST_DEVICE_FAULT, with its place, path and step, and leaves anything in `out`. */
+ * Returns HST_OK, or
+ *   HST_INVALID       `out` does not fit the plan, or a parameter's array has too few draws
+ *   HST_DEVICE_FAULT  a check in a model of your own failed. The message has its place, path and
+ *                     step, and `out` may hold anything
+ * or a failure of memory or of the device. */
 HST_API hst_status hst_simulation_run(hst_simulation *simulation, uint64_t seed,
                                       uint64_t first_path, const hst_array *out, hst_stream *stream,
                                       hst_error *error);
 
-/* Fills `out`, of shape (draws, labels), with the very values that draws `first_draw`,
- * `first_draw + 1`, ... of `seed` give the paths. Otherwise as hst_simulation_run. */
+/* Gives the exact values that the paths take for parameters that are ranges or arrays.
+ *
+ *   simulation  the plan
+ *   seed        that of the paths
+ *   first_draw  row i receives draw `first_draw + i`; path p uses draw p / paths_per_draw
+ *   out         has the plan's type and the shape (draws, labels), and lies as for a run
+ *   stream      as for hst_simulation_run
+ *
+ * Returns HST_OK, HST_INVALID as for a run, or a failure of memory or of the device. */
 HST_API hst_status hst_simulation_label(hst_simulation *simulation, uint64_t seed,
                                         uint64_t first_draw, const hst_array *out,
                                         hst_stream *stream, hst_error *error);
 
-/* Accepts NULL. Work that is already queued still completes. */
+/* Frees a plan. Work that is already queued still completes.
+ *
+ *   simulation  the plan, or NULL to do nothing */
 HST_API void hst_simulation_free(hst_simulation *simulation);
 
-/* The version of the format in docs/randomness.md, which fixes the paths that a seed gives. Store
- * it beside the seed. Thread-safe. */
+/* Gives the version of the format in docs/randomness.md, which fixes the draws of a seed. Store it
+ * beside the seed. Thread-safe. */
 HST_API int hst_random_stream_version(void);
 
-/* For HST_SCOPED. */
+/* Frees the plan in the variable `*simulation`, which HST_SCOPED does at the end of its scope. */
 static inline void hst_simulation_cleanup(hst_simulation **simulation)
 {
     hst_simulation_free(*simulation);

@@ -1,4 +1,4 @@
-/* The even and odd samples ride one complex transform Z of half the size. Their own transforms are
+/* The even and odd samples share one complex transform Z of half the size. Their own transforms are
  * E = (Z[k] + conj Z[-k]) / 2 and O = (Z[k] - conj Z[-k]) / 2i, and X[k] = E + w^k O. */
 #include "numeric/real_fft.h"
 

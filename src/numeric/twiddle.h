@@ -29,10 +29,10 @@ static inline void hst_store_complex(void *table, hst_dtype dtype, int64_t index
     hst_store_real(table, dtype, 2 * index + 1, value.im);
 }
 
-/* exp(-2 pi i part / whole), for part >= 0 and a whole that is a power of two. */
+/* exp(-2 pi i part / size), for part >= 0 and a size that is a power of two. */
 hst_complex hst_twiddle(int64_t part, int64_t size);
 
-/* The same for many parts below one whole, as the product of a coarse and a fine turn. */
+/* The same for many parts of one size, as the product of a coarse and a fine twiddle. */
 typedef struct hst_twiddles {
     int fine_bits;
     hst_complex *fine;

@@ -62,7 +62,7 @@
     {                                                                                 \
         __VA_ARGS__                                                                   \
     }
-/* So many fGns of the parameter `hurst`. */
+/* Asks for `noises` independent fGns, whose exponent is the parameter `hurst`. */
 #define FRACTIONAL(noises) .needs.embedded.count = (noises), .needs.embedded.exponent = "hurst"
 
 /* The build defines FAMILY, FAMILY_SOURCE, and for each model the variants of its steps. */

@@ -45,7 +45,8 @@ typedef struct hst_model {
 
     /* Both may be NULL. `values` is the model's struct of parameters, each within its own range.
      * `check` sees every array element with every corner of the ranges. `prepare` runs once, after
-     * that, on a copy of the recipe, and must not use a value that may vary from path to path. */
+     * that, on a copy of the model's `needs`, and must not use a value that may vary from path to
+     * path. */
     hst_status (*check)(const void *values, const hst_setup *setup, hst_error *error);
     hst_status (*prepare)(const void *values, const hst_setup *setup, hst_model_needs *needs,
                           hst_error *error);
@@ -57,7 +58,7 @@ typedef struct hst_model {
 /* The catalogue, which the build writes from the rows in CMakeLists.txt. It ends in NULL. */
 extern const hst_model *const hst_catalogue[];
 
-/* Gives the recipe a table of zeros. */
+/* Gives `needs` a table of zeros. */
 hst_status hst_needs_add_table(hst_model_needs *needs, int64_t size, hst_error *error);
 
 #endif

@@ -17,7 +17,7 @@
 typedef __typeof__((lanes){0} < (lanes){0}) mask;
 
 #define EVERY_LANE ((lanes){0} == 0)
-/* Adding it rounds a smaller number to a whole one, which is then in the sum's low bits. */
+/* Adding it rounds a smaller number to an integer, which is then in the sum's low bits. */
 #define ROUNDER ((real)((word)3 << (MANTISSA_BITS - 1)))
 #define LN2_HIGH REAL(0x1.62e4p-1)
 #define LN2_LOW REAL(1.42860682030941723212e-6)
@@ -81,7 +81,7 @@ INLINE lanes vfloor(lanes value)
     return nearest - WHERE(nearest > value, vsplat(1));
 }
 
-/* `index` is a whole number, inside the table in every lane. */
+/* `index` is an integer, inside the table in every lane. */
 INLINE lanes vgather(const real *table, lanes index)
 {
     lanes found = vsplat(0);

@@ -12,7 +12,7 @@
 enum {
     /* Transforms over this many rows or fewer are done in registers. */
     HST_FFT_LEAF_ROWS = 16,
-    /* Blocks past this many points multiply two tabled turns, to keep the tables in cache. */
+    /* Blocks past this many points multiply two tabled twiddles, to keep the tables in cache. */
     HST_FFT_FINE_POINTS = 8192,
 };
 

@@ -11,7 +11,7 @@ INLINE vcomplex splat_twiddle(const real *twiddle)
     return vcomplex_of(vsplat(twiddle[0]), vsplat(twiddle[1]));
 }
 
-/* Part by part: GCC copies a whole struct in small pieces, which stall the loads that follow. */
+/* Member by member: GCC copies a struct with narrow stores, which defeat store forwarding. */
 INLINE void vcomplex_store(vcomplex *to, vcomplex value)
 {
     to->re = value.re;

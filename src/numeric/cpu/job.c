@@ -11,11 +11,11 @@
 #include <string.h>
 
 enum {
-    /* Enough work to repay waking a thread. */
+    /* The least work that is worth waking a thread for. */
     VALUES_PER_TASK = 1 << 16,
     /* Long transforms run on fewer threads, so that memory does not grow with the cores. */
     ALL_SCRATCH_BYTES = 256 << 20,
-    /* A prefetcher reads on into the next page, so a spare one parts the threads' scratch. */
+    /* A spare page between the threads' scratch stops the prefetcher from causing false sharing. */
     PAGE_BYTES = 4096,
 };
 

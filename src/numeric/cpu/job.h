@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-/* A member of tables that queued jobs read, so that they outlive the plan's owner. */
+/* A reference count for a plan's tables, which queued jobs may read after the plan is freed. */
 typedef struct hst_shared {
     atomic_int holders;
     void *tables;

@@ -27,7 +27,7 @@ hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_e
     return HST_OK;
 }
 
-/* For each pass after the first, the turns of each of its stages, as fft_stage reads them. */
+/* For each pass after the first, the twiddles of each of its stages, as fft_stage reads them. */
 static hst_status upload_twiddles(hst_device *device, hst_fft_kernel *kernel, hst_error *error)
 {
     const hst_fft_shape *shape = &kernel->shape;

@@ -1,4 +1,4 @@
-/* A kernel built around a block's FFT, with the table of turns that is its first argument. */
+/* A kernel built around a block's FFT, with the table of twiddles that is its first argument. */
 #ifndef HST_NUMERIC_GPU_FFT_KERNEL_H
 #define HST_NUMERIC_GPU_FFT_KERNEL_H
 

@@ -40,7 +40,7 @@ static bool fits(const hst_device_limits *limits, const hst_fft_shape *shape)
            hst_fft_shape_shared_bytes(shape) <= shared_limit(limits);
 }
 
-/* 32 points a thread take twice the registers of 16, which pays where it saves a trade. */
+/* 32 points a thread take twice the registers of 16, which pays where it saves an exchange. */
 static int points_per_thread(hst_dtype dtype, int bits)
 {
     if (dtype == HST_F32 && hst_divide_up(bits, 5) < hst_divide_up(bits, 4))
@@ -64,7 +64,8 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
     int threads = hst_fft_shape_threads(&shape);
     if (layout == HST_FFT_ROWS)
         shape.batch = (int)hst_max(1, 128 / threads);
-    /* Wide, since rows that are not aligned lose a sector at each end of a batch. */
+    /* Take many columns at once: an unaligned row wastes a memory sector at each end of the batch.
+     */
     int widest = dtype == HST_F32 ? 512 : 256;
     if (layout == HST_FFT_COLUMNS)
         shape.batch = (int)hst_max(1 << COLUMN_BATCH_BITS, hst_min(widest / threads, 128));
@@ -99,7 +100,8 @@ void hst_fft_shape_defines(const hst_fft_shape *shape, char *text, size_t size)
              shape->columns, shape->split);
 }
 
-/* 2^10 points are the fastest, but up to 2^12 keep the other sweeps few. Those need 2^4. */
+/* Rows of 2^10 points are the fastest, but up to 2^12 save a sweep over columns. A sweep over
+ * columns needs at least 2^4 points. */
 int hst_fft_row_bits(const hst_device_limits *limits, hst_dtype dtype, int size_bits)
 {
     int64_t wanted = hst_min(hst_max(size_bits - 9, 10), 12);

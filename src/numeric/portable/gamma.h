@@ -27,7 +27,7 @@ INLINE lanes draw_gamma_root(draws *random, mask wanted, lanes shape, lanes *log
         kept = vselect(pending, y, kept);
         if (vany(is_raised))
             spare = vselect(pending, exponential_from(random, bits.word[3]), spare);
-        /* Written as a refusal, so that a NaN ends the loop. */
+        /* This tests for rejection, not acceptance, so that a NaN ends the loop. */
         pending &= exponential_from(random, bits.word[2]) <= -3 * d * log_remainder(y, 3);
     }
     *log_factor = vselect(is_raised, -spare / shape, vsplat(0));

@@ -21,7 +21,8 @@ INLINE lanes poisson_by_inversion(draws *random, mask wanted, lanes mean)
         count = vselect(more, vsplat(k), count);
         tail -= mass;
         mass *= mean / (k + 1);
-        /* Past the mean the tail is under 8 times its first term, whatever rounding left of it. */
+        /* Past the mean the tail is under 8 times its first term. Capping it there ends the loop in
+         * spite of rounding. */
         more &= (u < tail) & ((k < mean) | (u < 8 * mass));
     }
     return count;

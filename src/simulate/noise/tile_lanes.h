@@ -33,7 +33,7 @@ INLINE void draw_normals_together(const draws *path, int index, words first_call
     }
 }
 
-/* A lone path fills every lane, so the lanes can draw for different steps. */
+/* With only one path, the lanes draw for different steps of it instead. */
 static inline void draw_normals_along_time(const step_tile *tile, const draws *path, int index,
                                            lanes *normals)
 {

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A range's width then fits in f32, and so does each whole number. */
+/* A range's width then fits in f32, and so does each integer. */
 static const double LARGEST_REAL = 1e30;
 static const double MAX_EXACT_INTEGER = 1 << 24;
 

@@ -1,4 +1,4 @@
-/* What became of the checks that a user's model keeps. */
+/* Recording and reporting a failed run-time check of a user's model. */
 #include "simulate/own/own.h"
 
 #include "base/error.h"

@@ -54,7 +54,7 @@ typedef struct hst_own {
 hst_status hst_own_create(hst_simulation_options *options, hst_own **own, hst_error *error);
 void hst_own_free(hst_own *own);
 
-/* Fills `given`. */
+/* Fills `given` from the parameters, with a start for each state in place of x0. */
 hst_status hst_own_spread_start(hst_own *own, const hst_parameter *parameters, size_t count,
                                 hst_error *error);
 
@@ -67,10 +67,10 @@ hst_status hst_own_build_cpu(hst_own *own, hst_device *device, hst_variant varia
 hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines,
                              hst_kernel **kernel, hst_error *error);
 
-/* The record of a launch's failed check, which the caller frees. The second waits for the stream.
- */
+/* Makes an empty record for a launch's failed check, which the caller frees. */
 hst_status hst_own_clear_fault(hst_device *device, hst_stream *stream, hst_buffer **fault,
                                hst_error *error);
+/* Waits for the stream, and turns a recorded failure into an error. */
 hst_status hst_own_await_fault(const hst_own *own, hst_buffer *fault, hst_stream *stream,
                                hst_error *error);
 

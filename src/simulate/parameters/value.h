@@ -25,7 +25,7 @@ typedef struct hst_value {
 hst_status hst_value_read(const hst_parameter_info *info, const hst_parameter *given,
                           int64_t paths_per_draw, hst_value *value, hst_error *error);
 
-/* The two ways in, which do not check the range. */
+/* These parse a value, but do not check its range. */
 hst_status hst_value_from_text(const hst_parameter_info *info, const char *text, hst_value *value,
                                hst_error *error);
 hst_status hst_value_from_array(const hst_parameter_info *info, const hst_array *array,

@@ -15,7 +15,7 @@ INLINE void load_square(const lanes *values, int64_t stride, lanes square[LANES]
     transpose(square);
 }
 
-/* Stores that miss the first-level cache wait in turn, but these fetches overlap. */
+/* Prefetches a row's tile: store misses are served one at a time, but prefetches overlap. */
 INLINE void fetch_tile(const real *out)
 {
     UNROLL
@@ -83,7 +83,7 @@ static inline void write_values(const hst_step_work *work, const step_group *gro
     }
 }
 
-/* The rows are too many for the processor to follow, so their next lines are asked for. */
+/* There are more rows than the hardware prefetcher tracks, so prefetch their next lines. */
 static inline void prefetch_columns(const hst_step_work *work, const group_rows *rows, int first,
                                     int last)
 {

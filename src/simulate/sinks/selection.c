@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* In steps. A time typed with seven digits, such as a third, is then on a coarse grid. */
+/* How far a time may lie from the grid, in steps. It lets 0.3333333 stand for a third. */
 static const double ON_GRID = 1e-3;
 
 static hst_status mark_time(const hst_setup *setup, double time, int64_t first, int32_t *mark,

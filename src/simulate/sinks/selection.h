@@ -5,7 +5,7 @@
 #include "simulate/model.h"
 
 typedef struct hst_selection {
-    bool is_noise; /* the start is not a value; so it is for events too */
+    bool is_noise; /* time 0 has no value, as for a noise or a list of events */
     int64_t steps; /* up to the last value that is kept */
     int64_t length;
     int64_t every;

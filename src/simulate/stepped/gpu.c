@@ -11,12 +11,12 @@ enum {
     /* A thread's share of the tiles. Steps in f64 are slower, and gain more from many threads. */
     NARROW_TILE_BYTES = 512,
     WIDE_TILE_BYTES = 256,
-    /* Device memory takes shorter runs slowly, so this comes before that share. */
+    /* The shortest contiguous write that is efficient. A tile keeps it even past that share. */
     RUN_BYTES = 64,
     WARP = 32,
     MAX_THREADS = 64,
     BLOCK_BYTES = 31 << 10,
-    /* A shorter row is written so quickly that the cache joins its parts. */
+    /* Shorter rows need no interleaving: the cache merges their partial writes. */
     SHORTEST_INTERLEAVED = 64,
 };
 
@@ -70,7 +70,7 @@ hst_status hst_stepped_build_gpu(hst_stepped *self, bool is_short, hst_error *er
                                 self->variant.dtype, &self->kernel.kernel, error, "%s", defines);
 }
 
-/* The fewest rows that span a whole number of tiles, or 1 where that would gain nothing. */
+/* The fewest rows that span an integer of tiles, or 1 where that would gain nothing. */
 static int interleave_of(const hst_stepped *self, const hst_step_batch *batch)
 {
     int64_t tile = tile_steps(&self->shape, self->variant.dtype);

@@ -5,9 +5,9 @@
 #include "device/timeline.h"
 
 enum {
-    /* The paths in a slice for each multiprocessor, which leave most of it to the noise. */
+    /* A slice's paths per multiprocessor: few enough to leave most of it free for making noise. */
     SHARE_PATHS = 240,
-    /* And the least noise, beside which a launch takes no time. */
+    /* The least noise in a slice, which makes the cost of a launch negligible. */
     SHARE_BYTES = 768 << 10,
 };
 

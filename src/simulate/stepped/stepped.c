@@ -40,7 +40,7 @@ static int64_t paths_at_once(const hst_stepped *self)
     int64_t path_bytes = hst_stepped_noise_bytes(self);
     if (path_bytes == 0)
         return PATHS_PER_BATCH;
-    /* Half, since a batch that starts inside an antithetic pair has one more row. */
+    /* Half the largest buffer leaves room for the extra row of a batch that starts mid-pair. */
     int64_t most = hst_device_limits_of(self->plan->device)->max_buffer_bytes / 2;
     int64_t paths = hst_min(GPU_NOISE_BYTES, most) / path_bytes;
     if (on_cpu(self))

@@ -26,7 +26,7 @@ DESCRIBE(jacobi, .info.summary = "the Jacobi diffusion, which stays in [0, 1]",
 typedef struct jacobi_state {
     lanes x, rest; /* 1 - X is kept too, for its digits near 1 */
     lanes pull;
-    /* A step's variance is own x (1 - x) + mixed (x (1 - theta) + (1 - x) theta) + settled. */
+    /* A step's variance is own x (1 - x) + mixed (x (1 - theta) + (1 - x) theta) + stationary. */
     lanes own, mixed, stationary;
 } jacobi_state;
 

@@ -172,7 +172,7 @@ INLINE lanes arma_step(arma *filter, int order, lanes shock)
     return vfma(filter->tap[0], forward, value);
 }
 
-/* What undoes ordinary differences. */
+/* The running sums that undo ordinary differences. */
 typedef struct running_sums {
     lanes sum[ARMA_MAX_SUMS];
 } running_sums;

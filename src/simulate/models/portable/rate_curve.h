@@ -5,7 +5,7 @@
 
 #if DESCRIBING
 
-/* Gives the recipe that table, followed by `extra` zeros. */
+/* Gives `needs` that table, followed by `extra` zeros. */
 static inline hst_status rate_curve_tabulate(const hst_setup *setup, const char *name,
                                              int64_t extra, hst_model_needs *needs,
                                              hst_error *error)

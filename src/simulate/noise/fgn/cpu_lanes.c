@@ -13,7 +13,7 @@ enum {
     /* Philox calls in lockstep, which hides the latency of their multiplications. */
     TOGETHER = CALLS < 4 ? CALLS : 4,
     CACHE_LINE = 64,
-    /* A longer path would leave the cache again before it is written. */
+    /* Longer paths are not prefetched, since they would be evicted before they are written. */
     PREFETCH_BYTES = 1 << 16,
 };
 
@@ -116,7 +116,7 @@ static void blend_amplitudes(const hst_fgn_tables *tables, real exponent, lanes 
 void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn_pair *pair,
                                      void *work)
 {
-    /* A copy, so that stores cannot seem to change the seed. */
+    /* A local copy, which the compiler knows that no store aliases. */
     const hst_fgn_pair own = *pair;
     const hst_fft *fft = &tables->fft;
     int64_t blocks = fft->rows / LANES;

@@ -64,7 +64,7 @@ enum { BLEND_ARGUMENT_COUNT = 7 };
     HST_MEMORY((part)->rows), HST_VALUE((part)->offset), HST_VALUE((part)->rows->strides[0]), \
         HST_VALUE((part)->first_row), HST_VALUE((part)->rows->shape[0]), HST_VALUE((part)->length)
 
-/* As a kernel's arguments they need not be worked out by every thread. */
+/* Philox's round keys, passed as an argument so that no thread has to derive them. */
 static philox_keys keys_of(uint64_t seed)
 {
     philox_keys keys;

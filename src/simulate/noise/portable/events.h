@@ -14,7 +14,7 @@
 #define HST_SIMULATE_NOISE_PORTABLE_EVENTS_H
 #if DESCRIBING
 
-/* Such a path takes about a second, and f32 still counts it exactly. */
+/* The most events in a path. So many take about a second, and f32 still counts them exactly. */
 #define MAX_EVENTS 1e7
 
 /* A list stops at its length, so it needs no limit. */

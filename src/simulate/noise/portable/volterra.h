@@ -18,13 +18,13 @@
 
 #if DESCRIBING
 
-/* The recipe's order, for a kernel that must hold up to a lag of `steps`. */
+/* The number of exponentials, for a kernel that must hold up to a lag of `steps`. */
 static inline int volterra_order(double steps)
 {
     return (int)fmin(VOLTERRA_MAX_FACTORS, ceil(log(3.5 / 0.18 * steps)) + 2);
 }
 
-/* The whole hook of a model that needs no table. */
+/* A complete `prepare` for a model that needs no table. */
 static inline hst_status volterra_prepare(const void *values, const hst_setup *setup,
                                           hst_model_needs *needs, hst_error *error)
 {

@@ -71,7 +71,7 @@ static inline hst_status check_waits(double law, double mean, double shape, cons
 typedef struct waiting {
     lanes mean;
     lanes shape;
-    lanes log_excess; /* what a weibull or lognormal wait's logarithm gives up to have that mean */
+    lanes log_excess; /* subtracted from ln of a weibull or lognormal wait, to give that mean */
     int law;
 } waiting;
 
