@@ -31,7 +31,6 @@
 #define NUMBER(standard, ...) .per_path = true, FIXED_NUMBER(standard, __VA_ARGS__)
 #define INTEGER(standard, ...) .kind = HST_PARAMETER_WHOLE, FIXED_NUMBER(standard, __VA_ARGS__)
 #define CURVE(standard, ...) .kind = HST_PARAMETER_CURVE, NUMBER(standard, __VA_ARGS__)
-#define FIXED_CURVE(standard, ...) .kind = HST_PARAMETER_CURVE, FIXED_NUMBER(standard, __VA_ARGS__)
 #define FIXED_LIST(text, ...) .kind = HST_PARAMETER_LIST, .default_text = (text), __VA_ARGS__
 #define LIST(text, ...) .per_path = true, FIXED_LIST(text, __VA_ARGS__)
 #define CHOICE(first, ...)                                                                  \

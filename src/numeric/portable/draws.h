@@ -63,11 +63,6 @@ INLINE lanes draw_uniform(draws *random, mask wanted)
     return uniform_from(random, draw_words(random, wanted).word[0]);
 }
 
-INLINE lanes draw_exponential(draws *random, mask wanted)
-{
-    return exponential_from(random, draw_words(random, wanted).word[0]);
-}
-
 INLINE lanes draw_normal(draws *random, mask wanted)
 {
     philox_block bits = draw_words(random, wanted);
