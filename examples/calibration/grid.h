@@ -2,6 +2,6 @@
 #ifndef CALIBRATION_GRID_H
 #define CALIBRATION_GRID_H
 
-enum { MATURITIES = 5, STRIKES = 11, PATHS_PER_DRAW = 1 << 15 };
+enum { STRIKES = 11, PATHS_PER_DRAW = 1 << 15 };
 
 #endif

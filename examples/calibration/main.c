@@ -4,7 +4,10 @@
  *
  * Each draw of the four parameters gets its own paths, which the stages of smile.c turn into
  * implied volatilities on the device. Only those come to the host. The file has a row for each
- * draw, maturity and strike. */
+ * draw, maturity and strike.
+ *
+ * A rough model's bias depends on the number of steps to a maturity, however near that is. So each
+ * maturity has a grid of its own. The seed gives them all the same draws. */
 #include "grid.h"
 
 #include <hurstle.h>
@@ -14,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SEED = 1, LABELS = 4, DRAWS_A_BATCH = 16 };
+enum { SEED = 1, LABELS = 4, MATURITIES = 5, STEPS = 512, DRAWS_PER_BATCH = 16 };
 
 static const hst_parameter ranges[LABELS] = {{"hurst", .text = "0.03..0.5"},
                                              {"eta", .text = "0.5..3"},
@@ -27,60 +30,105 @@ static const hst_simulation_options model = {.size = sizeof model,
                                              .model = "rbergomi",
                                              .parameters = ranges,
                                              .parameter_count = LABELS,
-                                             .steps = 400,
-                                             .horizon = 2,
+                                             .steps = STEPS,
                                              .dtype = HST_F32,
                                              .paths_per_draw = PATHS_PER_DRAW,
                                              .antithetic = true,
-                                             .times = times,
-                                             .time_count = MATURITIES,
+
                                              .components = "s"};
 
+typedef struct smile {
+    float volatility[STRIKES];
+    float error[STRIKES];
+    bool reached[STRIKES];
+} smile;
+
 typedef struct table {
-    const char *path;
-    FILE *file;
-    hst_simulation *labeller; /* labels are the same on every device, so this is on the CPU */
+    int64_t draws;
+    float (*labels)[LABELS];
+    smile (*smiles)[MATURITIES];
+    int maturity; /* the one that is being made */
 } table;
 
-static hst_status fail(const table *out, hst_error *error)
-{
-    snprintf(error->message, sizeof error->message, "%.3000s: %s", out->path, strerror(errno));
-    return HST_IO_ERROR;
-}
-
-static hst_status write_rows(void *context, int64_t batch, const hst_array *arrays, size_t count,
-                             hst_error *error)
+static hst_status keep_smiles(void *context, int64_t batch, const hst_array *arrays, size_t count,
+                              hst_error *error)
 {
     (void)count;
-    table *out = context;
-    if (batch == 0 && !(out->file = fopen(out->path, "w")))
-        return fail(out, error);
-    if (batch == 0)
-        fputs("draw,hurst,eta,rho,xi0,maturity,strike,volatility,error,reached\n", out->file);
-    float labels[DRAWS_A_BATCH][LABELS];
-    int64_t first = batch * DRAWS_A_BATCH;
-    hst_array rows = hst_array_matrix(labels, NULL, HST_F32, arrays->shape[0], LABELS);
-    hst_status status =
-        hst_simulation_label(out->labeller, SEED, (uint64_t)first, &rows, NULL, error);
-    if (status != HST_OK)
-        return status;
-    const float *volatility = arrays[0].data;
-    const float *errors = arrays[1].data;
-    const bool *reached = arrays[2].data;
-    for (int64_t i = 0; i < arrays->shape[0] * MATURITIES * STRIKES; i++) {
-        int64_t draw = i / STRIKES / MATURITIES;
-        const float *own = labels[draw];
-        fprintf(out->file, "%lld,%.9g,%.9g,%.9g,%.9g,%g,%g,%.7g,%.3g,%d\n", (long long)first + draw,
-                own[0], own[1], own[2], own[3], times[i / STRIKES % MATURITIES],
-                strikes[i % STRIKES], volatility[i], errors[i], reached[i]);
+    (void)error;
+    const table *out = context;
+    for (int64_t i = 0; i < arrays->shape[0]; i++) {
+        smile *to = &out->smiles[batch * DRAWS_PER_BATCH + i][out->maturity];
+        memcpy(to->volatility, (const float *)arrays[0].data + i * STRIKES, sizeof to->volatility);
+        memcpy(to->error, (const float *)arrays[1].data + i * STRIKES, sizeof to->error);
+        memcpy(to->reached, (const bool *)arrays[2].data + i * STRIKES, sizeof to->reached);
     }
-    return fflush(out->file) || ferror(out->file) ? fail(out, error) : HST_OK;
+    return HST_OK;
 }
 
-static hst_array list_of(const void *values, hst_dtype dtype, int64_t count)
+static bool make_smiles(hst_device *device, hst_program *program, table *out, hst_error *error)
 {
-    return (hst_array){
-        .data = (void *)values, .dtype = dtype, .rank = 1, .shape = {count}, .strides = {1}};
+    hst_simulation_options to_maturity = model;
+    to_maturity.horizon = times[out->maturity];
+    to_maturity.times = &times[out->maturity];
+    to_maturity.time_count = 1;
+    const hst_path_options paths = {.size = sizeof paths,
+                                    .seed = SEED,
+                                    .paths = out->draws * PATHS_PER_DRAW,
+                                    .batch = (int64_t)DRAWS_PER_BATCH * PATHS_PER_DRAW};
+    const hst_array strike_list = {
+        .data = (void *)strikes, .dtype = HST_F32, .rank = 1, .shape = {STRIKES}, .strides = {1}};
+    const hst_parameter grid[] = {{"strikes", .array = &strike_list},
+                                  {"maturity", .value = times[out->maturity]}};
+    HST_SCOPED(pipeline) pipeline = NULL;
+    if (hst_pipeline_create(device, NULL, &pipeline, error) ||
+        hst_pipeline_add_simulation(pipeline, &to_maturity, &paths, error) ||
+        hst_pipeline_add_stage(pipeline, hst_program_stage_at(program, 0), grid, 1, error) ||
+        hst_pipeline_add_stage(pipeline, hst_program_stage_at(program, 1), grid, 2, error) ||
+        hst_pipeline_run(pipeline, keep_smiles, out, error))
+        return false;
+    printf("maturity %g on %s\n%s", to_maturity.horizon, hst_device_name(device),
+           hst_pipeline_report(pipeline));
+    return true;
+}
+
+static bool fill_table(const char *stages, const char *device_name, table *out, hst_error *error)
+{
+    hst_device *device = NULL;
+    HST_SCOPED(simulation) labeller = NULL;
+    HST_SCOPED(program) program = NULL;
+    hst_array labels = hst_array_matrix(out->labels, NULL, HST_F32, out->draws, LABELS);
+    if (hst_device_open(device_name, &device, error) ||
+        hst_simulation_create(device, &model, &labeller, error) ||
+        hst_simulation_label(labeller, SEED, 0, &labels, NULL, error) ||
+        hst_program_build_file(device, stages, NULL, &program, error))
+        return false;
+    fputs(hst_program_warnings(program), stdout);
+    for (out->maturity = 0; out->maturity < MATURITIES; out->maturity++)
+        if (!make_smiles(device, program, out, error))
+            return false;
+    return true;
+}
+
+static bool write_table(const char *path, const table *out, hst_error *error)
+{
+    FILE *file = fopen(path, "w");
+    if (file)
+        fputs("draw,hurst,eta,rho,xi0,maturity,strike,volatility,error,reached\n", file);
+    for (int64_t i = 0; file && i < out->draws * MATURITIES * STRIKES; i++) {
+        int64_t draw = i / STRIKES / MATURITIES;
+        int64_t m = i / STRIKES % MATURITIES;
+        int64_t k = i % STRIKES;
+        const float *own = out->labels[draw];
+        const smile *found = &out->smiles[draw][m];
+        fprintf(file, "%lld,%.9g,%.9g,%.9g,%.9g,%g,%g,%.7g,%.3g,%d\n", (long long)draw, own[0],
+                own[1], own[2], own[3], times[m], strikes[k], found->volatility[k], found->error[k],
+                found->reached[k]);
+    }
+    bool is_written = file && !ferror(file);
+    if (file && fclose(file) == 0 && is_written)
+        return true;
+    snprintf(error->message, sizeof error->message, "%.3000s: %s", path, strerror(errno));
+    return false;
 }
 
 int main(int argc, char **argv)
@@ -91,37 +139,16 @@ int main(int argc, char **argv)
         fputs("usage: calibration smile.c DRAWS OUT.csv [auto|cpu|cuda|opencl]\n", stderr);
         return 2;
     }
-    const hst_path_options paths = {.size = sizeof paths,
-                                    .seed = SEED,
-                                    .paths = draws * PATHS_PER_DRAW,
-                                    .batch = (int64_t)DRAWS_A_BATCH * PATHS_PER_DRAW};
-    const hst_array strike_list = list_of(strikes, HST_F32, STRIKES);
-    const hst_array time_list = list_of(times, HST_F64, MATURITIES);
-    const hst_parameter grid[] = {{"strikes", .array = &strike_list},
-                                  {"times", .array = &time_list}};
-    table out = {.path = argv[3]};
-    hst_error error;
-    hst_device *cpu = NULL;
-    hst_device *device = NULL;
-    HST_SCOPED(program) program = NULL;
-    HST_SCOPED(pipeline) pipeline = NULL;
-    bool failed =
-        hst_device_open("cpu", &cpu, &error) ||
-        hst_simulation_create(cpu, &model, &out.labeller, &error) ||
-        hst_device_open(argc > 4 ? argv[4] : "auto", &device, &error) ||
-        hst_program_build_file(device, argv[1], NULL, &program, &error) ||
-        hst_pipeline_create(device, NULL, &pipeline, &error) ||
-        hst_pipeline_add_simulation(pipeline, &model, &paths, &error) ||
-        hst_pipeline_add_stage(pipeline, hst_program_stage_at(program, 0), grid, 1, &error) ||
-        hst_pipeline_add_stage(pipeline, hst_program_stage_at(program, 1), grid, 2, &error) ||
-        hst_pipeline_run(pipeline, write_rows, &out, &error);
-    hst_simulation_free(out.labeller);
-    if (out.file && fclose(out.file) != 0 && !failed)
-        failed = fail(&out, &error);
-    if (failed)
+    table out = {.draws = draws,
+                 .labels = calloc((size_t)draws, sizeof *out.labels),
+                 .smiles = calloc((size_t)draws, sizeof *out.smiles)};
+    hst_error error = {.message = "no memory for so many draws"};
+    bool is_done = out.labels && out.smiles &&
+                   fill_table(argv[1], argc > 4 ? argv[4] : "auto", &out, &error) &&
+                   write_table(argv[3], &out, &error);
+    if (!is_done)
         fprintf(stderr, "calibration: %s\n", error.message);
-    else
-        printf("%son %s\n%s", hst_program_warnings(program), hst_device_name(device),
-               hst_pipeline_report(pipeline));
-    return failed;
+    free(out.labels);
+    free(out.smiles);
+    return !is_done;
 }

@@ -116,11 +116,15 @@ def test_calibration_gives_each_draws_smile(device):
     assert "upload" not in example("calibration", stages, "2", "c.csv", device)
     table = np.genfromtxt("c.csv", delimiter=",", names=True).reshape(2, 5, 11)
     ranges = "hurst=0.03..0.5 eta=0.5..3 rho=-0.95..-0.1 xi0=0.01..0.16"
-    prices = array_from(
-        f"simulate rbergomi {ranges} --steps 400 --horizon 2 --at 0.025,0.1,0.5,1,2",
-        "--antithetic --paths-per-draw 32768 --paths 65536 --seed 1 --dtype f32 --labels l.npy",
-        f"--component s --device {device}",
-    ).reshape(2, -1, 2, 5, 1)
+    each_maturity = [
+        array_from(
+            f"simulate rbergomi {ranges} --steps 512 --horizon {maturity} --at {maturity}",
+            "--antithetic --paths-per-draw 32768 --paths 65536 --seed 1 --dtype f32",
+            f"--labels l.npy --component s --device {device}",
+        )
+        for maturity in [0.025, 0.1, 0.5, 1, 2]
+    ]
+    prices = np.hstack(each_maturity).reshape(2, -1, 2, 5, 1)
     for name, labels in zip(["hurst", "eta", "rho", "xi0"], np.load("l.npy").T, strict=True):
         np.testing.assert_array_equal(table[name][:, 0, 0].astype(np.float32), labels)
 
