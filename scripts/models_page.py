@@ -60,7 +60,10 @@ def entry(model: Model) -> Iterator[str]:
     yield f"- {'Exact' if model['exact'] else 'Approximate'}: {cell(model['scheme'])}."
     if model["bias"]:
         yield f"- Bias: {cell(model['bias'])}."
+    if model["revision"] > 1:
+        yield f"- [Revision](randomness.md#revisions) {model['revision']}."
     extras = f"; with `--noise`, {names(model['noises'])}" if model["noises"] else ""
+    extras += f"; by name, {names(model['extra_noises'])}" if model["extra_noises"] else ""
     extras += "; it has `--events`" if model["has_events"] else ""
     kind = "A noise" if model["is_noise"] else "A process"
     yield f"- {kind}: {names(model['components'])}{extras}."

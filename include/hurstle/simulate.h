@@ -48,6 +48,13 @@ typedef struct hst_model_info {
     const char *const *noises;
     size_t parameter_count;
     const hst_parameter_info *const *parameters;
+    /* The scheme's other normals. They are components only when named, and with `noises` they
+     * determine the path. */
+    size_t extra_noise_count;
+    const char *const *extra_noises;
+    /* From 1. It rises when a correction changes the paths that a seed gives, so store it beside
+     * the seed. */
+    int64_t revision;
 } hst_model_info;
 
 /* Counts the built-in models. Thread-safe. */

@@ -28,11 +28,17 @@ static PyObject *describe_parameter(const hst_parameter_info *parameter)
 static PyObject *model_describe(PyObject *module, PyObject *arguments)
 {
     static const field fields[] = {
-        FIELD(hst_model_info, name),       FIELD(hst_model_info, family),
-        FIELD(hst_model_info, summary),    FIELD(hst_model_info, formula),
-        FIELD(hst_model_info, scheme),     FIELD(hst_model_info, bias),
-        FIELD(hst_model_info, exact),      FIELD(hst_model_info, is_noise),
-        FIELD(hst_model_info, has_events), {0},
+        FIELD(hst_model_info, name),
+        FIELD(hst_model_info, family),
+        FIELD(hst_model_info, summary),
+        FIELD(hst_model_info, formula),
+        FIELD(hst_model_info, scheme),
+        FIELD(hst_model_info, bias),
+        FIELD(hst_model_info, exact),
+        FIELD(hst_model_info, is_noise),
+        FIELD(hst_model_info, has_events),
+        FIELD(hst_model_info, revision),
+        {0},
     };
     const char *name;
     if (!PyArg_ParseTuple(arguments, "s", &name))
@@ -47,6 +53,7 @@ static PyObject *model_describe(PyObject *module, PyObject *arguments)
     PyObject *dict = fields_dict(fields, model);
     dict_add(&dict, "components", texts_object(model->components, model->component_count));
     dict_add(&dict, "noises", texts_object(model->noises, model->noise_count));
+    dict_add(&dict, "extra_noises", texts_object(model->extra_noises, model->extra_noise_count));
     dict_add(&dict, "parameters", parameters);
     return dict;
 }

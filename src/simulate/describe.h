@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/size.h"
+#include "base/text.h"
 #include "numeric/cpu/variant.h"
 #include "simulate/model.h"
 
@@ -61,14 +62,23 @@
     {                                                                                 \
         __VA_ARGS__                                                                   \
     }
+/* The normals after those, which are given out only by name. */
+#define EXTRA_NOISES(...)                                                                         \
+    .info.extra_noise_count = NAME_COUNT(__VA_ARGS__), .info.extra_noises = (const char *const[]) \
+    {                                                                                             \
+        __VA_ARGS__                                                                               \
+    }
 /* Asks for `noises` independent fGns, whose exponent is the parameter `hurst`. */
 #define FRACTIONAL(noises) .needs.embedded.count = (noises), .needs.embedded.exponent = "hurst"
 
-/* The build defines FAMILY, FAMILY_SOURCE, and for each model the variants of its steps. */
-#define DESCRIBE(model, ...)                                                      \
+/* The build defines FAMILY, FAMILY_SOURCE, and for each model the variants of its steps. A model
+ * whose seeded paths have been corrected uses DESCRIBE_REVISION, with a number from 2. */
+#define DESCRIBE(model, ...) DESCRIBE_REVISION(model, 1, __VA_ARGS__)
+#define DESCRIBE_REVISION(model, number, ...)                                     \
     HST_DECLARE_VARIANTS(hst_model_steps, hst_steps_##model);                     \
     const hst_model hst_model_##model = {                                         \
         .info.name = #model,                                                      \
+        .info.revision = (number),                                                \
         .info.family = FAMILY,                                                    \
         .info.parameter_count = sizeof(model##_parameters) / sizeof(double),      \
         .info.parameters = model##_infos,                                         \

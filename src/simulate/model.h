@@ -47,7 +47,7 @@ typedef struct hst_model {
      * `check` sees every array element with every corner of the ranges. `prepare` runs once, after
      * that, on a copy of the model's `needs`, and must not use a value that may vary from path to
      * path. */
-    hst_status (*check)(const void *values, const hst_setup *setup, hst_error *error);
+    hst_check *check;
     hst_status (*prepare)(const void *values, const hst_setup *setup, hst_model_needs *needs,
                           hst_error *error);
 

@@ -92,6 +92,30 @@ def test_a_later_manifest_is_refused(stored, member, saying):
     assert not Path("shards/paths-00001.parquet").exists()
 
 
+def test_a_folder_of_a_corrected_model_is_not_finished():
+    job = {"steps": 4, "seed": 1, "paths": 4, "chunk": 2}
+    hurstle.dask.write("shards", "sabr", **job)
+    assert json.loads(MANIFEST.read_text())["revision"] == hurstle.models("sabr").revision == 2
+    change_manifest(lambda manifest: manifest.pop("revision"))
+    Path("shards/paths-00001.npy").unlink()
+    with pytest.raises(ValueError, match=r"revision 1 of its model, .* makes revision 2"):
+        hurstle.dask.write("shards", "sabr", **job)
+    assert sorted(file.name for file in MANIFEST.parent.iterdir()) == [
+        MANIFEST.name,
+        "paths-00000.npy",
+    ]
+
+
+def test_a_folder_from_before_the_check_of_rough_grids_is_finished_as_plain():
+    job = {"hurst": 0.1, "scheme": "plain", "steps": 4, "seed": 1, "paths": 4, "chunk": 2}
+    hurstle.dask.write("shards", "fcir", **job)
+    change_manifest(
+        lambda manifest: (manifest.pop("revision"), manifest["parameters"].pop("scheme"))
+    )
+    Path("shards/paths-00001.npy").unlink()
+    assert hurstle.dask.write("shards", "fcir", **job) == [Path("shards/paths-00001.npy")]
+
+
 def test_a_pickled_dataset_goes_on(stored):
     dataset = pickle.loads((stored / "dataset.pickle").read_bytes())
     batches = [*dataset, *dataset]

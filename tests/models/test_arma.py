@@ -103,6 +103,12 @@ def test_arfima_has_its_autocovariance(simulate, d, ar, ma, burn_in):
     )
 
 
+def test_arfimas_burn_in_grows_with_its_autoregression(simulate):
+    """With d = 0 it is an AR(1), whose variance after 1,000 steps from 0 is still 37% low."""
+    x = simulate("arfima d=0 ar=0.9995 --steps 1 --paths 1500")
+    assert_stationary(x, [1 / (1 - 0.9995**2)])
+
+
 def test_arfima_takes_an_order_for_each_path(simulate):
     orders = [-0.4999, -0.2, 0, 0.1, 0.4999]
     np.save("d.npy", orders)
@@ -125,7 +131,8 @@ def test_arfima_takes_an_order_for_each_path(simulate):
         ("sarima seasonal_ar=-1.1", "seasonal_ar"),
         ("sarima seasonal_ma=0.1,0.1 period=52", "104 steps; the most is 96"),
         ("arima d=3 sigma=1e12 ma=1e6 --steps 9000000 --dtype f32", "too large for f32"),
-        ("arfima ar=0.99", "burn_in is 1000, too short"),
+        ("arfima ar=0.99 burn_in=999", "burn_in is 999, too short"),
+        ("arfima ar=0.99999", "does not forget its start"),
         ("arfima ma=0.5,0.5 burn_in=1", "burn_in is 1, too short"),
     ],
 )

@@ -137,5 +137,38 @@ def test_paths_solve_their_equation_for_the_driving_noise(simulate, model, hurst
 
 @pytest.mark.parametrize(("model", "top"), [("fcir", np.inf), ("fjacobi", 1)])
 def test_rough_paths_are_reflected_and_do_not_stick(simulate, model, top):
-    x = simulate(model, "hurst=0.1 theta=0.05 sigma=2 x0=0 --steps 200 --paths 500")[:, 1:]
+    x = simulate(model, "hurst=0.1 theta=0.05 sigma=2 x0=0 scheme=plain --steps 200 --paths 500")[
+        :, 1:
+    ]
     assert np.all((x > 0) & (x < top))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "fcir hurst=0.1",
+        "fcir hurst=0.05..0.45",
+        "fcir hurst=0.2 sigma=0.5 x0=0",
+        "fjacobi hurst=0.1 theta=0.1 x0=0.1",
+        "fjacobi hurst=0.1 theta=0.9 x0=0.9",
+    ],
+)
+def test_a_grid_that_misses_the_reflections_is_refused(model):
+    refused("simulate --seed 1", model, saying=["between the steps", "scheme=plain"])
+
+
+def test_the_advised_steps_are_accepted_and_close_to_a_finer_grid(simulate):
+    """Both grids have the same noise, so the difference of their means is sharp."""
+    model = "fcir hurst=0.35 sigma=1"
+    advice = refused("simulate --seed 1 --steps 16", model, saying="take ").stderr
+    steps = int(advice.split("take ")[1].split()[0])
+    assert simulate(model, f"--steps {steps} --paths 2").shape == (2, steps + 1)
+    fine, w = simulate(model, f"--steps {64 * steps} --every 64 --paths 2000 --noise").swapaxes(
+        0, 1
+    )
+    pull = -np.expm1(-0.5 / steps)
+    x = fine[:, 0]
+    for shock in np.diff(w).T:
+        x = (np.sqrt(x + pull * (0.04 - x)) + shock / 2) ** 2
+        x += pull * (0.04 - x)
+    assert 0.95 < x.mean() / fine[:, -1].mean() < 0.99

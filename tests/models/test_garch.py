@@ -100,3 +100,34 @@ def test_egarch_has_its_stationary_log_variance_and_leverage(simulate):
 )
 def test_what_is_not_stationary_is_refused(model, saying):
     refused("simulate --seed 1", model, saying=saying)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "garch omega=1e-6 alpha=0.02 beta=0.9798",
+        "garch omega=1e-6 alpha=0.02 beta=0.9795..0.9798",
+        "gjr_garch omega=1e-6 alpha=0.01 gamma=0.02 beta=0.9798",
+        "agarch omega=1e-6 alpha=0.02 delta=0.001 beta=0.9798",
+        "egarch alpha=0.02 gamma=0 beta=0.9997",
+    ],
+)
+def test_near_a_unit_root_the_default_burn_in_forgets_the_start(simulate, model):
+    """Then the first variance has the law of one that comes much later."""
+    grid = "--steps 20000 --at 0.00005,1 --paths 3000"
+    _, v = values_and_variances(simulate, model, grid)
+    first, last = np.log(v).T
+    assert_mean(first - last, 0)
+    assert_mean((first - last.mean()) ** 2 - (last - last.mean()) ** 2, 0)
+
+
+def test_a_burn_in_is_doubled_only_as_far_as_needed(simulate):
+    for weights, steps in [("alpha=0.05 beta=0.94", 1000), ("alpha=0.01 beta=0.987", 2000)]:
+        unburnt = simulate("garch burn_in=0 --paths 5 --steps", steps + 3, weights)
+        np.testing.assert_array_equal(
+            simulate("garch --paths 5 --steps 3", weights), unburnt[:, steps:]
+        )
+
+
+def test_a_start_that_no_burn_in_forgets_is_refused():
+    refused("simulate garch alpha=0.0001 beta=0.9998999", saying="does not forget its start")

@@ -140,7 +140,24 @@ def test_hjms_discounted_bonds_are_martingales(simulate, steps):
     bonds = np.exp(-paths[:, [1]] - np.cumsum(paths[:, 4:] * [0.2, 0.8, 2], axis=1))
     pairs = (bonds[::2] + bonds[1::2]) / 2
     assert_mean(pairs, [np.exp(-area(curve, date)) for date in [2.2, 3, 5]])
-    np.testing.assert_array_equal(paths[:, 0], paths[:, 4])
+
+
+@pytest.mark.parametrize("steps", [3, 18])
+def test_hjm_prices_todays_bonds_between_its_maturities(simulate, steps):
+    """The integral is Gaussian, so its mean and its responses to the noise give the exact price."""
+    model = HJM.replace("--horizon 2", "--horizon 4.5")
+    paths = simulate(model, f"--steps {steps} --paths 200 --noise")
+    shocks = np.column_stack([np.ones(200), np.diff(paths[:, -1]) / np.sqrt(4.5 / steps)])
+    mean, *responses = np.linalg.lstsq(shocks, paths[:, 1], rcond=None)[0]
+    log_prices = np.square(responses).sum(axis=0) / 2 - mean
+    expected = [-area(curve, date) for date in np.linspace(0, 4.5, steps + 1)]
+    np.testing.assert_allclose(log_prices, expected, rtol=0, atol=1e-6)
+
+
+def test_hjms_short_rate_is_what_its_integral_earns(simulate):
+    r, integral = simulate(HJM, "--steps 2000 --paths 4")[:, :2].swapaxes(0, 1)
+    np.testing.assert_allclose(r[:, 0], curve(0), rtol=1e-6)
+    np.testing.assert_allclose(np.diff(integral) * 1000, r[:, :-1], rtol=0, atol=2e-4)
 
 
 def test_hjms_forwards_have_their_covariance(simulate):

@@ -45,3 +45,16 @@ def test_the_driving_noise_rebuilds_the_price(simulate):
     shocks = np.diff(-0.6 * w1 + 0.8 * w2)
     rebuilt = np.cumsum(np.sqrt(v[:, :-1]) * shocks - v[:, :-1] / 100, axis=1)
     np.testing.assert_allclose(np.log(s[:, 1:]), rebuilt, atol=1e-5)
+
+
+def test_the_third_normal_rebuilds_the_variance(simulate):
+    """The hybrid scheme: the newest step exactly, and the kernel's mean over each earlier one."""
+    hurst, eta, steps = 0.1, 1.9, 50
+    v, w1, rest = simulate("rbergomi --steps 50 --paths 20 --component v,w1,rest").swapaxes(0, 1)
+    weights = np.diff(np.arange(steps + 1.0) ** (hurst + 0.5)) / (hurst + 0.5)
+    noise = np.array([np.convolve(each, weights)[:steps] for each in np.diff(w1)])
+    noise += np.sqrt(1 / (2 * hurst) - weights[0] ** 2) * np.diff(rest)
+    times = np.arange(1, steps + 1) / steps
+    exponent = eta * np.sqrt(2 * hurst) * steps ** (0.5 - hurst) * noise
+    expected = np.log(0.04) + exponent - eta**2 * times ** (2 * hurst) / 2
+    np.testing.assert_allclose(np.log(v[:, 1:]), expected, atol=3e-3)

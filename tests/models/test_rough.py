@@ -121,3 +121,9 @@ def test_rough_heston_meets_the_published_prices(simulate):
 def test_rough_hestons_price_keeps_its_mean_on_long_steps(simulate):
     assert_mean(simulate("rough_heston xi=1 mu=0.1 --steps 2")[:, 0], np.exp([0, 0.05, 0.1]))
     refused("simulate rough_heston rho=1 xi=3 kappa=0 --steps 1", saying="take more steps")
+
+
+def test_rough_hestons_variance_is_often_zero_and_keeps_its_mean(simulate):
+    v = simulate("rough_heston --component v --every 256 --paths 10000")[:, 1:]
+    assert 0.6 < np.mean(v == 0) < 0.75
+    assert_mean(v, 0.04)

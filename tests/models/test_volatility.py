@@ -33,23 +33,40 @@ def test_sabr_meets_the_published_price(simulate):
     assert_call_price(simulate(model, "--paths 500000")[:, 0, 0], 0.5, 0, 2, 0.193836689)
 
 
+@pytest.mark.parametrize(
+    ("model", "strike", "price"),
+    [
+        ("f0=1000 alpha0=0.2 beta=1 nu=1 rho=-0.75 --horizon 1 --steps 4", 1250, 4.8787),
+        ("f0=0.03 alpha0=0.01 beta=0 nu=0.3 rho=-0.9 --horizon 10 --steps 20", 0.06, 0.000461),
+    ],
+)
+def test_sabr_prices_a_far_call_on_few_steps_with_a_strong_correlation(
+    simulate, model, strike, price
+):
+    """The first price is Lewis's (2016), and the second is from finite differences."""
+    last = model.split()[-1]
+    f = simulate("sabr", model, "--every", last, "--component f --paths 1000000")
+    assert_call_price(f[:, 1], strike, 0, 1, price, bias=0.02 * price)
+    assert_mean(f[:, 1], f[0, 0])
+
+
 def test_sabr_has_an_exact_volatility_and_mean_on_one_coarse_step(simulate):
     f, alpha = simulate("sabr f0=0.3 alpha0=0.4 nu=0.7 rho=-0.6 --steps 1")[:, :, 1].T
     assert_distribution(np.log(alpha / 0.4), stats.norm(-0.245, 0.7).cdf)
     assert_mean(f, 0.3)
 
 
-@pytest.mark.parametrize(("rho", "steps"), [(0, 1), (-0.5, 32)])
+@pytest.mark.parametrize(("rho", "steps"), [(0, 1), (-0.5, 1), (-0.5, 32)])
 def test_sabr_with_a_constant_volatility_is_cev(simulate, rho, steps):
     model = f"sabr f0=0.5 alpha0=0.5 nu=0 rho={rho} beta=0.3 --steps {steps} --at 1"
     f = simulate(model, "--paths 50000")[:, 0, 0]
-    # The lognormal part leaves a path very near 0 where the true one is absorbed.
-    assert_distribution(np.maximum(f, 1e-3), lambda x: cev_cdf(x, 0.5, 0.3, 0.25))
+    assert_distribution(f, lambda x: cev_cdf(x, 0.5, 0.3, 0.25))
 
 
-def test_normal_sabr_has_its_variance_and_skew(simulate):
+@pytest.mark.parametrize("steps", [2, 64])
+def test_normal_sabr_has_its_variance_and_skew(simulate, steps):
     """With beta = 0, far from 0, the moments of F and alpha close."""
-    model = "sabr f0=10 alpha0=0.5 nu=0.5 rho=-0.6 beta=0 --steps 64 --at 1 --paths 100000"
+    model = f"sabr f0=10 alpha0=0.5 nu=0.5 rho=-0.6 beta=0 --steps {steps} --at 1 --paths 100000"
     f, alpha = simulate(model)[:, :, 0].T
     variance = np.expm1(0.25)
     assert_mean((f - 10) ** 2, variance)

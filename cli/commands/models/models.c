@@ -62,6 +62,8 @@ static void print_json(hst_json *out, const hst_model_info *model)
     hst_json_bool(out, "has_events", model->has_events);
     json_names(out, "components", model->components, model->component_count);
     json_names(out, "noises", model->noises, model->noise_count);
+    json_names(out, "extra_noises", model->extra_noises, model->extra_noise_count);
+    hst_json_number(out, "revision", (double)model->revision);
     hst_json_open(out, "parameters", '[');
     for (size_t i = 0; i < model->parameter_count; i++)
         json_parameter(out, model->parameters[i]);
@@ -99,6 +101,7 @@ static void print_model(const hst_model_info *model)
     printf("  %-15s%s (%s)\n", "scheme", model->scheme, model->exact ? "exact" : "approximate");
     if (model->bias)
         printf("  %-15s%s\n", "bias", model->bias);
+    printf("  %-15s%d\n", "revision", (int)model->revision);
     printf("  %-15s(paths, %s%s\n  %-15s", "shape",
            model->component_count > 1 ? "components, " : "",
            model->is_noise ? "steps)" : "steps + 1), from time 0", "components");
@@ -106,6 +109,9 @@ static void print_model(const hst_model_info *model)
     if (model->noise_count > 0)
         printf("  %-15s", "with --noise");
     print_names(model->noises, model->noise_count, "\n");
+    if (model->extra_noise_count > 0)
+        printf("  %-15s", "only by name");
+    print_names(model->extra_noises, model->extra_noise_count, "\n");
     if (model->has_events)
         printf("  %-15s%s\n", "with --events",
                "the times of its events, and their sizes if they have any");

@@ -149,6 +149,7 @@ class Job:
         return {
             "stream_version": _core.stream_version,
             "model": identity,
+            "revision": models(identity).revision if isinstance(identity, str) else 1,
             "parameters": defaults_of(identity) | given,
             "seed": self.seed,
             "steps": options.steps,

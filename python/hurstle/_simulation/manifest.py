@@ -107,7 +107,9 @@ def _differences(saved: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]
         there = saved.get(name)
         if name == "parameters" and isinstance(there, dict):
             # A model may have gained a parameter since, whose default changes no path.
-            there = defaults_of(wanted["model"]) | there
+            # Nor does scheme=plain, which only lifts a refusal.
+            plain = {"scheme": "plain"} if value.get("scheme") == "plain" else {}
+            there = defaults_of(wanted["model"]) | plain | there
             yield from _differences(there, dict.fromkeys(there) | value)
         elif there != value:
             yield f"{name} is {there!r} there and {value!r} here"
@@ -184,6 +186,13 @@ def claim(
     for file in _manifests(folder, names):
         content = file.read_bytes()
         saved = _parse(file, content)
+        if (revision := saved.setdefault("revision", 1)) != settings["revision"] and (
+            saved.get("model") == settings["model"]
+        ):
+            raise ValueError(
+                f"{folder} has paths of revision {revision!r} of its model, and this release makes "
+                f"revision {settings['revision']}. Its files still read; write another folder"
+            )
         differences = list(_differences(saved, settings))
         if not differences and saved.get("shards") != listing:
             differences = ["its list of shards has been changed"]

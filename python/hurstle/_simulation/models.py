@@ -41,6 +41,8 @@ class Model(Pickled):
     components: tuple[str, ...]
     noises: tuple[str, ...]
     parameters: tuple[Parameter, ...]
+    extra_noises: tuple[str, ...] = ()  # the scheme's other normals: components only when named
+    revision: int = 1  # rises when a correction changes the paths that a seed gives
 
 
 @overload

@@ -34,12 +34,27 @@ INLINE lanes draw_gamma_root(draws *random, mask wanted, lanes shape, lanes *log
     return kept;
 }
 
-/* The variate is the result times e^log_factor, which keeps what a tiny shape would round to 0. */
-ROUTINE lanes draw_gamma_parts(draws *random, mask wanted, lanes shape, lanes *log_factor)
+/* A variate is scaled e^log_factor, which keeps what a tiny shape would round to 0. */
+typedef struct gamma_parts {
+    lanes scaled, log_factor;
+    lanes excess; /* scaled - shape, with the digits that a huge shape would round away */
+} gamma_parts;
+
+ROUTINE gamma_parts draw_gamma_parts(draws *random, mask wanted, lanes shape)
 {
-    lanes y = draw_gamma_root(random, wanted, shape, log_factor);
+    gamma_parts parts;
+    lanes y = draw_gamma_root(random, wanted, shape, &parts.log_factor);
     lanes d = gamma_centre(shape);
-    return vfma(d * y, 3 + y * (3 + y), d);
+    lanes growth = 3 + y * (3 + y);
+    parts.scaled = vfma(d * y, growth, d);
+    parts.excess =
+        vfma(d * y, growth, vselect(shape < 1, vsplat(REAL(2.0) / 3), vsplat(REAL(-1.0) / 3)));
+    return parts;
+}
+
+INLINE lanes gamma_value(gamma_parts parts)
+{
+    return vmax(parts.scaled, vsplat(0)) * vexp(parts.log_factor);
 }
 
 /* ln(variate / shape), which keeps its digits at huge shapes too. */
@@ -53,9 +68,7 @@ ROUTINE lanes draw_gamma_log_ratio(draws *random, mask wanted, lanes shape)
 
 ROUTINE lanes draw_gamma(draws *random, mask wanted, lanes shape)
 {
-    lanes log_factor;
-    lanes value = draw_gamma_parts(random, wanted, shape, &log_factor);
-    return vmax(value, vsplat(0)) * vexp(log_factor);
+    return gamma_value(draw_gamma_parts(random, wanted, shape));
 }
 
 #endif

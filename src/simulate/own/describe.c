@@ -135,6 +135,23 @@ static hst_status add_step_parameter(hst_own *own, const hst_ir_variable *parame
     return HST_OK;
 }
 
+/* A step that has this name for itself, or leaves no room, is always checked. */
+static void add_scheme(hst_own *own)
+{
+    static const char *const choices[] = {"checked", "plain", NULL};
+    size_t count = own->model.info.parameter_count;
+    own->scheme = count < HST_MAX_PARAMETERS ? (int)count : -1;
+    for (int i = 0; i < own->step_parameters; i++)
+        if (strcmp(own->infos[i].name, "scheme") == 0)
+            own->scheme = -1;
+    if (own->scheme < 0)
+        return;
+    hst_parameter_info *info =
+        add_parameter(own, "scheme", "plain runs a step that has no limit under rough noise");
+    *info = (hst_parameter_info){info->name, info->summary, HST_PARAMETER_CHOICE,
+                                 .default_text = choices[0], .choices = choices};
+}
+
 static hst_status list_parameters(hst_own *own, hst_error *error)
 {
     const hst_ir_function *step = own->stage->function;
@@ -156,6 +173,7 @@ static hst_status list_parameters(hst_own *own, hst_error *error)
                                   .upper = 1,
                                   .lower_open = true,
                                   .upper_open = true};
+    add_scheme(own);
     return HST_OK;
 }
 
@@ -210,7 +228,8 @@ static hst_status prepare(const void *values, const hst_setup *setup, hst_model_
     else
         needs->normals = noises;
     own->model.needs = *needs;
-    return HST_OK;
+    bool is_plain = own->scheme >= 0 && ((const double *)values)[own->scheme] != 0;
+    return is_plain ? HST_OK : hst_own_check_roughness(own, setup, error);
 }
 
 static hst_status describe(hst_own *own, hst_error *error)
@@ -219,6 +238,7 @@ static hst_status describe(hst_own *own, hst_error *error)
     hst_model_info *info = &own->model.info;
     *info = (hst_model_info){.name = step->name,
                              .family = "own",
+                             .revision = 1,
                              .summary = "a model of your own",
                              .formula = "that of its step",
                              .scheme = "its step",

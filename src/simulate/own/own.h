@@ -27,14 +27,15 @@ typedef struct hst_own_given {
 
 struct hst_cpu_block;
 
-/* The model's parameters are the step's own, each state's start, and `hurst` unless the step has
- * it. */
+/* The model's parameters are the step's own, each state's start, and then `hurst` and `scheme`
+ * unless the step has them. */
 typedef struct hst_own {
     hst_model model;   /* first, so that its hook finds the rest */
     hst_shared shared; /* held by the plan, and by each job that is queued on the CPU */
     hst_program *program;
     const hst_stage *stage;
     int step_parameters;
+    int scheme;      /* the place of that choice among the parameters, or -1 */
     bool is_checked; /* known once the parameters are */
 
     hst_own_names components;
@@ -57,6 +58,9 @@ void hst_own_free(hst_own *own);
 /* Fills `given` from the parameters, with a start for each state in place of x0. */
 hst_status hst_own_spread_start(hst_own *own, const hst_parameter *parameters, size_t count,
                                 hst_error *error);
+
+/* Refuses a step whose paths have no limit under the setup's fractional noise. */
+hst_status hst_own_check_roughness(const hst_own *own, const hst_setup *setup, hst_error *error);
 
 /* The source and the compiler's options for a kind of device, with the driver's `defines`. The
  * caller frees both, also after a failure. */

@@ -87,14 +87,12 @@ static hst_status say_where(const hst_setup *setup, int64_t draw, bool has_range
                       : status;
 }
 
-typedef hst_status check_function(const void *, const hst_setup *, hst_error *);
-
 /* As a draw, this takes each array as the range from its least element to its greatest. */
 enum { EVERY_DRAW = -1 };
 enum { MANY_CHECKS = 1 << 20 };
 
-static hst_status check_corners(const hst_setup *setup, check_function *check, int64_t draw,
-                                int ranges, hst_error *error)
+static hst_status check_corners(const hst_setup *setup, hst_check *check, int64_t draw, int ranges,
+                                hst_error *error)
 {
     double numbers[HST_MAX_PARAMETERS];
     memcpy(numbers, setup->lows, sizeof numbers);
@@ -111,7 +109,7 @@ static hst_status check_corners(const hst_setup *setup, check_function *check, i
     return HST_OK;
 }
 
-hst_status hst_setup_check(const hst_setup *setup, check_function *check, hst_error *error)
+hst_status hst_setup_check(const hst_setup *setup, hst_check *check, hst_error *error)
 {
     int ranges = 0;
     for (int i = 0; i < setup->label_count; i++)

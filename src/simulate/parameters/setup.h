@@ -30,10 +30,11 @@ hst_status hst_setup_read(hst_setup *setup, const hst_parameter *given, size_t c
                           hst_error *error);
 void hst_setup_free(hst_setup *setup);
 
+/* `values` is the model's struct of parameters. `error` may be NULL. */
+typedef hst_status hst_check(const void *values, const hst_setup *setup, hst_error *error);
+
 /* Runs a model's check on the arrays' elements and the corners of the ranges. */
-hst_status hst_setup_check(const hst_setup *setup,
-                           hst_status (*check)(const void *, const hst_setup *, hst_error *),
-                           hst_error *error);
+hst_status hst_setup_check(const hst_setup *setup, hst_check *check, hst_error *error);
 
 typedef struct hst_list {
     int64_t count;

@@ -67,8 +67,12 @@ static hst_status read_times(const hst_simulation_options *options, const hst_se
 
 static const char *output_name(const hst_setup *setup, const hst_model_needs *needs, size_t output)
 {
-    return output < needs->component_count ? needs->components[output]
-                                           : setup->model->noises[output - needs->component_count];
+    if (output < needs->component_count)
+        return needs->components[output];
+    const hst_model_info *model = setup->model;
+    size_t noise = output - needs->component_count;
+    return noise < model->noise_count ? model->noises[noise]
+                                      : model->extra_noises[noise - model->noise_count];
 }
 
 static void keep(const hst_setup *setup, const hst_model_needs *needs, size_t output,
@@ -106,10 +110,16 @@ hst_status hst_selection_read(const hst_simulation_options *options, const hst_s
     HST_TRY(read_times(options, setup, selection, error));
     size_t noises = setup->events || needs->lacks_noises ? 0 : setup->model->noise_count;
     size_t outputs = needs->component_count + noises;
+    /* A model may use fewer normals than it has names for. */
+    size_t extras = setup->model->extra_noise_count ? (size_t)needs->normals - noises : 0;
     if (options->noise && needs->lacks_noises)
         return HST_FAIL(error, HST_INVALID,
                         "with these parameters %s is made without its driving noise",
                         setup->model->name);
+    if (options->noise && noises == 0 && extras > 0)
+        return HST_FAIL(error, HST_INVALID,
+                        "%s gives its Gaussian noises only by name, such as the component %s",
+                        setup->model->name, setup->model->extra_noises[0]);
     if (options->noise && noises == 0)
         return HST_FAIL(error, HST_INVALID, "%s%s no Gaussian noise to give", setup->model->name,
                         setup->events ? "'s events have" : " is driven by");
@@ -117,7 +127,7 @@ hst_status hst_selection_read(const hst_simulation_options *options, const hst_s
         selection->places[i] = -1;
     for (const char *name = options->components; name;) {
         size_t length = strcspn(name, ",");
-        HST_TRY(keep_named(setup, needs, outputs, name, length, selection, error));
+        HST_TRY(keep_named(setup, needs, outputs + extras, name, length, selection, error));
         name = name[length] ? name + length + 1 : NULL;
     }
     for (size_t i = 0; i < outputs; i++)
@@ -125,6 +135,9 @@ hst_status hst_selection_read(const hst_simulation_options *options, const hst_s
             (i < needs->component_count ? !options->components : options->noise))
             keep(setup, needs, i, selection);
     selection->output_count = (int)(selection->has_noise ? outputs : needs->component_count);
+    for (size_t i = outputs; i < outputs + extras; i++)
+        if (selection->places[i] >= 0)
+            selection->output_count = (int)i + 1;
     return HST_OK;
 }
 

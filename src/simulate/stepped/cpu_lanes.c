@@ -84,7 +84,8 @@ void THIS_VARIANT(hst_step_paths)(const hst_step_work *work, int64_t first, void
     const hst_step_launch *launch = &work->launch;
     step_tile tile = {
         .work = work,
-        .input = launch_input(launch, work->reals, work->shape.parameters, work->shape.order),
+        .input = launch_input(launch, work->reals, work->shape.parameters, work->shape.order,
+                              work->shape.compensated),
         .shape = work->shape,
         .group_count = (int)hst_min(HST_STEP_GROUPS, hst_divide_up(launch->paths - first, LANES)),
     };

@@ -50,9 +50,9 @@ int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtyp
         threads /= 2;
     hst_format(text, size,
                "-DMODEL=%s -DTHREADS=%d -DTILE=%d -DPARAMETERS=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
-               "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DUNROLLED=%d",
+               "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DCOMPENSATED=%d -DUNROLLED=%d",
                model, threads, (int)tile, shape->parameters, shape->components, shape->outputs,
-               shape->normals, shape->embedded, shape->order, unrolled);
+               shape->normals, shape->embedded, shape->order, shape->compensated, unrolled);
     return threads;
 }
 

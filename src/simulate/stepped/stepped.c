@@ -19,6 +19,8 @@ enum {
     CORE_NOISE_BYTES = 1 << 20,
     CORE_PATHS = 32,
     PATHS_PER_BATCH = 1 << 22,
+    /* Plain f32 sums over so many steps lose at most 1.2e-4 of their value. */
+    MAX_UNCOMPENSATED_STEPS = 2048,
 };
 
 static const double SHORTEST_STEP = 1e-15;
@@ -209,7 +211,8 @@ hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *n
         .driver = {run, destroy},
         .plan = plan,
         .shape = {(int)setup->model->parameter_count, (int)needs->component_count,
-                  kept->output_count, needs->normals, needs->embedded.count, needs->order},
+                  kept->output_count, needs->normals, needs->embedded.count, needs->order,
+                  setup->grid.dtype == HST_F32 && setup->grid.steps > MAX_UNCOMPENSATED_STEPS},
         .launch = {.noise_stride = needs->burn_in + setup->grid.steps + lead,
                    .steps = (int)setup->grid.steps,
                    .last = (int)(needs->burn_in + kept->steps),

@@ -19,6 +19,7 @@ typedef struct hst_step_shape {
     int normals;
     int embedded;
     int order;
+    bool compensated;
 } hst_step_shape;
 
 typedef struct hst_stepped {

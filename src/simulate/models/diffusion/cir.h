@@ -26,7 +26,7 @@ MODEL_START(cir)
 
 MODEL_STEP(cir)
 {
-    out[0] = cir_factor_step(s, &in->random);
+    out[0] = cir_factor_step(s, in);
 }
 
 #endif

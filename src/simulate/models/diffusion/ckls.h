@@ -1,5 +1,6 @@
 /* The short rate of Chan, Karolyi, Longstaff and Sanders (1992), 1/2 <= gamma <= 2. The drift and
  * the noise each have an exact step, and neither can make X negative. */
+#include "simulate/models/portable/accumulate.h"
 #include "simulate/models/portable/cev.h"
 #include "simulate/models/portable/parameters.h"
 
@@ -31,19 +32,21 @@ DESCRIBE(ckls, .info.summary = "the Chan-Karolyi-Longstaff-Sanders diffusion",
 #else
 
 typedef struct ckls_state {
-    lanes x, log_clock;
+    long_sum x;
+    lanes log_clock;
     lanes growth, gain; /* half a step of the drift adds growth X + gain */
 } ckls_state;
 
 /* Added to X alone, the gain would round the same way step after step. */
-INLINE lanes ckls_drift(const ckls_state *s, lanes x)
+INLINE lanes ckls_drift(ckls_state *s, const step_input *in)
 {
-    return vmax(x + vfma(s->growth, x, s->gain), vsplat(0));
+    lanes change = vfma(s->growth, s->x.high, s->gain);
+    return accumulate_positive(in, &s->x, change, vmax(s->x.high + change, vsplat(0)));
 }
 
 MODEL_START(ckls)
 {
-    s->x = p->x0;
+    s->x = long_sum_of(p->x0);
     s->log_clock = 2 * finite_logarithm(p->sigma * in->root_dt);
     s->growth = vexpm1(p->b * in->dt / 2);
     s->gain = p->a * in->dt / 2 * mean_decay(-p->b * in->dt / 2);
@@ -53,14 +56,15 @@ MODEL_START(ckls)
 MODEL_STEP(ckls)
 {
     lanes b = 1 - p->gamma;
-    lanes x = ckls_drift(s, s->x);
+    lanes x = ckls_drift(s, in);
     lanes v = cev_variance(s->log_clock - 2 * b * vlog_finite(vmax(x, vsplat(TINY))));
     lanes step = cev_log_step(&in->random, b, v, in->normal[0], in->normal[1]);
     /* Near 1 a GPU's exponential errs to one side, which would add up over the steps. */
     mask is_fall = step < REAL(-0.5);
     lanes fallen = vany(is_fall) ? x * vexp(step) : x;
-    x = vselect(is_fall, fallen, vfma(x, vexpm1(step), x));
-    out[0] = s->x = ckls_drift(s, x);
+    lanes growth = vexpm1(step);
+    accumulate_positive(in, &s->x, x * growth, vselect(is_fall, fallen, vfma(x, growth, x)));
+    out[0] = ckls_drift(s, in);
 }
 
 #endif

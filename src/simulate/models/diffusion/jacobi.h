@@ -22,9 +22,10 @@ DESCRIBE(jacobi, .info.summary = "the Jacobi diffusion, which stays in [0, 1]",
 #else
 
 #include "numeric/portable/gamma.h"
+#include "simulate/models/portable/accumulate.h"
 
 typedef struct jacobi_state {
-    lanes x, rest; /* 1 - X is kept too, for its digits near 1 */
+    long_sum x, rest; /* 1 - X is kept too, for its digits near 1 */
     lanes pull;
     /* A step's variance is own x (1 - x) + mixed (x (1 - theta) + (1 - x) theta) + stationary. */
     lanes own, mixed, stationary;
@@ -37,8 +38,8 @@ MODEL_START(jacobi)
     lanes decay = vexp(-reversion);
     lanes flat = noise * mean_decay(noise + 2 * reversion);
     lanes once = noise * mean_decay(noise + reversion) * decay;
-    s->x = p->x0;
-    s->rest = 1 - p->x0;
+    s->x = long_sum_of(p->x0);
+    s->rest = long_sum_of(1 - p->x0);
     s->pull = -vexpm1(-reversion);
     s->own = -vexpm1(-noise) * decay * decay;
     s->mixed = vselect(reversion > 0, vmax(once - s->own, vsplat(0)), vsplat(0));
@@ -49,25 +50,29 @@ MODEL_START(jacobi)
 
 MODEL_STEP(jacobi)
 {
-    lanes variance = s->own * s->x * s->rest +
-                     s->mixed * (s->x * (1 - p->theta) + s->rest * p->theta) + s->stationary;
-    lanes x = vfma(s->pull, p->theta - s->x, s->x);
-    lanes rest = vfma(s->pull, (1 - p->theta) - s->rest, s->rest);
+    lanes x = s->x.high;
+    lanes rest = s->rest.high;
+    lanes variance =
+        s->own * x * rest + s->mixed * (x * (1 - p->theta) + rest * p->theta) + s->stationary;
+    lanes change = s->pull * (p->theta * rest - (1 - p->theta) * x);
+    x = vfma(s->pull, p->theta - x, x);
+    rest = vfma(s->pull, (1 - p->theta) - rest, rest);
     /* Noise under the mean's rounding is left out, which also keeps the shapes finite. */
     mask is_noisy = (variance > x * rest * (EPSILON * EPSILON)) & (x * rest > TINY);
     lanes total = vselect(is_noisy, vmax(x * rest / variance - 1, vsplat(EPSILON)), vsplat(1));
 
-    lanes log_up;
-    lanes log_down;
-    lanes up = draw_gamma_parts(&in->random, is_noisy, vmax(total * x, vsplat(TINY)), &log_up);
-    lanes down =
-        draw_gamma_parts(&in->random, is_noisy, vmax(total * rest, vsplat(TINY)), &log_down);
-    lanes top = vmax(log_up, log_down);
-    x = vselect(is_noisy, vmax(up, vsplat(TINY)) * vexp(log_up - top), x);
-    rest = vselect(is_noisy, vmax(down, vsplat(TINY)) * vexp(log_down - top), rest);
-    s->rest = rest / (x + rest);
-    s->x = x / (x + rest);
-    out[0] = vmin(s->x, vsplat(1));
+    gamma_parts up = draw_gamma_parts(&in->random, is_noisy, vmax(total * x, vsplat(TINY)));
+    gamma_parts down = draw_gamma_parts(&in->random, is_noisy, vmax(total * rest, vsplat(TINY)));
+    lanes shock = (up.excess * rest - down.excess * x) / (up.scaled + down.scaled);
+    /* That holds for shapes from 1. A smaller one makes a large change, for which 1 stands. */
+    shock = vselect(total * vmin(x, rest) < 1, vsplat(1), shock);
+    change += vselect(is_noisy, shock, vsplat(0));
+
+    lanes top = vmax(up.log_factor, down.log_factor);
+    x = vselect(is_noisy, vmax(up.scaled, vsplat(TINY)) * vexp(up.log_factor - top), x);
+    rest = vselect(is_noisy, vmax(down.scaled, vsplat(TINY)) * vexp(down.log_factor - top), rest);
+    accumulate_positive(in, &s->rest, -change, rest / (x + rest));
+    out[0] = vmin(accumulate_positive(in, &s->x, change, x / (x + rest)), vsplat(1));
 }
 
 #endif

@@ -32,7 +32,7 @@ MODEL_START(ou)
 
 MODEL_STEP(ou)
 {
-    out[0] = reverting_step(&s->process, s->deviation * in->normal[0]);
+    out[0] = reverting_step(&s->process, in, s->deviation * in->normal[0]);
 }
 
 #endif

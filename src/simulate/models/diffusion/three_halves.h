@@ -30,7 +30,7 @@ MODEL_START(three_halves)
 
 MODEL_STEP(three_halves)
 {
-    out[0] = 1 / vmax(cir_factor_step(s, &in->random), vsplat(TINY));
+    out[0] = 1 / vmax(cir_factor_step(s, in), vsplat(TINY));
 }
 
 #endif

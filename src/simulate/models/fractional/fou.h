@@ -79,7 +79,7 @@ MODEL_START(fou)
 MODEL_STEP(fou)
 {
     lanes shock = s->weight * in->noise[0];
-    out[0] = first_lane(p->start) != 0 ? p->theta + shock : reverting_step(&s->process, shock);
+    out[0] = first_lane(p->start) != 0 ? p->theta + shock : reverting_step(&s->process, in, shock);
 }
 
 #endif

@@ -35,7 +35,8 @@ DESCRIBE(mbm, .info.summary = "multifractional Brownian motion, whose exponent i
          .info.scheme = "the hybrid scheme, with the kernel of each time's own exponent",
          .info.bias = "the variance is low by order steps^-2H, at most 0.09% after 10 steps, and "
                       "the sum of exponentials is within 0.02% of the kernel",
-         COMPONENTS("x"), NOISES("w"), .needs.normals = 2, .prepare = mbm_prepare);
+         COMPONENTS("x"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
+         .prepare = mbm_prepare);
 
 #else
 

@@ -44,14 +44,39 @@ static inline hst_status variance_check(variance_terms terms, double constant, c
     return hst_setup_fits(setup, log(constant / (1 - persistence)) + 25, "the variance", error);
 }
 
+/* Whether the burn-in leaves under 1% of a typical variance to the start. Two paths with the same
+ * noise close their gap at the rate 1 - persistence in the mean, and typically faster by about
+ * alpha^2 / 2, since the weights are random. The start, which is the mean, exceeds a typical
+ * variance by about the ratio of those rates. */
+static inline hst_status variance_forgets(variance_terms terms)
+{
+    double persistence = 0;
+    double lag_sum = 0;
+    double randomness = 0;
+    for (int64_t i = 0; i < variance_order(&terms); i++) {
+        double alpha = lag_list_at(terms.alpha, i) + lag_list_at(terms.gamma, i) / 2;
+        double weight = alpha + lag_list_at(terms.beta, i);
+        persistence += weight;
+        lag_sum += (double)(i + 1) * weight;
+        randomness += alpha * alpha / 2;
+    }
+    if (persistence == 0)
+        return HST_OK;
+    double mean_lag = lag_sum / persistence;
+    double rate = 1 - persistence + randomness / mean_lag;
+    double needed = mean_lag * log(100 * rate / (1 - persistence)) / rate;
+    return persistence < 1 && terms.burn_in >= needed ? HST_OK : HST_INVALID;
+}
+
 /* The table has the three shapes' numbers for each lag. */
-static inline hst_status variance_prepare(variance_terms terms, hst_model_needs *needs,
+static inline hst_status variance_prepare(variance_terms terms, hst_check *forgets,
+                                          const hst_setup *setup, hst_model_needs *needs,
                                           hst_error *error)
 {
     int64_t order = variance_order(&terms);
     HST_TRY(lags_check_order(order, error));
     needs->order = (int)order;
-    needs->burn_in = (int64_t)terms.burn_in;
+    HST_TRY(lags_choose_burn_in(setup, forgets, needs, error));
     HST_TRY(hst_needs_add_table(needs, 3 * order, error));
     const hst_list shapes[] = {terms.alpha.shape, terms.gamma.shape, terms.beta.shape};
     for (int64_t column = 0; column < 3; column++)

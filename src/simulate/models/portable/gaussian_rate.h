@@ -20,24 +20,24 @@ static inline hst_status check_convexity(double sigma, double time, const hst_se
 typedef struct gaussian_rate {
     reverting process;
     ou_kernel moments;
-    lanes integral;
+    long_sum integral;
 } gaussian_rate;
 
 INLINE gaussian_rate gaussian_rate_from(lanes x0, lanes kappa, lanes theta, real dt)
 {
     gaussian_rate rate = {reverting_from(x0, kappa, theta, dt), ou_kernel_at(kappa * dt),
-                          vsplat(0)};
+                          long_sum_of(vsplat(0))};
     return rate;
 }
 
 /* `shock` is sigma times W's increment. `own` is independent of it, and has the same variance. */
-INLINE void gaussian_rate_step(gaussian_rate *rate, lanes shock, lanes own, real dt)
+INLINE void gaussian_rate_step(gaussian_rate *rate, const step_input *in, lanes shock, lanes own)
 {
     ou_kernel moments = rate->moments;
     lanes level = rate->process.level;
-    lanes mean = vfma(rate->process.x - level, moments.decay, level);
-    rate->integral += dt * (mean + moments.area * shock + moments.scatter * own);
-    reverting_step(&rate->process, moments.decay * shock - moments.x * moments.scatter * own);
+    lanes mean = vfma(rate->process.x.high - level, moments.decay, level);
+    accumulate(in, &rate->integral, in->dt * (mean + moments.area * shock + moments.scatter * own));
+    reverting_step(&rate->process, in, moments.decay * shock - moments.x * moments.scatter * own);
 }
 
 /* A bond's volatility, sigma (1 - e^(-kappa t)) / kappa, as its term t grows by steps. Half its

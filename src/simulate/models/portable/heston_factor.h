@@ -17,6 +17,7 @@
 
 #if !DESCRIBING
 
+#include "simulate/models/portable/accumulate.h"
 #include "simulate/models/portable/quadratic_exponential.h"
 
 /* A quantity that is linear in the variance at a step's start. */
@@ -30,7 +31,8 @@ INLINE lanes linear_at(linear form, lanes v)
 }
 
 typedef struct heston_factor {
-    lanes v, xi, tilt, end_weight;
+    long_sum v;
+    lanes xi, tilt, end_weight;
     linear change, unit_variance, price_variance;
 } heston_factor;
 
@@ -42,7 +44,7 @@ INLINE heston_factor heston_factor_from(lanes kappa, lanes theta, lanes xi, lane
     lanes g = span / (2 - pull);
     lanes gain = 1 + kappa * g;
     lanes apart = (1 - rho) * (1 + rho);
-    heston_factor factor = {v0,
+    heston_factor factor = {long_sum_of(v0),
                             xi,
                             rho * (gain - rho * g * xi / 2),
                             apart * g,
@@ -59,13 +61,15 @@ INLINE heston_factor heston_factor_from(lanes kappa, lanes theta, lanes xi, lane
 }
 
 /* Moves the variance by the first normal, and gives the step of the log price. */
-INLINE lanes heston_factor_step(heston_factor *factor, lanes variance_normal, lanes price_normal)
+INLINE lanes heston_factor_step(heston_factor *factor, const step_input *in, lanes variance_normal,
+                                lanes price_normal)
 {
-    lanes v = factor->v;
-    qe_variate next = qe_draw(v + linear_at(factor->change, v), linear_at(factor->unit_variance, v),
-                              factor->xi, factor->tilt, variance_normal);
+    lanes v = factor->v.high;
+    lanes drift = linear_at(factor->change, v);
+    qe_variate next = qe_draw(v + drift, linear_at(factor->unit_variance, v), factor->xi,
+                              factor->tilt, variance_normal);
     lanes variance = vfma(factor->end_weight, next.value, linear_at(factor->price_variance, v));
-    factor->v = next.value;
+    accumulate_positive(in, &factor->v, drift + next.excess, next.value);
     return vfma(vsqrt(variance), price_normal, next.martingale - variance / 2);
 }
 

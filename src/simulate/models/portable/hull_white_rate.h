@@ -116,7 +116,7 @@ INLINE void hull_white_rate_drift(hull_white_rate *rate, const step_input *in)
 INLINE void hull_white_rate_step(hull_white_rate *rate, const step_input *in, lanes *out)
 {
     lanes deviation = rate->sigma * in->root_dt;
-    gaussian_rate_step(&rate->factor, deviation * in->normal[0], deviation * in->normal[1], in->dt);
+    gaussian_rate_step(&rate->factor, in, deviation * in->normal[0], deviation * in->normal[1]);
     hull_white_rate_drift(rate, in);
 
     lanes mean = bond_volatility_mean(rate->bond, &rate->factor);
@@ -127,9 +127,10 @@ INLINE void hull_white_rate_step(hull_white_rate *rate, const step_input *in, la
     GLOBAL const real *curve = rate_curve_row(in);
     mask is_fitted = rate->forward != 0;
     lanes fitted = rate->forward * curve[0] + rate->bond.value * rate->bond.value / 2;
-    out[0] = rate->factor.process.x + vselect(is_fitted, fitted, rate->mean.high);
+    out[0] = rate->factor.process.x.high + vselect(is_fitted, fitted, rate->mean.high);
     lanes fitted_integral = rate->forward * curve[1] + rate->convexity.high;
-    out[1] = rate->factor.integral + vselect(is_fitted, fitted_integral, rate->mean_integral.high);
+    out[1] =
+        rate->factor.integral.high + vselect(is_fitted, fitted_integral, rate->mean_integral.high);
 }
 
 #endif

@@ -38,7 +38,7 @@ INLINE void jumping_fou_step(jumping_fou *x, const step_input *in, lanes *out)
 {
     lanes jumped = jumps_step_decaying(&x->jumps, in, x->kappa);
     if (!events_list(&x->jumps.events, in, out))
-        out[0] = reverting_step(&x->process, vfma(x->weight, in->noise[0], jumped));
+        out[0] = reverting_step(&x->process, in, vfma(x->weight, in->noise[0], jumped));
 }
 
 #endif

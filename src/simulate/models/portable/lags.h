@@ -5,8 +5,12 @@
 #define MAX_LAGS 96
 
 #define COEFFICIENT BETWEEN(-1e6, 1e6)
-#define BURN_IN_PARAMETER(P) \
-    P(burn_in, INTEGER(1000, BETWEEN(0, 1e6)), "the steps taken and dropped before the first value")
+#define DEFAULT_BURN_IN 1000
+#define MAX_BURN_IN 1000000
+#define BURN_IN_PARAMETER(P)                                                                       \
+    P(burn_in, INTEGER(DEFAULT_BURN_IN, BETWEEN(0, MAX_BURN_IN)),                                  \
+      "the steps taken and dropped before the first value; from 1000 up, it is doubled until the " \
+      "start is forgotten")
 
 #if DESCRIBING
 
@@ -75,6 +79,36 @@ static inline double lags_gain(double *ar, int order)
         }
     }
     return gain;
+}
+
+/* Whether every mode of an autoregression shrinks by `factor` within so many steps. It does if it
+ * is still stationary with that rate of decay taken out. */
+static inline bool lags_decay_within(lag_list list, double steps, double factor)
+{
+    double ar[MAX_LAGS];
+    for (int i = 0; i < list.shape.count; i++)
+        ar[i] = lag_list_at(list, i) * pow(factor, (i + 1) / steps);
+    return isfinite(lags_gain(ar, (int)list.shape.count));
+}
+
+/* Sets the burn-in that BURN_IN_PARAMETER describes. `forgets` is a check, which passes if the
+ * parameter burn_in is long enough. Doubling keeps the result clear of rounding and of small
+ * changes to the other parameters. */
+static inline hst_status lags_choose_burn_in(const hst_setup *setup, hst_check *forgets,
+                                             hst_model_needs *needs, hst_error *error)
+{
+    hst_setup trial = *setup;
+    double *burn_in = &trial.lows[hst_setup_value(setup, "burn_in") - setup->values];
+    while (*burn_in >= DEFAULT_BURN_IN && hst_setup_check(&trial, forgets, NULL) != HST_OK) {
+        if (*burn_in == MAX_BURN_IN)
+            return HST_FAIL(error, HST_INVALID,
+                            "%s is so near a unit root that it does not forget its start in the "
+                            "longest burn_in, %d steps",
+                            setup->model->name, MAX_BURN_IN);
+        *burn_in = fmin(2 * *burn_in, MAX_BURN_IN);
+    }
+    needs->burn_in = (int64_t)*burn_in;
+    return HST_OK;
 }
 
 /* Refuses coefficients whose rounding, magnified by `condition`, could move the variance by 1%. */

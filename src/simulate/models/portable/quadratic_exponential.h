@@ -10,6 +10,7 @@
 
 typedef struct qe_variate {
     lanes value;
+    lanes excess; /* value - m, before it is rounded */
     /* tilt D - ln E e^(tilt D), whose exponential has the mean 1. Where that expectation is near
      * to diverging, which takes a positive tilt and a long step, a bounded one stands in. */
     lanes martingale;
@@ -51,7 +52,8 @@ INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt,
     lanes beta = xi * part;
     lanes deviation = vfma(alpha, z, beta * (z * z - 1));
     lanes excess = vmax(-2 * tilt * beta, vsplat(REAL(-0.999)));
-    qe_variate next = {vmax(vfma(xi, deviation, mean), vsplat(0)), tilt * (deviation + beta)};
+    qe_variate next = {vmax(vfma(xi, deviation, mean), vsplat(0)), xi * deviation,
+                       tilt * (deviation + beta)};
     lanes pole = (tilt * alpha) * (tilt * alpha) / 2;
     lanes log_weight = vsplat(REAL(0.5));
     if (vany(is_wide)) {
@@ -61,6 +63,7 @@ INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt,
         lanes slope = tilt / xi;
         lanes wide_room = vmax(1 - slope * mean * size, vsplat(REAL(0.001)));
         next.value = vselect(is_wide, value, next.value);
+        next.excess = vselect(is_wide, value - mean, next.excess);
         next.martingale = vselect(is_wide, slope * value, next.martingale);
         excess = vselect(is_wide, vmax(slope * mean / wide_room, vsplat(REAL(-0.999))), excess);
         log_weight = vselect(is_wide, vsplat(-1), log_weight);

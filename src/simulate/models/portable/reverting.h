@@ -3,15 +3,17 @@
 #define HST_SIMULATE_MODELS_PORTABLE_REVERTING_H
 #if !DESCRIBING
 
+#include "simulate/models/portable/accumulate.h"
+
 typedef struct reverting {
-    lanes x;
+    long_sum x;
     lanes level;
     lanes pull; /* 1 - e^(-kappa dt), which keeps its digits where the decay is near 1 */
 } reverting;
 
 INLINE reverting reverting_from(lanes x0, lanes kappa, lanes theta, real dt)
 {
-    reverting process = {x0, theta, -vexpm1(-kappa * dt)};
+    reverting process = {long_sum_of(x0), theta, -vexpm1(-kappa * dt)};
     return process;
 }
 
@@ -27,10 +29,10 @@ INLINE lanes reverting_weight(lanes kappa, real dt)
     return mean_decay(kappa * dt);
 }
 
-INLINE lanes reverting_step(reverting *process, lanes shock)
+INLINE lanes reverting_step(reverting *process, const step_input *in, lanes shock)
 {
-    process->x += vfma(process->level - process->x, process->pull, shock);
-    return process->x;
+    lanes change = vfma(process->level - process->x.high, process->pull, shock);
+    return accumulate(in, &process->x, change);
 }
 
 #endif

@@ -86,8 +86,8 @@ DESCRIBE(adg, .info.summary = "the quadratic Gaussian short rate of Ahn, Dittmar
          .info.scheme = "exact Gaussian steps, and the trapezoid rule for the integral",
          .info.bias = "none in r or the factors; order 2 in the integral: a two-year bond on two "
                       "factors with sigma 0.3 is 0.3% low on one step, and within 0.05% on 4",
-         COMPONENTS("r", "integral", "x1"), .needs.is_short = true, .check = adg_check,
-         .prepare = adg_prepare);
+         COMPONENTS("r", "integral", "x1"), EXTRA_NOISES("w1", "w2", "w3", "w4"),
+         .needs.is_short = true, .check = adg_check, .prepare = adg_prepare);
 
 #else
 
@@ -98,17 +98,19 @@ typedef struct adg_factor {
 
 typedef struct adg_state {
     adg_factor factors[ADG_MAX_FACTORS];
-    lanes quadratic, integral; /* both without phi */
+    lanes quadratic;   /* r without phi */
+    long_sum integral; /* of that */
 } adg_state;
 
 INLINE lanes adg_term(const adg_factor *factor)
 {
-    return factor->process.x * vfma(factor->c, factor->process.x, factor->b);
+    return factor->process.x.high * vfma(factor->c, factor->process.x.high, factor->b);
 }
 
 MODEL_START(adg)
 {
-    s->quadratic = s->integral = vsplat(0);
+    s->quadratic = vsplat(0);
+    s->integral = long_sum_of(vsplat(0));
     GLOBAL const real *row = in->table + 2 * ((int64_t)in->steps + 1);
     GPU_UNROLL
     for (int i = 0; i < in->order; i++, row += ADG_LISTS) {
@@ -119,7 +121,7 @@ MODEL_START(adg)
         factor->b = p->b * row[4];
         factor->c = p->c * row[5];
         s->quadratic += adg_term(factor);
-        out[2 + i] = factor->process.x;
+        out[2 + i] = factor->process.x.high;
     }
     out[0] = s->quadratic + p->phi * in->table[0];
     out[1] = vsplat(0);
@@ -131,14 +133,14 @@ MODEL_STEP(adg)
     GPU_UNROLL
     for (int i = 0; i < in->order; i++) {
         adg_factor *factor = &s->factors[i];
-        out[2 + i] = reverting_step(&factor->process, factor->deviation * in->normal[i]);
+        out[2 + i] = reverting_step(&factor->process, in, factor->deviation * in->normal[i]);
         quadratic += adg_term(factor);
     }
-    s->integral += in->dt / 2 * (s->quadratic + quadratic);
+    lanes integral = accumulate(in, &s->integral, in->dt / 2 * (s->quadratic + quadratic));
     s->quadratic = quadratic;
     GLOBAL const real *curve = rate_curve_row(in);
     out[0] = quadratic + p->phi * curve[0];
-    out[1] = s->integral + p->phi * curve[1];
+    out[1] = integral + p->phi * curve[1];
 }
 
 #endif

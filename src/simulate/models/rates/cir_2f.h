@@ -35,7 +35,8 @@ DESCRIBE(cir_2f, .info.summary = "the two-factor Cox-Ingersoll-Ross short rate, 
 
 typedef struct cir_2f_state {
     cir_factor first, second;
-    lanes first_weight, second_weight, inflow, integral;
+    lanes first_weight, second_weight, inflow;
+    long_sum integral;
 } cir_2f_state;
 
 INLINE lanes cir_2f_weight(lanes kappa, real dt)
@@ -52,7 +53,7 @@ MODEL_START(cir_2f)
     s->second_weight = cir_2f_weight(p->kappa2, in->dt);
     s->inflow =
         p->theta1 * (in->dt - 2 * s->first_weight) + p->theta2 * (in->dt - 2 * s->second_weight);
-    s->integral = vsplat(0);
+    s->integral = long_sum_of(vsplat(0));
     out[0] = p->x01 + p->x02 + p->shift * in->table[0];
     out[1] = vsplat(0);
     out[2] = p->x01;
@@ -61,13 +62,14 @@ MODEL_START(cir_2f)
 
 MODEL_STEP(cir_2f)
 {
-    lanes before = s->first_weight * s->first.x + s->second_weight * s->second.x;
-    lanes first = cir_factor_step(&s->first, &in->random);
-    lanes second = cir_factor_step(&s->second, &in->random);
-    s->integral += before + s->first_weight * first + s->second_weight * second + s->inflow;
+    lanes before = s->first_weight * s->first.x.high + s->second_weight * s->second.x.high;
+    lanes first = cir_factor_step(&s->first, in);
+    lanes second = cir_factor_step(&s->second, in);
+    accumulate(in, &s->integral,
+               before + s->first_weight * first + s->second_weight * second + s->inflow);
     GLOBAL const real *curve = rate_curve_row(in);
     out[0] = first + second + p->shift * curve[0];
-    out[1] = s->integral + p->shift * curve[1];
+    out[1] = s->integral.high + p->shift * curve[1];
     out[2] = first;
     out[3] = second;
 }

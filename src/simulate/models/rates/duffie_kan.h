@@ -1,6 +1,8 @@
 /* The two-factor affine model of Duffie and Kan (1996), with the short rate as one factor. W1
  * drives r, and X is driven by rho W1 + sqrt(1 - rho^2) W2. The drift is linear, so it has an exact
  * flow, which takes in the integral of r too. */
+#include "simulate/models/portable/accumulate.h"
+
 #define DUFFIE_KAN_ROW(P, i, factor, on_r, on_x, inflow, scale)           \
     P(a##i, NUMBER(on_r, ANY), "the weight of r in the drift of " factor) \
     P(b##i, NUMBER(on_x, ANY), "the weight of X in the drift of " factor) \
@@ -94,7 +96,8 @@ INLINE duffie_kan_change duffie_kan_flow(const duffie_kan_parameters *p, real ti
 
 typedef struct duffie_kan_state {
     duffie_kan_change half_step;
-    lanes r, x, integral, complement;
+    long_sum r, x, integral;
+    lanes complement;
 } duffie_kan_state;
 
 INLINE lanes duffie_kan_row(const lanes *weights, lanes r, lanes x)
@@ -102,35 +105,36 @@ INLINE lanes duffie_kan_row(const lanes *weights, lanes r, lanes x)
     return vfma(weights[0], r, vfma(weights[1], x, weights[2]));
 }
 
-INLINE void duffie_kan_drift(duffie_kan_state *s)
+INLINE void duffie_kan_drift(duffie_kan_state *s, const step_input *in)
 {
-    lanes r = s->r;
-    lanes x = s->x;
-    s->r += duffie_kan_row(s->half_step.at[0], r, x);
-    s->x += duffie_kan_row(s->half_step.at[1], r, x);
-    s->integral += duffie_kan_row(s->half_step.at[2], r, x);
+    lanes r = s->r.high;
+    lanes x = s->x.high;
+    accumulate(in, &s->r, duffie_kan_row(s->half_step.at[0], r, x));
+    accumulate(in, &s->x, duffie_kan_row(s->half_step.at[1], r, x));
+    accumulate(in, &s->integral, duffie_kan_row(s->half_step.at[2], r, x));
 }
 
 MODEL_START(duffie_kan)
 {
     s->half_step = duffie_kan_flow(p, in->dt / 2);
     s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
-    out[0] = s->r = p->r0;
-    out[1] = s->integral = vsplat(0);
-    out[2] = s->x = p->x0;
+    s->r = long_sum_of(out[0] = p->r0);
+    s->integral = long_sum_of(out[1] = vsplat(0));
+    s->x = long_sum_of(out[2] = p->x0);
 }
 
 MODEL_STEP(duffie_kan)
 {
-    duffie_kan_drift(s);
-    lanes variance = vmax(p->alpha * s->r + p->beta * s->x + p->gamma, vsplat(0));
+    duffie_kan_drift(s, in);
+    lanes variance = vmax(p->alpha * s->r.high + p->beta * s->x.high + p->gamma, vsplat(0));
     lanes deviation = vsqrt(variance) * in->root_dt;
-    s->r += p->sigma1 * deviation * in->normal[0];
-    s->x += p->sigma2 * deviation * (p->rho * in->normal[0] + s->complement * in->normal[1]);
-    duffie_kan_drift(s);
-    out[0] = s->r;
-    out[1] = s->integral;
-    out[2] = s->x;
+    lanes shock = p->rho * in->normal[0] + s->complement * in->normal[1];
+    accumulate(in, &s->r, p->sigma1 * deviation * in->normal[0]);
+    accumulate(in, &s->x, p->sigma2 * deviation * shock);
+    duffie_kan_drift(s, in);
+    out[0] = s->r.high;
+    out[1] = s->integral.high;
+    out[2] = s->x.high;
 }
 
 #endif

@@ -40,9 +40,9 @@ MODEL_START(fvasicek)
 
 MODEL_STEP(fvasicek)
 {
-    gaussian_rate_step(s, p->sigma * in->noise[0], vsplat(0), in->dt);
-    out[0] = s->process.x;
-    out[1] = s->integral;
+    gaussian_rate_step(s, in, p->sigma * in->noise[0], vsplat(0));
+    out[0] = s->process.x.high;
+    out[1] = s->integral.high;
 }
 
 #endif

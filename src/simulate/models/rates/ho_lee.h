@@ -17,8 +17,8 @@ static hst_status ho_lee_check(const void *values, const hst_setup *setup, hst_e
 DESCRIBE(ho_lee, .info.summary = "the Ho-Lee short rate",
          .info.formula = "dr = theta(t) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
-         COMPONENTS("r", "integral"), NOISES("w"), .needs.normals = 2, .check = ho_lee_check,
-         .prepare = hull_white_rate_prepare);
+         COMPONENTS("r", "integral"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
+         .check = ho_lee_check, .prepare = hull_white_rate_prepare);
 
 #else
 

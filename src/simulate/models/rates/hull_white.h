@@ -19,8 +19,8 @@ static hst_status hull_white_check(const void *values, const hst_setup *setup, h
 DESCRIBE(hull_white, .info.summary = "the Hull-White short rate",
          .info.formula = "dr = (theta(t) - a r) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
-         COMPONENTS("r", "integral"), NOISES("w"), .needs.normals = 2, .check = hull_white_check,
-         .prepare = hull_white_rate_prepare);
+         COMPONENTS("r", "integral"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
+         .check = hull_white_check, .prepare = hull_white_rate_prepare);
 
 #else
 

@@ -32,8 +32,9 @@ DESCRIBE(hull_white_2f, .info.summary = "the two-factor Hull-White short rate (G
          .info.formula = "r = X1 + X2 + shift(t), dX1 = -a X1 dt + sigma1 dZ1, "
                          "dX2 = -b X2 dt + sigma2 dZ2, both from 0; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of the factors and their integrals", .info.exact = true,
-         COMPONENTS("r", "integral", "x1", "x2"), NOISES("w1", "w2"), .needs.normals = 4,
-         .check = hull_white_2f_check, .prepare = hull_white_2f_prepare);
+         COMPONENTS("r", "integral", "x1", "x2"), NOISES("w1", "w2"),
+         EXTRA_NOISES("rest1", "rest2"), .needs.normals = 4, .check = hull_white_2f_check,
+         .prepare = hull_white_2f_prepare);
 
 #else
 
@@ -42,7 +43,7 @@ typedef struct hull_white_2f_state {
     bond_volatility first_bond, second_bond;
     lanes complement;
     lanes own_rho, own_complement; /* the same for what W's increments leave open */
-    lanes convexity;               /* half the variance of the integral */
+    long_sum convexity;            /* half the variance of the integral */
 } hull_white_2f_state;
 
 INLINE lanes hull_white_2f_variance(lanes first, lanes second, lanes rho)
@@ -59,7 +60,7 @@ MODEL_START(hull_white_2f)
     s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
     s->own_rho = p->rho * ou_kernel_overlap(s->first.moments, s->second.moments);
     s->own_complement = vsqrt((1 - s->own_rho) * (1 + s->own_rho));
-    s->convexity = vsplat(0);
+    s->convexity = long_sum_of(vsplat(0));
     out[0] = p->forward * in->table[0];
     out[1] = out[2] = out[3] = vsplat(0);
 }
@@ -69,26 +70,26 @@ MODEL_STEP(hull_white_2f)
     const lanes *z = in->normal;
     lanes first = p->sigma1 * in->root_dt;
     lanes second = p->sigma2 * in->root_dt;
-    gaussian_rate_step(&s->first, first * z[0], first * z[2], in->dt);
-    gaussian_rate_step(&s->second, second * (p->rho * z[0] + s->complement * z[1]),
-                       second * (s->own_rho * z[2] + s->own_complement * z[3]), in->dt);
+    gaussian_rate_step(&s->first, in, first * z[0], first * z[2]);
+    gaussian_rate_step(&s->second, in, second * (p->rho * z[0] + s->complement * z[1]),
+                       second * (s->own_rho * z[2] + s->own_complement * z[3]));
 
     lanes level = hull_white_2f_variance(bond_volatility_mean(s->first_bond, &s->first),
                                          bond_volatility_mean(s->second_bond, &s->second), p->rho);
     lanes scatter =
         hull_white_2f_variance(bond_volatility_scatter(s->first_bond, &s->first),
                                bond_volatility_scatter(s->second_bond, &s->second), s->own_rho);
-    s->convexity += in->dt / 2 * (level + scatter);
+    lanes convexity = accumulate(in, &s->convexity, in->dt / 2 * (level + scatter));
     bond_volatility_step(&s->first_bond, &s->first);
     bond_volatility_step(&s->second_bond, &s->second);
 
     GLOBAL const real *curve = rate_curve_row(in);
     lanes shift = p->forward * curve[0] +
                   hull_white_2f_variance(s->first_bond.value, s->second_bond.value, p->rho) / 2;
-    out[0] = s->first.process.x + s->second.process.x + shift;
-    out[1] = s->first.integral + s->second.integral + p->forward * curve[1] + s->convexity;
-    out[2] = s->first.process.x;
-    out[3] = s->second.process.x;
+    out[0] = s->first.process.x.high + s->second.process.x.high + shift;
+    out[1] = s->first.integral.high + s->second.integral.high + p->forward * curve[1] + convexity;
+    out[2] = s->first.process.x.high;
+    out[3] = s->second.process.x.high;
 }
 
 #endif

@@ -13,7 +13,8 @@ MODEL_PARAMETERS(vasicek, VASICEK_PARAMETERS);
 DESCRIBE(vasicek, .info.summary = "Vasicek's short rate",
          .info.formula = "dr = kappa (theta - r) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
-         COMPONENTS("r", "integral"), NOISES("w"), .needs.normals = 2, .needs.is_short = true);
+         COMPONENTS("r", "integral"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
+         .needs.is_short = true);
 
 #else
 
@@ -29,9 +30,9 @@ MODEL_START(vasicek)
 MODEL_STEP(vasicek)
 {
     lanes deviation = p->sigma * in->root_dt;
-    gaussian_rate_step(s, deviation * in->normal[0], deviation * in->normal[1], in->dt);
-    out[0] = s->process.x;
-    out[1] = s->integral;
+    gaussian_rate_step(s, in, deviation * in->normal[0], deviation * in->normal[1]);
+    out[0] = s->process.x.high;
+    out[1] = s->integral.high;
 }
 
 #endif

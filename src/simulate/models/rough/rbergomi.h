@@ -38,11 +38,13 @@ DESCRIBE(rbergomi, .info.summary = "rough Bergomi",
          .info.formula = "dS = mu S dt + sqrt(V) S dZ, "
                          "V = xi0(t) exp(eta sqrt(2H) int (t-s)^(H-1/2) dW - eta^2 t^2H / 2)",
          .info.scheme = "the hybrid scheme for V, and Euler steps of ln S",
-         .info.bias = "none in E S; order near H + 1/2 in prices: at hurst 0.07, eta 1.9 and rho "
-                      "-0.9, the three-month implied volatility at log-strike 0.1 is 0.66 points "
-                      "higher at 64 steps than at 1,024, and 0.14 at 312",
-         COMPONENTS("s", "v"), NOISES("w1", "w2"), .needs.normals = 3, .needs.is_short = true,
-         .check = rbergomi_check, .prepare = rbergomi_prepare);
+         .info.bias = "none in E S; order H + 1/2 in prices, by the steps to the maturity: at "
+                      "hurst 0.07, eta 1.9, rho "
+                      "-0.9 and xi0 0.055, the three-month implied volatility at log-strike 0.1, "
+                      "which is 15.57, is 0.77 points "
+                      "high at 64 steps, 0.31 at 312 and 0.16 at 1,024",
+         COMPONENTS("s", "v"), NOISES("w1", "w2"), EXTRA_NOISES("rest"), .needs.normals = 3,
+         .needs.is_short = true, .check = rbergomi_check, .prepare = rbergomi_prepare);
 
 #else
 

@@ -42,7 +42,7 @@ MODEL_START(rl_fou)
 MODEL_STEP(rl_fou)
 {
     lanes noise = rough_noise_step(&s->noise, in, in->normal[0], in->normal[1]);
-    out[0] = reverting_step(&s->process, noise - s->last_noise);
+    out[0] = reverting_step(&s->process, in, noise - s->last_noise);
     s->last_noise = noise;
 }
 

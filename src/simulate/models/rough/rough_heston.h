@@ -35,9 +35,10 @@ DESCRIBE(rough_heston, .info.summary = "rough Heston",
          .info.scheme = "inverse Gaussian steps of the integrated variance (Abi Jaber and Attal), "
                         "with the past as a sum of exponentials",
          .info.bias = "none in E S; order 1 in prices: a one-year call at the money, worth 8.34 at "
-                      "hurst 0.1 and xi 0.4, is 0.07 low at 8 steps and 0.03 at 32",
-         COMPONENTS("s", "v"), .needs.normals = 4, .check = rough_heston_check,
-         .prepare = volterra_prepare);
+                      "hurst 0.1 and xi 0.4, is 0.07 low at 8 steps and 0.03 at 32. "
+                      "With the defaults, v is rightly 0 on two thirds of the steps",
+         COMPONENTS("s", "v"), EXTRA_NOISES("rest1", "rest2", "rest3", "rest4"), .needs.normals = 4,
+         .check = rough_heston_check, .prepare = volterra_prepare);
 
 #else
 

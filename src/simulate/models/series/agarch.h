@@ -25,21 +25,27 @@ static hst_status agarch_check(const void *values, const hst_setup *setup, hst_e
     return variance_check(terms, constant, "sum of alpha and beta", setup, error);
 }
 
+static hst_status agarch_forgets(const void *values, const hst_setup *setup, hst_error *error)
+{
+    (void)error;
+    return variance_forgets(agarch_terms(values, setup));
+}
+
 static hst_status agarch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
-    return variance_prepare(agarch_terms(values, setup), needs, error);
+    return variance_prepare(agarch_terms(values, setup), agarch_forgets, setup, needs, error);
 }
 
-DESCRIBE(agarch, .info.summary = "asymmetric GARCH, whose squares are taken about delta",
-         .info.formula = "X[t] = sqrt(V[t]) Z[t], "
-                         "V[t] = omega + sum alpha[k] (X[t-k] - delta)^2 + beta[k] V[t-k]",
-         .info.scheme = "the recursion from its mean, with a burn-in",
-         .info.bias =
-             "only that of the start, which is right in E V and decays geometrically: with the "
-             "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
-         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = agarch_check, .prepare = agarch_prepare);
+DESCRIBE_REVISION(
+    agarch, 2, .info.summary = "asymmetric GARCH, whose squares are taken about delta",
+    .info.formula = "X[t] = sqrt(V[t]) Z[t], "
+                    "V[t] = omega + sum alpha[k] (X[t-k] - delta)^2 + beta[k] V[t-k]",
+    .info.scheme = "the recursion from its mean, with a burn-in that follows the persistence",
+    .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
+                 "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
+    NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
+    .check = agarch_check, .prepare = agarch_prepare);
 
 #else
 

@@ -18,19 +18,26 @@ static hst_status arch_check(const void *values, const hst_setup *setup, hst_err
     return variance_check(terms, p->omega, "sum of alpha", setup, error);
 }
 
+static hst_status arch_forgets(const void *values, const hst_setup *setup, hst_error *error)
+{
+    (void)error;
+    return variance_forgets(arch_terms(values, setup));
+}
+
 static hst_status arch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                hst_error *error)
 {
-    return variance_prepare(arch_terms(values, setup), needs, error);
+    return variance_prepare(arch_terms(values, setup), arch_forgets, setup, needs, error);
 }
 
-DESCRIBE(arch, .info.summary = "ARCH(q)",
-         .info.formula = "X[t] = sqrt(V[t]) Z[t], V[t] = omega + sum alpha[k] X[t-k]^2",
-         .info.scheme = "the recursion from its mean, with a burn-in",
-         .info.bias = "only that of the start, which is right in E V and decays geometrically: "
-                      "with the defaults, Var ln V is within 2% after a burn_in of 2",
-         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = arch_check, .prepare = arch_prepare);
+DESCRIBE_REVISION(
+    arch, 2, .info.summary = "ARCH(q)",
+    .info.formula = "X[t] = sqrt(V[t]) Z[t], V[t] = omega + sum alpha[k] X[t-k]^2",
+    .info.scheme = "the recursion from its mean, with a burn-in that follows the persistence",
+    .info.bias = "only that of the start, which is right in E V and decays geometrically: "
+                 "with the defaults, Var ln V is within 2% after a burn_in of 2",
+    NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
+    .check = arch_check, .prepare = arch_prepare);
 
 #else
 

@@ -33,18 +33,20 @@ static hst_status arfima_covariance(const hst_setup *setup, double hurst, int64_
     return HST_OK;
 }
 
-/* Whether every mode of the filter decays to 1e-12 in so many steps: it does if the autoregression
- * is still stationary with that rate of decay taken out. */
-static bool arfima_forgets(const arma_terms *terms, double steps)
+static bool arfima_forgets_in(const arma_terms *terms, double steps)
 {
-    int order = (int)terms->ar.plain.shape.count;
     steps -= (double)terms->ma.plain.shape.count;
     if (steps <= 0)
-        return steps == 0 && order == 0;
-    double ar[MAX_LAGS];
-    for (int i = 0; i < order; i++)
-        ar[i] = lag_list_at(terms->ar.plain, i) * pow(1e12, (i + 1) / steps);
-    return isfinite(lags_gain(ar, order));
+        return steps == 0 && terms->ar.plain.shape.count == 0;
+    return lags_decay_within(terms->ar.plain, steps, 1e12);
+}
+
+static hst_status arfima_forgets(const void *values, const hst_setup *setup, hst_error *error)
+{
+    (void)error;
+    const arfima_parameters *p = values;
+    arma_terms terms = arfima_terms(p, setup);
+    return arfima_forgets_in(&terms, p->burn_in) ? HST_OK : HST_INVALID;
 }
 
 static hst_status arfima_check(const void *values, const hst_setup *setup, hst_error *error)
@@ -53,7 +55,7 @@ static hst_status arfima_check(const void *values, const hst_setup *setup, hst_e
     arma_terms terms = arfima_terms(p, setup);
     HST_TRY(arma_check(terms, setup, error));
     double enough = p->burn_in;
-    while (!arfima_forgets(&terms, enough))
+    while (p->burn_in < DEFAULT_BURN_IN && !arfima_forgets_in(&terms, enough))
         enough = ceil(1.25 * enough) + 1;
     if (enough > p->burn_in)
         return HST_FAIL(
@@ -66,8 +68,7 @@ static hst_status arfima_check(const void *values, const hst_setup *setup, hst_e
 static hst_status arfima_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
-    const arfima_parameters *p = values;
-    needs->burn_in = (int64_t)p->burn_in;
+    HST_TRY(lags_choose_burn_in(setup, arfima_forgets, needs, error));
     return arma_prepare(arfima_terms(values, setup), needs, error);
 }
 
@@ -75,8 +76,8 @@ DESCRIBE(
     arfima, .info.summary = "ARFIMA(p, d, q), a stationary series with long memory",
     .info.formula = "(1 - sum ar[k] L^k) (1 - L)^d X = sigma (1 + sum ma[k] L^k) Z",
     .info.scheme =
-        "circulant embedding of W = (1 - L)^-d Z, then the ARMA filter; a burn_in in which "
-        "its start does not decay to 1e-12 is refused",
+        "circulant embedding of W = (1 - L)^-d Z, then the ARMA filter, after a burn-in in "
+        "which its start decays to 1e-12",
     .info.exact = true, NOISES("w"),
     .needs.embedded = {.count = 1, .exponent = "d", .shift = 0.5, .covariance = arfima_covariance},
     .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"), .check = arfima_check,

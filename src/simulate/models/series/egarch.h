@@ -38,22 +38,29 @@ static hst_status egarch_check(const void *values, const hst_setup *setup, hst_e
                           "omega, alpha, gamma and beta", error);
 }
 
+static hst_status egarch_forgets(const void *values, const hst_setup *setup, hst_error *error)
+{
+    (void)error;
+    variance_terms terms = egarch_terms(values, setup);
+    return lags_decay_within(terms.beta, terms.burn_in, 100) ? HST_OK : HST_INVALID;
+}
+
 static hst_status egarch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                  hst_error *error)
 {
-    return variance_prepare(egarch_terms(values, setup), needs, error);
+    return variance_prepare(egarch_terms(values, setup), egarch_forgets, setup, needs, error);
 }
 
-DESCRIBE(egarch, .info.summary = "exponential GARCH",
-         .info.formula =
-             "X[t] = sqrt(V[t]) Z[t], ln V[t] = omega + "
-             "sum alpha[k] (|Z[t-k]| - sqrt(2/pi)) + gamma[k] Z[t-k] + beta[k] ln V[t-k]",
-         .info.scheme = "the recursion from its mean, with a burn-in",
-         .info.bias =
-             "only that of the start, which is right in E ln V and decays geometrically: with the "
-             "defaults, Var ln V is 13% low after a burn_in of 20, and within 1% after 100",
-         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = egarch_check, .prepare = egarch_prepare);
+DESCRIBE_REVISION(
+    egarch, 2, .info.summary = "exponential GARCH",
+    .info.formula = "X[t] = sqrt(V[t]) Z[t], ln V[t] = omega + "
+                    "sum alpha[k] (|Z[t-k]| - sqrt(2/pi)) + gamma[k] Z[t-k] + beta[k] ln V[t-k]",
+    .info.scheme = "the recursion from its mean, with a burn-in that follows the persistence",
+    .info.bias =
+        "only that of the start, which is right in E ln V and decays geometrically: with the "
+        "defaults, Var ln V is 13% low after a burn_in of 20, and within 1% after 100",
+    NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
+    .check = egarch_check, .prepare = egarch_prepare);
 
 #else
 

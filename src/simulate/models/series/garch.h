@@ -21,16 +21,22 @@ static hst_status garch_check(const void *values, const hst_setup *setup, hst_er
     return variance_check(terms, p->omega, "sum of alpha and beta", setup, error);
 }
 
+static hst_status garch_forgets(const void *values, const hst_setup *setup, hst_error *error)
+{
+    (void)error;
+    return variance_forgets(garch_terms(values, setup));
+}
+
 static hst_status garch_prepare(const void *values, const hst_setup *setup, hst_model_needs *needs,
                                 hst_error *error)
 {
-    return variance_prepare(garch_terms(values, setup), needs, error);
+    return variance_prepare(garch_terms(values, setup), garch_forgets, setup, needs, error);
 }
 
-DESCRIBE(
-    garch, .info.summary = "GARCH(p, q)",
+DESCRIBE_REVISION(
+    garch, 2, .info.summary = "GARCH(p, q)",
     .info.formula = "X[t] = sqrt(V[t]) Z[t], V[t] = omega + sum alpha[k] X[t-k]^2 + beta[k] V[t-k]",
-    .info.scheme = "the recursion from its mean, with a burn-in",
+    .info.scheme = "the recursion from its mean, with a burn-in that follows the persistence",
     .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
                  "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),

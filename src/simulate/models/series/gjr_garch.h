@@ -32,22 +32,28 @@ static hst_status gjr_garch_check(const void *values, const hst_setup *setup, hs
     return variance_check(terms, p->omega, "sum of alpha, gamma / 2 and beta", setup, error);
 }
 
+static hst_status gjr_garch_forgets(const void *values, const hst_setup *setup, hst_error *error)
+{
+    (void)error;
+    return variance_forgets(gjr_garch_terms(values, setup));
+}
+
 static hst_status gjr_garch_prepare(const void *values, const hst_setup *setup,
                                     hst_model_needs *needs, hst_error *error)
 {
-    return variance_prepare(gjr_garch_terms(values, setup), needs, error);
+    return variance_prepare(gjr_garch_terms(values, setup), gjr_garch_forgets, setup, needs, error);
 }
 
-DESCRIBE(gjr_garch, .info.summary = "GJR-GARCH, in which negative values weigh differently",
-         .info.formula =
-             "X[t] = sqrt(V[t]) Z[t], "
-             "V[t] = omega + sum (alpha[k] + gamma[k] [X[t-k] < 0]) X[t-k]^2 + beta[k] V[t-k]",
-         .info.scheme = "the recursion from its mean, with a burn-in",
-         .info.bias =
-             "only that of the start, which is right in E V and decays geometrically: with the "
-             "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
-         NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = gjr_garch_check, .prepare = gjr_garch_prepare);
+DESCRIBE_REVISION(
+    gjr_garch, 2, .info.summary = "GJR-GARCH, in which negative values weigh differently",
+    .info.formula =
+        "X[t] = sqrt(V[t]) Z[t], "
+        "V[t] = omega + sum (alpha[k] + gamma[k] [X[t-k] < 0]) X[t-k]^2 + beta[k] V[t-k]",
+    .info.scheme = "the recursion from its mean, with a burn-in that follows the persistence",
+    .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
+                 "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
+    NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
+    .check = gjr_garch_check, .prepare = gjr_garch_prepare);
 
 #else
 

@@ -29,9 +29,8 @@ MODEL_START(gamma_sub)
 
 MODEL_STEP(gamma_sub)
 {
-    lanes log_factor;
-    lanes value = draw_gamma_parts(&in->random, EVERY_LANE, p->nu * in->dt, &log_factor);
-    lanes change = vmax(value, vsplat(0)) * vexp(log_factor - s->log_rate);
+    gamma_parts drawn = draw_gamma_parts(&in->random, EVERY_LANE, p->nu * in->dt);
+    lanes change = vmax(drawn.scaled, vsplat(0)) * vexp(drawn.log_factor - s->log_rate);
     long_sum_add(&s->x, EVERY_LANE, change);
     out[0] = s->x.high;
 }

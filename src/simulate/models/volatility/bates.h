@@ -52,9 +52,9 @@ MODEL_STEP(bates)
     jumps_step(&s->jumps, in);
     if (events_list(&s->jumps.events, in, out))
         return;
-    s->diffusion += heston_factor_step(&s->variance, in->normal[0], in->normal[1]);
+    s->diffusion += heston_factor_step(&s->variance, in, in->normal[0], in->normal[1]);
     out[0] = p->s0 * vexp(events_total_with_drift(&s->jumps.events, s->drift) + s->diffusion);
-    out[1] = s->variance.v;
+    out[1] = s->variance.v.high;
 }
 
 #endif

@@ -36,9 +36,9 @@ DESCRIBE(bergomi, .info.summary = "the one-factor Bergomi model",
                          "dX = -kappa X dt + dW, X(0) = 0",
          .info.scheme = "exact steps of X together with W, and Euler steps of ln S",
          .info.bias = "none in V or E S; order 1 in prices: with the defaults the one-year implied "
-                      "volatility at the money is 0.4 points high at 4 steps and 0.1 at 32",
-         COMPONENTS("s", "v"), NOISES("w1", "w2"), .needs.normals = 3, .needs.is_short = true,
-         .check = bergomi_check, .prepare = bergomi_prepare);
+                      "volatility at the money is 0.4 points high at 4 steps and 0.05 at 32",
+         COMPONENTS("s", "v"), NOISES("w1", "w2"), EXTRA_NOISES("rest"), .needs.normals = 3,
+         .needs.is_short = true, .check = bergomi_check, .prepare = bergomi_prepare);
 
 #else
 

@@ -50,11 +50,12 @@ MODEL_START(double_heston)
 
 MODEL_STEP(double_heston)
 {
-    s->log_return += heston_factor_step(&s->first, in->normal[0], in->normal[2]) +
-                     heston_factor_step(&s->second, in->normal[1], in->normal[3]) + p->mu * in->dt;
+    s->log_return += heston_factor_step(&s->first, in, in->normal[0], in->normal[2]) +
+                     heston_factor_step(&s->second, in, in->normal[1], in->normal[3]) +
+                     p->mu * in->dt;
     out[0] = p->s0 * vexp(s->log_return);
-    out[1] = s->first.v;
-    out[2] = s->second.v;
+    out[1] = s->first.v.high;
+    out[2] = s->second.v.high;
 }
 
 #endif

@@ -39,9 +39,9 @@ MODEL_START(heston)
 MODEL_STEP(heston)
 {
     s->log_return +=
-        heston_factor_step(&s->variance, in->normal[0], in->normal[1]) + p->mu * in->dt;
+        heston_factor_step(&s->variance, in, in->normal[0], in->normal[1]) + p->mu * in->dt;
     out[0] = p->s0 * vexp(s->log_return);
-    out[1] = s->variance.v;
+    out[1] = s->variance.v.high;
 }
 
 #endif

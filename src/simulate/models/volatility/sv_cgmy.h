@@ -64,8 +64,8 @@ MODEL_START(sv_cgmy)
 
 MODEL_STEP(sv_cgmy)
 {
-    lanes before = s->variance.x;
-    lanes v = cir_factor_step(&s->variance, &in->random);
+    lanes before = s->variance.x.high;
+    lanes v = cir_factor_step(&s->variance, in);
     lanes span = vfma(s->end_weight, before + v, s->rest);
     tempered_set_activity(&s->sides, EXPONENTIAL_TEMPERING, span * s->upward, span * s->downward);
     long_sum_add(&s->z, EVERY_LANE, tempered_step(&s->sides, EXPONENTIAL_TEMPERING, &in->random));

@@ -13,6 +13,7 @@ typedef struct step_input {
     int steps;
     int order;
     int lists_events;
+    int compensated; /* see models/portable/accumulate.h; a constant on a GPU */
     real dt;
     real root_dt;
     real horizon;
@@ -48,12 +49,13 @@ typedef struct step_input {
 #define START_INDEX 0xFFFFFFFFU
 
 INLINE step_input launch_input(const hst_step_launch *launch, GLOBAL const real *reals,
-                               int parameters, int order)
+                               int parameters, int order, int compensated)
 {
     step_input in = {0};
     in.index = -launch->burn_in;
     in.steps = launch->steps;
     in.order = order;
+    in.compensated = compensated;
     in.lists_events = launch->lists_events;
     in.dt = reals[REALS_DT];
     in.root_dt = reals[REALS_ROOT_DT];
