@@ -30,7 +30,7 @@ if(HURSTLE_SANITIZE)
 endif()
 
 include(cmake/Library.cmake)
-foreach(folder base device numeric lang prove stage simulate fracdiff estimate pipeline)
+foreach(folder base device numeric lang prove stage simulate fracdiff estimate features pipeline)
   add_subdirectory(src/${folder})
 endforeach()
 hurstle_finish_library()

@@ -24,13 +24,16 @@
 #include <hurstle/diff.h>
 #include <hurstle/estimate.h>
 #include <hurstle/file.h>
+#include <hurstle/fit.h>
 #include <hurstle/module.h>
 #include <hurstle/order.h>
 #include <hurstle/pipeline.h>
 #include <hurstle/program.h>
+#include <hurstle/report.h>
 #include <hurstle/simulate.h>
 #include <hurstle/status.h>
 #include <hurstle/stream.h>
+#include <hurstle/table.h>
 #include <hurstle/unitroot.h>
 #include <hurstle/verify.h>
 

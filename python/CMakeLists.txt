@@ -8,12 +8,7 @@ elseif(NOT Python_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.c)
-# The command's parser of dates, for an index of text.
-set(dates csv/stamp.c)
-list(TRANSFORM dates PREPEND ${PROJECT_SOURCE_DIR}/cli/)
-set_source_files_properties(${dates} PROPERTIES INCLUDE_DIRECTORIES
-  "${PROJECT_SOURCE_DIR}/cli;${PROJECT_SOURCE_DIR}/src")
-add_library(hurstle_python MODULE ${sources} ${dates})
+add_library(hurstle_python MODULE ${sources})
 target_include_directories(hurstle_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 target_compile_definitions(hurstle_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_compile_options(hurstle_python PRIVATE -Wno-unused-parameter)

@@ -15,11 +15,10 @@ LAYERS = (
     "simulate",
     "fracdiff",
     "estimate",
+    "features",
     "pipeline",
 )
 PUBLIC_ONLY = ("include", "cli", "examples", "python")
-# The package reads an index of text with the command's parser, so that the two agree.
-SHARED = (Path("python/binding/dates.c"), Path("cli/csv/stamp.h"))
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -34,7 +33,7 @@ def find_header(root: Path, file: Path, name: str) -> Path | None:
 
 def may_include(file: Path, header: Path) -> bool:
     top = file.parts[0]
-    if header.parts[0] == "include" or (file, header) == SHARED:
+    if header.parts[0] == "include":
         return True
     if top == "cli" and header.parts[:2] == ("src", "base"):
         return True

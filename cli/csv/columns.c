@@ -7,19 +7,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const key_names[] = {"ticker",    "symbol",    "permno",  "gvkey", "cusip",
-                                        "unique_id", "series_id", "item_id", NULL};
-/* A column of numbers under one of these is a series. */
-static const char *const text_key_names[] = {
-    "tic",    "isin",     "sedol", "instrument", "asset", "security", "stock", "company",
-    "series", "variable", "pair",  "coin",       "code",  "name",     NULL};
+/* A column of the sample, as the library reads it. */
+typedef struct sample_column {
+    const csv_sample *sample;
+    int64_t first_row;
+    int64_t column;
+} sample_column;
+
+bool text_names_totals(const char *text)
+{
+    static const char *const totals[] = {"total", "totals", "grand total", "sum",    "average",
+                                         "mean",  "summe",  "gesamt",      "totale", NULL};
+    return hst_word_is_among(text, totals);
+}
 
 static hst_status take(csv_columns *columns, const csv_header *header, int64_t column,
                        hst_error *error)
 {
-    if (columns->is_taken[column])
+    if (columns->each[column])
         return HST_FAIL(error, HST_INVALID, "--column names '%s' twice", header->names[column]);
-    columns->is_taken[column] = true;
+    columns->each[column] = HST_ROLE_SERIES;
     columns->series[columns->series_count++] = column;
     return HST_OK;
 }
@@ -51,82 +58,85 @@ static hst_status take_wanted(const char *file, const csv_header *header, const 
     return status;
 }
 
-static bool varies(const csv_sample *sample, const csv_header *header, int64_t column)
+/* Missing values, totals, and text among numbers say nothing of a column. */
+static const char *sample_text(const void *context, int64_t row, size_t *length)
 {
-    const char *first = NULL;
-    for (int64_t row = header->first_row; row < sample->row_count; row++) {
-        const char *text = csv_sample_cell(sample, row, column).text;
-        if (*text && first && strcmp(text, first) != 0)
-            return true;
-        first = *text ? text : first;
-    }
-    return false;
+    const sample_column *own = context;
+    sample_cell cell = csv_sample_cell(own->sample, own->first_row + row, own->column);
+    bool is_numeric = csv_sample_kind(own->sample, own->column) == CELL_NUMBER;
+    if (cell.kind == CELL_MISSING ||
+        (is_numeric &&
+         (cell.kind != CELL_NUMBER ||
+          text_names_totals(csv_sample_cell(own->sample, own->first_row + row, 0).text))))
+        return NULL;
+    *length = strlen(cell.text);
+    return cell.text;
 }
 
-static void guess_key(const csv_sample *sample, const csv_header *header, csv_columns *columns)
+static hst_status find_roles(const csv_sample *sample, const csv_header *header,
+                             csv_columns *columns, hst_error *error)
 {
-    int best = 0;
-    for (int64_t column = 0; header->count > 1 && column < header->count; column++) {
-        const char *name = header->names[column];
-        bool is_text = csv_sample_kind(sample, column) == CELL_TEXT;
-        if (columns->is_taken[column] ||
-            (columns->label.is_dated && csv_label_has(&columns->label, column)))
-            continue;
-        int rank = hst_word_is_among(name, key_names)                   ? 3
-                   : is_text && hst_word_is_among(name, text_key_names) ? 2
-                                                                        : 0;
-        bool is_named = rank > 0;
-        if (!is_named && columns->label.is_dated && (is_text || hst_word_within(name, "id")))
-            rank = 1;
-        /* In a long file that is sorted by its key, the sample has only one. */
-        rank = rank ? 2 * rank + varies(sample, header, column) : 0;
-        if (rank > best) {
-            best = rank;
-            columns->key = column;
-            columns->certainty = is_named ? KEY_NAMED : KEY_POSSIBLE;
-        }
+    hst_column *views = hst_zeroed(header->count, sizeof *views, "the columns", error);
+    sample_column *contexts = hst_zeroed(header->count, sizeof *contexts, "the columns", error);
+    for (int64_t i = 0; views && contexts && i < header->count; i++) {
+        contexts[i] = (sample_column){sample, header->first_row, i};
+        views[i] = (hst_column){header->line ? header->names[i] : NULL,
+                                csv_sample_kind(sample, i) == CELL_NUMBER ? HST_COLUMN_NUMBER
+                                                                          : HST_COLUMN_TEXT,
+                                .text = sample_text, .context = &contexts[i]};
     }
+    hst_status status = views && contexts ? hst_roles_find(views, header->count,
+                                                           sample->row_count - header->first_row,
+                                                           columns->each, &columns->roles, error)
+                                          : HST_OUT_OF_MEMORY;
+    free(contexts);
+    free(views);
+    return status;
+}
+
+/* Gives the column that a flag names its role, unless that is `none`. */
+static hst_status take_named(const char *file, const csv_header *header, const char *flag_name,
+                             const char *name, hst_role role, csv_columns *columns,
+                             hst_error *error)
+{
+    int64_t column = 0;
+    if (!name || strcmp(name, "none") == 0)
+        return HST_OK;
+    HST_TRY(csv_header_look_up(header, file, name, &column, error));
+    if (columns->each[column] == HST_ROLE_KEY || (columns->each[column] && role == HST_ROLE_KEY))
+        return HST_FAIL(error, HST_INVALID, "--by and %s both name '%s'", flag_name,
+                        header->names[column]);
+    columns->each[column] = role;
+    return HST_OK;
 }
 
 hst_status csv_columns_choose(const csv_sample *sample, const csv_header *header,
                               const reading *how, csv_columns *columns, hst_error *error)
 {
     const char *file = sample->text.from->in->name;
-    *columns = (csv_columns){.key = NO_COLUMN};
-    columns->series = hst_zeroed(header->count, sizeof(int64_t), "the columns", error);
-    columns->bookkeeping = hst_zeroed(header->count, sizeof(int64_t), "the columns", error);
-    columns->is_taken = hst_zeroed(header->count, sizeof(bool), "the columns", error);
-    if (!columns->series || !columns->bookkeeping || !columns->is_taken)
+    *columns = (csv_columns){.roles = {sizeof columns->roles,
+                                       how->date_column && strcmp(how->date_column, "none") == 0,
+                                       how->key_column && strcmp(how->key_column, "none") == 0}};
+    columns->series = hst_zeroed(header->count, sizeof *columns->series, "the columns", error);
+    columns->each = hst_zeroed(header->count, sizeof *columns->each, "the columns", error);
+    if (!columns->series || !columns->each)
         return HST_OUT_OF_MEMORY;
     for (int64_t i = 0; i < how->columns.count; i++)
         HST_TRY(take_wanted(file, header, how->columns.words[i], columns, error));
-    if (how->key_column && strcmp(how->key_column, "none") != 0) {
-        HST_TRY(csv_header_look_up(header, file, how->key_column, &columns->key, error));
-        if (columns->is_taken[columns->key])
-            return HST_FAIL(error, HST_INVALID, "--by and --column both name '%s'",
-                            header->names[columns->key]);
-        columns->certainty = KEY_GIVEN;
-        columns->is_taken[columns->key] = true;
-    }
-    HST_TRY(csv_label_find(sample, header, how, columns->is_taken, &columns->label, error));
-    if (!how->key_column)
-        guess_key(sample, header, columns);
-    for (int64_t column = 0; how->columns.count == 0 && column < header->count; column++) {
-        bool is_key = column == columns->key && columns->certainty != KEY_POSSIBLE;
-        if (is_key || csv_label_has(&columns->label, column))
-            continue;
-        if (column_is_bookkeeping(sample, header, &columns->label, column))
-            columns->bookkeeping[columns->bookkeeping_count++] = column;
-        else
+    HST_TRY(take_named(file, header, "--column", how->key_column, HST_ROLE_KEY, columns, error));
+    HST_TRY(
+        take_named(file, header, "--date-column", how->date_column, HST_ROLE_TIME, columns, error));
+    HST_TRY(find_roles(sample, header, columns, error));
+    /* Text is read too, since only the whole file shows that a column has no numbers. */
+    for (int64_t column = 0; how->columns.count == 0 && column < header->count; column++)
+        if (columns->each[column] == HST_ROLE_SERIES || columns->each[column] == HST_ROLE_TEXT)
             columns->series[columns->series_count++] = column;
-    }
     return HST_OK;
 }
 
 void csv_columns_free(csv_columns *columns)
 {
-    free(columns->is_taken);
-    free(columns->bookkeeping);
+    free(columns->each);
     free(columns->series);
     *columns = (csv_columns){0};
 }

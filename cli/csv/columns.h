@@ -1,29 +1,27 @@
-/* What each column of a CSV file is for: a label, a key that tells series apart, or values. */
+/* What each column of a CSV file is for: what the flags say, and else what the library finds. */
 #ifndef HURSTLE_CLI_CSV_COLUMNS_H
 #define HURSTLE_CLI_CSV_COLUMNS_H
 
-#include "csv/label.h"
-
-typedef enum key_certainty {
-    KEY_POSSIBLE, /* any column of text */
-    KEY_NAMED,    /* such as "ticker" */
-    KEY_GIVEN,    /* by --by */
-} key_certainty;
+#include "csv/header.h"
 
 typedef struct csv_columns {
-    csv_label label;
-    int64_t key; /* or NO_COLUMN */
-    key_certainty certainty;
+    hst_roles roles;
+    hst_role *each;
     int64_t *series; /* the columns to read */
     int64_t series_count;
-    int64_t *bookkeeping; /* further times, which are left out */
-    int64_t bookkeeping_count;
-    bool *is_taken;
 } csv_columns;
 
 /* Call csv_columns_free on failure too. */
 hst_status csv_columns_choose(const csv_sample *sample, const csv_header *header,
                               const reading *how, csv_columns *columns, hst_error *error);
 void csv_columns_free(csv_columns *columns);
+
+static inline bool csv_columns_are_dated(const csv_columns *columns)
+{
+    return columns->roles.times[HST_PART_LEAD] != NO_COLUMN && !columns->roles.is_index;
+}
+
+/* Whether a first cell marks a row of totals. */
+bool text_names_totals(const char *text);
 
 #endif

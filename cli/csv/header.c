@@ -8,7 +8,6 @@
 #include "base/size.h"
 #include "base/spelling.h"
 #include "base/words.h"
-#include "csv/stamp.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -26,11 +25,9 @@ typedef struct layout {
     int64_t data;
 } layout;
 
-bool name_is_date(const char *name)
+static bool is_time_of_day(const char *text)
 {
-    static const char *const names[] = {"date",      "dates", "datetime", "date_time", "date time",
-                                        "timestamp", "datum", "fecha",    NULL};
-    return hst_word_is_among(name, names);
+    return text[strspn(text, "0123456789")] == ':' && hst_text_is_timestamp(text);
 }
 
 static const char *text_at(const csv_sample *sample, int64_t row, int64_t column)
@@ -105,7 +102,7 @@ static int64_t merit(const csv_sample *sample, int64_t row)
     int64_t points = 1;
     for (int64_t column = 0; column < r->filled; column++) {
         const char *text = text_at(sample, row, column);
-        names_date |= name_is_date(text);
+        names_date |= hst_name_is_date(text);
         if (*text && (column == 0 || strcmp(text, text_at(sample, row, column - 1)) != 0))
             points += isdigit((unsigned char)*text) || strchr("([-+`=", *text) ? 1 : 2;
     }
@@ -154,7 +151,7 @@ static bool find_levels(const csv_sample *sample, layout *rows)
     int64_t top = index - 1;
     while (index - top < MAX_LAYERS && is_layer(sample, top - 1))
         top--;
-    if (top == index - 1 && !name_is_date(text_at(sample, index, 0)))
+    if (top == index - 1 && !hst_name_is_date(text_at(sample, index, 0)))
         return false;
     *rows = (layout){top, index - 1, index, rows->data};
     return true;
@@ -236,10 +233,10 @@ static int64_t find_nameless(const csv_sample *sample, const layout *rows)
     sample_cell name = csv_sample_cell(sample, rows->top, 0);
     sample_cell cell = csv_sample_cell(sample, data, 0);
     bool by_spaces = sample->text.delimiter == ' ';
-    if (by_spaces && text_is_time_of_day(text_at(sample, data, 1)))
+    if (by_spaces && is_time_of_day(text_at(sample, data, 1)))
         return 1;
     bool starts_count = strcmp(cell.text, "0") == 0 || strcmp(cell.text, "1") == 0;
-    bool is_row_name = cell.kind == CELL_STAMP ? !name_is_date(name.text) : starts_count;
+    bool is_row_name = cell.kind == CELL_STAMP ? !hst_name_is_date(name.text) : starts_count;
     return is_row_name && (by_spaces || (name.quoted && cell.quoted)) ? 0 : NO_COLUMN;
 }
 

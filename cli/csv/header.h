@@ -26,7 +26,4 @@ void csv_header_free(csv_header *header);
 hst_status csv_header_look_up(const csv_header *header, const char *file, const char *wanted,
                               int64_t *column, hst_error *error);
 
-/* Whether it says outright that its column has dates or times. */
-bool name_is_date(const char *name);
-
 #endif

@@ -7,14 +7,13 @@
 /* These follow the choices of their flags. */
 typedef enum decimal_mark { MARK_AUTO, MARK_POINT, MARK_COMMA } decimal_mark;
 enum { HEADER_AUTO, HEADER_YES, HEADER_NO };
-enum { ROWS_AUTO, ROWS_OLDEST_FIRST, ROWS_NEWEST_FIRST, ROWS_SORT };
 
 typedef struct reading {
     word_list columns;
     const char *date_column;
     const char *key_column;
-    int row_order;
-    int date_order; /* 1 more than a field_order */
+    int row_order;  /* as hst_row_order */
+    int date_order; /* as hst_date_order */
     int delimiter;  /* 1 more than its position in READING_DELIMITERS */
     int decimal;
     word_list missing_markers;

@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "csv/notation.h"
-#include "csv/stamp.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,7 +24,7 @@ static cell_kind kind_of(const char *text, const reading *how)
     if (notation_parse(text, MARK_POINT, &value, &currency) ||
         notation_parse(text, MARK_COMMA, &value, &currency))
         return CELL_NUMBER;
-    return text_is_stamp(text) ? CELL_STAMP : CELL_TEXT;
+    return hst_text_is_timestamp(text) ? CELL_STAMP : CELL_TEXT;
 }
 
 static hst_status add_row(csv_sample *sample, const reading *how, hst_error *error)

@@ -1,37 +1,80 @@
 #include "csv/table.h"
 
+#include "base/memory.h"
 #include "support/matrix.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void table_free(table *result)
 {
     for (int64_t series = 0; series < result->series_count; series++)
         free(result->names[series]);
+    for (int i = 0; i <= KEY_COLUMN; i++) {
+        free(result->texts[i].name);
+        free(result->texts[i].text);
+        free(result->texts[i].offsets);
+    }
     free(result->names);
     free(result->label_name);
     free(result->values);
-    free(result->rows);
-    free(result->labels);
-    free(result->key_lines);
+    free(result->lines);
     *result = (table){0};
 }
 
-hst_array table_series(const table *result)
+hst_status text_column_add(text_column *column, int64_t row, const char *text, hst_error *error)
+{
+    int64_t size = (int64_t)strlen(text) + 1;
+    int64_t *offsets = hst_grow(column->offsets, &column->row_capacity, row + 1, sizeof *offsets,
+                                "the dates and keys", error);
+    if (!offsets)
+        return HST_OUT_OF_MEMORY;
+    column->offsets = offsets;
+    if (row > 0 && strcmp(text, text_column_cell(column, row - 1)) == 0) {
+        offsets[row] = offsets[row - 1];
+        return HST_OK;
+    }
+    char *grown = hst_grow(column->text, &column->text_capacity, column->size + size, 1,
+                           "the dates and keys", error);
+    if (!grown)
+        return HST_OUT_OF_MEMORY;
+    column->text = grown;
+    memcpy(grown + column->size, text, (size_t)size);
+    offsets[row] = column->size;
+    column->size += size;
+    column->varies = row > 0;
+    return HST_OK;
+}
+
+static const char *cell_text(const void *column, int64_t row, size_t *length)
+{
+    const char *text = text_column_cell(column, row);
+    *length = strlen(text);
+    return text;
+}
+
+static hst_column column_view(const text_column *column)
+{
+    return (hst_column){column->name, column->name ? HST_COLUMN_TEXT : HST_COLUMN_NONE,
+                        .text = cell_text, .context = column};
+}
+
+hst_table table_view(const table *result, const reading *how)
 {
     hst_array rows =
         hst_array_matrix(result->values, NULL, HST_F64, result->row_count, result->series_count);
-    return matrix_transposed(&rows);
-}
-
-const char *table_label(const table *result, int64_t row)
-{
-    return result->labels + result->rows[row].label;
-}
-
-int64_t table_line(const table *result, int64_t series, int64_t row)
-{
-    int64_t keys = result->key_count;
-    int64_t line = keys ? result->key_lines[row * keys + series % keys] : 0;
-    return line ? line : result->rows[row].line;
+    hst_table view = {
+        .size = sizeof view,
+        .values = matrix_transposed(&rows),
+        .names = (const char *const *)result->names,
+        .keys = column_view(&result->texts[KEY_COLUMN]),
+        .key_rule = result->roles.key_rule,
+        .row_order = (hst_row_order)how->row_order,
+        .date_order = (hst_date_order)how->date_order,
+        .is_index = result->roles.is_index,
+    };
+    for (int part = 0; part < HST_TIME_PARTS; part++)
+        view.times[part] = column_view(&result->texts[part]);
+    view.times[HST_PART_LEAD].name = result->label_name;
+    return view;
 }

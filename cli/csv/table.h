@@ -1,45 +1,49 @@
-/* A CSV file's series in memory, oldest row first. */
+/* A CSV file's series in memory, with the rows as the file has them. */
 #ifndef HURSTLE_CLI_CSV_TABLE_H
 #define HURSTLE_CLI_CSV_TABLE_H
 
 #include "csv/reading.h"
 #include "io/input.h"
 
-typedef struct table_row {
-    int64_t label; /* its offset in `labels` */
-    int64_t line;
-} table_row;
+/* The text of one column that is no series. */
+typedef struct text_column {
+    char *name;
+    char *text;       /* each cell ends in a zero */
+    int64_t *offsets; /* of each row's cell */
+    int64_t size;
+    int64_t text_capacity;
+    int64_t row_capacity;
+    bool varies;
+} text_column;
+
+enum { KEY_COLUMN = HST_TIME_PARTS };
 
 typedef struct table {
     const char *file;
-    char *label_name; /* of the date or index column; NULL if there is none */
     char **names;
     int64_t series_count;
     double *values; /* row after row; NaN where a value is missing */
-    table_row *rows;
+    int64_t *lines; /* of each row */
     int64_t row_count;
-    char *labels;
-    unsigned ways; /* a bit for each of timeline.h's that fits the labels; 0 if they are no times */
-    /* If rows were split by a key, the line of each row and key, or 0. Keys vary fastest in both
-     * this and the series. */
-    int64_t *key_lines;
-    int64_t key_count;
+    hst_roles roles;
+    text_column texts[HST_TIME_PARTS + 1]; /* with no name for those that the file lacks */
+    char *label_name; /* of the times, with those of their parts; NULL if there are none */
 } table;
 
 /* Reads the columns that `how` names or numbers, or failing that, all that hold numbers but the
- * date or index. Call table_free on failure too. */
+ * times and the key. Call table_free on failure too. */
 hst_status table_read(input *in, const reading *how, table *result, hst_error *error);
 void table_free(table *result);
 
-/* A view of shape (series, rows). */
-hst_array table_series(const table *result);
-/* For a table that has a label column. */
-const char *table_label(const table *result, int64_t row);
-/* The line of the file that a value came from, or else that of its row's date. */
-int64_t table_line(const table *result, int64_t series, int64_t row);
+/* The library's view of it, to be arranged as the flags say. */
+hst_table table_view(const table *result, const reading *how);
 
-/* How many rows are dated up to the end of `date`: a year, quarter, month, day or time. */
-hst_status table_rows_until(const table *result, const char *date, int64_t *count,
-                            hst_error *error);
+static inline const char *text_column_cell(const text_column *column, int64_t row)
+{
+    return column->text + column->offsets[row];
+}
+
+/* Sets the cell of the next row. Calls that follow may share the text of the last. */
+hst_status text_column_add(text_column *column, int64_t row, const char *text, hst_error *error);
 
 #endif

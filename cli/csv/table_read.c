@@ -1,13 +1,10 @@
-/* Reads the rows of a CSV file, once a sample has shown how it is laid out. Notices wait until all
- * of it is read, so that a refusal is the only line. */
+/* Reads the rows of a CSV file, once a sample has shown how it is laid out. */
 #include "csv/table.h"
 
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/words.h"
 #include "csv/notation.h"
-#include "csv/stamp.h"
-#include "csv/table_order.h"
 #include "csv/values.h"
 #include "support/report.h"
 
@@ -17,9 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A column of text with more values than this is not a key that nobody named. */
-enum { MAX_POSSIBLE_KEYS = 1 << 16 };
-
 typedef struct reader {
     const reading *how;
     decoder text;
@@ -28,15 +22,12 @@ typedef struct reader {
     csv_header header;
     csv_columns columns;
     csv_values *series;
-    row_keys keys;
     int64_t filled_rows; /* up to the last line that is not blank */
     int64_t footer_line; /* the first of the notes and totals below the data, or 0 */
     char footer[48];
     table *result;
     int64_t value_capacity;
     int64_t row_capacity;
-    int64_t label_capacity;
-    int64_t label_size;
 } reader;
 
 static bool repeats_header(const reader *r)
@@ -65,13 +56,13 @@ static bool is_all_missing(const reader *r)
 static bool is_footer(const reader *r)
 {
     const csv_records *record = &r->records;
-    const csv_label *label = &r->columns.label;
-    bool has_text_labels = !label->is_dated && label->columns[PART_LEAD] != NO_COLUMN;
+    bool has_dates = csv_columns_are_dated(&r->columns);
     const char *first = record->cells[0].text;
-    if (has_text_labels && record->count >= r->header.count)
+    if (r->columns.roles.is_index && record->count >= r->header.count)
         return false;
     bool is_dated =
-        label->is_dated && text_is_stamp(csv_record_text(record, label->columns[PART_LEAD]));
+        has_dates &&
+        hst_text_is_timestamp(csv_record_text(record, r->columns.roles.times[HST_PART_LEAD]));
     if (is_dated || (r->header.count > 1 && text_names_totals(first)))
         return !is_dated;
     bool has_text = false;
@@ -83,7 +74,7 @@ static bool is_footer(const reader *r)
             return false;
         has_text = true;
     }
-    return has_text && (label->is_dated || record->count < r->header.count || *first == '`');
+    return has_text && (has_dates || record->count < r->header.count || *first == '`');
 }
 
 static hst_status check_width(const reader *r, int64_t filled, hst_error *error)
@@ -109,11 +100,11 @@ static hst_status check_width(const reader *r, int64_t filled, hst_error *error)
 static hst_status make_room_for_row(reader *r, hst_error *error)
 {
     table *t = r->result;
-    table_row *rows =
-        hst_grow(t->rows, &r->row_capacity, t->row_count + 1, sizeof *rows, "the rows", error);
-    if (!rows)
+    int64_t *lines =
+        hst_grow(t->lines, &r->row_capacity, t->row_count + 1, sizeof *lines, "the rows", error);
+    if (!lines)
         return HST_OUT_OF_MEMORY;
-    t->rows = rows;
+    t->lines = lines;
     double *values =
         hst_grow(t->values, &r->value_capacity, (t->row_count + 1) * r->columns.series_count,
                  sizeof *values, "the values", error);
@@ -123,38 +114,36 @@ static hst_status make_room_for_row(reader *r, hst_error *error)
     return HST_OK;
 }
 
-static hst_status read_label(reader *r, hst_error *error)
+/* The file's column for a part of the time or for the key, or NO_COLUMN. */
+static int64_t text_column_index(const hst_roles *roles, int text)
 {
-    int64_t room = (int64_t)csv_label_room(&r->columns.label, &r->records);
-    char *labels = hst_grow(r->result->labels, &r->label_capacity, r->label_size + room, 1,
-                            "the dates", error);
-    if (!labels)
-        return HST_OUT_OF_MEMORY;
-    r->result->labels = labels;
-    r->label_size +=
-        (int64_t)csv_label_write(&r->columns.label, &r->records, labels + r->label_size);
-    return HST_OK;
+    return text == KEY_COLUMN ? roles->key : roles->times[text];
 }
 
-static hst_status read_key(reader *r, hst_error *error)
+/* An empty key is the one above it, as under a merged cell. */
+static hst_status read_texts(reader *r, hst_error *error)
 {
-    if (r->columns.certainty == KEY_POSSIBLE && r->keys.count > MAX_POSSIBLE_KEYS) {
-        row_keys_free(&r->keys);
-        r->columns.key = NO_COLUMN;
-        return HST_OK;
+    table *t = r->result;
+    for (int i = 0; i <= KEY_COLUMN; i++) {
+        if (!t->texts[i].name)
+            continue;
+        const char *text = csv_record_text(&r->records, text_column_index(&t->roles, i));
+        if (i == KEY_COLUMN && !*text && t->row_count > 0)
+            text = text_column_cell(&t->texts[i], t->row_count - 1);
+        if (i == HST_PART_LEAD && !t->roles.is_index && !isdigit((unsigned char)*text) &&
+            text_is_missing(text, r->how))
+            text = "";
+        HST_TRY(text_column_add(&t->texts[i], t->row_count, text, error));
     }
-    return row_keys_add(&r->keys, csv_record_text(&r->records, r->columns.key), error);
+    return HST_OK;
 }
 
 static hst_status add_row(reader *r, hst_error *error)
 {
     table *t = r->result;
     HST_TRY(make_room_for_row(r, error));
-    t->rows[t->row_count] = (table_row){r->label_size, r->records.line};
-    if (t->label_name)
-        HST_TRY(read_label(r, error));
-    if (r->columns.key != NO_COLUMN)
-        HST_TRY(read_key(r, error));
+    t->lines[t->row_count] = r->records.line;
+    HST_TRY(read_texts(r, error));
     double *values = t->values + t->row_count * r->columns.series_count;
     for (int64_t series = 0; series < r->columns.series_count; series++)
         HST_TRY(csv_values_read(&r->series[series], &r->records, &values[series], error));
@@ -168,12 +157,12 @@ static hst_status read_record(reader *r, hst_error *error)
     int64_t filled = csv_record_filled(record);
     bool is_blank = csv_record_is_blank(record);
     /* In a file of one column, a blank line is how a missing value looks. */
-    bool is_keyed = r->result->label_name || r->columns.key != NO_COLUMN;
+    bool is_keyed = r->result->label_name || r->columns.roles.key != NO_COLUMN;
     if (is_keyed || r->footer_line ? filled == 0 : is_blank && r->header.count > 1)
         return HST_OK;
-    const char *lead = csv_record_text(record, hst_max(0, r->columns.label.columns[PART_LEAD]));
+    const char *lead = csv_record_text(record, hst_max(0, r->columns.roles.times[HST_PART_LEAD]));
     bool starts_with_number = isdigit((unsigned char)lead[*lead == '-']);
-    if (!starts_with_number && r->columns.label.is_dated && is_all_missing(r))
+    if (!starts_with_number && csv_columns_are_dated(&r->columns) && is_all_missing(r))
         return HST_OK;
     if (r->filled_rows > 0 && !starts_with_number) {
         if (repeats_header(r))
@@ -254,14 +243,29 @@ static void report_guesses(const reader *r)
         if (r->series[i].text_line)
             notice("%s: column '%s' is left out, as it holds text ('%s' on line %" PRId64 ")", file,
                    r->series[i].name, r->series[i].text, r->series[i].text_line);
-    if (r->columns.certainty == KEY_NAMED && r->keys.count > 1 && r->result->key_count == 0 &&
-        r->columns.key != r->columns.label.columns[PART_LEAD])
-        notice("%s: column '%s' is left out; --by can split the rows by it", file,
-               header->names[r->columns.key]);
-    for (int64_t i = 0; i < r->columns.bookkeeping_count; i++)
-        if (header->names[r->columns.bookkeeping[i]][0])
-            notice("%s: column '%s' is left out, as a time or an index; --column can choose it",
-                   file, header->names[r->columns.bookkeeping[i]]);
+    for (int64_t i = 0; r->how->columns.count == 0 && i < header->count; i++)
+        if (r->columns.each[i] == HST_ROLE_OTHER && header->names[i][0])
+            notice(
+                "%s: column '%s' is left out, as a time, an index or a key; --column can choose it",
+                file, header->names[i]);
+}
+
+static hst_status name_texts(const reader *r, hst_error *error)
+{
+    table *t = r->result;
+    hst_bytes label = {0};
+    bool has_memory = true;
+    t->roles = r->columns.roles;
+    for (int i = 0; i <= KEY_COLUMN; i++) {
+        if (text_column_index(&t->roles, i) == NO_COLUMN)
+            continue;
+        const char *name = r->header.names[text_column_index(&t->roles, i)];
+        has_memory &= (t->texts[i].name = strdup(name)) != NULL;
+        if (i != KEY_COLUMN)
+            has_memory &= hst_bytes_print(&label, "%s%s", label.size > 0 && *name ? " " : "", name);
+    }
+    t->label_name = label.data;
+    return has_memory ? HST_OK : HST_FAIL_MEMORY(error, "column names");
 }
 
 static hst_status find_layout(reader *r, input *in, hst_error *error)
@@ -276,11 +280,7 @@ static hst_status find_layout(reader *r, input *in, hst_error *error)
         return HST_OUT_OF_MEMORY;
     csv_values_start(&r->sample, &r->header, &r->columns, r->how, r->series);
     csv_sample_free(&r->sample);
-    if (r->columns.label.columns[PART_LEAD] != NO_COLUMN) {
-        r->result->label_name = csv_label_name(&r->columns.label, &r->header);
-        if (!r->result->label_name)
-            return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
-    }
+    HST_TRY(name_texts(r, error));
     return csv_records_skip_to(&r->records, (uint64_t)r->header.first_line - 1, error);
 }
 
@@ -295,15 +295,6 @@ static hst_status read_table(reader *r, input *in, hst_error *error)
     r->result->row_count = r->filled_rows;
     HST_TRY(check_for_numbers(r, error));
     HST_TRY(keep_series(r, error));
-    const ordering facts = {
-        .how = r->how,
-        .is_dated = r->columns.label.is_dated,
-        .has_one_column = r->header.count == 1,
-        .keys = &r->keys,
-        .key_name = r->columns.key == NO_COLUMN ? NULL : r->header.names[r->columns.key],
-        .certainty = r->columns.certainty,
-    };
-    HST_TRY(table_put_in_order(r->result, &facts, error));
     report_guesses(r);
     return HST_OK;
 }
@@ -314,7 +305,6 @@ hst_status table_read(input *in, const reading *how, table *result, hst_error *e
     reader r = {.how = how, .result = result};
     r.records.from = &r.text;
     hst_status status = read_table(&r, in, error);
-    row_keys_free(&r.keys);
     free(r.series);
     csv_columns_free(&r.columns);
     csv_header_free(&r.header);

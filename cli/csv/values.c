@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "csv/notation.h"
-#include "csv/stamp.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -31,7 +30,7 @@ void csv_values_start(const csv_sample *sample, const csv_header *header,
     bool is_shown[MARK_COMMA + 1] = {false};
     for (int64_t column = 0; column < header->count; column++)
         if (csv_sample_kind(sample, column) == CELL_NUMBER &&
-            !csv_label_has(&columns->label, column))
+            columns->each[column] != HST_ROLE_TIME)
             is_shown[mark_shown(sample, header, column)] = true;
     decimal_mark of_file = is_shown[MARK_POINT] == is_shown[MARK_COMMA] ? MARK_AUTO
                            : is_shown[MARK_POINT]                       ? MARK_POINT
@@ -46,7 +45,7 @@ void csv_values_start(const csv_sample *sample, const csv_header *header,
             .name = header->names[column],
             .column = column,
             .has_header = header->line > 0,
-            .may_be_key = column == columns->key,
+            .may_be_key = column == columns->roles.key,
             .mark = mark ? mark : of_file,
             .doubts_points = sample->text.delimiter == ';' || is_shown[MARK_COMMA],
         };
@@ -69,7 +68,7 @@ hst_status csv_values_refuse(const csv_values *series, hst_error *error)
                         "%s, line %" PRId64 ": '%s' in column '%s' is %snot a number; mend it, or "
                         "choose other columns with --column",
                         series->file, series->text_line, series->text, series->name,
-                        text_is_stamp(series->text) ? "a date or time, " : "");
+                        hst_text_is_timestamp(series->text) ? "a date or time, " : "");
     return HST_FAIL(
         error, HST_INVALID,
         "%s, line %" PRId64 ": '%s' in column '%s' is not a number; give --na '%s' if it "
@@ -83,7 +82,7 @@ static bool starts_like_number(const char *text)
     const char *first = text;
     while (*first && !isalnum((unsigned char)*first))
         first++;
-    return isdigit((unsigned char)*first) && !text_is_stamp(text);
+    return isdigit((unsigned char)*first) && !hst_text_is_timestamp(text);
 }
 
 static hst_status note_text(csv_values *series, const char *text, int64_t line, hst_error *error)

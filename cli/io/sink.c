@@ -96,10 +96,10 @@ hst_status sink_write(sink *to, int64_t first_series, int64_t first_time, const 
     return HST_OK;
 }
 
-static hst_status write_csv(sink *to, hst_error *error)
+static hst_status write_csv(sink *to, const hst_array *values, hst_error *error)
 {
     const captions *csv = &to->csv;
-    const hst_array *values = &to->gathered;
+    const void *first = matrix_at(values, 0, 0);
     int64_t count = values->shape[0];
     int64_t length = values->shape[1];
     csv_writer writer = {.out = &to->out, .error = error};
@@ -115,7 +115,8 @@ static hst_status write_csv(sink *to, hst_error *error)
         if (csv->label_name)
             csv->put_label(csv->context, &writer, time);
         for (int64_t series = 0; series < count; series++)
-            csv_put_number(&writer, value_get(values->data, values->dtype, series * length + time),
+            csv_put_number(&writer,
+                           value_get(first, values->dtype, series * values->strides[0] + time),
                            values->dtype);
         HST_TRY(csv_end_row(&writer));
         since_update += count;
@@ -131,7 +132,14 @@ static hst_status write_csv(sink *to, hst_error *error)
 hst_status sink_commit(sink *to, hst_error *error)
 {
     if (to->is_csv)
-        HST_TRY(write_csv(to, error));
+        HST_TRY(write_csv(to, &to->gathered, error));
+    return output_commit(&to->out, error);
+}
+
+hst_status sink_commit_all(sink *to, const hst_array *results, hst_error *error)
+{
+    if (to->is_csv || results->shape[1] > 0)
+        HST_TRY(to->is_csv ? write_csv(to, results, error) : sink_write(to, 0, 0, results, error));
     return output_commit(&to->out, error);
 }
 

@@ -57,6 +57,8 @@ hst_status sink_open(sink *to, const destination *where, const npy_header *layou
 hst_status sink_write(sink *to, int64_t first_series, int64_t first_time, const hst_array *tile,
                       hst_error *error);
 hst_status sink_commit(sink *to, hst_error *error);
+/* Writes all the results at once, and commits. CSV then needs no copy of them. */
+hst_status sink_commit_all(sink *to, const hst_array *results, hst_error *error);
 void sink_close(sink *to);
 
 #endif

@@ -1,15 +1,13 @@
 #include "io/source.h"
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/size.h"
-#include "csv/timeline.h"
+#include "io/diagnostics.h"
 #include "support/matrix.h"
 #include "support/report.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,17 +120,41 @@ static hst_status choose_series(source *from, const word_list *columns, hst_erro
     return HST_OK;
 }
 
-hst_status source_open(source *from, const char *path, const reading *how, hst_error *error)
+static hst_status open_csv(source *from, const reading *how, bool is_wide, hst_error *error)
+{
+    HST_SCOPED(report) report = NULL;
+    HST_TRY(hst_report_create(&report, error));
+    HST_TRY(refuse_known_formats(&from->in, error));
+    HST_TRY(table_read(&from->in, how, &from->csv, error));
+    hst_table view = table_view(&from->csv, how);
+    view.is_wide = is_wide;
+    hst_status status = hst_panel_create(&view, &from->panel, report, error);
+    const hst_diagnostic *first = hst_report_get(report, 0);
+    /* With --date-column none, that is no news. */
+    if (status == HST_OK && first && first->code == HST_CODE_NO_TIMES && how->date_column)
+        hst_report_clear(report);
+    HST_TRY(diagnostics_tell(report, &(wording){.input = from}, status, error));
+    const hst_panel_info *info = hst_panel_describe(from->panel);
+    const hst_roles *roles = &from->csv.roles;
+    if (roles->key_rule == HST_KEY_NAMED && from->csv.texts[KEY_COLUMN].varies && !info->is_split &&
+        roles->key != roles->times[HST_PART_LEAD])
+        notice("%s: column '%s' is left out; --by can split the rows by it", from->in.name,
+               view.keys.name);
+    from->layout = (npy_header){.dtype = HST_F64, .rank = 2, .shape = {info->series, info->steps}};
+    return HST_OK;
+}
+
+hst_status source_open(source *from, const char *path, const reading *how, bool is_wide,
+                       hst_error *error)
 {
     *from = (source){0};
     HST_TRY(input_open(&from->in, path, error));
     from->is_csv = !npy_is_recognised(&from->in);
     if (from->is_csv) {
-        HST_TRY(refuse_known_formats(&from->in, error));
-        HST_TRY(table_read(&from->in, how, &from->csv, error));
-        from->layout = (npy_header){
-            .dtype = HST_F64, .rank = 2, .shape = {from->csv.series_count, from->csv.row_count}};
-        return HST_OK;
+        notices_hold();
+        hst_status status = open_csv(from, how, is_wide, error);
+        notices_release(status == HST_OK);
+        return status;
     }
     if (how->date_column || how->key_column || how->row_order || how->skipped_lines ||
         how->missing_markers.count > 0)
@@ -152,31 +174,20 @@ hst_status source_open(source *from, const char *path, const reading *how, hst_e
 
 void source_close(source *from)
 {
+    hst_panel_free(from->panel);
+    for (char **name = from->names; name && *name; name++)
+        free(*name);
+    free(from->names);
+    free(from->loaded.data);
     free(from->chosen);
     npy_reader_close(&from->npy);
     table_free(&from->csv);
     input_close(&from->in);
 }
 
-hst_status source_confirm_count(source *from, hst_error *error)
-{
-    enum { MAX_ON_TRUST = 1 << 20 };
-    if (from->is_csv || npy_series_count(&from->layout) <= MAX_ON_TRUST)
-        return HST_OK;
-    HST_TRY(input_make_seekable(&from->in, error));
-    return source_finish(from, error);
-}
-
 hst_status source_read(source *from, int64_t first_series, int64_t first_time,
                        const hst_array *tile, hst_error *error)
 {
-    if (from->is_csv) {
-        hst_array all = table_series(&from->csv);
-        hst_array part =
-            matrix_block(&all, first_series, tile->shape[0], first_time, tile->shape[1]);
-        matrix_copy(tile, &part);
-        return HST_OK;
-    }
     if (!from->chosen)
         return npy_read(&from->npy, first_series, first_time, tile, error);
     /* The series may be chosen in any order. */
@@ -190,17 +201,29 @@ hst_status source_read(source *from, int64_t first_series, int64_t first_time,
 
 hst_status source_finish(source *from, hst_error *error)
 {
-    return from->is_csv ? HST_OK : npy_reader_finish(&from->npy, error);
+    return npy_reader_finish(&from->npy, error);
 }
 
-hst_status source_read_whole(source *from, hst_array *values, hst_error *error)
+hst_status source_load(source *from, hst_error *error)
 {
-    const npy_header *layout = &from->layout;
-    if (npy_series_count(layout) == 0)
+    int64_t count = npy_series_count(&from->layout);
+    if (from->panel)
+        return HST_OK;
+    if (count == 0)
         return HST_FAIL(error, HST_INVALID, "%s has no series", from->in.name);
-    HST_TRY(matrix_new(layout->dtype, npy_series_count(layout), npy_length(layout), values, error));
-    HST_TRY(source_read(from, 0, 0, values, error));
-    return source_finish(from, error);
+    HST_TRY(matrix_new(from->layout.dtype, count, npy_length(&from->layout), &from->loaded, error));
+    HST_TRY(source_read(from, 0, 0, &from->loaded, error));
+    HST_TRY(source_finish(from, error));
+    if (!(from->names = hst_zeroed(count + 1, sizeof *from->names, "the series' names", error)))
+        return HST_OUT_OF_MEMORY;
+    for (int64_t series = 0; series < count; series++) {
+        char name[SOURCE_TEXT_SIZE];
+        if (!(from->names[series] = strdup(source_series_name(from, series, name))))
+            return HST_FAIL_MEMORY(error, "the series' names");
+    }
+    const hst_table view = {sizeof view, from->loaded, (const char *const *)from->names,
+                            .is_array = true};
+    return hst_panel_create(&view, &from->panel, NULL, error);
 }
 
 /* Appends the series' index on each axis but the last, counted from `base`, between two affixes. */
@@ -219,83 +242,64 @@ static void append_index(const source *from, int64_t series, int base, const cha
 const char *source_series_name(const source *from, int64_t series, char text[SOURCE_TEXT_SIZE])
 {
     if (from->is_csv)
-        return from->csv.names[series];
+        return hst_panel_name(from->panel, series, text);
     snprintf(text, SOURCE_TEXT_SIZE, "%s", from->layout.rank == 1 ? "series_1" : "series");
     append_index(from, series, 1, "_", "", text);
     return text;
 }
 
-const char *source_place(const source *from, int64_t series, int64_t time,
+const char *source_place(const source *from, int64_t series, int64_t row,
                          char text[SOURCE_TEXT_SIZE])
 {
-    const table *csv = &from->csv;
     if (from->is_csv) {
-        bool labelled = csv->label_name;
+        char name[SOURCE_TEXT_SIZE];
+        bool is_labelled = source_label_name(from);
         snprintf(text, SOURCE_TEXT_SIZE, "line %" PRId64 "%s%.60s%s, column '%.100s'",
-                 table_line(csv, series, time), labelled ? " (" : "",
-                 labelled ? table_label(csv, time) : "", labelled ? ")" : "", csv->names[series]);
+                 from->csv.lines[row], is_labelled ? " (" : "",
+                 is_labelled ? text_column_cell(from->csv.texts, row) : "", is_labelled ? ")" : "",
+                 source_series_name(from, series, name));
         return text;
     }
     snprintf(text, SOURCE_TEXT_SIZE, "index [");
     append_index(from, series, 0, "", ", ", text);
     size_t used = strlen(text);
-    snprintf(text + used, SOURCE_TEXT_SIZE - used, "%" PRId64 "]", time);
+    snprintf(text + used, SOURCE_TEXT_SIZE - used, "%" PRId64 "]", row);
     return text;
 }
 
-hst_status source_check_log(const source *from, int64_t series, int64_t time, double value,
-                            hst_error *error)
+const char *source_label_name(const source *from)
 {
-    if (value > 0 || isnan(value))
+    return from->is_csv && hst_panel_describe(from->panel)->has_times ? from->csv.label_name : NULL;
+}
+
+const char *source_label(const source *from, int64_t step, char text[SOURCE_TEXT_SIZE])
+{
+    for (int part = HST_PART_LEAD + 1; part < HST_TIME_PARTS; part++)
+        if (from->csv.texts[part].name)
+            return hst_panel_time(from->panel, step, text);
+    return text_column_cell(from->csv.texts, hst_panel_row(from->panel, -1, step));
+}
+
+static const char *axis_text(const void *times, int64_t step)
+{
+    static char text[SOURCE_TEXT_SIZE];
+    return source_label(((const time_axis *)times)->from, step, text);
+}
+
+static double axis_seconds(const void *times, int64_t step)
+{
+    return ((const time_axis *)times)->seconds[step];
+}
+
+hst_status time_axis_open(time_axis *times, const source *from, hst_error *error)
+{
+    int64_t steps = npy_length(&from->layout);
+    *times = (time_axis){{.label = "index"}, from, NULL};
+    if (!source_label_name(from))
         return HST_OK;
-    char text[HST_NUMBER_SIZE];
-    char place[SOURCE_TEXT_SIZE];
-    hst_number_format(value, from->layout.dtype, text);
-    bool has_others = from->is_csv && from->csv.series_count > 1;
-    return HST_FAIL(error, HST_INVALID, "%s, %s: cannot take the log of %s%s", from->in.name,
-                    source_place(from, series, time, place), text,
-                    has_others ? "; --column picks the columns to use" : "");
-}
-
-hst_status source_report_empty(const source *from, const hst_name_list *empty, int64_t count,
-                               hst_error *error)
-{
-    if (empty->count > 0 && empty->count == count)
-        return HST_FAIL(error, HST_INVALID, "%s has no values", from->in.name);
-    if (empty->count > 0)
-        notice("%s: no values in %" PRId64 " series (%s)", from->in.name, empty->count,
-               empty->text);
-    return HST_OK;
-}
-
-static const char *label_of(const void *csv, int64_t row)
-{
-    return table_label(csv, row);
-}
-
-/* On the row's own clock. A small integer is a year. */
-static double seconds_of(const void *csv, int64_t row)
-{
-    stamp parsed;
-    moment at;
-    int year = 2000;
-    uint64_t number = 0;
-    if (integer_parse(table_label(csv, row), &number) && number < 10000)
-        return (double)(day_number((int)number, 1, 1) - day_number(1970, 1, 1)) * SECONDS_A_DAY;
-    int way = __builtin_ctz(((const table *)csv)->ways | 1U << AS_NUMBER);
-    if (way == AS_NUMBER || !stamp_parse(table_label(csv, row), &parsed) || !parsed.field_count ||
-        !moment_of_stamp(&parsed, way, &year, &at))
-        return NAN;
-    return (double)(at.day - day_number(1970, 1, 1)) * SECONDS_A_DAY + parsed.seconds;
-}
-
-chart_axis source_time_axis(const source *from)
-{
-    if (!from->is_csv || !from->csv.label_name)
-        return (chart_axis){.label = "index"};
-    return (chart_axis){.label = from->csv.label_name,
-                        .text = label_of,
-                        .seconds = seconds_of,
-                        .context = &from->csv,
-                        .row_count = from->csv.row_count};
+    times->axis = (chart_axis){source_label_name(from), .text = axis_text, .seconds = axis_seconds,
+                               .context = times, .row_count = steps};
+    times->seconds = hst_zeroed(steps, sizeof *times->seconds, "the plot", error);
+    return times->seconds ? hst_panel_seconds(from->panel, times->seconds, error)
+                          : HST_OUT_OF_MEMORY;
 }

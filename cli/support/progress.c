@@ -55,3 +55,10 @@ void progress_clear(void)
         fputs("\r\033[K", stderr);
     bar.drawn = false;
 }
+
+bool progress_callback(void *unused, double fraction)
+{
+    (void)unused;
+    progress_update(fraction);
+    return true;
+}

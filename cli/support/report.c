@@ -1,5 +1,6 @@
 #include "support/report.h"
 
+#include "base/text.h"
 #include "support/progress.h"
 
 #include <errno.h>
@@ -8,6 +9,22 @@
 #include <string.h>
 
 enum { EXIT_JOB_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_UNDECIDED = 3 };
+
+static bool is_holding;
+static hst_bytes held;
+
+void notices_hold(void)
+{
+    is_holding = true;
+}
+
+void notices_release(bool prints)
+{
+    if (prints && held.size > 0)
+        fputs(held.data, stderr);
+    hst_bytes_free(&held);
+    is_holding = false;
+}
 
 void notice(const char *format, ...)
 {
@@ -20,7 +37,8 @@ void notice(const char *format, ...)
         if ((unsigned char)*c < ' ' || *c == 0x7f)
             *c = '?';
     progress_clear();
-    fprintf(stderr, "hurstle: %s\n", line);
+    if (!is_holding || !hst_bytes_print(&held, "hurstle: %s\n", line))
+        fprintf(stderr, "hurstle: %s\n", line);
 }
 
 hst_status flush_standard_output(hst_error *error)

@@ -9,6 +9,10 @@
 /* Prints one line. Control characters, which may come from a file, are shown as '?'. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Keeps notices back, so that a refusal can be the only line, and then prints or drops them. */
+void notices_hold(void);
+void notices_release(bool prints);
+
 /* A Stage C file that is refused or unreadable, and one that `verify` could not decide. */
 #define STATUS_BAD_SOURCE ((hst_status)100)
 #define STATUS_UNDECIDED ((hst_status)101)

@@ -1,5 +1,5 @@
 /* What the files of hurstle._core share. The module only carries values between Python and the
- * public C API, or the command's parser of dates; hurstle/_core.pyi has its signatures, and the
+ * public C API; hurstle/_core.pyi has its signatures, and the
  * package has the rest.
  *
  * A device is its name, a handle is a capsule, and a failure is NULL or 0 with an exception set. */
@@ -65,8 +65,6 @@ void named_values_release(named_values *values);
 /* A tuple of bytes, as a list that ends in NULL and is freed with PyMem_Free. */
 int words_from(PyObject *tuple, void *words);
 
-int diff_options_from(PyObject *tuple, void *options);
-
 typedef struct simulation_request {
     hst_simulation_options options;
     hst_program_options build;
@@ -81,8 +79,9 @@ void simulation_request_release(simulation_request *request);
 /* The tuple (program, index). */
 int stage_from(PyObject *tuple, void *stage);
 
-extern PyMethodDef date_functions[], device_functions[], diff_functions[], dlpack_functions[],
-    file_functions[], footprint_functions[], measure_functions[], model_functions[],
-    pipeline_functions[], simulate_functions[], stage_functions[], verify_functions[];
+extern PyMethodDef device_functions[], dlpack_functions[], file_functions[], fit_functions[],
+    footprint_functions[], live_functions[], measure_functions[], model_functions[],
+    table_functions[], pipeline_functions[], simulate_functions[], stage_functions[],
+    verify_functions[];
 
 #endif

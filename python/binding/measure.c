@@ -1,130 +1,106 @@
-/* The calls that give a result for each row of a matrix, as a list of tuples. */
-#include "binding.h"
+/* The calls that give a record for each series of a panel, and the layouts of all records. */
+#include "features.h"
 
-typedef struct measurement {
-    size_t result_size;
-    hst_status (*run)(const void *options, const hst_array *series, void *results,
-                      hst_error *error);
-    PyObject *(*describe)(const void *options, const void *result);
-} measurement;
-
-/* It releases `series`. */
-static PyObject *measure(const measurement *kind, const void *options, view *series)
+static PyObject *measure(PyObject *arguments, bool estimates)
 {
-    size_t count = series->array.rank == 2 ? (size_t)series->array.shape[0] : 1;
-    char *results = PyMem_Calloc(count, kind->result_size);
-    if (!results) {
-        view_release(series);
-        return PyErr_NoMemory();
-    }
-    hst_error error;
-    hst_status status;
-    WITHOUT_GIL(status, kind->run(options, &series->array, results, &error));
-    view_release(series);
-    PyObject *list = status == HST_OK ? PyList_New(0) : raise_error(&error);
-    for (size_t i = 0; list && i < count; i++)
-        list_add(&list, kind->describe(options, results + i * kind->result_size));
-    PyMem_Free(results);
-    return list;
-}
-
-static hst_status run_unitroot(const void *options, const hst_array *series, void *results,
-                               hst_error *error)
-{
-    return hst_unitroot_run(options, series, results, error);
-}
-
-static PyObject *describe_unitroot(const void *options, const void *result)
-{
-    const hst_unitroot_result *test = result;
-    return Py_BuildValue("sddLL", hst_series_status_name(test->status), test->statistic,
-                         test->p_value, test->lags, test->nobs);
-}
-
-static PyObject *unitroot(PyObject *module, PyObject *arguments)
-{
-    static const measurement kind = {sizeof(hst_unitroot_result), run_unitroot, describe_unitroot};
-    hst_unitroot_options options = {.size = sizeof options};
-    view series;
-    int takes_logs, skips;
-    if (!PyArg_ParseTuple(arguments, "O&ppiiiL", input_from, &series, &takes_logs, &skips,
-                          &options.test, &options.regression, &options.lag_rule, &options.lags))
+    static const field estimate_fields[] = {
+        FIELD(hst_estimate_options, method),    FIELD(hst_estimate_options, increments),
+        FIELD(hst_estimate_options, bandwidth), FIELD(hst_estimate_options, ar_order),
+        FIELD(hst_estimate_options, ma_order),  {0},
+    };
+    static const field unitroot_fields[] = {
+        FIELD(hst_unitroot_options, test),
+        FIELD(hst_unitroot_options, regression),
+        FIELD(hst_unitroot_options, lag_rule),
+        FIELD(hst_unitroot_options, lags),
+        {0},
+    };
+    hst_estimate_options estimate = {.size = sizeof estimate};
+    hst_unitroot_options test = {.size = sizeof test};
+    PyObject *how;
+    hst_panel *panel;
+    panel_call call;
+    if (!PyArg_ParseTuple(arguments, "OO&O&", &how, panel_from, &panel, panel_call_from, &call))
         return NULL;
-    options.log = takes_logs;
-    options.skip_missing = skips;
-    return measure(&kind, &options, &series);
-}
-
-static hst_status run_order(const void *options, const hst_array *series, void *results,
-                            hst_error *error)
-{
-    return hst_order_find(options, series, results, NULL, error);
-}
-
-static PyObject *describe_order(const void *options, const void *result)
-{
-    const hst_order_result *order = result;
-    return Py_BuildValue("sdLNLdddddddN", hst_series_status_name(order->status), order->d,
-                         order->window, PyBool_FromLong(order->whole_first), order->rows,
-                         order->correlation, order->adf.statistic, order->adf.p_value,
-                         order->kpss.statistic, order->kpss.p_value, order->memory,
-                         order->memory_se, PyBool_FromLong(order->memory_warning));
-}
-
-static PyObject *order(PyObject *module, PyObject *arguments)
-{
-    static const measurement kind = {sizeof(hst_order_result), run_order, describe_order};
-    hst_order_options options = {.size = sizeof options};
-    view series;
-    int takes_logs, skips;
-    if (!PyArg_ParseTuple(arguments, "O&ppiL", input_from, &series, &takes_logs, &skips,
-                          &options.criterion, &options.window))
-        return NULL;
-    options.log = takes_logs;
-    options.skip_missing = skips;
-    return measure(&kind, &options, &series);
-}
-
-static hst_status run_estimate(const void *options, const hst_array *series, void *results,
-                               hst_error *error)
-{
-    return hst_estimate_run(options, series, results, NULL, error);
-}
-
-static PyObject *reals_object(const double *reals, int32_t count)
-{
-    PyObject *list = PyList_New(0);
-    for (int32_t i = 0; list && i < count; i++)
-        list_add(&list, PyFloat_FromDouble(reals[i]));
-    return list;
-}
-
-static PyObject *describe_estimate(const void *options, const void *result)
-{
-    const hst_estimate_options *asked = options;
-    const hst_estimate_result *fit = result;
-    return Py_BuildValue("sLddddNNNNNN", hst_series_status_name(fit->status), fit->n, fit->d,
-                         fit->hurst, fit->se, fit->noise, reals_object(fit->ar, asked->ar_order),
-                         reals_object(fit->ar_se, asked->ar_order),
-                         reals_object(fit->ma, asked->ma_order),
-                         reals_object(fit->ma_se, asked->ma_order), PyBool_FromLong(fit->at_bound),
-                         PyBool_FromLong(fit->path_warning));
+    size_t size = estimates ? sizeof(hst_estimate_result) : sizeof(hst_unitroot_result);
+    PyObject *records = NULL;
+    if (estimates ? fields_read(how, estimate_fields, &estimate)
+                  : fields_read(how, unitroot_fields, &test))
+        records = PyByteArray_FromStringAndSize(
+            NULL, (Py_ssize_t)(hst_panel_describe(panel)->series * (int64_t)size));
+    void *results = records ? PyByteArray_AsString(records) : NULL;
+    hst_status status = HST_OK;
+    if (records)
+        WITHOUT_GIL(status, estimates ? hst_panel_estimate(&estimate, panel, &call.options, results,
+                                                           NULL, 0, NULL, &call.error)
+                                      : hst_panel_unitroot(&test, panel, &call.options, results,
+                                                           NULL, &call.error));
+    return panel_call_finish(&call, status, records);
 }
 
 static PyObject *estimate(PyObject *module, PyObject *arguments)
 {
-    static const measurement kind = {sizeof(hst_estimate_result), run_estimate, describe_estimate};
-    hst_estimate_options options = {.size = sizeof options};
-    view series;
-    int takes_logs, skips, increments;
-    if (!PyArg_ParseTuple(arguments, "O&ppipLii", input_from, &series, &takes_logs, &skips,
-                          &options.method, &increments, &options.bandwidth, &options.ar_order,
-                          &options.ma_order))
-        return NULL;
-    options.log = takes_logs;
-    options.skip_missing = skips;
-    options.increments = increments;
-    return measure(&kind, &options, &series);
+    return measure(arguments, true);
+}
+
+static PyObject *unitroot(PyObject *module, PyObject *arguments)
+{
+    return measure(arguments, false);
+}
+
+/* The fields have the names and the order of the members of the package's results. */
+static PyObject *record_layouts(PyObject *module, PyObject *unused)
+{
+    static const field estimate_fields[] = {
+        FIELD(hst_estimate_result, status),
+        FIELD(hst_estimate_result, n),
+        FIELD(hst_estimate_result, d),
+        FIELD(hst_estimate_result, hurst),
+        FIELD(hst_estimate_result, se),
+        FIELD(hst_estimate_result, noise),
+        FIELD(hst_estimate_result, ar),
+        FIELD(hst_estimate_result, ar_se),
+        FIELD(hst_estimate_result, ma),
+        FIELD(hst_estimate_result, ma_se),
+        FIELD(hst_estimate_result, at_bound),
+        FIELD(hst_estimate_result, path_warning),
+        {0},
+    };
+    static const field unitroot_fields[] = {
+        FIELD(hst_unitroot_result, status),  FIELD(hst_unitroot_result, statistic),
+        FIELD(hst_unitroot_result, p_value), FIELD(hst_unitroot_result, lags),
+        FIELD(hst_unitroot_result, nobs),    {0},
+    };
+    static const field finding_fields[] = {
+        FIELD(hst_order_result, status),
+        FIELD(hst_order_result, d),
+        FIELD(hst_order_result, window),
+        FIELD(hst_order_result, whole_first),
+        FIELD(hst_order_result, rows),
+        FIELD(hst_order_result, correlation),
+        FIELD_NAMED("adf", hst_order_result, adf.statistic),
+        FIELD_NAMED("adf_p_value", hst_order_result, adf.p_value),
+        FIELD_NAMED("kpss", hst_order_result, kpss.statistic),
+        FIELD_NAMED("kpss_p_value", hst_order_result, kpss.p_value),
+        FIELD(hst_order_result, memory),
+        FIELD(hst_order_result, memory_se),
+        FIELD(hst_order_result, memory_warning),
+        {0},
+    };
+    static const field order_fields[] = {
+        FIELD(hst_fit_order, d),
+        FIELD(hst_fit_order, threshold),
+        FIELD(hst_fit_order, window),
+        FIELD(hst_fit_order, expanding),
+        FIELD(hst_fit_order, whole_first),
+        FIELD(hst_fit_order, span),
+        {0},
+    };
+    return Py_BuildValue("{sNsNsNsN}", "estimate",
+                         fields_dtype(estimate_fields, sizeof(hst_estimate_result)), "unitroot",
+                         fields_dtype(unitroot_fields, sizeof(hst_unitroot_result)), "finding",
+                         fields_dtype(finding_fields, sizeof(hst_order_result)), "order",
+                         fields_dtype(order_fields, sizeof(hst_fit_order)));
 }
 
 static PyObject *estimators(PyObject *module, PyObject *unused)
@@ -135,10 +111,20 @@ static PyObject *estimators(PyObject *module, PyObject *unused)
     return list;
 }
 
+static PyObject *series_statuses(PyObject *module, PyObject *unused)
+{
+    PyObject *list = PyList_New(0);
+    const char *unknown = hst_series_status_name((hst_series_status)INT32_MAX);
+    for (hst_series_status status = 0; list && hst_series_status_name(status) != unknown; status++)
+        list_add(&list, text_object(hst_series_status_name(status)));
+    return list;
+}
+
 PyMethodDef measure_functions[] = {
-    {"unitroot", unitroot, METH_VARARGS, NULL},
-    {"order", order, METH_VARARGS, NULL},
     {"estimate", estimate, METH_VARARGS, NULL},
+    {"unitroot", unitroot, METH_VARARGS, NULL},
+    {"record_layouts", record_layouts, METH_NOARGS, NULL},
     {"estimators", estimators, METH_NOARGS, NULL},
+    {"series_statuses", series_statuses, METH_NOARGS, NULL},
     {0},
 };

@@ -164,6 +164,19 @@ static PyObject *pipeline_add_stage(PyObject *module, PyObject *arguments)
     return none_unless(status, &error);
 }
 
+static int diff_options_from(PyObject *dict, void *options)
+{
+    static const field fields[] = {
+        FIELD(hst_diff_options, d),           FIELD(hst_diff_options, threshold),
+        FIELD(hst_diff_options, window),      FIELD(hst_diff_options, expanding),
+        FIELD(hst_diff_options, whole_first), FIELD(hst_diff_options, warmup),
+        FIELD(hst_diff_options, method),      FIELD(hst_diff_options, dtype),
+        FIELD(hst_diff_options, length),      {0},
+    };
+    *(hst_diff_options *)options = (hst_diff_options){.size = sizeof(hst_diff_options)};
+    return fields_read(dict, fields, options);
+}
+
 static PyObject *pipeline_add_diff(PyObject *module, PyObject *arguments)
 {
     hst_pipeline *pipeline;

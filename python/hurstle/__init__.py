@@ -1,16 +1,15 @@
 """Simulates, differences and measures rough and long-memory time series, on a GPU or the CPU.
 
-Time is the last axis of an array, and runs down the rows of a pandas or Polars frame. Every call
+Time is the last axis of an array, and runs down the rows of a frame. Every call
 returns when its work is done, releases the GIL meanwhile, and may be made from any thread.
 """
 
 from hurstle import _core
-from hurstle._features.diff import diff
-from hurstle._features.estimate import estimate
-from hurstle._features.order import min_d
+from hurstle._features.diagnostics import DataError, DataWarning, Diagnostic
+from hurstle._features.diff import diff, undiff
+from hurstle._features.live import Filter
+from hurstle._features.measure import adf, estimate, kpss, min_d
 from hurstle._features.results import Estimate, Order, UnitRoot
-from hurstle._features.undiff import undiff
-from hurstle._features.unitroot import adf, kpss
 from hurstle._interop.array import Array
 from hurstle._runtime.devices import Device, devices, set_threads
 from hurstle._runtime.plans import trim_memory
@@ -25,8 +24,12 @@ __version__: str = _core.version
 
 __all__ = [
     "Array",
+    "DataError",
+    "DataWarning",
     "Device",
+    "Diagnostic",
     "Estimate",
+    "Filter",
     "Model",
     "Obligation",
     "Order",

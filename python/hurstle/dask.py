@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import os
 from pathlib import Path
@@ -14,11 +15,20 @@ from dask.array.overlap import ensure_minimum_chunksize
 from dask.base import tokenize
 
 from hurstle import _core
-from hurstle._features import diff as _diff
-from hurstle._features.fit import MISSING
-from hurstle._features.recipe import METHODS, Recipe
+from hurstle._features.diagnostics import tell
+from hurstle._features.diff import apply, plan_for
+from hurstle._features.fit import (
+    METHODS,
+    MISSING,
+    Contents,
+    contents_of,
+    options_of,
+    orders_in,
+    window_of,
+)
 from hurstle._features.results import Order
-from hurstle._interop.series import Series
+from hurstle._features.table import Table, as_reals
+from hurstle._runtime import devices
 from hurstle._runtime.keywords import MAX_UNSIGNED, choice, flag, integer
 from hurstle._simulation import shards as _shards
 from hurstle._simulation.job import Job
@@ -142,24 +152,34 @@ def write(
 
 
 def _diff_chunk(
-    chunk: NDArray[Any], keywords: dict[str, Any], block_id: tuple[int, ...] | None = None
+    chunk: NDArray[Any],
+    contents: Contents,
+    options: dict[str, Any],
+    axis: int,
+    block_id: tuple[int, ...] | None = None,
 ) -> Any:
+    table = Table("x", chunk, axis)
+    device = devices.choose(options["device"], chunk.size, table.values.dtype)
+    # One chunk may well have no results, which says nothing of its series.
+    plan = plan_for(
+        contents, options | {"device": device, "allows_empty": True, "allows_short": True}, table
+    )
     try:
-        return _diff.diff(chunk, **keywords)
+        return apply(_core.fit_transform, plan, table, warns=False)
     except ValueError as fault:
         raise ValueError(f"in chunk {block_id}, with its overlap: {fault}") from None
 
 
-def _refuse_cuts(x: Any, axis: int, recipe: Recipe, is_per_series: bool) -> None:
-    if is_per_series and x.npartitions > x.numblocks[axis]:
+def _refuse_cuts(x: Any, axis: int, contents: Contents) -> None:
+    if contents["series"] and x.npartitions > x.numblocks[axis]:
         raise ValueError(
             "with an order for each series a chunk must hold every series; rechunk x along "
             "time alone"
         )
     reason = None
-    if MISSING[recipe.missing] in ("skip", "ffill"):
-        reason = f"missing={MISSING[recipe.missing]!r}"
-    if any(rule and rule.expanding for rule in recipe.rules):
+    if (missing := MISSING[contents["missing"]]) in ("skip", "ffill"):
+        reason = f"missing={missing!r}"
+    if orders_in(contents)["expanding"].any():
         reason = "an expanding window"
     if reason and x.numblocks[axis] > 1:
         raise ValueError(
@@ -199,36 +219,43 @@ def diff(
         raise TypeError(
             "give d as numbers, or as fit what hurstle.min_d found in the training rows"
         )
-    choice("method", method, METHODS)
     # The keywords are checked now, on an array of the same shape that takes no memory.
-    dtype = Series("x", np.zeros(1, x.dtype), None).values.dtype
-    series = Series("x", np.broadcast_to(np.zeros((), dtype), x.shape), axis)
-    axis = series.axis % x.ndim
+    dtype = as_reals(np.zeros(1, x.dtype)).dtype
+    table = Table("x", np.broadcast_to(np.zeros((), dtype), x.shape), axis)
+    axis = table.axis % x.ndim
     length = x.shape[axis]
     if not length:
         raise ValueError("x has no values along its axis of time")
-    cut = {"threshold": threshold, "window": window, "expanding": expanding}
-    recipe = Recipe(
-        series, d, fit, (threshold, window, expanding, whole_first), log, warmup, missing
+    options = options_of(log, missing, warmup, expanding) | {"drops_warmup": False}
+    cut = window_of(threshold, window, expanding, whole_first)
+    contents = contents_of(table, d, fit, cut, options["log"])
+    if contents.get("refit_every"):
+        raise ValueError("a fit that walks forward needs whole series; use hurstle.diff")
+    made = _core.fit_create(contents)
+    if contents["series"]:
+        made, reported = _core.fit_select(made, table.panel, options)
+        tell(reported, table.namer())
+    contents = _core.fit_describe(made)
+    _refuse_cuts(
+        x, axis, contents if missing is None else contents | {"missing": options["missing"]}
     )
-    _refuse_cuts(x, axis, recipe, fit is not None or np.ndim(d) > 0)
-    windows = [_core.diff_window(recipe.options(rule, 0, length)) for rule in recipe.rules if rule]
+    orders = orders_in(contents)
+    windows = np.where(orders["expanding"], length, orders["span"])[~np.isnan(orders["d"])].tolist()
     if max(windows) > length and warmup != "partial":
         raise ValueError(
             f"x has {length} values along time, fewer than the window of {max(windows)}; give a "
             'shorter window, or warmup="partial"'
         )
 
-    keywords = cut | {"d": d, "fit": fit, "whole_first": whole_first, "log": log}
-    keywords |= {"missing": missing, "method": method, "axis": axis, "device": device}
-    keywords["warmup"] = "nan" if warmup == "drop" else warmup
+    options |= {"method": choice("method", method, METHODS), "device": device}
     depth = min(max(windows), length) - 1
     # Only neighbours merge, so no shuffle is needed. In Dask 2024.8 one hangs if a worker dies.
     x = x.rechunk({axis: ensure_minimum_chunksize(depth + 1, x.chunks[axis])}, method="tasks")
-    options = {"keywords": keywords, "meta": np.empty((0,) * x.ndim, dtype)}
+    work = functools.partial(_diff_chunk, contents=contents, options=options, axis=axis)
+    meta = np.empty((0,) * x.ndim, dtype)
     if x.numblocks[axis] == 1:
-        result = x.map_blocks(_diff_chunk, **options)
+        result = x.map_blocks(work, meta=meta)
     else:
-        result = x.map_overlap(_diff_chunk, {axis: (depth, 0)}, boundary="none", **options)
+        result = x.map_overlap(work, {axis: (depth, 0)}, boundary="none", meta=meta)
     dropped = min(windows) - 1 if warmup == "drop" else 0
     return result[(slice(None),) * axis + (slice(dropped, None),)]

@@ -5,162 +5,200 @@ from __future__ import annotations
 import inspect
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hurstle import _core
-from hurstle._features.diff import diff
-from hurstle._features.fit import MISSING, Rule, rule_of
-from hurstle._features.history import leap
-from hurstle._features.measure import NAMES_LISTED, OK
-from hurstle._features.order import fit_of, min_d
-from hurstle._features.recipe import options_of
-from hurstle._features.undiff import undiff
-from hurstle._interop.frames import are_comparable, as_frame
-from hurstle._runtime.keywords import choice, flag, real
+from hurstle._features.diagnostics import tell
+from hurstle._features.diff import apply, plan_for
+from hurstle._features.fit import (
+    Contents,
+    given_contents,
+    members_of,
+    options_of,
+    orders_in,
+    records,
+    window_of,
+)
+from hurstle._features.measure import search
+from hurstle._features.table import Table
+from hurstle._interop.frames import Frame, open_frame
+from hurstle._interop.labels import Choice, Labelled
+from hurstle._runtime.keywords import choice, real
 from hurstle._runtime.pickles import opened, versioned
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 __all__ = ["FractionalDiff", "StationaryDiff"]
 
-_Warmup = Literal["partial", "nan"]
+_Warmup = Literal["nan", "partial"]
 _Missing = Literal["skip", "propagate", "ffill", "error"]
 
-
-def _keywords_of(rule: Rule) -> dict[str, Any]:
-    """Those of `diff`, leaving out the ones at their defaults."""
-    return {"d": rule.d} | {name: value for name, value in rule._asdict().items() if value}
+_FORMAT = 2
+_ORDER_MEMBERS = ("d", "threshold", "window", "expanding", "whole_first")
 
 
-def _window_of(rule: Rule, rows: int) -> int:
-    return _core.diff_window(options_of(rule, "partial", 0, 0, rows, 0, False))
+class _Rows(Labelled):
+    """The last training rows, from the plain parts that a pickle holds."""
 
+    def __init__(self, kept: dict[str, Any]) -> None:
+        self.parts = dict(kept["parts"])
+        self.labels = kept["labels"]
+        self.key_label = kept["key_label"]
 
-def _dates_of(X: Any) -> NDArray[Any] | None:
-    """Those of a pandas index. scikit-learn takes no column of dates."""
-    frame = as_frame("X", X.iloc[:, 0].astype(np.float64)) if hasattr(X, "iloc") else None
-    return frame.labels() if frame else None
+    def like(self, *_: Any) -> Any:
+        raise TypeError("the training rows are only a history")
 
 
 class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc, unused-ignore]
     log: bool
-    warmup: _Warmup
+    warmup: _Warmup | None
     missing: _Missing
+    by: Choice
+    time: Choice
+    # Once fitted: the keywords as they were, and with what the training frame showed.
+    _shared: dict[str, Any]
+    _layout: dict[str, Any]
 
-    def _find_rules(self, values: NDArray[Any]) -> list[Rule]:
+    def _find_contents(self, table: Table, options: dict[str, Any]) -> Contents:
         raise NotImplementedError
 
-    def _values(self, X: Any, *, reset: bool = False) -> NDArray[Any]:
-        values: NDArray[Any] = validate_data(
-            self, X, reset=reset, dtype=(np.float64, np.float32), ensure_all_finite="allow-nan"
+    def _table(self, name: str, X: Any, *, reset: bool = False, **how: Any) -> Table:
+        layout = self._layout
+        if not reset and layout["passing"] and not hasattr(X, "columns"):
+            # An array that `transform` gave holds the times and keys that passed through.
+            X = nw.from_numpy(np.asarray(X), layout["names"], backend=layout["backend"]).to_native()
+        frame = None
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            frame = open_frame(
+                name, X, layout["by"], layout["time"], chosen=layout["series"], **how
+            )
+        if frame:
+            return Table(name, frame)
+        finite = self._shared["missing"] == "error" or "allow-nan"
+        values = validate_data(
+            self, X, reset=reset, dtype=(np.float64, np.float32), ensure_all_finite=finite
         )
-        # This refuses dates that go backwards, as they do after a shuffled split.
-        _dates_of(X)
-        return values
+        return Table(name, values, 0, layout["by"], layout["time"] if reset else None)
+
+    def _options(self) -> dict[str, Any]:
+        return options_of(**self._shared) | {"allows_empty": True, "allows_short": True}
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Settles each column's order and window. `X` has time down its rows, oldest first."""
+        """Settles each series' order and window, and keeps the last rows of a frame with dates."""
         if self.warmup == "drop":  # type: ignore[comparison-overlap]
-            raise ValueError('warmup="drop" would part the rows from y; use "partial" or "nan"')
-        choice("warmup", self.warmup, ("partial", "nan"))
-        choice("missing", self.missing, MISSING)
-        log = flag("log", self.log)
+            raise ValueError('warmup="drop" would part the rows from y; use "nan" or "partial"')
+        choice("warmup", self.warmup or "nan", ("nan", "partial"))
         # Or a fit that fails would leave the last one's orders under the new columns' names.
-        self.__dict__.pop("_columns", None)
-        values = self._values(X, reset=True)
-        self._shared = {"log": log, "warmup": self.warmup, "missing": self.missing}
-        self._check_levels("X", values)
-        rules = self._find_rules(values)
-        self.d_ = np.array([rule.d for rule in rules])
-        windows = {rule: _window_of(rule, len(values)) for rule in set(rules)}
-        self.window_ = np.array([windows[rule] for rule in rules])
-        self._columns = [_keywords_of(rule) for rule in rules]
+        self.__dict__.pop("_orders", None)
+        self._shared = {"log": self.log, "warmup": self.warmup, "missing": self.missing}
+        self._layout = {"by": self.by, "time": self.time, "series": (), "passing": False}
+        table = self._table("X", X, reset=True)
+        options = self._options()
+        contents = self._find_contents(table, options)
+        fit = _core.fit_create(contents)
+        selected, reported = _core.fit_select(fit, table.panel, options | {"needs_all": True})
+        tell(reported, table.namer())
+        own = orders_in(_core.fit_describe(selected))
+        self.d_ = own["d"].copy()
+        self.window_ = np.where(
+            own["expanding"], _core.panel_describe(table.panel)["steps"], own["span"]
+        )
+        self._last_rows: dict[str, Any] | None = None
+        if isinstance(table.source, Frame):
+            self._remember(table, table.source, fit)
+        # An order that every series shares also serves a key that is new.
+        saved = orders_in(contents) if not contents["series"] else own
+        self._names = (
+            _core.fit_describe(selected)["names"] if table.keys and contents["series"] else None
+        )
+        self._is_shared = not contents["series"]
+        self._orders = {name: saved[name].copy() for name in _ORDER_MEMBERS}
         return self
 
-    def _by_rule(
-        self, work: Callable[..., Any], values: NDArray[Any], history: NDArray[Any] | None = None
-    ) -> NDArray[Any]:
-        """Calls `work` once for each set of columns that have the same keywords."""
-        groups: dict[tuple[Any, ...], list[int]] = {}
-        for index, keywords in enumerate(self._columns):
-            groups.setdefault(tuple(keywords.items()), []).append(index)
-        result = np.empty_like(values)
-        for items, indices in groups.items():
-            columns = indices if len(groups) > 1 else slice(None)
-            keywords = dict(items) | self._shared
-            if history is not None:
-                keywords |= {"history": history[:, columns], "start": len(history)}
-            result[:, columns] = work(values[:, columns], axis=0, **keywords)
+    def _remember(self, table: Table, frame: Frame, fit: Any) -> None:
+        """Later frames have this one's layout, and may follow its rows."""
+        self._layout |= {
+            "by": frame.key_label if table.keys else self.by,
+            "series": [position - frame.levels for position in frame.positions],
+            "passing": frame.levels + len(frame.positions) < len(frame.all_labels),
+            "names": list(map(str, frame.all_labels[frame.levels :])),
+            "backend": frame.backend,
+        }
+        rows = np.empty(frame.length, bool)
+        gap, _ = _core.fit_mark_history(fit, table.panel, rows, {})
+        if gap and rows.any():
+            layout = self._layout
+            last = open_frame(
+                "X",
+                frame.filtered(rows),
+                layout["by"],
+                layout["time"],
+                chosen=layout["series"],
+                is_plain=True,
+            )
+            assert last
+            self._last_rows = {
+                "parts": last.parts,
+                "labels": last.labels,
+                "key_label": last.key_label,
+                "gap": gap,
+            }
+
+    def _apply(self, operation: Callable[..., Any], X: Any, history: Any) -> Any:
+        check_is_fitted(self)
+        table = self._table("X", X)
+        follows: dict[str, Any] = {}
+        if history is not None:
+            past = self._table("history", history)
+        elif self._last_rows and table.source:
+            with warnings.catch_warnings(action="ignore"):
+                past = Table("the training rows", _Rows(self._last_rows))
+            follows = {"max_gap": self._last_rows["gap"]}
+        else:
+            past = None
+        count = len(self._orders["d"])
+        contents = {
+            "series": 0 if self._is_shared else count,
+            "names": self._names,
+            "orders": records("order", self._orders, (count,)),
+            "log": self._shared["log"],
+        }
+        plan = plan_for(contents, self._options(), table)
+        result = apply(operation, plan, table, past, keeps_all=True, **follows)
+        if isinstance(table.source, Frame) and all(table.source.numeric()[table.source.levels :]):
+            values = np.asarray(
+                result.to_numpy(na_value=np.nan)
+                if hasattr(result, "iloc")
+                else nw.from_native(result).to_numpy()
+            )
+            return values if values.dtype.kind == "f" else values.astype(np.float64)
         return result
 
-    def _history(self, history: Any, X: Any, like: NDArray[Any]) -> NDArray[Any]:
-        levels = self._values(history).astype(like.dtype, copy=False)
-        before, dates = _dates_of(history), _dates_of(X)
-        if before is None or dates is None or not are_comparable(before, dates):
-            return levels
-        if before[-1] >= dates[0]:
-            raise ValueError(
-                f"history runs to {before[-1]}; it must end before X begins, at {dates[0]}"
-            )
-        if doubt := leap("X", dates[0], before):
-            warnings.warn(doubt, RuntimeWarning, stacklevel=3)
-        return levels
+    def transform(self, X: Any, *, history: Any = None) -> Any:
+        """The differences, with the rows and columns of `X`.
 
-    def _check_levels(self, name: str, levels: NDArray[Any]) -> None:
-        """`diff` would name a value by its place among some columns, after the history."""
-        wrong = np.isnan(levels) & (self._shared["missing"] == "error")
-        if self._shared["log"]:
-            wrong |= levels <= 0
-        if wrong.any():
-            row, column = np.argwhere(wrong)[0]
-            value = levels[row, column]
-            why = 'and missing is "error"' if np.isnan(value) else "which has no logarithm"
-            place = f"column {self._name_of(column)}, row {row}"
-            raise ValueError(f"{name} is {'NaN' if np.isnan(value) else value} in {place}, {why}")
-
-    def _name_of(self, column: int) -> str:
-        names = getattr(self, "feature_names_in_", None)
-        return str(column) if names is None else repr(names[column])
-
-    def transform(self, X: Any, *, history: Any = None) -> NDArray[Any]:
-        """The differences, with the rows of `X`.
-
-        `history` is the rows that come just before `X`. Without it, the first `window_ - 1` results
-        are a warm-up.
+        They go on from `history`, the rows just before `X`; or without it from the training rows,
+        where dates show that `X` follows those. Otherwise the first `window_ - 1` are a warm-up.
         """
-        check_is_fitted(self)
-        values = self._values(X)
-        self._check_levels("X", values)
-        if history is None:
-            return self._by_rule(diff, values)
-        levels = self._history(history, X, values)
-        self._check_levels("history", levels)
-        return self._by_rule(diff, np.concatenate([levels, values]))[len(levels) :]
+        return self._apply(_core.fit_transform, X, history)
 
-    def inverse_transform(self, X: Any, *, history: Any = None) -> NDArray[Any]:
+    def inverse_transform(self, X: Any, *, history: Any = None) -> Any:
         """The levels whose differences are `X`.
 
-        `history` is the levels that come just before `X`, as known prices come before forecasts.
-        Without it, `X` must start with its warm-up of partial sums.
+        They start from `history`, or from the training rows as in `transform`. Partial sums need
+        neither.
         """
-        check_is_fitted(self)
         with warnings.catch_warnings():
             # An array is what `transform` gives, whatever it was fitted on.
             warnings.filterwarnings("ignore", "X does not have valid feature names")
-            values = self._values(X)
-        if history is None:
-            return self._by_rule(undiff, values)
-        levels = self._history(history, X, values)
-        self._check_levels("history", levels)
-        return self._by_rule(undiff, values, levels)
+            return self._apply(_core.fit_invert, X, history)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_columns")
+        return hasattr(self, "_orders")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -169,29 +207,41 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(self.__dict__)
+        return versioned(self.__dict__, _FORMAT)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A parameter that is newer than the pickle takes its default.
         for name, parameter in inspect.signature(type(self)).parameters.items():
             if parameter.default is not parameter.empty:
                 setattr(self, name, parameter.default)
-        self.__dict__.update(opened(self, state))
+        self.__dict__.update(opened(self, state, _FORMAT))
+        # Format 1 has the keywords of each column, and every column is a series.
+        if columns := self.__dict__.pop("_columns", None):
+            self._orders = {
+                name: np.array([each.get(name, 0) for each in columns]) for name in _ORDER_MEMBERS
+            }
+            self._layout = {
+                "by": False,
+                "time": None,
+                "series": range(len(columns)),
+                "passing": False,
+            }
+            self._names, self._is_shared, self._last_rows = None, False, None
 
 
 class FractionalDiff(_Differencer):
-    """Differences each column by a given order, as `hurstle.diff` does.
+    """Differences each series by a given order, as `hurstle.diff` does.
 
     Args:
-        d: The order; a list with one for each column; or a dict by name.
-        threshold, window, expanding, whole_first, log: As in `hurstle.diff`.
-        warmup: The first `window_ - 1` results are partial sums, which can be inverted but still
-            hold much of the level, or "nan".
+        d: The order; a list with one for each column; or a dict by column or key.
+        threshold, window, expanding, whole_first, log, by, time: As in `hurstle.diff`.
+        warmup: Results without a full window are NaN by default, or "partial" sums, which can be
+            inverted but still hold much of the level.
         missing: What NaN means, as in `hurstle.diff`.
 
     Attributes:
-        d_: Each column's order.
-        window_: How many rows each column's results depend on; if expanding, the rows fitted.
+        d_: Each series' order.
+        window_: How many rows each series' results depend on; if expanding, the rows fitted.
     """
 
     def __init__(
@@ -203,8 +253,10 @@ class FractionalDiff(_Differencer):
         expanding: bool = False,
         whole_first: bool = False,
         log: bool = False,
-        warmup: _Warmup = "partial",
+        warmup: _Warmup | None = None,
         missing: _Missing = "skip",
+        by: Choice = None,
+        time: Choice = None,
     ) -> None:
         self.d = d
         self.threshold = threshold
@@ -214,41 +266,28 @@ class FractionalDiff(_Differencer):
         self.log = log
         self.warmup = warmup
         self.missing = missing
+        self.by = by
+        self.time = time
 
-    def _orders_by_name(self, orders: dict[Any, Any]) -> list[Any]:
-        if not hasattr(self, "feature_names_in_"):
-            raise ValueError("d goes by name, but X has no names for its columns; give a list")
-        if absent := [name for name in self.feature_names_in_ if name not in orders]:
-            raise ValueError(f"d has no order for column {absent[0]!r}")
-        return [orders[name] for name in self.feature_names_in_]
-
-    def _find_rules(self, values: NDArray[Any]) -> list[Rule]:
-        count = values.shape[1]
-        if hasattr(self.d, "keys"):
-            orders = self._orders_by_name(dict(self.d))
-        else:
-            orders = [self.d] * count if np.ndim(self.d) == 0 else list(self.d)
-        if len(orders) != count:
-            raise ValueError(f"d has {len(orders)} orders, but X has {count} columns")
-        if flag("expanding", self.expanding) and self.warmup != "partial":
-            raise ValueError("with an expanding window every result is a partial sum, never NaN")
-        cut = (self.threshold, self.window, self.expanding, self.whole_first)
-        return [rule_of(d, *cut) for d in orders]
+    def _find_contents(self, table: Table, options: dict[str, Any]) -> Contents:
+        cut = window_of(self.threshold, self.window, self.expanding, self.whole_first)
+        options_of(self.log, self.missing, self.warmup, self.expanding)
+        return given_contents(table, self.d, cut, options["log"])
 
 
 class StationaryDiff(_Differencer):
-    """Differences each column by the least order that makes it stationary in the rows fitted.
+    """Differences each series by the least order that makes it stationary in the rows fitted.
 
     Args:
-        criterion, window, log: As in `hurstle.min_d`.
-        fallback: The order, with a warning, of a column for which the search finds none: one that
+        criterion, window, log, by, time: As in `hurstle.min_d`.
+        fallback: The order, with a warning, of a series for which the search finds none: one that
             is too short, constant or never stationary. With None that is an error.
         warmup, missing: As in `FractionalDiff`.
 
     Attributes:
-        d_: Each column's order.
-        window_: How many rows each column's results depend on.
-        status_: For each column "ok", or why it has the fallback.
+        d_: Each series' order.
+        window_: How many rows each series' results depend on.
+        status_: For each series "ok", or why it has the fallback.
     """
 
     def __init__(
@@ -258,8 +297,10 @@ class StationaryDiff(_Differencer):
         window: int | None = None,
         fallback: float | None = 1.0,
         log: bool = False,
-        warmup: _Warmup = "partial",
+        warmup: _Warmup | None = None,
         missing: _Missing = "skip",
+        by: Choice = None,
+        time: Choice = None,
     ) -> None:
         self.criterion = criterion
         self.window = window
@@ -267,33 +308,12 @@ class StationaryDiff(_Differencer):
         self.log = log
         self.warmup = warmup
         self.missing = missing
+        self.by = by
+        self.time = time
 
-    def _find_rules(self, values: NDArray[Any]) -> list[Rule]:
+    def _find_contents(self, table: Table, options: dict[str, Any]) -> Contents:
         fallback = None if self.fallback is None else real("fallback", self.fallback)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "no order for", RuntimeWarning)
-            order = min_d(
-                values,
-                criterion=self.criterion,
-                window=self.window,
-                log=self.log,
-                missing="skip" if self.missing == "error" else self.missing,
-                axis=0,
-            )
-        self.status_ = order.status
-        found = fit_of(order).rules
-        if all(found):
-            return [rule for rule in found if rule]
-        failed = [
-            f"{self._name_of(column)} ({status})"
-            for column, status in enumerate(order.status)
-            if status != OK
-        ]
-        more = f" and {len(failed) - NAMES_LISTED} more" * (len(failed) > NAMES_LISTED)
-        message = f"no order for column {', '.join(failed[:NAMES_LISTED])}{more}"
-        if fallback is None:
-            raise ValueError(f"{message}, from {len(values)} samples")
-        warnings.warn(f"{message}; using the fallback, d={fallback}", UserWarning, stacklevel=3)
-        # A whole order needs no more weights than its own, and so no long warm-up.
-        window = None if fallback.is_integer() else self.window
-        return [rule or rule_of(fallback, None, window, False, fallback > 1) for rule in found]
+        needs = {"needs_all": fallback is None}
+        contents = search(table, self.criterion, self.window, None, None, options | needs, fallback)
+        self.status_ = members_of("finding", contents["findings"], (contents["series"],))["status"]
+        return contents

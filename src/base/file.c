@@ -84,7 +84,7 @@ hst_status hst_file_read(const char *path, hst_bytes *bytes, hst_error *error)
         return HST_OK;
     hst_bytes_free(bytes);
     if (code == EFBIG)
-        return HST_FAIL(error, HST_IO_ERROR, "cannot read %s: it is larger than 1 GiB", path);
+        return HST_FAIL(error, HST_INVALID, "cannot read %s: it is larger than 1 GiB", path);
     return refuse(error, "read", path, code);
 }
 

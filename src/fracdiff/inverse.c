@@ -1,4 +1,6 @@
 /* The inverse of differencing: which value stands at each time, a difference or a known level. */
+#include "fracdiff/inverse.h"
+
 #include "base/error.h"
 #include "base/size.h"
 #include "device/array.h"
@@ -115,22 +117,30 @@ static int64_t first_finite(hst_run run)
 }
 
 /* A first partial sum is the first level itself, which tells it from a full window's result. */
-static hst_status check_beginning(const inversion *call, int64_t row, hst_error *error)
+int64_t hst_inverse_levels_before(hst_missing rule, bool takes_log, hst_run in, hst_run history,
+                                  int64_t start)
 {
-    hst_run in = hst_run_of_row(&call->in, row);
-    hst_run history = hst_run_of_row(&call->history, row);
     int64_t first = first_finite(in);
     if (first == in.count)
-        return HST_OK;
+        return INT64_MAX;
     int64_t levels = 0;
     double last = NAN;
-    for (int64_t t = 0; t < call->start + first; t++) {
+    for (int64_t t = 0; t < start + first; t++) {
         double level = t < history.count ? hst_run_get(history, t) : NAN;
-        levels += hst_missing_step(call->options.missing, &level, &last) && !isnan(level);
+        levels += hst_missing_step(rule, &level, &last) && !isnan(level);
     }
-    double level = known_level(call, history, call->start + first);
+    double level = start + first < history.count ? hst_run_get(history, start + first) : NAN;
+    level = takes_log ? log(level) : level;
     bool is_first_sum = levels == 0 && fabs(hst_run_get(in, first) - level) <= 1e-6 * fabs(level);
-    if (levels >= call->window - 1 || is_first_sum)
+    return is_first_sum ? INT64_MAX : levels;
+}
+
+static hst_status check_beginning(const inversion *call, int64_t row, hst_error *error)
+{
+    int64_t levels = hst_inverse_levels_before(call->options.missing, call->options.log,
+                                               hst_run_of_row(&call->in, row),
+                                               hst_run_of_row(&call->history, row), call->start);
+    if (levels >= call->window - 1)
         return HST_OK;
     char name[40] = "";
     if (call->in.shape[0] > 1)

@@ -1,4 +1,4 @@
-foreach(name timeline csv chart table)
+foreach(name csv chart)
   hurstle_add_test(${name} LIBRARIES hurstle_cli)
 endforeach()
 hurstle_add_test(output_signal LIBRARIES hurstle_cli)

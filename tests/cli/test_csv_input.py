@@ -270,7 +270,7 @@ def test_guesses_come_with_a_notice():
     result = as_read("Note,Date,p\nX,2020-01-01,1\nY,2020-01-01,3\n")
     assert result.stdout == b"Date,p\n2020-01-01,1\n2020-01-01,3\n"
     assert "'Note' is left out" in result.stderr
-    assert "line 3: 'Date' repeats" in result.stderr
+    assert "line 3: '2020-01-01' in column 'Date' repeats" in result.stderr
 
 
 def test_columns_are_chosen_by_name_or_position():

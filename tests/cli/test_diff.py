@@ -134,9 +134,9 @@ def test_errors_in_the_values_name_their_place():
 def test_series_without_results_are_named_and_do_not_stop_the_rest():
     result = run("diff - --d 1", input="t,full,none,one\n1,1,,\n2,3,,5\n")
     assert result.stdout == b"t,full,none,one\n1,,,\n2,2,,\n"
-    assert "no values in 1 series (none)" in result.stderr
-    assert "1 series (one): too few values" in result.stderr
-    result = run("diff - --d 1 --missing propagate", input="x\n1\nNA\n3\n")
+    assert "column 'none': no values" in result.stderr
+    assert "column 'one': the window is 2 values and the series has only 1" in result.stderr
+    result = run("diff - --d 1 --missing propagate", input="x,y\n1,1\nNA,2\n3,3\n")
     assert "--missing skip" in result.stderr
 
 
@@ -149,5 +149,5 @@ def test_either_format_goes_to_the_other():
 def test_simulated_csv_can_be_differenced(device):
     job = ("simulate fbm --steps 20 --paths 2 --seed 1 --device", device)
     result = run("diff - --d 1 --verbose -o out.npy --device", device, input=run(*job).stdout)
-    assert result.stderr.startswith(f"hurstle: window 2, direct: 42 f64 values on {device}")
+    assert result.stderr.startswith(f"hurstle: window 2: 42 f64 values on {device}")
     assert_close(np.load("out.npy")[:, 1:], np.diff(array_from(*job)))

@@ -44,7 +44,7 @@ def test_each_column_has_its_own_order_and_status():
         assert " ".join(report[name][8:]) == found["status"]
         if found["d"] is None:
             assert np.isnan(features[name]).all()
-            assert f"left empty ({name}): {found['status']}" in result.stderr
+            assert f"column '{name}': no order: {found['status']}" in result.stderr
             continue
         kernel = weights(found["d"] - found["whole_first"], found["window"])
         kernel = np.convolve(kernel, [1, -1]) if found["whole_first"] else kernel
@@ -62,17 +62,17 @@ def test_a_column_that_never_turns_stationary_is_named_and_stops_no_other():
     write("prices.csv", {"bubble": WALK + 1.02 ** np.arange(800), "walk": WALK}, DATES)
     result, fit = search("prices.csv")
     assert [column["status"] for column in fit.values()] == ["never stationary", "ok"]
-    assert "left empty (bubble): never stationary" in result.stderr
-    refused("diff prices.csv --d auto --column bubble", saying="bubble: never stationary")
+    assert "'bubble': no order: never stationary" in result.stderr
+    refused(
+        "diff prices.csv --d auto --column bubble", saying="'bubble': no order: never stationary"
+    )
 
 
 def test_passing_adf_with_long_memory_is_warned_of():
     write("prices.csv", {"walk": prices(1, 3000)[0], "noise": np.resize(NOISE[:797], 3000)})
     result, by_adf = search("prices.csv --log")
     assert by_adf["walk"]["memory"] > 0.5
-    assert "warning: ADF passes, but the estimated memory is still 1/2 or more (walk)" in (
-        result.stderr
-    )
+    assert "'walk': ADF passes, but the estimated memory is still 1/2 or more" in result.stderr
     result, by_memory = search("prices.csv --log --criterion memory")
     assert by_memory["walk"]["d"] > by_adf["walk"]["d"]
     assert by_memory["walk"]["memory"] < 0.5
@@ -114,11 +114,13 @@ def test_a_fit_sees_no_later_row(spelling, until, rows):
     assert_close(read(result)["p"], skipping_gaps(np.log(spoilt), kernel), 1e-10)
 
 
-def test_a_number_that_is_both_a_row_and_a_year_is_a_row():
+def test_a_number_that_is_both_a_row_and_a_year_must_say_which():
     write("prices.csv", {"p": prices(1, 2500)[0]}, days(2500))
-    result, _ = search("prices.csv --fit-until 2001")
-    assert "the first 2001 rows" in result.stderr
-    assert "as a date it would be row 365" in result.stderr
+    refused(
+        "diff prices.csv --d auto --fit-until 2001", saying=["row 365", "row:2001", "date:2001"]
+    )
+    assert "the first 2001 rows" in search("prices.csv --fit-until row:2001")[0].stderr
+    assert "the first 365 rows" in search("prices.csv --fit-until date:2001")[0].stderr
 
 
 def test_arrays_are_searched_too():
@@ -135,8 +137,8 @@ def test_arrays_are_searched_too():
 @pytest.mark.parametrize(
     ("flags", "saying"),
     [
-        ("--fit-until 60", ["p: too short", "under 50 rows"]),
-        ("--window 790", ["p: too short", "--window"]),
+        ("--fit-until 60", ["'p': no order: too short", "under 50 rows"]),
+        ("--window 790", ["'p': no order: too short", "--window"]),
         ("--fit-until 0", "rows 1 to 800"),
         ("--fit-until 5000", "rows 1 to 800"),
         ("--fit-until 1999-01-01", "starts at 2001-01-01"),

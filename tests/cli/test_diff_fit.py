@@ -52,7 +52,8 @@ def test_columns_go_by_name_and_the_rest_are_named():
     assert_close(found["a"], differenced(A, weights(0.4, 20)), 1e-10)
     assert_close(found["b"][1:], np.diff(B))
     assert np.isnan(found["failed"]).all()
-    assert [line.split()[-1] for line in result.stderr.splitlines()] == ["extra", "failed", "gone"]
+    for words in ("'extra': not in the fit", "'failed': left empty", "'gone': in the fit, but not"):
+        assert words in result.stderr
     refused("diff new.csv --fit fit.json --column a extra", saying="no column for extra")
     refused("diff new.csv --fit fit.json --column failed", saying="no order for failed")
 
@@ -83,7 +84,8 @@ def test_any_name_survives_both_ways():
 @pytest.mark.parametrize(
     ("members", "saying"),
     [
-        ({"version": 2}, ["version 2", "reads 1"]),
+        ({"version": 3}, ["version 3", "reads"]),
+        ({"version": 2}, ["version 2", "refits"]),
         ({"format": "other"}, "not a fit"),
         ({"log": "yes"}, '"log"'),
         ({"missing": "guess"}, '"missing"'),
@@ -94,7 +96,10 @@ def test_any_name_survives_both_ways():
         ({"columns": [{**COLUMN, "window": 2.5}]}, '"window"'),
         ({"columns": [{**COLUMN, "window": 1e30}]}, '"window"'),
         ({"columns": [{**COLUMN, "whole_first": 1}]}, '"whole_first"'),
-        ({"columns": [{**COLUMN, "d": -1, "whole_first": True}]}, ["column 1", "0 or more"]),
+        (
+            {"columns": [COLUMN, {**COLUMN, "d": -1, "whole_first": True}]},
+            ["column 2", "0 or more"],
+        ),
         ({"columns": [{**COLUMN, "window": 601}]}, ["is 601", "only 600", "rows before"]),
     ],
 )
@@ -118,7 +123,7 @@ def test_flags_may_not_contradict_the_fit_or_lose_a_file():
     save()
     for flag in ("--d 0.4", "--window 3", "--threshold 0.1", "--expanding", "--whole-first"):
         refused("diff prices.csv --fit fit.json", flag, saying="--fit has the order")
-    refused("diff prices.csv --fit fit.json --log", saying="without --log")
+    refused("diff prices.csv --fit fit.json --log", saying="leave out --log")
     refused("diff prices.csv --fit fit.json -o ./fit.json", saying="its own file")
     refused("diff prices.csv --d 1 --save-fit prices.csv", saying="its own file")
     refused("diff prices.csv --d 1 --save-fit x --plot x", saying="its own file")

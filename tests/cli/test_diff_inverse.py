@@ -30,9 +30,9 @@ def assert_prices(result, rows=slice(None), **options):
 def test_thirty_hundreds_come_back():
     flags = "--d 0.5 --window 10"
     partial = run("diff - --warmup partial", flags, input="x\n" + "100\n" * 30).stdout
-    result = run("diff - --inverse", flags, input=partial)
+    result = run("diff - --inverse --warmup partial", flags, input=partial)
     assert_close(read(result, dated=False)["x"], [100] * 30)
-    assert "taken to start with partial sums" in result.stderr
+    refused("diff - --inverse", flags, input=partial, saying=["--history", "--warmup partial"])
 
 
 def test_past_one_needs_whole_first(tmp_path):
@@ -74,7 +74,7 @@ def test_our_own_output_comes_back_with_its_history(flags, dated):
 )
 def test_other_flags_than_made_the_features_are_warned_of(features, flags):
     result = run("diff features.csv --inverse --history prices.csv", flags)
-    assert "warning: the first level after the warm-up is not the history's (a, b)" in result.stderr
+    assert "2 series (a, b): the first level is not the history's" in result.stderr
 
 
 def test_features_with_few_digits_are_not_warned_of(features):
@@ -112,7 +112,7 @@ def test_later_levels_do_not_leak_into_forecasts(features):
     write("y.csv", {"a": features["a"][250:]}, DATES[250:])
     result = run("diff y.csv --inverse --history history.csv", ORDER)
     assert_prices(result, slice(250, None))
-    assert f"from {DATES[250]} on, the history is used only where" in result.stderr
+    assert "the history is used only in place of missing differences" in result.stderr
 
 
 def test_rows_that_were_dropped_still_count_as_steps(features):
@@ -199,8 +199,8 @@ def test_arrays_of_unlike_memory_order_pair_by_index():
 
 
 def test_a_missing_warm_up_needs_the_history(features):
-    refused("diff features.csv --inverse", ORDER, saying=["missing", "history", "column 'a'"])
-    refused("diff features.csv --inverse --warmup drop", ORDER, saying=["dropped", "--history"])
+    refused("diff features.csv --inverse", ORDER, saying=["29 before", "--history"])
+    refused("diff features.csv --inverse --warmup drop", ORDER, saying="--history")
     write("short.csv", {"a": A[:60], "b": B[:60]}, DATES[:60])
     saying = ["column 'b'", "needs 29 levels", "has 19"]
     refused("diff features.csv --inverse --history short.csv", ORDER, saying=saying)
@@ -232,12 +232,11 @@ def test_nothing_is_lost_or_guessed_without_a_word():
     flags = "diff - --d 1 --inverse --history history.csv"
     result = run(flags, input="date,forecast\n2005-01-01,1\n")
     assert result.stdout == b"date,forecast\n2005-01-01,3\n"
-    assert "taking 'forecast' in standard input for 'close'" in result.stderr
-    assert "warning: the history ends at 2001-01-02" in result.stderr
+    assert "'forecast': it is taken for the history's 'close'" in result.stderr
+    assert "the history ends at 2001-01-02" in result.stderr
     result = run(flags, "--missing propagate", input="close\n1\nNA\n1\n")
     assert_close(read(result, dated=False)["close"], [3, NAN, NAN])
-    assert "levels are lost in 1 series (close)" in result.stderr
+    assert "'close': levels are lost" in result.stderr
     refused("diff - --d 1 --inverse --history -", saying="both be standard input")
     refused(flags, "-o history.csv", saying="its own file")
-    refused("diff - --d 1 --history history.csv", saying="needs --inverse")
     refused("diff - --d auto --inverse", saying="--save-fit")

@@ -81,7 +81,7 @@ def test_the_warning_is_local_whittle_over_a_half(method):
     assert 10 < expected.sum() < 90
     assert [r["path_warning"] for r in estimate(series, "--method", method)] == list(expected)
     (line,) = [x for x in warnings_on(series, "--method", method).splitlines() if "path" in x]
-    assert f"'series_{expected.argmax() + 1}' and {expected.sum() - 1} more" in line
+    assert f"{expected.sum()} series (series_{expected.argmax() + 1}, " in line
 
 
 def test_other_warnings():
@@ -100,7 +100,7 @@ def test_a_missing_value_follows_the_rule():
     text = csv_of(a=gap, b=gap[::-1])
     found = json.loads(run("estimate - --json", input=text).stdout)
     assert found[0] == expected | {"column": "a"}
-    assert "nor has any other" in run("estimate - --missing propagate", input=text, status=2).stderr
+    assert "no other" in run("estimate - --missing propagate", input=text, status=2).stderr
 
 
 def test_a_bad_column_does_not_stop_the_others():
@@ -111,7 +111,12 @@ def test_a_bad_column_does_not_stop_the_others():
     good, *bad = json.loads(done.stdout)
     assert good["d"] == estimate(NOISE)[0]["d"]
     assert all(r["d"] is None and r["status"] != "ok" for r in bad)
-    for words in ("'flat' is degenerate", "'short' is too short", "empty", "'huge' holds an inf"):
+    for words in (
+        "'flat': degenerate",
+        "'short': too short",
+        "'empty': no",
+        "'huge': a value is inf",
+    ):
         assert words in done.stderr
 
 
@@ -138,7 +143,11 @@ def test_refusals(flags, saying):
 
 def test_too_little_input():
     refused("estimate", saying="give the file")
-    refused("estimate - --increments", input=npy_bytes(NOISE[:32]), saying=["32 increments", "31"])
+    refused(
+        "estimate - --increments",
+        input=npy_bytes(NOISE[:32]),
+        saying=["32 increments", "32 values"],
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -70,5 +70,5 @@ def test_an_empty_series_is_called_empty(command):
     nothing = np.full(1000, np.nan)
     for rule in ("--missing skip", "--missing propagate"):
         done = run(command, rule, input=npy_bytes(np.array([PRICES, nothing])))
-        assert done.stderr == "hurstle: standard input: no values in 1 series (series_2)\n"
-        refused(command, rule, input=npy_bytes(nothing), saying="has no values")
+        assert done.stderr == "hurstle: warning: standard input, column 'series_2': no values\n"
+        refused(command, rule, input=npy_bytes(nothing), saying="no values")

@@ -257,8 +257,8 @@ def test_each_column_has_its_own_status():
 
 def test_a_flood_of_notices_is_cut_short():
     result = run("unitroot -", input=npy_bytes(np.vstack([noise(50), np.ones((25, 50))])))
-    assert result.stderr.count("degenerate") == 10
-    assert "15 more series" in result.stderr
+    assert result.stderr.count("degenerate") == 1
+    assert "25 series (series_2, " in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ endif()
 # The parsers, without the vector code, which takes minutes to compile. The linker drops the
 # functions that no target reaches, and with them their calls of what is left out.
 file(GLOB parsers CONFIGURE_DEPENDS ../../cli/csv/*.c ../../cli/io/*.c ../../cli/npy/*.c
-  ../../cli/support/*.c ../../cli/commands/diff/*.c ../../cli/commands/simulate/model_arguments.c)
+  ../../cli/support/*.c ../../cli/commands/simulate/model_arguments.c
+  ../../src/features/*.c ../../src/features/table/*.c)
 file(GLOB parameters CONFIGURE_DEPENDS ../../src/simulate/parameters/[csv]*.c)
 foreach(file device/array device/cache device/device fracdiff/options fracdiff/weights numeric/rows
     simulate/catalogue simulate/plan simulate/sinks/selection)

@@ -5,6 +5,7 @@
 #include "base/size.h"
 #include "csv/records.h"
 #include "csv/write.h"
+#include "features/table/panel.h"
 #include "io/source.h"
 
 #include <math.h>
@@ -17,9 +18,24 @@ static void check_table(const table *read)
         REQUIRE(read->names[series]);
     }
     for (int64_t row = 0; row < read->row_count; row++) {
-        REQUIRE(read->rows[row].line > 0);
-        REQUIRE(table_line(read, read->series_count - 1, row) > 0);
+        REQUIRE(read->lines[row] > 0);
     }
+}
+
+/* No row is in a series twice. */
+static void check_panel(const hst_panel *panel, int64_t row_count)
+{
+    const hst_panel_info *info = hst_panel_describe(panel);
+    bool *is_used = calloc((size_t)row_count, sizeof *is_used);
+    for (int64_t key = 0; key < info->keys; key++) {
+        for (int64_t step = 0; step < info->steps; step++) {
+            int64_t row = hst_panel_row(panel, key, step);
+            REQUIRE(row < row_count && (row < 0 || !is_used[row]));
+            if (row >= 0)
+                is_used[row] = true;
+        }
+    }
+    free(is_used);
 }
 
 static void write_table(const table *read, const char *path)
@@ -31,7 +47,7 @@ static void write_table(const table *read, const char *path)
     for (int64_t row = 0; row < read->row_count; row++) {
         /* A number comes first, so that no row is taken for a note or left out as blank. */
         csv_put_number(&writer, (double)row, HST_F64);
-        csv_put_text(&writer, read->label_name ? table_label(read, row) : "");
+        csv_put_text(&writer, read->label_name ? text_column_cell(&read->texts[0], row) : "");
         for (int64_t series = 0; series < read->series_count; series++)
             csv_put_number(&writer, read->values[row * read->series_count + series], HST_F64);
         REQUIRE_OK(csv_end_row(&writer), &error);
@@ -70,12 +86,13 @@ static void check_round_trip(const table *read)
     file_close(&copy);
 }
 
-static void check_cut(const table *read, const char *date)
+static void check_cut(const hst_panel *panel, const char *date)
 {
     hst_error error = {0};
     int64_t count = -1;
-    if (is_accepted(table_rows_until(read, date, &count, &error), HST_INVALID, &error))
-        REQUIRE(count >= 0 && count <= read->row_count);
+    if (is_accepted(hst_panel_steps_until(panel, date, &count, &(hst_reporter){.error = &error}),
+                    HST_INVALID, &error))
+        REQUIRE(count >= 0 && count <= panel->info.steps);
 }
 
 static void read_file(const reading *how, const char *until, const uint8_t *data, size_t size)
@@ -83,12 +100,13 @@ static void read_file(const reading *how, const char *until, const uint8_t *data
     memory_file file = file_of(data, size);
     hst_error error = {0};
     source from;
-    if (is_accepted(source_open(&from, file.path, how, &error), HST_INVALID, &error) &&
+    if (is_accepted(source_open(&from, file.path, how, true, &error), HST_INVALID, &error) &&
         from.is_csv) {
         check_table(&from.csv);
+        check_panel(from.panel, from.csv.row_count);
         check_round_trip(&from.csv);
         if (until)
-            check_cut(&from.csv, until);
+            check_cut(from.panel, until);
     }
     source_close(&from);
     file_close(&file);

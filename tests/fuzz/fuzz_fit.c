@@ -1,82 +1,54 @@
-/* An input is a saved fit. It is applied to a small table, saved and applied again. */
+/* An input is a saved fit. It is paired with a small table, saved and read again. */
 #include "harness.h"
 
-#include "commands/diff/fit.h"
+#include <hurstle/fit.h>
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* A job borrows the source, which is read once. */
-static const source *prices(void)
+static void check_same_orders(const hst_fit_contents *fit, const hst_fit_contents *again)
 {
-    static const char text[] = "date,a,B,\xc3\xa9\n2020-01-01,1,2,3\n2020-01-02,4,5,6\n";
-    static memory_file file;
-    static source from;
-    if (!from.is_csv) {
-        hst_error error = {0};
-        file = file_of(text, sizeof text - 1);
-        REQUIRE_OK(source_open(&from, file.path, &(reading){0}, &error), &error);
-    }
-    return &from;
-}
-
-static bool apply(const char *path, diff_job *job)
-{
-    *job = (diff_job){.options = {.size = sizeof job->options, .dtype = HST_F64},
-                      .missing = UNSET,
-                      .fit_path = path,
-                      .from = *prices()};
-    job->count = job->from.csv.series_count;
-    job->options.length = job->from.csv.row_count;
-    hst_error error = {0};
-    return is_accepted(fit_apply(job, &error), HST_INVALID, &error);
-}
-
-static void release(diff_job *job)
-{
-    for (char **name = job->fitted_names; name && *name; name++)
-        free(*name);
-    free(job->fitted_names);
-    free(job->each);
-    free(job->picked);
-}
-
-static void check_same_job(const diff_job *job, const diff_job *again)
-{
-    REQUIRE(job->count > 0 && job->count == again->count);
-    for (int64_t series = 0; series < job->count; series++) {
-        const hst_diff_options *a = job_options(job, series);
-        const hst_diff_options *b = job_options(again, series);
-        REQUIRE(job_source_series(job, series) == job_source_series(again, series));
+    REQUIRE(fit->series > 0 && fit->series == again->series);
+    REQUIRE(fit->log == again->log && fit->missing == again->missing);
+    REQUIRE(fit->refit_every == again->refit_every);
+    for (int64_t i = 0; i < fit->series * (fit->refit_every ? fit->searches : 1); i++) {
+        const hst_fit_order *a = &fit->orders[i];
+        const hst_fit_order *b = &again->orders[i];
         REQUIRE(is_same_number(a->d, b->d) && !isinf(a->d));
-        REQUIRE(a->window == b->window && a->expanding == b->expanding);
-        REQUIRE(a->whole_first == b->whole_first && a->log == b->log && a->missing == b->missing);
+        REQUIRE(isnan(a->d) || (a->span == b->span && a->expanding == b->expanding &&
+                                a->whole_first == b->whole_first));
     }
 }
 
-static void check_round_trip(const diff_job *job)
+static void check_round_trip(const hst_fit *fit)
 {
-    memory_file copy = file_of("", 0);
     hst_error error = {0};
-    output out;
-    REQUIRE_OK(output_open(&out, copy.path, &error), &error);
-    REQUIRE_OK(fit_write(job, &out, &error), &error);
-    REQUIRE_OK(output_commit(&out, &error), &error);
-    output_close(&out);
-    diff_job again;
-    REQUIRE(apply(copy.path, &again));
-    check_same_job(job, &again);
-    release(&again);
-    file_close(&copy);
+    char *text = NULL;
+    HST_SCOPED(fit) again = NULL;
+    REQUIRE_OK(hst_fit_format(fit, &text, &error), &error);
+    REQUIRE_OK(hst_fit_parse(text, strlen(text), "the copy", &again, &error), &error);
+    check_same_orders(hst_fit_describe(fit), hst_fit_describe(again));
+    free(text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    memory_file file = file_of(data, size);
-    diff_job job;
-    if (apply(file.path, &job))
-        check_round_trip(&job);
-    release(&job);
-    file_close(&file);
+    static double values[] = {1, 4, 2, 5, 3, 6};
+    static char device; /* which pairing never uses */
+    const hst_table table = {sizeof table, hst_array_matrix(values, NULL, HST_F64, 3, 2),
+                             .names = (const char *[]){"a", "B", "\xc3\xa9"}};
+    const hst_panel_options options = {sizeof options, .device = (hst_device *)&device};
+    hst_error error = {0};
+    HST_SCOPED(panel) panel = NULL;
+    HST_SCOPED(fit) fit = NULL;
+    HST_SCOPED(fit) selected = NULL;
+    if (!is_accepted(hst_fit_parse((const char *)data, size, "a fit", &fit, &error), HST_INVALID,
+                     &error))
+        return 0;
+    check_round_trip(fit);
+    REQUIRE_OK(hst_panel_create(&table, &panel, NULL, &error), &error);
+    if (is_accepted(hst_fit_select(fit, panel, &options, &selected, &error), HST_INVALID, &error))
+        check_round_trip(selected);
     return 0;
 }

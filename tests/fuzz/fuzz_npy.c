@@ -75,7 +75,7 @@ static void check_tiles(const char *path, const hst_array *whole)
     source from;
     hst_array tiled;
     const int64_t *shape = whole->shape;
-    REQUIRE_OK(source_open(&from, path, &(reading){0}, &error), &error);
+    REQUIRE_OK(source_open(&from, path, &(reading){0}, true, &error), &error);
     REQUIRE_OK(matrix_of_nan(whole->dtype, shape[0], shape[1], &tiled, &error), &error);
     const int64_t cuts[2][3] = {{0, shape[0] / 2, shape[0]}, {0, shape[1] / 2, shape[1]}};
     for (int quarter = 3; quarter >= 0; quarter--) {
@@ -100,11 +100,13 @@ static bool read_series(const char *path, hst_array *values)
     hst_error error = {0};
     source from;
     *values = (hst_array){.data = NULL};
-    hst_status status = source_open(&from, path, &(reading){0}, &error);
+    hst_status status = source_open(&from, path, &(reading){0}, true, &error);
     /* A pipe may promise more than there is memory for, which is a refusal of another kind. */
     bool is_huge = from.npy.data_end > 1 << 20;
     if (status == HST_OK && !is_huge)
-        status = source_read_whole(&from, values, &error);
+        status = source_load(&from, &error);
+    *values = from.loaded;
+    from.loaded.data = NULL;
     source_close(&from);
     return is_accepted(status, HST_INVALID, &error) && !is_huge;
 }

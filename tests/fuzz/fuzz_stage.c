@@ -39,28 +39,28 @@ static void check_emitters(const hst_ir_program *program, hst_device_kind target
     free(kept);
 }
 
-static void interpret(hst_space *space, const hst_ir_function *stage, const words *line)
+static void interpret(hst_region *region, const hst_ir_function *stage, const words *line)
 {
     hst_error error = {0};
-    hst_inputs inputs = hst_inputs_create(space, stage);
+    hst_inputs inputs = hst_inputs_create(region, stage);
     for (int i = 0; i < stage->parameter_count; i++)
         hst_ir_value_convert(HST_I64, (hst_ir_value){.i = 3}, stage->variables[i]->type->dtype,
                              &inputs.parameters[i].value);
     for (char *const *word = line->items; *word; word++) {
         /* A word that is refused may leave its mark, so each is tried apart first. */
-        hst_inputs trial = hst_inputs_create(space, stage);
-        if (is_accepted(hst_inputs_parse(space, *word, &trial, &error), HST_INVALID, &error) &&
+        hst_inputs trial = hst_inputs_create(region, stage);
+        if (is_accepted(hst_inputs_parse(region, *word, &trial, &error), HST_INVALID, &error) &&
             trial.iteration_count + inputs.iteration_count <= 2)
-            REQUIRE_OK(hst_inputs_parse(space, *word, &inputs, &error), &error);
+            REQUIRE_OK(hst_inputs_parse(region, *word, &inputs, &error), &error);
     }
     /* Inputs are shown to the user as text, to be replayed. */
-    const char *text = hst_inputs_text(space, &inputs);
-    hst_inputs again = hst_inputs_create(space, stage);
-    REQUIRE_OK(hst_inputs_parse(space, text, &again, &error), &error);
-    REQUIRE(strcmp(hst_inputs_text(space, &again), text) == 0);
+    const char *text = hst_inputs_text(region, &inputs);
+    hst_inputs again = hst_inputs_create(region, stage);
+    REQUIRE_OK(hst_inputs_parse(region, text, &again, &error), &error);
+    REQUIRE(strcmp(hst_inputs_text(region, &again), text) == 0);
 
     hst_ir_outcome outcome;
-    hst_inputs_replay(space, &inputs, STEP_LIMIT, &outcome, NULL);
+    hst_inputs_replay(region, &inputs, STEP_LIMIT, &outcome, NULL);
     if (outcome.verdict == HST_IR_FINISHED)
         return;
     char message[HST_MESSAGE_SIZE] = "";
@@ -71,11 +71,11 @@ static void interpret(hst_space *space, const hst_ir_function *stage, const word
 static void check_stage(const hst_ir_function *stage, const words *line)
 {
     static jmp_buf escape;
-    hst_space space = {.escape = &escape};
+    hst_region region = {.escape = &escape};
     if (setjmp(escape))
         REQUIRE(!"a short run fits in memory");
-    interpret(&space, stage, line);
-    hst_space_free(&space);
+    interpret(&region, stage, line);
+    hst_region_free(&region);
 }
 
 static void check_program(const hst_ir_program *program, const words *line)

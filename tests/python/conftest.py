@@ -69,6 +69,7 @@ def in_own_folder(tmp_path, monkeypatch):
 
 def pytest_configure(config):
     config.addinivalue_line("filterwarnings", "error::RuntimeWarning")
+    config.addinivalue_line("filterwarnings", "ignore:.*ADF passes:RuntimeWarning")
     config.addinivalue_line("filterwarnings", "error::pytest.PytestUnraisableExceptionWarning")
 
 

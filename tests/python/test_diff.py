@@ -162,8 +162,13 @@ def test_out_is_filled_in_place_and_no_array_is_copied():
         (["1", "2"], {"d": 0.4}, TypeError, "not real numbers"),
         (3.0, {"d": 0.4}, ValueError, "single number"),
         ([], {"d": 0.4}, ValueError, "no values"),
-        ([[1, 2], [3, 0]], {"d": [1, 0], "log": True}, ValueError, "series 1 is 0.0 at index 1"),
-        ([1, np.nan], {"d": 1, "missing": "error"}, ValueError, "nan at index 1"),
+        (
+            [[1, 2], [3, 0]],
+            {"d": [1, 0], "log": True},
+            ValueError,
+            "series 1, row 1: cannot take the log of 0",
+        ),
+        ([1, np.nan], {"d": 1, "missing": "error"}, ValueError, "row 1: the value is missing"),
     ],
 )
 def test_bad_input(x, keywords, error, message):
@@ -188,18 +193,20 @@ def test_partial_sums_need_no_history_and_others_do():
         assert_allclose(hurstle.undiff(hurstle.diff(X, 0.4, **keywords), 0.4, **keywords), X)
     with pytest.raises(ValueError, match="needs a history"):
         hurstle.undiff(X, 0.4)
-    with pytest.raises(ValueError, match="history has series in the shape"):
+    with pytest.raises(ValueError, match="history has 2 series, but there are 3"):
         hurstle.undiff(X, 0.4, history=X[:2])
     with pytest.raises(ValueError, match="history"):
         hurstle.undiff(X, 0.4, window=30, history=X[:, :5])
 
 
+@pytest.mark.filterwarnings("ignore:series 3. left empty")
 def test_a_fit_goes_to_and_from_the_command(command):
     x = np.vstack([X, np.ones(400)])
     np.save("x.npy", x)
-    with pytest.warns(RuntimeWarning, match=r"no order for series 3 \(degenerate"):
+    with pytest.warns(RuntimeWarning, match="series 3: no order: degenerate"):
         order = hurstle.min_d(x, log=True)
-    y = hurstle.diff(x, fit=order)
+    with pytest.warns(RuntimeWarning, match="series 3: left empty"):
+        y = hurstle.diff(x, fit=order)
     assert np.isnan(y[3]).all() and not np.isnan(y[:3, -1]).any()
     assert_allclose(hurstle.undiff(y, fit=order, history=x)[:3], X)
 
@@ -219,17 +226,17 @@ def test_a_fit_goes_to_and_from_the_command(command):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[", "Expecting value"),
-        pytest.param("[" * 10**6, "it has more than 64 levels", id="nested"),
-        ('{"format": "other"}', "its format"),
-        ('{"format": "hurstle-fit", "version": 2}', "its version is 2"),
-        ('{"format": "hurstle-fit", "version": 1, "columns": [{"d": 1}]}', "it lacks 'window'"),
-        ('{"format": "hurstle-fit", "version": 1, "columns": [], "log": "no"}', "log must be"),
+        ("[", "not JSON: expected a value"),
+        pytest.param("[" * 10**6, "more than 64 levels", id="nested"),
+        ('{"format": "other"}', 'lacks "format"'),
+        ('{"format": "hurstle-fit", "version": 3}', "version 3"),
+        ('{"format": "hurstle-fit", "version": 1, "columns": [{"d": 1}]}', '"name" must be'),
+        ('{"format": "hurstle-fit", "version": 1, "columns": [], "log": "no"}', '"log" must be'),
     ],
 )
 def test_a_damaged_fit(text, message):
     Path("fit.json").write_text(text)
-    with pytest.raises(ValueError, match=f"fit.json is not a fit: {message}"):
+    with pytest.raises(ValueError, match=f"fit.json.*{message}"):
         hurstle.diff(X, fit="fit.json")
 
 
@@ -269,10 +276,9 @@ def test_the_search_sees_filled_gaps_as_the_command_does(command):
 
 
 @pytest.mark.parametrize("keywords", [{"expanding": True}, {"warmup": "partial", "log": True}])
-def test_partial_sums_given_their_own_levels_are_not_silently_forecasts(keywords):
+def test_partial_sums_given_their_own_levels_start_where_those_do(keywords):
     y = hurstle.diff(X, 0.4, **keywords)
-    with pytest.warns(RuntimeWarning, match="give start=0"):
-        hurstle.undiff(y, 0.4, history=X, **keywords)
+    assert_allclose(hurstle.undiff(y, 0.4, history=X, **keywords), X)
     assert_allclose(hurstle.undiff(y, 0.4, history=X, start=0, **keywords), X)
     assert_allclose(hurstle.undiff(y[:, 300:], 0.4, history=X[:, :300], **keywords), X[:, 300:])
 
@@ -303,5 +309,5 @@ def test_only_the_series_that_miss_their_history_are_named():
     x = X.copy()
     x[2, :5] = np.nan
     y = hurstle.diff(x, [0.4, 0.4, 0.5], window=9, missing="skip")
-    with pytest.warns(RuntimeWarning, match="not the history's for series 2;"):
+    with pytest.warns(RuntimeWarning, match="^series 2: the first level is not"):
         hurstle.undiff(y, 0.4, window=9, missing="skip", history=x)

@@ -72,10 +72,10 @@ def test_orders_and_histories_pair_by_name_and_date(pd, prices):
         levels = hurstle.undiff(features[200:], fit=order, history=history)
         pd.testing.assert_frame_equal(levels, prices[200:])
     pd.testing.assert_frame_equal(hurstle.undiff(features, fit=order, history=prices[:99]), prices)
-    with pytest.raises(ValueError, match="different dates"):
+    with pytest.warns(RuntimeWarning, match="history's, which lacks some of their rows"):
         hurstle.undiff(features[200:], fit=order, history=prices[::2])
-    with pytest.raises(ValueError, match="the fit has no columns named 'coal'"):
-        hurstle.diff(prices.rename(columns={"gas": "coal"}), fit=order)
+    with pytest.warns(RuntimeWarning, match="column 'coal': not in the fit"):
+        assert list(hurstle.diff(prices.rename(columns={"gas": "coal"}), fit=order)) == ["oil"]
 
 
 def test_a_frame_is_measured_by_column(prices):
@@ -88,23 +88,23 @@ def test_a_frame_is_measured_by_column(prices):
 
 def test_bad_pandas_input(prices):
     for index in (prices.index, DAYS, list(map(str, DAYS))):
-        with pytest.raises(ValueError, match="goes back in time at row 1"):
-            hurstle.diff(prices.set_axis(index)[::-1], 0.4)
+        with pytest.raises(ValueError, match="x, row 2: .*; sort the rows"):
+            hurstle.diff(prices.set_axis(index).iloc[[0, 2, 1, 3]], 1)
     with pytest.raises(ValueError, match="column 'gas': the inverse needs 2 levels"):
         hurstle.undiff(prices[1:], {"oil": 1, "gas": 2}, history=prices[:1])
     with pytest.raises(ValueError, match="the history has 0"):
         hurstle.undiff(prices, 1, history=prices[:0])
-    with pytest.raises(TypeError, match="column 'note' holds"):
+    with pytest.raises(TypeError, match="column 'note' holds String; convert"):
         hurstle.diff(prices.assign(note="1.5"), 0.4)
     with pytest.raises(ValueError, match="no column of numbers"):
         hurstle.diff(prices[[]], 0.4)
     with pytest.raises(ValueError, match="down the rows"):
         hurstle.diff(prices, 0.4, axis=1)
-    with pytest.raises(ValueError, match=r"column 'gas' is -1\.0 at index 0"):
+    with pytest.raises(ValueError, match="column 'gas', row 0: cannot take the log of -1"):
         hurstle.diff(prices.assign(gas=-1.0), 0.4, log=True)
     with pytest.raises(ValueError, match="no order for column 'gas'"):
         hurstle.diff(prices, {"oil": 0.4})
-    with pytest.warns(RuntimeWarning, match="no results for column 'gas'"):
+    with pytest.warns(RuntimeWarning, match="column 'gas': no values"):
         hurstle.diff(prices.assign(gas=np.nan), 0.4)
 
 
@@ -139,10 +139,9 @@ def test_polars_has_nulls_for_missing_values(pl):
 
 def test_bad_polars_input(pl):
     frame = pl.DataFrame({"day": DAYS, "oil": X[0]})
-    with pytest.raises(ValueError, match="goes back in time"):
-        hurstle.diff(frame.reverse(), 0.4)
-    times = [datetime.time(2), datetime.time(1), None]
-    with pytest.raises(ValueError, match="goes back in time"):
+    assert hurstle.diff(frame.reverse(), 1).equals(hurstle.diff(frame, 1).reverse())
+    times = [datetime.time(2), datetime.time(1), datetime.time(3)]
+    with pytest.raises(ValueError, match="sort the rows"):
         hurstle.diff(pl.DataFrame({"time": times, "oil": X[0, :3]}), 1)
     with pytest.raises(TypeError, match="column 'oil' holds String"):
         hurstle.diff(frame.cast({"oil": pl.String}), 0.4)
@@ -154,9 +153,8 @@ def test_bad_polars_input(pl):
 def test_dates_as_text_or_numbers_order_the_rows_and_line_a_history_up(pd, prices, form):
     index = prices.index.strftime(form) if form else pd.Index(range(1700, 2000), name="Year")
     levels = prices.set_axis(index)
-    for newest_first in (levels[::-1], levels[:9][::-1]):
-        with pytest.raises(ValueError, match="goes back in time at row 1"):
-            hurstle.diff(newest_first, 1)
+    for rows in (levels, levels[:9]):
+        pd.testing.assert_frame_equal(hurstle.diff(rows[::-1], 1), rows.diff()[::-1])
     features = hurstle.diff(levels, 0.4, window=9).dropna()
     pd.testing.assert_frame_equal(
         hurstle.undiff(features, 0.4, window=9, history=levels), levels[8:]
@@ -179,8 +177,7 @@ def test_an_index_has_the_dates_that_the_command_reads(pd, prices, command, form
     text = "{:%Y%m%d}" if form is int else form
     index = pd.Index([text.format(day, GERMAN[day.month - 1]) for day in DAYS])
     levels = prices.set_axis(index.astype(int) if form is int else index)
-    with pytest.raises(ValueError, match=r"at row 1, from 2020-10-26T00:00:00.* to 2020-10-25T00"):
-        hurstle.diff(levels[::-1], 1)
+    pd.testing.assert_frame_equal(hurstle.diff(levels[::-1], 1), levels.diff()[::-1])
     levels[::-1].to_csv("prices.csv")
     theirs = pd.read_csv(io.StringIO(command("diff", "prices.csv", "--d", 1)), index_col=0)
     features = hurstle.diff(levels, 1)
@@ -200,11 +197,11 @@ def test_an_index_has_the_dates_that_the_command_reads(pd, prices, command, form
         ["999", "1000", "1001"],
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*the time is missing")
 def test_periods_centuries_and_times_of_day(pd, labels):
     levels = pd.Series(np.arange(len(labels)) ** 2, pd.Index(labels, name="time"))
     assert_array_equal(hurstle.diff(levels, 1)[1:], np.diff(levels))
-    with pytest.raises(ValueError, match="goes back in time"):
-        hurstle.diff(levels[::-1], 1)
+    assert_array_equal(hurstle.diff(levels[::-1], 1)[::-1][1:], np.diff(levels))
 
 
 def test_labels_in_doubt_and_labels_that_are_no_dates(pd):
@@ -213,19 +210,16 @@ def test_labels_in_doubt_and_labels_that_are_no_dates(pd):
     for labels in (["b", "a"], ["2020.5", "2020.4"], [20200132, 20200131], [(2, 1), "\ud800"]):
         assert hurstle.diff(pd.Series([1, 3], pd.Index(labels, dtype=object)), 1).iloc[1] == 2
     long = pd.MultiIndex.from_product([["1/30/20", "1/31/20"], ["oil", "gas"]])
-    with pytest.raises(ValueError, match="unstack"):
-        hurstle.diff(pd.Series([1, 2, 3, 4], long), 1)
+    assert_array_equal(hurstle.diff(pd.Series([1, 2, 4, 8], long), 1), [np.nan, np.nan, 3, 6])
 
 
 def test_no_long_frame_is_differenced_across_its_series(pd, prices):
     long = prices.stack()
     for rows in (long, long.swaplevel().sort_index()):
-        with pytest.raises(ValueError, match="unstack"):
-            hurstle.diff(rows, 1)
+        pd.testing.assert_series_equal(hurstle.diff(rows, 1), rows.groupby("fuel").diff())
     one = long.loc[:, ["gas"]]
     assert_allclose(hurstle.diff(one, 1)[1:], np.diff(X[1]))
-    with pytest.raises(ValueError, match="goes back in time"):
-        hurstle.diff(one[::-1], 1)
+    assert_allclose(hurstle.diff(one[::-1], 1)[::-1][1:], np.diff(X[1]))
 
 
 @pytest.mark.parametrize("index", [range(300), range(5, 605, 2), [f"r{i}" for i in range(300)]])
@@ -237,14 +231,17 @@ def test_an_index_without_dates_lines_a_history_up(pd, prices, index):
         pd.testing.assert_frame_equal(result, levels[-len(y) :])
     forecasts = features[192:].reset_index(drop=True)
     assert_allclose(hurstle.undiff(forecasts, 0.4, window=9, history=levels[:200]), levels[200:])
-    with pytest.raises(ValueError, match="different labels"):
-        hurstle.undiff(features[::2], 0.4, window=9, history=levels)
+    if isinstance(index, range):
+        assert_allclose(hurstle.undiff(features[::2], 0.4, window=9, history=levels), levels[8::2])
+    else:
+        with pytest.raises(ValueError, match="give both the same labels"):
+            hurstle.undiff(features[::2], 0.4, window=9, history=levels)
 
 
 def test_forecasts_numbered_by_horizon_are_not_silently_features(prices):
     levels = prices.reset_index(drop=True)
     forecasts = hurstle.diff(levels, 1)[200:].set_axis(range(1, 101))
-    with pytest.warns(RuntimeWarning, match="puts it at the history's row 1; start overrules"):
+    with pytest.warns(RuntimeWarning, match="or their index misplaces them"):
         hurstle.undiff(forecasts, 1, history=levels[:200])
     assert_allclose(hurstle.undiff(forecasts, 1, history=levels[:200], start=200), levels[200:])
 
@@ -264,13 +261,13 @@ def test_a_history_that_ends_long_before_is_reported(prices):
 def test_a_transformer_reports_such_a_history_too(prices):
     transformer = pytest.importorskip("hurstle.sklearn").FractionalDiff().fit(prices)
     for method in (transformer.transform, transformer.inverse_transform):
-        with pytest.warns(RuntimeWarning, match="X starts at 2020-04-11"):
+        with pytest.warns(RuntimeWarning, match="the first row is at 2020-04-11"):
             method(prices[101:], history=prices[:100])
 
 
 def test_features_without_their_warmup_show_a_forgotten_log(prices):
     features = hurstle.diff(prices, 0.4, window=9, log=True).dropna()
-    with pytest.warns(RuntimeWarning, match="not the history's for column 'oil', column 'gas'"):
+    with pytest.warns(RuntimeWarning, match="'oil', column 'gas': the first level is not"):
         hurstle.undiff(features, 0.4, window=9, history=prices)
     # Later values may well be forecasts, which miss the history too.
     assert (hurstle.undiff(features[1:], 0.4, window=9, history=prices) != prices[9:]).all(

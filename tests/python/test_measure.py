@@ -87,9 +87,9 @@ def test_many_series_go_in_batches_and_keep_their_order():
 def test_a_series_without_a_result_is_an_error_alone_and_a_warning_among_others():
     x = noise(3, 200)
     x[1, 5] = np.nan
-    with pytest.raises(ValueError, match=r"no ADF test .* 200 values: missing"):
+    with pytest.raises(ValueError, match="x: a value is missing"):
         hurstle.adf(x[1])
-    with pytest.warns(RuntimeWarning, match=r"series 1 \(missing") as caught:
+    with pytest.warns(RuntimeWarning, match="series 1: a value is missing") as caught:
         result = hurstle.adf(x)
     assert caught[0].filename == __file__
     assert np.isnan(result.p_value).tolist() == [False, True, False]
@@ -106,7 +106,7 @@ def test_a_path_taken_for_a_noise_gets_a_warning():
     [
         (hurstle.estimate, noise(99), {"method": "best"}, "'whittle', 'whittle-noise'"),
         (hurstle.estimate, noise(9), {}, "too short"),
-        (hurstle.estimate, noise(99), {"log": True}, "no logarithm"),
+        (hurstle.estimate, noise(99), {"log": True}, "cannot take the log"),
         (hurstle.estimate, noise(99), {"method": "arfima", "ar": 9}, "ar is 9"),
         (hurstle.adf, noise(99), {"lags": -1}, "lags is -1"),
         (hurstle.adf, noise(0, 99), {}, "no series"),
@@ -127,8 +127,11 @@ def test_every_measure_has_the_same_words_for_a_bad_series(command, missing):
     last = "too short" if missing == "skip" else "missing or infinite values"
     words = ["ok", "no values", "degenerate", last]
     for function in (hurstle.estimate, hurstle.adf, hurstle.kpss, hurstle.min_d):
-        with pytest.warns(RuntimeWarning, match=r"series 1 \(no values\)"):
+        with pytest.warns(RuntimeWarning) as caught:
             result = function(x, missing=missing)
+        assert [(each.series, each.code) for each in caught[0].message.diagnostics] == [
+            (1, "no_values")
+        ]
         assert result.status.tolist() == words
     assert result.window[1] == result.rows[1] == 0
     np.save("x.npy", x)

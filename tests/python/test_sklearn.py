@@ -31,10 +31,15 @@ def by_formula(x, d, window):
     return np.convolve(x, weights)[: len(x)]
 
 
-@pytest.mark.filterwarnings("ignore:no order for")
+@pytest.mark.filterwarnings("ignore::hurstle.DataWarning")
 @pytest.mark.parametrize(
     "transformer",
-    [FractionalDiff(), FractionalDiff(0.4), FractionalDiff(0.4, missing="error"), StationaryDiff()],
+    [
+        FractionalDiff(),
+        FractionalDiff(0.4, window=3),
+        FractionalDiff(0.4, warmup="partial", missing="error"),
+        StationaryDiff(),
+    ],
     ids=repr,
 )
 def test_check_estimator_fails_only_on_row_order(transformer):
@@ -45,7 +50,9 @@ def test_check_estimator_fails_only_on_row_order(transformer):
     assert sum(each["status"] == "passed" for each in results) > 35
 
 
-@pytest.mark.filterwarnings("ignore:no order for", "ignore:X (has|does not have valid) feature")
+@pytest.mark.filterwarnings(
+    "ignore::hurstle.DataWarning", "ignore:X (has|does not have valid) feature"
+)
 @pytest.mark.parametrize("transformer", [FractionalDiff(0.4), StationaryDiff()], ids=repr)
 @pytest.mark.parametrize(
     "check",
@@ -63,7 +70,7 @@ def test_the_checks_on_names_that_check_estimator_leaves_out(transformer, check)
 
 def test_each_column_gets_its_own_order():
     orders = [0.3, 0.7, 0.3]
-    transformer = FractionalDiff(orders, window=50, log=True).fit(PRICES)
+    transformer = FractionalDiff(orders, window=50, log=True, warmup="partial").fit(PRICES)
     expected = [by_formula(np.log(x), d, 50) for x, d in zip(PRICES.T, orders, strict=True)]
     assert_allclose(transformer.transform(PRICES), np.transpose(expected), atol=1e-12, rtol=0)
     assert transformer.d_.tolist() == orders
@@ -90,12 +97,12 @@ def test_the_fitted_order_is_min_d_of_the_training_rows(criterion):
 
 def test_a_column_without_an_order_falls_back_aloud_or_is_refused():
     pegged = FRAME.assign(b=7.8)
-    with pytest.warns(UserWarning, match=r"column 'b' \(degenerate\).*d=1.0"):
+    with pytest.warns(RuntimeWarning, match="'b': no order, so d is the fallback, 1: degenerate"):
         transformer = StationaryDiff().fit(pegged)
     assert transformer.status_.tolist() == ["ok", "degenerate", "ok"]
     assert_array_equal(transformer.transform(pegged)[1:, 1], 0)
 
-    with pytest.raises(ValueError, match="no order for column 'b'"):
+    with pytest.raises(ValueError, match="column 'b': no order: degenerate"):
         transformer.set_params(fallback=None).fit(pegged)
     with pytest.raises(NotFittedError):
         transformer.transform(pegged)
@@ -113,7 +120,10 @@ TRANSFORMERS = [
 def test_the_inverse_gives_the_prices_back_around_holidays(transformer):
     prices = FRAME.copy()
     prices.iloc[[0, 100, 101, 500], 1] = np.nan
-    assert_allclose(transformer.inverse_transform(transformer.fit_transform(prices)), prices, 1e-10)
+    features = transformer.fit_transform(prices)
+    assert_allclose(transformer.inverse_transform(features, history=prices[:400]), prices, 1e-10)
+    partial = sklearn.clone(transformer).set_params(warmup="partial")
+    assert_allclose(partial.inverse_transform(partial.fit_transform(prices)), prices, 1e-10)
 
 
 @pytest.mark.parametrize("transformer", [*TRANSFORMERS, StationaryDiff(warmup="nan")], ids=repr)
@@ -136,7 +146,7 @@ def test_a_pipeline_keeps_labels_and_routes_the_history():
 
 def test_a_search_finds_the_order_that_made_the_target():
     target = by_formula(PRICES[:, 0] - 100, 0.6, 5)
-    pipeline = make_pipeline(FractionalDiff(window=5), Ridge(1e-9))
+    pipeline = make_pipeline(FractionalDiff(window=5, warmup="partial"), Ridge(1e-9))
     grid = {"fractionaldiff__d": [0.2, 0.6, 1.0]}
     search = GridSearchCV(
         pipeline, grid, cv=TimeSeriesSplit(3), scoring="neg_median_absolute_error"
@@ -147,14 +157,14 @@ def test_a_search_finds_the_order_that_made_the_target():
 @pytest.mark.parametrize(
     ("call", "saying"),
     [
-        (lambda: FractionalDiff([0.1, 0.2]).fit(FRAME), "2 orders, but X has 3"),
+        (lambda: FractionalDiff([0.1, 0.2]).fit(FRAME), r"shape \(2,\), but the series \(3,\)"),
         (lambda: FractionalDiff({"a": 1, "b": 1, "z": 1}).fit(FRAME), "no order for column 'c'"),
         (lambda: FractionalDiff({"a": 1, "b": 1, "c": 1}).fit(PRICES), "X has no names"),
         (lambda: FractionalDiff(warmup="drop").fit(FRAME), "part the rows from y"),
         (lambda: FractionalDiff(window=3, threshold=0.1).fit(FRAME), "only one of"),
         (lambda: FractionalDiff(-0.5).fit(FRAME), "threshold"),
         (lambda: FractionalDiff(expanding=True, warmup="nan").fit(FRAME), "expanding"),
-        (lambda: FractionalDiff().fit(FRAME[::-1]), "goes back in time"),
+        (lambda: FractionalDiff().fit(FRAME.iloc[[0, 2, 1]]), "sort the rows"),
         (
             lambda: FractionalDiff().fit(FRAME).transform(FRAME[9:], history=FRAME),
             "must end before",
@@ -163,7 +173,7 @@ def test_a_search_finds_the_order_that_made_the_target():
             lambda: FractionalDiff().fit(FRAME).transform(FRAME[9:], history=FRAME[:10]),
             "must end before",
         ),
-        (lambda: FractionalDiff(log=True).fit(FRAME.assign(c=0)), "0.0 in column 'c', row 0"),
+        (lambda: FractionalDiff(log=True).fit_transform(FRAME.assign(c=0)), "'c', row 0: cannot"),
         (lambda: FractionalDiff(warmup="nan").fit(PRICES).inverse_transform(PRICES), "history"),
         (lambda: StationaryDiff(criterion="ADF").fit(FRAME), "criterion is 'ADF'"),
     ],
@@ -205,15 +215,19 @@ def test_a_pickle_of_format_1_opens(name):
     expected = np.column_stack([by_formula(logs[:, 0], 0.25, 4), second])
     assert_allclose(transformer.transform(PRICES[:, :2]), expected, atol=1e-13, rtol=0)
     refitted = sklearn.clone(transformer).fit(PRICES[:, :2])
-    assert refitted.__getstate__().keys() == FORMAT_1[name].keys()
+    assert refitted.get_params() == transformer.get_params()
+    assert_array_equal(
+        pickle.loads(pickle.dumps(transformer)).transform(PRICES[:, :2]),
+        transformer.transform(PRICES[:, :2]),
+    )
 
 
 def test_a_pickle_names_no_private_class_and_a_newer_one_is_refused():
     data = pickle.dumps(StationaryDiff().fit(FRAME), 2)
     classes = {name for code, name, _ in pickletools.genops(data) if code.name == "GLOBAL"}
     assert {name for name in classes if "hurstle" in name} == {"hurstle.sklearn StationaryDiff"}
-    with pytest.raises(ValueError, match=r"format 2.*upgrade"):
-        unpickled("FractionalDiff", FORMAT_1["FractionalDiff"] | {"_hurstle_format": 2})
+    with pytest.raises(ValueError, match=r"format 3.*upgrade"):
+        unpickled("FractionalDiff", FORMAT_1["FractionalDiff"] | {"_hurstle_format": 3})
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
@@ -231,11 +245,12 @@ def test_the_manuals_table_for_fracdiff_holds():
     impulse = np.eye(10)[0]
     weights = pytest.importorskip("fracdiff.fdiff").fdiff_coef(0.4, 10)
     same(hurstle.diff(impulse, 0.4, window=10, warmup="partial"), weights)
-    ours = FractionalDiff(0.4, window=10).fit_transform(PRICES)
+    ours = FractionalDiff(0.4, window=10, warmup="partial").fit_transform(PRICES)
     same(ours, old.Fracdiff(0.4).fit_transform(PRICES))
     same(ours[9:], old.Fracdiff(0.4, mode="valid").fit_transform(PRICES))
     fitted = old.FracdiffStat().fit(PRICES)
-    same(FractionalDiff(fitted.d_, window=10).fit_transform(PRICES), fitted.transform(PRICES))
+    ours = FractionalDiff(fitted.d_, window=10, warmup="partial").fit_transform(PRICES)
+    same(ours, fitted.transform(PRICES))
     assert FractionalDiff(0.4).fit(PRICES).window_[0] == 282
 
 

@@ -61,7 +61,7 @@ def test_a_fit_gives_its_features_and_takes_them_back(stored, command, name):
 
 def test_a_later_fit_is_refused_whatever_else_it_holds(stored):
     Path("later.json").write_text(json.dumps({"format": "hurstle-fit", "version": 99}))
-    saying = "99, and this release reads 1; upgrade hurstle"
+    saying = "99, and this release reads up to 2; upgrade hurstle"
     with pytest.raises(ValueError, match=saying):
         hurstle.diff(frame(stored / "prices.csv"), fit="later.json")
     job = [COMMAND, "diff", stored / "prices.csv", "--fit", "later.json"]
@@ -121,7 +121,7 @@ def test_a_pickle_names_no_private_class_and_a_later_one_is_refused(stored, name
     codes = list(pickletools.genops(data))
     key = next(i for i, (_, value, _) in enumerate(codes) if value == "_hurstle_format")
     at = next(place for code, _, place in codes[key:] if code.name == "BININT1") + 1
-    with pytest.raises(ValueError, match=r"pickled in format 99, .* reads 1; upgrade hurstle"):
+    with pytest.raises(ValueError, match=r"pickled in format 99, .* reads \d; upgrade hurstle"):
         pickle.loads(data[:at] + bytes([99]) + data[at + 1 :])
 
 

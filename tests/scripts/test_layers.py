@@ -6,7 +6,7 @@ import layers
 import pytest
 
 HEADERS = ["include/hurstle.h", "src/base/error.h", "src/device/cpu/pool.h", "cli/report.h"]
-HEADERS += ["cli/csv/stamp.h"]
+HEADERS += ["cli/csv/table.h"]
 
 
 @pytest.mark.parametrize(
@@ -26,9 +26,7 @@ HEADERS += ["cli/csv/stamp.h"]
         ("cli/a.c", "<device/cpu/pool.h>", False),
         ("python/binding/a.c", '"base/error.h"', False),
         ("examples/a.c", '"../src/base/error.h"', False),
-        ("python/binding/dates.c", '"../../cli/csv/stamp.h"', True),
-        ("python/binding/dates.c", '"../../cli/report.h"', False),
-        ("python/binding/a.c", '"../../cli/csv/stamp.h"', False),
+        ("python/binding/a.c", '"../../cli/csv/table.h"', False),
         ("include/a.h", '"base/error.h"', False),
     ],
 )

@@ -24,7 +24,7 @@ def structs():
 
 
 def member_name(declaration):
-    return re.search(r"(\w+)(\[.*\])?$", declaration)[1]
+    return re.search(r"(\w+)(\[.*\]|\)\(.*\))?$", declaration)[1]
 
 
 def functions():

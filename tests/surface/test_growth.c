@@ -159,6 +159,44 @@ static hst_status simulation_describe(void *info)
     return hst_simulation_describe(simulation, info, &test_error);
 }
 
+static hst_status roles_find(void *roles)
+{
+    const hst_column column = {"price", HST_COLUMN_NUMBER, .data = values[0], .dtype = HST_F64};
+    hst_role role = HST_ROLE_AUTO;
+    return hst_roles_find(&column, 1, LENGTH, &role, roles, &test_error);
+}
+
+static hst_status panel_create(void *table)
+{
+    HST_SCOPED(panel) panel = NULL;
+    return hst_panel_create(table, &panel, NULL, &test_error);
+}
+
+static hst_status fit_create(void *contents)
+{
+    HST_SCOPED(fit) fit = NULL;
+    return hst_fit_create(contents, &fit, &test_error);
+}
+
+static hst_status search_with(const hst_search_options *search, const hst_panel_options *options)
+{
+    HST_SCOPED(panel) panel = NULL;
+    HST_SCOPED(fit) fit = NULL;
+    assert_ok(hst_panel_create(&(hst_table){sizeof(hst_table), .values = series}, &panel, NULL,
+                               &test_error));
+    return hst_fit_search(search, panel, options, NULL, &fit, &test_error);
+}
+
+static hst_status fit_search(void *search)
+{
+    return search_with(search, NULL);
+}
+
+static hst_status panel_search(void *options)
+{
+    return search_with(NULL, options);
+}
+
 typedef struct sized {
     const char *type;
     hst_status (*use)(void *);
@@ -183,6 +221,12 @@ static const sized options[] = {
     SIZED(hst_estimate_options, estimate, bandwidth, .method = HST_ESTIMATOR_GPH),
     SIZED(hst_order_options, order, window, .criterion = HST_CRITERION_KPSS),
     SIZED(hst_unitroot_options, unitroot, skip_missing, .test = HST_UNITROOT_KPSS),
+    SIZED(hst_roles, roles_find, key, .has_no_key = true),
+    SIZED(hst_table, panel_create, names,
+          .values = {values, .dtype = HST_F64, .rank = 1, .shape = {LENGTH}, .strides = {1}}),
+    SIZED(hst_fit_contents, fit_create, log, .orders = &(const hst_fit_order){.d = 1}),
+    SIZED(hst_search_options, fit_search, window, .criterion = HST_CRITERION_KPSS),
+    SIZED(hst_panel_options, panel_search, history, .has_missing = true),
     SIZED(hst_simulation_options, simulation_create, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_simulation_options, add_simulation, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_pipeline_options, pipeline_create, depth, .depth = 2),

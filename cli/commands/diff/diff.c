@@ -1,51 +1,57 @@
+#include "commands/diff/diff.h"
+
 #include "base/error.h"
 #include "base/number.h"
 #include "base/size.h"
 #include "commands/commands.h"
-#include "commands/diff/filter.h"
-#include "commands/diff/history.h"
-#include "commands/diff/whole.h"
-#include "support/arguments.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static hst_status read_order(diff_job *job, const char *order, hst_error *error)
+/* The flags whose values are not yet the library's. */
+typedef struct choices {
+    const char *order;
+    int warmup;
+    int missing;
+    int method;
+    int criterion;
+} choices;
+
+static hst_status read_order(diff_command *diff, const char *order, hst_error *error)
 {
-    if (!order && !job->fit_path)
+    if (!order && !diff->fit_path)
         return HST_FAIL(error, HST_INVALID,
                         "diff needs the order: --d 0.4, --d auto or --fit FILE");
-    job->is_auto = order && strcmp(order, "auto") == 0;
-    if (order && !job->is_auto &&
-        !(hst_number_parse(order, &job->options.d) && isfinite(job->options.d)))
+    diff->is_auto = order && strcmp(order, "auto") == 0;
+    if (order && !diff->is_auto &&
+        !(hst_number_parse(order, &diff->order.d) && isfinite(diff->order.d)))
         return HST_FAIL(error, HST_INVALID, "--d must be a finite number or auto, not '%s'", order);
     return HST_OK;
 }
 
-static hst_status check_flags(const diff_job *job, bool has_order, hst_error *error)
+static hst_status check_flags(const diff_command *diff, const choices *chosen, hst_error *error)
 {
-    const hst_diff_options *options = &job->options;
+    const hst_fit_order *options = &diff->order;
     int windows = (options->threshold > 0) + (options->window > 0) + options->expanding;
     const struct {
         bool holds;
         const char *message;
     } clashes[] = {
         {windows > 1, "give only one of --threshold, --window and --expanding"},
-        {options->expanding && job->warmup != UNSET && job->warmup != WARMUP_PARTIAL,
+        {options->expanding && chosen->warmup != UNSET && chosen->warmup != WARMUP_PARTIAL,
          "with --expanding every result is a partial sum; leave out --warmup"},
-        {job->fit_path && (has_order || windows > 0 || options->whole_first),
+        {diff->fit_path && (chosen->order || windows > 0 || options->whole_first),
          "--fit has the order and the window; leave out --d, --threshold, --window, --expanding "
          "and --whole-first"},
-        {job->is_auto && (options->threshold > 0 || options->expanding),
+        {diff->is_auto && (options->threshold > 0 || options->expanding),
          "--d auto tests every d on the same rows, so it takes --window, not --threshold or "
          "--expanding"},
-        {job->is_auto && job->is_inverse,
+        {diff->is_auto && diff->is_inverse,
          "--inverse needs the order that was found; save it with --save-fit, and give --fit"},
-        {!job->is_auto && (job->criterion != UNSET || job->fit_until),
-         "--criterion and --fit-until need --d auto"},
-        {job->history_path && !job->is_inverse,
-         "--history needs --inverse; to difference new rows, put the earlier ones before them"},
+        {!diff->is_auto &&
+             (chosen->criterion != UNSET || diff->search.until || diff->search.refit_every),
+         "--criterion, --fit-until and --refit-every need --d auto"},
     };
     for (size_t i = 0; i < HST_COUNT(clashes); i++)
         if (clashes[i].holds)
@@ -58,18 +64,18 @@ static bool is_standard(const char *path)
     return strcmp(path, "-") == 0;
 }
 
-/* Only the result may take the input's place. Anything else would lose a file by a slip. */
-static hst_status check_paths(const diff_job *job, const char *file, hst_error *error)
+/* Only the result may take the input's place. Anything else would lose a file by mistake. */
+static hst_status check_paths(const diff_command *diff, const char *file, hst_error *error)
 {
     enum { INPUTS = 3 };
     const char *const names[] = {"the input",  "--fit",      "--history",
                                  "the result", "--save-fit", "--plot"};
     const char *const paths[] = {file,
-                                 job->fit_path,
-                                 job->history_path,
-                                 job->where.path ? job->where.path : "-",
-                                 job->saved_fit_path,
-                                 job->plot_path};
+                                 diff->fit_path,
+                                 diff->history_path,
+                                 diff->where.path ? diff->where.path : "-",
+                                 diff->saved_fit_path,
+                                 diff->plot_path};
     for (size_t b = 0; b < HST_COUNT(paths); b++) {
         for (size_t a = 0; a < b; a++) {
             if (!paths[a] || !paths[b])
@@ -87,38 +93,60 @@ static hst_status check_paths(const diff_job *job, const char *file, hst_error *
     return HST_OK;
 }
 
-static void settle_options(diff_job *job, int method)
+/* Opens the history with the reading flags, and gives those for the input, which borrow from them.
+ * --column is the history's if it has those columns, and otherwise the input's. */
+static hst_status open_history(diff_command *diff, reading *input_how, hst_error *error)
 {
-    hst_diff_options *options = &job->options;
-    const npy_header *layout = &job->from.layout;
-    job->count = npy_series_count(layout);
-    job->criterion = job->criterion == UNSET ? HST_CRITERION_ADF : job->criterion;
-    options->warmup = job->warmup == WARMUP_PARTIAL ? HST_WARMUP_PARTIAL : HST_WARMUP_DEFAULT;
-    options->method = (hst_diff_method)method;
-    options->dtype = layout->dtype;
-    options->length = npy_length(layout);
-    options->missing = job->from.is_csv ? HST_MISSING_SKIP : HST_MISSING_PROPAGATE;
-    if (job->missing != UNSET)
-        options->missing = (hst_missing)job->missing;
+    reading how = diff->how;
+    /* Our own output and a model's forecasts are plain CSV, with the dates as they were spelt. */
+    if (diff->is_inverse)
+        *input_how =
+            (reading){.date_order = how.date_order, .missing_markers = how.missing_markers};
+    hst_status status = source_open(&diff->history, diff->history_path, &how, true, error);
+    diff->options.history_chooses = diff->is_inverse && how.columns.count > 0 && status == HST_OK;
+    if (status != HST_INVALID || !diff->is_inverse || how.columns.count == 0 ||
+        is_standard(diff->history_path))
+        return status;
+    input_how->columns = how.columns;
+    how.columns = (word_list){0};
+    source_close(&diff->history);
+    return source_open(&diff->history, diff->history_path, &how, true, error);
 }
 
-static hst_status run(diff_job *job, const word_list *operands, const char *order, int method,
+static hst_status run(diff_command *diff, const word_list *operands, const choices *chosen,
                       hst_error *error)
 {
-    compute_start(&job->on);
+    hst_panel_options *options = &diff->options;
+    compute_start(&diff->on);
     if (operands->count == 0)
         return HST_FAIL(error, HST_INVALID, "diff needs a file, or - for standard input");
-    HST_TRY(read_order(job, order, error));
-    HST_TRY(check_flags(job, order, error));
-    HST_TRY(check_paths(job, operands->words[0], error));
-    reading how = job->how;
-    if (job->history_path)
-        HST_TRY(history_open(job, &how, error));
-    HST_TRY(source_open(&job->from, operands->words[0], &how, error));
-    settle_options(job, method);
-    bool is_whole =
-        job->is_auto || job->is_inverse || job->fit_path || job->saved_fit_path || job->plot_path;
-    return is_whole ? whole_run(job, error) : filter_run(job, error);
+    HST_TRY(read_order(diff, chosen->order, error));
+    HST_TRY(check_flags(diff, chosen, error));
+    HST_TRY(check_paths(diff, operands->words[0], error));
+    diff->search.window = diff->order.window;
+    diff->search.criterion =
+        chosen->criterion == UNSET ? HST_CRITERION_ADF : (hst_criterion)chosen->criterion;
+    options->warmup = chosen->warmup == WARMUP_PARTIAL ? HST_WARMUP_PARTIAL : HST_WARMUP_DEFAULT;
+    options->drops_warmup = chosen->warmup == WARMUP_DROP;
+    options->method = (hst_diff_method)chosen->method;
+    options->missing = (hst_missing)chosen->missing;
+    HST_TRY(hst_report_create(&options->report, error));
+    if (!diff->is_auto && !diff->fit_path)
+        HST_TRY(hst_fit_create(&(hst_fit_contents){sizeof(hst_fit_contents), .orders = &diff->order,
+                                                   .log = options->log},
+                               &diff->fit, error));
+
+    reading how = diff->how;
+    if (diff->history_path)
+        HST_TRY(open_history(diff, &how, error));
+    HST_TRY(source_open(&diff->from, operands->words[0], &how, true, error));
+    diff->count = npy_series_count(&diff->from.layout);
+    /* An array of more axes must keep its shape. */
+    options->history_chooses &= diff->from.layout.rank <= 2;
+    options->needs_all = how.columns.count > 0 || diff->from.layout.rank > 2;
+    bool streams = !diff->from.is_csv && diff->fit && !diff->is_inverse && !diff->saved_fit_path &&
+                   !diff->plot_path;
+    return (streams ? diff_streamed : diff_in_memory)(diff, error);
 }
 
 static const char description[] =
@@ -130,41 +158,43 @@ static const char description[] =
 
 hst_status command_diff(char **argv, hst_error *error)
 {
-    diff_job j = {
-        .options.size = sizeof j.options, .warmup = UNSET, .missing = UNSET, .criterion = UNSET};
+    diff_command diff = {.search.size = sizeof diff.search, .options.size = sizeof diff.options};
+    choices chosen = {.warmup = UNSET, .criterion = UNSET};
     word_list operands = {0};
-    const char *order = NULL;
-    int method = HST_DIFF_AUTO;
     const flag flags[] = {
         {"--d", "D|auto", "the order: any real number, or each column's least stationary one",
-         .text = &order},
+         .text = &chosen.order},
         {"--fit", "FILE", "take the orders, windows and --log from a saved fit",
-         .text = &j.fit_path},
+         .text = &diff.fit_path},
         {"--threshold", "X", "keep weights while |w| >= X (default 1e-4)",
-         .positive = &j.options.threshold},
+         .positive = &diff.order.threshold},
         {"--window", "K", "keep K weights (default for auto: a quarter of the rows, up to 500)",
-         .count = &j.options.window, .most = HST_MAX_WINDOW},
-        {"--expanding", NULL, "use every earlier value", .given = &j.options.expanding},
+         .count = &diff.order.window, .most = HST_MAX_WINDOW},
+        {"--expanding", NULL, "use every earlier value", .given = &diff.order.expanding},
         {"--whole-first", NULL, "take floor(D) ordinary differences; cut only the rest's weights",
-         .given = &j.options.whole_first},
-        READING_FLAGS(&j.how),
-        {"--log", NULL, "take natural logarithms first", .given = &j.options.log},
+         .given = &diff.order.whole_first},
+        READING_FLAGS(&diff.how),
+        {"--log", NULL, "take natural logarithms first", .given = &diff.options.log},
         {"--warmup", WARMUP_CHOICES, "the results before the window is full (default nan)",
-         .choice = &j.warmup},
+         .choice = &chosen.warmup},
         {"--missing", MISSING_CHOICES, "default: skip for CSV, propagate for NPY",
-         .choice = &j.missing},
+         .given = &diff.options.has_missing, .choice = &chosen.missing},
         {"--method", "auto|direct|fft", "direct is causal bit for bit (default auto)",
-         .choice = &method},
+         .choice = &chosen.method},
         {"--criterion", CRITERION_CHOICES, "what --d auto must pass (default adf)",
-         .choice = &j.criterion},
-        {"--fit-until", "DATE|ROW", "--d auto sees no later row", .text = &j.fit_until},
-        {"--save-fit", "FILE", "write the orders and windows as JSON", .text = &j.saved_fit_path},
-        {"--inverse", NULL, "turn differences back into levels", .given = &j.is_inverse},
-        {"--history", "FILE", "the original levels, which --inverse starts from",
-         .text = &j.history_path},
-        {"--plot", "FILE.svg", "draw each series beside its difference", .text = &j.plot_path},
-        DESTINATION_FLAGS(&j.where),
-        COMPUTE_FLAGS(&j.on),
+         .choice = &chosen.criterion},
+        {"--fit-until", "DATE|ROW", "--d auto sees no later row", .text = &diff.search.until},
+        {"--refit-every", "N",
+         "walk forward: search again after each N rows, on earlier rows alone",
+         .count = &diff.search.refit_every},
+        {"--save-fit", "FILE", "write the orders and windows as JSON",
+         .text = &diff.saved_fit_path},
+        {"--inverse", NULL, "turn differences back into levels", .given = &diff.is_inverse},
+        {"--history", "FILE", "earlier levels, which the warm-up or --inverse starts from",
+         .text = &diff.history_path},
+        {"--plot", "FILE.svg", "draw each series beside its difference", .text = &diff.plot_path},
+        DESTINATION_FLAGS(&diff.where),
+        COMPUTE_FLAGS(&diff.on),
     };
     const option_spec spec = {
         .command = "diff",
@@ -177,19 +207,14 @@ hst_status command_diff(char **argv, hst_error *error)
     bool helped = false;
     hst_status status = arguments_parse(&spec, argv, &operands, &helped, error);
     if (status == HST_OK && !helped)
-        status = run(&j, &operands, order, method, error);
-    free(j.found.curves);
-    free(j.found.results);
-    for (char **name = j.fitted_names; name && *name; name++)
-        free(*name);
-    free(j.fitted_names);
-    free(j.each);
-    free(j.picked);
-    free(j.partners);
-    source_close(&j.past);
-    sink_close(&j.to);
-    source_close(&j.from);
-    reading_free(&j.how);
+        status = run(&diff, &operands, &chosen, error);
+    free(diff.kept);
+    hst_fit_free(diff.fit);
+    hst_report_free(diff.options.report);
+    source_close(&diff.history);
+    sink_close(&diff.to);
+    source_close(&diff.from);
+    reading_free(&diff.how);
     word_list_free(&operands);
     return status;
 }

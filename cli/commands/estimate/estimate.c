@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct job {
+typedef struct estimate_command {
     int method;
     uint64_t ar_order;
     uint64_t ma_order;
@@ -19,7 +19,7 @@ typedef struct job {
     bool as_json;
     compute where;
     estimates found;
-} job;
+} estimate_command;
 
 static hst_status read_order(const char *flag_name, uint64_t given, int32_t *order,
                              hst_error *error)
@@ -31,7 +31,7 @@ static hst_status read_order(const char *flag_name, uint64_t given, int32_t *ord
     return HST_OK;
 }
 
-static hst_status check_flags(job *run, const char *path, hst_error *error)
+static hst_status check_flags(estimate_command *run, const char *path, hst_error *error)
 {
     hst_estimate_options *options = &run->found.options;
     options->method = (hst_estimator)run->method;
@@ -46,31 +46,34 @@ static hst_status check_flags(job *run, const char *path, hst_error *error)
     return hst_estimate_run(options, &nothing, NULL, NULL, error);
 }
 
-static hst_status estimate_series(job *run, hst_error *error)
+static hst_status estimate_series(estimate_command *run, hst_error *error)
 {
     estimates *found = &run->found;
     dataset *data = &found->data;
-    found->options.skip_missing = data->skips_missing;
-    found->options.log = data->take_log;
+    int64_t drawn = run->plot ? hst_min(data->series_count, MAX_CURVES) : 0;
     found->results = hst_zeroed(data->series_count, sizeof *found->results, "the results", error);
-    if (!found->results)
+    found->curves = hst_zeroed(drawn, sizeof *found->curves, "the plot", error);
+    if (!found->results || !found->curves)
         return HST_OUT_OF_MEMORY;
-    HST_TRY(hst_estimate_run(&found->options, &data->values, found->results, NULL, error));
-    compute_report(&run->where, hst_estimator_name(found->options.method),
-                   data->series_count * data->length, data->values.dtype);
-    return HST_OK;
+    const hst_estimate_options *options = &found->options;
+    hst_status status = hst_panel_estimate(options, data->from.panel, &data->options,
+                                           found->results, found->curves, drawn, NULL, error);
+    return dataset_tell(data, &run->where, hst_estimator_name(options->method),
+                        options->bandwidth > 0                      ? "lower --bandwidth"
+                        : options->ar_order + options->ma_order > 0 ? "lower --ar or --ma"
+                                                                    : NULL,
+                        status, error);
 }
 
-static hst_status estimate_file(job *run, const word_list *operands, hst_error *error)
+static hst_status estimate_file(estimate_command *run, const word_list *operands, hst_error *error)
 {
     if (operands->count == 0)
         return HST_FAIL(error, HST_INVALID,
                         "give the file to estimate from, or - for standard input");
     HST_TRY(check_flags(run, operands->words[0], error));
     HST_TRY(compute_open_cpu(&run->where, "estimate", error));
-    HST_TRY(dataset_load(&run->found.data, operands->words[0], error));
+    HST_TRY(dataset_load(&run->found.data, operands->words[0], &run->where, error));
     HST_TRY(estimate_series(run, error));
-    HST_TRY(estimates_review(&run->found, error));
     if (run->plot)
         HST_TRY(estimates_plot(&run->found, run->plot, error));
     if (!run->as_json)
@@ -81,8 +84,7 @@ static hst_status estimate_file(job *run, const word_list *operands, hst_error *
 
 hst_status command_estimate(char **argv, hst_error *error)
 {
-    job run = {.found.data.gaps = GAPS_BY_FORMAT,
-               .found.options.size = sizeof(hst_estimate_options)};
+    estimate_command run = {.found.options.size = sizeof(hst_estimate_options)};
     const flag flags[] = {
         {"--method", "whittle|whittle-noise|arfima|lw|elw|gph|sperio|dfa|rs|variogram",
          "the estimator (default: whittle)", .choice = &run.method},
@@ -115,6 +117,7 @@ hst_status command_estimate(char **argv, hst_error *error)
     hst_status status = arguments_parse(&spec, argv, &operands, &helped, error);
     if (status == HST_OK && !helped)
         status = estimate_file(&run, &operands, error);
+    free(run.found.curves);
     free(run.found.results);
     dataset_free(&run.found.data);
     word_list_free(&operands);

@@ -1,7 +1,6 @@
 #include "commands/estimate/estimate.h"
 
 #include "base/size.h"
-#include "support/matrix.h"
 #include "support/report.h"
 
 #include <math.h>
@@ -12,7 +11,6 @@ enum { MAX_PANELS = 12, TITLE_SIZE = SOURCE_TEXT_SIZE + 128 };
 /* What a chart_panel points to. */
 typedef struct drawing {
     char title[TITLE_SIZE];
-    hst_estimate_curve curve;
     chart_mark marks[2];
 } drawing;
 
@@ -29,13 +27,9 @@ static void write_title(const estimates *found, int64_t series, bool shows_hurst
              shows_hurst ? result->hurst : result->d, se);
 }
 
-static hst_status draw(const estimates *found, int64_t series, drawing *parts, chart_panel *panel,
-                       hst_error *error)
+static void draw(const estimates *found, int64_t series, drawing *parts, chart_panel *panel)
 {
-    const hst_estimate_curve *curve = &parts->curve;
-    hst_array values = matrix_block(&found->data.values, series, 1, 0, found->data.length);
-    hst_estimate_result again;
-    HST_TRY(hst_estimate_run(&found->options, &values, &again, &parts->curve, error));
+    const hst_estimate_curve *curve = &found->curves[series];
     parts->marks[0] = (chart_mark){CHART_POINTS, "observed", .count = curve->points, .x = curve->x,
                                    .y = curve->observed};
     parts->marks[1] = (chart_mark){CHART_LINE, "fitted", .count = curve->points, .x = curve->x,
@@ -47,7 +41,6 @@ static hst_status draw(const estimates *found, int64_t series, drawing *parts, c
         .marks = parts->marks,
         .mark_count = HST_COUNT(parts->marks),
     };
-    return HST_OK;
 }
 
 hst_status estimates_plot(const estimates *found, const char *path, hst_error *error)
@@ -60,11 +53,11 @@ hst_status estimates_plot(const estimates *found, const char *path, hst_error *e
     for (int64_t series = 0; series < found->data.series_count; series++) {
         if (found->results[series].status != HST_SERIES_OK)
             continue;
-        if (count == MAX_PANELS) {
-            notice("the plot shows the first %d estimates; --column picks others", MAX_PANELS);
+        if (count == MAX_PANELS || series >= MAX_CURVES) {
+            notice("the plot shows the first %d estimates; --column picks others", (int)count);
             break;
         }
-        HST_TRY(draw(found, series, &parts[count], &panels[count], error));
+        draw(found, series, &parts[count], &panels[count]);
         all_have_hurst &= !isnan(found->results[series].hurst);
         shown[count++] = series;
     }

@@ -17,7 +17,7 @@ static const char *const test_names[] = {[HST_UNITROOT_ADF] = "adf", [HST_UNITRO
 static const char *const fields[] = {"column", "test", "statistic", "p_value",
                                      "lags",   "nobs", "status"};
 
-typedef struct job {
+typedef struct unitroot_command {
     int test;
     int regression; /* among n, c and ct */
     const char *lags;
@@ -26,7 +26,7 @@ typedef struct job {
     hst_unitroot_options options;
     dataset data;
     hst_unitroot_result *results;
-} job;
+} unitroot_command;
 
 static hst_status read_lags(const char *text, hst_unitroot_options *options, hst_error *error)
 {
@@ -48,7 +48,7 @@ static hst_status read_lags(const char *text, hst_unitroot_options *options, hst
     return HST_OK;
 }
 
-static hst_status choose_options(job *run, hst_error *error)
+static hst_status choose_options(unitroot_command *run, hst_error *error)
 {
     static const hst_regression regressions[] = {HST_REGRESSION_NONE, HST_REGRESSION_CONSTANT,
                                                  HST_REGRESSION_TREND};
@@ -64,38 +64,16 @@ static hst_status choose_options(job *run, hst_error *error)
     return hst_unitroot_run(&run->options, &nothing, NULL, error);
 }
 
-static hst_status test_series(job *run, hst_error *error)
+static hst_status test_series(unitroot_command *run, hst_error *error)
 {
     const dataset *data = &run->data;
     run->results = hst_zeroed(data->series_count, sizeof *run->results, "the results", error);
     if (!run->results)
         return HST_OUT_OF_MEMORY;
-    run->options.skip_missing = data->skips_missing;
-    run->options.log = data->take_log;
-    HST_TRY(hst_unitroot_run(&run->options, &data->values, run->results, error));
-    compute_report(&run->where, test_names[run->test], data->series_count * data->length,
-                   data->values.dtype);
-    return HST_OK;
-}
-
-static hst_series_status status_of(const void *context, int64_t series)
-{
-    const job *run = context;
-    return run->results[series].status;
-}
-
-static void explain(const void *context, int64_t series, const char *name, hst_error *reason)
-{
-    const job *run = context;
-    if (run->results[series].status == HST_SERIES_TOO_SHORT)
-        hst_error_set(reason, HST_INVALID, "'%s' is too short: it has %" PRId64 " value%s%s", name,
-                      run->data.present[series], run->data.present[series] == 1 ? "" : "s",
-                      run->options.lags > 0 ? "; lower --lags" : "");
-    else
-        hst_error_set(reason, HST_INVALID,
-                      "'%s' is degenerate: like a constant or a straight line, it has "
-                      "no noise to test",
-                      name);
+    hst_status status = hst_panel_unitroot(&run->options, data->from.panel, &data->options,
+                                           run->results, NULL, error);
+    return dataset_tell(data, &run->where, test_names[run->test],
+                        run->options.lags > 0 ? "lower --lags" : NULL, status, error);
 }
 
 /* The fields from "statistic" to "nobs". */
@@ -108,7 +86,7 @@ static void numbers_of(const hst_unitroot_result *result, double numbers[4])
     numbers[3] = is_tested ? (double)result->nobs : NAN;
 }
 
-static void print_json(const job *run)
+static void print_json(const unitroot_command *run)
 {
     hst_json out = {.file = stdout};
     hst_json_open(&out, NULL, '[');
@@ -130,7 +108,7 @@ static void print_json(const job *run)
 
 static hst_status put_rows(const void *context, csv_writer *writer)
 {
-    const job *run = context;
+    const unitroot_command *run = context;
     for (size_t i = 0; i < HST_COUNT(fields); i++)
         csv_put_text(writer, fields[i]);
     HST_TRY(csv_end_row(writer));
@@ -148,16 +126,14 @@ static hst_status put_rows(const void *context, csv_writer *writer)
     return HST_OK;
 }
 
-static hst_status test_file(job *run, const word_list *operands, hst_error *error)
+static hst_status test_file(unitroot_command *run, const word_list *operands, hst_error *error)
 {
     if (operands->count == 0)
         return HST_FAIL(error, HST_INVALID, "give the file to test, or - for standard input");
     HST_TRY(choose_options(run, error));
     HST_TRY(compute_open_cpu(&run->where, "unitroot", error));
-    HST_TRY(dataset_load(&run->data, operands->words[0], error));
+    HST_TRY(dataset_load(&run->data, operands->words[0], &run->where, error));
     HST_TRY(test_series(run, error));
-    HST_TRY(
-        dataset_tell_failures(&run->data, &(outcomes){run, "a result", status_of, explain}, error));
     if (!run->as_json)
         return csv_print(put_rows, run, error);
     print_json(run);
@@ -166,7 +142,7 @@ static hst_status test_file(job *run, const word_list *operands, hst_error *erro
 
 hst_status command_unitroot(char **argv, hst_error *error)
 {
-    job run = {.regression = 1, .data.gaps = GAPS_BY_FORMAT};
+    unitroot_command run = {.regression = 1};
     const flag flags[] = {
         {"--test", "adf|kpss", "adf (default) supposes a unit root, and kpss stationarity",
          .choice = &run.test},

@@ -1,123 +1,136 @@
-"""Fractional differencing."""
+"""Fractional differencing, and its inverse."""
 
 from __future__ import annotations
 
+import math
 import os
-import warnings
+from collections.abc import Callable, Hashable
 from typing import Any, Literal
 
 import numpy as np
 
 from hurstle import _core
-from hurstle._features.fit import MISSING, Rule
-from hurstle._features.measure import listed
-from hurstle._features.order import min_d
-from hurstle._features.recipe import METHODS, Recipe
-from hurstle._features.results import Order
-from hurstle._interop import rows as _rows
-from hurstle._interop.array import Values, empty, home_of, view
+from hurstle._features.diagnostics import tell
+from hurstle._features.fit import (
+    METHODS,
+    Contents,
+    Fit,
+    contents_of,
+    options_of,
+    orders_in,
+    window_of,
+)
+from hurstle._features.measure import search
+from hurstle._features.table import Table, run, with_history
+from hurstle._interop.array import empty, move_axis, view
 from hurstle._interop.exchange import borrow_output, check_output, common_home, refuse_overlap
-from hurstle._interop.series import Series
-from hurstle._runtime import devices as _devices
-from hurstle._runtime import plans as _plans
-from hurstle._runtime.keywords import choice, flag
-from hurstle._runtime.running import Pace, interruptibly, run_rows
+from hurstle._interop.labels import Choice
+from hurstle._runtime import devices, plans
+from hurstle._runtime.keywords import choice, flag, integer
+from hurstle._runtime.running import Pace
 
 # On the CPU, a plan for such a series is quick, as are so many products.
 SHORT_LENGTH = 1 << 16
 FEW_PRODUCTS = 10**8
+NO_ROWS = np.zeros(0, bool)
 
 
-class _Plan:
-    __slots__ = ("handle", "pace", "window")
+class Plan:
+    """A fit with the options of one kind of call. The fit keeps the library's plans for it."""
 
-    def __init__(self, device: str, options: _core._Options) -> None:
-        self.handle = _core.diff_create(device, options)
-        self.window = _core.diff_window(options)
-        self.pace = Pace()
-
-
-def _plan(device: str, recipe: Recipe, rule: Rule, method: int, length: int) -> _Plan:
-    if recipe.warmup == "partial" and rule.window > length:
-        # Weights past the series' length meet no value.
-        rule = rule._replace(window=length)
-    options = recipe.options(rule, method, length)
-    plan: _Plan | None = _plans.find(key := ("diff", device, options))
-    if plan is not None:
-        return plan
-    if device == "cpu" and length <= SHORT_LENGTH:
-        plan = _Plan(device, options)
-        plan.pace.quick_rows = FEW_PRODUCTS / (length * (plan.window + 10))
-    else:
-        plan = interruptibly(lambda: _Plan(device, options))
-    return _plans.keep(key, plan, plan.window)
-
-
-class _Job:
-    """All that follows from a call's keywords and from its series' shape and type."""
-
-    __slots__ = ("plans", "recipe", "shape")
+    __slots__ = ("fit", "key", "options", "pace")
 
     def __init__(
-        self, recipe: Recipe, series: Series, method: str, device: str, home: str | None
+        self, contents: Contents, options: dict[str, Any], length: int, key: Hashable
     ) -> None:
-        source = series.values
-        length = source.shape[-1]
-        if not length:
-            raise ValueError("x has no values along its axis of time")
-        way = choice("method", method, METHODS)
-        chosen = _devices.choose(device, source.size, source.dtype, home)
-        self.recipe = recipe
-        rules = filter(None, set(recipe.rules))
-        self.plans = {rule: _plan(chosen, recipe, rule, way, length) for rule in rules}
-        if recipe.warmup == "drop" and self.plans:
-            length -= min(plan.window for plan in self.plans.values()) - 1
-        self.shape = series.given_shape(length)
+        self.fit = _core.fit_create(contents)
+        self.options = options
+        self.key = key  # to keep it under, once its first call has shown its size
+        self.pace = Pace()
+        if options.get("device", "cpu") == "cpu" and length <= SHORT_LENGTH:
+            longest = orders_in(_core.fit_describe(self.fit))["span"].max() or length
+            self.pace.quick_rows = FEW_PRODUCTS / (min(longest, length) + 100)
 
 
-def _run(plan: _Plan, source: Values, target: Values, fills_out: bool) -> None:
-    if len(source) <= plan.pace.quick_rows:
-        _core.diff_run(plan.handle, view(source), view(target))
-        return
-
-    def work(start: int, stop: int) -> None:
-        batch = (view(_rows.part(each, start, stop)) for each in (source, target))
-        _core.diff_run(plan.handle, *batch)
-
-    row_values = None if home_of(source) else source.shape[1]
-    run_rows(plan.pace, len(source), work, row_values=row_values, fills_out=fills_out)
+def plan_for(contents: Contents, options: dict[str, Any], table: Table) -> Plan:
+    members = (tuple(each) if isinstance(each, list) else each for each in contents.values())
+    key = (*members, *options.items(), table.values.shape, table.values.dtype)
+    return plans.find(key) or Plan(contents, options, table.values.shape[-1], key)
 
 
-def _fill(job: _Job, series: Series, target: Values, fills_out: bool) -> None:
-    for rule, (rows, results) in job.recipe.groups(series.values, target):
-        if rule is None:
-            _core.copy(view(results), np.full(results.shape, np.nan, results.dtype))
-            continue
-        try:
-            _run(job.plans[rule], rows, results, fills_out)
-        except ValueError:
-            # The library would name a value by its place in one batch.
-            series.check_values(job.recipe.log, MISSING[job.recipe.missing] == "error")
-            raise
+def apply(
+    operation: Callable[..., Any],
+    plan: Plan,
+    table: Table,
+    history: Table | None = None,
+    target: Any = None,
+    *,
+    keeps_all: bool = False,
+    warns: bool = True,
+    **options: Any,
+) -> Any:
+    """Transforms or inverts a table into a container like its own, or into the array `target`.
+
+    A frame loses the columns that the fit lacks, unless it `keeps_all`.
+    """
+    values = table.values
+    length = values.shape[-1]
+    if not length:
+        raise ValueError(f"{table.name} has no values along its axis of time")
+    if history:
+        options["history"] = history.panel
+    options = plan.options | options if options else plan.options
+    rows = None
+    if options["drops_warmup"] and operation is _core.fit_transform and not history:
+        rows = np.empty(length, bool) if table.source else None
+        steps, reported = _core.fit_warmup(
+            plan.fit, table.panel, NO_ROWS if rows is None else rows, options
+        )
+        if steps is None:
+            tell(reported, table.namer())
+        length -= 0 if table.source else steps
+    shape = table.given_shape(length)
+    if target is None:
+        result = empty(shape, values.dtype, table.home)
+    else:
+        check_output("out", result := target, values.dtype, shape)
+        refuse_overlap(target, values)
+
+    def call(*arguments: Any, _held: object = (result, table, history)) -> Any:
+        """`_held` keeps a GPU's arrays alive while a call that was interrupted goes on."""
+        key, plan.key = plan.key, None
+        if key is None:
+            return operation(*arguments)
+        outcome, size = plans.measured(lambda: operation(*arguments))
+        plans.keep(key, plan, size)
+        return outcome
+
+    size = values.size + (history.values.size if history else 0)
+    arguments = (plan.fit, table.panel, view(move_axis(result, table.axis, -1)))
+    outcome, reported = run(plan.pace, size, call, arguments, options, target is not None)
+    is_told = reported and (warns or outcome is None)
+    told = tell(reported, table.namer(history)) if is_told else ()
+    if not table.source:
+        return result
+    left_out = [
+        each.series for each in told if each.code == "not_in_fit" and each.series is not None
+    ]
+    return table.like(
+        np.asarray(result), None if rows is None else ~rows, () if keeps_all else left_out
+    )
 
 
-def _finish_frame(recipe: Recipe, series: Series, rows: Any) -> Any:
-    assert series.frame
-    absent = np.isnan(rows)
-    if barren := np.flatnonzero(absent.all(axis=1)).tolist():
-        message = f"no results for {listed(series, barren)}: no order, or no window of values"
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
-    if recipe.warmup == "drop" and MISSING[recipe.missing] != "propagate":
-        # Gaps lengthen a warm-up.
-        rows = rows[:, absent.all(axis=0).argmin() :]
-    return series.frame.like(rows)
+def _target(table: Table, out: Any) -> Any:
+    if out is not None and table.source:
+        raise TypeError("out is for arrays; a frame gives a new frame")
+    return None if out is None else borrow_output("out", out)
 
 
 def diff(
     x: Any,
     d: Any = None,
     *,
-    fit: Order | str | os.PathLike[str] | None = None,
+    fit: Fit | None = None,
     threshold: float | None = None,
     window: int | None = None,
     expanding: bool = False,
@@ -126,6 +139,12 @@ def diff(
     warmup: Literal["nan", "partial", "drop"] | None = None,
     missing: Literal["skip", "propagate", "ffill", "error"] | None = None,
     method: Literal["auto", "direct", "fft"] = "auto",
+    history: Any = None,
+    by: Choice = None,
+    time: Choice = None,
+    criterion: str | None = None,
+    fit_until: Any = None,
+    refit_every: int | None = None,
     axis: int | None = None,
     device: str = "auto",
     out: Any = None,
@@ -133,13 +152,13 @@ def diff(
     """Fractionally differences each series, as `hurstle diff` does.
 
     `y[t]` is the sum of `w[k] x[t - k]`, where `w[0] = 1` and `w[k] = -w[k - 1] (d - k + 1) / k`.
-    A frame gives a frame with the same labels, an array on a GPU gives an `Array` there, and any
-    other a NumPy array. f32 stays f32, and integers become f64.
+    A frame gives a frame with the same rows and labels, an array on a GPU gives an `Array` there,
+    and any other a NumPy array. f32 stays f32, and integers become f64.
 
     Args:
         x: An array of any library with time on `axis`, by default the last, or a frame.
-        d: The order; one for each series, or for a frame a dict by column; or "auto", which is
-            `fit=min_d(x)` and so sees every row.
+        d: The order; one for each series, or for a frame a dict by column or key; or "auto", which
+            is `fit=min_d(x)`.
         fit: In place of `d`, the window and `log`: what `min_d` gave, or a saved fit's file.
         threshold: Keep weights while `|w| >= threshold`; by default 1e-4.
         window: Keep this many weights instead.
@@ -149,45 +168,100 @@ def diff(
         warmup: The first `window - 1` results are NaN by default, or partial sums, or dropped.
         missing: What NaN means: by default "skip" in a frame and "propagate" in an array.
         method: "direct" is causal bit for bit.
+        history: The levels that come before `x`, so that it needs no warm-up of its own.
+        by: The column or level that tells a long frame's series apart. By default one such as
+            "ticker" is found; False is none.
+        time: The column, level or dimension of dates, which orders the rows. Likewise.
+        criterion, fit_until, refit_every: For d="auto", as in `min_d`. Without the last two the
+            search sees every row.
         device: Where the work is done. "auto" is the GPU that holds an array, if any does.
         out: An array to fill and return. It must not overlap `x`.
     """
-    # A kept job would be found for 1 as for True.
-    log = flag("log", log)
-    expanding = flag("expanding", expanding)
-    whole_first = flag("whole_first", whole_first)
-    series = Series("x", x, axis)
-    series.refuse_column("x", axis)
-    if isinstance(d, str):
-        choice("d", d, ["auto"])
-        if fit is not None or threshold is not None or expanding or whole_first:
-            raise ValueError('of the keywords for a window, d="auto" takes only window')
-        search = "skip" if missing == "error" else missing
-        fit = min_d(x, window=window, log=log, missing=search, axis=axis)
-        d = window = None
-    if out is not None and series.frame:
-        raise TypeError("out is for arrays; a frame gives a new frame")
-    source = series.values
-    target = None if out is None else borrow_output("out", out)
-    home = series.home if target is None else common_home([source, target])
+    # Validate before the cache lookup: 1 and True hash alike.
+    flags = (flag("log", log), flag("expanding", expanding), flag("whole_first", whole_first))
+    how = {} if fit_until is None else {"needs_wall_clock": True}
+    table, past = with_history("x", x, history, axis, by, time, **how)
+    table.refuse_column(axis)
+    target = _target(table, out)
+    values = table.values
+    home = table.home if target is None else common_home([values, target])
+    if past and warmup == "drop":
+        raise ValueError('with a history there is no warm-up to drop; leave out warmup="drop"')
+    if not isinstance(d, str) and (criterion, fit_until, refit_every) != (None, None, None):
+        raise ValueError('criterion, fit_until and refit_every need d="auto"')
 
-    cut = (threshold, window, expanding, whole_first)
-    keywords = (d, fit, cut, log, warmup, missing)
-    layout = (source.shape, source.dtype, series.axis, series.frame is None, home)
     # What "auto" means changes with a fork.
-    key: Any = (keywords, type(window), method, device, layout, os.getpid())
-    is_plain = fit is None and isinstance(d, (float, int))
-    job: _Job | None = _plans.find(key) if is_plain else None
-    if job is None:
-        job = _Job(Recipe(series, *keywords), series, method, device, home)
-        if is_plain:
-            _plans.keep(key, job, max(plan.window for plan in job.plans.values()))
+    keywords = (d, threshold, window, type(window), flags, warmup, missing, method, device)
+    key = (keywords, values.shape, values.dtype, table.source is None, home, os.getpid())
+    is_plain = fit is None and type(d) in (float, int)
+    plan = plans.find(key) if is_plain else None
+    if plan is None:
+        cut = window_of(threshold, window, expanding, whole_first)
+        options = options_of(log, missing, warmup, expanding) | {
+            "method": choice("method", method, METHODS),
+            "device": devices.choose(device, math.prod(values.shape), values.dtype, home),
+            "allows_empty": not table.source,
+            "needs_all": hasattr(d, "keys"),
+        }
+        if isinstance(d, str):
+            choice("d", d, ["auto"])
+            if fit is not None or threshold is not None or expanding:
+                raise ValueError('d="auto" takes window, but no fit, threshold or expanding')
+            contents = search(
+                table, criterion, window, fit_until, refit_every, options_of(log, missing)
+            )
+        else:
+            contents = contents_of(table, d, fit, cut, flags[0])
+        plan = (
+            Plan(contents, options, values.shape[-1], key)
+            if is_plain
+            else plan_for(contents, options, table)
+        )
+    result = apply(_core.fit_transform, plan, table, past, target)
+    return result if out is None else out
 
-    if target is None:
-        result = target = empty(job.shape, source.dtype, home)
-    else:
-        result = out
-        check_output("out", target, source.dtype, job.shape)
-        refuse_overlap(target, source)
-    _fill(job, series, _rows.move_axis(target, series.axis, -1), out is not None)
-    return _finish_frame(job.recipe, series, result) if series.frame else result
+
+def undiff(
+    y: Any,
+    d: Any = None,
+    *,
+    history: Any = None,
+    start: int | None = None,
+    fit: Fit | None = None,
+    threshold: float | None = None,
+    window: int | None = None,
+    expanding: bool = False,
+    whole_first: bool = False,
+    log: bool = False,
+    warmup: Literal["nan", "partial", "drop"] | None = None,
+    missing: Literal["skip", "propagate", "ffill", "error"] | None = None,
+    by: Choice = None,
+    time: Choice = None,
+    axis: int | None = None,
+    out: Any = None,
+) -> Any:
+    """Turns differences back into levels, as `hurstle diff --inverse` does. It runs on the CPU.
+
+    Give it the keywords that made the differences, or their fit. The result is like `y`. There is
+    a warning if `y` starts long after the history ends, or if it starts with the history's warm-up
+    and its first level is not the history's, as when `log` is forgotten.
+
+    Args:
+        history: Original levels, at least the `window - 1` before the first difference. Partial
+            sums need none. Where they overlap `y`, they are used only where it is missing.
+        start: Where `y[0]` lies in the history. By default dates line the two up, or an index that
+            starts later than the history's. Otherwise a `y` that begins with a warm-up starts where
+            the history does; with `warmup="drop"`, one that is shorter by just the warm-up ends
+            where it does; and any other follows it, as forecasts do.
+    """
+    table, past = with_history("y", y, history, axis, by, time, has_row_numbers=True)
+    options = options_of(log, missing, warmup, expanding) | {
+        "allows_empty": not table.source,
+        "needs_all": hasattr(d, "keys"),
+        "device": "cpu",
+    }
+    cut = window_of(threshold, window, expanding, whole_first)
+    plan = plan_for(contents_of(table, d, fit, cut, bool(log)), options, table)
+    place: dict[str, Any] = {} if start is None else {"start": integer("start", start, 0)}
+    result = apply(_core.fit_invert, plan, table, past, _target(table, out), **place)
+    return result if out is None else out

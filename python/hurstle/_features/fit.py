@@ -1,179 +1,200 @@
-"""An order and a window for each series, and the file that saves them (docs/features.md)."""
+"""Keywords, and what `min_d` gave, as the contents of one of the library's fits and as options."""
 
-import contextlib
-import math
+from __future__ import annotations
+
 import os
-from collections.abc import Hashable, Sequence
-from typing import Any, BinaryIO, NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypeAlias
 
+import numpy as np
+
+from hurstle import _core
+from hurstle._features.results import Order
+from hurstle._features.table import Table
+from hurstle._interop.labels import decoded, encoded, encoded_names
 from hurstle._runtime.keywords import choice, flag, integer, positive, real
 
-FORMAT = "hurstle-fit"
-VERSION = 1
-MAX_BYTES = 1 << 30
-MAX_LEVELS = 64
-READ_BYTES = 1 << 16
+# The members of hst_fit_contents, by name.
+Contents: TypeAlias = dict[str, Any]
+Fit: TypeAlias = Order | str | os.PathLike[str]
+
 MISSING = ("propagate", "skip", "ffill", "error")
+WARMUPS = ("nan", "partial", "drop")
+METHODS = ("auto", "direct", "fft")
+CRITERIA = ("adf", "kpss", "memory")
+WARMUP_PARTIAL = 2
+
+STATUSES = _core.series_statuses()
+RECORDS = {name: np.dtype(layout) for name, layout in _core.record_layouts().items()}
 
 
-class Rule(NamedTuple):
-    """The first members of hst_diff_options."""
-
-    d: float
-    threshold: float
-    window: int
-    expanding: bool
-    whole_first: bool
-
-
-class Fit(NamedTuple):
-    names: tuple[str, ...] | None
-    rules: list[Rule | None]  # None for a series without an order
-    log: bool
-    missing: str | None
-
-
-def rule_of(
-    d: Any, threshold: float | None, window: int | None, expanding: bool, whole_first: bool
-) -> Rule:
+def window_of(
+    threshold: float | None, window: int | None, expanding: bool, whole_first: bool
+) -> dict[str, Any]:
+    """The members of hst_fit_order but `d`."""
     expanding = flag("expanding", expanding)
     if (threshold is not None) + (window is not None) + expanding > 1:
         raise ValueError("give only one of threshold, window and expanding")
-    return Rule(
-        real("d", d),
-        0.0 if threshold is None else positive("threshold", threshold),
-        0 if window is None else integer("window", window),
-        expanding,
-        flag("whole_first", whole_first),
+    return {
+        "threshold": 0.0 if threshold is None else positive("threshold", threshold),
+        "window": 0 if window is None else integer("window", window),
+        "expanding": expanding,
+        "whole_first": flag("whole_first", whole_first),
+    }
+
+
+def options_of(
+    log: bool, missing: str | None, warmup: str | None = None, expanding: bool = False
+) -> dict[str, Any]:
+    """The members of hst_panel_options for these keywords."""
+    if warmup is not None:
+        choice("warmup", warmup, WARMUPS)
+    if expanding and warmup not in (None, "partial"):
+        raise ValueError("with an expanding window every result is a partial sum; leave out warmup")
+    return {
+        "log": flag("log", log),
+        "missing": None if missing is None else choice("missing", missing, MISSING),
+        "warmup": WARMUP_PARTIAL if warmup == "partial" else 0,
+        "drops_warmup": warmup == "drop",
+    }
+
+
+def records(kind: str, members: Mapping[str, Any], shape: tuple[int, ...]) -> bytes:
+    array = np.zeros(shape, RECORDS[kind])
+    for name, values in members.items():
+        array[name] = values
+    return array.tobytes()
+
+
+def _key_text(key: Hashable) -> Hashable:
+    return int(key) if isinstance(key, float) and key.is_integer() else key
+
+
+def names_of(labels: Sequence[Hashable] | None, are_keys: bool) -> list[bytes] | None:
+    """The library's names for the series with these labels."""
+    if labels is None or not are_keys:
+        return encoded_names(labels)
+    texts = (
+        f"{each[0]}_{_key_text(each[1])}" if isinstance(each, tuple) else _key_text(each)
+        for each in labels
     )
+    return [encoded(text) or b"" for text in texts]
 
 
-def _numbered(count: int) -> tuple[str, ...]:
-    return tuple(f"series_{index + 1}" for index in range(count))
+def _orders(table: Table, d: Any) -> tuple[Any, list[bytes] | None]:
+    """An order for each series, or for each name."""
+    columns = table.source.labels if table.source else None
+    if hasattr(d, "keys"):
+        d = dict(d) if isinstance(d, Mapping) else d.to_dict()
+        if columns is None:
+            raise ValueError(f"d goes by name, but {table.name} has no names; give a list")
+        if table.keys:
+            return list(d.values()), names_of(list(d), True)
+        if absent := [label for label in columns if label not in d]:
+            raise ValueError(f"d has no order for column {absent[0]!r}")
+        d = [d[label] for label in columns]
+    if table.keys and columns and np.shape(d) == (len(columns),):
+        return np.repeat(d, len(table.keys)), None
+    if np.shape(d) != (table.outer_shape or np.shape(d)[:1]) or np.size(d) != np.prod(
+        table.outer_shape
+    ):
+        raise ValueError(f"d has the shape {np.shape(d)}, but the series {table.outer_shape}")
+    return d, None
 
 
-def own_names(names: Sequence[Hashable] | None) -> tuple[str, ...] | None:
-    """None for those that an array, or a frame made from one, is given."""
-    if names is None or tuple(names) in (_numbered(len(names)), tuple(range(len(names))), (None,)):
-        return None
-    return tuple(map(str, names))
+def given_contents(table: Table | None, d: Any, window: dict[str, Any], log: bool) -> Contents:
+    """`table` is needed only for an order for each series."""
+    if d is None:
+        raise TypeError("give the order, such as d=0.4, or a fit")
+    if isinstance(d, Order):
+        raise TypeError("what min_d gave is the fit, not d: give it as fit=")
+    is_shared = not hasattr(d, "keys") and np.ndim(d) == 0
+    orders, names = (d, None) if is_shared or table is None else _orders(table, d)
+    orders = np.asarray(orders)
+    if orders.dtype.kind not in "fiub":
+        raise TypeError(f"d must be a number, or one for each series, not {d!r}")
+    if not np.isfinite(orders).all():
+        real("d", orders[~np.isfinite(orders)][0])
+    return {
+        "series": 0 if is_shared else orders.size,
+        "names": names,
+        "orders": records("order", window | {"d": orders}, orders.shape),
+        "log": log,
+    }
 
 
-def pair(
-    ours: Sequence[Hashable] | None,
-    count: int,
-    theirs: Sequence[Hashable] | None,
-    total: int,
-    who: str,
-) -> list[int]:
-    """Where each of our `count` series is among their `total`: by name, or else by position."""
-    ours, theirs = own_names(ours), own_names(theirs)
-    if ours is None or theirs is None or ours == theirs or count == total == 1:
-        if count != total:
-            raise ValueError(f"{who} has {total} series, but there are {count} here")
-        return list(range(count))
-    places = []
-    for name in ours:
-        found = [i for i, other in enumerate(theirs) if other == name]
-        found = found or [i for i, other in enumerate(theirs) if other.lower() == name.lower()]
-        if len(found) != 1:
-            raise ValueError(f"{who} has {len(found) or 'no'} columns named {name!r}")
-        places.append(found[0])
-    return places
+def order_contents(order: Order) -> Contents:
+    shape = np.shape(order.status)
+    found = {name: getattr(order, name) for name in RECORDS["finding"].names or ()}
+    found["status"] = np.reshape([STATUSES.index(each) for each in np.ravel(order.status)], shape)
+    searches = len(order.fitted_rows) if order.refit_every else 1
+    return {
+        "series": np.size(order.status) // searches,
+        "names": names_of(order.column, order.by is not None),
+        "orders": records(
+            "order", {name: found[name] for name in ("d", "window", "whole_first")}, shape
+        ),
+        "findings": records("finding", found, shape),
+        "log": order.log,
+        "has_missing": True,
+        "missing": MISSING.index(order.missing),
+        "searches": searches,
+        "refit_every": order.refit_every,
+        "criterion": CRITERIA.index(order.criterion),
+        "fitted_until": [encoded(each) for each in order.fitted_until] or None,
+        "fitted_rows": np.array(order.fitted_rows, np.int64).tobytes() or None,
+    }
 
 
-def _flag(members: dict[str, Any], name: str) -> bool:
-    value = members.get(name, False)
-    if not isinstance(value, bool):
-        raise TypeError(f"{name} must be true or false, not {value!r}")
-    return value
+def contents_of(
+    table: Table | None, d: Any, fit: Fit | None, window: dict[str, Any], log: bool
+) -> Contents:
+    if fit is None:
+        return given_contents(table, d, window, log)
+    if d is not None or any(window.values()):
+        raise ValueError("a fit has its own orders and windows; leave those keywords out")
+    if isinstance(fit, Order):
+        return order_contents(fit)
+    if not isinstance(fit, str | os.PathLike):
+        raise TypeError(f"fit must be what min_d gave, or a saved fit's file, not {fit!r}")
+    os.stat(fit)  # for Python's own FileNotFoundError and its kin
+    return _core.fit_describe(_core.fit_load(os.fsencode(fit)))
 
 
-def _parse(saved: Any) -> Fit:
-    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise ValueError(f"its format is not {FORMAT!r}")
-    if saved["version"] != VERSION:
-        raise ValueError(
-            f"its version is {saved['version']!r}, and this release reads {VERSION}; "
-            "upgrade hurstle"
-        )
-    rules = [
-        None
-        if each["d"] is None
-        else rule_of(
-            each["d"], None, each["window"], each["window"] is None, _flag(each, "whole_first")
-        )
-        for each in saved["columns"]
-    ]
-    missing = saved.get("missing")
-    if missing is not None:
-        choice("missing", missing, MISSING)
-    names = own_names([each["name"] for each in saved["columns"]])
-    return Fit(names, rules, _flag(saved, "log"), missing)
+def orders_in(contents: Contents) -> Any:
+    return np.frombuffer(contents["orders"], RECORDS["order"])
 
 
-def _text_of(stream: BinaryIO) -> str:
-    """A file's size is known at once, and a pipe's only as it is read."""
-    size = os.fstat(stream.fileno()).st_size
-    data = bytearray()
-    while max(size, len(data)) <= MAX_BYTES:
-        if not (part := stream.read(READ_BYTES)):
-            return data.decode("utf-8-sig")
-        data += part
-    raise ValueError(f"it is larger than {MAX_BYTES >> 30} GiB")
+def members_of(kind: str, data: bytes | bytearray, shape: tuple[int, ...]) -> dict[str, Any]:
+    """Records as a result's members: scalars for one series, and otherwise arrays of `shape`."""
+    dtype = RECORDS[kind]
+    found = np.frombuffer(data, dtype)
+    if not shape:
+        members = dict(zip(dtype.names or (), found.item(), strict=True))
+        return members | {"status": STATUSES[members["status"]]}
+    found = found.reshape(shape)
+    members = {name: found[name].copy() for name in dtype.names or ()}
+    return members | {"status": np.array(STATUSES)[members["status"]]}
 
 
-def _is_too_deep(saved: Any) -> bool:
-    """As for the command, empty brackets are no level."""
-    values = [saved]
-    for _ in range(MAX_LEVELS + 1):
-        holders = [each for each in values if isinstance(each, dict | list)]
-        values = [v for each in holders for v in (each.values() if type(each) is dict else each)]
-    return bool(values)
+def labels_of(table: Table) -> dict[str, Any]:
+    """The members of a result that say which series it is of."""
+    if not table.source:
+        return {"column": None}
+    by = table.source.key_label if table.keys else None
+    return {"column": table.labels, "backend": table.source.backend, "by": by}
 
 
-def _load(stream: BinaryIO) -> Any:
-    import json
-
-    with contextlib.suppress(RecursionError):
-        saved = json.loads(_text_of(stream))
-        if not _is_too_deep(saved):
-            return saved
-    raise ValueError(f"it has more than {MAX_LEVELS} levels of brackets")
-
-
-def read(file: str | os.PathLike[str]) -> Fit:
-    with open(file, "rb") as stream:
-        try:
-            return _parse(_load(stream))
-        except (KeyError, TypeError, ValueError) as fault:
-            reason = f"it lacks {fault}" if isinstance(fault, KeyError) else fault
-            raise ValueError(f"{os.fspath(file)} is not a fit: {reason}") from None
-
-
-def write(
-    file: str | os.PathLike[str], fit: Fit, records: list[dict[str, Any]], **remarks: object
-) -> None:
-    """The file appears whole or not at all."""
-    import json
-
-    columns = []
-    names = fit.names or _numbered(len(fit.rules))
-    for name, rule, record in zip(names, fit.rules, records, strict=True):
-        column: dict[str, object] = {"name": name, "d": rule and rule.d}
-        if rule:
-            column |= {"window": rule.window or None, "whole_first": rule.whole_first}
-        for key, value in record.items():
-            column[key] = None if isinstance(value, float) and not math.isfinite(value) else value
-        columns.append(column)
-    head = {"format": FORMAT, "version": VERSION, "log": fit.log, "missing": fit.missing}
-    text = json.dumps({**head, **remarks, "columns": columns}, indent=2, ensure_ascii=False)
-    path = os.path.realpath(file)
-    draft = f"{path}.{os.urandom(4).hex()}"
-    try:
-        with open(draft, "x", encoding="utf-8") as stream:
-            stream.write(text + "\n")
-        os.replace(draft, path)
-    finally:
-        if os.path.exists(draft):
-            os.remove(draft)
+def order_of(contents: Contents, table: Table) -> Order:
+    every = contents["refit_every"] or None
+    shape = (*table.outer_shape, contents["searches"]) if every else table.outer_shape
+    return Order(
+        criterion=CRITERIA[contents["criterion"]],
+        log=contents["log"],
+        missing=MISSING[contents["missing"]],
+        refit_every=every,
+        fitted_until=tuple(each and decoded(each) for each in contents["fitted_until"]),
+        fitted_rows=tuple(np.frombuffer(contents["fitted_rows"], np.int64).tolist()),
+        **labels_of(table),
+        **members_of("finding", contents["findings"], shape),
+    )

@@ -1,23 +1,27 @@
-"""What the functions that measure series share: input, batches, and results as arrays."""
+"""The functions that measure series: estimates, unit-root tests and the least order."""
 
 from __future__ import annotations
 
 import functools
 import math
-import warnings
 from collections.abc import Callable, Hashable
-from typing import Any
-
-import numpy as np
+from typing import Any, Literal
 
 from hurstle import _core
-from hurstle._interop import rows as _rows
-from hurstle._interop.series import Series
-from hurstle._runtime.keywords import choice, flag
-from hurstle._runtime.running import Pace, run_rows
+from hurstle._features.diagnostics import tell
+from hurstle._features.fit import CRITERIA, Contents, labels_of, members_of, options_of, order_of
+from hurstle._features.results import Estimate, Order, UnitRoot
+from hurstle._features.table import Table, run
+from hurstle._interop.labels import Choice
+from hurstle._runtime.keywords import choice, flag, integer
+from hurstle._runtime.running import Pace
 
-OK = "ok"
-NAMES_LISTED = 5
+ESTIMATORS = tuple(_core.estimators())
+MAX_TERMS = 8
+ADF, KPSS = range(2)
+DEFAULT_LAGS, FIXED_LAGS, FIRST_RULE = range(3)
+REGRESSIONS = ("c", "ct", "n")
+LAG_RULES = ("aic", "bic", "tstat")
 
 
 @functools.lru_cache(maxsize=256)
@@ -25,55 +29,195 @@ def _pace(*kind_of_work: Hashable) -> Pace:
     return Pace()
 
 
-def skips(series: Series, missing: str | None) -> bool:
-    rule = series.default_missing() if missing is None else missing
-    return choice("missing", rule, ("skip", "propagate")) == 0
+def _measure(
+    function: Callable[..., Any], how: dict[str, Any], table: Table, options: dict[str, Any]
+) -> Any:
+    shape = table.values.shape
+    if not math.prod(shape[:-1]):
+        raise ValueError(f"x has no series: its shape is {shape}, with time last")
+    pace = _pace(function, shape[-1], *how.values())
+    # `table` keeps an array on a GPU alive while a call that was interrupted goes on.
+    call = functools.partial(lambda held, *given: function(how, held.panel, *given), table)
+    result, reported = run(pace, math.prod(shape[:-1]), call, (), options)
+    if reported:
+        tell(reported, table.namer())
+    return result
 
 
-def measure(
-    series: Series, log: bool, function: Callable[..., list[_core._Record]], *options: Hashable
-) -> list[_core._Record]:
-    """A record for each series, which starts with its status."""
-    log = flag("log", log)
-    if not math.prod(series.outer_shape):
-        raise ValueError(f"x has no series: its shape is {series.values.shape}, with time last")
-    records: list[_core._Record] = []
-    length = series.values.shape[-1]
-    pace = _pace(function, length, *options)
-    if log:
-        series.check_values(are_positive=True, are_present=False)
-    for (matrix,) in _rows.matrices(series.values):
-
-        def work(start: int, stop: int, matrix: Any = matrix) -> None:
-            records.extend(function(matrix[start:stop], log, *options))
-
-        run_rows(pace, len(matrix), work, row_values=64 * length)
-    return records
-
-
-def listed(series: Series, indices: list[int], notes: list[str] | None = None) -> str:
-    names = [
-        series.name_of(index) + (f" ({notes[index]})" if notes else "")
-        for index in indices[:NAMES_LISTED]
-    ]
-    more = len(indices) - len(names)
-    return ", ".join(names) + (f" and {more} more" if more else "")
+def _open(
+    x: Any,
+    axis: int | None,
+    by: Choice,
+    time: Choice,
+    log: bool,
+    missing: str | None,
+    rules: tuple[str, ...] = ("skip", "propagate"),
+    **how: Any,
+) -> tuple[Table, dict[str, Any]]:
+    """A series that has no result is an error if it is alone, and otherwise a warning."""
+    if missing is not None:
+        choice("missing", missing, rules)
+    options = options_of(log, missing)
+    table = Table("x", x, axis, by, time, **how)
+    table.refuse_column(axis)
+    options["allows_empty"] = bool(table.outer_shape)
+    return table, options
 
 
-def fields(series: Series, records: list[_core._Record], what: str) -> tuple[Any, ...]:
-    """The records' members: as they are for one series, and otherwise as arrays over the series.
+def estimate(
+    x: Any,
+    *,
+    method: str = "whittle",
+    increments: bool = False,
+    log: bool = False,
+    bandwidth: int | None = None,
+    ar: int = 0,
+    ma: int = 0,
+    missing: Literal["skip", "propagate"] | None = None,
+    by: Choice = None,
+    time: Choice = None,
+    axis: int | None = None,
+) -> Estimate:
+    """Estimates each series' order of memory `d` and Hurst exponent, as `hurstle estimate` does.
 
-    A series with no result is an error if it is alone, and otherwise a warning.
+    Args:
+        x: An array of any library with time on `axis`, by default the last, or a frame.
+        method: "whittle", "whittle-noise", "arfima", "lw", "elw", "gph", "sperio", "dfa", "rs" or
+            "variogram".
+        increments: Estimate from the differences, as paths and prices need. There is a warning when
+            a series seems to lack this.
+        log: Take natural logarithms first.
+        bandwidth: How many frequencies "lw", "elw", "gph" and "sperio" use.
+        ar, ma: The autoregressive and moving-average terms of "arfima".
+        missing: What NaN means: by default "skip" in a frame, and no result in an array.
+        by, time: The columns of a frame's keys and dates, as in `diff`.
     """
-    shape = series.outer_shape
-    if not shape:
-        if records[0][0] != OK:
-            length = series.values.shape[-1]
-            raise ValueError(f"no {what} for this series of {length} values: {records[0][0]}")
-        return records[0]
-    statuses = [record[0] for record in records]
-    if failed := [index for index, status in enumerate(statuses) if status != OK]:
-        message = f"no {what} for {listed(series, failed, statuses)}"
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
-    columns = map(np.array, zip(*records, strict=True))
-    return tuple(column.reshape(shape + column.shape[1:]) for column in columns)
+    how = {
+        "method": choice("method", method, ESTIMATORS),
+        "increments": flag("increments", increments),
+        "bandwidth": 0 if bandwidth is None else integer("bandwidth", bandwidth),
+        "ar_order": integer("ar", ar, 0, MAX_TERMS),
+        "ma_order": integer("ma", ma, 0, MAX_TERMS),
+    }
+    table, options = _open(x, axis, by, time, log, missing)
+    members = members_of(
+        "estimate", _measure(_core.estimate, how, table, options), table.outer_shape
+    )
+    for name, count in (("ar", ar), ("ar_se", ar), ("ma", ma), ("ma_se", ma)):
+        terms = members[name][..., :count]
+        members[name] = terms if table.outer_shape else terms.tolist()
+    return Estimate(method, **labels_of(table), **members)
+
+
+def _test(how: dict[str, Any], table: Table, options: dict[str, Any]) -> UnitRoot:
+    members = members_of(
+        "unitroot", _measure(_core.unitroot, how, table, options), table.outer_shape
+    )
+    return UnitRoot("adf" if how["test"] == ADF else "kpss", **labels_of(table), **members)
+
+
+def adf(
+    x: Any,
+    *,
+    regression: Literal["n", "c", "ct"] = "c",
+    lags: int | Literal["aic", "bic", "tstat"] = "aic",
+    log: bool = False,
+    missing: Literal["skip", "propagate"] | None = None,
+    by: Choice = None,
+    time: Choice = None,
+    axis: int | None = None,
+) -> UnitRoot:
+    """The augmented Dickey-Fuller test of each series: a small p-value speaks against a unit root.
+
+    Args:
+        x: An array of any library with time on `axis`, by default the last, or a frame.
+        regression: No terms, a constant, or a constant and a trend.
+        lags: Their number, or the rule that picks it.
+        log: Take natural logarithms first.
+        missing: What NaN means: by default "skip" in a frame, and no result in an array.
+        by, time: The columns of a frame's keys and dates, as in `diff`.
+    """
+    how = {"test": ADF, "regression": choice("regression", regression, REGRESSIONS)}
+    if isinstance(lags, str):
+        how["lag_rule"] = FIRST_RULE + choice("lags", lags, LAG_RULES)
+    else:
+        how |= {"lag_rule": FIXED_LAGS, "lags": integer("lags", lags, 0)}
+    return _test(how, *_open(x, axis, by, time, log, missing))
+
+
+def kpss(
+    x: Any,
+    *,
+    regression: Literal["c", "ct"] = "c",
+    lags: int | None = None,
+    log: bool = False,
+    missing: Literal["skip", "propagate"] | None = None,
+    by: Choice = None,
+    time: Choice = None,
+    axis: int | None = None,
+) -> UnitRoot:
+    """The KPSS test of each series: a small p-value speaks against stationarity.
+
+    The p-value is cut off at 0.01 and 0.1. By default the lags follow the rule of Hobijn, Franses
+    and Ooms. The rest is as for `adf`.
+    """
+    how = {"test": KPSS, "regression": choice("regression", regression, REGRESSIONS[:2])}
+    if lags is not None:
+        how |= {"lag_rule": FIXED_LAGS, "lags": integer("lags", lags, 0)}
+    return _test(how, *_open(x, axis, by, time, log, missing))
+
+
+def search(
+    table: Table,
+    criterion: str | None,
+    window: int | None,
+    fit_until: Any,
+    refit_every: int | None,
+    options: dict[str, Any],
+    fallback: float | None = None,
+) -> Contents:
+    how = {
+        "criterion": None if criterion is None else choice("criterion", criterion, CRITERIA),
+        "window": None if window is None else integer("window", window),
+        "until": None if fit_until is None else str(fit_until),
+        "refit_every": None if refit_every is None else integer("refit_every", refit_every),
+        "fallback": fallback,
+    }
+    return _core.fit_describe(_measure(_core.fit_search, how, table, options))
+
+
+def min_d(
+    x: Any,
+    *,
+    criterion: Literal["adf", "kpss", "memory"] = "adf",
+    window: int | None = None,
+    log: bool = False,
+    missing: Literal["skip", "propagate", "ffill"] | None = None,
+    fit_until: Any = None,
+    refit_every: int | None = None,
+    by: Choice = None,
+    time: Choice = None,
+    axis: int | None = None,
+) -> Order:
+    """Finds each series' least `d`, to 0.01, from which every larger one up to 1 passes.
+
+    If 1 fails it goes on to 2. So that nothing looks ahead, give it only the training rows, or
+    `fit_until` or `refit_every`; and then `diff(x, fit=order)` all of them.
+
+    Args:
+        x: An array of any library with time on `axis`, by default the last, or a frame.
+        criterion: ADF rejects a unit root, KPSS accepts stationarity, or the memory is under 1/2.
+        window: The weights kept for every `d`; by default a quarter of the values, up to 500.
+        log: Take natural logarithms first.
+        missing: What NaN means: by default "skip" in a frame, and no result in an array.
+            "ffill" takes the value before it.
+        fit_until: The search sees no later row: a date, text such as "2019-12" or "2019Q4", or a
+            count of rows.
+        refit_every: Walk forward. It searches again after each so many rows, from `fit_until` or
+            else from that many, and each order then holds for the rows that follow. The window is
+            the same throughout: by default a quarter of the first search's rows, from 50 to 500.
+        by, time: The columns of a frame's keys and dates, as in `diff`.
+    """
+    how = {} if fit_until is None else {"needs_wall_clock": True}
+    table, options = _open(x, axis, by, time, log, missing, ("skip", "propagate", "ffill"), **how)
+    return order_of(search(table, criterion, window, fit_until, refit_every, options), table)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hurstle import _core
 from hurstle._features.result_base import _Result
 from hurstle._features.result_table import Columns
 
@@ -107,6 +108,6 @@ class Order(_Result):
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Writes the JSON that `hurstle diff --fit` and `fit=` read."""
-        from hurstle._features.order import save
+        from hurstle._features.fit import order_contents
 
-        save(self, file)
+        _core.fit_save(_core.fit_create(order_contents(self)), os.fsencode(file))

@@ -235,6 +235,26 @@ def home_of(values: Values | None) -> str | None:
     return values._memory.device if type(values) is Array else None
 
 
+def move_axis(values: Values, source: int, destination: int) -> Values:
+    if source == destination:
+        return values
+    if not isinstance(values, Array):
+        return np.moveaxis(values, source, destination)
+    order = list(range(values.ndim))
+    order.insert(destination % values.ndim, order.pop(source))
+    shape, strides = (tuple(each[i] for i in order) for each in (values.shape, values._strides))
+    return over(values._memory, values._offset, values.dtype, shape, strides)
+
+
+def part(values: Values, start: int, stop: int) -> Values:
+    """`values[start:stop]`."""
+    if not isinstance(values, Array):
+        return values[start:stop]
+    offset = values._offset + start * values._strides[0] * values.dtype.itemsize
+    shape = (stop - start, *values.shape[1:])
+    return over(values._memory, offset, values.dtype, shape, values._strides)
+
+
 def view(values: Values) -> _core._View:
     """As the binding takes it."""
     if not isinstance(values, Array):

@@ -1,192 +1,303 @@
-"""pandas and Polars: a frame's numbers as rows, and results back in a frame like it.
+"""Frames and series of pandas, Polars, PyArrow and cuDF, through Narwhals.
 
-Time runs down a frame. Columns of dates or times are labels, and pass through as the index does.
-Neither library is imported here: whoever has a frame has done that.
+The library says from their first rows which columns are series, times and keys. The others pass
+through. Only pandas has a class of its own, for its index, its labels of any type and its blocks.
 """
 
 from __future__ import annotations
 
-import functools
-import sys
-from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from abc import abstractmethod
+from collections.abc import Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
-from hurstle._interop.dates import times_in
+from hurstle import _core
+from hurstle._interop import columns
+from hurstle._interop.labels import NUMBER, Choice, Column, Labelled, encoded_names
 from hurstle._runtime.keywords import F32, F64
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+SAMPLE_ROWS = 512
+SERIES, TIME, KEY = 1, 2, 3  # of hst_role
 
-class Frame(ABC):
-    """`rows` has a row for each of `names`, and is a view where the frame's layout allows."""
 
-    names: tuple[Hashable, ...]
-    rows: NDArray[Any]
-    is_series: bool
+class Frame(Labelled):
+    """Columns are known by their positions, and the levels of an index come first."""
 
-    @abstractmethod
-    def labels(self) -> NDArray[Any] | None:
-        """The dates or times of the rows, if there are any."""
-
-    def index(self) -> NDArray[Any] | None:
-        """The rows' labels as they are, unless some are missing or of a type of time."""
-        return None
+    all_labels: list[Hashable]
+    levels = 0
+    length: int
 
     @abstractmethod
-    def like(self, rows: NDArray[Any]) -> Any:
-        """A frame that has `rows` for its numbers. If they are shorter, it has the last labels."""
+    def numeric(self) -> list[bool]:
+        """Whether each column holds numbers."""
+
+    @abstractmethod
+    def column(self, position: int, rows: int | None, is_plain: bool = False) -> Column:
+        """Its first `rows`, or all of them."""
+
+    @abstractmethod
+    def series(self, position: int) -> nw.Series[Any]: ...
+
+    @abstractmethod
+    def matrix(self, positions: list[int], rows: int | None) -> NDArray[Any]:
+        """Columns of numbers as the rows of a matrix, which is a view where their layout allows."""
+
+    @abstractmethod
+    def filtered(self, rows: NDArray[np.bool_]) -> Any:
+        """The native frame or series of those rows."""
+
+    def _find(self, name: str, keyword: str, label: Any, is_lenient: bool) -> list[int]:
+        if isinstance(label, list):
+            raise TypeError(f"{keyword} takes one column; join {label} into one first")
+        # A level without a name is known as in reset_index.
+        names = [
+            f"level_{i}" if each is None and i < self.levels else each
+            for i, each in enumerate(self.all_labels)
+        ]
+        if label not in names and not is_lenient:
+            listed = ", ".join(map(repr, names[:8])) + ", ..." * (len(names) > 8)
+            raise ValueError(f"{keyword} is {label!r}, but {name} has the columns {listed}")
+        return [names.index(label)] if label in names else []
+
+    def _sample(self) -> list[Column]:
+        rows = min(self.length, SAMPLE_ROWS)
+        numeric = [i for i, is_it in enumerate(self.numeric()) if is_it and i >= self.levels]
+        reals = np.ascontiguousarray(self.matrix(numeric, rows), F64) if numeric else ()
+        found = {i: {"type": NUMBER, "data": row} for i, row in zip(numeric, reals, strict=True)}
+        return [
+            columns.named(found.get(i) or self.column(i, rows), label, i < self.levels)
+            for i, label in enumerate(self.all_labels)
+        ]
+
+    def arrange(
+        self,
+        name: str,
+        by: Choice,
+        time: Choice,
+        *,
+        chosen: Sequence[int] = (),
+        is_plain: bool = False,
+        needs_wall_clock: bool = False,
+        is_lenient: bool = False,
+    ) -> None:
+        """Fills in the parts. `chosen` columns, counted without the index, are series for sure.
+
+        If it `is_lenient`, a column that `by` or `time` names may be absent.
+        """
+        each = np.zeros(len(self.all_labels), np.int32)
+        each[[self.levels + i for i in ([0] if self.is_series else chosen)]] = SERIES
+        for keyword, label, role in (("by", by, KEY), ("time", time, TIME)):
+            if label is not None and label is not False:
+                each[self._find(name, keyword, label, is_lenient)] = role
+        declined = {"has_no_key": by is False, "has_no_time": time is False}
+        roles = _core.roles_find(self._sample(), min(self.length, SAMPLE_ROWS), declined, each)
+        self.positions: list[int] = np.flatnonzero(each == SERIES).tolist()
+        if not self.positions:
+            raise ValueError(f"{name} has no column of numbers, beside any times and keys")
+        numeric = self.numeric()
+        for position in (each for each in self.positions if not numeric[each]):
+            column = self.series(position)
+            if column.dtype not in (nw.Object, nw.Unknown) and column.null_count() < len(column):
+                label = self.all_labels[position]
+                raise TypeError(f"column {label!r} holds {column.dtype}; convert it to numbers")
+        self.labels = tuple(self.all_labels[position] for position in self.positions)
+        wanted = [*roles["times"], roles["key"]]
+        found = [
+            None if i < 0 else columns.named(self.column(i, None, is_plain), self.all_labels[i])
+            for i in wanted
+        ]
+        if needs_wall_clock and found[0]:
+            found[0]["wall_clock"] = columns.wall_clock(self.series(wanted[0]))
+        if roles["key"] >= 0:
+            label = self.all_labels[roles["key"]]
+            self.key_label = f"level_{roles['key']}" if label is None else label
+        self.parts = {
+            "values": self.matrix(self.positions, None),
+            "names": encoded_names(self.labels),
+            "columns": found,
+            "key_rule": roles["key_rule"],
+            "is_index": roles["is_index"],
+        }
 
 
-def _refuse(name: Hashable, dtype: object) -> TypeError:
-    return TypeError(f"column {name!r} holds {dtype}, not numbers or dates; leave it out")
+class _Arrow(Frame):
+    """Polars and PyArrow, where a missing result is null."""
+
+    def __init__(self, given: nw.DataFrame[Any] | nw.Series[Any], is_one_chunk: bool) -> None:
+        self.is_series = isinstance(given, nw.Series)
+        self.is_one_chunk = is_one_chunk
+        self.frame = given.to_frame() if isinstance(given, nw.Series) else given
+        self.backend = str(self.frame.implementation)
+        self.dtypes = self.frame.schema.dtypes()
+        self.names = self.frame.columns
+        self.all_labels = [name or None if self.is_series else name for name in self.names]
+        self.length = len(self.frame)
+
+    def numeric(self) -> list[bool]:
+        return [dtype.is_numeric() or dtype == nw.Boolean for dtype in self.dtypes]
+
+    def series(self, position: int) -> nw.Series[Any]:
+        return self.frame.get_column(self.names[position])
+
+    def column(self, position: int, rows: int | None, is_plain: bool = False) -> Column:
+        series = self.series(position)
+        return columns.from_arrow(series if rows is None else series.head(rows), is_plain)
+
+    def matrix(self, positions: list[int], rows: int | None) -> NDArray[Any]:
+        is_single = all(self.dtypes[i] == nw.Float32 for i in positions)
+        wanted = nw.Float32 if is_single else nw.Float64
+        part = self.frame if rows is None else self.frame.head(rows)
+        found = []
+        for position in positions:
+            series = part.get_column(self.names[position])
+            found.append(
+                (series if self.dtypes[position] == wanted else series.cast(wanted)).to_numpy()
+            )
+        return found[0][np.newaxis] if len(found) == 1 else np.stack(found)
+
+    def _native(self, frame: nw.DataFrame[Any]) -> Any:
+        if not self.is_series:
+            return frame.to_native()
+        series = frame.get_column(self.names[0]).to_native()
+        return series.combine_chunks() if self.is_one_chunk else series
+
+    def _mask(self, rows: NDArray[np.bool_]) -> nw.Series[Any]:
+        return nw.new_series("", rows, backend=self.frame.implementation)
+
+    def filtered(self, rows: NDArray[np.bool_]) -> Any:
+        return self._native(self.frame.filter(self._mask(rows)))
+
+    def like(
+        self, results: NDArray[Any], rows: NDArray[np.bool_] | None, left_out: Collection[int]
+    ) -> Any:
+        library: Any = nw.get_native_namespace(self.frame)
+        native = self.frame.to_native()
+        names = [self.names[position] for position in self.positions]
+        # Narwhals would copy each column to turn NaN into null, and the table for each column.
+        if self.frame.implementation.is_polars():
+            new = zip(names, results, strict=True)
+            native = native.with_columns([library.Series(*each, nan_to_null=True) for each in new])
+        else:
+            arrays = native.columns
+            for position, row in zip(self.positions, results, strict=True):
+                arrays[position] = library.array(row, from_pandas=True)
+            native = library.table(arrays, names=self.names)
+        frame = nw.from_native(native, eager_only=True)
+        frame = frame.drop([names[i] for i in left_out]) if left_out else frame
+        return self._native(frame if rows is None else frame.filter(self._mask(rows)))
 
 
 class _Pandas(Frame):
-    def __init__(self, pandas: Any, given: Any) -> None:
+    """Those of cuDF and Modin come by way of pandas, and `restore` takes a result back."""
+
+    def __init__(self, pandas: Any, given: Any, restore: Any, has_row_numbers: bool) -> None:
         self.pandas = pandas
         self.given = given
+        self.restore = restore
+        self.backend = "pandas"
         self.is_series = given.ndim == 1
-        names = [given.name] if self.is_series else list(given.columns)
-        dtypes = [given.dtype] if self.is_series else list(given.dtypes)
-        self.dated = [i for i, dtype in enumerate(dtypes) if self._is_time(dtype)]
-        kept = [i for i in range(len(names)) if self.is_series or i not in self.dated]
-        for i in kept:
-            if dtypes[i].kind not in "fiub":
-                raise _refuse(names[i], dtypes[i])
-        self.names = tuple(names[i] for i in kept)
-        self.numbers = given.iloc[:, kept] if self.dated else given
-        dtype = F32 if all(dtypes[i].kind == "f" and dtypes[i].itemsize <= 4 for i in kept) else F64
-        is_plain = all(isinstance(dtypes[i], np.dtype) for i in kept)
-        values = self.numbers.to_numpy(dtype, **({} if is_plain else {"na_value": np.nan}))
-        self.rows = values[np.newaxis] if self.is_series else values.T
+        self.length = len(given)
+        index = given.index
+        is_default = isinstance(index, pandas.RangeIndex) and index.name is None
+        is_default = is_default and index.start == 0 and index.step == 1
+        self.levels = 0 if is_default and not has_row_numbers else index.nlevels
+        labels = [given.name] if self.is_series else given.columns.tolist()
+        self.all_labels = [*index.names[: self.levels], *labels]
+        self.dtypes = [given.dtype] if self.is_series else given.dtypes.tolist()
 
-    def _is_time(self, dtype: Any) -> bool:
-        return dtype.kind in "mM" or isinstance(dtype, self.pandas.PeriodDtype)
+    def numeric(self) -> list[bool]:
+        is_number = self.pandas.api.types.is_numeric_dtype
+        kinds = {each: is_number(each) and each.kind != "c" for each in set(self.dtypes)}
+        return [False] * self.levels + [kinds[dtype] for dtype in self.dtypes]
 
-    def _dated_level(self, index: Any) -> Any:
-        levels = [index.get_level_values(i) for i in range(index.nlevels)]
-        dated = [level for level in levels if self._is_time(level.dtype)]
-        if not dated:
-            texts = (times_in(self.pandas, level) for level in levels if level.dtype.kind == "O")
-            dated = [self.pandas.Index(times) for times in texts if times is not None]
-        if len(dated) != 1:
-            return None
-        times = dated[0]
-        if not times.is_unique:
-            raise ValueError(
-                "dates repeat in the MultiIndex, so a column may hold several series; unstack() "
-                "them into columns of their own, or give one index of times"
-            )
-        return times
+    def _values(self, position: int, rows: int | None) -> Any:
+        if position >= self.levels:
+            values = self.given if self.is_series else self.given.iloc[:, position - self.levels]
+            return values if rows is None else values.iloc[:rows]
+        index = self.given.index[:rows]
+        if index.nlevels == 1 or index.levels[position].dtype.kind not in "OU":
+            return index.get_level_values(position)
+        coded = self.pandas.Categorical.from_codes(index.codes[position], index.levels[position])
+        return self.pandas.Series(coded)
 
-    @functools.cached_property
-    def _parsed_index(self) -> Any:
-        index = self.given.index
-        return self._dated_level(index) if index.nlevels > 1 else times_in(self.pandas, index)
+    def series(self, position: int) -> nw.Series[Any]:
+        values = self.pandas.Series(self._values(position, None).array, name="")
+        series: nw.Series[Any] = nw.from_native(values, series_only=True)
+        return series
 
-    def labels(self) -> NDArray[Any] | None:
-        if self._is_time(self.given.index.dtype):
-            times = self.given.index
-        elif self.dated:
-            times = self.given.iloc[:, self.dated[0]].array
-        elif (times := self._parsed_index) is None:
-            return None
-        # With its zone, a time would come as a slow Python object.
-        if getattr(times, "tz", None):
-            times = times.tz_convert(None)
-        return np.asarray(times.to_timestamp() if hasattr(times, "to_timestamp") else times)
+    def column(self, position: int, rows: int | None, is_plain: bool = False) -> Column:
+        return columns.from_pandas(self.pandas, self._values(position, rows), is_plain)
 
-    def index(self) -> NDArray[Any] | None:
-        index = self.given.index
-        if index.dtype.kind not in "Ofiu" or (index.nlevels == 1 and index.hasnans):
-            return None
-        return np.asarray(index)
+    def matrix(self, positions: list[int], rows: int | None) -> NDArray[Any]:
+        own = [position - self.levels for position in positions]
+        dtypes = {self.dtypes[position] for position in own}
+        is_single = all(each.kind == "f" and getattr(each, "itemsize", 8) <= 4 for each in dtypes)
+        dtype = F32 if is_single else F64
+        if self.is_series or not all(
+            isinstance(each, np.dtype) and each.kind != "O" for each in dtypes
+        ):
+            found = [self._values(i, rows).to_numpy(dtype, na_value=np.nan) for i in positions]
+            return found[0][np.newaxis] if len(found) == 1 else np.stack(found)
+        part = self.given if rows is None or rows == self.length else self.given.iloc[:rows]
+        if len(own) < len(self.dtypes):
+            part = part.iloc[
+                :, slice(own[0], own[-1] + 1) if own[-1] - own[0] == len(own) - 1 else own
+            ]
+        return part.to_numpy(dtype).T  # type: ignore[no-any-return]
 
-    def like(self, rows: NDArray[Any]) -> Any:
-        dropped = self.rows.shape[1] - rows.shape[1]
-        index = self.given.index[dropped:]
+    def filtered(self, rows: NDArray[np.bool_]) -> Any:
+        return self.given.loc[rows]
+
+    def like(
+        self, results: NDArray[Any], rows: NDArray[np.bool_] | None, left_out: Collection[int]
+    ) -> Any:
+        given, pandas = self.given, self.pandas
         if self.is_series:
-            return self.pandas.Series(rows[0], index, name=self.given.name, copy=False)
-        frame = self.pandas.DataFrame(rows.T, index, self.numbers.columns, copy=False)
-        for i in self.dated:
-            times = self.given.iloc[dropped:, i]
-            frame.insert(i, times.name, times.array, allow_duplicates=True)
-        return frame
+            result = pandas.Series(results[0], given.index, name=given.name, copy=False)
+            return self.restore(result if rows is None else result.loc[rows])
+        own = [position - self.levels for position in self.positions]
+        result = pandas.DataFrame(results.T, given.index, given.columns[own], copy=False)
+        for position in sorted(set(range(len(self.dtypes))).difference(own)):
+            passing = given.iloc[:, position]
+            result.insert(position, passing.name, passing, allow_duplicates=True)
+        if left_out:
+            result = result.iloc[
+                :, np.delete(np.arange(len(self.dtypes)), [own[i] for i in left_out])
+            ]
+        return self.restore(result if rows is None else result.loc[rows])
 
 
-class _Polars(Frame):
-    def __init__(self, polars: Any, given: Any) -> None:
-        self.polars = polars
-        self.is_series = isinstance(given, polars.Series)
-        self.given = given.to_frame() if self.is_series else given
-        schema = self.given.schema
-        self.dated = [name for name in schema if schema[name].is_temporal() and not self.is_series]
-        self.names = tuple(name for name in schema if name not in self.dated)
-        for name in self.names:
-            if not (schema[name].is_numeric() or schema[name] == polars.Boolean):
-                raise _refuse(name, schema[name])
-        is_single = all(schema[name] == polars.Float32 for name in self.names)
-        numbers = self.given.drop(self.dated).cast(polars.Float32 if is_single else polars.Float64)
-        self.rows = numbers.to_numpy().T
-
-    def labels(self) -> NDArray[Any] | None:
-        if not self.dated:
-            return None
-        times = self.given[self.dated[0]]
-        if times.dtype == self.polars.Time:
-            times = times.cast(self.polars.Duration("ns"))
-        return np.asarray(times.to_numpy())
-
-    def like(self, rows: NDArray[Any]) -> Any:
-        columns = [
-            self.polars.Series(name, row, nan_to_null=True)
-            for name, row in zip(self.names, rows, strict=True)
-        ]
-        if self.is_series:
-            return columns[0]
-        return self.given.slice(self.rows.shape[1] - rows.shape[1]).with_columns(columns)
-
-
-def are_comparable(ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
-    """Whether two frames' labels are both dates, both spans of time or both numbers."""
-    kinds = {ours.dtype.kind, theirs.dtype.kind}
-    return len(kinds) == 1 or kinds <= set("fiu")
-
-
-def refuse_table(name: str, x: object) -> None:
-    """As an array, a table would have its columns taken for the steps of time."""
-    if hasattr(type(x), "columns"):
-        raise TypeError(
-            f"{name} is a {type(x).__name__}, whose time runs down; give its numbers as an array "
-            "with time last"
-        )
-
-
-def as_frame(name: str, x: object) -> Frame | None:
-    """None unless `x` is a DataFrame or a Series."""
-    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+def open_frame(
+    name: str, x: Any, by: Choice, time: Choice, *, has_row_numbers: bool = False, **how: Any
+) -> Frame | None:
+    """None unless `x` is a frame or a series. With `has_row_numbers`, a default index counts."""
+    known = nw.dependencies
     frame: Frame
-    if pandas and isinstance(x, pandas.DataFrame | pandas.Series):
-        frame = _Pandas(pandas, x)
-    elif polars and isinstance(x, polars.DataFrame | polars.Series):
-        frame = _Polars(polars, x)
-    elif polars and isinstance(x, polars.LazyFrame):
-        raise TypeError(f"{name} is a LazyFrame; collect() it first")
+    if isinstance(x, nw.DataFrame | nw.Series):
+        x = x.to_native()
+    if known.is_pandas_like_dataframe(x) or known.is_pandas_like_series(x):
+        import pandas
+
+        if isinstance(x, pandas.DataFrame | pandas.Series):
+            frame = _Pandas(pandas, x, lambda result: result, has_row_numbers)
+        else:
+            host = nw.from_native(x, allow_series=True).to_pandas()
+            frame = _Pandas(pandas, host, type(x), has_row_numbers)
     else:
-        refuse_table(name, x)
-        return None
-    if not frame.names:
-        raise ValueError(f"{name} has no column of numbers")
-    # Differencing the newest rows first would put the future into every result.
-    times = frame.labels()
-    if times is not None and (back := np.flatnonzero(times[1:] < times[:-1])).size:
-        row = back[0] + 1
-        raise ValueError(
-            f"{name} goes back in time at row {row}, from {times[row - 1]} to {times[row]}; "
-            "sort it, oldest first"
+        arrow = known.get_pyarrow()
+        is_one_chunk = bool(arrow) and isinstance(x, arrow.Array)
+        given = nw.from_native(
+            arrow.chunked_array([x]) if is_one_chunk else x, allow_series=True, pass_through=True
         )
+        if isinstance(given, nw.LazyFrame):
+            raise TypeError(f"{name} is a LazyFrame; collect() it first")
+        if not isinstance(given, nw.DataFrame | nw.Series):
+            return None
+        frame = _Arrow(given, is_one_chunk)
+    frame.arrange(name, by, time, **how)
     return frame

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from hurstle import _core
-from hurstle._interop import rows as _rows
-from hurstle._interop.array import Values, empty, home_of, view
+from hurstle._interop.array import Values, empty, home_of, part, view
 from hurstle._interop.exchange import borrow_output, check_output
 from hurstle._runtime import devices as _devices
 from hurstle._runtime import plans as _plans
@@ -67,7 +66,7 @@ def _shard(shard: object, first: int, paths: int) -> tuple[int, int]:
 
 def fill_paths(plan: Plan, seed: int, first: int, values: Values, fills_out: bool) -> None:
     def work(start: int, stop: int) -> None:
-        batch = _rows.part(values, start, stop)
+        batch = part(values, start, stop)
         _plans.retrying(_core.simulation_run, plan.handle, seed, first + start, view(batch))
 
     paths = len(values)

@@ -10,11 +10,18 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from hurstle import _core
-from hurstle._features.fit import rule_of
-from hurstle._features.recipe import METHODS, WARMUPS, options_of
+from hurstle._features.fit import METHODS, WARMUPS, options_of, window_of
 from hurstle._interop.exchange import common_home, mark_written, snapshot
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import CODES, MAX_INTEGER, MAX_UNSIGNED, choice, integer, precision
+from hurstle._runtime.keywords import (
+    CODES,
+    MAX_INTEGER,
+    MAX_UNSIGNED,
+    choice,
+    integer,
+    precision,
+    real,
+)
 from hurstle._simulation.options import checked_options
 from hurstle._simulation.simulate import seed_or_drawn
 from hurstle._stages.pipeline_run import Builder, Run, Step
@@ -181,8 +188,9 @@ class Pipeline:
                 before, or a whole series. A simulation starts afresh with each batch.
             length: The most values in a series, which an expanding window over an iterable needs.
         """
-        rule = rule_of(d, threshold, window, expanding, whole_first)
-        way = choice("method", method, METHODS)
+        options = {"d": real("d", d)} | window_of(threshold, window, expanding, whole_first)
+        options["method"] = choice("method", method, METHODS)
+        options["warmup"] = options_of(False, None, warmup, expanding)["warmup"]
         code = choice("span", span, SPANS)
         most = 0 if length is None else integer("length", length)
         choice("warmup", warmup or "nan", WARMUPS[:2])
@@ -190,8 +198,9 @@ class Pipeline:
         def add(builder: Builder) -> None:
             dtype = 0 if builder.dtype is None else CODES[builder.dtype]
             values = most or (builder.length if expanding else 0)
-            options = options_of(rule, warmup, way, dtype, values, 0, False)
-            _core.pipeline_add_diff(builder.handle, options, code)
+            _core.pipeline_add_diff(
+                builder.handle, options | {"dtype": dtype, "length": values}, code
+            )
 
         return self._then(add)
 

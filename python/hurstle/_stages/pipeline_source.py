@@ -11,7 +11,7 @@ from typing import Any
 from hurstle import _core
 from hurstle._interop.array import Values, view
 from hurstle._interop.exchange import borrow
-from hurstle._interop.frames import refuse_table
+from hurstle._interop.labels import refuse_table
 from hurstle._runtime.keywords import CODES, DTYPES
 from hurstle._runtime.running import POLL_SECONDS
 

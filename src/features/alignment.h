@@ -1,0 +1,37 @@
+/* Lining a panel up in time with its history, and with a fit's refits. */
+#ifndef HST_FEATURES_ALIGNMENT_H
+#define HST_FEATURES_ALIGNMENT_H
+
+#include "features/pairing.h"
+
+/* The steps of both panels on one axis, from the first in either to the input's last. */
+typedef struct hst_alignment {
+    int64_t length;
+    hst_placement input;
+    hst_placement history;
+    bool has_history;  /* false also if it is ignored */
+    bool is_by_labels; /* which are not times, and so may only seem to match */
+    int64_t *columns;  /* what the placements point to */
+} hst_alignment;
+
+/* Pairs and lines up all that a call is given. A history of levels must end before a panel of them
+ * starts; one of differences may overlap it. It fetches the arrays if there is a history. Call
+ * hst_alignment_free and hst_pairing_free on failure too. */
+hst_status hst_align(hst_call *call, const hst_fit *fit, bool are_differences, hst_pairing *pairing,
+                     hst_alignment *alignment);
+
+void hst_alignment_free(hst_alignment *alignment);
+
+/* The column where a period starts, or with the count of periods, the end. */
+int64_t hst_period_start(const hst_call *call, const hst_pairing *pairing,
+                         const hst_alignment *alignment, int64_t period);
+
+/* The last time of each of `count` first `steps`, spelt so that any table can be lined up by it.
+ * The caller frees `*texts`, which is NULL if the panel has no times. */
+hst_status hst_period_ends(const hst_panel *panel, const int64_t *steps, int64_t count,
+                           char (**texts)[HST_TEXT_SIZE], hst_error *error);
+
+/* The longest gap after a panel's last step that its own steps make plausible; 0 without dates. */
+hst_status hst_panel_max_gap(const hst_panel *panel, double *gap, hst_error *error);
+
+#endif

@@ -1,0 +1,240 @@
+/* Estimates and unit-root tests of a panel, and what to say of them. */
+#include "features/measure.h"
+
+#include "base/error.h"
+#include "base/size.h"
+#include "base/text.h"
+#include "numeric/rows.h"
+
+#include <inttypes.h>
+
+/* Noise on a smoother path gives estimates below this. */
+#define SUSPECT_HURST 0.05
+
+typedef struct measuring {
+    hst_call *call;
+    int64_t width;
+    hst_placement placement;
+    hst_measure *measure;
+    void *context;
+} measuring;
+
+static hst_status measure_in_place(void *context, int64_t first, int64_t count, void *scratch,
+                                   hst_error *error)
+{
+    (void)scratch;
+    const measuring *m = context;
+    for (int64_t end = first + count; first < end;) {
+        hst_array rows = hst_columns_matrix(&m->call->values, first, end - first);
+        rows.shape[1] = m->width;
+        HST_TRY(m->measure(m->context, first, &rows, m->call->stream, error));
+        first += rows.shape[0];
+    }
+    return HST_OK;
+}
+
+static hst_status measure_gathered(void *context, int64_t first, int64_t count, void *scratch,
+                                   hst_error *error)
+{
+    const measuring *m = context;
+    hst_array rows = hst_block_matrix(m->call, scratch, 0, count, m->width);
+    hst_panel_read(m->call->panel, &m->call->values, first, &m->placement, &rows);
+    for (int64_t row = 0; m->call->options.missing == HST_MISSING_FFILL && row < count; row++) {
+        hst_run run = hst_run_of_row(&rows, row);
+        for (int64_t i = 1; i < run.count; i++)
+            if (isnan(hst_run_get(run, i)))
+                hst_run_set(run, i, hst_run_get(run, i - 1));
+    }
+    return m->measure(m->context, first, &rows, NULL, error);
+}
+
+hst_status hst_call_measure(hst_call *call, int64_t steps, bool is_on_calendar,
+                            hst_measure *measure, void *context)
+{
+    const hst_panel *panel = call->panel;
+    hst_missing rule = call->options.missing;
+    measuring m = {call, steps, .measure = measure, .context = context};
+    bool is_in_place = !panel->cells && rule != HST_MISSING_FFILL;
+    if (!is_on_calendar && panel->info.is_split && rule == HST_MISSING_SKIP) {
+        m.placement.is_compact = true;
+        m.width = hst_panel_longest_key(panel);
+    } else {
+        HST_TRY(hst_panel_check_density(panel, &call->to));
+    }
+    if (!is_in_place || rule == HST_MISSING_ERROR)
+        HST_TRY(hst_call_fetch(call));
+    for (int64_t series = 0; rule == HST_MISSING_ERROR && series < panel->info.series; series++)
+        HST_TRY(hst_call_check_series(call, series, steps, false));
+    return hst_call_run_blocks(
+        call, &(hst_blocks){m.width, !is_in_place, true,
+                            is_in_place ? measure_in_place : measure_gathered, &m});
+}
+
+hst_status hst_call_judge(hst_call *call, int64_t series, int64_t steps, hst_series_status status,
+                          const char *too_short, const char *degenerate)
+{
+    call->verdict.tried++;
+    if (status == HST_SERIES_OK)
+        return HST_OK;
+    HST_TRY(hst_call_fetch(call));
+    HST_TRY(hst_call_check_series(call, series, steps, false));
+    hst_track track = hst_panel_track(call->panel, &call->values, series);
+    int64_t present = 0;
+    for (int64_t i = 0; i < track.count && hst_track_step(track, i) < steps; i++)
+        present += !isnan(hst_track_value(track, i));
+    hst_diagnostic about = hst_about(HST_CODE_NO_VALUES, series, -1, (double)present);
+    char cause[2 * HST_TEXT_SIZE] = "no values";
+    if (status == HST_SERIES_TOO_SHORT) {
+        about.code = HST_CODE_TOO_SHORT;
+        hst_format(cause, sizeof cause, "too short, with %" PRId64 " value%s%s", present,
+                   present == 1 ? "" : "s", too_short);
+    } else if (status == HST_SERIES_NOT_FINITE) {
+        bool has_gap = call->options.missing == HST_MISSING_PROPAGATE && present < steps;
+        about.code = has_gap ? HST_CODE_HAS_GAP : HST_CODE_HAS_INFINITY;
+        hst_format(cause, sizeof cause, "a value is %s", has_gap ? "missing (NaN)" : "infinite");
+    } else if (status == HST_SERIES_DEGENERATE) {
+        about.code = HST_CODE_DEGENERATE;
+        hst_format(cause, sizeof cause, "degenerate: %s", degenerate);
+    } else if (status == HST_SERIES_NEVER_STATIONARY) {
+        about.code = HST_CODE_NEVER_STATIONARY;
+        hst_format(cause, sizeof cause, "never stationary, at any d up to 2");
+    }
+    return hst_call_fail_series(call, about, cause);
+}
+
+static hst_status open_call(hst_call *call, const hst_panel *panel,
+                            const hst_panel_options *options, const void *results,
+                            hst_stream *stream, hst_error *error)
+{
+    if (!panel || (!results && panel->info.series > 0))
+        return HST_FAIL_NULL(error, "the panel or the array of results");
+    HST_TRY(hst_call_open(call, NULL, panel, options, NULL, stream, error));
+    if (call->options.missing > HST_MISSING_SKIP)
+        return HST_FAIL(error, HST_INVALID, "a measure's missing values are skipped or propagate");
+    return HST_OK;
+}
+
+typedef struct estimation {
+    hst_estimate_options options;
+    hst_estimate_plan *plan;
+    hst_estimate_result *results;
+    hst_estimate_curve *curves;
+    int64_t curve_count;
+} estimation;
+
+static hst_status estimate_rows(void *context, int64_t first, const hst_array *rows,
+                                hst_stream *stream, hst_error *error)
+{
+    const estimation *e = context;
+    int64_t drawn = hst_max(0, hst_min(e->curve_count - first, rows->shape[0]));
+    hst_array some = hst_rows_slice(rows, 0, drawn);
+    hst_array rest = hst_rows_slice(rows, drawn, rows->shape[0]);
+    if (drawn > 0)
+        HST_TRY(hst_estimate_plan_run(e->plan, &some, e->results + first, e->curves + first, stream,
+                                      error));
+    return drawn == rows->shape[0]
+               ? HST_OK
+               : hst_estimate_plan_run(e->plan, &rest, e->results + first + drawn, NULL, stream,
+                                       error);
+}
+
+static hst_status warn_of_estimate(const hst_call *call, const hst_estimate_options *options,
+                                   int64_t series, const hst_estimate_result *result)
+{
+    hst_diagnostic about = hst_about(HST_CODE_AT_BOUND, series, -1, result->d);
+    const char *cause = "the estimate is at an end of the method's range, so the model may not fit "
+                        "and se does not hold";
+    if (result->path_warning && !options->increments) {
+        about.code = HST_CODE_LOOKS_LIKE_PATH;
+        cause = "it looks like a path or a price, with d near or over 1/2 by local Whittle";
+    } else if (result->path_warning) {
+        about.code = HST_CODE_INCREMENTS_NOT_STATIONARY;
+        cause =
+            "local Whittle puts d over 1/2 even for the increments, which may not be stationary";
+    } else if (options->method == HST_ESTIMATOR_WHITTLE && options->increments &&
+               result->hurst < SUSPECT_HURST) {
+        about.code = HST_CODE_MAY_BE_NOISE;
+        cause = "so low a hurst is also what noise on a smoother path gives";
+    } else if (!result->at_bound) {
+        return HST_OK;
+    }
+    return HST_WARN(&call->to, about, "%s", cause);
+}
+
+static hst_status estimate(hst_call *call, estimation *e)
+{
+    int64_t steps = call->panel->info.steps;
+    const char *noun = e->options.increments ? "increments" : "values";
+    e->options.log = call->options.log;
+    e->options.skip_missing = call->options.missing == HST_MISSING_SKIP;
+    HST_TRY(hst_estimate_plan_create(call->options.device, &e->options, &e->plan, call->to.error));
+    HST_TRY(hst_call_measure(call, steps, false, estimate_rows, e));
+    for (int64_t series = 0; series < call->panel->info.series; series++) {
+        const hst_estimate_result *result = &e->results[series];
+        char causes[2][HST_TEXT_SIZE] = {", for so many frequencies or terms", ""};
+        if (result->status == HST_SERIES_TOO_SHORT && result->n < HST_ESTIMATE_MIN_VALUES)
+            hst_format(causes[0], HST_TEXT_SIZE, ", where an estimate needs %d %s",
+                       HST_ESTIMATE_MIN_VALUES, noun);
+        if (result->status == HST_SERIES_DEGENERATE)
+            hst_format(causes[1], HST_TEXT_SIZE, "its %s do not vary at the scales that %s uses",
+                       noun, hst_estimator_name(e->options.method));
+        HST_TRY(hst_call_judge(call, series, steps, result->status, causes[0], causes[1]));
+        HST_TRY(warn_of_estimate(call, &e->options, series, result));
+    }
+    return hst_call_conclude(call);
+}
+
+hst_status hst_panel_estimate(const hst_estimate_options *how, const hst_panel *panel,
+                              const hst_panel_options *options, hst_estimate_result *results,
+                              hst_estimate_curve *curves, int64_t curve_count, hst_stream *stream,
+                              hst_error *error)
+{
+    estimation e = {.results = results, .curves = curves, .curve_count = curves ? curve_count : 0};
+    hst_call call;
+    HST_TRY(hst_options_read(how, &e.options, sizeof e.options, "hst_estimate_options", error));
+    e.options.size = sizeof e.options;
+    HST_TRY(open_call(&call, panel, options, results, stream, error));
+    hst_status status = estimate(&call, &e);
+    hst_estimate_plan_free(e.plan);
+    return hst_call_close(&call, status);
+}
+
+typedef struct testing {
+    hst_unitroot_options options;
+    hst_unitroot_plan *plan;
+    hst_unitroot_result *results;
+} testing;
+
+static hst_status test_rows(void *context, int64_t first, const hst_array *rows, hst_stream *stream,
+                            hst_error *error)
+{
+    const testing *t = context;
+    return hst_unitroot_plan_run(t->plan, rows, t->results + first, stream, error);
+}
+
+static hst_status test(hst_call *call, testing *t)
+{
+    int64_t steps = call->panel->info.steps;
+    t->options.log = call->options.log;
+    t->options.skip_missing = call->options.missing == HST_MISSING_SKIP;
+    HST_TRY(hst_unitroot_plan_create(call->options.device, &t->options, &t->plan, call->to.error));
+    HST_TRY(hst_call_measure(call, steps, false, test_rows, t));
+    for (int64_t series = 0; series < call->panel->info.series; series++)
+        HST_TRY(hst_call_judge(call, series, steps, t->results[series].status,
+                               t->options.lags > 0 ? ", for so many lags" : "", HST_NO_NOISE));
+    return hst_call_conclude(call);
+}
+
+hst_status hst_panel_unitroot(const hst_unitroot_options *how, const hst_panel *panel,
+                              const hst_panel_options *options, hst_unitroot_result *results,
+                              hst_stream *stream, hst_error *error)
+{
+    testing t = {.results = results};
+    hst_call call;
+    HST_TRY(hst_options_read(how, &t.options, sizeof t.options, "hst_unitroot_options", error));
+    t.options.size = sizeof t.options;
+    HST_TRY(open_call(&call, panel, options, results, stream, error));
+    hst_status status = test(&call, &t);
+    hst_unitroot_plan_free(t.plan);
+    return hst_call_close(&call, status);
+}

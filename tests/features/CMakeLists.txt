@@ -1,0 +1,2 @@
+hurstle_add_test(timeline)
+hurstle_add_test(until)
