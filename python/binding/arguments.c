@@ -165,26 +165,16 @@ int named_values_from(PyObject *tuple, void *values)
     return 0;
 }
 
-static bool read_words(PyObject *tuple, const char ***words)
+int strings_from(PyObject *tuple, void *list)
 {
     Py_ssize_t count = PyTuple_Size(tuple);
-    *words = NULL;
     if (count < 0)
-        return false;
-    *words = PyMem_Calloc((size_t)count + 1, sizeof **words);
-    if (!*words)
-        return PyErr_NoMemory();
+        return 0;
+    const char **strings = *(const char ***)list = PyMem_Calloc((size_t)count + 1, sizeof *strings);
+    if (!strings)
+        return PyErr_NoMemory() != NULL;
     for (Py_ssize_t i = 0; i < count; i++)
-        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "y", &(*words)[i]))
-            return false;
-    return true;
-}
-
-int words_from(PyObject *tuple, void *words)
-{
-    if (tuple && read_words(tuple, words))
-        return Py_CLEANUP_SUPPORTED;
-    PyMem_Free(*(const char ***)words);
-    *(const char ***)words = NULL;
-    return 0;
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "y", &strings[i]))
+            return 0;
+    return 1;
 }

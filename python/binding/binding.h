@@ -62,8 +62,8 @@ typedef struct named_values {
 int named_values_from(PyObject *tuple, void *values);
 void named_values_release(named_values *values);
 
-/* A tuple of bytes, as a list that ends in NULL and is freed with PyMem_Free. */
-int words_from(PyObject *tuple, void *words);
+/* A tuple of bytes, as a list that ends in NULL. Free it with PyMem_Free, after a failure too. */
+int strings_from(PyObject *tuple, void *list);
 
 typedef struct simulation_request {
     hst_simulation_options options;

@@ -32,7 +32,7 @@ static bool read_request(PyObject *dict, simulation_request *request)
         OPTION(model),
         OPTION(model_source),
         FIELD_NAMED("model_name", simulation_request, build.name),
-        FIELD_WITH("model_includes", simulation_request, build.files, words_from),
+        FIELD_WITH("model_includes", simulation_request, build.files, strings_from),
         FIELD_WITH("parameters", simulation_request, values, named_values_from),
         OPTION(steps),
         OPTION(horizon),

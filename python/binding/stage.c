@@ -10,9 +10,9 @@ typedef struct build_request {
 static const field request_fields[] = {
     FIELD(build_request, text),
     FIELD_NAMED("name", build_request, options.name),
-    FIELD_WITH("defines", build_request, options.defines, words_from),
-    FIELD_WITH("include_folders", build_request, options.include_folders, words_from),
-    FIELD_WITH("files", build_request, options.files, words_from),
+    FIELD_WITH("defines", build_request, options.defines, strings_from),
+    FIELD_WITH("include_folders", build_request, options.include_folders, strings_from),
+    FIELD_WITH("files", build_request, options.files, strings_from),
     FIELD_NAMED("checks", build_request, options.checks),
     FIELD_NAMED("certificates", build_request, options.certificates),
     {0},

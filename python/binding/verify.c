@@ -9,8 +9,8 @@ typedef struct verify_request {
 static const field request_fields[] = {
     FIELD(verify_request, name),
     FIELD_NAMED("text", verify_request, options.source),
-    FIELD_WITH("defines", verify_request, options.defines, words_from),
-    FIELD_WITH("include_folders", verify_request, options.include_folders, words_from),
+    FIELD_WITH("defines", verify_request, options.defines, strings_from),
+    FIELD_WITH("include_folders", verify_request, options.include_folders, strings_from),
     FIELD_NAMED("certificates", verify_request, options.certificates),
     FIELD_NAMED("solver", verify_request, options.solver),
     FIELD_NAMED("recheck", verify_request, options.recheck),

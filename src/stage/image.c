@@ -249,8 +249,8 @@ static hst_status unpack_source(hst_program *program, record image, bool *fits, 
     HST_TRY(hst_program_list_stages(program, error));
     hst_digest digest;
     HST_TRY(hst_emit_fingerprint(&program->analysis, &digest, error));
-    *fits =
-        kept.size == count && memcmp(&digest, find(image, "fingerprint").data, sizeof digest) == 0;
+    const char *stored = find(image, "fingerprint").data;
+    *fits = kept.size == count && stored && memcmp(&digest, stored, sizeof digest) == 0;
     return HST_OK;
 }
 

@@ -44,7 +44,8 @@ def _obligation(members: dict[str, Any]) -> Obligation:
     verdict = VERDICTS[members["verdict"]]
     reason = None if verdict == "proved" else members["reason"]
     inputs = members["inputs"] if verdict == "refuted" else None
-    return Obligation(**members | {"verdict": verdict, "reason": reason, "inputs": inputs})
+    members.update(verdict=verdict, reason=reason, inputs=inputs)
+    return Obligation(**members)
 
 
 def verify(
