@@ -1,8 +1,10 @@
 #include "support/build.h"
 
+#include "base/memory.h"
 #include "support/report.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,20 +17,34 @@ hst_program_options build_options(const build_flags *flags)
                                  .certificates = flags->certificates};
 }
 
-hst_status build_program(const build_flags *flags, hst_device *device, const char *path,
-                         hst_program **program, hst_error *error)
-{
-    const hst_program_options options = build_options(flags);
-    HST_TRY(hst_program_build_file(device, path, &options, program, error));
-    fputs(hst_program_warnings(*program), stderr);
-    return HST_OK;
-}
-
-hst_status build_listing(const build_flags *flags, const char *path, hst_program **program,
+hst_status build_listing(const build_flags *flags, const char *path, hst_program **listing,
                          hst_error *error)
 {
-    const build_flags unproved = {flags->defines, flags->folders, HST_CHECKS_ALL, NULL};
-    return build_blame(path, build_program(&unproved, NULL, path, program, error));
+    hst_program_options options = build_options(flags);
+    options.checks = HST_CHECKS_ALL;
+    return build_blame(path, hst_program_build_file(NULL, path, &options, listing, error));
+}
+
+hst_status build_program(const build_flags *flags, hst_device *device, const hst_program *listing,
+                         hst_program **program, hst_error *error)
+{
+    size_t count = 0;
+    while (hst_program_file_at(listing, count))
+        count++;
+    const char **files = hst_zeroed(2 * (int64_t)count + 1, sizeof *files, "the source", error);
+    if (!files)
+        return HST_OUT_OF_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        files[2 * i] = hst_program_file_at(listing, i);
+        files[2 * i + 1] = hst_program_text_at(listing, i);
+    }
+    hst_program_options options = build_options(flags);
+    options.files = files;
+    hst_status status = hst_program_build_file(device, files[0], &options, program, error);
+    free(files);
+    if (status == HST_OK)
+        fputs(hst_program_warnings(*program), stderr);
+    return status;
 }
 
 hst_status build_blame(const char *path, hst_status status)

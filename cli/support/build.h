@@ -24,13 +24,13 @@ typedef struct build_flags {
 /* They point into the flags. */
 hst_program_options build_options(const build_flags *flags);
 
-/* Builds for `device`, which may be NULL, and prints the program's warnings. */
-hst_status build_program(const build_flags *flags, hst_device *device, const char *path,
-                         hst_program **program, hst_error *error);
-
-/* Reads just enough to list the stages: no solver or compiler runs. */
-hst_status build_listing(const build_flags *flags, const char *path, hst_program **program,
+/* Reads the file and its includes, to list the stages. No solver or compiler runs. */
+hst_status build_listing(const build_flags *flags, const char *path, hst_program **listing,
                          hst_error *error);
+
+/* Builds the text that the listing read, for `device` or NULL, and prints the warnings. */
+hst_status build_program(const build_flags *flags, hst_device *device, const hst_program *listing,
+                         hst_program **program, hst_error *error);
 
 /* STATUS_BAD_SOURCE if the file at `path` is to blame for a status, and otherwise the status. */
 hst_status build_blame(const char *path, hst_status status);

@@ -2,6 +2,7 @@
 
 import io
 import os
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -179,3 +180,15 @@ def test_bad_files(content, saying):
 def test_a_refused_source_is_bad_input():
     Path("s.c").write_text(STAGES.replace("by * in[i];", "by * *in;", 1))
     assert "s.c:4:" in run("run s.c scale by=1 in=@x.npy --out out=o.npy", status=2).stderr
+
+
+def test_the_source_is_read_once():
+    def edit_the_source_then_send_the_input():
+        with open("slow.npy", "wb") as pipe:
+            Path("s.c").write_text(STAGES.replace("out[i] = by", "out[i] = -by"))
+            pipe.write(npy_bytes(X))
+
+    os.mkfifo("slow.npy")
+    threading.Thread(target=edit_the_source_then_send_the_input, daemon=True).start()
+    run("run s.c scale by=2 in=@slow.npy --checks all --device cpu --out out=o.npy")
+    assert np.load("o.npy").tolist() == (2 * X).tolist()

@@ -109,7 +109,7 @@ static hst_status compile(command_args *args, hst_error *error)
     HST_SCOPED(program) listing = NULL;
     HST_TRY(build_listing(&args->build, args->operands.words[0], &listing, error));
     HST_SCOPED(program) program = NULL;
-    HST_TRY(build_program(&args->build, NULL, args->operands.words[0], &program, error));
+    HST_TRY(build_program(&args->build, NULL, listing, &program, error));
     HST_TRY(refuse_overwriting_source(args->output_path, program, error));
     HST_TRY(refuse_overwriting_source(args->depfile_path, program, error));
     if (args->wants_report)

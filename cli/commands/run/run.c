@@ -183,7 +183,7 @@ static hst_status run(stage_run *state, hst_error *error)
         return HST_OUT_OF_MEMORY;
     HST_TRY(open_outputs(state, error));
     HST_TRY(read_inputs(state, error));
-    HST_TRY(build_program(&state->build, state->on.device, path, &state->program, error));
+    HST_TRY(build_program(&state->build, state->on.device, state->listed, &state->program, error));
     return run_pipeline(state, error);
 }
 
