@@ -150,3 +150,13 @@ def test_a_bad_value_is_named_by_its_chunk():
     x[3, 2500] = -1
     with pytest.raises(ValueError, match=r"chunk \(1, 2\).*logarithm"):
         hurstle.dask.diff(da.from_array(x, (2, 1000)), 0.4, log=True).compute()
+
+
+@pytest.mark.parametrize("container", [np.array, list])
+def test_a_lazy_difference_has_the_orders_that_it_was_given(container):
+    d = container([0.1, 0.3, 0.5, 0.7])
+    keywords = {"window": 12, "method": "direct"}
+    expected = hurstle.diff(WALKS, d, **keywords)
+    lazy = hurstle.dask.diff(da.from_array(WALKS, (4, 700)), d, **keywords)
+    d[:] = [0.9] * 4
+    assert_same(lazy, expected)

@@ -44,3 +44,15 @@ def test_another_part_or_another_file_is_written(call, file, first):
     out = np.memmap(file, "f8", "r+", offset=8 * first, shape=1000)
     call(np.memmap("values", "f8", "r")[1000:2000], out=out)
     assert_array_equal(out, call(VALUES[1000:2000]))
+
+
+@pytest.mark.parametrize("mapped", [False, True])
+def test_undiff_may_write_over_its_input(mapped):
+    keywords = {"d": 0.4, "window": 20, "warmup": "partial"}
+    y = out = hurstle.diff(VALUES, **keywords)
+    expected = hurstle.undiff(y, **keywords)
+    if mapped:
+        y.tofile("values")
+        y, out = (np.memmap("values", "f8", mode) for mode in ("r", "r+"))
+    assert hurstle.undiff(y, out=out, **keywords) is out
+    assert_array_equal(out, expected)

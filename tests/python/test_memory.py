@@ -7,6 +7,7 @@ import sys
 import hurstle
 import numpy as np
 import pytest
+from hurstle import _core
 from hurstle._runtime import plans
 
 
@@ -30,15 +31,20 @@ def simulate(index):
     hurstle.simulate("fbm", hurst=hurst, paths=8, steps=4096, seed=1, device="cpu")
 
 
-@pytest.mark.parametrize("call", [simulate])
+def difference(index):
+    hurstle.diff(np.ones(2**16), 0.1 + index / 100, expanding=True, method="fft", device="cpu")
+
+
+@pytest.mark.parametrize("call", [simulate, difference])
 def test_plans_are_capped_by_the_bytes_that_they_hold(call, monkeypatch):
     cap = 16 << 20
     monkeypatch.setattr(plans, "MAX_BYTES", cap)
     call(0)
     hurstle.trim_memory()
     before = heap_bytes()
-    for index in range(24):
+    for index in range(40):
         call(index)
+    _core.memory_trim("cpu")
     assert cap / 2 < heap_bytes() - before < cap * 1.25
 
 

@@ -263,5 +263,9 @@ def undiff(
     cut = window_of(threshold, window, expanding, whole_first)
     plan = plan_for(contents_of(table, d, fit, cut, bool(log)), options, table)
     place: dict[str, Any] = {} if start is None else {"start": integer("start", start, 0)}
-    result = apply(_core.fit_invert, plan, table, past, _target(table, out), **place)
-    return result if out is None else out
+    if (target := _target(table, out)) is None:
+        return apply(_core.fit_invert, plan, table, past, **place)
+    check_output("out", target, table.values.dtype, table.given_shape(table.values.shape[-1]))
+    # By way of a copy, since `out` may be `y` or the history.
+    _core.copy(view(target), view(apply(_core.fit_invert, plan, table, past, **place)))
+    return out

@@ -192,12 +192,12 @@ class Pipeline:
         options["method"] = choice("method", method, METHODS)
         options["warmup"] = options_of(False, None, warmup, expanding)["warmup"]
         code = choice("span", span, SPANS)
-        most = 0 if length is None else integer("length", length)
+        max_length = 0 if length is None else integer("length", length)
         choice("warmup", warmup or "nan", WARMUPS[:2])
 
         def add(builder: Builder) -> None:
             dtype = 0 if builder.dtype is None else CODES[builder.dtype]
-            values = most or (builder.length if expanding else 0)
+            values = max_length or (builder.length if expanding else 0)
             _core.pipeline_add_diff(
                 builder.handle, options | {"dtype": dtype, "length": values}, code
             )
