@@ -79,9 +79,11 @@ hst_status hst_compiler_options(const hst_program *program, hst_device_kind kind
     /* Some C compilers have fast math by default. Without the start files, unloading the code takes
      * none of the C library's locks. gcc vectorises a large loop only if it may first take out the
      * tests that do not change. */
+    static const char for_cpu[] =
+        "-fno-fast-math -fno-math-errno -ffp-contract=off "
+        "-fno-trapping-math -nostartfiles --param=max-unswitch-insns=1000";
     static const char *const own[] = {
-        [HST_DEVICE_CPU] = "-fno-fast-math -fno-math-errno -ffp-contract=off -fno-trapping-math "
-                           "-nostartfiles --param=max-unswitch-insns=1000",
+        [HST_DEVICE_CPU] = for_cpu,
         [HST_DEVICE_CUDA] = "--fmad=false",
         [HST_DEVICE_OPENCL] = "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt",
     };
