@@ -37,6 +37,24 @@ void hst_thread_detach(hst_thread thread)
     pthread_detach(thread);
 }
 
+void hst_with_large_default_stack(void (*function)(void))
+{
+    pthread_attr_t defaults;
+    if (pthread_getattr_default_np(&defaults) != 0) {
+        function();
+        return;
+    }
+    size_t usual = 0;
+    pthread_attr_getstacksize(&defaults, &usual);
+    const bool is_small = usual < HST_THREAD_STACK_BYTES;
+    if (is_small && pthread_attr_setstacksize(&defaults, HST_THREAD_STACK_BYTES) == 0)
+        pthread_setattr_default_np(&defaults);
+    function();
+    if (is_small && pthread_attr_setstacksize(&defaults, usual) == 0)
+        pthread_setattr_default_np(&defaults);
+    pthread_attr_destroy(&defaults);
+}
+
 void hst_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
 {
     pthread_atfork(before, in_parent, in_child);

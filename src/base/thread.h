@@ -63,6 +63,10 @@ bool hst_thread_start(hst_thread *thread, void *(*function)(void *context), void
 void hst_thread_join(hst_thread thread);
 void hst_thread_detach(hst_thread thread);
 
+/* Calls `function`, and meanwhile gives threads that other libraries start at least as large a
+ * stack. */
+void hst_with_large_default_stack(void (*function)(void));
+
 /* A number, never 0, that is different in the child of a fork. */
 unsigned hst_fork_generation(void);
 

@@ -1,4 +1,5 @@
 /* Compiling through the cache, loading, and finding kernels by name. */
+#include "base/context.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "device/backend.h"
@@ -97,9 +98,17 @@ static bool load_cached(hst_module *module, const hst_digest *key)
     return module->was_cached;
 }
 
-static hst_status compile(hst_module *module, const char *source, const char *options,
-                          bool is_cacheable, hst_error *error)
+typedef struct compilation {
+    hst_module *module;
+    const char *source;
+    const char *options;
+    bool is_cacheable;
+} compilation;
+
+static hst_status compile_through_cache(void *arguments, hst_error *error)
 {
+    const compilation *task = arguments;
+    hst_module *module = task->module;
     const hst_module_calls *calls = calls_of(module);
     char target[HST_COMPILER_TEXT_SIZE] = "";
     char compiler[HST_COMPILER_TEXT_SIZE] = "";
@@ -107,19 +116,28 @@ static hst_status compile(hst_module *module, const char *source, const char *op
         calls->target(module->device, target);
     hst_error missing;
     hst_status status = calls->compiler(module->device, compiler, &missing);
-    hst_digest key = hst_cache_code_key(target, compiler, source, options);
+    hst_digest key = hst_cache_code_key(target, compiler, task->source, task->options);
     if (status != HST_OK) {
-        bool is_cached = is_cacheable && calls->target && hst_cache_find_any_compiler(&key) &&
+        bool is_cached = task->is_cacheable && calls->target && hst_cache_find_any_compiler(&key) &&
                          load_cached(module, &key);
         return is_cached ? HST_OK : HST_FAIL(error, status, "%s", missing.message);
     }
-    if (is_cacheable && load_cached(module, &key))
+    if (task->is_cacheable && load_cached(module, &key))
         return HST_OK;
-    HST_TRY(calls->compile(module, source, options, error));
+    HST_TRY(calls->compile(module, task->source, task->options, error));
     HST_TRY(calls->load(module, error));
-    if (is_cacheable && module->image.size > 0)
+    if (task->is_cacheable && module->image.size > 0)
         hst_cache_store(&key, &module->image);
     return HST_OK;
+}
+
+/* NVRTC and OpenCL's compilers run in this process, and recurse deeply. */
+static hst_status compile(hst_module *module, const char *source, const char *options,
+                          bool is_cacheable, hst_error *error)
+{
+    enum { COMPILER_STACK_BYTES = 2 << 20 };
+    compilation task = {module, source, options, is_cacheable};
+    return hst_call_in_context(COMPILER_STACK_BYTES, compile_through_cache, &task, error);
 }
 
 hst_status hst_module_compile(hst_device *device, const char *source, const char *options,

@@ -2,6 +2,7 @@
 
 import io
 import os
+import resource
 import threading
 from pathlib import Path
 
@@ -192,3 +193,20 @@ def test_the_source_is_read_once():
     threading.Thread(target=edit_the_source_then_send_the_input, daemon=True).start()
     run("run s.c scale by=2 in=@slow.npy --checks all --device cpu --out out=o.npy")
     assert np.load("o.npy").tolist() == (2 * X).tolist()
+
+
+def test_the_most_locals_fit_where_stacks_are_small(device):
+    def shrink_stacks():
+        resource.setrlimit(resource.RLIMIT_STACK, (128 << 10, 128 << 10))
+
+    Path("s.c").write_text("""#include <hurstle/stage.h>
+        HST_STAGE void s(int n, double out[n]) {
+            HST_PARALLEL for (int i = 0; i < n; i++) {
+                double ramp[32768];
+                for (int j = 0; j < 32768; j++) ramp[j] = j;
+                out[i] = ramp[32767 - i];
+            }
+        }""")
+    flags = f"--checks all --device {device} --out out=o.npy"
+    run(f"run s.c s n=64 {flags}", preexec_fn=shrink_stacks if "cuda" not in device else None)
+    assert np.load("o.npy").tolist() == list(range(32767, 32703, -1))

@@ -69,9 +69,16 @@ static void list_devices(void)
                       listing.message);
 }
 
+/* A driver for the CPU starts its threads now, and will keep each kernel's locals on their stacks.
+ */
+static void start_drivers(void)
+{
+    hst_with_large_default_stack(list_devices);
+}
+
 static hst_status count_devices(int *count, hst_error *error)
 {
-    hst_run_once(&once, list_devices);
+    hst_run_once(&once, start_drivers);
     *count = card_count;
     return card_count > 0 ? HST_OK : HST_FAIL(error, HST_UNSUPPORTED, "%s", failure.message);
 }
