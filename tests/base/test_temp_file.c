@@ -163,7 +163,7 @@ static void a_file_over_the_limit_is_refused_unread(void **state)
     hst_bytes bytes;
     assert_int_equal(write_target(0, ""), 0);
     assert_int_equal(truncate(target, (1 << 30) + 1), 0);
-    assert_fails(hst_file_read(target, &bytes, &test_error), HST_IO_ERROR, "larger than 1 GiB");
+    assert_fails(hst_file_read(target, &bytes, &test_error), HST_INVALID, "larger than 1 GiB");
 }
 
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
