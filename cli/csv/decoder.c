@@ -4,31 +4,29 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/utf8.h"
-#include "support/arguments.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_CHARACTER = 4 };
+enum { MAX_CHARACTER_BYTES = 4 };
 
-static const char *encoding_by_head(const input *in)
+/* What the byte-order mark says, or else `otherwise`. NULL is UTF-8. */
+static const char *marked_encoding(const input *in, const char *otherwise)
 {
     static const struct {
         const char *mark;
         size_t size;
         const char *encoding;
-    } marks[] = {{"\xff\xfe\0\0", 4, "UTF-32LE"},
+    } marks[] = {{"\xef\xbb\xbf", 3, NULL},
+                 {"\xff\xfe\0\0", 4, "UTF-32LE"},
                  {"\0\0\xfe\xff", 4, "UTF-32BE"},
                  {"\xff\xfe", 2, "UTF-16LE"},
                  {"\xfe\xff", 2, "UTF-16BE"}};
-    const unsigned char *head = in->head;
     for (size_t i = 0; i < HST_COUNT(marks); i++)
-        if (in->head_size >= marks[i].size && memcmp(head, marks[i].mark, marks[i].size) == 0)
+        if (in->head_size >= marks[i].size && memcmp(in->head, marks[i].mark, marks[i].size) == 0)
             return marks[i].encoding;
-    if (in->head_size >= 4 && !head[0] == !head[2] && !head[1] == !head[3] && !head[0] != !head[1])
-        return head[0] ? "UTF-16LE" : "UTF-16BE";
-    return NULL;
+    return otherwise;
 }
 
 static hst_status start_converting(decoder *from, const char *encoding, hst_error *error)
@@ -49,8 +47,8 @@ static hst_status start_converting(decoder *from, const char *encoding, hst_erro
 
 hst_status decoder_open(decoder *from, input *in, const char *encoding, hst_error *error)
 {
-    encoding = encoding ? encoding : encoding_by_head(in);
-    *from = (decoder){.in = in, .encoding = "UTF-8", .may_fall_back = true};
+    encoding = marked_encoding(in, encoding);
+    *from = (decoder){.in = in, .encoding = "UTF-8"};
     from->bytes = hst_zeroed(DECODER_PIECE + 1, 1, "the text", error);
     if (!from->bytes)
         return HST_OUT_OF_MEMORY;
@@ -81,7 +79,7 @@ static hst_status refill(decoder *from, hst_error *error)
 }
 
 /* How many of the bytes are UTF-8. */
-static size_t check_utf8(decoder *from)
+static size_t check_utf8(const decoder *from)
 {
     size_t at = 0;
     while (at < from->size) {
@@ -89,11 +87,9 @@ static size_t check_utf8(decoder *from)
         if (at + sizeof word <= from->size)
             memcpy(&word, from->bytes + at, sizeof word);
         int size = sizeof word;
-        if (word & UINT64_C(0x8080808080808080)) {
-            if (hst_utf8_decode(from->bytes + at, &size) == HST_NOT_UTF8)
-                break;
-            from->may_fall_back &= size == 1;
-        }
+        if (word & UINT64_C(0x8080808080808080) &&
+            hst_utf8_decode(from->bytes + at, &size) == HST_NOT_UTF8)
+            break;
         at += (size_t)size;
     }
     return at;
@@ -119,22 +115,16 @@ hst_status decoder_next(decoder *from, const char **piece, size_t *size, hst_err
     if (from->is_stuck)
         return HST_OK;
     HST_TRY(refill(from, error));
-    if (!from->converts) {
-        from->used = check_utf8(from);
-        size_t left = from->size - from->used;
-        bool is_bad = left >= (from->has_read_all ? 1 : LONGEST_CHARACTER);
-        from->fell_back = is_bad && from->may_fall_back;
-        if (!from->fell_back) {
-            from->is_stuck = is_bad;
-            if (is_bad)
-                from->bytes[from->used] = '\0';
-            *piece = from->bytes;
-            *size = from->used + is_bad;
-            return HST_OK;
-        }
-        HST_TRY(start_converting(from, "Windows-1252", error));
+    if (from->converts) {
+        *size = convert(from);
+        *piece = from->converted;
+        return HST_OK;
     }
-    *size = convert(from);
-    *piece = from->converted;
+    from->used = check_utf8(from);
+    from->is_stuck = from->size - from->used >= (from->has_read_all ? 1 : MAX_CHARACTER_BYTES);
+    if (from->is_stuck)
+        from->bytes[from->used] = '\0';
+    *piece = from->bytes;
+    *size = from->used + from->is_stuck;
     return HST_OK;
 }

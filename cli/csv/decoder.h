@@ -11,8 +11,6 @@ enum { DECODER_PIECE = 1 << 18 };
 typedef struct decoder {
     input *in;
     const char *encoding;
-    bool may_fall_back; /* nothing so far rules out Windows-1252 */
-    bool fell_back;
     bool converts;
     iconv_t converter;
     char *bytes; /* those from `used` up to `size` are not given out yet */
@@ -20,11 +18,11 @@ typedef struct decoder {
     size_t size;
     char *converted;
     bool has_read_all;
-    bool is_stuck;
+    bool is_stuck; /* at bytes that are not of the encoding */
 } decoder;
 
-/* With no `encoding`, the first bytes tell UTF-16 and UTF-32, and other text that is not UTF-8 is
- * taken for Windows-1252. Call decoder_close on failure too; it accepts a zeroed `from`. */
+/* The text is as its byte-order mark says, or else in `encoding`, or else UTF-8. Call decoder_close
+ * on failure too; it accepts a zeroed `from`. */
 hst_status decoder_open(decoder *from, input *in, const char *encoding, hst_error *error);
 void decoder_close(decoder *from);
 

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NO_ROW = -1, MAX_LAYERS = 4, COMPARED_NAMES = 256 };
+enum { NO_ROW = -1, MAX_LAYERS = 4, COMPARED_NAMES = 256, MIN_TABLE_ROWS = 8 };
 
 /* Rows of the sample. The names are in those from `top` to `bottom`. */
 typedef struct layout {
@@ -62,10 +62,37 @@ static int64_t next_filled(const csv_sample *sample, int64_t row)
     return row;
 }
 
+/* A row of units or formats, such as 10d,8n: all text, over two or more columns of data. */
+static bool is_all_text(const csv_sample *sample, int64_t row)
+{
+    int64_t data_columns = 0;
+    for (int64_t column = 0; column < sample->rows[row].filled; column++) {
+        if (csv_sample_cell(sample, row, column).kind != CELL_TEXT)
+            return false;
+        cell_kind kind = csv_sample_kind(sample, column);
+        data_columns += kind == CELL_NUMBER || kind == CELL_STAMP;
+    }
+    return data_columns >= 2;
+}
+
+static bool is_comment(const csv_sample *sample, int64_t row)
+{
+    sample_cell first = csv_sample_cell(sample, row, 0);
+    return first.text[0] == '#' && first.kind == CELL_TEXT && !first.quoted;
+}
+
+/* How many cells at the start of a row are only the mark of a comment, as NumPy's header has. */
+static int64_t marker_cells(const csv_sample *sample, int64_t row)
+{
+    return sample->text.delimiter == ' ' && is_comment(sample, row) && !text_at(sample, row, 0)[1];
+}
+
 static bool fits_data(const csv_sample *sample, int64_t row)
 {
     if (sample->rows[row].filled == 0)
         return true;
+    if (is_all_text(sample, row))
+        return false;
     for (int64_t column = 0; column < sample->width; column++) {
         sample_cell cell = csv_sample_cell(sample, row, column);
         if (sample->kinds[column] == CELL_STAMP)
@@ -98,8 +125,14 @@ static int64_t find_data(const csv_sample *sample)
 static int64_t merit(const csv_sample *sample, int64_t row)
 {
     const sample_row *r = &sample->rows[row];
+    /* A comment's words are names only if there is one for each column. */
+    int64_t marker = marker_cells(sample, row);
+    if (is_comment(sample, row) &&
+        (r->count - marker < sample->width || r->filled - marker > sample->width))
+        return 0;
     bool names_date = false;
-    int64_t points = 1;
+    /* The first column often has no name. */
+    int64_t points = 1 + (r->filled > 2 && !*text_at(sample, row, 0));
     for (int64_t column = 0; column < r->filled; column++) {
         const char *text = text_at(sample, row, column);
         names_date |= hst_name_is_date(text);
@@ -113,7 +146,7 @@ static int64_t merit(const csv_sample *sample, int64_t row)
         (sample->text.delimiter == ' ' && sample->width == 2 && sample->kinds[0] == CELL_STAMP);
     if (r->filled == 0 || (r->filled == 1 && !may_be_alone))
         return 0;
-    bool fits = r->filled <= sample->width && r->count >= sample->width - 1;
+    bool fits = r->filled - marker <= sample->width && r->count >= sample->width - 1;
     bool is_dated = names_date && r->filled > 1 && !has_kind(sample, row, CELL_STAMP);
     return points + (2 * fits + is_dated) * (2 * sample->width + 2);
 }
@@ -132,14 +165,19 @@ static bool has_repeats(const csv_sample *sample, int64_t row)
     return false;
 }
 
+/* Not so a comment, a row of formats, or a detail that has a word in place of its date. */
 static bool has_values(const csv_sample *sample, int64_t row)
 {
-    for (int64_t column = 0; column < sample->rows[row].count; column++) {
+    bool has_digits = false;
+    bool has_word_for_date = false;
+    for (int64_t column = sample->rows[row].count - 1; column >= 0; column--) {
         sample_cell cell = csv_sample_cell(sample, row, column);
-        if (cell.kind == CELL_NUMBER || isdigit((unsigned char)cell.text[0]))
-            return true;
+        has_digits |= cell.kind == CELL_NUMBER || isdigit((unsigned char)cell.text[0]);
+        if (csv_sample_kind(sample, column) == CELL_STAMP)
+            has_word_for_date = cell.kind == CELL_TEXT && !strpbrk(cell.text, "0123456789");
     }
-    return false;
+    return has_digits && !has_word_for_date && !is_comment(sample, row) &&
+           !is_all_text(sample, row);
 }
 
 /* As pandas writes columns of several levels: a row a level, then one with the index's name. */
@@ -252,10 +290,7 @@ static hst_status read_names(const csv_sample *sample, const layout *rows, csv_h
     }
     is_needed[0] |= needed == 0;
     header->is_layered = needed > 1;
-    /* NumPy starts its header with "# ". */
-    const char *first = text_at(sample, rows->top, 0);
-    int64_t skipped =
-        strcmp(first, "#") == 0 && sample->text.delimiter == ' ' && count == sample->width + 1;
+    int64_t skipped = count > sample->width ? marker_cells(sample, rows->top) : 0;
     int64_t nameless = find_nameless(sample, rows);
     count += (nameless != NO_COLUMN) - skipped;
     header->names = hst_zeroed(count, sizeof *header->names, "column names", error);
@@ -292,6 +327,26 @@ static hst_status make_up_names(const csv_sample *sample, int64_t data, csv_head
     return HST_OK;
 }
 
+/* What lies above the data is passed over only if it is no table itself. Two columns may be a list
+ * of details. */
+static hst_status refuse_table_above(const csv_sample *sample, int64_t data, hst_error *error)
+{
+    for (int64_t row = data - 1, run = 0; row >= 0; row--) {
+        bool has_numbers = sample->rows[row].filled > 2 && has_kind(sample, row, CELL_NUMBER) &&
+                           sample->rows[row].count == sample->rows[row + (run > 0)].count;
+        run = has_numbers && !is_comment(sample, row) ? run + 1 : 0;
+        if (run < MIN_TABLE_ROWS)
+            continue;
+        int64_t last = sample->rows[row + run - 1].line;
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s, line %" PRId64 ": a table ends here, and the rows below are unlike it; give "
+            "--last-line %" PRId64 " to read it, or --skip-rows %" PRId64 " to read those",
+            sample->text.from->in->name, last, last, last);
+    }
+    return HST_OK;
+}
+
 hst_status csv_header_find(const csv_sample *sample, const reading *how, csv_header *header,
                            hst_error *error)
 {
@@ -306,6 +361,7 @@ hst_status csv_header_find(const csv_sample *sample, const reading *how, csv_hea
                         !is_empty            ? "has a header and no rows"
                         : how->skipped_lines ? "has nothing after the lines of --skip-rows"
                                              : "is empty");
+    HST_TRY(refuse_table_above(sample, rows.data, error));
     header->first_row = rows.data;
     header->first_line = sample->rows[rows.data].line;
     for (int64_t row = rows.data - 1; row >= 0; row--) {

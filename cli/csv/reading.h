@@ -19,6 +19,7 @@ typedef struct reading {
     word_list missing_markers;
     int header;
     uint64_t skipped_lines;
+    int64_t last_line;
     const char *encoding;
 } reading;
 
@@ -39,12 +40,13 @@ typedef struct reading {
     {"--delimiter", "auto|comma|semicolon|tab|bar|space", "what separates the cells",           \
      .choice = &(r)->delimiter},                                                                \
     {"--decimal", "auto|point|comma", "the decimal mark", .choice = &(r)->decimal},             \
-    {"--na", "TEXT ...", "more ways in which the file writes a missing value",                  \
+    {"--na", "TEXT ...", "more marks of a missing value; none if numbers like -999 are data",   \
      .list = &(r)->missing_markers},                                                            \
     {"--header", "auto|yes|no", "whether the first line that is read has the names",            \
      .choice = &(r)->header},                                                                   \
     {"--skip-rows", "N", "pass over the first N lines", .index = &(r)->skipped_lines},          \
-    {"--encoding", "NAME", "the text's encoding, as iconv names it", .text = &(r)->encoding}
+    {"--last-line", "N", "read no further than line N", .count = &(r)->last_line},              \
+    {"--encoding", "NAME", "as iconv names it (default: UTF-8)", .text = &(r)->encoding}
 // clang-format on
 
 static inline void reading_free(reading *how)

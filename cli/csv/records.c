@@ -61,10 +61,11 @@ static hst_status refuse_bytes(const csv_records *records, const scan *s, hst_er
 {
     bool is_undecoded = records->from->is_stuck && s->at + 1 == s->end;
     return HST_FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64 ": %s not %s text; if it is text, give its --encoding",
+                    "%s, line %" PRId64
+                    ": %s not %s text; if it is text, give its --encoding, such as %s",
                     records->from->in->name, s->line,
                     is_undecoded ? "this is" : "there is a zero byte, so this is",
-                    records->from->encoding);
+                    records->from->encoding, is_undecoded ? "windows-1252" : "utf-16le");
 }
 
 static hst_status check_length(const csv_records *records, int64_t line, int64_t size,
@@ -197,6 +198,10 @@ static void finish_cell(csv_cell *cell)
 
 hst_status csv_records_next(csv_records *records, hst_error *error)
 {
+    if (records->last_line && (uint64_t)records->lines_read >= records->last_line) {
+        records->count = 0;
+        return HST_OK;
+    }
     scan s = {.starved = !records->buffer};
     do {
         if (s.starved)
@@ -263,7 +268,10 @@ static int64_t whole_lines_end(const csv_records *records, int64_t *lines)
 
 hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_error *error)
 {
-    *copy = (csv_records){.from = records->from, .lines_read = records->lines_read, .ended = true};
+    *copy = (csv_records){.from = records->from,
+                          .last_line = records->last_line,
+                          .lines_read = records->lines_read,
+                          .ended = true};
     int64_t size = 0;
     for (;;) {
         int64_t lines = 0;

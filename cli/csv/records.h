@@ -16,7 +16,8 @@ typedef struct csv_cell {
 
 typedef struct csv_records {
     decoder *from;
-    char delimiter; /* a space stands for any run of spaces and tabs, and NUL for one column */
+    char delimiter;     /* a space stands for any run of spaces and tabs, and NUL for one column */
+    uint64_t last_line; /* no record that begins after it is read; 0 for no limit */
     csv_cell *cells;
     int64_t count; /* 0 at the end of the input */
     int64_t line;  /* where the record begins, from 1 */

@@ -202,6 +202,7 @@ hst_status csv_sample_read(csv_records *records, const reading *how, csv_sample 
                            hst_error *error)
 {
     *sample = (csv_sample){0};
+    records->last_line = (uint64_t)how->last_line;
     if (how->delimiter)
         records->delimiter = READING_DELIMITERS[how->delimiter - 1];
     else

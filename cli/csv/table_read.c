@@ -92,7 +92,7 @@ static hst_status check_width(const reader *r, int64_t filled, hst_error *error)
     return HST_FAIL(error, HST_INVALID,
                     "%s, line %" PRId64 ": the row has %" PRId64 " cell%s, and %s %" PRId64 "%s%s",
                     r->result->file, r->records.line, found, found == 1 ? "" : "s",
-                    r->header.line ? "the header has" : "the others have", needed, advice,
+                    r->header.line ? "the header names" : "the others have", needed, advice,
                     r->filled_rows == 0 ? "; --skip-rows, --header and --delimiter set the layout"
                                         : "");
 }
@@ -175,11 +175,11 @@ static hst_status read_record(reader *r, hst_error *error)
         }
     }
     if (r->footer_line)
-        return HST_FAIL(error, HST_INVALID,
-                        "%s, line %" PRId64
-                        ": '%s' is not a row of data, but more follow it; remove "
-                        "it, or give --skip-rows to start below it",
-                        r->result->file, r->footer_line, r->footer);
+        return HST_FAIL(
+            error, HST_INVALID,
+            "%s, line %" PRId64 ": '%s' is not a row of data, but more follow it; give "
+            "--last-line %" PRId64 " to end above it, or --skip-rows %" PRId64 " to start below it",
+            r->result->file, r->footer_line, r->footer, r->footer_line - 1, r->footer_line);
     HST_TRY(check_width(r, filled, error));
     HST_TRY(add_row(r, error));
     if (!is_blank)
@@ -229,8 +229,6 @@ static void report_guesses(const reader *r)
 {
     const char *file = r->result->file;
     const csv_header *header = &r->header;
-    if (r->text.fell_back)
-        notice("%s is not UTF-8, and is read as Windows-1252; --encoding names another", file);
     if (header->passed_count > 0)
         notice("%s, line %" PRId64 ": passing over %" PRId64 " line%s of text above the data", file,
                header->passed_line, header->passed_count, header->passed_count == 1 ? "" : "s");
@@ -294,6 +292,8 @@ static hst_status read_table(reader *r, input *in, hst_error *error)
     }
     r->result->row_count = r->filled_rows;
     HST_TRY(check_for_numbers(r, error));
+    for (int64_t series = 0; series < r->columns.series_count; series++)
+        HST_TRY(csv_values_check_sentinels(&r->series[series], error));
     HST_TRY(keep_series(r, error));
     report_guesses(r);
     return HST_OK;

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/spelling.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -205,7 +206,8 @@ hst_status arguments_parse(const option_spec *spec, char **argv, word_list *oper
         if (!flags_ended && strcmp(word, "--") == 0) {
             flags_ended = true;
             open_list = NULL;
-        } else if (!flags_ended && word[0] == '-' && word[1]) {
+        } else if (!flags_ended && word[0] == '-' && word[1] &&
+                   !(open_list && isdigit((unsigned char)word[1]))) {
             const flag *f = find_flag(spec, word);
             if (!f)
                 return refuse_flag(spec, word, error);

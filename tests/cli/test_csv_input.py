@@ -55,29 +55,39 @@ def test_plain_spellings_give_the_same_result(text):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "mark", "flags", "notice"),
+    ("encoding", "mark", "flags"),
     [
-        ("utf-8", "", "", ""),
-        ("utf-16-le", "\ufeff", "", ""),
-        ("utf-16-be", "\ufeff", "", ""),
-        ("utf-16-le", "", "", ""),
-        ("utf-16-be", "", "", ""),
-        ("utf-32-le", "\ufeff", "", ""),
-        ("cp1252", "", "", "Windows-1252"),
-        ("iso-8859-15", "", "--encoding latin-9", ""),
+        ("utf-8", "", ""),
+        ("utf-8", "\ufeff", "--encoding windows-1252"),
+        ("utf-16-le", "\ufeff", ""),
+        ("utf-16-be", "\ufeff", ""),
+        ("utf-16-le", "", "--encoding utf-16le"),
+        ("utf-32-le", "\ufeff", ""),
+        ("cp1252", "", "--encoding windows-1252"),
+        ("iso-8859-15", "", "--encoding latin-9"),
     ],
 )
-def test_encodings(encoding, mark, flags, notice):
+def test_encodings(encoding, mark, flags):
     rows = range(30000)
     text = mark + "t\tClôture €\r\n" + "".join(f"{i}\t{i},5 €\r\n" for i in rows)
     result = as_read(text.encode(encoding), flags)
     assert result.stdout.decode() == "t,Clôture €\n" + "".join(f"{i},{i}.5\n" for i in rows)
-    assert notice in result.stderr if notice else result.stderr == ""
+    assert result.stderr == ""
 
 
-def test_windows_1252_may_show_only_late_in_a_file():
-    text = "p\n" + "1.5\n" * 100000 + "£2.5\n"
-    assert as_read(text.encode("cp1252")).stdout.endswith(b"1.5\n2.5\n")
+@pytest.mark.parametrize(
+    ("text", "encoding", "line"),
+    [
+        ("t,Цена\n1,5\n", "cp1251", 1),
+        ("t,p\n1,5\n", "utf-16le", 1),
+        ("t,p\n1,5\n", "utf-16be", 1),
+        pytest.param("p\n" + "1.5\n" * 100000 + "£2.5\n", "cp1252", 100002, id="late"),
+    ],
+)
+def test_an_encoding_is_never_guessed(text, encoding, line):
+    refused("diff - --d 0", input=text.encode(encoding), saying=[f"line {line}:", "--encoding"])
+    result = as_read(text.encode(encoding), f"--encoding {encoding}")
+    assert result.stdout.decode() == text.replace("£", "")
 
 
 @needs_zlib
@@ -197,10 +207,6 @@ def test_the_three_header_rows_of_yfinance():
 def test_an_ambiguity_names_the_flag_that_settles_it(text, line, flags, expected):
     refused("diff - --d 0", input=text, saying=[f"line {line}:", flags.split()[0]])
     assert as_read(text, flags).stdout.decode() == expected
-
-
-def test_a_number_may_mark_missing_values():
-    assert as_read("t,p\n1,-999\n2,0.5\n3,-999\n", "--na -999").stdout == b"t,p\n1,\n2,0.5\n3,\n"
 
 
 def test_a_change_of_notation_past_the_sample_is_not_misread():

@@ -41,7 +41,7 @@ def mixture(choose, values):
     quoting, ending = choose([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]), choose(["\n", "\r\n"])
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator=ending)
     writer.writerows([*title, *header, *rows, *choose([[], [[], ["Source: a survey"]]])])
-    encoded = text.getvalue().encode(choose(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+    encoded = text.getvalue().encode(choose(["utf-8", "utf-8-sig", "utf-16"]))
     return encoded, names if header else None, dates
 
 

@@ -1,0 +1,107 @@
+"""Tables as agencies and banks publish them: marks for missing values, comments, rows of details,
+and several tables in a file."""
+
+import pytest
+from command import refused, run
+
+DAYS = ["2019-03-04", "2019-03-05", "2019-03-06", "2019-03-07"]
+
+
+def as_read(text, flags=""):
+    return run("diff - --d 0", flags, input=text).stdout.decode()
+
+
+def table(cells, delimiter=","):
+    rows = [("day", "x"), *zip(DAYS, cells, strict=True)]
+    return "".join(f"{day}{delimiter}{cell}\n" for day, cell in rows)
+
+
+@pytest.mark.parametrize(
+    ("spelt", "value", "others"),
+    [
+        ("-99.99", "-99.99", ["-31.5", "42", "0.5"]),
+        ("-999.00", "-999", ["310", "52000", "18000"]),
+        ("-9.9", "-9.9", ["0", "120.5", "3"]),
+        ("9999.9", "9999.9", ["1013.2", "998.4", "1020"]),
+        ("-9.999e+03", "-9999", ["1", "2", "4"]),
+    ],
+)
+def test_nines_far_from_the_rest_must_be_declared(spelt, value, others):
+    text = table([others[0], spelt, *others[1:]])
+    refused("diff - --d 0", input=text, saying=["line 3:", f"--na {value} ", "--na none"])
+    assert as_read(text, f"--na {value}") == table([others[0], "", *others[1:]])
+    assert as_read(text, "--na none") == table([others[0], value, *others[1:]])
+
+
+def test_each_mark_in_a_column_is_found_in_turn():
+    text = table(["1,5", "-99,99", "-999", "2"], ";")
+    refused("diff - --d 0 --na -999", input=text, saying="--na -99,99 ")
+    assert as_read(text, "--na -999 -99,99") == table(["1.5", "", "", "2"])
+
+
+@pytest.mark.parametrize(
+    "cells", [["97.5", "99.99", "91", "94"], ["-80", "-99", "35", "60"], ["99.99"] * 4]
+)
+def test_nines_among_the_rest_are_data(cells):
+    assert as_read(table(cells)) == table(cells)
+
+
+def test_na_matches_a_number_however_it_is_spelt():
+    text = table(["-7.50", "3", "-75e-1", "7.5"])
+    assert as_read(text, "--na -7.500") == table(["", "3", "", "7.5"])
+
+
+@pytest.mark.parametrize(
+    ("comment", "names"),
+    [
+        ("#      low    high\n", "column_1,column_2,column_3"),
+        ("# the tide at the pier\n", "column_1,column_2,column_3"),
+        ("# low mean high\n", "low,mean,high"),
+        ("# low mean high\n# at 3 piers in the bay\n", "low,mean,high"),
+    ],
+)
+def test_a_comment_is_a_header_only_if_it_names_every_column(comment, names):
+    text = comment + "1.5 2.5 4.5\n0.5 3.5 7.5\n"
+    assert as_read(text) == names + "\n1.5,2.5,4.5\n0.5,3.5,7.5\n"
+
+
+def test_a_row_of_formats_is_passed_over():
+    text = "# a river\nwho\tday\tx\tquality\n6s\t10d\t8n\t2s\n"
+    text += "".join(f"us\t{day}\t{i}\tgood\n" for i, day in enumerate(DAYS))
+    assert as_read(text) == table(range(4))
+
+
+def test_details_between_the_names_and_the_data_are_passed_over():
+    text = '"",x,x_note\n"",A yield,\nScale,2,\nkind,percent,\nUpdated,2019-04-01 08:00:00,\n'
+    cells = ["1.25,", ".,holiday", "1.5,", "1.75,"]
+    text += "".join(f"{day},{cell}\n" for day, cell in zip(DAYS, cells, strict=True))
+    assert as_read(text) == table(["1.25", "", "1.5", "1.75"]).removeprefix("day")
+
+
+@pytest.mark.parametrize("first", ["2019-03-04,4x", "March the 4th 2019,4", ",4"])
+def test_a_faulty_first_row_is_not_taken_for_details(first):
+    text = table(range(4)).replace("2019-03-04,0", first)
+    refused("diff - --d 0", input=text, saying="line 2")
+
+
+def test_each_of_two_tables_can_be_read():
+    first, second = table(range(4)), "year,x\n2019,6\n2020,7\n"
+    text = first + "\nBy year\n" + second
+    refused("diff - --d 0", input=text, saying=["--last-line 6 ", "--skip-rows 7 "])
+    assert as_read(text, "--last-line 6") == first
+    assert as_read(text, "--skip-rows 7") == second
+
+
+def test_a_table_above_a_larger_one_is_not_taken_for_text():
+    first = "label,a,b\n" + "".join(f"s{i},{i},1\n" for i in range(9))
+    second = "day,c,d\n" + "".join(f"2019-03-{i},{i},2\n" for i in range(10, 30))
+    refused("diff - --d 0", input=first + second, saying=["--last-line 10 ", "--skip-rows 10 "])
+    assert as_read(first + second, "--last-line 10") == first
+    assert as_read(first + second, "--skip-rows 10") == second
+
+
+def test_lines_after_the_last_do_not_shape_the_layout():
+    text = table(range(4)) + "1;2;3;4;5\n" * 100 + '"'
+    assert as_read(text, "--last-line 5") == table(range(4))
+    assert as_read(text, "--skip-rows 2 --last-line 3").endswith("\n2019-03-05,1\n")
+    refused("diff - --d 0 --skip-rows 2 --last-line 2", input=text, saying="nothing after")
