@@ -12,6 +12,7 @@ typedef struct reading {
     word_list columns;
     const char *date_column;
     const char *key_column;
+    bool stacks;
     int row_order;  /* as hst_row_order */
     int date_order; /* as hst_date_order */
     int delimiter;  /* 1 more than its position in READING_DELIMITERS */
@@ -34,6 +35,8 @@ typedef struct reading {
      .text = &(r)->date_column},                                                                \
     {"--by", "NAME", "split the rows into series by this column, such as a ticker; or none",    \
      .text = &(r)->key_column},                                                                 \
+    {"--stack", NULL, "read rows of years and columns of months or quarters as one series",     \
+     .given = &(r)->stacks},                                                                    \
     {"--row-order", "auto|oldest-first|newest-first|sort",                                      \
      "how the file's rows run; sort orders them by date", .choice = &(r)->row_order},           \
     {"--date-order", "auto|ymd|dmy|mdy", "how to read 01/02/03", .choice = &(r)->date_order},   \

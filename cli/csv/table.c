@@ -69,7 +69,8 @@ hst_table table_view(const table *result, const reading *how)
         .names = (const char *const *)result->names,
         .keys = column_view(&result->texts[KEY_COLUMN]),
         .key_rule = result->roles.key_rule,
-        .row_order = (hst_row_order)how->row_order,
+        /* The months rise, whichever way the years run. */
+        .row_order = how->stacks && !how->row_order ? HST_ROWS_SORT : (hst_row_order)how->row_order,
         .date_order = (hst_date_order)how->date_order,
         .is_index = result->roles.is_index,
     };

@@ -65,7 +65,8 @@ hst_status csv_values_refuse(const csv_values *series, hst_error *error)
                         series->file, series->text_line, series->text, series->name,
                         series->mark == MARK_COMMA ? "comma" : "point",
                         series->how->decimal ? "flag says" : "others are");
-    if (strpbrk(series->text, "123456789"))
+    /* Text with a digit, or with a full-width form of one, is no mark of a missing value. */
+    if (strpbrk(series->text, "123456789") || strstr(series->text, "\xef\xbc"))
         return HST_FAIL(error, HST_INVALID,
                         "%s, line %" PRId64 ": '%s' in column '%s' is %snot a number; mend it, or "
                         "choose other columns with --column",

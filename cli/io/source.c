@@ -157,10 +157,10 @@ hst_status source_open(source *from, const char *path, const reading *how, bool 
         return status;
     }
     if (how->date_column || how->key_column || how->row_order || how->skipped_lines ||
-        how->missing_markers.count > 0)
+        how->last_line || how->stacks || how->missing_markers.count > 0)
         return HST_FAIL(error, HST_INVALID,
-                        "%s is NPY, and --date-column, --by, --row-order, --skip-rows and --na are "
-                        "for CSV",
+                        "%s is NPY, and --date-column, --by, --stack, --row-order, --skip-rows, "
+                        "--last-line and --na are for CSV",
                         from->in.name);
     HST_TRY(npy_reader_open(&from->npy, &from->in, error));
     from->layout = from->npy.header;

@@ -229,6 +229,7 @@ def test_a_change_of_notation_past_the_sample_is_not_misread():
         ("a\n4x\n2\n", ["line 2", "'4x'"]),
         ("a\n1\n2\nclosed\n", ["line 4", "'closed'"]),
         (CLEAN.replace(",4", ",1e999"), "line 3"),
+        (CLEAN.replace(",4", ",\uff14"), ["line 3", "mend it"]),
         (CLEAN.replace(",4", ",0x10"), "line 3"),
         *(
             (CLEAN.replace(",4", f',"{cell}"'), ["line 3", f"'{cell}'"])

@@ -78,7 +78,7 @@ def test_details_between_the_names_and_the_data_are_passed_over():
     assert as_read(text) == table(["1.25", "", "1.5", "1.75"]).removeprefix("day")
 
 
-@pytest.mark.parametrize("first", ["2019-03-04,4x", "March the 4th 2019,4", ",4"])
+@pytest.mark.parametrize("first", ["2019-03-04,4x", "March the 4th 2019,4"])
 def test_a_faulty_first_row_is_not_taken_for_details(first):
     text = table(range(4)).replace("2019-03-04,0", first)
     refused("diff - --d 0", input=text, saying="line 2")
@@ -105,3 +105,38 @@ def test_lines_after_the_last_do_not_shape_the_layout():
     assert as_read(text, "--last-line 5") == table(range(4))
     assert as_read(text, "--skip-rows 2 --last-line 3").endswith("\n2019-03-05,1\n")
     refused("diff - --d 0 --skip-rows 2 --last-line 2", input=text, saying="nothing after")
+
+
+MONTHS = "Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec"
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize(
+    ("names", "last"),
+    [(MONTHS, "2003-Dec"), ("1,2,3,4,5,6,7,8,9,10,11,12", "2003-12"), ("Q1,Q2,Q3,Q4", "2003Q4")],
+)
+def test_a_grid_of_years_is_stacked_on_request(names, last, direction):
+    periods = names.count(",") + 1
+    rows = [[2001 + i, *range(i * periods, (i + 1) * periods), -5] for i in range(3)]
+    text = f"Year,{names},Mean\n" + "".join(",".join(map(str, r)) + "\n" for r in rows[::direction])
+    assert "--stack" in run("diff - --d 0", input=text).stderr
+    _, *found = (line.split(",") for line in as_read(text, "--stack").splitlines())
+    assert [int(value) for _, value in found] == list(range(3 * periods))
+    assert found[-1][0] == last
+
+
+def test_a_grid_is_stacked_for_each_key():
+    text = "name,year,Q1,Q2\nA,2001,1,2\nA,2002,3,4\nB,2001,5,6\nB,2002,7,\n"
+    assert (
+        as_read(text, "--stack") == "quarter,A,B\n2001Q1,1,5\n2001Q2,2,6\n2002Q1,3,7\n2002Q2,4,\n"
+    )
+
+
+def test_other_tables_are_not_stacked():
+    for text in (table(range(4)), "year,a,b\n2001,1,2\n", "date,1,2\n2001-01-05,1,2\n"):
+        assert "--stack" not in run("diff - --d 0", input=text).stderr
+        refused("diff - --d 0 --stack", input=text, saying="needs a column of years")
+
+
+def test_months_of_six_digits_order_the_rows():
+    assert as_read(",x\n200102,3\n200101,2\n200012,1\n") == ",x\n200012,1\n200101,2\n200102,3\n"

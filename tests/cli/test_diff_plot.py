@@ -24,6 +24,15 @@ def test_each_series_is_beside_its_difference():
     assert "a<&>, from its differences" in texts_of("p.svg")
 
 
+def test_dates_that_are_numbers_get_round_ticks():
+    months = [200001 + i // 12 * 100 + i % 12 for i in range(5, 90)]
+    hours = [(1709251200 + 3600 * i) * 1000 for i in range(5, 130)]
+    for times, ticks in ((months, {"2002", "2004"}), (hours, {"2 Mar", "4 Mar", "2024"})):
+        text = "date,p\n" + "".join(f"{time},{i % 7}\n" for i, time in enumerate(times))
+        run("diff - --d 1 --plot p.svg", input=text)
+        assert ticks <= set(texts_of("p.svg"))
+
+
 def test_a_search_adds_its_curves_and_keeps_its_answer():
     write("prices.csv", dict(zip("abcdefg", prices(7, 400), strict=True)), days(400))
     flags = "diff prices.csv --d auto --fit-until 300 --save-fit fit.json"

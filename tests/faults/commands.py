@@ -56,6 +56,7 @@ JOBS = {
     "diff_long_csv": Job(
         "diff long.csv --d 0.4 --window 3 --by name -o o.npy", "o.npy", takes_every_point=True
     ),
+    "diff_stacked": Job("diff grid.csv --d 1 --stack -o o.csv", "o.csv"),
     "diff_gzip": Job("diff prices.csv.gz --d 1 --column a -o o.csv", "o.csv", needs="GZIP"),
     "diff_npy": Job("diff rows.npy --d 0.4 --window 9 --missing skip -o o.npy", "o.npy"),
     "diff_fortran": Job("diff columns.npy --d 0.4 --expanding --format npy"),
@@ -99,6 +100,7 @@ def write_inputs():
     days = np.datetime64("2020-01-01") + np.arange(80)
     rows = [f"{day},{a:.4f},{b:.4f}\n" for day, a, b in zip(days, *walks, strict=True)]
     Path("prices.csv").write_text("date,a,b\n" + "".join(rows))
+    Path("grid.csv").write_text("year,Q1,Q2\n2001,1,2\n2002,4,8\n")
     Path("prices.csv.gz").write_bytes(gzip.compress(Path("prices.csv").read_bytes()))
     rows = [f"{day};{name};{i},5\n" for i, day in enumerate(days[7::-1]) for name in "xé"]
     Path("long.csv").write_text("date;name;close\n" + "".join(rows), encoding="utf-16")

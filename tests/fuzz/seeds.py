@@ -26,6 +26,7 @@ TABLES = [
     ("--by id --row-order newest-first", "id,x,y\na,1,2\nb,3,4\na,5,6\n"),
     ("--column 2 --column b --na closed", "when,a,b\nFri Jan 31 09:30:00 EST 2020,closed,2\n"),
     ("--header no --skip-rows 1 --decimal comma --delimiter semicolon", '"\n1,5;2\n3;4\n'),
+    ("--stack", "name,year,Q1,Q2,all\nA,2001,1,2,3\nB,2001,4,,4\n"),
     ("--last-line 3 --na -99", "t,p\n1,-99.0\n2,999\nMore\n3,4\n"),
     ("--date-column d --encoding latin1", "x,d\n1,2020M01\n2,2020M02\n"),
     ("", "日付,値\n2020年1月31日,\u22121\n2020年2月3日,1'234.5\n"),

@@ -158,27 +158,3 @@ hst_status hst_panel_instants(const hst_panel *panel, int reading, hst_instant *
         free(all);
     return all ? HST_OK : HST_OUT_OF_MEMORY;
 }
-
-hst_status hst_panel_seconds(const hst_panel *panel, double *seconds, hst_error *error)
-{
-    if (!panel || !seconds)
-        return HST_FAIL_NULL(error, "the panel or the array of seconds");
-    unsigned readings = hst_panel_date_readings(panel);
-    int year = FIRST_NEARBY_YEAR;
-    for (int64_t step = panel->info.steps - 1; step >= 0; step--) {
-        char text[HST_TEXT_SIZE];
-        hst_timestamp parsed = {0};
-        hst_instant instant = {0};
-        int64_t number = 0;
-        hst_panel_time(panel, step, text);
-        if (hst_parse_count(text, &number) && number < 10000)
-            instant.day = hst_day_number((int)number, 1, 1);
-        else if (!readings || !hst_timestamp_parse(text, &parsed) ||
-                 !hst_instant_of_timestamp(&parsed, __builtin_ctz(readings), &year, &instant))
-            instant.day = 0;
-        seconds[step] = instant.day ? 86400 * (double)(instant.day - hst_day_number(1970, 1, 1)) +
-                                          parsed.seconds
-                                    : NAN;
-    }
-    return HST_OK;
-}

@@ -91,6 +91,14 @@ static hst_column_type classify(const hst_column *column, int64_t rows)
     return commonest;
 }
 
+/* As 20200131 and 202001 are. */
+static bool is_compact_date(const char *text, double value)
+{
+    bool is_month = value > 170000 && value < 210000 && value == floor(value) &&
+                    fmod(value, 100) >= 1 && fmod(value, 100) <= 12;
+    return is_month || hst_text_is_timestamp(text);
+}
+
 static summary summarise(const sample *s, int64_t column)
 {
     summary all = {0, INFINITY, -INFINITY, true, true, false, false, true};
@@ -105,7 +113,7 @@ static summary summarise(const sample *s, int64_t column)
         all.min = fmin(all.min, value);
         all.max = fmax(all.max, value);
         all.are_integers &= value == floor(value);
-        all.are_compact_dates = all.are_compact_dates && hst_text_is_timestamp(text);
+        all.are_compact_dates = all.are_compact_dates && is_compact_date(text, value);
         all.rises |= value > last;
         all.falls |= value < last;
         all.counts &= all.count++ == 0 || value == last + 1;

@@ -1,4 +1,5 @@
-/* Finds a date among a panel's steps, whichever way each of the two is spelt. */
+/* A panel's steps as dates: the last that is within a given date, however each of the two is spelt,
+ * and their seconds since 1970. */
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -163,5 +164,34 @@ hst_status hst_panel_steps_until(const hst_panel *panel, const char *until, int6
     if (*steps == 0)
         return HST_REFUSE(to, about, "no row is as early as %.60s: the table starts at %s", until,
                           text);
+    return HST_OK;
+}
+
+hst_status hst_panel_seconds(const hst_panel *panel, double *seconds, hst_error *error)
+{
+    if (!panel || !seconds)
+        return HST_FAIL_NULL(error, "the panel or the array of seconds");
+    unsigned readings = hst_panel_date_readings(panel);
+    int year = FIRST_NEARBY_YEAR;
+    for (int64_t step = panel->info.steps - 1; step >= 0; step--) {
+        char text[HST_TEXT_SIZE];
+        hst_timestamp parsed = {0};
+        hst_instant instant = {0};
+        int64_t number = 0;
+        hst_panel_time(panel, step, text);
+        bool is_count = hst_parse_count(text, &number);
+        /* Counts between years and epoch times may be an index, unless they are like 202001. */
+        if (is_count && number < 10000)
+            instant.day = hst_day_number((int)number, 1, 1);
+        else if (is_count && panel->readings && number >= 100000 &&
+                 (number < 1000000 || number >= 100000000))
+            read_number(text, (double)number, &parsed, &instant.day);
+        else if (!readings || !hst_timestamp_parse(text, &parsed) ||
+                 !hst_instant_of_timestamp(&parsed, __builtin_ctz(readings), &year, &instant))
+            instant.day = 0;
+        seconds[step] = instant.day ? 86400 * (double)(instant.day - hst_day_number(1970, 1, 1)) +
+                                          parsed.seconds
+                                    : NAN;
+    }
     return HST_OK;
 }
