@@ -102,17 +102,17 @@ static size_t convert(decoder *from)
     char *end = from->converted;
     size_t room = DECODER_PIECE;
     if (iconv(from->converter, &bytes, &left, &end, &room) == (size_t)-1)
-        from->is_stuck = errno == EILSEQ || (errno == EINVAL && from->has_read_all);
+        from->met_bad_bytes = errno == EILSEQ || (errno == EINVAL && from->has_read_all);
     from->used = from->size - left;
     *end = '\0';
-    return DECODER_PIECE - room + from->is_stuck;
+    return DECODER_PIECE - room + from->met_bad_bytes;
 }
 
 hst_status decoder_next(decoder *from, const char **piece, size_t *size, hst_error *error)
 {
     *piece = "";
     *size = 0;
-    if (from->is_stuck)
+    if (from->met_bad_bytes)
         return HST_OK;
     HST_TRY(refill(from, error));
     if (from->converts) {
@@ -121,10 +121,10 @@ hst_status decoder_next(decoder *from, const char **piece, size_t *size, hst_err
         return HST_OK;
     }
     from->used = check_utf8(from);
-    from->is_stuck = from->size - from->used >= (from->has_read_all ? 1 : MAX_CHARACTER_BYTES);
-    if (from->is_stuck)
+    from->met_bad_bytes = from->size - from->used >= (from->has_read_all ? 1 : MAX_CHARACTER_BYTES);
+    if (from->met_bad_bytes)
         from->bytes[from->used] = '\0';
     *piece = from->bytes;
-    *size = from->used + from->is_stuck;
+    *size = from->used + from->met_bad_bytes;
     return HST_OK;
 }

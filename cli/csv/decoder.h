@@ -18,7 +18,7 @@ typedef struct decoder {
     size_t size;
     char *converted;
     bool has_read_all;
-    bool is_stuck; /* at bytes that are not of the encoding */
+    bool met_bad_bytes;
 } decoder;
 
 /* The text is as its byte-order mark says, or else in `encoding`, or else UTF-8. Call decoder_close

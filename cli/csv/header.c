@@ -70,7 +70,7 @@ static bool is_all_text(const csv_sample *sample, int64_t row)
         if (csv_sample_cell(sample, row, column).kind != CELL_TEXT)
             return false;
         cell_kind kind = csv_sample_kind(sample, column);
-        data_columns += kind == CELL_NUMBER || kind == CELL_STAMP;
+        data_columns += kind == CELL_NUMBER || kind == CELL_TIMESTAMP;
     }
     return data_columns >= 2;
 }
@@ -95,8 +95,8 @@ static bool fits_data(const csv_sample *sample, int64_t row)
         return false;
     for (int64_t column = 0; column < sample->width; column++) {
         sample_cell cell = csv_sample_cell(sample, row, column);
-        if (sample->kinds[column] == CELL_STAMP)
-            return cell.kind == CELL_STAMP || isdigit((unsigned char)cell.text[0]);
+        if (sample->kinds[column] == CELL_TIMESTAMP)
+            return cell.kind == CELL_TIMESTAMP || isdigit((unsigned char)cell.text[0]);
     }
     for (int64_t column = 0; column < sample->rows[row].count; column++)
         if (csv_sample_cell(sample, row, column).kind == CELL_TEXT &&
@@ -108,7 +108,7 @@ static bool fits_data(const csv_sample *sample, int64_t row)
 
 static int64_t find_data(const csv_sample *sample)
 {
-    for (cell_kind kind = CELL_NUMBER; kind <= CELL_STAMP; kind++)
+    for (cell_kind kind = CELL_NUMBER; kind <= CELL_TIMESTAMP; kind++)
         for (int64_t row = 0; row < sample->row_count; row++) {
             bool is_title = sample->rows[row].count == 1 && sample->width > 1;
             if (is_title || !has_kind(sample, row, kind) || !fits_data(sample, row))
@@ -122,7 +122,7 @@ static int64_t find_data(const csv_sample *sample)
 }
 
 /* How much a row looks like names; 0 for a title. */
-static int64_t merit(const csv_sample *sample, int64_t row)
+static int64_t header_score(const csv_sample *sample, int64_t row)
 {
     const sample_row *r = &sample->rows[row];
     /* A comment's words are names only if there is one for each column. */
@@ -143,11 +143,11 @@ static int64_t merit(const csv_sample *sample, int64_t row)
     bool may_be_alone =
         sample->width == 1 || names_date ||
         (r->count > 1 && csv_sample_kind(sample, 1) == CELL_MISSING) ||
-        (sample->text.delimiter == ' ' && sample->width == 2 && sample->kinds[0] == CELL_STAMP);
+        (sample->text.delimiter == ' ' && sample->width == 2 && sample->kinds[0] == CELL_TIMESTAMP);
     if (r->filled == 0 || (r->filled == 1 && !may_be_alone))
         return 0;
     bool fits = r->filled - marker <= sample->width && r->count >= sample->width - 1;
-    bool is_dated = names_date && r->filled > 1 && !has_kind(sample, row, CELL_STAMP);
+    bool is_dated = names_date && r->filled > 1 && !has_kind(sample, row, CELL_TIMESTAMP);
     return points + (2 * fits + is_dated) * (2 * sample->width + 2);
 }
 
@@ -173,7 +173,7 @@ static bool has_values(const csv_sample *sample, int64_t row)
     for (int64_t column = sample->rows[row].count - 1; column >= 0; column--) {
         sample_cell cell = csv_sample_cell(sample, row, column);
         has_digits |= cell.kind == CELL_NUMBER || isdigit((unsigned char)cell.text[0]);
-        if (csv_sample_kind(sample, column) == CELL_STAMP)
+        if (csv_sample_kind(sample, column) == CELL_TIMESTAMP)
             has_word_for_date = cell.kind == CELL_TEXT && !strpbrk(cell.text, "0123456789");
     }
     return has_digits && !has_word_for_date && !is_comment(sample, row) &&
@@ -205,8 +205,8 @@ static layout find_layout(const csv_sample *sample, const reading *how)
         return rows;
     int64_t best = 1;
     for (int64_t row = first; row < rows.data; row++)
-        if (merit(sample, row) >= best) {
-            best = merit(sample, row);
+        if (header_score(sample, row) >= best) {
+            best = header_score(sample, row);
             rows.top = rows.bottom = row;
         }
     if (rows.top == NO_ROW) {
@@ -274,7 +274,7 @@ static int64_t find_nameless(const csv_sample *sample, const layout *rows)
     if (by_spaces && is_time_of_day(text_at(sample, data, 1)))
         return 1;
     bool starts_count = strcmp(cell.text, "0") == 0 || strcmp(cell.text, "1") == 0;
-    bool is_row_name = cell.kind == CELL_STAMP ? !hst_name_is_date(name.text) : starts_count;
+    bool is_row_name = cell.kind == CELL_TIMESTAMP ? !hst_name_is_date(name.text) : starts_count;
     return is_row_name && (by_spaces || (name.quoted && cell.quoted)) ? 0 : NO_COLUMN;
 }
 

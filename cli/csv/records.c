@@ -9,14 +9,15 @@
 #include <string.h>
 
 /* A preview has a piece of text, or more if that holds few lines. */
-enum { PREVIEW_LEAST_LINES = 32, PREVIEW_MAX_BYTES = 1 << 24 };
+enum { PREVIEW_MIN_LINES = 32, PREVIEW_MAX_BYTES = 1 << 24 };
 
-/* A pass over one record. The text ends in a NUL, and is not changed until the record is whole. */
+/* A pass over one record. The text ends in a NUL, and is not changed until the record is complete.
+ */
 typedef struct scan {
     char *at;
     const char *end;
     int64_t line;
-    bool starved; /* the record may go on in text that is not read yet */
+    bool needs_more; /* the record may go on in text that is not read yet */
 } scan;
 
 static bool is_space(char c, char delimiter)
@@ -59,7 +60,7 @@ static hst_status refuse(const csv_records *records, int64_t line, const char *c
 
 static hst_status refuse_bytes(const csv_records *records, const scan *s, hst_error *error)
 {
-    bool is_undecoded = records->from->is_stuck && s->at + 1 == s->end;
+    bool is_undecoded = records->from->met_bad_bytes && s->at + 1 == s->end;
     return HST_FAIL(error, HST_INVALID,
                     "%s, line %" PRId64
                     ": %s not %s text; if it is text, give its --encoding, such as %s",
@@ -71,13 +72,13 @@ static hst_status refuse_bytes(const csv_records *records, const scan *s, hst_er
 static hst_status check_length(const csv_records *records, int64_t line, int64_t size,
                                hst_error *error)
 {
-    if (size <= CSV_LONGEST_LINE)
+    if (size <= CSV_MAX_LINE)
         return HST_OK;
     return HST_FAIL(error, HST_INVALID,
                     "%s, line %" PRId64
                     ": the row is longer than %d MiB, or a quote is never closed; "
                     "NPY takes more",
-                    records->from->in->name, line, CSV_LONGEST_LINE >> 20);
+                    records->from->in->name, line, CSV_MAX_LINE >> 20);
 }
 
 /* Keeps the unread text, and reads as much again, so that rescanning stays linear, but stops soon
@@ -103,7 +104,7 @@ static hst_status refill(csv_records *records, hst_error *error)
         records->end += (int64_t)size;
         buffer[records->end] = '\0';
         records->ended = size == 0;
-    } while (!records->ended && records->end < kept + hst_min(kept, CSV_LONGEST_LINE / 4));
+    } while (!records->ended && records->end < kept + hst_min(kept, CSV_MAX_LINE / 4));
     if (at_start && strncmp(records->buffer, "\xef\xbb\xbf", 3) == 0)
         records->start = 3;
     return HST_OK;
@@ -172,7 +173,7 @@ static hst_status scan_record(csv_records *records, scan *s, hst_error *error)
         return refuse_bytes(records, s, error);
     HST_TRY(check_length(records, records->line, s->at - records->buffer - records->start, error));
     s->at += line_end_size(s->at);
-    s->starved = s->at + 1 >= s->end && !records->ended;
+    s->needs_more = s->at + 1 >= s->end && !records->ended;
     return HST_OK;
 }
 
@@ -202,12 +203,12 @@ hst_status csv_records_next(csv_records *records, hst_error *error)
         records->count = 0;
         return HST_OK;
     }
-    scan s = {.starved = !records->buffer};
+    scan s = {.needs_more = !records->buffer};
     do {
-        if (s.starved)
+        if (s.needs_more)
             HST_TRY(refill(records, error));
         HST_TRY(scan_record(records, &s, error));
-    } while (s.starved);
+    } while (s.needs_more);
     records->start = s.at - records->buffer;
     records->lines_read = s.line;
     for (int64_t i = 0; i < records->count; i++)
@@ -242,7 +243,7 @@ hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *
             HST_TRY(refill(records, error));
             continue;
         }
-        if (records->from->is_stuck && end == records->end) {
+        if (records->from->met_bad_bytes && end == records->end) {
             const scan stuck = {records->buffer + end - 1, records->buffer + end,
                                 records->lines_read + 1, false};
             return refuse_bytes(records, &stuck, error);
@@ -253,8 +254,8 @@ hst_status csv_records_skip_to(csv_records *records, uint64_t count, hst_error *
     return HST_OK;
 }
 
-/* Just past the last whole line that has been read. */
-static int64_t whole_lines_end(const csv_records *records, int64_t *lines)
+/* Just past the last complete line that has been read. */
+static int64_t complete_lines_end(const csv_records *records, int64_t *lines)
 {
     int64_t at = records->start;
     for (*lines = 0; at < records->end; ++*lines) {
@@ -275,9 +276,9 @@ hst_status csv_records_preview(csv_records *records, csv_records *copy, hst_erro
     int64_t size = 0;
     for (;;) {
         int64_t lines = 0;
-        size = whole_lines_end(records, &lines) - records->start;
-        bool is_enough = lines >= PREVIEW_LEAST_LINES ? size >= DECODER_PIECE / 2
-                                                      : lines >= 4 && size >= PREVIEW_MAX_BYTES;
+        size = complete_lines_end(records, &lines) - records->start;
+        bool is_enough = lines >= PREVIEW_MIN_LINES ? size >= DECODER_PIECE / 2
+                                                    : lines >= 4 && size >= PREVIEW_MAX_BYTES;
         if (records->ended || is_enough)
             break;
         /* The text ends at a zero byte, and a binary file may never end a line. */
@@ -307,11 +308,11 @@ void csv_records_free(csv_records *records)
 
 hst_status csv_check_names(const char *file, int64_t bytes, hst_error *error)
 {
-    if (bytes <= CSV_LONGEST_LINE)
+    if (bytes <= CSV_MAX_LINE)
         return HST_OK;
     return HST_FAIL(error, HST_INVALID,
                     "%s: the names of its series take more than %d MiB together", file,
-                    CSV_LONGEST_LINE >> 20);
+                    CSV_MAX_LINE >> 20);
 }
 
 bool csv_record_is_blank(const csv_records *records)

@@ -6,7 +6,7 @@
 #include "csv/decoder.h"
 
 /* Of a record. The series' names are held to the same bytes, since joining multiplies them. */
-enum { CSV_LONGEST_LINE = 1 << 27, CSV_MAX_CELLS = 1 << 22 };
+enum { CSV_MAX_LINE = 1 << 27, CSV_MAX_CELLS = 1 << 22 };
 
 typedef struct csv_cell {
     char *text; /* without quotes or the spaces around it; valid until the next record */

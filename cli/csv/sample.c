@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRIAL_ROWS = 400, TRIAL_LEAST_ROWS = 8, TRIAL_CELLS = 1 << 14 };
+enum { TRIAL_ROWS = 400, TRIAL_MIN_ROWS = 8, TRIAL_CELLS = 1 << 14 };
 /* Judging the layout visits every column of every row, whether the row reaches it or not. */
 enum { RAGGED_MAX_CELLS = 1 << 24, RAGGED_RATIO = 8 };
 
@@ -24,7 +24,7 @@ static cell_kind kind_of(const char *text, const reading *how)
     if (notation_parse(text, MARK_POINT, &value, &currency) ||
         notation_parse(text, MARK_COMMA, &value, &currency))
         return CELL_NUMBER;
-    return hst_text_is_timestamp(text) ? CELL_STAMP : CELL_TEXT;
+    return hst_text_is_timestamp(text) ? CELL_TIMESTAMP : CELL_TEXT;
 }
 
 static hst_status add_row(csv_sample *sample, const reading *how, hst_error *error)
@@ -48,7 +48,7 @@ static hst_status add_row(csv_sample *sample, const reading *how, hst_error *err
         const csv_cell *cell = &record->cells[i];
         cell_kind kind = kind_of(cell->text, how);
         cells[sample->cell_count++] = (sample_cell){cell->text, kind, cell->quoted};
-        if (kind == CELL_NUMBER || kind == CELL_STAMP)
+        if (kind == CELL_NUMBER || kind == CELL_TIMESTAMP)
             row->data_bytes += (int64_t)cell->length + 1;
     }
     return HST_OK;
@@ -116,7 +116,7 @@ static hst_status take_sample(csv_records *records, const reading *how, char del
     while (csv_records_next(&sample->text, &sample->fault) == HST_OK && sample->text.count > 0) {
         HST_TRY(add_row(sample, how, error));
         if (is_trial &&
-            sample->row_count >= (sample->cell_count > TRIAL_CELLS ? TRIAL_LEAST_ROWS : TRIAL_ROWS))
+            sample->row_count >= (sample->cell_count > TRIAL_CELLS ? TRIAL_MIN_ROWS : TRIAL_ROWS))
             break;
     }
     /* Only a fault of the text is sure to be met again. Another must not shorten the sample. */
@@ -153,7 +153,7 @@ static hst_status check_for_one_column(csv_records *records, const reading *how,
     int64_t example = -1;
     for (int64_t row = sample->row_count - 1; row >= 0; row--) {
         sample_cell cell = csv_sample_cell(sample, row, 0);
-        if (cell.kind == CELL_STAMP)
+        if (cell.kind == CELL_TIMESTAMP)
             return HST_OK;
         if (cell.kind == CELL_NUMBER && strchr(cell.text, delimiter))
             example = row;
@@ -180,18 +180,18 @@ static hst_status check_for_one_column(csv_records *records, const reading *how,
 static hst_status find_delimiter(csv_records *records, const reading *how, csv_sample *sample,
                                  hst_error *error)
 {
-    int64_t most_bytes = 0;
+    int64_t max_bytes = 0;
     bool is_one_column = true;
     /* Of two that do equally well, the earlier is less likely to be a part of a cell. */
     for (const char *delimiter = "\t;|, "; *delimiter; delimiter++) {
         HST_TRY(take_sample(records, how, *delimiter, true, sample, error));
-        if (sample->width > 1 && sample->data_bytes > most_bytes) {
-            most_bytes = sample->data_bytes;
+        if (sample->width > 1 && sample->data_bytes > max_bytes) {
+            max_bytes = sample->data_bytes;
             records->delimiter = *delimiter;
         }
         is_one_column &= *delimiter != ',' || sample->width < 2;
     }
-    if (most_bytes == 0)
+    if (max_bytes == 0)
         records->delimiter = is_one_column && how->decimal == MARK_COMMA ? '\0' : ',';
     else if (records->delimiter == ',' || records->delimiter == ' ')
         HST_TRY(check_for_one_column(records, how, sample, error));

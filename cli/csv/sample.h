@@ -5,7 +5,13 @@
 #include "csv/reading.h"
 #include "csv/records.h"
 
-typedef enum cell_kind { CELL_MISSING, CELL_NUMBER, CELL_STAMP, CELL_TEXT, CELL_KINDS } cell_kind;
+typedef enum cell_kind {
+    CELL_MISSING,
+    CELL_NUMBER,
+    CELL_TIMESTAMP,
+    CELL_TEXT,
+    CELL_KINDS
+} cell_kind;
 
 typedef struct sample_cell {
     const char *text;
@@ -18,7 +24,7 @@ typedef struct sample_row {
     int64_t first; /* in `cells` */
     int64_t count;
     int64_t filled;     /* cells up to the last that is not empty */
-    int64_t data_bytes; /* in numbers and stamps, each with its delimiter */
+    int64_t data_bytes; /* in numbers and timestamps, each with its delimiter */
 } sample_row;
 
 typedef struct csv_sample {
@@ -36,7 +42,7 @@ typedef struct csv_sample {
     int64_t cell_capacity;
 } csv_sample;
 
-/* Settles the delimiter of `records` and samples the rows that come next, without taking them. Call
+/* Finds the delimiter of `records` and samples the rows that come next, without taking them. Call
  * csv_sample_free on failure too. */
 hst_status csv_sample_read(csv_records *records, const reading *how, csv_sample *sample,
                            hst_error *error);

@@ -47,7 +47,7 @@ void csv_values_start(const csv_sample *sample, const csv_header *header,
             .has_header = header->line > 0,
             .may_be_key = column == columns->roles.key,
             .mark = mark ? mark : of_file,
-            .doubts_points = sample->text.delimiter == ';' || is_shown[MARK_COMMA],
+            .points_are_ambiguous = sample->text.delimiter == ';' || is_shown[MARK_COMMA],
             .min = INFINITY,
             .max = -INFINITY,
         };
@@ -99,10 +99,10 @@ static hst_status note_text(csv_values *series, const char *text, int64_t line, 
     return is_chosen || is_suspect ? csv_values_refuse(series, error) : HST_OK;
 }
 
-static hst_status settle_mark(csv_values *series, const char *text, int64_t line, hst_error *error)
+static hst_status resolve_mark(csv_values *series, const char *text, int64_t line, hst_error *error)
 {
     mark_evidence evidence = notation_evidence(text);
-    if (evidence == FITS_UNALIKE && (series->doubts_points || strchr(text, ',')))
+    if (evidence == FITS_UNALIKE && (series->points_are_ambiguous || strchr(text, ',')))
         return HST_FAIL(error, HST_INVALID,
                         "%s, line %" PRId64
                         ": '%.40s' in column '%s' may have decimals or thousands; "
@@ -176,14 +176,14 @@ hst_status csv_values_check_sentinels(const csv_values *series, hst_error *error
                     series->file, found.line, text, series->name, text);
 }
 
-static hst_status read_spelt(csv_values *series, const char *text, int64_t line, double *value,
-                             hst_error *error)
+static hst_status read_formatted(csv_values *series, const char *text, int64_t line, double *value,
+                                 hst_error *error)
 {
     *value = NAN;
     if (text_is_missing(text, series->how))
         return HST_OK;
     if (series->mark == MARK_AUTO && strpbrk(text, ".,"))
-        HST_TRY(settle_mark(series, text, line, error));
+        HST_TRY(resolve_mark(series, text, line, error));
     const char *currency = NULL;
     if (!notation_parse(text, series->mark, value, &currency))
         return note_text(series, text, line, error);
@@ -201,7 +201,7 @@ hst_status csv_values_read(csv_values *series, const csv_records *record, double
 {
     const char *text = csv_record_text(record, series->column);
     if (series->mark != MARK_POINT || !hst_number_parse(text, value))
-        HST_TRY(read_spelt(series, text, record->line, value, error));
+        HST_TRY(read_formatted(series, text, record->line, value, error));
     if (series->how->missing_markers.count > 0 && is_marked_missing(series, *value))
         *value = NAN;
     if (*value < series->min || *value > series->max)

@@ -16,8 +16,8 @@ typedef struct csv_values {
     const char *file;
     const char *name;
     int64_t column;
-    decimal_mark mark;  /* MARK_AUTO until a cell shows it */
-    bool doubts_points; /* 1.234 is not enough to show it, as in a file with semicolons */
+    decimal_mark mark;         /* MARK_AUTO until a cell shows it */
+    bool points_are_ambiguous; /* 1.234 is not enough to show it, as in a file with semicolons */
     bool may_be_key;
     bool has_header;
     const char *currency;
