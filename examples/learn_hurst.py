@@ -75,9 +75,9 @@ def errors(network: HurstReader, data: PathDataset) -> tuple[float, float]:
         with torch.no_grad():
             learnt = network(paths)[:, 0].cpu().numpy()
         with warnings.catch_warnings():
-            # Noise with H near 1 can look like a path.
-            warnings.filterwarnings("ignore", ".* may not be stationary")
-            whittle = hurstle.estimate(paths).d + 0.5
+            # Noise with H near 1 can look like a path, or reach Whittle's bound.
+            warnings.simplefilter("ignore", hurstle.DataWarning)
+            whittle = hurstle.estimate(paths, method="whittle", increments=False).d + 0.5
         # The network has learnt the range of H, so both are told it.
         estimates = np.clip([learnt, whittle], HURST.low, HURST.high)
         misses.append(estimates - labels[:, 0].cpu().numpy())

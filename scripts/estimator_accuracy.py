@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/estimation.md: each estimator's bias and error on simulated series."""
+"""Prints the tables of accuracy in docs/estimation.md and docs/stationarity.md."""
 
 import argparse
 import io
 import json
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Values = NDArray[np.float64]
 
 METHODS = (
-    *("whittle", "whittle-noise", "arfima", "lw", "elw"),
+    *("auto", "whittle", "whittle-noise", "arfima", "lw", "elw"),
     *("gph", "sperio", "dfa", "rs", "variogram"),
 )
 HURSTS = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -41,16 +41,24 @@ class Command:
         values: Values = np.load(io.BytesIO(made))
         return values
 
-    def estimate(self, series: Values, flags: str) -> list[dict[str, Any]]:
+    def measure(self, name: str, series: Values, flags: str = "") -> list[dict[str, Any]]:
         file = io.BytesIO()
         np.save(file, series)
-        return list(json.loads(self._run(f"estimate - --json {flags}", file.getvalue())))
+        return list(json.loads(self._run(f"{name} - --json {flags}", file.getvalue())))
+
+    def estimate(self, series: Values, flags: str = "") -> list[dict[str, Any]]:
+        return self.measure("estimate", series, flags)
+
+
+def field(results: list[dict[str, Any]], key: str) -> Values:
+    return np.array([each[key] for each in results], dtype=float)
 
 
 def summary(found: Sequence[float], errors: Sequence[float | None], truth: float) -> str:
-    misses = np.array(found) - truth
-    bias = f"{misses.mean():+.3f}" if abs(misses.mean()) >= 0.0005 else "0.000"
-    text = f"{bias} / {np.sqrt(np.mean(misses**2)):.3f}"
+    """A series with no estimate counts only against the coverage."""
+    misses = np.array(found, dtype=float) - truth
+    bias = f"{np.nanmean(misses):+.3f}" if abs(np.nanmean(misses)) >= 0.0005 else "0.000"
+    text = f"{bias} / {np.sqrt(np.nanmean(misses**2)):.3f}"
     if all(error is None for error in errors):
         return text
     return f"{text} / {np.mean(abs(misses) < 1.96 * np.array(errors, dtype=float)):.0%}"
@@ -75,7 +83,8 @@ def noise_table(command: Command, length: int, count: int) -> None:
     start_table(f"fGn, {count:,} series of {length:,} values", headings)
     series = {hurst: command.simulate("fgn", hurst, length, count) for hurst in HURSTS}
     for method in METHODS:
-        results = (command.estimate(series[hurst], f"--method {method}") for hurst in HURSTS)
+        flags = f"--method {method} --no-increments"
+        results = (command.estimate(series[hurst], flags) for hurst in HURSTS)
         cells = (summary_of_d(r, hurst - 0.5) for r, hurst in zip(results, HURSTS, strict=True))
         print_row([f"`{method}`", *cells])
 
@@ -86,7 +95,7 @@ def volatility_table(command: Command, count: int) -> None:
     shocks = command.simulate("fgn", 0.5, DAYS + 1, count, seed=2)
     for hurst, step in VOLATILITIES:
         squares = np.exp(step * command.simulate("fbm", hurst, DAYS, count)) * shocks**2
-        flags = (f"--log --increments --method {method}" for method in METHODS[:2])
+        flags = (f"--log --increments --method {method}" for method in METHODS[1:3])
         cells = (summary_of_d(command.estimate(squares, each), hurst - 0.5) for each in flags)
         print_row([hurst, step, *cells])
 
@@ -117,27 +126,114 @@ def arfima_table(command: Command, length: int, count: int) -> None:
         print_row([f"{d}, {ar}, {ma}", summary_of_d(results, d), *cells])
 
 
-def warning_table(command: Command, length: int, count: int) -> None:
-    cases = [("fgn", 0.7), ("fgn", 0.8), ("fgn", 0.9), ("fbm", 0.05), ("fbm", 0.1), ("fbm", 0.2)]
-    title = f"How often a series is warned of as a path, {count:,} series of {length:,} steps"
-    start_table(title, ["Method", *(f"{model}, H = {hurst}" for model, hurst in cases)])
-    for method in ("whittle", "lw"):
-        samples = (command.simulate(*case, length, count) for case in cases)
-        results = (command.estimate(sample, f"--method {method}") for sample in samples)
-        shares = (f"{np.mean([r['path_warning'] for r in each]):.0%}" for each in results)
-        print_row([f"`{method}`", *shares])
+def share_local(results: list[dict[str, Any]]) -> str:
+    return f"{np.mean([each['method'] == 'lw' for each in results]):.1%}"
+
+
+def default_table(command: Command, count: int) -> None:
+    title = f"The default's error over Whittle's, {count:,} series of {DAYS:,} values"
+    hursts = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
+    start_table(title, ["H", *map(str, hursts)])
+    for model, flag in (("fgn", "--no-increments"), ("fbm", "--increments")):
+        ratios = []
+        for hurst in hursts:
+            series = command.simulate(model, hurst, DAYS, count, seed=round(100 * hurst))
+            misses = [
+                field(command.estimate(series, flags), "d") + 0.5 - hurst
+                for flags in ("", f"--method whittle {flag}")
+            ]
+            ratios.append(np.linalg.norm(misses[0]) / np.linalg.norm(misses[1]))
+        print_row([f"`{model}`", *(f"{ratio:.2f}" for ratio in ratios)])
+
+
+def garch(shocks: Values, alpha: float, beta: float) -> Values:
+    returns = np.empty_like(shocks)
+    variance = np.ones(len(shocks))
+    for t in range(shocks.shape[1]):
+        returns[:, t] = np.sqrt(variance) * shocks[:, t]
+        variance = 1 - alpha - beta + alpha * returns[:, t] ** 2 + beta * variance
+    return returns[:, -DAYS:]
+
+
+def other_series(count: int, prices: Path | None) -> Iterator[tuple[str, float, Values]]:
+    """Each with its name and its true d."""
+    random = np.random.default_rng(1)
+    shocks = random.standard_normal((count, 4 * DAYS))
+    for ar in (0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9):
+        yield f"AR(1), {ar}", 0, arfima(shocks, 0, ar, 0)
+    for d in (0.2, 0.4):
+        yield f"ARFIMA(0, {d}, 0)", d, arfima(shocks, d, 0, 0)
+    yield "GARCH(0.1, 0.88)", 0, garch(shocks[:, : 2 * DAYS], 0.1, 0.88)
+    heavy = random.standard_t(5, (count, 2 * DAYS)) * np.sqrt(3 / 5)
+    yield "GARCH(0.12, 0.87), Student's t(5)", 0, garch(heavy, 0.12, 0.87)
+    angles = 2 * np.pi * (np.arange(DAYS) / 365.25 + random.random((count, 1)))
+    yield "A yearly cycle and noise", 0, 3 * np.cos(angles) + shocks[:, :DAYS]
+    if prices:
+        returns = np.diff(np.log(np.loadtxt(prices, delimiter=",", skiprows=1, usecols=1)))
+        for name, part in (("first", returns[:DAYS]), ("last", returns[-DAYS:])):
+            signs = random.choice([-1, 1], (count, DAYS))
+            yield f"The {name} returns of {prices.name}, with random signs", 0, signs * part
+
+
+def misfit_table(command: Command, count: int, prices: Path | None) -> None:
+    title = f"Series that are not fGn, {count:,} of {DAYS:,} values"
+    start_table(title, ["Series", "Default", "By `lw`", "Taken for a path", "`whittle`"])
+    for name, d, series in other_series(count, prices):
+        found = command.estimate(series)
+        paths = field(found, "increments")
+        print_row(
+            [
+                name,
+                summary(list(field(found, "d") + paths), [each["se"] for each in found], d),
+                share_local(found),
+                f"{paths.mean():.1%}",
+                summary_of_d(command.estimate(series, "--method whittle --no-increments"), d),
+            ]
+        )
+
+
+def path_table(command: Command, count: int) -> None:
+    cases = [("fgn", 0.7), ("fgn", 0.95), ("fbm", 0.05), ("fbm", 0.1), ("fbm", 0.3), ("fbm", 0.5)]
+    title = f"How often the default is wrong about a path, and wrong unwarned, in {count:,} series"
+    start_table(title, ["Values", *(f"`{model}`, H = {hurst}" for model, hurst in cases)])
+    for length in (100, 250, 1000, DAYS):
+        cells = []
+        for model, hurst in cases:
+            found = command.estimate(command.simulate(model, hurst, length, count))
+            wrong = field(found, "increments") != (model == "fbm")
+            unwarned = wrong & (field(found, "path_warning") == 0)
+            cells.append(f"{wrong.mean():.1%} / {unwarned.mean():.1%}")
+        print_row([f"{length:,}", *cells])
+
+
+def adf_table(command: Command, count: int) -> None:
+    lengths = (12, 16, 22, 30, 34, 46, 50, 100)
+    start_table(
+        f"Random walks that ADF rejects at 5%, of {count:,}", ["Values", *map(str, lengths)]
+    )
+    walks = np.random.default_rng(1).standard_normal((count, max(lengths))).cumsum(axis=1)
+    for regression in ("c", "ct", "n"):
+        flags = f"--regression {regression}"
+        found = (command.measure("unitroot", walks[:, :length], flags) for length in lengths)
+        shares = (f"{np.mean(field(each, 'p_value') < 0.05):.1%}" for each in found)
+        print_row([f"`{regression}`", *shares])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     default = Path(__file__).resolve().parents[1] / "build" / "hurstle"
     parser.add_argument("--command", type=Path, default=default, help="the hurstle to run")
-    command = Command(parser.parse_args().command)
+    parser.add_argument("--prices", type=Path, help="a CSV file of dates and daily prices")
+    arguments = parser.parse_args()
+    command = Command(arguments.command)
+    default_table(command, 10000)
+    misfit_table(command, 1000, arguments.prices)
+    path_table(command, 1000)
     noise_table(command, 1024, 1000)
     noise_table(command, 16384, 100)
     volatility_table(command, 400)
     arfima_table(command, 4096, 400)
-    warning_table(command, 1024, 1000)
+    adf_table(command, 20000)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,8 @@ class Options(Structure):
         ("flags", c_bool * 3),
         ("bandwidth", c_int64),
         ("orders", c_int32 * 2),
+        ("no_increments", c_bool),
+        ("reserved", c_bool * 7),
     )
 
 
@@ -91,7 +93,7 @@ class WhittleJob:
 
 def _ours(threads: int, job: WhittleJob, machine: Machine, _stack: ExitStack) -> Trial:
     library = machine.library
-    options = ctypes.pointer(Options(size=ctypes.sizeof(Options)))
+    options = ctypes.pointer(Options(size=ctypes.sizeof(Options), no_increments=True))
     results = (Result * job.series)()
     view = host_view(library, job.values, job.series)
 

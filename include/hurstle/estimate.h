@@ -24,6 +24,9 @@ typedef enum hst_estimator {
     HST_ESTIMATOR_DFA = 7,           /* detrended fluctuation analysis */
     HST_ESTIMATOR_RS = 8,            /* corrected rescaled range */
     HST_ESTIMATOR_VARIOGRAM = 9,
+    /* The one to use unless the model is known. It takes out cycles, and then gives Whittle's
+     * estimate if fGn fits, and otherwise local Whittle's, in a band that it chooses. */
+    HST_ESTIMATOR_AUTO = 10,
 } hst_estimator;
 
 /* Static text such as "whittle-noise"; NULL for no such method. Thread-safe. */
@@ -32,36 +35,47 @@ HST_API const char *hst_estimator_name(hst_estimator method);
 typedef struct hst_estimate_options {
     size_t size; /* sizeof(hst_estimate_options) */
     hst_estimator method;
-    bool increments;   /* estimate from the differences of the values, as paths and prices need */
+    bool increments;   /* estimate from the differences of the values */
     bool skip_missing; /* a NaN is not a step, so series may be padded to one length with NaN */
     bool log;          /* take natural logarithms first; a value of 0 or less is not finite */
     int64_t bandwidth; /* frequencies, from 3. 0 is n^0.65 for LW and ELW, and n^0.5 for GPH and
                           Sperio; other methods take none */
     int32_t ar_order;  /* ARFIMA's p and q, up to HST_ESTIMATE_MAX_ORDER */
     int32_t ma_order;
+    /* Estimate from the values as they are. With neither this nor `increments`, the methods for
+     * d < 1/2 (auto, both Whittle's of fGn, R/S and the variogram) find out whether a series is a
+     * path and then take its increments; the others take the values. */
+    bool no_increments;
+    bool reserved[7]; /* zero */
 } hst_estimate_options;
 
-/* A real that the method does not give is NaN, as all are unless the status is HST_SERIES_OK. */
+/* A real that the method does not give is NaN. So are all but `period` unless the status is
+ * HST_SERIES_OK, except that a method other than auto shows the bound that it has reached. */
 typedef struct hst_estimate_result {
     hst_series_status status;
-    bool at_bound;     /* d is at an end of the range that the method searches */
-    bool path_warning; /* the series looks like a path, which needs `increments` */
+    bool at_bound;     /* the status is HST_SERIES_AT_BOUND */
+    bool path_warning; /* what was measured may not be stationary, or may be a path or not */
     int64_t n;         /* values used, after skipping and differencing */
-    double d;
-    double hurst; /* d + 1/2, or NaN outside (0, 1) */
-    double se;    /* the standard error of both */
+    double d;          /* of the increments, if they were taken */
+    double hurst;      /* d + 1/2, or NaN outside (0, 1) */
+    double se;    /* the standard error of both, allowing for changing volatility and heavy tails */
     double noise; /* HST_ESTIMATOR_WHITTLE_NOISE: the noise's standard deviation */
     /* (1 - ar[0] B - ...) (1 - B)^d x = (1 + ma[0] B + ...) e, and their standard errors */
     double ar[HST_ESTIMATE_MAX_ORDER];
     double ar_se[HST_ESTIMATE_MAX_ORDER];
     double ma[HST_ESTIMATE_MAX_ORDER];
     double ma_se[HST_ESTIMATE_MAX_ORDER];
-    uint64_t reserved[8]; /* zero */
+    hst_estimator method; /* the one that gave the estimate, which HST_ESTIMATOR_AUTO chooses */
+    bool increments;      /* they were taken, so `hurst` is that of a path */
+    bool poor_fit;        /* HST_ESTIMATOR_WHITTLE: the periodogram rejects fGn */
+    int64_t bandwidth;    /* frequencies that a local method used, or 0 */
+    double period;        /* HST_ESTIMATOR_AUTO: of the strongest cycle that it found, in steps */
+    uint64_t reserved[5]; /* zero */
 } hst_estimate_result;
 
 /* What a method fitted, for logarithmic axes. A long periodogram is averaged in bands. */
 typedef struct hst_estimate_curve {
-    int32_t points;     /* 0 unless the status is HST_SERIES_OK */
+    int32_t points;     /* 0 if there is no estimate */
     const char *x_name; /* static text for the axes, such as "frequency" */
     const char *y_name;
     double x[HST_ESTIMATE_CURVE_POINTS];

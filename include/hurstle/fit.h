@@ -83,7 +83,8 @@ HST_API hst_status hst_fit_create(const hst_fit_contents *contents, hst_fit **fi
                                   hst_error *error);
 
 typedef struct hst_search_options {
-    size_t size; /* sizeof(hst_search_options) */
+    size_t size;        /* sizeof(hst_search_options) */
+    bool has_criterion; /* otherwise it is HST_CRITERION_ADF_MEMORY */
     hst_criterion criterion;
     int64_t window;    /* as in hst_order_options */
     const char *until; /* the search sees no later step: a date, or a count of steps; may be NULL */

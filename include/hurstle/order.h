@@ -19,6 +19,9 @@ typedef enum hst_criterion {
     HST_CRITERION_ADF = 0,    /* ADF rejects a unit root at 5% */
     HST_CRITERION_KPSS = 1,   /* KPSS does not reject stationarity at 5% */
     HST_CRITERION_MEMORY = 2, /* the estimated memory is below 1/2 */
+    /* The one to use for features: ADF passes and the memory is below 1/2. Its statistic is the
+     * larger of the memory and ten times ADF's p-value. */
+    HST_CRITERION_ADF_MEMORY = 3,
 } hst_criterion;
 
 typedef struct hst_order_options {
@@ -35,7 +38,7 @@ typedef struct hst_order_options {
 typedef struct hst_order_result {
     hst_series_status status;
     bool whole_first;    /* set when d > 1 */
-    bool memory_warning; /* ADF passes, yet the memory is 1/2 or more: usual for prices */
+    bool memory_warning; /* ADF passes, yet the memory is 1/2 or more */
     double d;
     int64_t window;
     int64_t rows;       /* those tested: all but the first window - 1, and one fewer when d > 1 */
@@ -51,7 +54,7 @@ typedef struct hst_order_result {
 typedef struct hst_order_curve {
     int32_t points;  /* 101, or 201 if d = 1 fails, or 0 if the series cannot be scanned */
     double critical; /* a d passes when its statistic is below this */
-    double statistic[HST_ORDER_CURVE_POINTS]; /* the criterion's: ADF's, KPSS's or the memory */
+    double statistic[HST_ORDER_CURVE_POINTS]; /* the criterion's */
     double correlation[HST_ORDER_CURVE_POINTS];
     uint64_t reserved[8]; /* zero */
 } hst_order_curve;

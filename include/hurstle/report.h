@@ -66,6 +66,13 @@ typedef enum hst_code {
     HST_CODE_INCREMENTS_NOT_STATIONARY = 43,
     HST_CODE_MAY_BE_NOISE = 44,
     HST_CODE_AT_BOUND = 45,
+    HST_CODE_POOR_FIT = 46,
+    HST_CODE_TAKEN_FOR_PATH = 47,
+    HST_CODE_MAY_NOT_BE_PATH = 48,
+    HST_CODE_OVERDIFFERENCED = 49, /* a series without a result */
+    /* Cycles; `value` is the period */
+    HST_CODE_CYCLE_REMOVED = 50,
+    HST_CODE_CYCLIC = 51, /* a series without a result */
 } hst_code;
 
 typedef struct hst_diagnostic {

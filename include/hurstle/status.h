@@ -50,6 +50,8 @@ typedef enum hst_series_status {
     HST_SERIES_DEGENERATE = 3,       /* no noise to measure, as in a constant or a straight line */
     HST_SERIES_NEVER_STATIONARY = 4, /* no order up to 2 passes */
     HST_SERIES_NO_VALUES = 5,        /* it is empty or all NaN, whether or not NaN is skipped */
+    HST_SERIES_AT_BOUND = 6,         /* the best fit is at an end of the method's range */
+    HST_SERIES_CYCLE = 7,            /* it is made of cycles, too many or too exact to take out */
 } hst_series_status;
 
 /* These return static text and are thread-safe. */

@@ -33,7 +33,7 @@ typedef struct hst_unitroot_options {
     bool log;          /* take natural logarithms first; a value of 0 or less is not finite */
     hst_lag_rule lag_rule;
     /* The fixed number, or the most that a rule may choose. Then 0 is 12 (n / 100)^(1/4), rounded
-     * up, for ADF, and n - 1 for KPSS. */
+     * up, for ADF, but fewer under 50 values; and n - 1 for KPSS. */
     int64_t lags;
 } hst_unitroot_options;
 

@@ -140,6 +140,7 @@ static int fallback_from(PyObject *order, void *result)
 static PyObject *fit_search(PyObject *module, PyObject *arguments)
 {
     static const field fields[] = {
+        FIELD(hst_search_options, has_criterion),
         FIELD(hst_search_options, criterion),
         FIELD(hst_search_options, window),
         FIELD(hst_search_options, until),

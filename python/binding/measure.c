@@ -4,9 +4,13 @@
 static PyObject *measure(PyObject *arguments, bool estimates)
 {
     static const field estimate_fields[] = {
-        FIELD(hst_estimate_options, method),    FIELD(hst_estimate_options, increments),
-        FIELD(hst_estimate_options, bandwidth), FIELD(hst_estimate_options, ar_order),
-        FIELD(hst_estimate_options, ma_order),  {0},
+        FIELD(hst_estimate_options, method),
+        FIELD(hst_estimate_options, increments),
+        FIELD(hst_estimate_options, bandwidth),
+        FIELD(hst_estimate_options, ar_order),
+        FIELD(hst_estimate_options, ma_order),
+        FIELD(hst_estimate_options, no_increments),
+        {0},
     };
     static const field unitroot_fields[] = {
         FIELD(hst_unitroot_options, test),
@@ -64,6 +68,11 @@ static PyObject *record_layouts(PyObject *module, PyObject *unused)
         FIELD(hst_estimate_result, ma_se),
         FIELD(hst_estimate_result, at_bound),
         FIELD(hst_estimate_result, path_warning),
+        FIELD_NAMED("method_used", hst_estimate_result, method),
+        FIELD(hst_estimate_result, increments),
+        FIELD(hst_estimate_result, bandwidth),
+        FIELD(hst_estimate_result, period),
+        FIELD(hst_estimate_result, poor_fit),
         {0},
     };
     static const field unitroot_fields[] = {

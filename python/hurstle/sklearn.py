@@ -293,7 +293,7 @@ class StationaryDiff(_Differencer):
     def __init__(
         self,
         *,
-        criterion: Literal["adf", "kpss", "memory"] = "adf",
+        criterion: Literal["adf-memory", "adf", "kpss", "memory"] = "adf-memory",
         window: int | None = None,
         fallback: float | None = 1.0,
         log: bool = False,

@@ -44,6 +44,10 @@ const char *hst_series_status_name(hst_series_status status)
         return "never stationary";
     case HST_SERIES_NO_VALUES:
         return "no values";
+    case HST_SERIES_AT_BOUND:
+        return "at a bound";
+    case HST_SERIES_CYCLE:
+        return "cyclic";
     }
     return "unknown status";
 }

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-struct hst_measure {
+struct hst_measure_plan {
     const hst_measure_kind *kind;
     hst_device *device;
     hst_workspaces workspaces;
@@ -16,13 +16,13 @@ struct hst_measure {
 };
 
 typedef struct measure_call {
-    const hst_measure *plan;
+    const hst_measure_plan *plan;
     hst_row_group all;
     int64_t group_series;
 } measure_call;
 
 hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, const void *options,
-                              hst_measure **plan, hst_error *error)
+                              hst_measure_plan **plan, hst_error *error)
 {
     if (!plan)
         return HST_FAIL_NULL(error, "the place for the plan");
@@ -30,10 +30,10 @@ hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, 
     if (!device)
         return HST_FAIL_NULL(error, "the device");
     HST_TRY(hst_level_check(error));
-    hst_measure *made = malloc(sizeof *made + kind->options_bytes);
+    hst_measure_plan *made = malloc(sizeof *made + kind->options_bytes);
     if (!made)
         return HST_FAIL_MEMORY(error, "a plan");
-    *made = (hst_measure){kind, device, {kind->workspace_bytes, kind->clear_workspace, NULL}};
+    *made = (hst_measure_plan){kind, device, {kind->workspace_bytes, kind->clear_workspace, NULL}};
     hst_status status =
         hst_options_read(options, made->options, kind->options_bytes, kind->options_name, error);
     if (status == HST_OK)
@@ -45,7 +45,7 @@ hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, 
     return status;
 }
 
-void hst_measure_free(hst_measure *plan)
+void hst_measure_free(hst_measure_plan *plan)
 {
     if (plan)
         hst_workspaces_free(&plan->workspaces);
@@ -63,7 +63,7 @@ static hst_status measure_group(const void *context, int64_t task, void *workspa
 }
 
 /* In groups of nearly one size, about as many for each worker. */
-static hst_status share_rows(hst_measure *plan, const hst_row_group *all, hst_error *error)
+static hst_status share_rows(hst_measure_plan *plan, const hst_row_group *all, hst_error *error)
 {
     const hst_measure_kind *kind = plan->kind;
     int64_t series = all->rows.shape[0];
@@ -77,8 +77,8 @@ static hst_status share_rows(hst_measure *plan, const hst_row_group *all, hst_er
                               measure_group, &call, error);
 }
 
-hst_status hst_measure_run(hst_measure *plan, const hst_array *series, void *results, void *curves,
-                           hst_stream *stream, hst_error *error)
+hst_status hst_measure_run(hst_measure_plan *plan, const hst_array *series, void *results,
+                           void *curves, hst_stream *stream, hst_error *error)
 {
     if (!plan)
         return HST_FAIL_NULL(error, "the plan");
@@ -103,10 +103,12 @@ hst_status hst_measure_run(hst_measure *plan, const hst_array *series, void *res
 hst_status hst_measure_once(const hst_measure_kind *kind, const void *options,
                             const hst_array *series, void *results, void *curves, hst_error *error)
 {
-    hst_device *device = series ? series->device : NULL;
+    if (!series)
+        return HST_FAIL_NULL(error, "the input");
+    hst_device *device = series->device;
     if (!device)
         HST_TRY(hst_device_open("cpu", &device, error));
-    hst_measure *plan = NULL;
+    hst_measure_plan *plan = NULL;
     HST_TRY(hst_measure_create(kind, device, options, &plan, error));
     hst_status status = hst_measure_run(plan, series, results, curves, NULL, error);
     hst_measure_free(plan);

@@ -29,13 +29,13 @@ typedef struct hst_measure_kind {
 } hst_measure_kind;
 
 /* A public plan is one of these under another name. */
-typedef struct hst_measure hst_measure;
+typedef struct hst_measure_plan hst_measure_plan;
 
 hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, const void *options,
-                              hst_measure **plan, hst_error *error);
-hst_status hst_measure_run(hst_measure *plan, const hst_array *series, void *results, void *curves,
-                           hst_stream *stream, hst_error *error);
-void hst_measure_free(hst_measure *plan);
+                              hst_measure_plan **plan, hst_error *error);
+hst_status hst_measure_run(hst_measure_plan *plan, const hst_array *series, void *results,
+                           void *curves, hst_stream *stream, hst_error *error);
+void hst_measure_free(hst_measure_plan *plan);
 
 /* Plans on the series' own device, runs and frees. */
 hst_status hst_measure_once(const hst_measure_kind *kind, const void *options,

@@ -17,7 +17,7 @@
 enum { PLAIN_VERSION = 1, REFIT_VERSION = 2 };
 
 static const char *const missing_names[] = {"propagate", "skip", "ffill", "error"};
-static const char *const criterion_names[] = {"adf", "kpss", "memory"};
+static const char *const criterion_names[] = {"adf", "kpss", "memory", "adf-memory"};
 static const struct {
     const char *key;
     size_t offset;

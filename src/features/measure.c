@@ -142,45 +142,92 @@ static hst_status warn_of_estimate(const hst_call *call, const hst_estimate_opti
                                    int64_t series, const hst_estimate_result *result)
 {
     hst_diagnostic about = hst_about(HST_CODE_AT_BOUND, series, -1, result->d);
-    const char *cause = "the estimate is at an end of the method's range, so the model may not fit "
-                        "and se does not hold";
-    if (result->path_warning && !options->increments) {
+    const char *cause =
+        "the estimate is at an end of the method's range, so the model does not hold";
+    if (result->path_warning && !result->increments) {
         about.code = HST_CODE_LOOKS_LIKE_PATH;
-        cause = "it looks like a path or a price, with d near or over 1/2 by local Whittle";
+        cause = "it may be a path or a price, with d near or over 1/2, but was taken as it is";
+    } else if (result->path_warning && options->method == HST_ESTIMATOR_AUTO && result->d < 0.5) {
+        about.code = HST_CODE_MAY_NOT_BE_PATH;
+        cause = "it was taken for a rough path, but a noise with long memory fits nearly as well";
     } else if (result->path_warning) {
         about.code = HST_CODE_INCREMENTS_NOT_STATIONARY;
         cause =
             "local Whittle puts d over 1/2 even for the increments, which may not be stationary";
-    } else if (options->method == HST_ESTIMATOR_WHITTLE && options->increments &&
+    } else if (result->method == HST_ESTIMATOR_WHITTLE && result->increments &&
                result->hurst < SUSPECT_HURST) {
         about.code = HST_CODE_MAY_BE_NOISE;
         cause = "so low a hurst is also what noise on a smoother path gives";
+    } else if (result->poor_fit && !result->at_bound) {
+        about.code = HST_CODE_POOR_FIT;
+        cause = "the periodogram rejects fGn, so Whittle's estimate and its se do not hold";
     } else if (!result->at_bound) {
         return HST_OK;
     }
     return HST_WARN(&call->to, about, "%s", cause);
 }
 
+/* Says what was found out about a series that has an estimate. */
+static hst_status note_choices(const hst_call *call, const hst_estimate_options *options,
+                               int64_t series, const hst_estimate_result *result)
+{
+    if (result->increments && !options->increments)
+        HST_TRY(HST_NOTE_THAT(&call->to, hst_about(HST_CODE_TAKEN_FOR_PATH, series, -1, result->d),
+                              "taken for a path, so the estimate is that of its increments"));
+    if (isnan(result->period))
+        return HST_OK;
+    return HST_NOTE_THAT(&call->to, hst_about(HST_CODE_CYCLE_REMOVED, series, -1, result->period),
+                         "a cycle of %.4g steps was taken out first", result->period);
+}
+
+static hst_status review_estimate(hst_call *call, const hst_estimate_options *options,
+                                  int64_t series, const hst_estimate_result *result)
+{
+    const char *noun = result->increments ? "increments" : "values";
+    char cause[HST_TEXT_SIZE] = ", for so many frequencies or terms";
+    if (!isnan(result->d)) {
+        call->verdict.tried++;
+        HST_TRY(note_choices(call, options, series, result));
+        return warn_of_estimate(call, options, series, result);
+    }
+    if (result->status == HST_SERIES_CYCLE || result->status == HST_SERIES_AT_BOUND) {
+        hst_diagnostic about = hst_about(HST_CODE_OVERDIFFERENCED, series, -1, NAN);
+        char cycle[64] = "";
+        if (!isnan(result->period))
+            hst_format(cycle, sizeof cycle, "without its cycle of %.4g steps, ", result->period);
+        hst_format(
+            cause, sizeof cause,
+            "%sthe memory of its %s is at an end of what can be measured, as when a noise has "
+            "been differenced",
+            cycle, noun);
+        if (result->status == HST_SERIES_CYCLE) {
+            about = hst_about(HST_CODE_CYCLIC, series, -1, result->period);
+            hst_format(cause, sizeof cause,
+                       "it is made of cycles, the strongest of %.4g steps, which are too many or "
+                       "too exact to take out",
+                       result->period);
+        }
+        call->verdict.tried++;
+        return hst_call_fail_series(call, about, cause);
+    }
+    if (result->status == HST_SERIES_TOO_SHORT && result->n < HST_ESTIMATE_MIN_VALUES)
+        hst_format(cause, sizeof cause, ", where an estimate needs %d %s", HST_ESTIMATE_MIN_VALUES,
+                   noun);
+    if (result->status == HST_SERIES_DEGENERATE)
+        hst_format(cause, sizeof cause, "its %s do not vary at the scales that %s uses", noun,
+                   hst_estimator_name(options->method));
+    return hst_call_judge(call, series, call->panel->info.steps, result->status, cause, cause);
+}
+
 static hst_status estimate(hst_call *call, estimation *e)
 {
     int64_t steps = call->panel->info.steps;
-    const char *noun = e->options.increments ? "increments" : "values";
     e->options.log = call->options.log;
     e->options.skip_missing = call->options.missing == HST_MISSING_SKIP;
     HST_TRY(hst_estimate_plan_create(call->options.device, &e->options, &e->plan, call->to.error));
     HST_TRY(hst_call_measure(call, steps, false, estimate_rows, e));
-    for (int64_t series = 0; series < call->panel->info.series; series++) {
-        const hst_estimate_result *result = &e->results[series];
-        char causes[2][HST_TEXT_SIZE] = {", for so many frequencies or terms", ""};
-        if (result->status == HST_SERIES_TOO_SHORT && result->n < HST_ESTIMATE_MIN_VALUES)
-            hst_format(causes[0], HST_TEXT_SIZE, ", where an estimate needs %d %s",
-                       HST_ESTIMATE_MIN_VALUES, noun);
-        if (result->status == HST_SERIES_DEGENERATE)
-            hst_format(causes[1], HST_TEXT_SIZE, "its %s do not vary at the scales that %s uses",
-                       noun, hst_estimator_name(e->options.method));
-        HST_TRY(hst_call_judge(call, series, steps, result->status, causes[0], causes[1]));
-        HST_TRY(warn_of_estimate(call, &e->options, series, result));
-    }
+    for (int64_t series = 0; series < call->panel->info.series; series++)
+        HST_TRY(review_estimate(call, &e->options, series, &e->results[series]));
     return hst_call_conclude(call);
 }
 

@@ -69,7 +69,13 @@ const char *hst_code_name(hst_code code)
                                         "looks_like_path",
                                         "increments_not_stationary",
                                         "may_be_noise",
-                                        "at_bound"};
+                                        "at_bound",
+                                        "poor_fit",
+                                        "taken_for_path",
+                                        "may_not_be_path",
+                                        "overdifferenced",
+                                        "cycle_removed",
+                                        "cyclic"};
     return (size_t)code < HST_COUNT(names) ? names[code] : NULL;
 }
 

@@ -181,6 +181,8 @@ hst_status hst_fit_search(const hst_search_options *search, const hst_panel *pan
     if (search)
         HST_TRY(
             hst_options_read(search, &s.options, sizeof s.options, "hst_search_options", error));
+    if (!s.options.has_criterion)
+        s.options.criterion = HST_CRITERION_ADF_MEMORY;
     HST_TRY(hst_call_open(&s.call, NULL, panel, options, NULL, stream, error));
     hst_status status = run(&s, fit);
     hst_order_plan_free(s.plan);

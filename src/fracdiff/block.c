@@ -239,12 +239,12 @@ static hst_status run_on_cpu(host_block *block, hst_error *error)
 {
     const hst_diff_tables *tables = hst_filter_cpu_tables(block->diff->driver);
     int64_t results = block->out.shape[1];
-    int64_t most_before = block->in.shape[1] + (block->recent ? block->recent->capacity : 0);
+    int64_t max_available = block->in.shape[1] + (block->recent ? block->recent->capacity : 0);
     block->segment_values =
         hst_min(results, tables->span * hst_max(1, SEGMENT_VALUES / tables->span));
     block->segments = hst_divide_up(results, block->segment_values);
     block->segments_a_task = hst_max(1, VALUES_A_TASK / block->segment_values);
-    block->max_steps = hst_min(tables->reach + block->segment_values, most_before);
+    block->max_steps = hst_min(tables->reach + block->segment_values, max_available);
     int64_t tasks = hst_divide_up(block->in.shape[0] * block->segments, block->segments_a_task);
     int workers = hst_workers_for(tasks, block->max_steps + 2 * tables->fft.size);
     hst_workspaces workspaces = {sizeof(segment_workspace), clear_workspace, NULL};

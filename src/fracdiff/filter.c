@@ -15,15 +15,16 @@ int64_t hst_filter_halo(int64_t window)
     return hst_round_up(window - 1, PIECE_ALIGNMENT);
 }
 
-int hst_filter_best_bits(const hst_filter *filter, int fewest, int most, int segments,
+int hst_filter_best_bits(const hst_filter *filter, int min_bits, int max_bits, int segments,
                          double (*point_cost)(hst_dtype dtype, int bits))
 {
     int64_t length = filter->length > 0 ? hst_min(filter->length, LONG_SERIES) : LONG_SERIES;
     /* Past this a larger transform gains little, and its memory matters to a streamed run. */
-    most = (int)hst_min(most, hst_max(hst_max(fewest, 16), hst_log2_up(filter->window) + 1));
+    max_bits =
+        (int)hst_min(max_bits, hst_max(hst_max(min_bits, 16), hst_log2_up(filter->window) + 1));
     int best = 0;
     double least = 0;
-    for (int bits = fewest; bits <= most; bits++) {
+    for (int bits = min_bits; bits <= max_bits; bits++) {
         int64_t size = hst_power_of_two(bits);
         int64_t span = 2 * size - segments * hst_filter_halo(filter->window);
         if (span * segments < size)

@@ -52,9 +52,9 @@ static inline bool hst_filter_wants_fft(const hst_filter *filter, int64_t longes
 
 int64_t hst_filter_halo(int64_t window);
 
-/* The transform of 2^fewest to 2^most points that costs least, given what a point of each size
- * costs and the segments in a piece. 0 if the window is too long for all of them. */
-int hst_filter_best_bits(const hst_filter *filter, int fewest, int most, int segments,
+/* The transform of 2^min_bits to 2^max_bits points that costs least, given what a point of each
+ * size costs and the segments in a piece. 0 if the window is too long for all of them. */
+int hst_filter_best_bits(const hst_filter *filter, int min_bits, int max_bits, int segments,
                          double (*point_cost)(hst_dtype dtype, int bits));
 
 /* The head and the body in pieces of `span` results. With no results there are no pieces. */

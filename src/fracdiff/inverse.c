@@ -320,7 +320,9 @@ hst_status hst_diff_invert(const hst_diff_options *options, const hst_array *in,
     for (size_t i = 0; i < HST_COUNT(arrays); i++)
         if (arrays[i] && !hst_array_on_host(arrays[i]))
             device = arrays[i]->device;
-    HST_SCOPED(inverse) plan = NULL;
+    hst_inverse *plan = NULL;
     HST_TRY(hst_inverse_create(device, options, &plan, error));
-    return hst_inverse_run(plan, in, history, start, out, NULL, error);
+    hst_status status = hst_inverse_run(plan, in, history, start, out, NULL, error);
+    hst_inverse_free(plan);
+    return status;
 }

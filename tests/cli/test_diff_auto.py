@@ -68,9 +68,19 @@ def test_a_column_that_never_turns_stationary_is_named_and_stops_no_other():
     )
 
 
+def test_by_default_a_random_walk_is_left_stationary():
+    write("prices.csv", dict(zip("abcdefghij", prices(10, 3000), strict=True)))
+    result, found = search("prices.csv --log --fit-until 1500")
+    assert "warning" not in result.stderr
+    assert all(each["memory"] < 0.5 and each["adf_p_value"] < 0.05 for each in found.values())
+    features = np.genfromtxt(result.stdout.splitlines()[1:], delimiter=",")[:, -10:]
+    seen, later = features[:1500], features[1500:]
+    assert np.mean((later < np.nanmin(seen, 0)) | (later > np.nanmax(seen, 0))) < 0.05
+
+
 def test_passing_adf_with_long_memory_is_warned_of():
     write("prices.csv", {"walk": prices(1, 3000)[0], "noise": np.resize(NOISE[:797], 3000)})
-    result, by_adf = search("prices.csv --log")
+    result, by_adf = search("prices.csv --log --criterion adf")
     assert by_adf["walk"]["memory"] > 0.5
     assert "'walk': ADF passes, but the estimated memory is still 1/2 or more" in result.stderr
     result, by_memory = search("prices.csv --log --criterion memory")

@@ -40,8 +40,8 @@ def test_a_search_adds_its_curves_and_keeps_its_answer():
     assert result.stdout == run(flags).stdout
     assert "the first 6 of 7" in result.stderr
     order = json.loads(Path("fit.json").read_text())["columns"][5]["d"]
-    titles = {"f: ADF statistic against d", "f: correlation with the original"}
-    assert titles | {f"d = {order:g}", "5% level", "end of the fit"} <= set(texts_of("p.svg"))
+    titles = {"f: memory or 10 p of ADF against d", "f: correlation with the original"}
+    assert titles | {f"d = {order:g}", "1/2", "end of the fit"} <= set(texts_of("p.svg"))
     assert "g" not in texts_of("p.svg")
 
 

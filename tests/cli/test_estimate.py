@@ -39,11 +39,12 @@ def texts_in(path):
 def test_csv_and_json_say_the_same(flags, more):
     header, row = rows_of(run("estimate -", flags, input=npy_bytes(NOISE)).stdout)
     (result,) = estimate(NOISE, flags)
-    assert header == ["column", "method", "n", "d", "hurst", "se", *more, "status"]
-    assert [*row[:3], row[-1]] == ["series_1", flags.split()[1], "200", "ok"]
-    for name, cell in zip(header[2:-1], row[2:-1], strict=True):
+    found = ["increments", "bandwidth", "period", "poor_fit", "at_bound", "path_warning"]
+    assert header == ["column", "method", "n", "d", "hurst", "se", *more, "status", *found]
+    assert row[:3] == ["series_1", flags.split()[1], "200"]
+    for name, cell in zip(header[2:], row[2:], strict=True):
         expected = result[name] if name in result else result[name[:2] + name[3:]][int(name[2]) - 1]
-        assert (float(cell) if cell else None) == expected
+        assert (cell if name == "status" else json.loads(cell or "null")) == expected
 
 
 def test_hurst_is_null_outside_its_range():
@@ -55,19 +56,21 @@ def test_hurst_is_null_outside_its_range():
     assert (below["hurst"], below["d"] < -0.5) == (None, True)
 
 
-def test_a_rough_path_is_warned_of_though_no_bound_is_hit():
+def test_whittle_finds_a_rough_path_though_it_would_hit_no_bound():
     path = fgn(0.1, 1024).cumsum()
-    (result,) = estimate(path)
+    (result,) = estimate(path, "--method whittle --no-increments")
     assert 0.7 < result["hurst"] < 0.95
     assert (result["at_bound"], result["path_warning"]) == (False, True)
-    assert "pass --increments" in warnings_on(path)
+    assert "pass --increments" in warnings_on(path, "--no-increments")
     assert warnings_on(path, "--increments") == ""
-    assert estimate(path, "--increments")[0]["hurst"] == pytest.approx(0.1, abs=0.03)
+    assert estimate(path, "--method whittle")[0]["hurst"] == pytest.approx(0.1, abs=0.03)
 
 
-def test_nearly_every_rough_path_is_warned_of_and_little_noise_is():
+@pytest.mark.parametrize("method", ["auto", "whittle"])
+def test_nearly_every_rough_path_is_found_or_warned_of_and_little_noise_is(method):
     def share(series):
-        return field(estimate(series), "path_warning").mean()
+        results = estimate(series, "--method", method)
+        return np.mean([each["increments"] or each["path_warning"] for each in results])
 
     assert share(fgn(0.1, 1024, 400).cumsum(axis=1)) > 0.97
     for hurst, most in [(0.1, 0), (0.5, 0), (0.7, 0.005), (0.8, 0.02), (0.9, 0.06)]:
@@ -79,17 +82,19 @@ def test_the_warning_is_local_whittle_over_a_half(method):
     series = fgn(0.98, 300, 100)
     expected = field(estimate(series, "--method lw"), "d") > 0.5
     assert 10 < expected.sum() < 90
-    assert [r["path_warning"] for r in estimate(series, "--method", method)] == list(expected)
-    (line,) = [x for x in warnings_on(series, "--method", method).splitlines() if "path" in x]
+    flags = f"--no-increments --method {method}"
+    assert [r["path_warning"] for r in estimate(series, flags)] == list(expected)
+    (line,) = [x for x in warnings_on(series, flags).splitlines() if "path" in x]
     assert f"{expected.sum()} series (series_{expected.argmax() + 1}, " in line
 
 
 def test_other_warnings():
     white = np.random.default_rng(1).standard_normal(1000)
-    assert "--method whittle-noise" in warnings_on(white, "--increments")
+    assert "--method whittle-noise" in warnings_on(white, "--increments --method whittle")
     assert "--method elw" in warnings_on(white.cumsum().cumsum(), "--increments")
-    assert "an end of the method's range" in warnings_on(np.diff(white, 2))
-    assert estimate(np.diff(white, 2))[0]["at_bound"]
+    assert "an end of the method's range" in warnings_on(np.diff(white, 2), "--method whittle")
+    assert estimate(np.diff(white, 2), "--method whittle")[0]["at_bound"]
+    assert "--method auto" in warnings_on(white[1:] + white[:-1], "--method whittle")
 
 
 def test_a_missing_value_follows_the_rule():
@@ -127,7 +132,8 @@ def test_a_bad_column_does_not_stop_the_others():
         ("--ar 1", "for arfima"),
         ("--method arfima --ma 9", ["--ma", "0 to 8"]),
         ("--method arfima --ar 8", "lower --ar"),
-        ("--bandwidth 10", "not for whittle"),
+        ("--bandwidth 10", "not for auto"),
+        ("--increments --no-increments", "only one of"),
         ("--method lw --bandwidth 2", "at least 3"),
         ("--method lw --bandwidth 25", "lower --bandwidth"),
         ("--log", "cannot take the log"),

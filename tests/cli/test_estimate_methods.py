@@ -41,7 +41,7 @@ def test_other_packages_results(name, method):
 def test_the_plain_formula(method, length):
     series = np.vstack([fgn(hurst, length, seed=length) for hurst in (0.02, 0.3, 0.7, 0.98)]) + 5
     expected = [getattr(estimators, method)(values) for values in series]
-    found = field(estimate(series, "--method", method), "d")
+    found = field(estimate(series, "--no-increments --method", method), "d")
     np.testing.assert_allclose(found, expected, rtol=0, atol=5e-6)
 
 
@@ -54,7 +54,7 @@ def test_a_chosen_bandwidth(method):
 
 def test_whittle_on_a_series_too_long_to_keep_every_spectrum():
     (values,) = fgn(0.8, 100_003)
-    for result in estimate([values, values], "--threads 1"):
+    for result in estimate([values, values], "--method whittle --threads 1"):
         assert result["d"] == pytest.approx(estimators.whittle(values), abs=1e-6)
 
 
@@ -83,9 +83,8 @@ BIAS = {
 @pytest.mark.parametrize("hurst", [0.3, 0.7])
 @pytest.mark.parametrize("method", METHODS)
 def test_simulated_noise_gives_its_hurst_and_its_error(method, hurst):
-    results = estimate(
-        fgn(hurst, 1024, 80 if method == "whittle-noise" else 600), "--method", method
-    )
+    series = fgn(hurst, 1024, 80 if method == "whittle-noise" else 600)
+    results = estimate(series, "--no-increments --method", method)
     found = field(results, "d") + 0.5
     margin = 0.01 + 3 * found.std() / np.sqrt(len(found))
     assert found.mean() == pytest.approx(hurst + BIAS.get((method, hurst), 0), abs=margin)
@@ -157,7 +156,7 @@ def test_white_noise_is_a_half_with_no_noise_though_any_hurst_fits():
 def test_noise_in_a_volatility_proxy_is_not_taken_for_roughness(hurst, step):
     log_variance = step * np.cumsum(fgn(hurst, 2500, 40), axis=1)
     returns = np.exp(log_variance / 2) * np.random.default_rng(2).standard_normal((40, 2500))
-    assert field(estimate(returns**2, "--log --increments"), "hurst").mean() < 0.05
+    assert field(estimate(returns**2, "--log --increments --method whittle"), "hurst").mean() < 0.05
     results = estimate(returns**2, "--log --increments --method whittle-noise")
     found = field(results, "hurst")
     assert found.mean() == pytest.approx(hurst, abs=0.06)

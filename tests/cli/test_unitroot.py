@@ -53,7 +53,7 @@ def assert_matches(found, statistic, p_value, lags, nobs):
 @pytest.mark.parametrize("lags", ["aic", "bic", "tstat", "0", "1", "9"])
 def test_adf_is_that_of_statsmodels(regression, lags):
     rule = {"autolag": RULES[lags]} if lags in RULES else {"autolag": None, "maxlag": int(lags)}
-    for length in (31, 100, 521):
+    for length in (50 if lags in RULES else 31, 100, 521):
         values = assorted(length)
         found = results_of(values, "--regression", regression, "--lags", lags)
         for result, series in zip(found, values, strict=True):
@@ -81,21 +81,21 @@ def test_long_series_at_each_vector_level(level):
 
 
 @pytest.mark.parametrize("regression", ["c", "ct"])
-def test_the_shortest_series(regression):
+def test_short_series_try_fewer_lags(regression):
     shortest = 2 + 2 * len(regression)
-    for length in range(shortest, 24):
+    for length in (*range(shortest, 24), 33, 34, 44, 46, 49):
         values = noise(length, seed=length)
         (found,) = results_of(values, "--regression", regression)
-        assert_matches(found, *adfuller(values, regression=regression)[:4])
+        most = max(0, (length - 10 * len(regression)) // 12)
+        assert_matches(found, *adfuller(values, most, regression)[:4])
     too_few = npy_bytes(noise(shortest - 1))
     refused("unitroot - --regression", regression, input=too_few, saying="too short")
 
 
-def test_a_search_without_terms_leaves_a_degree_of_freedom():
-    """statsmodels would try 9 lags, which fit the 10 rows exactly."""
-    values = noise(20)
-    (found,) = results_of(values, "--regression n")
-    assert_matches(found, *adfuller(values, maxlag=8, regression="n")[:4])
+@pytest.mark.parametrize("length", [12, 16, 22, 30, 34, 46])
+def test_few_short_random_walks_are_rejected(length):
+    found = results_of(noise(8000, length).cumsum(axis=1))
+    assert 0.04 < np.mean([each["p_value"] < 0.05 for each in found]) < 0.1
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason=f"there is no {SHARED}")
@@ -199,7 +199,7 @@ def test_an_offset_or_a_unit_changes_nothing(flags):
 TIME = np.arange(200.0)
 DEGENERATE = {
     "odd numbers": 1 + 2 * TIME,
-    "a few odd numbers": 1 + 2 * TIME[:10],
+    "a few odd numbers": 1 + 2 * TIME[:22],
     "a constant": np.full(200, 0.1),
     "zeros": np.zeros(200),
     "a rounded line": 1e9 + 0.1 * TIME,

@@ -59,14 +59,22 @@ def test_unit_roots(command, test, keywords, flags):
 
 def test_the_least_order_passes_and_the_one_below_does_not():
     x = walk(1000)
-    order = hurstle.min_d(x, window=60)
+    order = hurstle.min_d(x, window=60, criterion="adf")
     passing, failing = (
         hurstle.adf(hurstle.diff(x, d, window=60, warmup="drop")) for d in (order.d, order.d - 0.01)
     )
     assert passing.p_value < 0.05 <= failing.p_value
     assert (order.adf, order.adf_p_value) == pytest.approx((passing.statistic, passing.p_value))
     assert (order.window, order.rows, order.whole_first) == (60, 941, False)
-    assert hurstle.min_d(x, window=60, criterion="memory").d > order.d
+    stricter = hurstle.min_d(x, window=60)
+    assert (stricter.criterion, stricter.d > order.d, stricter.memory < 0.5) == (
+        "adf-memory",
+        True,
+        True,
+    )
+    np.testing.assert_array_equal(
+        hurstle.diff(x, "auto", window=60)[59:], hurstle.diff(x, fit=stricter)[59:]
+    )
     assert pickle.loads(pickle.dumps(order)).d == order.d
 
 
@@ -98,7 +106,21 @@ def test_a_series_without_a_result_is_an_error_alone_and_a_warning_among_others(
 
 def test_a_path_taken_for_a_noise_gets_a_warning():
     with pytest.warns(RuntimeWarning, match="increments=True"):
-        hurstle.estimate(walk(500))
+        hurstle.estimate(walk(500), increments=False)
+
+
+def test_the_default_says_what_it_found_of_each_series():
+    noise = np.random.default_rng(1).standard_normal(1001)
+    cycle = 2 * np.sin(2 * np.pi * np.arange(1000) / 25)
+    x = np.array([noise[1:], noise[1:].cumsum(), noise[1:] + 0.6 * noise[:-1], noise[1:] + cycle])
+    found = hurstle.estimate(x)
+    assert found.method == "auto"
+    assert list(found.method_used) == ["whittle", "whittle", "lw", "whittle"]
+    assert list(found.increments) == [False, True, False, False]
+    assert list(found.bandwidth > 0) == [False, False, True, False]
+    np.testing.assert_allclose(found.period, [np.nan, np.nan, np.nan, 25], rtol=1e-3)
+    assert (abs(found.hurst - 0.5) < 2 * found.se).all()
+    assert (hurstle.estimate(x[2]).method_used, found[1].increments) == ("lw", True)
 
 
 @pytest.mark.parametrize(

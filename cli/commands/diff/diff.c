@@ -124,8 +124,9 @@ static hst_status run(diff_command *diff, const word_list *operands, const choic
     HST_TRY(check_flags(diff, chosen, error));
     HST_TRY(check_paths(diff, operands->words[0], error));
     diff->search.window = diff->order.window;
-    diff->search.criterion =
-        chosen->criterion == UNSET ? HST_CRITERION_ADF : (hst_criterion)chosen->criterion;
+    diff->search.has_criterion = chosen->criterion != UNSET;
+    if (diff->search.has_criterion)
+        diff->search.criterion = (hst_criterion)chosen->criterion;
     options->warmup = chosen->warmup == WARMUP_PARTIAL ? HST_WARMUP_PARTIAL : HST_WARMUP_DEFAULT;
     options->drops_warmup = chosen->warmup == WARMUP_DROP;
     options->method = (hst_diff_method)chosen->method;
@@ -181,7 +182,7 @@ hst_status command_diff(char **argv, hst_error *error)
          .given = &diff.options.has_missing, .choice = &chosen.missing},
         {"--method", "auto|direct|fft", "direct is causal bit for bit (default auto)",
          .choice = &chosen.method},
-        {"--criterion", CRITERION_CHOICES, "what --d auto must pass (default adf)",
+        {"--criterion", CRITERION_CHOICES, "what --d auto must pass (default adf-memory)",
          .choice = &chosen.criterion},
         {"--fit-until", "DATE|ROW", "--d auto sees no later row", .text = &diff.search.until},
         {"--refit-every", "N",

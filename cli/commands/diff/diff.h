@@ -6,8 +6,8 @@
 #include "io/sink.h"
 #include "support/compute.h"
 
-#define MISSING_CHOICES "propagate|skip|ffill|error" /* as hst_missing */
-#define CRITERION_CHOICES "adf|kpss|memory"          /* as hst_criterion */
+#define MISSING_CHOICES "propagate|skip|ffill|error"   /* as hst_missing */
+#define CRITERION_CHOICES "adf|kpss|memory|adf-memory" /* as hst_criterion */
 #define WARMUP_CHOICES "nan|partial|drop"
 enum { UNSET = -1, WARMUP_NAN, WARMUP_PARTIAL, WARMUP_DROP };
 

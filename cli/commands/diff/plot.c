@@ -71,8 +71,9 @@ static void add_series(drawing *d, const hst_array *matrix, int64_t series, int 
 
 static void add_search(drawing *d, int64_t series, const char *name)
 {
-    static const char *const statistics[] = {"ADF statistic", "KPSS statistic", "estimated memory"};
-    static const char *const limits[] = {"5% level", "5% level", "1/2"};
+    static const char *const statistics[] = {"ADF statistic", "KPSS statistic", "estimated memory",
+                                             "memory or 10 p of ADF"};
+    static const char *const limits[] = {"5% level", "5% level", "1/2", "1/2"};
     const hst_order_curve *curve = &d->diff->search.curves[series];
     double order = d->fit->orders[latest(d, series)].d;
     snprintf(d->chosen[series], TITLE_SIZE, "d = %g", order);

@@ -35,6 +35,8 @@ static hst_status check_flags(estimate_command *run, const char *path, hst_error
 {
     hst_estimate_options *options = &run->found.options;
     options->method = (hst_estimator)run->method;
+    if (options->increments && options->no_increments)
+        return HST_FAIL(error, HST_INVALID, "give only one of --increments and --no-increments");
     HST_TRY(read_order("--ar", run->ar_order, &options->ar_order, error));
     HST_TRY(read_order("--ma", run->ma_order, &options->ma_order, error));
     if (run->plot && strcmp(run->plot, "-") == 0)
@@ -84,12 +86,15 @@ static hst_status estimate_file(estimate_command *run, const word_list *operands
 
 hst_status command_estimate(char **argv, hst_error *error)
 {
-    estimate_command run = {.found.options.size = sizeof(hst_estimate_options)};
+    estimate_command run = {.method = HST_ESTIMATOR_AUTO,
+                            .found.options.size = sizeof(hst_estimate_options)};
     const flag flags[] = {
-        {"--method", "whittle|whittle-noise|arfima|lw|elw|gph|sperio|dfa|rs|variogram",
-         "the estimator (default: whittle)", .choice = &run.method},
-        {"--increments", NULL, "estimate from the differences, as paths and prices need",
+        {"--method", "whittle|whittle-noise|arfima|lw|elw|gph|sperio|dfa|rs|variogram|auto",
+         "the estimator (default: auto)", .choice = &run.method},
+        {"--increments", NULL, "estimate from the differences, as for a path",
          .given = &run.found.options.increments},
+        {"--no-increments", NULL, "estimate from the values, even if they look like a path",
+         .given = &run.found.options.no_increments},
         {"--bandwidth", "M", "frequencies for lw, elw (default: n^0.65), gph and sperio (n^0.5)",
          .count = &run.found.options.bandwidth},
         {"--ar", "P", "autoregressive terms for arfima, up to 8 (default: 0)",
@@ -104,9 +109,10 @@ hst_status command_estimate(char **argv, hst_error *error)
     const option_spec spec = {
         .command = "estimate",
         .usage = "FILE [FLAGS]",
-        .description = "Estimates the memory d of each series in a CSV or NPY file, and its Hurst\n"
-                       "exponent, d + 1/2. A series is taken as it is, so prices need\n"
-                       "--log --increments.",
+        .description =
+            "Estimates the memory d of each series in a CSV or NPY file, and its Hurst\n"
+            "exponent, d + 1/2. For a path, such as a price with --log, they are those of its\n"
+            "increments.",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
         .max_operands = 1,

@@ -23,8 +23,12 @@ static void write_title(const estimates *found, int64_t series, bool shows_hurst
     const hst_estimate_result *result = &found->results[series];
     if (result->se > 0)
         snprintf(se, sizeof se, ", se %.2g", result->se);
-    snprintf(title, TITLE_SIZE, "%s: %s = %.3f%s", name, shows_hurst ? "H" : "d",
-             shows_hurst ? result->hurst : result->d, se);
+    char how[64] = "";
+    if (result->method != found->options.method)
+        snprintf(how, sizeof how, ", by %s", hst_estimator_name(result->method));
+    snprintf(title, TITLE_SIZE, "%s: %s = %.3f%s%s%s", name, shows_hurst ? "H" : "d",
+             shows_hurst ? result->hurst : result->d, se, how,
+             result->increments && !found->options.increments ? ", as a path" : "");
 }
 
 static void draw(const estimates *found, int64_t series, drawing *parts, chart_panel *panel)
@@ -51,7 +55,7 @@ hst_status estimates_plot(const estimates *found, const char *path, hst_error *e
     int64_t count = 0;
     bool all_have_hurst = true;
     for (int64_t series = 0; series < found->data.series_count; series++) {
-        if (found->results[series].status != HST_SERIES_OK)
+        if (isnan(found->results[series].d))
             continue;
         if (count == MAX_PANELS || series >= MAX_CURVES) {
             notice("the plot shows the first %d estimates; --column picks others", (int)count);

@@ -5,6 +5,7 @@
 #include "base/size.h"
 #include "csv/write.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static void json_numbers(hst_json *out, const char *key, const double *numbers, int count)
@@ -13,6 +14,11 @@ static void json_numbers(hst_json *out, const char *key, const double *numbers, 
     for (int i = 0; i < count; i++)
         hst_json_number(out, NULL, numbers[i]);
     hst_json_close(out, ']');
+}
+
+static double bandwidth_of(const hst_estimate_result *result)
+{
+    return result->bandwidth > 0 ? (double)result->bandwidth : NAN;
 }
 
 void estimates_print_json(const estimates *found)
@@ -25,7 +31,7 @@ void estimates_print_json(const estimates *found)
         const hst_estimate_result *result = &found->results[series];
         hst_json_open(&out, NULL, '{');
         hst_json_text(&out, "column", source_series_name(&found->data.from, series, text));
-        hst_json_text(&out, "method", hst_estimator_name(options->method));
+        hst_json_text(&out, "method", hst_estimator_name(result->method));
         hst_json_number(&out, "n", (double)result->n);
         hst_json_number(&out, "d", result->d);
         hst_json_number(&out, "hurst", result->hurst);
@@ -38,6 +44,10 @@ void estimates_print_json(const estimates *found)
             json_numbers(&out, "ma", result->ma, options->ma_order);
             json_numbers(&out, "ma_se", result->ma_se, options->ma_order);
         }
+        hst_json_bool(&out, "increments", result->increments);
+        hst_json_number(&out, "bandwidth", bandwidth_of(result));
+        hst_json_number(&out, "period", result->period);
+        hst_json_bool(&out, "poor_fit", result->poor_fit);
         hst_json_bool(&out, "at_bound", result->at_bound);
         hst_json_bool(&out, "path_warning", result->path_warning);
         hst_json_text(&out, "status", hst_series_status_name(result->status));
@@ -63,6 +73,25 @@ static void put_coefficients(csv_writer *writer, const double *values, const dou
     }
 }
 
+static const char *const last_names[] = {"status",   "increments", "bandwidth",   "period",
+                                         "poor_fit", "at_bound",   "path_warning"};
+
+static void put_flag(csv_writer *writer, bool is_set)
+{
+    csv_put_text(writer, is_set ? "true" : "false");
+}
+
+static void put_last_cells(csv_writer *writer, const hst_estimate_result *result)
+{
+    csv_put_text(writer, hst_series_status_name(result->status));
+    put_flag(writer, result->increments);
+    csv_put_number(writer, bandwidth_of(result), HST_F64);
+    csv_put_number(writer, result->period, HST_F64);
+    put_flag(writer, result->poor_fit);
+    put_flag(writer, result->at_bound);
+    put_flag(writer, result->path_warning);
+}
+
 static hst_status put_rows(const void *context, csv_writer *writer)
 {
     const estimates *found = context;
@@ -73,19 +102,20 @@ static hst_status put_rows(const void *context, csv_writer *writer)
         csv_put_text(writer, names[i]);
     put_coefficient_names(writer, "ar", options->ar_order);
     put_coefficient_names(writer, "ma", options->ma_order);
-    csv_put_text(writer, "status");
+    for (size_t i = 0; i < HST_COUNT(last_names); i++)
+        csv_put_text(writer, last_names[i]);
     HST_TRY(csv_end_row(writer));
     for (int64_t series = 0; series < found->data.series_count; series++) {
         char text[SOURCE_TEXT_SIZE];
         const hst_estimate_result *result = &found->results[series];
         double numbers[] = {(double)result->n, result->d, result->hurst, result->se, result->noise};
         csv_put_text(writer, source_series_name(&found->data.from, series, text));
-        csv_put_text(writer, hst_estimator_name(options->method));
+        csv_put_text(writer, hst_estimator_name(result->method));
         for (size_t i = 0; i < HST_COUNT(numbers) - left_out; i++)
             csv_put_number(writer, numbers[i], HST_F64);
         put_coefficients(writer, result->ar, result->ar_se, options->ar_order);
         put_coefficients(writer, result->ma, result->ma_se, options->ma_order);
-        csv_put_text(writer, hst_series_status_name(result->status));
+        put_last_cells(writer, result);
         HST_TRY(csv_end_row(writer));
     }
     return HST_OK;

@@ -21,7 +21,7 @@ Fit: TypeAlias = Order | str | os.PathLike[str]
 MISSING = ("propagate", "skip", "ffill", "error")
 WARMUPS = ("nan", "partial", "drop")
 METHODS = ("auto", "direct", "fft")
-CRITERIA = ("adf", "kpss", "memory")
+CRITERIA = ("adf", "kpss", "memory", "adf-memory")
 WARMUP_PARTIAL = 2
 
 STATUSES = _core.series_statuses()

@@ -7,6 +7,8 @@ import math
 from collections.abc import Callable, Hashable
 from typing import Any, Literal
 
+import numpy as np
+
 from hurstle import _core
 from hurstle._features.diagnostics import tell
 from hurstle._features.fit import CRITERIA, Contents, labels_of, members_of, options_of, order_of
@@ -67,8 +69,8 @@ def _open(
 def estimate(
     x: Any,
     *,
-    method: str = "whittle",
-    increments: bool = False,
+    method: str = "auto",
+    increments: bool | None = None,
     log: bool = False,
     bandwidth: int | None = None,
     ar: int = 0,
@@ -82,10 +84,11 @@ def estimate(
 
     Args:
         x: An array of any library with time on `axis`, by default the last, or a frame.
-        method: "whittle", "whittle-noise", "arfima", "lw", "elw", "gph", "sperio", "dfa", "rs" or
-            "variogram".
-        increments: Estimate from the differences, as paths and prices need. There is a warning when
-            a series seems to lack this.
+        method: "auto" takes out cycles, and gives Whittle's estimate where fGn fits and otherwise
+            local Whittle's. The others are "whittle", "whittle-noise", "arfima", "lw", "elw",
+            "gph", "sperio", "dfa", "rs" and "variogram".
+        increments: Whether to estimate from the differences, as paths and prices need. With None,
+            the methods that measure only d under 1/2, "auto" among them, find that out.
         log: Take natural logarithms first.
         bandwidth: How many frequencies "lw", "elw", "gph" and "sperio" use.
         ar, ma: The autoregressive and moving-average terms of "arfima".
@@ -94,7 +97,8 @@ def estimate(
     """
     how = {
         "method": choice("method", method, ESTIMATORS),
-        "increments": flag("increments", increments),
+        "increments": increments is not None and flag("increments", increments),
+        "no_increments": increments is not None and not flag("increments", increments),
         "bandwidth": 0 if bandwidth is None else integer("bandwidth", bandwidth),
         "ar_order": integer("ar", ar, 0, MAX_TERMS),
         "ma_order": integer("ma", ma, 0, MAX_TERMS),
@@ -106,6 +110,8 @@ def estimate(
     for name, count in (("ar", ar), ("ar_se", ar), ("ma", ma), ("ma_se", ma)):
         terms = members[name][..., :count]
         members[name] = terms if table.outer_shape else terms.tolist()
+    used = members["method_used"]
+    members["method_used"] = np.array(ESTIMATORS)[used] if table.outer_shape else ESTIMATORS[used]
     return Estimate(method, **labels_of(table), **members)
 
 
@@ -177,6 +183,7 @@ def search(
     fallback: float | None = None,
 ) -> Contents:
     how = {
+        "has_criterion": criterion is not None,
         "criterion": None if criterion is None else choice("criterion", criterion, CRITERIA),
         "window": None if window is None else integer("window", window),
         "until": None if fit_until is None else str(fit_until),
@@ -189,7 +196,7 @@ def search(
 def min_d(
     x: Any,
     *,
-    criterion: Literal["adf", "kpss", "memory"] = "adf",
+    criterion: Literal["adf-memory", "adf", "kpss", "memory"] = "adf-memory",
     window: int | None = None,
     log: bool = False,
     missing: Literal["skip", "propagate", "ffill"] | None = None,
@@ -206,7 +213,8 @@ def min_d(
 
     Args:
         x: An array of any library with time on `axis`, by default the last, or a frame.
-        criterion: ADF rejects a unit root, KPSS accepts stationarity, or the memory is under 1/2.
+        criterion: ADF rejects a unit root, KPSS accepts stationarity, or the memory is under 1/2;
+            by default both the first and the last.
         window: The weights kept for every `d`; by default a quarter of the values, up to 500.
         log: Take natural logarithms first.
         missing: What NaN means: by default "skip" in a frame, and no result in an array.

@@ -1,5 +1,6 @@
 """What the functions that measure series give."""
 
+import math
 import os
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -32,7 +33,12 @@ class Estimate(_Result):
     ma: Any
     ma_se: Any
     at_bound: Any  # d is at an end of the range that the method searches
-    path_warning: Any  # the series looks like a path, which needs `increments`
+    path_warning: Any  # it may or may not be a path, or what was measured is not stationary
+    method_used: Any = None  # the one that "auto" chose, or else `method`
+    increments: Any = None  # they were taken, so `d` and `hurst` are theirs
+    bandwidth: Any = 0  # the frequencies that a local method used
+    period: Any = math.nan  # in steps, of the strongest cycle that "auto" found
+    poor_fit: Any = False  # the periodogram rejects the fGn that "whittle" fitted
 
     def plot(self, ax: Any = None) -> Any:
         """Draws each estimate with its 95% interval on Matplotlib axes, and returns them."""
@@ -89,7 +95,7 @@ class Order(_Result):
     kpss_p_value: Any
     memory: Any  # the order of integration that is left
     memory_se: Any
-    memory_warning: Any  # ADF passes, yet the memory is 1/2 or more: usual for prices
+    memory_warning: Any  # ADF passes, yet the memory is 1/2 or more
 
     def _times(self) -> Columns:
         if self.refit_every is None:

@@ -162,8 +162,21 @@ static double objective(void *context, const double *angles, double *gradient)
     return log(sum);
 }
 
-static void search(likelihood *fit, double *parameters)
+/* A root that the sample cannot tell from one on the unit circle, where it is worth 1 in
+ * d. Under a unit root, n times the distance of an estimate from 1 is seldom over 10. */
+static bool has_unit_root(const likelihood *fit, const double *angles)
 {
+    double near = fmax(3 * (1 - LARGEST_PARTIAL), 10 / (double)fit->sample->length);
+    for (int k = 1; k <= fit->p + fit->q; k++)
+        if (1 - LARGEST_PARTIAL * fabs(sin(angles[k])) < near)
+            return true;
+    return false;
+}
+
+/* Says whether the best fit has such a root. */
+static bool search(likelihood *fit, double *parameters)
+{
+    bool at_root = false;
     /* The angles of d and of each polynomial's first partial autocorrelation. */
     static const double starts[][3] = {{0, 0, 0},     {-0.9, 1.1, 0},  {0.9, 0, 1.1},
                                        {0, 1.1, 0.9}, {0, -1.1, -0.9}, {0, 0.9, 1.1}};
@@ -178,8 +191,10 @@ static void search(likelihood *fit, double *parameters)
         if (i == 0 || value < least) {
             least = value;
             parameters_at(fit, angles, parameters);
+            at_root = has_unit_root(fit, angles);
         }
     }
+    return at_root;
 }
 
 /* A parameter's information is what is left of its score by a regression on the others and a
@@ -219,10 +234,11 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
         return HST_SERIES_TOO_SHORT;
     double parameters[PARAMETERS] = {0};
     double errors[PARAMETERS] = {0};
-    search(fit, parameters);
+    bool at_root = search(fit, parameters);
     result->at_bound = fabs(parameters[0] - MIDDLE_D) > REACH_OF_D - NEAR_BOUND;
     if (result->at_bound)
         parameters[0] = MIDDLE_D + copysign(REACH_OF_D, parameters[0] - MIDDLE_D);
+    result->at_bound |= at_root;
     standard_errors(fit, parameters, errors);
     result->d = parameters[0];
     result->se = errors[0];
@@ -239,4 +255,4 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     return HST_SERIES_OK;
 }
 
-const hst_method hst_method_arfima = {"arfima", 1, create, destroy, estimate};
+const hst_method hst_method_arfima = {"arfima", 1, create, destroy, .estimate = estimate};

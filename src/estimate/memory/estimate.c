@@ -44,7 +44,7 @@ static const hst_measure_kind kind = {
 hst_status hst_estimate_plan_create(hst_device *device, const hst_estimate_options *options,
                                     hst_estimate_plan **plan, hst_error *error)
 {
-    hst_measure *made = NULL;
+    hst_measure_plan *made = NULL;
     hst_status status = hst_measure_create(&kind, device, options, plan ? &made : NULL, error);
     if (plan)
         *plan = (hst_estimate_plan *)made;
@@ -55,12 +55,12 @@ hst_status hst_estimate_plan_run(hst_estimate_plan *plan, const hst_array *serie
                                  hst_estimate_result *results, hst_estimate_curve *curves,
                                  hst_stream *stream, hst_error *error)
 {
-    return hst_measure_run((hst_measure *)plan, series, results, curves, stream, error);
+    return hst_measure_run((hst_measure_plan *)plan, series, results, curves, stream, error);
 }
 
 void hst_estimate_plan_free(hst_estimate_plan *plan)
 {
-    hst_measure_free((hst_measure *)plan);
+    hst_measure_free((hst_measure_plan *)plan);
 }
 
 hst_status hst_estimate_run(const hst_estimate_options *options, const hst_array *series,

@@ -14,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define STRIDE 0.03
+
 typedef struct elw_tables {
     const hst_prepared *sample;
     hst_real_plan plan; /* long enough that a convolution does not wrap round */
@@ -72,7 +74,7 @@ static double first_estimate(const elw_tables *tables)
         hst_complex tapered = {terms[j].re - next.re, terms[j].im - next.im};
         tables->power[j] = tapered.re * tapered.re + tapered.im * tapered.im;
     }
-    return 1 + hst_local_whittle(tables->power, tables->tapered_logs, sample->frequencies,
+    return 1 + hst_local_whittle(tables->power, tables->tapered_logs, sample->frequencies, 0,
                                  HST_LOCAL_MIN_D - 1, HST_LOCAL_MAX_D - 1);
 }
 
@@ -116,6 +118,23 @@ static double objective(void *context, double d)
            2 * d * tables->mean_log_frequency;
 }
 
+/* The moving level leaves a second minimum between 1/2 and 3/4, which a long stride would reach
+ * first. So the search covers a short stretch at a time. */
+static double nearest_minimum(elw_tables *tables, double start, double se)
+{
+    double stride = fmin(se, STRIDE);
+    for (double side = 0;;) {
+        hst_search search = {
+            objective, tables, fmax(start - (side > 0 ? 0 : 3 * stride), HST_LOCAL_MIN_D),
+            fmin(start + (side < 0 ? 0 : 3 * stride), HST_LOCAL_MAX_D), .tolerance = 1e-6};
+        double d = hst_minimise_from(&search, start, stride).x;
+        if (d == start || (d > search.lower && d < search.upper))
+            return d;
+        side = d - start;
+        start = d;
+    }
+}
+
 /* The periodogram that was fitted, with the filter's gain taken back out. */
 static void draw(elw_tables *tables, double d, hst_estimate_curve *curve)
 {
@@ -137,15 +156,14 @@ static hst_series_status estimate(const hst_prepared *sample, void *context,
                                   hst_estimate_result *result, hst_estimate_curve *curve)
 {
     elw_tables *tables = context;
-    result->se = 0.5 / sqrt(sample->sums->dot(tables->logs, tables->logs, sample->frequencies));
+    result->se = hst_local_whittle_error(tables->logs, sample->frequencies);
     double start = first_estimate(tables);
     transform_padded(tables, sample->values, tables->spectrum);
-    hst_search search = {objective, tables, HST_LOCAL_MIN_D, HST_LOCAL_MAX_D, .tolerance = 1e-6};
-    result->d = hst_minimise_from(&search, start, result->se).x;
-    result->at_bound = result->d == search.lower || result->d == search.upper;
+    result->d = nearest_minimum(tables, start, result->se);
+    result->at_bound = result->d == HST_LOCAL_MIN_D || result->d == HST_LOCAL_MAX_D;
     if (curve)
         draw(tables, result->d, curve);
     return HST_SERIES_OK;
 }
 
-const hst_method hst_method_elw = {"elw", 0.65, create, destroy, estimate};
+const hst_method hst_method_elw = {"elw", 0.65, create, destroy, .estimate = estimate};

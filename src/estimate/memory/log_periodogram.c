@@ -157,4 +157,4 @@ static hst_series_status estimate_sperio(const hst_prepared *sample, void *conte
 }
 
 const hst_method hst_method_sperio = {"sperio", 0.5, create_sperio, destroy_sperio,
-                                      estimate_sperio};
+                                      .estimate = estimate_sperio};

@@ -3,24 +3,19 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "estimate/memory/centre.h"
-#include "estimate/memory/method.h"
-#include "estimate/memory/path_test.h"
+#include "estimate/memory/choice.h"
+#include "estimate/memory/local_whittle.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* As a part of the variance, a power that the transform's rounding stays well below. */
-#define MIN_POWER 1e-26
-
+/* Index 0 is for a series' values, and 1 for its increments. */
 struct hst_memory {
-    const hst_method *method;
-    int64_t capacity; /* of the sample's values */
-    hst_prepared sample;
-    /* The rest is for the sample's length, which is 0 until all of it is made. */
-    int64_t powers;
-    hst_path_test path_test;
-    void *tables;
+    hst_estimate_options options;
+    hst_series series;
+    int64_t capacity; /* of its values */
+    hst_fgn_fit fits[2];
+    hst_fitter named[2]; /* for the methods other than auto and whittle */
 };
 
 hst_status hst_memory_create(const hst_estimate_options *options, hst_memory **memory,
@@ -29,138 +24,143 @@ hst_status hst_memory_create(const hst_estimate_options *options, hst_memory **m
     *memory = malloc(sizeof **memory);
     if (!*memory)
         return HST_FAIL_MEMORY(error, "an estimator");
-    **memory = (hst_memory){.method = hst_method_of(options->method),
-                            .sample = {.options = *options, .sums = hst_sums_pick()}};
+    **memory = (hst_memory){.options = *options};
+    for (int increments = 0; increments < 2; increments++) {
+        (*memory)->fits[increments] = hst_fgn_fit_start(increments);
+        (*memory)->named[increments] = hst_fitter_start(options, options->method, increments);
+    }
     return HST_OK;
-}
-
-static void drop_tables(hst_memory *memory)
-{
-    if (memory->tables && memory->method->destroy)
-        memory->method->destroy(memory->tables);
-    else
-        free(memory->tables);
-    hst_fourier_free(&memory->sample.fourier);
-    free(memory->sample.power);
-    free(memory->path_test.weights);
-    memory->tables = NULL;
-    memory->sample.power = NULL;
-    memory->path_test.weights = NULL;
-    memory->sample.length = 0;
 }
 
 void hst_memory_free(hst_memory *memory)
 {
     if (!memory)
         return;
-    drop_tables(memory);
-    free(memory->sample.values);
+    for (int increments = 0; increments < 2; increments++) {
+        hst_fgn_fit_free(&memory->fits[increments]);
+        hst_fitter_free(&memory->named[increments]);
+    }
+    free(memory->series.values);
     free(memory);
-}
-
-static int64_t count_frequencies(const hst_memory *memory, int64_t length)
-{
-    double power = memory->method->bandwidth_power;
-    if (memory->sample.options.bandwidth > 0)
-        return memory->sample.options.bandwidth;
-    if (power == 1)
-        return length / 2;
-    return power == 0 ? 0 : (int64_t)pow((double)length, power);
-}
-
-static hst_status make_tables(hst_memory *memory, int64_t length, hst_error *error)
-{
-    hst_prepared *sample = &memory->sample;
-    sample->length = length;
-    sample->frequencies = count_frequencies(memory, length);
-    HST_TRY(hst_path_test_create(length, &memory->path_test, error));
-    memory->powers = hst_max(sample->frequencies, memory->path_test.frequencies);
-    sample->power = hst_allocate(memory->powers, sizeof(double));
-    if (!sample->power)
-        return HST_FAIL_MEMORY(error, "a periodogram");
-    int64_t last_term = hst_min(memory->powers + 1, length / 2);
-    HST_TRY(hst_fourier_create(length, last_term + 1, &sample->fourier, error));
-    return memory->method->create ? memory->method->create(sample, &memory->tables, error) : HST_OK;
-}
-
-static hst_status fit_tables(hst_memory *memory, int64_t length, hst_error *error)
-{
-    if (length == memory->sample.length)
-        return HST_OK;
-    drop_tables(memory);
-    hst_status status = make_tables(memory, length, error);
-    if (status != HST_OK)
-        drop_tables(memory);
-    return status;
 }
 
 static hst_status reserve_values(hst_memory *memory, int64_t length, hst_error *error)
 {
     if (length <= memory->capacity)
         return HST_OK;
-    free(memory->sample.values);
-    memory->sample.values = hst_allocate(length, sizeof(double));
-    memory->capacity = memory->sample.values ? length : 0;
-    return memory->sample.values ? HST_OK : HST_FAIL_MEMORY(error, "a copy of a series");
+    free(memory->series.values);
+    memory->series.values = hst_allocate(length, sizeof(double));
+    memory->capacity = memory->series.values ? length : 0;
+    return memory->series.values ? HST_OK : HST_FAIL_MEMORY(error, "a copy of a series");
 }
 
-static void take_periodogram(hst_memory *memory)
+/* Fills in what follows from any method's d. */
+static void finish(hst_fitter *fitter, hst_estimate_result *result)
 {
-    hst_prepared *sample = &memory->sample;
-    const hst_complex *terms = hst_fourier_run(&sample->fourier, sample->values) + 1;
-    double share = 1 / (double)sample->length;
-    for (int64_t j = 0; j < memory->powers; j++)
-        sample->power[j] = (terms[j].re * terms[j].re + terms[j].im * terms[j].im) * share;
-    sample->min_power =
-        MIN_POWER * share * sample->sums->dot(sample->values, sample->values, sample->length);
-}
-
-static hst_estimate_result no_estimate(hst_series_status status, int64_t length)
-{
-    hst_estimate_result result = {
-        .status = status, .n = length, .d = NAN, .hurst = NAN, .se = NAN, .noise = NAN};
-    for (int i = 0; i < HST_ESTIMATE_MAX_ORDER; i++)
-        result.ar[i] = result.ar_se[i] = result.ma[i] = result.ma_se[i] = NAN;
-    return result;
-}
-
-static hst_series_status run_method(hst_memory *memory, hst_estimate_result *result,
-                                    hst_estimate_curve *curve)
-{
-    const hst_prepared *sample = &memory->sample;
-    take_periodogram(memory);
-    if (sample->sums->sum(sample->power, sample->frequencies) <
-        sample->min_power * (double)sample->frequencies)
-        return HST_SERIES_DEGENERATE;
-    hst_series_status status = memory->method->estimate(sample, memory->tables, result, curve);
-    if (status != HST_SERIES_OK)
-        return status;
+    double factor = result->se > 0 ? sqrt(hst_fitter_inflation(fitter, result->bandwidth)) : 1;
+    result->se *= factor;
+    for (int i = 0; i < HST_ESTIMATE_MAX_ORDER; i++) {
+        result->ar_se[i] *= factor;
+        result->ma_se[i] *= factor;
+    }
     if (fabs(result->d) < 0.5)
         result->hurst = result->d + 0.5;
-    result->path_warning = hst_looks_like_path(&memory->path_test, sample);
-    return isfinite(result->d) ? HST_SERIES_OK : HST_SERIES_DEGENERATE;
+    if (result->at_bound)
+        result->status = HST_SERIES_AT_BOUND;
+}
+
+static hst_status estimate_auto(hst_memory *memory, hst_estimate_result *result,
+                                hst_estimate_curve *curve, hst_error *error)
+{
+    hst_choice choice;
+    HST_TRY(hst_choose(&memory->options, memory->fits, &memory->series, &choice, error));
+    hst_fgn_fit *fit = choice.fit;
+    *result = fit->result;
+    result->increments = fit == &memory->fits[1];
+    result->period = choice.period;
+    if (choice.is_cyclic || (result->status != HST_SERIES_OK && !isnan(choice.period)))
+        result->status = HST_SERIES_CYCLE;
+    if (result->status != HST_SERIES_OK)
+        return HST_OK;
+    if (!hst_fgn_fit_holds(fit) && !fit->is_overdifferenced)
+        hst_estimate_locally(fit, result, curve);
+    else if (curve)
+        hst_fitter_estimate(&fit->fitter, curve);
+    /* Neither estimate holds from d = -1/2 down. */
+    result->at_bound |= fit->is_overdifferenced || result->d + result->se <= -0.5;
+    /* A departure too small to prove can still bias the estimate by several of its errors. */
+    if (hst_fgn_fit_holds(fit) && fit->misfit > HST_SUSPECT_MISFIT)
+        result->se = fmax(
+            result->se, hst_local_whittle_error(fit->fitter.low_logs, fit->fitter.low_frequencies));
+    result->poor_fit = false;
+    result->path_warning = choice.is_unsure || result->d >= 0.5;
+    finish(&fit->fitter, result);
+    return HST_OK;
+}
+
+/* A method that is asked for by name gets the series with its cycles, and as it is unless it is
+ * surely a path. */
+static hst_status estimate_named(hst_memory *memory, const hst_array *rows, int64_t row,
+                                 hst_estimate_result *result, hst_estimate_curve *curve,
+                                 hst_error *error)
+{
+    const hst_estimate_options *options = &memory->options;
+    bool finds_out = !options->increments && !options->no_increments &&
+                     hst_method_of(options->method)->assumes_noise;
+    hst_choice choice = {&memory->fits[options->increments], .period = NAN};
+    if (finds_out)
+        HST_TRY(hst_choose(options, memory->fits, &memory->series, &choice, error));
+    bool had_cycles = !isnan(choice.period);
+    if (had_cycles)
+        hst_series_read(options, rows, row, &memory->series);
+    if (choice.is_unsure)
+        choice.fit = &memory->fits[0];
+    bool increments = choice.fit == &memory->fits[1];
+    hst_fitter *fitter = &memory->named[increments];
+    if (options->method == HST_ESTIMATOR_WHITTLE) {
+        fitter = &choice.fit->fitter;
+        if (!finds_out || had_cycles)
+            HST_TRY(hst_fgn_fit_run(choice.fit, &memory->series, error));
+        *result = choice.fit->result;
+        if (result->status == HST_SERIES_OK && curve)
+            hst_fitter_estimate(fitter, curve);
+    } else {
+        HST_TRY(hst_fitter_load(fitter, &memory->series, &result->status, error));
+        if (result->status == HST_SERIES_OK)
+            *result = hst_fitter_estimate(fitter, curve);
+    }
+    result->increments = increments;
+    result->period = NAN;
+    if (result->status != HST_SERIES_OK)
+        return HST_OK;
+    bool is_settled = finds_out && hst_fgn_fit_holds(choice.fit);
+    result->path_warning =
+        choice.is_unsure || (!is_settled && hst_fitter_memory_exceeds(fitter, HST_MARK_HALF));
+    finish(fitter, result);
+    return HST_OK;
 }
 
 hst_status hst_memory_estimate(hst_memory *memory, const hst_array *rows, int64_t row,
                                hst_estimate_result *result, hst_estimate_curve *curve,
                                hst_error *error)
 {
-    hst_prepared *sample = &memory->sample;
+    const hst_estimate_options *options = &memory->options;
     HST_TRY(reserve_values(memory, rows->shape[1], error));
-    hst_centred centred = hst_centre(sample, rows, row);
-    hst_series_status status = centred.status;
-    if (status == HST_SERIES_OK && sample->options.bandwidth >= centred.length / 2)
-        status = HST_SERIES_TOO_SHORT;
-    if (status == HST_SERIES_OK) {
-        HST_TRY(fit_tables(memory, centred.length, error));
-        sample->unit = centred.unit;
-        *result = no_estimate(HST_SERIES_OK, centred.length);
-        status = run_method(memory, result, curve);
-    }
-    if (status != HST_SERIES_OK) {
-        *result = no_estimate(status, centred.length);
-        if (curve)
-            *curve = (hst_estimate_curve){.x_name = "", .y_name = ""};
-    }
+    hst_estimate_result found = {.increments = options->increments, .period = NAN};
+    found.status = hst_series_read(options, rows, row, &memory->series);
+    if (found.status == HST_SERIES_OK && options->method == HST_ESTIMATOR_AUTO)
+        HST_TRY(estimate_auto(memory, &found, curve, error));
+    else if (found.status == HST_SERIES_OK)
+        HST_TRY(estimate_named(memory, rows, row, &found, curve, error));
+    *result = found;
+    if (found.status == HST_SERIES_OK || (found.at_bound && options->method != HST_ESTIMATOR_AUTO))
+        return HST_OK;
+    *result = hst_no_estimate(found.status, hst_max(0, memory->series.count - found.increments));
+    result->at_bound = found.status == HST_SERIES_AT_BOUND;
+    result->method = options->method;
+    result->increments = found.increments;
+    result->period = found.period;
+    if (curve)
+        *curve = (hst_estimate_curve){.x_name = "", .y_name = ""};
     return HST_OK;
 }

@@ -8,6 +8,9 @@
 
 enum { MIN_BANDWIDTH = 3 };
 
+/* It chooses among the others, in choice.c. */
+static const hst_method automatic = {"auto", .bandwidth_power = 1};
+
 static const hst_method *const methods[] = {
     [HST_ESTIMATOR_WHITTLE] = &hst_method_whittle,
     [HST_ESTIMATOR_WHITTLE_NOISE] = &hst_method_whittle_noise,
@@ -19,6 +22,7 @@ static const hst_method *const methods[] = {
     [HST_ESTIMATOR_DFA] = &hst_method_dfa,
     [HST_ESTIMATOR_RS] = &hst_method_rs,
     [HST_ESTIMATOR_VARIOGRAM] = &hst_method_variogram,
+    [HST_ESTIMATOR_AUTO] = &automatic,
 };
 
 const hst_method *hst_method_of(hst_estimator estimator)
@@ -56,6 +60,11 @@ hst_status hst_estimate_options_check(const hst_estimate_options *options, hst_e
     if (options->bandwidth != 0 && options->bandwidth < MIN_BANDWIDTH)
         return HST_FAIL(error, HST_INVALID, "the bandwidth is %" PRId64 "; it must be at least %d",
                         options->bandwidth, MIN_BANDWIDTH);
+    if (options->increments && options->no_increments)
+        return HST_FAIL(error, HST_INVALID, "give only one of increments and no_increments");
+    for (size_t i = 0; i < HST_COUNT(options->reserved); i++)
+        if (options->reserved[i])
+            return HST_FAIL(error, HST_UNSUPPORTED, "hst_estimate_options sets a reserved member");
     HST_TRY(check_order(options->ar_order, "AR", options->method, error));
     return check_order(options->ma_order, "MA", options->method, error);
 }

@@ -9,7 +9,7 @@
 
 /* A series and its periodogram. Index j is the frequency 2 pi (j + 1) / length. */
 typedef struct hst_prepared {
-    hst_estimate_options options;
+    hst_estimate_options options; /* with the method and `increments` that are in use */
     const hst_sums *sums;
     int64_t length;
     int64_t frequencies; /* those that the method uses, which may be none */
@@ -31,6 +31,7 @@ typedef struct hst_method {
     /* Sets d and whatever else it knows, and the curve unless it is NULL. */
     hst_series_status (*estimate)(const hst_prepared *sample, void *tables,
                                   hst_estimate_result *result, hst_estimate_curve *curve);
+    bool assumes_noise; /* it measures only d < 1/2, so a path must be differenced for it */
 } hst_method;
 
 extern const hst_method hst_method_whittle;

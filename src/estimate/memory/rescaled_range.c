@@ -73,4 +73,4 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     return HST_SERIES_OK;
 }
 
-const hst_method hst_method_rs = {"rs", 0, .estimate = estimate};
+const hst_method hst_method_rs = {"rs", 0, .estimate = estimate, .assumes_noise = true};

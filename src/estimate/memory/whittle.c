@@ -6,6 +6,8 @@
  * The spectrum costs a hundred times what the sum does, so it is worked out only at fixed nodes of
  * H, and kept for the next series. A search finds the lowest node, and the minimum is that of the
  * polynomial through its neighbours. */
+#include "estimate/memory/whittle.h"
+
 #include "base/error.h"
 #include "base/size.h"
 #include "estimate/memory/curve.h"
@@ -46,11 +48,22 @@ typedef struct polynomial {
     double differences[NEIGHBOURS];
 } polynomial;
 
+/* Nodes are evenly spaced in this. */
+static double stretch(double hurst)
+{
+    return log(expm1(hurst / KNEE));
+}
+
 static double hurst_at(double node)
 {
-    double low = log(expm1(HST_MIN_HURST / KNEE));
-    double high = log(expm1(HST_MAX_HURST / KNEE));
-    return KNEE * log1p(exp(low + (high - low) * node / (NODES - 1)));
+    double low = stretch(HST_MIN_HURST);
+    return KNEE * log1p(exp(low + (stretch(HST_MAX_HURST) - low) * node / (NODES - 1)));
+}
+
+static double node_at(double hurst)
+{
+    double low = stretch(HST_MIN_HURST);
+    return (NODES - 1) * (stretch(hurst) - low) / (stretch(HST_MAX_HURST) - low);
 }
 
 static hst_status create(const hst_prepared *sample, void **made, hst_error *error)
@@ -156,6 +169,25 @@ static double standard_error(const likelihood *fit, double node)
     return (1 - share) * error_after(fit, before) + share * error_after(fit, before + 1);
 }
 
+void hst_whittle_weights(const hst_prepared *sample, void *tables, double hurst,
+                         double *restrict weights, double *restrict scores)
+{
+    likelihood fit = {.sample = sample, .tables = tables};
+    double node = node_at(hurst);
+    int before = (int)fmin(fmax(node, 0), NODES - 2);
+    double share = node - before;
+    const double *low = row_of(&fit, before);
+    const double *high = row_of(&fit, before + 1);
+    int64_t count = sample->frequencies;
+    for (int64_t j = 0; j < count; j++) {
+        double change = high[j] - low[j];
+        double score = change / (high[j] + low[j]);
+        /* The last term makes the interpolation geometric, to second order. */
+        weights[j] = low[j] + change * share * (1 - (1 - share) * score);
+        scores[j] = score;
+    }
+}
+
 static hst_series_status estimate(const hst_prepared *sample, void *context,
                                   hst_estimate_result *result, hst_estimate_curve *curve)
 {
@@ -177,4 +209,5 @@ static hst_series_status estimate(const hst_prepared *sample, void *context,
     return HST_SERIES_OK;
 }
 
-const hst_method hst_method_whittle = {"whittle", 1, .create = create, .estimate = estimate};
+const hst_method hst_method_whittle = {"whittle", 1, .create = create, .estimate = estimate,
+                                       .assumes_noise = true};

@@ -208,4 +208,5 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     return HST_SERIES_OK;
 }
 
-const hst_method hst_method_whittle_noise = {"whittle-noise", 1, create, destroy, estimate};
+const hst_method hst_method_whittle_noise = {"whittle-noise", 1,        create,
+                                             destroy,         estimate, .assumes_noise = true};

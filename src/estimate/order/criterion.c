@@ -11,34 +11,35 @@
 
 static const hst_unitroot_options adf = {.test = HST_UNITROOT_ADF};
 static const double STATIONARY_MEMORY = 0.5;
+static const double ADF_LEVEL = 0.05;
 
 bool hst_tester_create(hst_criterion criterion, int64_t max_values, hst_tester *tester)
 {
-    const hst_estimate_options options = {.size = sizeof options, .method = HST_ESTIMATOR_LW};
+    const hst_estimate_options options = {0};
     *tester = (hst_tester){
         .criterion = criterion,
         .sums = hst_sums_pick(),
+        .memory = hst_fitter_start(&options, HST_ESTIMATOR_LW, false),
         .work = {hst_allocate(max_values, sizeof(double)),
                  hst_allocate(max_values, sizeof(double))},
     };
     return hst_design_create(max_values, hst_adf_max_lags(&adf, max_values), &tester->design) &&
-           hst_memory_create(&options, &tester->memory, NULL) == HST_OK && tester->work[0] &&
-           tester->work[1];
+           tester->work[0] && tester->work[1];
 }
 
 void hst_tester_free(hst_tester *tester)
 {
     hst_design_free(&tester->design);
-    hst_memory_free(tester->memory);
+    hst_fitter_free(&tester->memory);
     free(tester->work[0]);
     free(tester->work[1]);
 }
 
 double hst_tester_critical(const hst_tester *tester)
 {
-    if (tester->criterion == HST_CRITERION_MEMORY)
-        return STATIONARY_MEMORY;
-    return tester->criterion == HST_CRITERION_ADF ? hst_adf_critical() : hst_kpss_critical();
+    if (tester->criterion == HST_CRITERION_ADF)
+        return hst_adf_critical();
+    return tester->criterion == HST_CRITERION_KPSS ? hst_kpss_critical() : STATIONARY_MEMORY;
 }
 
 /* The rule for lags divides by the spectrum at zero, which differencing a stationary series takes
@@ -71,8 +72,12 @@ static hst_status estimate_memory(hst_tester *tester, const hst_sample *sample,
     /* The estimator cannot know how large the values were before they were differenced. */
     if (centre(tester, sample, tester->work[0]) == 0)
         return HST_OK;
-    hst_array series = hst_array_matrix(tester->work[0], NULL, HST_F64, 1, sample->count);
-    return hst_memory_estimate(tester->memory, &series, 0, memory, NULL, error);
+    hst_series series = {tester->work[0], sample->count, .unit = 1};
+    hst_series_status status = HST_SERIES_OK;
+    HST_TRY(hst_fitter_load(&tester->memory, &series, &status, error));
+    if (status == HST_SERIES_OK)
+        *memory = hst_fitter_estimate(&tester->memory, NULL);
+    return HST_OK;
 }
 
 hst_status hst_tester_statistic(hst_tester *tester, const hst_sample *sample, double *statistic,
@@ -86,6 +91,11 @@ hst_status hst_tester_statistic(hst_tester *tester, const hst_sample *sample, do
         hst_estimate_result memory;
         HST_TRY(estimate_memory(tester, sample, &memory, error));
         *statistic = memory.d;
+    }
+    if (tester->criterion == HST_CRITERION_ADF_MEMORY) {
+        double scaled =
+            hst_adf(&adf, sample, &tester->design).p_value * (STATIONARY_MEMORY / ADF_LEVEL);
+        *statistic = isnan(scaled) || scaled > *statistic ? scaled : *statistic;
     }
     return HST_OK;
 }
@@ -110,6 +120,8 @@ hst_status hst_tester_report(hst_tester *tester, const hst_sample *sample, hst_o
     result->kpss = test_kpss(tester, sample);
     result->memory = memory.d;
     result->memory_se = memory.se;
+    if (result->memory_se > 0)
+        result->memory_se *= sqrt(hst_fitter_inflation(&tester->memory, memory.bandwidth));
     result->memory_warning =
         result->adf.statistic < hst_adf_critical() && memory.d >= STATIONARY_MEMORY;
     return HST_OK;

@@ -4,7 +4,7 @@
 
 #include <hurstle/order.h>
 
-#include "estimate/memory/memory.h"
+#include "estimate/memory/fitter.h"
 #include "estimate/unitroot/design.h"
 
 /* One thread's scratch for the tests and the memory of samples up to some length. */
@@ -12,7 +12,7 @@ typedef struct hst_tester {
     hst_criterion criterion;
     const hst_sums *sums;
     hst_design design;
-    hst_memory *memory;
+    hst_fitter memory;
     double *work[2];
 } hst_tester;
 

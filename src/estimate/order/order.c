@@ -10,7 +10,7 @@
 static hst_status check_options(const void *given, hst_error *error)
 {
     const hst_order_options *options = given;
-    if ((unsigned)options->criterion > HST_CRITERION_MEMORY)
+    if ((unsigned)options->criterion > HST_CRITERION_ADF_MEMORY)
         return HST_FAIL(error, HST_INVALID, "criterion is %d, which names no criterion",
                         (int)options->criterion);
     /* One weight is the same filter at every d. */
@@ -53,7 +53,7 @@ static const hst_measure_kind kind = {
 hst_status hst_order_plan_create(hst_device *device, const hst_order_options *options,
                                  hst_order_plan **plan, hst_error *error)
 {
-    hst_measure *made = NULL;
+    hst_measure_plan *made = NULL;
     hst_status status = hst_measure_create(&kind, device, options, plan ? &made : NULL, error);
     if (plan)
         *plan = (hst_order_plan *)made;
@@ -64,12 +64,12 @@ hst_status hst_order_plan_run(hst_order_plan *plan, const hst_array *series,
                               hst_order_result *results, hst_order_curve *curves,
                               hst_stream *stream, hst_error *error)
 {
-    return hst_measure_run((hst_measure *)plan, series, results, curves, stream, error);
+    return hst_measure_run((hst_measure_plan *)plan, series, results, curves, stream, error);
 }
 
 void hst_order_plan_free(hst_order_plan *plan)
 {
-    hst_measure_free((hst_measure *)plan);
+    hst_measure_free((hst_measure_plan *)plan);
 }
 
 hst_status hst_order_find(const hst_order_options *options, const hst_array *series,

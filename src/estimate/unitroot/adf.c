@@ -8,6 +8,9 @@
 
 #include "base/size.h"
 
+/* On fewer values, a search through Schwert's lags rejects up to a quarter of random walks. */
+enum { MIN_FOR_SCHWERT = 50 };
+
 /* The standard normal's 95th percentile. */
 static const double NORMAL_95 = 1.6448536269514722;
 
@@ -58,8 +61,11 @@ static int64_t lags_wanted(const hst_unitroot_options *options, int64_t count)
 {
     if (options->lag_rule == HST_LAGS_FIXED || options->lags > 0)
         return options->lags;
-    int64_t schwert = (int64_t)ceil(12 * pow((double)count / 100, 0.25));
-    return hst_max(0, hst_min(schwert, lag_limit(options, count)));
+    int64_t most = (int64_t)ceil(12 * pow((double)count / 100, 0.25));
+    int64_t terms = hst_max(1, hst_regression_terms(options->regression));
+    if (count < MIN_FOR_SCHWERT)
+        most = (count - 10 * terms) / 12;
+    return hst_max(0, hst_min(most, lag_limit(options, count)));
 }
 
 int64_t hst_adf_max_lags(const hst_unitroot_options *options, int64_t count)

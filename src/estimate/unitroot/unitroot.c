@@ -105,7 +105,7 @@ static const hst_measure_kind kind = {
 hst_status hst_unitroot_plan_create(hst_device *device, const hst_unitroot_options *options,
                                     hst_unitroot_plan **plan, hst_error *error)
 {
-    hst_measure *made = NULL;
+    hst_measure_plan *made = NULL;
     hst_status status = hst_measure_create(&kind, device, options, plan ? &made : NULL, error);
     if (plan)
         *plan = (hst_unitroot_plan *)made;
@@ -115,12 +115,12 @@ hst_status hst_unitroot_plan_create(hst_device *device, const hst_unitroot_optio
 hst_status hst_unitroot_plan_run(hst_unitroot_plan *plan, const hst_array *series,
                                  hst_unitroot_result *results, hst_stream *stream, hst_error *error)
 {
-    return hst_measure_run((hst_measure *)plan, series, results, NULL, stream, error);
+    return hst_measure_run((hst_measure_plan *)plan, series, results, NULL, stream, error);
 }
 
 void hst_unitroot_plan_free(hst_unitroot_plan *plan)
 {
-    hst_measure_free((hst_measure *)plan);
+    hst_measure_free((hst_measure_plan *)plan);
 }
 
 hst_status hst_unitroot_run(const hst_unitroot_options *options, const hst_array *series,

@@ -15,7 +15,7 @@ enum {
     SHORT_SERIES = 512,
     TERMS_A_TRANSFORM = 12000,
     DIRECT_SPAN = 1 << 13,
-    FEWEST_BITS = 8,
+    MIN_BITS = 8,
 };
 
 typedef struct cpu_driver {
@@ -178,7 +178,7 @@ static int64_t longest_direct_window(const hst_filter *filter)
 static hst_status plan_fft(cpu_driver *self, const hst_filter *filter, hst_error *error)
 {
     hst_diff_tables *tables = &self->tables;
-    int bits = hst_filter_best_bits(filter, FEWEST_BITS, HST_FILTER_MAX_BITS, 2, point_cost);
+    int bits = hst_filter_best_bits(filter, MIN_BITS, HST_FILTER_MAX_BITS, 2, point_cost);
     int64_t size = hst_power_of_two(bits);
     tables->span = 2 * (size - tables->halo);
     bool at_once = filter->length > 0 && filter->length <= tables->span;

@@ -166,15 +166,13 @@ static int64_t close_gaps(const void *values, int64_t count, hst_missing rule, b
             memcpy(steps, values, (size_t)count * sizeof(real));
         return count;
     }
-    real logs[CHUNK];
     int64_t kept = 0;
     for (int64_t at = 0; at < count; at += CHUNK) {
+        real chunk[CHUNK];
         int64_t size = hst_min(CHUNK, count - at);
-        const real *chunk = (const real *)values + at;
-        if (take_log) {
-            take_logs(chunk, size, logs);
-            chunk = logs;
-        }
+        memcpy(chunk, (const real *)values + at, (size_t)size * sizeof *chunk);
+        if (take_log)
+            take_logs(chunk, size, chunk);
         kept += rule == HST_MISSING_SKIP ? skip_gaps(chunk, size, (real *)steps + kept)
                                          : fill_gaps(chunk, size, last, (real *)steps + kept);
     }

@@ -98,14 +98,14 @@ void diff_direct(GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRIC
 KERNEL(THREADS, 1024 / THREADS)
 void diff_redo(GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRICT in,
                GLOBAL real *RESTRICT out, hst_diff_layout layout,
-               GLOBAL const uint32_t *RESTRICT doubted, uint32_t blocks)
+               GLOBAL const uint32_t *RESTRICT untrusted, uint32_t blocks)
 {
     STATIC_SHARED real values[TILE + CHUNK];
     STATIC_SHARED real staged[CHUNK];
     uint32_t tiles = ((uint32_t)layout.span + TILE - 1) / TILE;
-    for (uint32_t job = BLOCK; job < doubted[0] * tiles; job += blocks) {
-        piece own = piece_locate(layout, doubted[1 + job / tiles]);
-        int tile = (int)layout.halo + (int)(job % tiles) * TILE;
+    for (uint32_t item = BLOCK; item < untrusted[0] * tiles; item += blocks) {
+        piece own = piece_locate(layout, untrusted[1 + item / tiles]);
+        int tile = (int)layout.halo + (int)(item % tiles) * TILE;
         /* A tile past the end of its series sums nothing and writes nothing. */
         write_tile(values, staged, weights, in, out, own, tile, (int)layout.window,
                    tile >= own.high);

@@ -1,5 +1,5 @@
 /* Overlap-save in one kernel: a block loads a piece, transforms it, multiplies, transforms back and
- * stores. If it doubts the piece, it lists it for diff_redo. */
+ * stores. If it cannot trust the piece, it lists it for diff_redo. */
 #include "fracdiff/gpu/convolve.clh"
 #include "fracdiff/gpu/piece.clh"
 
@@ -73,7 +73,7 @@ FFT_KERNEL void diff_fused(GLOBAL const vcomplex *RESTRICT twiddles,
                            GLOBAL const vcomplex *RESTRICT spectrum,
                            GLOBAL const real *RESTRICT gains, GLOBAL const real *RESTRICT in,
                            GLOBAL real *RESTRICT out, hst_diff_layout layout,
-                           GLOBAL uint32_t *RESTRICT doubted)
+                           GLOBAL uint32_t *RESTRICT untrusted)
 {
     FFT_SHARED(cells);
     STATIC_SHARED uint32_t top;
@@ -110,5 +110,5 @@ FFT_KERNEL void diff_fused(GLOBAL const vcomplex *RESTRICT twiddles,
     else
         store_piece(v, out, gains, layout, own, level, false);
     if (THREAD == 0 && (top >= SIZE_OF_HUGE || ~not_quietest < trusted_size(top)))
-        doubted[1 + atomic_add(doubted, 1U)] = BLOCK;
+        untrusted[1 + atomic_add(untrusted, 1U)] = BLOCK;
 }

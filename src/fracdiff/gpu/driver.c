@@ -16,7 +16,7 @@ enum {
     /* For each thread. More of the narrower values fit in its registers. */
     DIRECT_RESULTS = 9,
     NARROW_RESULTS = 17,
-    FEWEST_FUSED_BITS = 10,
+    MIN_FUSED_BITS = 10,
     PIECES_A_LAUNCH = 1 << 24,
 };
 
@@ -52,19 +52,19 @@ static hst_status run_fused(const gpu_driver *self, const hst_filter_rows *rows,
 {
     int64_t pieces = rows->in.shape[0] * layout->pieces;
     const uint32_t none = 0;
-    HST_SCOPED(buffer) doubted = NULL;
-    HST_TRY(hst_buffer_create(self->device, (pieces + 1) * (int64_t)sizeof none, stream, &doubted,
+    HST_SCOPED(buffer) untrusted = NULL;
+    HST_TRY(hst_buffer_create(self->device, (pieces + 1) * (int64_t)sizeof none, stream, &untrusted,
                               error));
-    HST_TRY(hst_buffer_fill(doubted, 0, sizeof none, &none, sizeof none, stream, error));
+    HST_TRY(hst_buffer_fill(untrusted, 0, sizeof none, &none, sizeof none, stream, error));
     hst_argument fused[] = {HST_BUFFER(self->spectrum), HST_BUFFER(self->gains),
                             HST_MEMORY(&rows->in),      HST_MEMORY(&rows->out),
-                            HST_VALUE(*layout),         HST_BUFFER(doubted)};
+                            HST_VALUE(*layout),         HST_BUFFER(untrusted)};
     HST_TRY(hst_fft_kernel_launch(&self->fused, pieces, fused, HST_COUNT(fused), stream, error));
     int64_t resident =
         hst_device_limits_of(self->device)->multiprocessors * (int64_t)(1024 / self->redo.threads);
     uint32_t blocks = (uint32_t)hst_min(resident, pieces * hst_divide_up(layout->span, self->tile));
     hst_argument redo[] = {HST_BUFFER(self->weights), HST_MEMORY(&rows->in), HST_MEMORY(&rows->out),
-                           HST_VALUE(*layout),        HST_BUFFER(doubted),   HST_VALUE(blocks)};
+                           HST_VALUE(*layout),        HST_BUFFER(untrusted), HST_VALUE(blocks)};
     return hst_gpu_kernel_launch(&self->redo, blocks, redo, HST_COUNT(redo), stream, error);
 }
 
@@ -127,7 +127,7 @@ static double fused_point_cost(hst_dtype dtype, int bits)
 {
     static const double costs[][5] = {
         [HST_F64] = {1.15, 1, 1.3, 1.75, 2.5}, [HST_F32] = {1.2, 1, 1.2, 1.3, 1.65}};
-    return costs[dtype][bits - FEWEST_FUSED_BITS];
+    return costs[dtype][bits - MIN_FUSED_BITS];
 }
 
 static hst_status build_direct(const gpu_driver *self, hst_dtype dtype, const char *name,
@@ -141,7 +141,7 @@ static hst_status build_direct(const gpu_driver *self, hst_dtype dtype, const ch
 static hst_status plan_fft(gpu_driver *self, const hst_filter *filter, hst_error *error)
 {
     const hst_device_limits *limits = hst_device_limits_of(self->device);
-    int bits = hst_filter_best_bits(filter, FEWEST_FUSED_BITS,
+    int bits = hst_filter_best_bits(filter, MIN_FUSED_BITS,
                                     hst_fft_block_bits(limits, filter->dtype), 1, fused_point_cost);
     if (bits > 0) {
         self->driver.method_name = "overlap-save";

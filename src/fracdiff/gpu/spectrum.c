@@ -15,7 +15,7 @@ enum {
     /* Terms are laid out in squares of this side, so that both sides use full cache lines. */
     NEIGHBOURS = 8,
     /* That a thread holds, of which only the first has its twist in the table. */
-    FEWEST_POINTS = 16,
+    MIN_POINTS = 16,
 };
 
 static hst_complex conjugate(hst_complex z)
@@ -97,7 +97,7 @@ static void lay_out(const hst_complex *terms, int64_t size, const int *bits, int
                     hst_store_complex(table, dtype, starts[i] + at, terms[at * rows + low + i]);
     }
     int64_t points = hst_power_of_two(bits[0]);
-    for (int64_t j = 0; j < points / FEWEST_POINTS; j++)
+    for (int64_t j = 0; j < points / MIN_POINTS; j++)
         hst_store_complex(table, dtype, size + j, conjugate(hst_twiddle(j, 4 * points)));
 }
 
@@ -107,7 +107,7 @@ hst_status hst_diff_spectrum_upload(hst_device *device, const hst_filter *filter
     int64_t size = 1;
     for (int i = 0; i < count; i++)
         size <<= bits[i];
-    int64_t entries = size + hst_power_of_two(bits[0]) / FEWEST_POINTS;
+    int64_t entries = size + hst_power_of_two(bits[0]) / MIN_POINTS;
     hst_complex *terms = hst_allocate(size, sizeof *terms);
     void *work = hst_allocate(entries, sizeof *terms);
     hst_status status = terms && work

@@ -13,7 +13,7 @@ enum {
     SURVEY_THREADS = 128,
     LARGEST_GROUP = 4096,
     /* Enough columns for every sweep to fill its blocks. */
-    FEWEST_BITS = 14,
+    MIN_BITS = 14,
     WORK_BYTES = 512 << 20,
     GROUP_SURVEY_BYTES = 16,
     ROUND_STATE_BYTES = 12,
@@ -165,7 +165,7 @@ hst_status hst_diff_sweeps_create(hst_device *device, const hst_filter *filter,
     hst_dtype dtype = filter->dtype;
     *sweeps = (hst_diff_sweeps){
         .device = device,
-        .size_bits = hst_filter_best_bits(filter, FEWEST_BITS, HST_FILTER_MAX_BITS, 1, point_cost),
+        .size_bits = hst_filter_best_bits(filter, MIN_BITS, HST_FILTER_MAX_BITS, 1, point_cost),
         .group = hst_min(LARGEST_GROUP, hst_power_of_two(hst_log2_up(filter->window + 1)) / 2),
     };
     const hst_device_limits *limits = hst_device_limits_of(device);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SERIES = 5, LENGTH = 201, METHODS = HST_ESTIMATOR_VARIOGRAM + 1 };
+enum { SERIES = 5, LENGTH = 201, METHODS = HST_ESTIMATOR_AUTO + 1 };
 
 static hst_device *device;
 
@@ -39,7 +39,7 @@ static hst_estimate_result estimate_one(hst_estimate_options options, double *va
 
 static void assert_same(hst_estimate_result found, hst_estimate_result expected)
 {
-    assert_int_equal(found.status, HST_SERIES_OK);
+    assert_int_equal(found.status, expected.at_bound ? HST_SERIES_AT_BOUND : HST_SERIES_OK);
     assert_int_equal(found.n, expected.n);
     assert_near(found.d, expected.d, 0);
     assert_true(found.se == expected.se || (isnan(found.se) && isnan(expected.se)));
@@ -190,7 +190,8 @@ static void a_curve_runs_through_its_points_in_the_series_units(void **state)
         estimate_one(options_of(method), doubled, LONG, &other);
         assert_in_range(curve.points, 5, HST_ESTIMATE_CURVE_POINTS);
         assert_true(strlen(curve.x_name) > 0 && strlen(curve.y_name) > 0);
-        double factor = method == HST_ESTIMATOR_RS ? 1 : method >= HST_ESTIMATOR_DFA ? 2 : 4;
+        bool is_spectral = method < HST_ESTIMATOR_DFA || method == HST_ESTIMATOR_AUTO;
+        double factor = is_spectral ? 4 : method == HST_ESTIMATOR_RS ? 1 : 2;
         double ratio = 0;
         for (int i = 0; i < curve.points; i++) {
             assert_true(curve.x[i] > (i > 0 ? curve.x[i - 1] : 0));
@@ -204,6 +205,28 @@ static void a_curve_runs_through_its_points_in_the_series_units(void **state)
     }
 }
 
+static void zeroed_options_find_a_path_and_flag_a_poor_fit(void **state)
+{
+    (void)state;
+    enum { LONG = 3000 };
+    static double values[LONG];
+    fill(values, LONG);
+    hst_estimate_options options = options_of(0);
+    hst_estimate_result noise = estimate_one(options, values, LONG, NULL);
+    assert_true(noise.poor_fit && !noise.increments);
+    values[0] = 0;
+    for (int t = 1; t < LONG; t++)
+        values[t] += values[t - 1] - 43690;
+    hst_estimate_result path = estimate_one(options, values, LONG, NULL);
+    assert_true(path.increments);
+    assert_near(path.hurst, noise.hurst, 0.002);
+    options.no_increments = true;
+    assert_int_equal(estimate_one(options, values, LONG, NULL).status, HST_SERIES_AT_BOUND);
+    hst_estimate_result chosen = estimate_one(options_of(HST_ESTIMATOR_AUTO), values, LONG, NULL);
+    assert_int_equal(chosen.method, HST_ESTIMATOR_LW);
+    assert_near(chosen.hurst, 0.5, 3 * chosen.se);
+}
+
 static void bad_calls_are_refused(void **state)
 {
     (void)state;
@@ -213,6 +236,7 @@ static void bad_calls_are_refused(void **state)
     } cases[] = {
         {{.method = (hst_estimator)METHODS}, "no hst_estimator"},
         {{.method = (hst_estimator)-1}, "no hst_estimator"},
+        {{.increments = true, .no_increments = true}, "only one of increments"},
         {{.bandwidth = 10}, "not for whittle"},
         {{.method = HST_ESTIMATOR_DFA, .bandwidth = 10}, "not for dfa"},
         {{.method = HST_ESTIMATOR_LW, .bandwidth = 2}, "at least 3"},
@@ -250,6 +274,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_series_with_no_slow_variation_is_degenerate),
         cmocka_unit_test(bandwidths_and_orders_need_enough_values),
         cmocka_unit_test(a_curve_runs_through_its_points_in_the_series_units),
+        cmocka_unit_test(zeroed_options_find_a_path_and_flag_a_poor_fit),
         cmocka_unit_test(bad_calls_are_refused),
     };
     int failures = cmocka_run_group_tests(on_devices, NULL, NULL);

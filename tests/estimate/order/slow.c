@@ -24,15 +24,15 @@ static double correlation_of(const double *x, const double *y, int64_t count)
 
 slow_point slow_measure(const double *values, int64_t length, int64_t window, int order)
 {
-    int whole = order > 100;
-    double d = (double)(order - 100 * whole) / 100;
-    slow_point point = {.rows = length - window + 1 - whole};
+    int past_one = order > 100;
+    double d = (double)(order - 100 * past_one) / 100;
+    slow_point point = {.rows = length - window + 1 - past_one};
     const double *original = values + (length - point.rows);
     double *result = test_doubles(point.rows);
     double weight = 1;
     for (int64_t k = 0; k < window; k++) {
         for (int64_t i = 0; i < point.rows; i++)
-            result[i] += weight * (original[i - k] - (whole ? original[i - k - 1] : 0));
+            result[i] += weight * (original[i - k] - (past_one ? original[i - k - 1] : 0));
         weight *= ((double)k - d) / (double)(k + 1);
     }
     point.correlation = correlation_of(result, original, point.rows);
@@ -53,6 +53,8 @@ slow_point slow_measure(const double *values, int64_t length, int64_t window, in
 
 double slow_statistic(const slow_point *point, hst_criterion criterion)
 {
+    if (criterion == HST_CRITERION_ADF_MEMORY)
+        return fmax(point->memory.d, 10 * point->adf.p_value);
     if (criterion == HST_CRITERION_MEMORY)
         return point->memory.d;
     return criterion == HST_CRITERION_ADF ? point->adf.statistic : point->kpss.statistic;
@@ -60,6 +62,8 @@ double slow_statistic(const slow_point *point, hst_criterion criterion)
 
 bool slow_passes(const slow_point *point, hst_criterion criterion)
 {
+    if (criterion == HST_CRITERION_ADF_MEMORY)
+        return point->memory.d < 0.5 && point->adf.p_value < 0.05;
     if (criterion == HST_CRITERION_MEMORY)
         return point->memory.d < 0.5;
     return criterion == HST_CRITERION_ADF ? point->adf.p_value < 0.05 : point->kpss.p_value > 0.05;

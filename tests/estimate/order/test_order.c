@@ -58,7 +58,7 @@ static void check_criterion(double *values, int64_t length, int64_t window,
     assert_int_equal(curve.points, top + 1);
     for (int order = 0; order <= top; order++) {
         assert_near(curve.statistic[order], slow_statistic(&points[order], criterion),
-                    criterion == HST_CRITERION_MEMORY ? 1e-5 : 1e-7);
+                    criterion >= HST_CRITERION_MEMORY ? 1e-5 : 1e-7);
         assert_near(curve.correlation[order], points[order].correlation, 1e-9);
         assert_int_equal(curve.statistic[order] < curve.critical,
                          slow_passes(&points[order], criterion));
@@ -88,7 +88,7 @@ static void the_answer_and_the_curve_are_those_of_the_definition(void **state)
         slow_point points[HST_ORDER_CURVE_POINTS];
         for (int order = 0; order < COUNT(points); order++)
             points[order] = slow_measure(values, shapes[i].length, shapes[i].window, order);
-        for (hst_criterion criterion = 0; criterion <= HST_CRITERION_MEMORY; criterion++)
+        for (hst_criterion criterion = 0; criterion <= HST_CRITERION_ADF_MEMORY; criterion++)
             check_criterion(values, shapes[i].length, shapes[i].window, points, criterion, &cases);
         free(values);
     }
@@ -169,7 +169,7 @@ static void an_offset_or_a_unit_changes_nothing(void **state)
     enum { LENGTH = 1000 };
     static const double changes[][2] = {{1000, 1}, {1e9, 1}, {0, 1e300}, {0, -1e-300}};
     double *values = test_walks(1, LENGTH, 1, 13);
-    for (hst_criterion criterion = 0; criterion <= HST_CRITERION_MEMORY; criterion++) {
+    for (hst_criterion criterion = 0; criterion <= HST_CRITERION_ADF_MEMORY; criterion++) {
         hst_order_options options = {.criterion = criterion};
         hst_order_result expected = find(options, values, LENGTH, NULL);
         for (int change = 0; change < COUNT(changes); change++) {
@@ -217,7 +217,7 @@ static void each_series_has_its_own_status(void **state)
     };
     double *values = mixed_series();
     hst_array series = hst_array_matrix(values, NULL, HST_F64, MIXED_SERIES, MIXED_LENGTH);
-    for (hst_criterion criterion = 0; criterion <= HST_CRITERION_MEMORY; criterion++) {
+    for (hst_criterion criterion = 0; criterion <= HST_CRITERION_ADF_MEMORY; criterion++) {
         hst_order_options options = {sizeof options, criterion, .skip_missing = true};
         hst_order_result results[MIXED_SERIES];
         hst_order_curve curves[MIXED_SERIES];
@@ -303,7 +303,7 @@ static void white_noise_needs_little_or_no_differencing(void **state)
     enum { SERIES = 60, LENGTH = 1000 };
     double *values = test_walks(SERIES, LENGTH, 0, 17);
     hst_array series = hst_array_matrix(values, NULL, HST_F64, SERIES, LENGTH);
-    for (hst_criterion criterion = 0; criterion <= HST_CRITERION_MEMORY; criterion++) {
+    for (hst_criterion criterion = 0; criterion <= HST_CRITERION_ADF_MEMORY; criterion++) {
         const hst_order_options options = {.size = sizeof options, .criterion = criterion};
         hst_order_result results[SERIES];
         assert_ok(hst_order_find(&options, &series, results, NULL, &test_error));
@@ -329,7 +329,7 @@ static void bad_calls_are_refused(void **state)
         const char *words;
     } cases[] = {
         {{.size = 0}, "size is 0"},
-        {{.size = size, .criterion = (hst_criterion)3}, "criterion is 3"},
+        {{.size = size, .criterion = (hst_criterion)4}, "criterion is 4"},
         {{.size = size, .window = -1}, "window is -1"},
         {{.size = size, .window = 1}, "window is 1"},
         {{.size = size, .window = INT64_MAX}, "from 2 to"},

@@ -49,7 +49,7 @@ hst_status find_least_order(job_run *run)
     job_walk(levels, VALUES);
     hst_array series = hst_array_matrix(levels, NULL, HST_F64, 1, LENGTH);
     hst_order_options options = {.size = sizeof options};
-    for (; options.criterion <= HST_CRITERION_MEMORY; options.criterion++) {
+    for (; options.criterion <= HST_CRITERION_ADF_MEMORY; options.criterion++) {
         hst_order_result result;
         STEP(hst_order_find(&options, &series, &result, NULL, &run->error));
         job_keep(run, &result.d, sizeof result.d);
