@@ -26,11 +26,13 @@ CSV_FILES = "csv-files"
 GROWTH = "growth"
 PYTHON = "python"
 PYTHON_SECONDS = 300
+FRAMES = "frames"
+FRAMES_SECONDS = 1200
 # A contender that takes the worker down this often leaves the rest of its table.
 MAX_CRASHES = 2
 
 TABLE_KEYS = [table.key for table in all_tables(1, 1)]
-TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, PYTHON]
+TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, PYTHON, FRAMES]
 CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
 
 
@@ -171,6 +173,16 @@ def _run_python(options: argparse.Namespace, left_out: list[str]) -> bool:
     )
 
 
+def _run_frames(options: argparse.Namespace, left_out: list[str]) -> bool:
+    if not (options.build / "python/hurstle/_core.abi3.so").exists():
+        left_out.append("The table of frames: the Python package was not built.")
+        return False
+    report.say("\n## Frames and live ticks\n")
+    os.environ["PYTHONPATH"] = str(options.build / "python")
+    words = [sys.executable, "-P", str(Path(__file__).with_name("frames.py")), str(options.scale)]
+    return _run_program(FRAMES, words, FRAMES_SECONDS, left_out)
+
+
 def _print_bars(here: Description, results: dict[str, Results], scaled: bool) -> None:
     same_card = len(here.cards) == 2 and len(set(here.cards.values())) == 1
     further = bars.further_bars(here.cores, here.vector_level == "avx512")
@@ -211,6 +223,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         failed |= _run_stages(options, left_out)
     if picked(PYTHON, TABLE_KEYS, options.only, options.skip):
         failed |= _run_python(options, left_out)
+    if picked(FRAMES, TABLE_KEYS, options.only, options.skip):
+        failed |= _run_frames(options, left_out)
     report.failures(results, left_out)
     _print_bars(here, results, options.scale != 1)
     return int(failed)

@@ -1,6 +1,6 @@
 /* A long table is sorted by its keys or by its times, so each column either stays as it is or goes
- * round a cycle. Both are caught by guessing that a cell is followed by what followed it last time,
- * and the hash table is asked only when that is wrong. */
+ * round a cycle. Both are caught by guessing from the cell before, and the hash table is asked only
+ * when that is wrong. */
 #include "features/table/distinct.h"
 
 #include "base/error.h"
@@ -118,32 +118,55 @@ static int32_t look_up(dictionary *known, fingerprint print, const char *bytes, 
     return *slot - 1;
 }
 
+/* The code of a cell that follows one of the code `last`. Each guess is a branch of its own, so
+ * that the processor goes on to the next rows without waiting for this one. */
+static inline __attribute__((always_inline)) int32_t
+code_after(dictionary *known, int32_t last, const char *bytes, size_t length, int64_t row)
+{
+    fingerprint print = fingerprint_of(bytes, length);
+    if (last >= 0) {
+        if (matches(&known->entries[last], print, bytes))
+            return last;
+        if (last + 1 < known->count && matches(&known->entries[last + 1], print, bytes))
+            return last + 1;
+        if (matches(&known->entries[known->entries[last].next], print, bytes))
+            return known->entries[last].next;
+    }
+    int32_t code = look_up(known, print, bytes, row);
+    if (last >= 0 && code >= 0)
+        known->entries[last].next = code;
+    return code;
+}
+
+static inline __attribute__((always_inline)) void code_rows(hst_column column, hst_stretch stretch,
+                                                            int32_t *codes, dictionary *known)
+{
+    int32_t code = -1;
+    for (int64_t row = stretch.begin; row < stretch.end; row++) {
+        size_t length = 0;
+        const char *bytes = hst_column_bytes(&column, row, &length);
+        if ((code = code_after(known, code, bytes, length, row)) < 0)
+            return;
+        known->entries[code].size++;
+        codes[row] = code;
+    }
+}
+
 static void code_stretch(void *context, int64_t index, int worker)
 {
     (void)worker;
     const coding *all = context;
-    const hst_column column = *all->column;
+    const hst_column *column = all->column;
     const hst_stretch stretch = all->found->stretches[index];
     int32_t *codes = all->found->codes;
     dictionary known = {0};
-    entry *last = NULL;
-    int32_t guess = 0;
-    for (int64_t row = stretch.begin; row < stretch.end; row++) {
-        size_t length = 0;
-        const char *bytes = hst_column_bytes(&column, row, &length);
-        fingerprint print = fingerprint_of(bytes, length);
-        int32_t code = guess;
-        if (!last || !matches(&known.entries[code], print, bytes)) {
-            if ((code = look_up(&known, print, bytes, row)) < 0)
-                break;
-            if (last)
-                known.entries[codes[row - 1]].next = code;
-        }
-        last = &known.entries[code];
-        last->size++;
-        codes[row] = code;
-        guess = last->next;
-    }
+    /* Knowing the type, the compiler makes each of the first two a loop of its own. */
+    if (column->data && column->dtype == HST_I32)
+        code_rows((hst_column){.data = column->data, .dtype = HST_I32}, stretch, codes, &known);
+    else if (column->data && column->dtype == HST_I64)
+        code_rows((hst_column){.data = column->data, .dtype = HST_I64}, stretch, codes, &known);
+    else
+        code_rows(*column, stretch, codes, &known);
     all->dictionaries[index] = known;
 }
 
