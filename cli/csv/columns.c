@@ -115,8 +115,8 @@ hst_status csv_columns_choose(const csv_sample *sample, const csv_header *header
 {
     const char *file = sample->text.from->in->name;
     *columns = (csv_columns){.roles = {sizeof columns->roles,
-                                       how->date_column && strcmp(how->date_column, "none") == 0,
-                                       how->key_column && strcmp(how->key_column, "none") == 0}};
+                                       .has_no_time = how->date_column && strcmp(how->date_column, "none") == 0,
+                                       .has_no_key = how->key_column && strcmp(how->key_column, "none") == 0}};
     columns->series = hst_zeroed(header->count, sizeof *columns->series, "the columns", error);
     columns->each = hst_zeroed(header->count, sizeof *columns->each, "the columns", error);
     if (!columns->series || !columns->each)
@@ -124,6 +124,11 @@ hst_status csv_columns_choose(const csv_sample *sample, const csv_header *header
     for (int64_t i = 0; i < how->columns.count; i++)
         HST_TRY(take_wanted(file, header, how->columns.words[i], columns, error));
     HST_TRY(take_named(file, header, "--column", how->key_column, HST_ROLE_KEY, columns, error));
+    for (int64_t i = 0; how->history_key && !how->key_column && i < header->count; i++)
+        if (!columns->each[i] && strcmp(header->names[i], how->history_key) == 0) {
+            columns->each[i] = HST_ROLE_KEY;
+            break;
+        }
     HST_TRY(
         take_named(file, header, "--date-column", how->date_column, HST_ROLE_TIME, columns, error));
     HST_TRY(find_roles(sample, header, columns, error));

@@ -12,6 +12,7 @@ typedef struct reading {
     word_list columns;
     const char *date_column;
     const char *key_column;
+    const char *history_key; /* serves as that, if the file has such a column */
     bool stacks;
     int row_order;  /* as hst_row_order */
     int date_order; /* as hst_date_order */

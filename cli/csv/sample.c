@@ -24,7 +24,9 @@ static cell_kind kind_of(const char *text, const reading *how)
     if (notation_parse(text, MARK_POINT, &value, &currency) ||
         notation_parse(text, MARK_COMMA, &value, &currency))
         return CELL_NUMBER;
-    return hst_text_is_timestamp(text) ? CELL_TIMESTAMP : CELL_TEXT;
+    /* A comma may part a date's fields, but at its end it is a delimiter that was not split at. */
+    bool ends_in_comma = *text && text[strlen(text) - 1] == ',';
+    return !ends_in_comma && hst_text_is_timestamp(text) ? CELL_TIMESTAMP : CELL_TEXT;
 }
 
 static hst_status add_row(csv_sample *sample, const reading *how, hst_error *error)

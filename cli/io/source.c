@@ -206,11 +206,17 @@ hst_status source_finish(source *from, hst_error *error)
 
 hst_status source_load(source *from, hst_error *error)
 {
+    enum { MAX_SERIES_ON_TRUST = 1 << 20 };
     int64_t count = npy_series_count(&from->layout);
     if (from->panel)
         return HST_OK;
     if (count == 0)
         return HST_FAIL(error, HST_INVALID, "%s has no series", from->in.name);
+    /* A pipe's header is not trusted with much memory until its values have come. */
+    if (count > MAX_SERIES_ON_TRUST) {
+        HST_TRY(input_make_seekable(&from->in, error));
+        HST_TRY(source_finish(from, error));
+    }
     HST_TRY(matrix_new(from->layout.dtype, count, npy_length(&from->layout), &from->loaded, error));
     HST_TRY(source_read(from, 0, 0, &from->loaded, error));
     HST_TRY(source_finish(from, error));

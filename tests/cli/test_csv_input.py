@@ -280,6 +280,13 @@ def test_guesses_come_with_a_notice():
     assert "line 3: '2020-01-01' in column 'Date' repeats" in result.stderr
 
 
+def test_a_column_that_is_nearly_empty_beside_times_is_not_split_at_their_spaces():
+    text = "date,p\n2020-01-01 00:00:00,1\n" + "".join(
+        f"2020-01-0{n} 00:00:00,\n" for n in range(2, 9)
+    )
+    assert as_read(text).stdout.decode() == text
+
+
 def test_columns_are_chosen_by_name_or_position():
     text = "Date,Open,Close,Note\n2020-01-01,1,10,$5\n2020-01-02,2,30,7\n"
     for flags in ("--column Close --column Open", "--column close 2", "--column=3 --column OPEN"):

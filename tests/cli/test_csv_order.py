@@ -211,3 +211,9 @@ def test_faults_in_a_split_file_name_their_own_line():
     refused("diff - --d 1", input=tall("ticker", [*TALL, TALL[1]]), saying=["line 7", "line 3"])
     text = tall("ticker", [*TALL, ("B", 2, -1)])
     refused("diff - --d 1 --log --by ticker", input=text, saying=["line 7 (2020-01-02)", "'B'"])
+
+
+def test_sorting_warns_of_the_dates_that_it_brings_together():
+    text = "date,p\n2020-01-01,1\n2020-01-02,2\n2020-01-01,50\n2020-01-02,60\n"
+    result = run("diff - --d 0 --row-order sort", input=text)
+    assert "warning: standard input, line 4: '2020-01-01' in column 'date' repeats" in result.stderr

@@ -11,6 +11,9 @@ set_source_files_properties(../device/stand_in/driver.c PROPERTIES COMPILE_DEFIN
 set_target_properties(python_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY stand_in)
 
+add_executable(workflow workflow.c)
+target_link_libraries(workflow PRIVATE hurstle_test_support)
+
 # Each test_<name>.py runs as python_<name>, on every device.
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file ${files})
@@ -18,7 +21,7 @@ foreach(file ${files})
   string(REGEX REPLACE "^test_" "python_" name ${name})
   add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/cli/pytest.sh ${file})
   set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python HURSTLE_COMMAND=$<TARGET_FILE:hurstle>
-    HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+    HURSTLE_TEST_WORKFLOW=$<TARGET_FILE:workflow> HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache)
   if(name STREQUAL python_stand_in)
     list(APPEND environment HURSTLE_TEST_STAND_IN=$<TARGET_FILE:python_stand_in>)
   endif()

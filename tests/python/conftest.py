@@ -8,6 +8,8 @@ import subprocess
 import hurstle
 import pytest
 
+pytest.register_assert_rewrite("front_ends")
+
 COMMAND = os.path.abspath(os.environ.get("HURSTLE_COMMAND", "build/hurstle"))
 REQUIRED = os.environ.get("HURSTLE_TEST_REQUIRE", "").split(",")
 SKIPPED = 77

@@ -140,6 +140,9 @@ static hst_status run(diff_command *diff, const word_list *operands, const choic
     reading how = diff->how;
     if (diff->history_path)
         HST_TRY(open_history(diff, &how, error));
+    /* The input may have too few rows to show what splits them. */
+    if (diff->history.panel && hst_panel_describe(diff->history.panel)->is_split)
+        how.history_key = diff->history.csv.texts[KEY_COLUMN].name;
     HST_TRY(source_open(&diff->from, operands->words[0], &how, true, error));
     diff->count = npy_series_count(&diff->from.layout);
     /* An array of more axes must keep its shape. */

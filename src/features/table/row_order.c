@@ -85,7 +85,7 @@ hst_status hst_panel_rank_times(const hst_panel *panel, const int32_t *rows, int
 
 /* A counting sort, so rows of one time keep their order. One without a time stays after the row
  * above it. */
-static hst_status sort_rows(hst_panel *panel, const hst_reporter *to)
+static hst_status sort_rows(hst_panel *panel, int64_t *repeat, const hst_reporter *to)
 {
     int32_t *ranks = hst_zeroed(2 * panel->rows + 1, sizeof *ranks, "sorting the rows", to->error);
     int64_t distinct = 0;
@@ -102,11 +102,19 @@ static hst_status sort_rows(hst_panel *panel, const hst_reporter *to)
         for (int32_t row = 0; row < panel->rows; row++)
             panel->step_rows[next[ranks[row]]++] = row;
     }
+    /* Sorting brings together the rows of one time, which may be of several series. */
+    for (int64_t step = 1; status == HST_OK && *repeat < 0 && step < panel->rows; step++) {
+        int32_t row = panel->step_rows[step];
+        if (ranks[row] == ranks[panel->step_rows[step - 1]] &&
+            !hst_column_is_missing(&panel->times, row))
+            *repeat = row;
+    }
     free(ranks);
     return status;
 }
 
-static hst_status reorder(hst_panel *panel, bool sorts, const hst_reporter *to)
+/* It reverses the rows, or with a place for the first that repeats a time, sorts them. */
+static hst_status reorder(hst_panel *panel, int64_t *repeat, const hst_reporter *to)
 {
     if (panel->rows > HST_MAX_ARRANGED_ROWS)
         return HST_FAIL(to->error, HST_INVALID, "a table of over %d rows must be oldest first",
@@ -117,10 +125,10 @@ static hst_status reorder(hst_panel *panel, bool sorts, const hst_reporter *to)
     if (!panel->keys || !panel->cells || !panel->step_rows)
         return HST_OUT_OF_MEMORY;
     panel->keys->cell_count = panel->rows;
-    if (sorts)
-        HST_TRY(sort_rows(panel, to));
+    if (repeat)
+        HST_TRY(sort_rows(panel, repeat, to));
     for (int32_t step = 0; step < panel->rows; step++) {
-        if (!sorts)
+        if (!repeat)
             panel->step_rows[step] = (int32_t)(panel->rows - 1 - step);
         panel->cells[step] = (hst_cell){panel->step_rows[step], step};
     }
@@ -165,16 +173,18 @@ static hst_status order_by_time(hst_panel *panel, const hst_timeline *seen, cons
         return hst_panel_refuse_time(panel, HST_CODE_DATE_ORDER_AMBIGUOUS, 0, to);
     if (!must_sort)
         HST_TRY(check_direction(panel, seen, to));
-    if (seen->repeat >= 0)
+    int64_t repeat = seen->repeat;
+    if (seen->direction != OLDEST_FIRST)
+        HST_TRY(
+            reorder(panel, must_sort || seen->direction == NEWEST_DAY_FIRST ? &repeat : NULL, to));
+    if (repeat >= 0)
         HST_TRY(tell_time(panel, panel->table.key_rule == HST_KEY_DECLINED ? HST_NOTE : HST_WARNING,
-                          HST_CODE_TIME_REPEATS, seen->repeat,
+                          HST_CODE_TIME_REPEATS, repeat,
                           "repeats the row before, and each row still counts as a step", to));
     if (seen->missing >= 0)
         HST_TRY(HST_WARN(to, hst_about(HST_CODE_TIME_MISSING, -1, seen->missing, NAN),
                          "the time is missing, so the row is a step between its neighbours"));
-    if (seen->direction == OLDEST_FIRST)
-        return HST_OK;
-    return reorder(panel, must_sort || seen->direction == NEWEST_DAY_FIRST, to);
+    return HST_OK;
 }
 
 hst_status hst_panel_arrange(hst_panel *panel, const hst_reporter *to)
@@ -188,7 +198,7 @@ hst_status hst_panel_arrange(hst_panel *panel, const hst_reporter *to)
         seen = hst_timeline_survey(&panel->times, NULL, panel->rows, table->date_order);
     panel->readings = seen.readings;
     if (table->row_order == HST_ROWS_OLDEST_FIRST || table->row_order == HST_ROWS_NEWEST_FIRST)
-        return table->row_order == HST_ROWS_NEWEST_FIRST ? reorder(panel, false, to) : HST_OK;
+        return table->row_order == HST_ROWS_NEWEST_FIRST ? reorder(panel, NULL, to) : HST_OK;
     if (panel->times.type != HST_COLUMN_NONE && !table->is_index)
         return order_by_time(panel, &seen, to);
     if (table->row_order == HST_ROWS_SORT)

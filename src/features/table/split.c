@@ -15,7 +15,7 @@
 
 enum {
     NO_STEP = INT32_MAX, /* which sorts last */
-    MAX_NAME_BYTES = 64 << 20,
+    MAX_NAME_BYTES = 128 << 20,
     /* Keys that share few times would make a huge table of nothing. */
     SPARSE_MAX_VALUES = 1 << 27,
     SPARSE_RATIO = 32,
