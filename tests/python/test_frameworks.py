@@ -129,11 +129,14 @@ def test_our_result_is_shared_and_outlives_our_handle(library):
 
 def test_their_array_is_read_where_it_lies(library, monkeypatch):
     seen = []
-    run = _core.diff_run
-    monkeypatch.setattr(_core, "diff_run", lambda *given: seen.append(given) or run(*given))
+    for name in ("panel_create", "fit_transform"):
+        call = getattr(_core, name)
+        monkeypatch.setattr(
+            _core, name, lambda *given, call=call: seen.append(given) or call(*given)
+        )
     theirs = library.upload(X)
     result = hurstle.diff(theirs, 0.4, window=5)
-    assert seen[0][1][0] == library.address(theirs) and seen[0][2][0] == address(result)
+    assert seen[0][0]["values"][0] == library.address(theirs) and seen[1][2][0] == address(result)
     assert_allclose(library.download(library.take(result)), differenced(X, 0.4, 5), atol=1e-4)
     assert_allclose(hurstle.diff(theirs[::2, ::3], 1), differenced(X[::2, ::3], 1, 2), atol=1e-4)
     counts = X.astype("i4")
