@@ -93,7 +93,9 @@ static double square(double value)
 
 /* What a path must win by. Mistakes are common on a short series, so that is taken as it is unless
  * its memory speaks for a path. A random walk, being the commonest path, needs no margin. A very
- * rough one wins by least of all, so it is favoured where a long series has rejected fGn. */
+ * rough one wins by least of all, so it is favoured where a long series has rejected fGn. The
+ * weights balance the two kinds of mistake in simulations; scripts/estimator_accuracy.py counts
+ * them. */
 static double path_margin(const hst_fgn_fit fits[2], double distance)
 {
     const hst_estimate_result *increments = &fits[1].result;
@@ -101,8 +103,9 @@ static double path_margin(const hst_fgn_fit fits[2], double distance)
         return 0;
     double shortness = fmin(1, fmax(0, SHORT_SERIES / (double)increments->n - 0.5));
     bool is_very_rough = increments->d < VERY_ROUGH - 0.5 && fits[0].result.poor_fit;
-    return PATH_MARGIN - (is_very_rough ? (1 - shortness) * SURE_MARGIN : 0) +
-           shortness * (4 + 1.5 * square(fmin(distance, 0)));
+    double shortfall = square(fmin(distance, 0));
+    double on_long_series = is_very_rough ? 0.6 * shortfall - 13.5 : 0;
+    return PATH_MARGIN + shortness * (4 + 1.5 * shortfall) + (1 - shortness) * on_long_series;
 }
 
 /* Besides its likelihood, each model is charged with its misfit, and a path is credited with a
