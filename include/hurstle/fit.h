@@ -184,7 +184,7 @@ HST_API hst_status hst_fit_filter_create(const hst_fit *fit, const hst_panel_opt
                                          hst_fit_filter **filter, hst_error *error);
 
 /* Takes the next steps, as a host matrix (series, steps), and fills `out`, which has its shape or
- * is NULL to feed in a history. Values that are refused leave the filter as it was. */
+ * is NULL to feed in a history. After any failure the filter is as it was. */
 HST_API hst_status hst_fit_filter_push(hst_fit_filter *filter, const hst_array *in,
                                        const hst_array *out, hst_error *error);
 

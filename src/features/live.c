@@ -6,6 +6,7 @@
 #include "device/array.h"
 #include "features/pairing.h"
 #include "features/yield.h"
+#include "fracdiff/streaming.h"
 #include "numeric/rows.h"
 
 #include <inttypes.h>
@@ -162,11 +163,12 @@ static hst_status check_values(const hst_fit_filter *self, const hst_array *in, 
     return HST_OK;
 }
 
+/* Another block of the same shape has room after it. */
 static hst_status make_block(hst_fit_filter *self, int64_t columns, hst_array *block,
                              hst_error *error)
 {
     int64_t count = 0;
-    void *grown = hst_checked_multiply(self->member_count, columns, &count)
+    void *grown = hst_checked_multiply(2 * self->member_count, columns, &count)
                       ? hst_grow(self->block, &self->block_capacity, count,
                                  hst_dtype_size(self->dtype), "a filter", error)
                       : NULL;
@@ -179,7 +181,7 @@ static hst_status make_block(hst_fit_filter *self, int64_t columns, hst_array *b
 static void move_members(const hst_fit_filter *self, const hst_array *block,
                          const hst_array *series, bool gathers)
 {
-    hst_run packed = {block->data, self->dtype, 1, 1};
+    hst_run packed = {hst_rows_address(block, 0), self->dtype, 1, 1};
     hst_run spread = {hst_rows_address(series, 0), self->dtype, 1, 1};
     for (int64_t i = 0, at = 0; i < self->member_count; i++) {
         for (int64_t step = 0; step < block->shape[1]; step++, at++) {
@@ -192,6 +194,7 @@ static void move_members(const hst_fit_filter *self, const hst_array *block,
     }
 }
 
+/* No group moves on until all are sure to. */
 static hst_status push_groups(hst_fit_filter *self, const hst_array *in, const hst_array *out,
                               hst_error *error)
 {
@@ -199,15 +202,25 @@ static hst_status push_groups(hst_fit_filter *self, const hst_array *in, const h
     HST_TRY(check_values(self, in, error));
     HST_TRY(make_block(self, in->shape[1], &block, error));
     move_members(self, &block, in, true);
-    for (group *own = self->groups; own < self->groups + self->fit->plan_count; own++) {
-        hst_array rows = hst_rows_slice(&block, own->first, own->count);
-        if (own->count > 0)
-            HST_TRY(hst_diff_filter_push(own->filter, &rows, out ? &rows : NULL, error));
+    hst_array results = block;
+    results.offset += hst_array_count(&block) * (int64_t)hst_dtype_size(self->dtype);
+    results.shape[1] = out ? block.shape[1] : 0;
+    for (int commits = 0; commits <= 1; commits++) {
+        for (group *own = self->groups; own < self->groups + self->fit->plan_count; own++) {
+            if (own->count == 0)
+                continue;
+            hst_array from = hst_rows_slice(&block, own->first, own->count);
+            hst_array to = hst_rows_slice(&results, own->first, own->count);
+            if (commits)
+                hst_diff_filter_commit_push(own->filter, &from, &to);
+            else
+                HST_TRY(hst_diff_filter_prepare_push(own->filter, &from, &to, error));
+        }
     }
     if (out && self->member_count < self->series)
         hst_fill_with_nan(out);
     if (out)
-        move_members(self, &block, out, false);
+        move_members(self, &results, out, false);
     return HST_OK;
 }
 
@@ -340,22 +353,29 @@ static hst_status move_state(hst_fit_filter *self, const hst_array *given, int64
     HST_TRY(check_matrix(self, given, "the state", &recent, error));
     HST_TRY(make_block(self, recent.shape[1], &block, error));
     int64_t *counts = hst_zeroed(self->member_count, sizeof *counts, "a filter", error);
-    hst_status status = counts ? HST_OK : HST_OUT_OF_MEMORY;
+    if (!counts)
+        return HST_OUT_OF_MEMORY;
+    hst_status status = HST_OK;
+    const group *end = self->groups + self->fit->plan_count;
     if (restores)
         move_members(self, &block, &recent, true);
-    for (group *own = self->groups; status == HST_OK && own < self->groups + self->fit->plan_count;
-         own++) {
+    for (int64_t i = 0; restores && i < self->member_count; i++)
+        counts[i] = steps[self->members[i]];
+    for (const group *own = self->groups; restores && status == HST_OK && own < end; own++) {
         hst_array rows = hst_rows_slice(&block, own->first, own->count);
-        int64_t end = own->first + own->count;
-        for (int64_t i = own->first; restores && i < end; i++)
-            counts[i] = steps[self->members[i]];
+        if (own->count > 0)
+            status =
+                hst_diff_filter_prepare_restore(own->filter, &rows, counts + own->first, error);
+    }
+    for (const group *own = self->groups; status == HST_OK && own < end; own++) {
+        hst_array rows = hst_rows_slice(&block, own->first, own->count);
         if (own->count > 0)
             status = restores
                          ? hst_diff_filter_restore(own->filter, &rows, counts + own->first, error)
                          : hst_diff_filter_save(own->filter, &rows, counts + own->first, error);
-        for (int64_t i = own->first; !restores && i < end; i++)
-            steps[self->members[i]] = counts[i];
     }
+    for (int64_t i = 0; !restores && i < self->member_count; i++)
+        steps[self->members[i]] = counts[i];
     if (status == HST_OK && !restores)
         move_members(self, &block, &recent, false);
     free(counts);

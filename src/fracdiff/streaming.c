@@ -1,5 +1,7 @@
 /* The streaming filter. It keeps each series' latest steps, and gives a tick to cpu/tick_lanes.c
  * and anything else to block.c. */
+#include "fracdiff/streaming.h"
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
@@ -99,8 +101,12 @@ static void copy_run(hst_run to, hst_run from)
             hst_run_set(to, i, hst_run_get(from, i));
 }
 
-static hst_status push_tick(hst_diff_filter *self, const hst_array *from, const hst_array *to,
-                            hst_error *error)
+static bool is_tick(const hst_diff_filter *self, const hst_array *from)
+{
+    return self->plan->on_cpu && from->shape[1] == 1;
+}
+
+static hst_status prepare_tick(hst_diff_filter *self, const hst_array *from, hst_error *error)
 {
     const hst_diff *plan = self->plan;
     const hst_diff_tables *tables = hst_filter_cpu_tables(plan->driver);
@@ -117,6 +123,15 @@ static hst_status push_tick(hst_diff_filter *self, const hst_array *from, const 
     copy_run(values, first_column(from));
     if (hst_diff_refuses(plan, plan->steps->census(values.values, values.count)))
         HST_TRY(hst_diff_check_values(plan, from, 0, self->time, error));
+    return HST_OK;
+}
+
+static void commit_tick(hst_diff_filter *self, const hst_array *to)
+{
+    const hst_diff *plan = self->plan;
+    const hst_diff_tables *tables = hst_filter_cpu_tables(plan->driver);
+    const hst_recent *recent = &self->recent;
+    hst_run values = {self->tick_values, plan->dtype, 1, recent->series};
     if (plan->log)
         plan->steps->log(values.values, values.count, values.values);
     hst_tick tick = {
@@ -131,25 +146,45 @@ static hst_status push_tick(hst_diff_filter *self, const hst_array *from, const 
     HST_PICK_VARIANT(hst_diff_tick_function, hst_diff_tick, tables->variant)(tables, &tick);
     if (to->shape[1] > 0)
         copy_run(first_column(to), values);
+}
+
+hst_status hst_diff_filter_prepare_push(hst_diff_filter *filter, const hst_array *from,
+                                        const hst_array *to, hst_error *error)
+{
+    HST_TRY(reserve(filter, filter->time + from->shape[1], error));
+    if (is_tick(filter, from))
+        return prepare_tick(filter, from, error);
+    HST_TRY(hst_diff_check_values(filter->plan, from, 0, filter->time, error));
+    return to->shape[1] > 0 ? hst_diff_block(filter->plan, &filter->recent, from, to, error)
+                            : HST_OK;
+}
+
+void hst_diff_filter_commit_push(hst_diff_filter *filter, const hst_array *from,
+                                 const hst_array *to)
+{
+    if (is_tick(filter, from))
+        commit_tick(filter, to);
+    else
+        hst_diff_remember(filter->plan, &filter->recent, from);
+    filter->time += from->shape[1];
+}
+
+static hst_status push(hst_diff_filter *self, const hst_array *from, const hst_array *to,
+                       hst_error *error)
+{
+    HST_TRY(hst_diff_filter_prepare_push(self, from, to, error));
+    hst_diff_filter_commit_push(self, from, to);
     return HST_OK;
 }
 
-static hst_status push_block(hst_diff_filter *self, const hst_array *from, const hst_array *to,
-                             hst_error *error)
+static hst_status push_copy(hst_diff_filter *self, const hst_array *from, const hst_array *to,
+                            hst_error *error)
 {
-    hst_array values = *from;
-    bool wants_results = to->shape[1] > 0;
-    hst_status status = HST_OK;
-    if (!hst_rows_contiguous_on_host(from) || (wants_results && hst_arrays_overlap(from, to))) {
-        HST_TRY(hst_rows_create_like(from, &values, error));
-        status = hst_array_copy(&values, from, NULL, error);
-    }
+    hst_array values;
+    HST_TRY(hst_rows_create_like(from, &values, error));
+    hst_status status = hst_array_copy(&values, from, NULL, error);
     if (status == HST_OK)
-        status = hst_diff_check_values(self->plan, &values, 0, self->time, error);
-    if (status == HST_OK && wants_results)
-        status = hst_diff_block(self->plan, &self->recent, &values, to, error);
-    if (status == HST_OK)
-        hst_diff_remember(self->plan, &self->recent, &values);
+        status = push(self, &values, to, error);
     hst_rows_release(from, &values);
     return status;
 }
@@ -178,10 +213,10 @@ hst_status hst_diff_filter_push(hst_diff_filter *filter, const hst_array *in, co
     HST_TRY(hst_diff_check_length(plan, filter->time + count, true, error));
     if (count == 0)
         return HST_OK;
-    HST_TRY(reserve(filter, filter->time + count, error));
-    HST_TRY((plan->on_cpu && count == 1 ? push_tick : push_block)(filter, &from, &to, error));
-    filter->time += count;
-    return HST_OK;
+    bool needs_copy =
+        !is_tick(filter, &from) && (!hst_rows_contiguous_on_host(&from) ||
+                                    (to.shape[1] > 0 && hst_arrays_overlap(&from, &to)));
+    return (needs_copy ? push_copy : push)(filter, &from, &to, error);
 }
 
 static hst_status check_state(const hst_diff_filter *filter, const hst_array *recent,
@@ -249,8 +284,8 @@ static hst_status check_saved_series(const hst_diff *plan, const hst_array *rows
     return HST_OK;
 }
 
-hst_status hst_diff_filter_restore(hst_diff_filter *filter, const hst_array *recent,
-                                   const int64_t *steps, hst_error *error)
+hst_status hst_diff_filter_prepare_restore(hst_diff_filter *filter, const hst_array *recent,
+                                           const int64_t *steps, hst_error *error)
 {
     hst_array rows;
     HST_TRY(check_state(filter, recent, steps, &rows, error));
@@ -259,13 +294,22 @@ hst_status hst_diff_filter_restore(hst_diff_filter *filter, const hst_array *rec
         HST_TRY(check_saved_series(filter->plan, &rows, row, steps[row], error));
         time = hst_max(time, steps[row]);
     }
-    HST_TRY(reserve(filter, time, error));
+    return reserve(filter, time, error);
+}
+
+hst_status hst_diff_filter_restore(hst_diff_filter *filter, const hst_array *recent,
+                                   const int64_t *steps, hst_error *error)
+{
+    hst_array rows;
+    HST_TRY(check_state(filter, recent, steps, &rows, error));
+    HST_TRY(hst_diff_filter_prepare_restore(filter, recent, steps, error));
+    filter->time = 0;
     for (int64_t row = 0; row < rows.shape[0]; row++) {
         int64_t count = hst_min(steps[row], filter->plan->window);
         copy_run((hst_run){hst_recent_at(&filter->recent, row, 0), rows.dtype, 1, count},
                  latest_of(&rows, row, count));
         filter->recent.states[row] = (hst_series_state){steps[row], count, HST_NO_SLOT};
+        filter->time = hst_max(filter->time, steps[row]);
     }
-    filter->time = time;
     return HST_OK;
 }

@@ -260,6 +260,9 @@ static void a_filter_gives_what_a_transform_gives(void)
         hst_array recent = hst_array_matrix(state, NULL, dtype, SERIES, WINDOW);
         assert_ok(hst_fit_filter_save(first, &recent, steps, &test_error));
         assert_ok(hst_fit_filter_restore(second, &recent, steps, &test_error));
+        /* Its one bad series has the largest order, and must not leave the others changed. */
+        assert_fails(hst_fit_filter_restore(second, &recent, (int64_t[]){0, -1, 0}, &test_error),
+                     HST_INVALID, "-1 steps");
 
         in.shape[1] = STEPS - PAST;
         HST_SCOPED(panel) panel = panel_of((hst_table){.values = in, .names = NAMES});
