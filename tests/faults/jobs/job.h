@@ -70,6 +70,11 @@ hst_status estimate_memory(job_run *run);
 hst_status test_unit_roots(job_run *run);
 hst_status find_least_order(job_run *run);
 
+hst_status arrange_tables(job_run *run);
+hst_status walk_long_table(job_run *run);
+hst_status continue_history(job_run *run);
+hst_status filter_live(job_run *run);
+
 hst_status translate_stages(job_run *run);
 hst_status launch_stages(job_run *run);
 hst_status load_image(job_run *run);
