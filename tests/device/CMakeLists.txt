@@ -11,7 +11,8 @@ target_link_libraries(device_harness PUBLIC hurstle_test_support)
 foreach(name info buffers copy allocator modules cache order large faults fork)
   hurstle_add_test(device_${name} DEVICES LIBRARIES device_harness)
 endforeach()
-target_compile_definitions(test_device_allocator PRIVATE IS_SANITIZED=$<BOOL:${HURSTLE_SANITIZE}>)
+string(COMPARE NOTEQUAL "${HURSTLE_SANITIZE}" "" is_sanitized)
+target_compile_definitions(test_device_allocator PRIVATE IS_SANITIZED=${is_sanitized})
 
 # Oclgrind preloads itself, which a sanitizer does not allow, and exits with 0 whatever it finds.
 find_program(OCLGRIND oclgrind)

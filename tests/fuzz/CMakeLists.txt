@@ -17,14 +17,19 @@ file(GLOB parsers CONFIGURE_DEPENDS ../../cli/csv/*.c ../../cli/io/*.c ../../cli
   ../../cli/support/*.c ../../cli/commands/simulate/model_arguments.c
   ../../src/features/*.c ../../src/features/table/*.c)
 file(GLOB parameters CONFIGURE_DEPENDS ../../src/simulate/parameters/[csv]*.c)
-foreach(file device/array device/cache device/device fracdiff/options fracdiff/weights numeric/rows
-    simulate/catalogue simulate/plan simulate/sinks/selection)
+foreach(file device/array device/cache device/cpu/pool device/device fracdiff/options
+    fracdiff/weights numeric/rows simulate/catalogue simulate/plan simulate/sinks/selection)
   list(APPEND parsers ../../src/${file}.c)
 endforeach()
 set(objects base lang lang_front lang_headers emit emit_support prove catalogue)
 
 # Tables point at the back ends and at the models' steps, for which a byte each will do.
 set(absent "char hst_cpu_backend, hst_cuda_backend, hst_opencl_backend;\n")
+# So it will for calls that are not reached, as fuzz_fit opens no device and makes no plan.
+foreach(call allocators_create allocators_free allocators_start array_copy diff_free inverse_free
+    level_check timeline_start)
+  string(APPEND absent "__attribute__((weak)) char hst_${call};\n")
+endforeach()
 file(GLOB models CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/simulate/models
   ../../src/simulate/models/*/*.h)
 list(FILTER models EXCLUDE REGEX "^portable/")

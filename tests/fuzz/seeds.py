@@ -129,6 +129,12 @@ def fit() -> Iterator[bytes]:
     for log, missing, count in ((True, "skip", 3), (False, None, 1)):
         whole = {"format": "hurstle-fit", "version": 1, "log": log, "missing": missing}
         yield json.dumps(whole | {"columns": columns[:count]}).encode()
+    orders = [{"d": None, "status": "too short"}, {"d": 1.2, "window": 9, "whole_first": True}]
+    for until in ("2020-01-31", None):
+        walk = {"format": "hurstle-fit", "version": 2, "criterion": "adf", "refit_every": 60}
+        refits = [{"fitted_until": until, "fitted_rows": rows} for rows in (60, 120)]
+        walked = [{"name": "a", "refits": orders}, {"name": "b", "refits": orders[::-1]}]
+        yield json.dumps(walk | {"refits": refits, "columns": walked}).encode()
 
 
 def parameters() -> Iterator[bytes]:
@@ -157,7 +163,7 @@ WORDS_FROM = {
     "npy": ["cli/npy/header.c"],
     "stage": ["src/lang/builtin.c", "src/lang/front/*.c"],
     "certificate": ["src/lang/builtin.c", "src/lang/front/lexer.c", "src/prove/model.c"],
-    "fit": ["cli/commands/diff/fit_read.c", "src/base/json_read.c"],
+    "fit": ["src/features/fit_file.c", "src/base/json_read.c"],
     "parameters": ["src/simulate/parameters/value_text.c", "tests/fuzz/fuzz_parameters.c"],
 }
 EXTREMES = ["2147483647", "4294967296", "9223372036854775807", "1e12", "1e-12", "1e308", "nan"]
