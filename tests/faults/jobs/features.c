@@ -209,6 +209,13 @@ hst_status continue_history(job_run *run)
     job_keep(run, results, sizeof results);
     REPORTED_STEP(hst_fit_invert(fit, panel, &options, &out, NULL, &run->error));
     job_keep(run, results, sizeof results);
+
+    HST_SCOPED(fit) for_all = NULL;
+    const hst_fit_contents one_order = {sizeof one_order, .orders = ORDERS};
+    STEP(hst_fit_create(&one_order, &for_all, &run->error));
+    options.history_chooses = true;
+    REPORTED_STEP(hst_fit_invert(for_all, panel, &options, &out, NULL, &run->error));
+    job_keep(run, results, sizeof results);
     return HST_OK;
 }
 
