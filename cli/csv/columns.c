@@ -114,9 +114,10 @@ hst_status csv_columns_choose(const csv_sample *sample, const csv_header *header
                               const reading *how, csv_columns *columns, hst_error *error)
 {
     const char *file = sample->text.from->in->name;
-    *columns = (csv_columns){.roles = {sizeof columns->roles,
-                                       .has_no_time = how->date_column && strcmp(how->date_column, "none") == 0,
-                                       .has_no_key = how->key_column && strcmp(how->key_column, "none") == 0}};
+    *columns = (csv_columns){
+        .roles = {sizeof columns->roles,
+                  .has_no_time = how->date_column && strcmp(how->date_column, "none") == 0,
+                  .has_no_key = how->key_column && strcmp(how->key_column, "none") == 0}};
     columns->series = hst_zeroed(header->count, sizeof *columns->series, "the columns", error);
     columns->each = hst_zeroed(header->count, sizeof *columns->each, "the columns", error);
     if (!columns->series || !columns->each)

@@ -101,7 +101,10 @@ def check_command(action, path, keywords, expected):
     flags = []
     for name, value in keywords.items():
         negation = "no-" * (value is False)
-        flags += [f"--{negation}{name.replace('_', '-')}", *[str(value)] * (type(value) is not bool)]
+        flags += [
+            f"--{negation}{name.replace('_', '-')}",
+            *[str(value)] * (type(value) is not bool),
+        ]
     done = _output([COMMAND, *words[action], path, *flags], 2 if expected.refusal else 0)
     told = [
         (severity, cause)
@@ -111,7 +114,9 @@ def check_command(action, path, keywords, expected):
     for _, cause in told:
         assert cause in done.stderr
     for line in done.stderr.splitlines():
-        assert "warning" not in line or any(("warning", cause) in told for cause in expected.causes if cause in line)
+        assert "warning" not in line or any(
+            ("warning", cause) in told for cause in expected.causes if cause in line
+        )
     if expected.refusal:
         assert expected.diagnostics or expected.refusal in done.stderr
     elif action == "estimate":
@@ -119,7 +124,9 @@ def check_command(action, path, keywords, expected):
         assert_allclose(found, expected.estimates, atol=1e-9)
     else:
         names, *rows = csv.reader(io.StringIO(done.stdout))
-        written = dict(zip((name.lstrip("'") for name in names), zip(*rows, strict=True), strict=True))
+        written = dict(
+            zip((name.lstrip("'") for name in names), zip(*rows, strict=True), strict=True)
+        )
         for name, results in expected.series.items():
             cells = written.get(name.lstrip("'"), [""] * len(rows))
             found = np.array([cell or "nan" for cell in cells], float)[expected.steps[name]]
@@ -175,7 +182,9 @@ def _check_frame(result, frame, expected):
     for name in given:
         if name not in expected.columns:
             own = np.array(result[name].to_numpy(), object)
-            assert_equal(list(map(str, own)), list(map(str, np.array(frame[name].to_numpy(), object)[kept])))
+            assert_equal(
+                list(map(str, own)), list(map(str, np.array(frame[name].to_numpy(), object)[kept]))
+            )
             continue
         results = np.array([expected.columns[name][row] for row in kept])
         if name in names:
@@ -226,7 +235,9 @@ def check_transformer(action, path, keywords, expected):
     codes.update(item.code for each in caught for item in each.message.diagnostics)
     assert codes == set(expected.codes)
     for name, results in expected.columns.items():
-        assert_allclose(_column(result, name), [results[row] for row in sorted(results)], 1e-12, 1e-12)
+        assert_allclose(
+            _column(result, name), [results[row] for row in sorted(results)], 1e-12, 1e-12
+        )
 
 
 def everywhere(action, path, keywords, readers=READERS):

@@ -55,13 +55,18 @@ THREE_DAYS = {"date": DAYS[:3], "a": [1.0, 3.0, 7.0]}
 STEPS = {"a": [NAN, 2, 4]}
 CASES = {
     "tickers as numbers": Case(long("permno", 1, 2), {"d": 1}, dict(zip("12", MOVES, strict=True))),
-    "tickers as text": Case(long("ticker", "x", "y"), {"d": 1}, dict(zip("xy", MOVES, strict=True))),
+    "tickers as text": Case(
+        long("ticker", "x", "y"), {"d": 1}, dict(zip("xy", MOVES, strict=True))
+    ),
     "a key that is given": Case(
         long("desk", "x", "y"), {"d": 1, "by": "desk"}, dict(zip("xy", MOVES, strict=True))
     ),
     "a key that is not": Case(long("desk", "x", "y"), {"d": 1}, None, ("key_ambiguous",)),
     "two rows for one key and date": Case(
-        long("ticker", "x", "y") | {"date": [DAYS[0]] * 4 + DAYS[1:3]}, {"d": 1}, None, ("duplicate_row",)
+        long("ticker", "x", "y") | {"date": [DAYS[0]] * 4 + DAYS[1:3]},
+        {"d": 1},
+        None,
+        ("duplicate_row",),
     ),
     "a young ticker": Case(
         {"date": [*DAYS[:3], DAYS[2]], "ticker": list("xxxy"), "close": [1.0, 3.0, 7.0, 5.0]},
@@ -131,7 +136,11 @@ CASES = {
     ),
     "differences without a history": Case(THREE_DAYS, NINE, None, ("needs_history",), "undiff"),
     "a column that the fit lacks": Case(
-        THREE_DAYS | {"b": [1, 2, 3]}, {}, STEPS | {"b": [NAN] * 3}, ("not_in_fit",), fit=fit_of(ONE_DAY)
+        THREE_DAYS | {"b": [1, 2, 3]},
+        {},
+        STEPS | {"b": [NAN] * 3},
+        ("not_in_fit",),
+        fit=fit_of(ONE_DAY),
     ),
     "a window of 2.0": Case(THREE_DAYS, {}, STEPS, fit=fit_of(ONE_DAY | {"window": 2.0})),
     "a name that was kept from being a formula": Case(
@@ -145,7 +154,9 @@ CASES = {
     "a search, whatever whole_first says": Case(
         {"date": DAYS, "a": NOISE}, {"d": "auto", "whole_first": True}, None
     ),
-    "a search up to a date": Case({"date": DAYS, "a": NOISE}, {"d": "auto", "fit_until": "2021-09"}, None),
+    "a search up to a date": Case(
+        {"date": DAYS, "a": NOISE}, {"d": "auto", "fit_until": "2021-09"}, None
+    ),
     "a walk forward": Case({"date": DAYS, "a": NOISE}, {"d": "auto", "refit_every": 150}, None),
     "ADF passes with memory over a half": Case(
         {"date": DAYS, "a": A}, {"d": "auto", "criterion": "adf"}, None, ("memory_remains",)
@@ -157,7 +168,11 @@ CASES = {
         action="estimate",
     ),
     "an estimate at its bound": Case(
-        {"a": np.diff(NOISE, 3)}, {"method": "whittle", "increments": False}, None, ("at_bound",), "estimate"
+        {"a": np.diff(NOISE, 3)},
+        {"method": "whittle", "increments": False},
+        None,
+        ("at_bound",),
+        "estimate",
     ),
     "a hurst so low that it may be noise": Case(
         {"a": NOISE}, {"method": "whittle", "increments": True}, None, ("may_be_noise",), "estimate"
@@ -191,4 +206,6 @@ def test_the_tickers_of_a_long_table_are_estimated_apart():
 
 def test_every_front_end_refuses_a_fit_whose_version_is_true():
     Path("fit.json").write_text(json.dumps(fit_of(ONE_DAY, version=True)))
-    assert "not a fit" in everywhere("diff", write("x.csv", THREE_DAYS), {"fit": "fit.json"}).refusal
+    assert (
+        "not a fit" in everywhere("diff", write("x.csv", THREE_DAYS), {"fit": "fit.json"}).refusal
+    )

@@ -61,7 +61,9 @@ def draw_rows(random, keys, steps):
     order = random.choice(["key", "date", "newest", "shuffled" if keys > 1 else "date"])
     if order == "shuffled":
         return [rows[index] for index in random.permutation(len(rows))]
-    return rows if order == "key" else sorted(rows, key=lambda row: row[1], reverse=order == "newest")
+    return (
+        rows if order == "key" else sorted(rows, key=lambda row: row[1], reverse=order == "newest")
+    )
 
 
 @pytest.mark.parametrize("seed", range(120))
@@ -77,7 +79,9 @@ def test_every_front_end_gives_the_reference_and_the_levels_back(seed):
     has_gap[0, 0] = False
     levels[has_gap] = np.nan
     spelling = random.choice(SPELLINGS)
-    days = [datetime.date(2019, 12, 20) + datetime.timedelta(step * 7 // 5) for step in range(steps)]
+    days = [
+        datetime.date(2019, 12, 20) + datetime.timedelta(step * 7 // 5) for step in range(steps)
+    ]
     labels = {"date": [days[step].strftime(spelling) for _, step in rows]}
     if keys > 1:
         keywords["by"] = "ticker"

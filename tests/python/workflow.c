@@ -66,7 +66,8 @@ static int split(const char *path, csv *file, hst_column *columns, int64_t *rows
     char *rest = file->text;
     int count = 0;
     for (char *line = strsep(&rest, "\n"); line; count++)
-        columns[count] = (hst_column){strsep(&line, ","), HST_COLUMN_NUMBER, .texts = file->cells[count]};
+        columns[count] =
+            (hst_column){strsep(&line, ","), HST_COLUMN_NUMBER, .texts = file->cells[count]};
     for (*rows = 0; rest && *rest; ++*rows) {
         char *line = strsep(&rest, "\n");
         for (int i = 0; i < count; i++) {
@@ -114,9 +115,9 @@ static hst_panel *read_panel(const char *path, csv *file)
 static hst_fit *find_fit(const hst_panel *panel, const hst_panel_options *options)
 {
     hst_fit *fit = NULL;
-    const hst_search_options search = {sizeof search, .criterion = HST_CRITERION_ADF, .window = (int64_t)number("window"),
-                                       .until = keyword("fit_until"),
-                                       .refit_every = (int64_t)number("refit_every")};
+    const hst_search_options search = {
+        sizeof search, .criterion = HST_CRITERION_ADF, .window = (int64_t)number("window"),
+        .until = keyword("fit_until"), .refit_every = (int64_t)number("refit_every")};
     const hst_fit_order order = {number("d"), .window = (int64_t)number("window"),
                                  .expanding = keyword("expanding"),
                                  .whole_first = keyword("whole_first")};
@@ -148,11 +149,13 @@ static void transform(bool inverts, const hst_panel *panel, const hst_table *tab
     const hst_panel_info *info = hst_panel_describe(panel);
     for (int64_t series = 0; series < info->series; series++) {
         char name[HST_TEXT_SIZE];
-        printf("series\t%s\t%s", hst_panel_name(panel, series, name), table->names[series / info->keys]);
+        printf("series\t%s\t%s", hst_panel_name(panel, series, name),
+               table->names[series / info->keys]);
         for (int64_t step = 0; step < info->steps; step++) {
             int64_t row = hst_panel_row(panel, series, step);
             if (row >= 0 && !is_dropped[row])
-                printf("\t%lld %lld %.17g", (long long)row, (long long)(step - info->steps), results[series / info->keys][row]);
+                printf("\t%lld %lld %.17g", (long long)row, (long long)(step - info->steps),
+                       results[series / info->keys][row]);
         }
         printf("\n");
     }
@@ -161,7 +164,8 @@ static void transform(bool inverts, const hst_panel *panel, const hst_table *tab
 static void estimate(const hst_panel *panel, const hst_panel_options *options)
 {
     hst_estimate_result results[MAX_COLUMNS];
-    const hst_estimate_options how = {sizeof how, HST_ESTIMATOR_WHITTLE, .increments = is("increments", "True")};
+    const hst_estimate_options how = {sizeof how, HST_ESTIMATOR_WHITTLE,
+                                      .increments = is("increments", "True")};
     check(hst_panel_estimate(&how, panel, options, results, NULL, 0, NULL, &error));
     for (int64_t series = 0; series < hst_panel_describe(panel)->series; series++)
         printf("estimate\t%.17g\n", results[series].d);
