@@ -30,17 +30,16 @@ Call = Callable[[], Any]
 
 
 def _prices(series: int, days: int) -> Values:
-    return 50 * np.exp(0.01 * np.random.default_rng(1).standard_normal((series, days)).cumsum(1))
+    returns = 0.01 * np.random.default_rng(1).standard_normal((series, days))
+    return np.asarray(50 * np.exp(returns.cumsum(1)))
 
 
 def long_frame(library: Any, tickers: int, first_key: str) -> Any:
     """Sorted by `first_key`. One ticker in ten is listed late, so it is no plain reshape."""
     ticker, day = np.indices((tickers, DAYS))
     is_listed = day >= np.where(ticker % 10 == 9, ticker * 7 % (DAYS // 2), 0)
-    ticker, day, close = (
-        each.T[is_listed.T] if first_key == "date" else each[is_listed]
-        for each in (ticker, day, _prices(tickers, DAYS))
-    )
+    ticker, day = np.nonzero(is_listed.T)[::-1] if first_key == "date" else np.nonzero(is_listed)
+    close = _prices(tickers, DAYS)[ticker, day]
     names = library.Series([f"T{number:04d}" for number in range(tickers)])
     keys = names.gather(ticker) if library.__name__ == "polars" else names.array.take(ticker)
     dates = np.datetime64("2000-01-01") + day

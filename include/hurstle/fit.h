@@ -31,8 +31,7 @@ typedef struct hst_panel_options {
     const hst_panel *history; /* earlier levels, paired by name and lined up by time */
     bool has_start; /* the panel starts at the history's step `start`, whatever the times */
     int64_t start;
-    double max_gap; /* if not 0, the history is ignored unless the times show that the panel follows
-                       it within this gap, which hst_fit_mark_history gives */
+    bool must_follow; /* the history is ignored unless times show that the panel comes next */
 
     bool needs_all;       /* a series that the fit lacks, or that a search finds no order for, is
                              refused, not left NaN with a warning */
@@ -152,12 +151,11 @@ HST_API hst_status hst_fit_warmup(const hst_fit *fit, const hst_panel *panel,
                                   const hst_panel_options *options, int64_t *steps, bool *rows,
                                   hst_error *error);
 
-/* Finds the rows that are worth keeping as a history for later ones.
- *
- * rows     a flag for each row of the table: set for those that a later result may depend on
- * max_gap  gets the longest gap in time after which a panel still follows; 0 without dates */
+/* Finds the rows that are worth keeping as a history that later ones must follow. `rows` has a flag
+ * for each of the table's: set for those that a later result may depend on, and for enough to show
+ * the usual gap between times. Without times none is set. */
 HST_API hst_status hst_fit_mark_history(const hst_fit *fit, const hst_panel *panel, bool *rows,
-                                        double *max_gap, hst_error *error);
+                                        hst_error *error);
 
 /* hst_estimate_run and hst_unitroot_run on a panel's series, with diagnostics. The options' `log`
  * and rule for missing values, skip or propagate, replace those of `how`. `curves` may be NULL; it

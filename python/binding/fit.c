@@ -190,7 +190,6 @@ static PyObject *operate(PyObject *arguments, operation kind)
     const hst_panel_options *options = &call.options;
     bool *rows = out.array.shape[0] > 0 ? out.array.data : NULL;
     int64_t steps = 0;
-    double gap = 0;
     hst_status status;
     WITHOUT_GIL(status, kind == TRANSFORM
                             ? hst_fit_transform(fit, panel, options, &out.array, NULL, &call.error)
@@ -198,10 +197,9 @@ static PyObject *operate(PyObject *arguments, operation kind)
                             ? hst_fit_invert(fit, panel, options, &out.array, NULL, &call.error)
                         : kind == WARMUP
                             ? hst_fit_warmup(fit, panel, options, &steps, rows, &call.error)
-                            : hst_fit_mark_history(fit, panel, rows, &gap, &call.error));
+                            : hst_fit_mark_history(fit, panel, rows, &call.error));
     view_release(&out);
-    return panel_call_finish(
-        &call, status, kind == MARK_HISTORY ? PyFloat_FromDouble(gap) : PyLong_FromLongLong(steps));
+    return panel_call_finish(&call, status, PyLong_FromLongLong(steps));
 }
 
 static PyObject *fit_transform(PyObject *module, PyObject *arguments)

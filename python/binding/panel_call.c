@@ -44,7 +44,7 @@ int panel_call_from(PyObject *dict, void *result)
         FIELD(hst_panel_options, needs_all),
         FIELD_WITH("history", hst_panel_options, history, panel_from),
         FIELD_WITH("start", hst_panel_options, size, start_from),
-        FIELD(hst_panel_options, max_gap),
+        FIELD(hst_panel_options, must_follow),
         FIELD_WITH("stop", hst_panel_options, size, stop_from),
         {0},
     };

@@ -129,8 +129,8 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
             "backend": frame.backend,
         }
         rows = np.empty(frame.length, bool)
-        gap, _ = _core.fit_mark_history(fit, table.panel, rows, {})
-        if gap and rows.any():
+        _core.fit_mark_history(fit, table.panel, rows, {})
+        if rows.any():
             layout = self._layout
             last = open_frame(
                 "X",
@@ -145,8 +145,20 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
                 "parts": last.parts,
                 "labels": last.labels,
                 "key_label": last.key_label,
-                "gap": gap,
+                "start": table.values[:, 0].copy(),
             }
+
+    def _check_start(self, table: Table, levels: Any) -> None:
+        """An array has no dates to show whether it went on from the training rows."""
+        if self._shared["warmup"] != "partial" and not self._orders["expanding"].any():
+            return
+        with np.errstate(all="ignore"):
+            first_sums = np.log(levels) if self._shared["log"] else levels
+        if not np.allclose(np.asarray(table.values)[:, 0], first_sums, 1e-6, 0, equal_nan=True):
+            raise ValueError(
+                "X has no dates, so it may start with partial sums or go on from the training "
+                'rows; give history, or keep the dates with set_output(transform="pandas")'
+            )
 
     def _apply(self, operation: Callable[..., Any], X: Any, history: Any) -> Any:
         check_is_fitted(self)
@@ -157,9 +169,11 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         elif self._last_rows and table.source:
             with warnings.catch_warnings(action="ignore"):
                 past = Table("the training rows", _Rows(self._last_rows))
-            follows = {"max_gap": self._last_rows["gap"]}
+            follows = {"must_follow": True}
         else:
             past = None
+            if self._last_rows and operation is _core.fit_invert:
+                self._check_start(table, self._last_rows["start"])
         count = len(self._orders["d"])
         contents = {
             "series": 0 if self._is_shared else count,
@@ -190,7 +204,7 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         """The levels whose differences are `X`.
 
         They start from `history`, or from the training rows as in `transform`. Partial sums need
-        neither.
+        neither, but after dated training rows they need their own dates.
         """
         with warnings.catch_warnings():
             # An array is what `transform` gives, whatever it was fitted on.

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "features/periods.h"
+#include "features/table/gaps.h"
 #include "features/warmup.h"
 
 #include <inttypes.h>
@@ -10,9 +12,6 @@
 #include <strings.h>
 
 enum { INPUT, HISTORY };
-
-/* A gap this many times the history's longest is more than a holiday. */
-#define GAP_RATIO 1.5
 
 typedef struct aligner {
     hst_call *call;
@@ -22,25 +21,6 @@ typedef struct aligner {
     hst_instant *instants[2]; /* both or neither */
     hst_alignment *result;
 } aligner;
-
-/* Whether the readings disagree on the first date or the last. */
-static bool is_ambiguous(const hst_panel *panel, unsigned readings)
-{
-    for (int reading = 0; reading < FIELD_ORDERS; reading++) {
-        for (int end = 0; end < 2 && readings >> reading & 1; end++) {
-            int64_t row = hst_panel_row(panel, -1, end * (panel->info.steps - 1));
-            int years[] = {FIRST_NEARBY_YEAR, FIRST_NEARBY_YEAR};
-            hst_instant first;
-            hst_instant other;
-            if (hst_column_instant(&panel->times, row, __builtin_ctz(readings), &years[0],
-                                   &first) &&
-                hst_column_instant(&panel->times, row, reading, &years[1], &other) &&
-                hst_instant_compare(first, other) != 0)
-                return true;
-        }
-    }
-    return false;
-}
 
 /* Whether the fields come in one pattern, so that what orders one table's orders the other's. */
 static bool are_spelt_alike(const hst_panel *const panels[2])
@@ -76,7 +56,7 @@ static hst_status read_instants(aligner *a)
         return HST_OK;
     unsigned shared = are_spelt_alike(a->panels) ? readings[INPUT] & readings[HISTORY] : 0;
     for (int i = 0; i < 2; i++) {
-        if (!shared && is_ambiguous(a->panels[i], readings[i]))
+        if (!shared && hst_panel_is_ambiguous(a->panels[i], readings[i]))
             return hst_panel_refuse_time(a->panels[i], HST_CODE_DATE_ORDER_AMBIGUOUS, 0,
                                          &reporters[i]);
         HST_TRY(hst_panel_instants(a->panels[i], __builtin_ctz(shared ? shared : readings[i]),
@@ -153,14 +133,6 @@ static hst_status merge_by_time(const aligner *a)
     return HST_OK;
 }
 
-static double max_gap(const hst_instant *instants, int64_t steps)
-{
-    double longest = 0;
-    for (int64_t step = 1; step < steps; step++)
-        longest = fmax(longest, hst_instants_apart(instants[step], instants[step - 1]));
-    return GAP_RATIO * longest;
-}
-
 /* Nothing can tell a long holiday from rows that are lost, so that is only a warning. The rows of a
  * long table's last time may be split between the two. */
 static hst_status align_by_time(const aligner *a)
@@ -169,11 +141,11 @@ static hst_status align_by_time(const aligner *a)
     int64_t last = a->panels[HISTORY]->info.steps - 1;
     double gap = hst_instants_apart(a->instants[INPUT][0], a->instants[HISTORY][last]);
     bool follows = gap > 0 || (gap == 0 && a->panels[INPUT]->info.is_split);
-    double limit = a->call->options.max_gap;
-    if (limit > 0) {
-        a->result->has_history = follows && gap <= limit && !a->result->is_by_labels;
-        return a->result->has_history ? merge_by_time(a) : HST_OK;
-    }
+    bool must_follow = a->call->options.must_follow;
+    hst_gap_kind kind = hst_gap_judge(a->instants[HISTORY], last + 1, a->instants[INPUT][0]);
+    if (must_follow && (!follows || kind >= GAP_UNSEEN || a->result->is_by_labels))
+        return HST_OK;
+    a->result->has_history = true;
     char times[2][HST_TEXT_SIZE];
     hst_panel_time(a->panels[INPUT], 0, times[INPUT]);
     hst_panel_time(a->panels[HISTORY], last, times[HISTORY]);
@@ -182,8 +154,12 @@ static hst_status align_by_time(const aligner *a)
                           "the history runs to %s; it must end before the first row, at %s",
                           times[HISTORY], times[INPUT]);
     HST_TRY(merge_by_time(a));
-    limit = max_gap(a->instants[HISTORY], last + 1);
-    if (limit > 0 && gap > limit)
+    if (must_follow && kind == GAP_LONG)
+        return HST_WARN(to, hst_about_table(HST_CODE_HISTORY_ENDS_EARLY),
+                        "the history ends at %s and the first row is at %s; the time between is "
+                        "taken for a holiday, so the results are off if rows were left out there",
+                        times[HISTORY], times[INPUT]);
+    if (kind == GAP_FAR_TOO_LONG && last > 0)
         return HST_WARN(
             to, hst_about_table(HST_CODE_HISTORY_ENDS_EARLY),
             "the history ends at %s and the first row is at %s, further on than any step "
@@ -249,12 +225,14 @@ static hst_status align_history(aligner *a, hst_pairing *pairing)
                         start, steps);
     if (!options->has_start && steps > 0 && result->length > 0)
         HST_TRY(read_instants(a));
-    result->has_history = options->max_gap == 0;
+    result->has_history = !options->must_follow;
     if (a->instants[INPUT])
         HST_TRY(align_by_time(a));
     if (!result->has_history)
         return HST_OK;
     HST_TRY(hst_call_fetch(a->call));
+    /* Forecasts may be named after their model, but later levels are named as earlier ones. */
+    a->call->needs_names = !a->are_differences;
     HST_TRY(hst_pair_with_history(a->call, a->are_differences, pairing));
     if (a->instants[INPUT])
         return HST_OK;
@@ -263,70 +241,6 @@ static hst_status align_history(aligner *a, hst_pairing *pairing)
     result->input.shift = start;
     result->length += start;
     return HST_OK;
-}
-
-/* The reading of a panel's times that its refits go by, or -1. */
-static int period_reading(const hst_panel *panel)
-{
-    unsigned dates = hst_panel_date_readings(panel);
-    unsigned readings = dates ? dates : panel->table.is_index ? 0 : panel->readings;
-    return readings && panel->info.steps > 0 ? __builtin_ctz(readings) : -1;
-}
-
-hst_status hst_period_ends(const hst_panel *panel, const int64_t *steps, int64_t count,
-                           char (**texts)[HST_TEXT_SIZE], hst_error *error)
-{
-    int reading = period_reading(panel);
-    hst_instant *instants = NULL;
-    if (reading >= 0)
-        HST_TRY(hst_panel_instants(panel, reading, &instants, error));
-    bool is_dated = instants;
-    *texts = is_dated ? hst_zeroed(count, sizeof **texts, "the refits", error) : NULL;
-    for (int64_t i = 0; *texts && i < count; i++)
-        if (reading < AS_NUMBER)
-            hst_instant_format(instants[steps[i] - 1], (*texts)[i]);
-        else
-            hst_panel_time(panel, steps[i] - 1, (*texts)[i]);
-    free(instants);
-    return is_dated && !*texts ? HST_OUT_OF_MEMORY : HST_OK;
-}
-
-/* A fit from a table without dates goes by its count of steps, from the history's first. */
-static hst_status find_periods(const hst_call *call, const hst_alignment *alignment,
-                               hst_pairing *pairing)
-{
-    const hst_fit_contents *fit = &pairing->fit->contents;
-    const hst_panel *panel = call->panel;
-    int64_t *periods = hst_zeroed(fit->searches + 1, sizeof *periods, "the refits", call->to.error);
-    int reading = period_reading(panel);
-    bool is_dated = fit->fitted_until && fit->fitted_until[0];
-    hst_instant *instants = NULL;
-    if (!(pairing->periods = periods))
-        return HST_OUT_OF_MEMORY;
-    if (is_dated && reading >= 0 && is_ambiguous(panel, hst_panel_date_readings(panel)))
-        return hst_panel_refuse_time(panel, HST_CODE_DATE_ORDER_AMBIGUOUS, 0, &call->to);
-    if (is_dated && reading >= 0)
-        HST_TRY(hst_panel_instants(panel, reading, &instants, call->to.error));
-    bool is_placed = instants || !is_dated;
-    for (int64_t i = 0, step = 0; is_placed && i < fit->searches; periods[i++] = step) {
-        hst_instant end = {0};
-        int year = FIRST_NEARBY_YEAR;
-        is_placed =
-            !is_dated || (fit->fitted_until[i] &&
-                          hst_instant_of_text(fit->fitted_until[i],
-                                              reading < AS_NUMBER ? 0 : reading, &year, &end));
-        while (step < panel->info.steps &&
-               (is_dated ? hst_instant_compare(instants[step], end) <= 0
-                         : hst_placed(&alignment->input, step) < fit->fitted_rows[i]))
-            step++;
-    }
-    periods[fit->searches] = panel->info.steps;
-    free(instants);
-    return is_placed ? HST_OK
-                     : HST_REFUSE(&call->to, hst_about_table(HST_CODE_FIT_NEEDS_TIMES),
-                                  "the fit's orders change with times such as %.60s, so the rows "
-                                  "need such times too",
-                                  fit->fitted_until[0]);
 }
 
 hst_status hst_align(hst_call *call, const hst_fit *fit, bool are_differences, hst_pairing *pairing,
@@ -342,30 +256,12 @@ hst_status hst_align(hst_call *call, const hst_fit *fit, bool are_differences, h
     hst_status status = call->options.history ? align_history(&a, pairing) : HST_OK;
     free(a.instants[INPUT]);
     free(a.instants[HISTORY]);
-    return status == HST_OK && fit->contents.refit_every ? find_periods(call, alignment, pairing)
-                                                         : status;
+    return status == HST_OK && fit->contents.refit_every
+               ? hst_periods_find(call, alignment, pairing)
+               : status;
 }
 
 void hst_alignment_free(hst_alignment *alignment)
 {
     free(alignment->columns);
-}
-
-int64_t hst_period_start(const hst_call *call, const hst_pairing *pairing,
-                         const hst_alignment *alignment, int64_t period)
-{
-    int64_t steps = call->panel->info.steps;
-    int64_t step = pairing->periods ? pairing->periods[period] : period * steps;
-    return step < steps ? hst_placed(&alignment->input, step) : alignment->length;
-}
-
-hst_status hst_panel_max_gap(const hst_panel *panel, double *gap, hst_error *error)
-{
-    int reading = period_reading(panel);
-    hst_instant *instants = NULL;
-    if (reading >= 0)
-        HST_TRY(hst_panel_instants(panel, reading, &instants, error));
-    *gap = instants ? max_gap(instants, panel->info.steps) : 0;
-    free(instants);
-    return HST_OK;
 }

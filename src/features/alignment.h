@@ -1,4 +1,4 @@
-/* Lining a panel up in time with its history, and with a fit's refits. */
+/* Lining a panel up in time with its history. */
 #ifndef HST_FEATURES_ALIGNMENT_H
 #define HST_FEATURES_ALIGNMENT_H
 
@@ -21,17 +21,5 @@ hst_status hst_align(hst_call *call, const hst_fit *fit, bool are_differences, h
                      hst_alignment *alignment);
 
 void hst_alignment_free(hst_alignment *alignment);
-
-/* The column where a period starts, or with the count of periods, the end. */
-int64_t hst_period_start(const hst_call *call, const hst_pairing *pairing,
-                         const hst_alignment *alignment, int64_t period);
-
-/* The last time of each of `count` first `steps`, spelt so that any table can be lined up by it.
- * The caller frees `*texts`, which is NULL if the panel has no times. */
-hst_status hst_period_ends(const hst_panel *panel, const int64_t *steps, int64_t count,
-                           char (**texts)[HST_TEXT_SIZE], hst_error *error);
-
-/* The longest gap after a panel's last step that its own steps make plausible; 0 without dates. */
-hst_status hst_panel_max_gap(const hst_panel *panel, double *gap, hst_error *error);
 
 #endif

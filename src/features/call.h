@@ -26,6 +26,7 @@ typedef struct hst_call {
     hst_array out;
     const hst_array *given_out;
     void *copies[3];
+    bool needs_names; /* a lone series does not pair with one of another name */
     hst_verdict verdict;
     const char *preface; /* to the cause for which a series has no result; may be NULL */
 } hst_call;

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/text.h"
-#include "features/alignment.h"
+#include "features/periods.h"
 #include "features/warmup.h"
 #include "fracdiff/inverse.h"
 #include "numeric/rows.h"

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "device/array.h"
-#include "features/pairing.h"
+#include "features/periods.h"
 #include "features/yield.h"
 #include "fracdiff/streaming.h"
 #include "numeric/rows.h"
@@ -313,7 +313,10 @@ hst_status hst_fit_filter_push_panel(hst_fit_filter *filter, const hst_panel *pa
     options.has_missing = true;
     HST_TRY(hst_call_open(&call, filter->fit, panel, &options, out, NULL, error));
     void *scratch = NULL;
+    call.needs_names = true;
     hst_status status = hst_call_fetch(&call);
+    if (status == HST_OK)
+        status = hst_periods_check_latest(&call, filter->fit);
     if (status == HST_OK)
         status = hst_pair_with_fit(&call, filter->fit, &pairing);
     if (status == HST_OK)

@@ -2,10 +2,12 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/size.h"
 #include "base/text.h"
 #include "features/table/panel.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -23,11 +25,15 @@ typedef struct entries {
     int64_t count;
 } entries;
 
+hst_names hst_names_by_key(const hst_panel *panel)
+{
+    return (hst_names){panel->info.series, (const char *const *)panel->names, panel};
+}
+
 hst_names hst_names_of_panel(const hst_panel *panel)
 {
-    return (hst_names){panel->info.series,
-                       panel->names ? (const char *const *)panel->names : panel->table.names,
-                       panel};
+    return panel->info.is_split ? hst_names_by_key(panel)
+                                : (hst_names){panel->info.series, panel->table.names, panel};
 }
 
 const char *hst_names_get(const hst_names *names, int64_t index, char buffer[HST_TEXT_SIZE])
@@ -49,11 +55,41 @@ bool hst_names_are_made_up(const hst_names *names)
     return true;
 }
 
-/* A CSV that the command wrote has an apostrophe before a name that looks like a formula. */
+/* One spelling for a name that has several. The command writes an apostrophe before what looks like
+ * a formula, a key may be saved as 14593.0, and Python spells Close_AAPL as ('Close', 'AAPL'). */
 static const char *bare_name(const hst_names *names, int64_t index, char buffer[HST_TEXT_SIZE])
 {
     const char *name = hst_names_get(names, index, buffer);
-    return name + (name[0] == '\'');
+    size_t length = strlen(name);
+    bool is_tuple = length > 2 && name[0] == '(' && name[length - 1] == ')';
+    bool is_real = length > 2 && strcmp(name + length - 2, ".0") == 0 &&
+                   isdigit((unsigned char)name[length - 3]);
+    if (length >= HST_TEXT_SIZE || !(is_tuple || is_real))
+        return name + (name[0] == '\'');
+    char *end = buffer;
+    for (size_t i = is_tuple; i < length - (is_tuple ? 1 : 2); i++) {
+        bool parts = is_tuple && name[i] == ',' && name[i + 1] == ' ';
+        if (!is_tuple || name[i] != '\'')
+            *end++ = (char)(parts ? '_' : name[i]);
+        i += parts;
+    }
+    *end = '\0';
+    return buffer;
+}
+
+bool hst_names_pair_by_number(const hst_names *ours, const hst_names *theirs, int64_t *partners)
+{
+    const hst_names *named = ours->texts ? ours : theirs;
+    int64_t limit = (named == ours ? theirs : ours)->count;
+    int64_t number = 0;
+    for (int64_t i = 0; named->texts && i < named->count; i++)
+        if (!hst_parse_count(named->texts[i], &number) || number >= limit)
+            return false;
+    for (int64_t i = 0; named->texts && i < named->count; i++) {
+        hst_parse_count(named->texts[i], &number);
+        partners[named == ours ? i : number] = named == ours ? number : i;
+    }
+    return named->texts;
 }
 
 static bool list_from(const hst_names *names, int64_t first, entries *list)

@@ -11,10 +11,15 @@ typedef struct hst_names {
 } hst_names;
 
 hst_names hst_names_of_panel(const hst_panel *panel);
+/* As they would be if a panel with one key were split by it. `texts` is NULL if it has no keys. */
+hst_names hst_names_by_key(const hst_panel *panel);
 const char *hst_names_get(const hst_names *names, int64_t index, char buffer[HST_TEXT_SIZE]);
 
 /* Whether they are like series_2 or column_3, as an array's and a headless file's are. */
 bool hst_names_are_made_up(const hst_names *names);
+
+/* If the names of one side are positions among the other's, from 0, pairs them so. */
+bool hst_names_pair_by_number(const hst_names *ours, const hst_names *theirs, int64_t *partners);
 
 /* Gives each of `ours` the index of its partner among `theirs`, or -1: one of the same name, or
  * failing that in any letter case. Names that repeat pair in their order. */

@@ -29,22 +29,25 @@ static hst_status try_aliases(const hst_names *aliases, const hst_names *theirs,
 
 /* By name, or else by `aliases`, one for each `repeats` series. If the counts agree they go by
  * position instead where one side has no names of its own, or there is only one series. */
-static hst_status pair(const hst_call *call, const hst_names *theirs, const hst_names *aliases,
-                       int64_t repeats, const char *whose, int64_t **result)
+static hst_status pair(const hst_call *call, hst_names ours, const hst_names *theirs,
+                       const hst_names *aliases, int64_t repeats, const char *whose,
+                       int64_t **result)
 {
-    const hst_names ours = hst_names_of_panel(call->panel);
     hst_error *error = call->to.error;
     int64_t *partners = *result = hst_zeroed(ours.count, sizeof *partners, "the series", error);
     int64_t paired = 0;
     int made_up = hst_names_are_made_up(&ours) + hst_names_are_made_up(theirs);
     if (!partners)
         return HST_OUT_OF_MEMORY;
+    for (int64_t series = 0; series < ours.count; series++)
+        partners[series] = -1;
+    /* A frame whose columns are 0, 1, 2 has no names, but one with them in another order has. */
+    if (!ours.texts != !theirs->texts && hst_names_pair_by_number(&ours, theirs, partners))
+        return HST_OK;
     if (!ours.texts && ours.count != theirs->count && !(aliases && aliases->texts))
         return HST_FAIL(error, HST_INVALID,
                         "the %s has %" PRId64 " series, but there are %" PRId64 " here", whose,
                         theirs->count, ours.count);
-    for (int64_t series = 0; series < ours.count; series++)
-        partners[series] = -1;
     if (made_up != 1 && (ours.texts || theirs->texts))
         HST_TRY(hst_names_pair(&ours, theirs, partners, &paired, error));
     int64_t by_own_names = paired;
@@ -52,7 +55,8 @@ static hst_status pair(const hst_call *call, const hst_names *theirs, const hst_
         HST_TRY(try_aliases(aliases, theirs, repeats, partners, &paired, error));
     bool are_both_named = made_up == 0;
     if (paired == ours.count || paired > by_own_names || ours.count != theirs->count ||
-        (are_both_named && (ours.count > 1 || call->panel->info.is_split)))
+        (are_both_named && (ours.count > 1 || call->needs_names ||
+                            ours.texts == hst_names_by_key(call->panel).texts)))
         return HST_OK;
     for (int64_t series = 0; series < ours.count; series++)
         partners[series] = series;
@@ -120,8 +124,10 @@ hst_status hst_pair_with_fit(const hst_call *call, const hst_fit *fit, hst_pairi
     *pairing = (hst_pairing){fit, NULL, NULL, NULL};
     if (fitted.count == 0)
         return HST_OK;
-    HST_TRY(pair(call, &fitted, panel->info.is_split ? &columns : NULL, panel->info.keys, "fit",
-                 &pairing->in_fit));
+    /* And those of a table with one key, by that. */
+    const hst_names aliases = panel->info.is_split ? columns : hst_names_by_key(panel);
+    HST_TRY(pair(call, hst_names_of_panel(panel), &fitted, panel->names ? &aliases : NULL,
+                 panel->info.keys, "fit", &pairing->in_fit));
     bool *is_used = hst_zeroed(fitted.count, sizeof *is_used, "the series", call->to.error);
     hst_status status =
         is_used ? report_unpaired(call, pairing, &fitted, is_used) : HST_OUT_OF_MEMORY;
@@ -131,25 +137,31 @@ hst_status hst_pair_with_fit(const hst_call *call, const hst_fit *fit, hst_pairi
 
 /* Forecasts are often named by the model that made them, or not at all, while the fit has the names
  * of the prices. */
-static hst_status pair_history(const hst_call *call, const hst_names *theirs, hst_pairing *pairing)
+static hst_status pair_history(const hst_call *call, hst_names ours, const hst_names *theirs,
+                               hst_pairing *pairing)
 {
     const char *const *fitted = pairing->fit->contents.names;
-    int64_t count = fitted && !call->panel->info.is_split ? call->panel->info.series : 0;
+    int64_t count = fitted && !call->panel->names ? call->panel->info.series : 0;
     const char **names = hst_zeroed(count, sizeof *names, "the series", call->to.error);
     for (int64_t series = 0; names && series < count; series++)
         names[series] = pairing->in_fit[series] < 0 ? "" : fitted[pairing->in_fit[series]];
-    hst_status status = names ? pair(call, theirs, count ? &(hst_names){count, names, NULL} : NULL,
-                                     1, "history", &pairing->in_history)
-                              : HST_OUT_OF_MEMORY;
+    hst_status status =
+        names ? pair(call, ours, theirs, count ? &(hst_names){count, names, NULL} : NULL, 1,
+                     "history", &pairing->in_history)
+              : HST_OUT_OF_MEMORY;
     free(names);
     return status;
 }
 
 hst_status hst_pair_with_history(const hst_call *call, bool is_needed, hst_pairing *pairing)
 {
-    const hst_names theirs = hst_names_of_panel(call->options.history);
+    const hst_panel *history = call->options.history;
     int64_t count = call->panel->info.series;
-    HST_TRY(pair_history(call, &theirs, pairing));
+    /* One ticker must not go on from another's prices, though both columns are named close. */
+    bool are_keyed = call->panel->names && history->names;
+    hst_names (*names_of)(const hst_panel *) = are_keyed ? hst_names_by_key : hst_names_of_panel;
+    const hst_names theirs = names_of(history);
+    HST_TRY(pair_history(call, names_of(call->panel), &theirs, pairing));
     hst_name_list lacking = {0};
     int64_t paired = 0;
     char name[HST_TEXT_SIZE];
@@ -158,7 +170,7 @@ hst_status hst_pair_with_history(const hst_call *call, bool is_needed, hst_pairi
         if (hst_paired_order(pairing, series) && pairing->in_history[series] < 0)
             hst_name_list_add(&lacking, hst_panel_name(call->panel, series, name));
     }
-    bool may_lack = call->panel->info.is_split || call->options.history_chooses;
+    bool may_lack = are_keyed || call->panel->info.is_split || call->options.history_chooses;
     if (lacking.count == 0 || (may_lack && !is_needed))
         return HST_OK;
     if (paired == 0 || !may_lack)

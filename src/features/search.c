@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/text.h"
-#include "features/alignment.h"
 #include "features/measure.h"
 #include "features/names.h"
+#include "features/periods.h"
 #include "numeric/rows.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "device/array.h"
-#include "features/alignment.h"
+#include "features/periods.h"
 #include "features/warmup.h"
 #include "features/yield.h"
 #include "numeric/rows.h"

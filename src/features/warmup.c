@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/size.h"
 #include "features/alignment.h"
+#include "features/table/gaps.h"
 
 int64_t hst_reach_back(hst_track row, int64_t end, int64_t count)
 {
@@ -158,10 +159,10 @@ hst_status hst_fit_warmup(const hst_fit *fit, const hst_panel *panel,
 }
 
 hst_status hst_fit_mark_history(const hst_fit *fit, const hst_panel *panel, bool *rows,
-                                double *max_gap, hst_error *error)
+                                hst_error *error)
 {
-    if (!fit || !panel || !rows || !max_gap)
-        return HST_FAIL_NULL(error, "the fit, the panel or the place for a result");
+    if (!fit || !panel || !rows)
+        return HST_FAIL_NULL(error, "the fit, the panel or the flags");
     int64_t span = 1;
     for (int64_t id = 0; id < fit->plan_count; id++)
         span = fit->planned[id]->expanding ? INT64_MAX : hst_max(span, fit->planned[id]->span);
@@ -169,12 +170,14 @@ hst_status hst_fit_mark_history(const hst_fit *fit, const hst_panel *panel, bool
     HST_TRY(hst_call_open(&call, fit, panel, NULL, NULL, NULL, error));
     hst_status status = hst_call_fetch(&call);
     memset(rows, 0, (size_t)panel->rows * sizeof *rows);
-    for (int64_t series = 0; status == HST_OK && series < panel->info.series; series++) {
+    bool is_dated = hst_panel_date_readings(panel) || (panel->readings && !panel->table.is_index);
+    for (int64_t series = 0; status == HST_OK && is_dated && series < panel->info.series;
+         series++) {
         hst_track track = hst_panel_track(panel, &call.values, series);
         int64_t first = hst_reach_back(track, track.count, span);
+        first = hst_min(first, track.count - STEPS_TO_JUDGE_GAPS);
         for (int64_t i = hst_max(first, first_present(track)); i < track.count; i++)
             rows[hst_track_row(track, i)] = true;
     }
-    return hst_call_close(&call,
-                          status == HST_OK ? hst_panel_max_gap(panel, max_gap, error) : status);
+    return hst_call_close(&call, status);
 }

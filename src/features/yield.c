@@ -36,11 +36,13 @@ hst_status hst_yield_judge(hst_call *call, int64_t series, const hst_fit_order *
     call->verdict.tried++;
     if (yield.has_result)
         return HST_OK;
-    if (!yield.has_value)
-        return hst_call_fail_series(call, hst_about(HST_CODE_NO_VALUES, series, -1, 0),
-                                    "no values");
-    char cause[HST_TEXT_SIZE];
     bool is_short = yield.steps < hst_steps_needed(&call->options, order);
+    /* Unless gaps propagate, its values all come before the rows, or before its first order. */
+    if (!yield.has_value || (!is_short && call->options.missing != HST_MISSING_PROPAGATE))
+        return hst_call_fail_series(
+            call, hst_about(HST_CODE_NO_VALUES, series, -1, 0),
+            yield.has_value ? "no values in the rows that could have results" : "no values");
+    char cause[HST_TEXT_SIZE];
     if (is_short)
         hst_format(cause, sizeof cause, TOO_SHORT, order->span, yield.steps);
     else

@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 from command import refused, run
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 
-def test_each_is_a_brownian_motion_that_leaves_the_rest_alone(simulate):
+def test_each_is_a_brownian_motion_that_leaves_the_rest_alone(simulate, device):
     models = [each for each in json.loads(run("models --json").stdout) if each["extra_noises"]]
     assert {"rbergomi", "bergomi", "rough_heston", "vasicek"} <= {each["name"] for each in models}
     for model in models:
@@ -19,7 +19,10 @@ def test_each_is_a_brownian_motion_that_leaves_the_rest_alone(simulate):
         ]
         names = [model["components"][0], *model["noises"], *model["extra_noises"]]
         paths = simulate(*words, "--component", ",".join(names))
-        assert_array_equal(paths[:, 0], simulate(*words, "--component", names[0]))
+        alone = simulate(*words, "--component", names[0])
+        # A GPU has a kernel for each choice of components, and its compiler fuses other products.
+        last_places = 0 if device == "cpu" else 4 * np.finfo(alone.dtype).eps * abs(alone).max()
+        assert_allclose(paths[:, 0], alone, rtol=0, atol=last_places)
         assert_allclose(np.cov(paths[:, 1:, -1].T), np.eye(len(names) - 1), atol=0.1)
 
 

@@ -169,7 +169,7 @@ CASES = {
     ),
     "an estimate at its bound": Case(
         {"a": np.diff(NOISE, 3)},
-        {"method": "whittle", "increments": False},
+        {"method": "lw", "increments": False},
         None,
         ("at_bound",),
         "estimate",

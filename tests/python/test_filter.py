@@ -101,3 +101,34 @@ def test_orders_without_a_history_say_what_the_series_are():
     assert hurstle.Filter({"b": 0, "a": 1}).column == ("b", "a")
     live = hurstle.Filter([0, 1])
     same(live.push([[1, 3], [1, 3]]), [[1, 3], [np.nan, 2]])
+
+
+def test_a_value_never_goes_to_a_series_of_another_name(prices):
+    rows = prices.rename_axis(columns="ticker").ffill().stack().rename("close").reset_index()
+    live = hurstle.Filter(1, history=rows[:900].query("ticker == 'a'"))
+    with pytest.raises(hurstle.DataError, match="no column for b"):
+        live.push(rows[901:902])
+    with pytest.raises(hurstle.DataError, match="no column for b"):
+        live.push({"b": 1.0})
+    with pytest.warns(hurstle.DataWarning, match="not in the fit"):
+        same(
+            live.push(rows[900:903])["close"],
+            [rows["close"][900] - rows["close"][897], np.nan, np.nan],
+        )
+    live = hurstle.Filter(1, history=prices["a"][:300])
+    with pytest.warns(hurstle.DataWarning, match="not in the fit"):
+        same(live.push(prices.iloc[300]), [hurstle.diff(prices["a"], 1).iloc[300], np.nan, np.nan])
+
+
+def test_the_date_in_a_row_passes_through(prices):
+    pd = pytest.importorskip("pandas")
+    live = hurstle.Filter(1, history=prices[:300])
+    row = live.push(prices.reset_index().iloc[300])
+    assert row["date"] == prices.index[300]
+    same(row[1:].astype(float), hurstle.diff(prices, 1).iloc[300])
+    assert live.push({"a": 1.0, "b": pd.NA})["b"] is pd.NA
+
+
+def test_a_walk_forward_is_not_replayed_with_its_last_orders(prices):
+    with pytest.raises(hurstle.DataError, match="would look ahead"):
+        hurstle.Filter(fit=hurstle.min_d(prices, refit_every=180), history=prices[:300])

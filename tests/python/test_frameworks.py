@@ -198,13 +198,14 @@ def test_ten_thousand_round_trips_leak_nothing(library):
         library.wait()
         gc.collect()
         hurstle.trim_memory()
-        return _core.memory_describe("cuda:0"), library.used_bytes(), sys.getallocatedblocks()
+        used = _core.memory_describe("cuda:0")["used_bytes"]
+        return used, library.used_bytes(), sys.getallocatedblocks()
 
     ours, theirs, blocks = state_after(500)
     ours_later, theirs_later, blocks_later = state_after(10_000)
     # JAX gives its last few arrays back on a thread of its own.
     few = 4 * 64 * 256 * 4 if isinstance(library, Jax) else 0
-    assert ours_later[0] <= ours[0] + few and theirs_later <= theirs + few
+    assert ours_later <= ours + few and theirs_later <= theirs + few
     assert blocks_later - blocks < 2500
 
 

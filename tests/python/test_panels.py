@@ -239,3 +239,101 @@ def test_many_columns_pair_with_their_orders_by_name():
     frame = pd.DataFrame(np.full((3, len(names)), 5.0), columns=names)
     orders = {name: number % 2 for number, name in reversed(list(enumerate(names)))}
     assert_array_equal(hurstle.diff(frame, orders).iloc[-1], [5, 0] * 10_000)
+
+
+def test_a_ticker_never_goes_on_from_the_prices_of_another():
+    alone = LONG[:1800].query("ticker == 'AA'")
+    expected = hurstle.diff(LONG, 1)["close"]
+    with pytest.warns(hurstle.DataWarning, match="'BB', ticker 'CC': the window is 2"):
+        same(
+            hurstle.diff(LONG[1800:1803], 1, history=alone)["close"],
+            [expected[1800], np.nan, np.nan],
+        )
+    with pytest.raises(hurstle.DataError, match="the window is 2"):
+        hurstle.diff(LONG[1801:1802], 1, history=alone)
+    with pytest.raises(hurstle.DataError, match="the history has no column"):
+        hurstle.undiff(LONG[1801:1802], 1, history=alone)
+    with pytest.raises(hurstle.DataError, match="the history has no column for BB"):
+        hurstle.diff(WIDE["BB"][600:], 1, history=WIDE["AA"][:600])
+
+
+def test_one_ticker_finds_its_order_in_a_fit_of_many():
+    order = hurstle.min_d(LONG)
+    same(
+        hurstle.diff(LONG.query("ticker == 'BB'"), fit=order)["close"],
+        hurstle.diff(X[1], fit=order["BB"]),
+    )
+
+
+def test_columns_that_are_numbered_pair_by_number():
+    numbered = WIDE.set_axis(range(3), axis=1)
+    expected = numbered.diff()[600:]
+    same(hurstle.diff(numbered[600:][[2, 0, 1]], 1, history=numbered[:600]), expected[[2, 0, 1]])
+    same(hurstle.diff(numbered[600:], 1, history=numbered[:600][[2, 0, 1]]), expected)
+
+
+def test_a_fit_serves_each_spelling_of_its_names(command):
+    levels = pd.concat({"Close": WIDE, "Open": WIDE[::-1].set_axis(DAYS)}, axis=1, names=["Price"])
+    hurstle.min_d(levels).save("fit.json")
+    expected = hurstle.diff(levels, fit="fit.json")
+    same(hurstle.diff(levels.stack(), fit="fit.json").unstack(), expected)
+    levels.to_csv("prices.csv")
+    command("diff", "prices.csv", "--fit", "fit.json", "-o", "features.csv")
+    same(pd.read_csv("features.csv", index_col=0), expected)
+    numbered = LONG.assign(ticker=LONG["ticker"].map({"AA": 7.0, "BB": 8.0, "CC": 9.0}))
+    hurstle.min_d(numbered).save("fit.json")
+    numbered.to_csv("prices.csv", index=False)
+    command("diff", "prices.csv", "--fit", "fit.json", "-o", "features.csv")
+    same(pd.read_csv("features.csv", index_col=0), expected["Close"])
+
+
+def test_an_xarray_of_three_dimensions_pairs_by_its_coordinates():
+    xarray = pytest.importorskip("xarray")
+    prices = xarray.DataArray(WIDE)
+    cube = xarray.concat([prices, 2 * prices], pd.Index(["bid", "ask"], name="side"))
+    later = cube[:, 600:, ::-1].transpose("ticker", "date", "side")
+    for keywords in ({"d": 1}, {"fit": hurstle.min_d(cube)}):
+        result = hurstle.diff(later, history=cube[:, :600], **keywords)
+        xarray.testing.assert_allclose(
+            result.transpose(*cube.dims)[..., ::-1], hurstle.diff(cube, **keywords)[:, 600:]
+        )
+
+
+@pytest.mark.parametrize("first", [0, 100])
+def test_a_walk_without_dates_goes_by_the_index(first):
+    levels = WIDE.reset_index(drop=True)[first:]
+    order = hurstle.min_d(levels.loc[:699], refit_every=200)
+    later = hurstle.diff(levels.loc[700:], fit=order, history=levels.loc[600:699])
+    same(later, hurstle.diff(levels, fit=order).loc[700:])
+
+
+def test_a_transformer_does_not_bridge_rows_that_were_left_out():
+    transformer = pytest.importorskip("hurstle.sklearn").FractionalDiff()
+    for days in (
+        DAYS,
+        pd.date_range("2020-01-01", periods=900, freq="min"),
+        pd.date_range("1950-01-01", periods=900, freq="MS"),
+    ):
+        levels = WIDE.set_axis(days)
+        for end in range(600, 605):
+            transformer.fit(levels[:end])
+            same(transformer.transform(levels[end:])[0], levels.diff().iloc[end])
+            assert np.isnan(transformer.transform(levels[end + 1 :])[0]).all()
+    holidays = WIDE.drop(DAYS[[500, 601]])
+    with pytest.warns(hurstle.DataWarning, match="taken for a holiday"):
+        same(transformer.fit(holidays[:600]).transform(holidays[600:]), holidays.diff()[600:])
+
+
+@pytest.mark.parametrize("keywords", [{"warmup": "partial"}, {"expanding": True}], ids=str)
+def test_a_transformer_does_not_take_later_features_for_partial_sums(keywords):
+    transformer = pytest.importorskip("hurstle.sklearn").FractionalDiff(0.4, log=True, **keywords)
+    same(transformer.inverse_transform(transformer.fit_transform(WIDE[:600])), WIDE[:600])
+    features = transformer.transform(WIDE[600:])
+    with pytest.raises(ValueError, match="X has no dates"):
+        transformer.inverse_transform(features)
+    assert_allclose(transformer.inverse_transform(features, history=WIDE[:600]), WIDE[600:])
+
+
+def test_a_column_that_has_ended_is_said_to_have_no_values():
+    with pytest.warns(hurstle.DataWarning, match="column 'CC': no values in the rows"):
+        hurstle.diff(WIDE[600:].assign(CC=np.nan), 0.4, history=WIDE[:600])

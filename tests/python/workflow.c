@@ -115,9 +115,12 @@ static hst_panel *read_panel(const char *path, csv *file)
 static hst_fit *find_fit(const hst_panel *panel, const hst_panel_options *options)
 {
     hst_fit *fit = NULL;
-    const hst_search_options search = {
-        sizeof search, .criterion = HST_CRITERION_ADF, .window = (int64_t)number("window"),
-        .until = keyword("fit_until"), .refit_every = (int64_t)number("refit_every")};
+    const hst_search_options search = {sizeof search,
+                                       .criterion = HST_CRITERION_ADF,
+                                       .has_criterion = is("criterion", "adf"),
+                                       .window = (int64_t)number("window"),
+                                       .until = keyword("fit_until"),
+                                       .refit_every = (int64_t)number("refit_every")};
     const hst_fit_order order = {number("d"), .window = (int64_t)number("window"),
                                  .expanding = keyword("expanding"),
                                  .whole_first = keyword("whole_first")};
@@ -164,7 +167,8 @@ static void transform(bool inverts, const hst_panel *panel, const hst_table *tab
 static void estimate(const hst_panel *panel, const hst_panel_options *options)
 {
     hst_estimate_result results[MAX_COLUMNS];
-    const hst_estimate_options how = {sizeof how, HST_ESTIMATOR_WHITTLE,
+    const hst_estimate_options how = {sizeof how,
+                                      is("method", "lw") ? HST_ESTIMATOR_LW : HST_ESTIMATOR_WHITTLE,
                                       .increments = is("increments", "True")};
     check(hst_panel_estimate(&how, panel, options, results, NULL, 0, NULL, &error));
     for (int64_t series = 0; series < hst_panel_describe(panel)->series; series++)

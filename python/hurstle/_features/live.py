@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Hashable, Mapping
+from numbers import Number
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -21,24 +22,37 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class _Tick(Labelled):
-    """One value for each of some names: a mapping, or a row of a pandas frame."""
+KEY_NAMED = 1  # of hst_key_rule
 
-    def __init__(self, given: Any, dtype: np.dtype[Any]) -> None:
+
+class _Tick(Labelled):
+    """A mapping, or a row of a pandas frame, of names and values. Dates and text pass through."""
+
+    def __init__(self, given: Any, dtype: np.dtype[Any], by: Choice) -> None:
         self.given = given
-        is_mapping = isinstance(given, Mapping)
-        self.labels = tuple(given) if is_mapping else tuple(given.index.tolist())
-        values = np.array(
-            list(given.values()) if is_mapping else given.to_numpy(na_value=np.nan), dtype
-        )
+        items = dict(given) if isinstance(given, Mapping) else given.to_dict()
+        if by is not None and by is not False and by in items:
+            raise TypeError(f"values is a row with its own {by!r}; give a frame of that row")
+        numbers = {name: each for name, each in items.items() if isinstance(each, Number)}
+        self.items, self.labels = items, tuple(numbers)
+        values = np.array(list(numbers.values()), dtype)
         self.parts = {"values": values[:, np.newaxis], "names": list(map(encoded, self.labels))}
 
     def like(
         self, results: NDArray[Any], rows: NDArray[np.bool_] | None, left_out: Collection[int]
     ) -> Any:
+        items = self.items | dict(zip(self.labels or (), results[:, 0].tolist(), strict=True))
         if isinstance(self.given, Mapping):
-            return dict(zip(self.given, results[:, 0].tolist(), strict=True))
-        return type(self.given)(results[:, 0], self.given.index, name=self.given.name)
+            return items
+        return type(self.given)(list(items.values()), self.given.index, name=self.given.name)
+
+
+def _keyed(name: str, x: Any, axis: int | None, by: Choice, time: Choice, **how: Any) -> Table:
+    """A frame with one ticker is split by it too, since others may follow."""
+    table = Table(name, x, axis, by, time, **how)
+    if table.source and not table.keys and table.source.parts.get("key_rule") == KEY_NAMED:
+        return Table(name, x, axis, table.source.key_label, time, **how)
+    return table
 
 
 class Filter:
@@ -79,7 +93,7 @@ class Filter:
         self._column: tuple[Hashable, ...] | None = None
         self._lock = threading.Lock()
         cut = window_of(threshold, window, False, whole_first)
-        table = None if history is None else Table("history", history, axis, by, time)
+        table = None if history is None else _keyed("history", history, axis, by, time)
         names = None
         if table is None and hasattr(d, "keys"):
             self._column = tuple(dict(d))
@@ -168,11 +182,11 @@ class Filter:
 
     def _push_labelled(self, values: Any) -> Any:
         is_row = hasattr(values, "iloc") and values.ndim == 1 and values.index.nlevels == 1
-        if isinstance(values, Mapping) or (is_row and self._shape != () and self._is_row(values)):
-            table = Table("values", _Tick(values, self._dtype))
+        if isinstance(values, Mapping) or (is_row and self._is_row(values)):
+            table = Table("values", _Tick(values, self._dtype, self._by))
         else:
             is_lenient = self._shape is not None
-            table = Table("values", values, None, self._by, self._time, is_lenient=is_lenient)
+            table = _keyed("values", values, None, self._by, self._time, is_lenient=is_lenient)
         if not table.source:
             return self.push(np.asarray(table.values))
         if self._shape is None:
@@ -185,7 +199,9 @@ class Filter:
         """Whether a pandas series runs across the names, and not down the rows."""
         if self._shape is None:
             return bool(series.index.dtype.kind in "OU")
-        return self._count > 1 or len(series) == 1
+        if self._count > 1:
+            return True
+        return self._column is not None and self._column[0] in series.index.tolist()
 
     def __repr__(self) -> str:
         count = "no series yet" if self._shape is None else f"{self._count:,} series"

@@ -117,7 +117,9 @@ class Table:
         """That of a result with a number for each series."""
         if self.keys:
             return (len(self.values) * len(self.keys),)
-        return () if self.source and self.source.is_series else self.values.shape[:-1]
+        if self.source and self.source.labels is not None:
+            return () if self.source.is_series else (len(self.source.labels),)
+        return self.values.shape[:-1]
 
     def _name_of(self, item: Diagnostic) -> str:
         if item.code == "until_not_found":

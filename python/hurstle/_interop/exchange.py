@@ -79,7 +79,9 @@ def mark_written(*arrays: object) -> None:
 
 
 def _from_dlpack(name: str, x: Any, writes: bool) -> Values:
-    device_type = int(x.__dlpack_device__()[0])
+    # PyTorch would ask CUDA whether the tensor is pinned, which fails in a forked worker.
+    is_host_tensor = _is_tensor(x) and x.is_cpu
+    device_type = ON_HOST[0] if is_host_tensor else int(x.__dlpack_device__()[0])
     if device_type not in ON_HOST + ON_CUDA:
         raise BufferError(
             f"{name} is on a DLPack device of type {device_type}, not CUDA or the CPU"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +48,15 @@ def _column(times: NDArray[Any]) -> Column:
     return {"type": TEXT, "texts": [encoded(each) for each in times.tolist()]}
 
 
+def _labels(x: Any, dimensions: list[Any]) -> tuple[Any, ...]:
+    """With several dimensions they are tuples, in an order that transposing does not change."""
+    if len(dimensions) == 1:
+        return tuple(x[dimensions[0]].values.tolist())
+    order = sorted(range(len(dimensions)), key=lambda index: str(dimensions[index]))
+    places = itertools.product(*(x[each].values.tolist() for each in dimensions))
+    return tuple(tuple(place[index] for index in order) for place in places)
+
+
 class DataArray(Labelled):
     def __init__(self, name: str, x: Any, axis: int | None, by: Choice, time: Choice) -> None:
         if not hasattr(x, "dtype"):
@@ -61,8 +71,7 @@ class DataArray(Labelled):
         self.axis = x.dims.index(self.dimension)
         values = np.asarray(borrow(name, x.values))
         others = [each for each in x.dims if each != self.dimension]
-        has_names = len(others) == 1 and others[0] in x.coords
-        self.labels = tuple(x[others[0]].values.tolist()) if has_names else None
+        self.labels = _labels(x, others) if any(each in x.coords for each in others) else None
         columns: list[Column | None] = [None] * (TIME_PARTS + 1)
         if found in x.coords and time is not False:
             columns[0] = _column(x[found].values) | {"name": encoded(found)}

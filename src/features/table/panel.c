@@ -73,7 +73,7 @@ const hst_panel_info *hst_panel_describe(const hst_panel *panel)
 const char *hst_panel_name(const hst_panel *panel, int64_t series, char buffer[HST_TEXT_SIZE])
 {
     const hst_array *values = &panel->table.values;
-    if (panel->names)
+    if (panel->names && panel->info.is_split)
         return panel->names[series];
     if (panel->table.names)
         return panel->table.names[series];

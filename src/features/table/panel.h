@@ -32,7 +32,9 @@ struct hst_panel {
     hst_cell *cells;     /* key after key, each oldest first */
     int32_t *step_rows;  /* the first row of each step */
     bool has_stray_rows; /* without a key or a time, and so in no series */
-    char **names;        /* of the series, if they are split by key */
+
+    /* Of the series by key: if they are split, or if a column of keys holds only one. */
+    char **names;
 };
 
 /* Fills in the panel from `readings` on. */
@@ -55,6 +57,9 @@ hst_status hst_panel_check_density(const hst_panel *panel, const hst_reporter *t
 
 /* The readings under which the times are dates, as 20200131 is too; 0 if they are not. */
 unsigned hst_panel_date_readings(const hst_panel *panel);
+
+/* Whether those readings disagree on the first date or the last. */
+bool hst_panel_is_ambiguous(const hst_panel *panel, unsigned readings);
 
 /* Each step's instant, for the caller to free. A step without a time has that of its neighbour.
  * `*instants` is NULL if a time cannot be read in this way, or is before the one above it. */

@@ -31,8 +31,10 @@ static const char *const time_names[] = {"t",      "time",  "ts",   "ds",   "mon
                                          "period", "epoch", "unix", "step", "hour",  NULL};
 static const char *const index_names[] = {"",    "index",    "id",         "row",
                                           "obs", "rownames", "Unnamed: 0", NULL};
-static const char *const key_names[] = {"ticker",    "symbol",    "permno",  "gvkey", "cusip",
-                                        "unique_id", "series_id", "item_id", NULL};
+static const char *const key_names[] = {
+    "ticker",      "symbol",    "permno",        "gvkey",         "cusip",
+    "unique_id",   "series_id", "item_id",       "stock_id",      "asset_id",
+    "security_id", "symbol_id", "instrument_id", "investment_id", NULL};
 /* A column of numbers under one of these is a series. */
 static const char *const text_key_names[] = {
     "tic",    "isin",     "sedol", "instrument", "asset", "security", "stock", "company",
@@ -387,9 +389,9 @@ hst_status hst_roles_find(const hst_column *columns, int64_t count, int64_t rows
     hst_roles found = {sizeof found, given.has_no_time, given.has_no_key, .key = NO_COLUMN};
     for (int part = 0; part < HST_TIME_PARTS; part++)
         found.times[part] = NO_COLUMN;
-    sample s = {columns,      hst_zeroed(count, sizeof *s.types, "the columns", error),
-                count,        rows,
-                .each = each, .roles = &found};
+    sample s = {.columns = columns, .count = count, .rows = rows, .roles = &found};
+    s.types = hst_zeroed(count, sizeof *s.types, "the columns", error);
+    s.each = each;
     hst_status status = s.types ? assign(&s, error) : HST_OUT_OF_MEMORY;
     free(s.types);
     return status == HST_OK ? hst_info_write(roles, &found, sizeof found, "hst_roles", error)

@@ -200,7 +200,8 @@ static hst_status find_step_rows(const splitting *s)
     return HST_OK;
 }
 
-static hst_status name_series(hst_panel *panel, hst_error *error)
+/* A panel that is not split has one key, at `sole_row`. */
+static hst_status name_series(hst_panel *panel, int64_t sole_row, hst_error *error)
 {
     int64_t columns = panel->info.series;
     int64_t series = 0;
@@ -212,7 +213,7 @@ static hst_status name_series(hst_panel *panel, hst_error *error)
     for (int64_t bytes = 0; names && fits && named < series; named++) {
         char buffers[2][HST_TEXT_SIZE];
         const hst_column *keys = &panel->table.keys;
-        int64_t row = panel->keys[named % panel->info.keys].first_row;
+        int64_t row = panel->keys ? panel->keys[named % panel->info.keys].first_row : sole_row;
         size_t length = 0;
         const char *key = hst_column_bytes(keys, row, &length);
         if (keys->data)
@@ -270,7 +271,7 @@ static hst_status split(splitting *s)
     if (s->duplicate)
         return refuse_duplicate(panel, &panel->cells[s->duplicate], s->to);
     HST_TRY(find_step_rows(s));
-    return name_series(panel, error);
+    return name_series(panel, -1, error);
 }
 
 static hst_status consider(splitting *s)
@@ -288,7 +289,8 @@ static hst_status consider(splitting *s)
         if (!hst_column_is_missing(keys, s->keys.first_rows[key]))
             rows[count++] = s->keys.first_rows[key];
     if (rule != HST_KEY_GIVEN && count < 2)
-        return HST_OK;
+        return rule == HST_KEY_NAMED && count == 1 ? name_series(panel, rows[0], s->to->error)
+                                                   : HST_OK;
     if (rule != HST_KEY_POSSIBLE)
         HST_TRY(survey_times(s));
     if (rule == HST_KEY_GIVEN)

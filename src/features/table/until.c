@@ -195,3 +195,21 @@ hst_status hst_panel_seconds(const hst_panel *panel, double *seconds, hst_error 
     }
     return HST_OK;
 }
+
+bool hst_panel_is_ambiguous(const hst_panel *panel, unsigned readings)
+{
+    for (int reading = 0; reading < FIELD_ORDERS; reading++) {
+        for (int end = 0; end < 2 && readings >> reading & 1; end++) {
+            int64_t row = hst_panel_row(panel, -1, end * (panel->info.steps - 1));
+            int years[] = {FIRST_NEARBY_YEAR, FIRST_NEARBY_YEAR};
+            hst_instant first;
+            hst_instant other;
+            if (hst_column_instant(&panel->times, row, __builtin_ctz(readings), &years[0],
+                                   &first) &&
+                hst_column_instant(&panel->times, row, reading, &years[1], &other) &&
+                hst_instant_compare(first, other) != 0)
+                return true;
+        }
+    }
+    return false;
+}

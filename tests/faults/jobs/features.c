@@ -157,10 +157,9 @@ hst_status walk_long_table(job_run *run)
 
         bool rows[ROWS];
         int64_t warmup = 0;
-        double max_gap = 0;
         REPORTED_STEP(hst_fit_warmup(fit, panel, &options, &warmup, rows, &run->error));
         job_keep(run, rows, sizeof rows);
-        STEP(hst_fit_mark_history(fit, panel, rows, &max_gap, &run->error));
+        STEP(hst_fit_mark_history(fit, panel, rows, &run->error));
         job_keep(run, rows, sizeof rows);
 
         hst_array out = hst_array_matrix(levels, NULL, HST_F64, 2, ROWS);
