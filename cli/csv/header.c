@@ -121,14 +121,27 @@ static int64_t find_data(const csv_sample *sample)
     return next_filled(sample, 0) + 1;
 }
 
+/* A label such as "Source:" starts it, or stands among its words. */
+static bool is_prose(const csv_sample *sample, int64_t row)
+{
+    int64_t cells = sample->text.delimiter == ' ' ? sample->rows[row].filled : 1;
+    for (int64_t column = 0; column < cells; column++) {
+        const char *text = text_at(sample, row, column);
+        const char *sign = strpbrk(text, ":=");
+        if (sign && (!sign[1] || strchr(" /", sign[1])))
+            return true;
+    }
+    return false;
+}
+
 /* How much a row looks like names; 0 for a title. */
 static int64_t header_score(const csv_sample *sample, int64_t row)
 {
     const sample_row *r = &sample->rows[row];
     /* A comment's words are names only if there is one for each column. */
     int64_t marker = marker_cells(sample, row);
-    if (is_comment(sample, row) &&
-        (r->count - marker < sample->width || r->filled - marker > sample->width))
+    if (is_comment(sample, row) && (r->count - marker < sample->width ||
+                                    r->filled - marker > sample->width || is_prose(sample, row)))
         return 0;
     bool names_date = false;
     /* The first column often has no name. */
@@ -374,6 +387,7 @@ hst_status csv_header_find(const csv_sample *sample, const reading *how, csv_hea
     }
     if (rows.top != NO_ROW) {
         header->line = sample->rows[rows.top].line;
+        header->is_comment = is_comment(sample, rows.top);
         return read_names(sample, &rows, header, error);
     }
     if (how->header == HEADER_AUTO && counts_from_zero(sample, rows.data, 0))

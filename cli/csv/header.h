@@ -11,6 +11,7 @@ typedef struct csv_header {
     int64_t count;        /* leaving out nameless columns at the end, as a trailing comma makes */
     int64_t line;         /* of the names; 0 if they are made up */
     bool is_layered;      /* names are joined from several rows, as Close_AAPL */
+    bool is_comment;      /* names are the words of a comment */
     int64_t first_row;    /* of data, in the sample */
     int64_t first_line;   /* and in the file */
     int64_t passed_line;  /* the first above the data that is neither blank nor names */

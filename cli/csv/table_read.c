@@ -235,6 +235,10 @@ static void report_guesses(const reader *r)
                header->passed_line, header->passed_count, header->passed_count == 1 ? "" : "s");
     if (!header->line && r->how->header == HEADER_AUTO)
         notice("%s has no header, so line %" PRId64 " is read as data", file, header->first_line);
+    if (header->is_comment && r->how->header == HEADER_AUTO)
+        notice("%s, line %" PRId64 ": taking the comment for the header; if it is not, give "
+               "--skip-rows %" PRId64,
+               file, header->line, header->first_line - 1);
     if (!r->how->stacks && table_may_stack(r->result))
         notice("%s: each month or quarter is read as a yearly series; --stack joins them into one",
                file);
@@ -300,7 +304,7 @@ static hst_status read_table(reader *r, input *in, hst_error *error)
         HST_TRY(csv_values_check_sentinels(&r->series[series], error));
     HST_TRY(keep_series(r, error));
     report_guesses(r);
-    return r->how->stacks ? table_stack(r->result, error) : HST_OK;
+    return r->how->stacks ? table_stack(r->result, &r->header, error) : HST_OK;
 }
 
 hst_status table_read(input *in, const reading *how, table *result, hst_error *error)

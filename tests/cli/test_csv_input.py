@@ -39,7 +39,6 @@ def as_read(text, flags=""):
         CLEAN.replace(",\n", ",NaN\n").replace(",", " ").replace(".", ","),
         CLEAN.replace("1.5", '"1,5"'),
         "sep=;\n" + CLEAN.replace(",", ";"),
-        "# " + CLEAN,
         CLEAN.replace("2020-02-03", HEADER + "2020-02-03"),
         CLEAN.replace(HEADER, "Price,Price\nTicker,AAPL\nDate,\n"),
         CLEAN.replace(HEADER, "Ticker,AAPL\nPrice,Price\nDate,\n"),
@@ -52,6 +51,12 @@ def test_plain_spellings_give_the_same_result(text):
     Path("misnamed.npy").write_bytes(text.encode())
     for result in (run("diff misnamed.npy --d 1"), run("diff - --d 1", input=text)):
         assert (result.stdout, result.stderr) == (RESULT, "")
+
+
+def test_a_header_in_a_comment_gives_the_same_result_with_a_notice():
+    result = run("diff - --d 1", input="# " + CLEAN)
+    assert result.stdout == RESULT
+    assert "taking the comment for the header" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,11 @@ def test_na_matches_a_number_however_it_is_spelt():
     [
         ("#      low    high\n", "column_1,column_2,column_3"),
         ("# the tide at the pier\n", "column_1,column_2,column_3"),
+        ("# Source: harbour office\n", "column_1,column_2,column_3"),
+        ("#Tide gauge: north\n", "column_1,column_2,column_3"),
+        ("# datum = chart\n", "column_1,column_2,column_3"),
+        ("# low mean high\n# Source: harbour office\n", "low,mean,high"),
+        ("# 1:low 2:mean 3:high\n", "1:low,2:mean,3:high"),
         ("# low mean high\n", "low,mean,high"),
         ("# low mean high\n# at 3 piers in the bay\n", "low,mean,high"),
     ],
@@ -63,6 +68,19 @@ def test_na_matches_a_number_however_it_is_spelt():
 def test_a_comment_is_a_header_only_if_it_names_every_column(comment, names):
     text = comment + "1.5 2.5 4.5\n0.5 3.5 7.5\n"
     assert as_read(text) == names + "\n1.5,2.5,4.5\n0.5,3.5,7.5\n"
+    is_told = "line 1: taking the comment for the header" in run("diff - --d 0", input=text).stderr
+    assert is_told == ("column_1" not in names)
+
+
+def test_a_comment_with_commas_is_a_header_unless_it_starts_with_a_label():
+    assert as_read("# low,high\n1.5,2.5\n") == "low,high\n1.5,2.5\n"
+    assert as_read("# Place: Brest, France\n1.5,2.5\n") == "column_1,column_2\n1.5,2.5\n"
+
+
+def test_the_notice_of_a_comment_says_how_to_decline_it():
+    text = "# tides\n# at the pier\n1.5 2.5 4.5\n"
+    assert "--skip-rows 2" in run("diff - --d 0", input=text).stderr
+    assert as_read(text, "--skip-rows 2") == "column_1,column_2,column_3\n1.5,2.5,4.5\n"
 
 
 def test_a_row_of_formats_is_passed_over():
@@ -123,6 +141,26 @@ def test_a_grid_of_years_is_stacked_on_request(names, last, direction):
     _, *found = (line.split(",") for line in as_read(text, "--stack").splitlines())
     assert [int(value) for _, value in found] == list(range(3 * periods))
     assert found[-1][0] == last
+
+
+@pytest.mark.parametrize(
+    ("names", "flags", "cause"),
+    [
+        ("Oct,Nov,Dec,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep", "", "'Jan' follows 'Dec'"),
+        ("7,8,9,10,11,12,1,2,3,4,5,6", "", "'1' follows '12'"),
+        ("Q3,Q4,Q1,Q2", "", "'Q1' follows 'Q4'"),
+        ("Nov,Dec,Jan,Feb", "--column Jan Nov", "'Jan' follows 'Dec'"),
+    ],
+)
+def test_a_grid_out_of_calendar_order_is_not_stacked(names, flags, cause):
+    cells = ",1.5" * (names.count(",") + 1)
+    text = f"Year,{names}\n2001{cells}\n2002{cells}\n"
+    refused("diff - --d 0 --stack", flags, input=text, saying=[cause, "calendar order"])
+
+
+def test_the_months_of_a_grid_may_be_chosen_in_any_order():
+    text = "Year,Jan,Feb,Mar\n2001,1,2,3\n"
+    assert as_read(text, "--stack --column Mar Jan") == "month,value\n2001-Jan,1\n2001-Mar,3\n"
 
 
 def test_a_grid_is_stacked_for_each_key():
