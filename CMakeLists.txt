@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(hurstle VERSION 0.1.0 LANGUAGES C)
+project(hurstle VERSION 0.2.0 LANGUAGES C)
 
 option(HURSTLE_TESTS "Build the tests" OFF)
 option(HURSTLE_BENCH "Build the benchmarks" OFF)

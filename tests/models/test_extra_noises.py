@@ -8,9 +8,10 @@ from command import refused, run
 from numpy.testing import assert_allclose
 
 
-def test_each_is_a_brownian_motion_that_leaves_the_rest_alone(simulate, device):
+def test_each_is_a_brownian_motion_that_leaves_the_rest_alone(simulate, device, request):
     models = [each for each in json.loads(run("models --json").stdout) if each["extra_noises"]]
     assert {"rbergomi", "bergomi", "rough_heston", "vasicek"} <= {each["name"] for each in models}
+    eps = np.finfo("f4" if request.node.callspec.params["simulate"] == "f32" else "f8").eps
     for model in models:
         words = [
             model["name"],
@@ -21,7 +22,7 @@ def test_each_is_a_brownian_motion_that_leaves_the_rest_alone(simulate, device):
         paths = simulate(*words, "--component", ",".join(names))
         alone = simulate(*words, "--component", names[0])
         # A GPU has a kernel for each choice of components, and its compiler fuses other products.
-        last_places = 0 if device == "cpu" else 4 * np.finfo(alone.dtype).eps * abs(alone).max()
+        last_places = 0 if device == "cpu" else 4 * eps * abs(alone).max()
         assert_allclose(paths[:, 0], alone, rtol=0, atol=last_places)
         assert_allclose(np.cov(paths[:, 1:, -1].T), np.eye(len(names) - 1), atol=0.1)
 

@@ -168,8 +168,8 @@ CASES = {
         action="estimate",
     ),
     "an estimate at its bound": Case(
-        {"a": np.diff(NOISE, 3)},
-        {"method": "lw", "increments": False},
+        {"a": np.diff(np.r_[NOISE[-2:], NOISE], 2), "b": NOISE},
+        {"method": "whittle", "increments": False},
         None,
         ("at_bound",),
         "estimate",

@@ -94,6 +94,24 @@ def test_an_order_is_still_a_fit(stored):
         assert now.items() >= then.items()
 
 
+@pytest.mark.parametrize(
+    "stored",
+    sorted(each.parent for each in SAMPLES.glob("*/filter.pickle")),
+    ids=lambda folder: folder.name,
+)
+def test_what_goes_on_from_earlier_rows_still_does(stored):
+    prices = pd.read_csv(stored / "prices.csv")
+    live = unpickled(stored, "filter")
+    assert_close(
+        live.push(frame(stored / "prices.csv")[150:]), frame(stored / "features_searched.csv")[150:]
+    )
+    later = unpickled(stored, "dated_transformer").transform(prices[150:])
+    assert_close(later[:, 1:], frame(stored / "features_whole_first.csv")[150:])
+    for fit in (stored / "fit_walk.json", unpickled(stored, "walk")):
+        walked = hurstle.diff(prices, fit=fit).drop(columns="time")
+        assert_close(walked[75:], frame(stored / "features_walk.csv")[75:])
+
+
 def test_results_hold_what_they_held(stored):
     for name in RESULTS:
         result = unpickled(stored, name)

@@ -167,8 +167,7 @@ static void transform(bool inverts, const hst_panel *panel, const hst_table *tab
 static void estimate(const hst_panel *panel, const hst_panel_options *options)
 {
     hst_estimate_result results[MAX_COLUMNS];
-    const hst_estimate_options how = {sizeof how,
-                                      is("method", "lw") ? HST_ESTIMATOR_LW : HST_ESTIMATOR_WHITTLE,
+    const hst_estimate_options how = {sizeof how, HST_ESTIMATOR_WHITTLE,
                                       .increments = is("increments", "True")};
     check(hst_panel_estimate(&how, panel, options, results, NULL, 0, NULL, &error));
     for (int64_t series = 0; series < hst_panel_describe(panel)->series; series++)

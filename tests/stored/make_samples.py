@@ -54,15 +54,29 @@ def make_pickles():
     prices = np.array(table.columns)
     order = hurstle.min_d(prices, window=20, log=True)
     order.save("fit_python.json")
-    keep("stationary_diff", StationaryDiff(window=20, log=True).fit(table))
+    keep("stationary_diff", StationaryDiff(window=20, log=True, warmup="partial").fit(table))
     orders = dict.fromkeys(table.column_names, 1.3)
-    keep("fractional_diff", FractionalDiff(orders, threshold=0.01, whole_first=True).fit(table))
+    keep(
+        "fractional_diff",
+        FractionalDiff(orders, threshold=0.01, whole_first=True, warmup="partial").fit(table),
+    )
     keep("order", order)
     keep("estimate", hurstle.estimate(prices, log=True, increments=True))
     keep("unit_root", hurstle.adf(prices, log=True))
     keep("uniform", hurstle.Uniform(0.125, 0.375))
     keep("stage", hurstle.Stage(STAGES, device="cpu", checks="all"))
     keep("proof", hurstle.verify((KERNELS / "unpack_bits.c").read_text()))
+
+
+def make_continuations():
+    """Each goes on from the first 150 rows."""
+    command(
+        "diff prices.csv --d auto --log --window 20 --refit-every 75 --save-fit fit_walk.json -o features_walk.csv"
+    )
+    table = pyarrow.csv.read_csv("prices.csv")[:150]
+    keep("filter", hurstle.Filter(fit="fit_searched.json", history=table))
+    keep("dated_transformer", FractionalDiff(1.3, threshold=0.01, whole_first=True).fit(table))
+    keep("walk", hurstle.min_d(table, log=True, window=20, refit_every=75))
 
 
 def make_datasets():
@@ -104,7 +118,14 @@ def main():
     folder.mkdir(parents=True)
     os.chdir(folder)
     try:
-        for make in (make_fits, make_pickles, make_datasets, make_certificates, make_image):
+        for make in (
+            make_fits,
+            make_pickles,
+            make_continuations,
+            make_datasets,
+            make_certificates,
+            make_image,
+        ):
             make()
     except BaseException:
         shutil.rmtree(folder)
