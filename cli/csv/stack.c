@@ -79,6 +79,7 @@ static hst_status add_row(const table *grid, int64_t row, int64_t series, hst_ti
 {
     int64_t next = stacked->row_count++;
     stacked->values[next] = grid->values[row * grid->series_count + series];
+    *stacked->styles = grid->styles[series];
     stacked->lines[next] = grid->lines[row];
     for (int i = 0; i <= KEY_COLUMN; i++)
         if (grid->texts[i].name)
@@ -93,6 +94,7 @@ static hst_status fill(const table *grid, hst_time_part part, table *stacked, hs
     int64_t rows = grid->row_count * count_periods(grid, part);
     if (!(stacked->values = hst_zeroed(rows, sizeof(double), "the values", error)) ||
         !(stacked->lines = hst_zeroed(rows, sizeof(int64_t), "the rows", error)) ||
+        !(stacked->styles = hst_zeroed(1, sizeof(number_style), "the columns", error)) ||
         !(stacked->names = hst_zeroed(1, sizeof(char *), "column names", error)))
         return HST_OUT_OF_MEMORY;
     bool has_memory = (stacked->names[stacked->series_count++] = strdup("value")) &&

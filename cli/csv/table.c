@@ -1,8 +1,12 @@
 #include "csv/table.h"
 
+#include "base/error.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "support/matrix.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +20,7 @@ void table_free(table *result)
         free(result->texts[i].offsets);
     }
     free(result->names);
+    free(result->styles);
     free(result->label_name);
     free(result->values);
     free(result->lines);
@@ -77,5 +82,38 @@ hst_table table_view(const table *result, const reading *how)
     for (int part = 0; part < HST_TIME_PARTS; part++)
         view.times[part] = column_view(&result->texts[part]);
     view.times[HST_PART_LEAD].name = result->label_name;
+    for (int64_t i = 0; i < how->missing_markers.count; i++)
+        view.has_no_sentinels |= strcmp(how->missing_markers.words[i], "none") == 0;
     return view;
+}
+
+static void spell(double value, number_style style, char text[HST_NUMBER_SIZE])
+{
+    if (style.is_percent)
+        snprintf(text, HST_NUMBER_SIZE, "%.15g%%", 100 * value);
+    else
+        hst_number_format(value, HST_F64, text);
+    char *point = strchr(text, '.');
+    if (point && style.mark == MARK_COMMA)
+        *point = ',';
+}
+
+hst_status table_refuse_sentinel(const table *result, const hst_report *report, hst_error *error)
+{
+    const hst_diagnostic *item = NULL;
+    for (int64_t i = 0; (item = hst_report_get(report, i)); i++) {
+        if (item->code != HST_CODE_SENTINEL)
+            continue;
+        int64_t series = 0;
+        while (series < result->series_count - 1 && strcmp(result->names[series], item->name) != 0)
+            series++;
+        char text[HST_NUMBER_SIZE];
+        spell(item->value, result->styles[series], text);
+        return HST_FAIL(error, HST_INVALID,
+                        "%s, line %" PRId64
+                        ": %s in column '%s' looks like the mark of a missing value; "
+                        "give --na %s if it is, or --na none if it is data",
+                        result->file, result->lines[item->row], text, item->name, text);
+    }
+    return HST_OK;
 }

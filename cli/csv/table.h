@@ -16,11 +16,18 @@ typedef struct text_column {
     bool varies;
 } text_column;
 
+/* How a column spells its numbers. */
+typedef struct number_style {
+    decimal_mark mark;
+    bool is_percent;
+} number_style;
+
 enum { KEY_COLUMN = HST_TIME_PARTS };
 
 typedef struct table {
     const char *file;
     char **names;
+    number_style *styles;
     int64_t series_count;
     double *values; /* row after row; NaN where a value is missing */
     int64_t *lines; /* of each row */
@@ -37,6 +44,9 @@ void table_free(table *result);
 
 /* The library's view of it, to be arranged as the flags say. */
 hst_table table_view(const table *result, const reading *how);
+
+/* The library warns of a number such as -999. Here --na can settle it, so it is refused. */
+hst_status table_refuse_sentinel(const table *result, const hst_report *report, hst_error *error);
 
 static inline const char *text_column_cell(const text_column *column, int64_t row)
 {

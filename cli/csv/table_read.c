@@ -209,11 +209,14 @@ static hst_status keep_series(reader *r, hst_error *error)
     table *t = r->result;
     int64_t count = r->columns.series_count;
     t->names = hst_zeroed(count, sizeof *t->names, "column names", error);
-    if (!t->names)
+    t->styles = hst_zeroed(count, sizeof *t->styles, "the columns", error);
+    if (!t->names || !t->styles)
         return HST_OUT_OF_MEMORY;
     for (int64_t series = 0; series < count; series++) {
         if (r->series[series].text_line)
             continue;
+        t->styles[t->series_count] =
+            (number_style){r->series[series].mark, r->series[series].has_percent};
         t->names[t->series_count] = strdup(r->series[series].name);
         if (!t->names[t->series_count++])
             return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for column names");
@@ -300,8 +303,6 @@ static hst_status read_table(reader *r, input *in, hst_error *error)
     }
     r->result->row_count = r->filled_rows;
     HST_TRY(check_for_numbers(r, error));
-    for (int64_t series = 0; series < r->columns.series_count; series++)
-        HST_TRY(csv_values_check_sentinels(&r->series[series], error));
     HST_TRY(keep_series(r, error));
     report_guesses(r);
     return r->how->stacks ? table_stack(r->result, &r->header, error) : HST_OK;

@@ -48,8 +48,6 @@ void csv_values_start(const csv_sample *sample, const csv_header *header,
             .may_be_key = column == columns->roles.key,
             .mark = mark ? mark : of_file,
             .points_are_ambiguous = sample->text.delimiter == ';' || is_shown[MARK_COMMA],
-            .min = INFINITY,
-            .max = -INFINITY,
         };
     }
 }
@@ -113,67 +111,28 @@ static hst_status resolve_mark(csv_values *series, const char *text, int64_t lin
     return HST_OK;
 }
 
-/* Whether --na gives this number, however either is spelt. */
-static bool is_marked_missing(const csv_values *series, double value)
+static bool spells(const csv_values *series, const char *text, double value)
+{
+    double spelt = NAN;
+    const char *currency = NULL;
+    return (notation_parse(text, series->mark, &spelt, &currency) ||
+            notation_parse(text, MARK_POINT, &spelt, &currency)) &&
+           spelt == value;
+}
+
+/* Whether --na gives this number, however either is spelt. A percentage matches without its sign.
+ */
+static bool is_marked_missing(const csv_values *series, const char *text, double value)
 {
     const word_list *markers = &series->how->missing_markers;
     for (int64_t i = 0; i < markers->count; i++) {
-        double marked = NAN;
-        const char *currency = NULL;
-        if ((notation_parse(markers->words[i], series->mark, &marked, &currency) ||
-             hst_number_parse(markers->words[i], &marked)) &&
-            marked == value)
+        char percent[HST_TEXT_SIZE];
+        if (spells(series, markers->words[i], value) ||
+            (strchr(text, '%') && snprintf(percent, sizeof percent, "%s%%", markers->words[i]) &&
+             spells(series, percent, value)))
             return true;
     }
     return false;
-}
-
-/* From -9.9 down and from 99.9 up, as smaller ones are too often data. */
-static bool is_all_nines(double value)
-{
-    char digits[HST_NUMBER_SIZE];
-    size_t length = hst_number_format(fabs(value), HST_F64, digits);
-    return (value <= -9.9 || value >= 99.9) && strspn(digits, "9.") == length;
-}
-
-static void note_extreme(csv_values *series, const char *text, double value, int64_t line)
-{
-    if (isinf(value))
-        return;
-    const char *first_digit = strpbrk(text, "123456789");
-    if (!first_digit || *first_digit != '9' || !is_all_nines(value)) {
-        series->min = fmin(series->min, value);
-        series->max = fmax(series->max, value);
-    } else if (value < series->lowest.value) {
-        series->lowest = (sentinel){value, line};
-    } else if (value > series->highest.value) {
-        series->highest = (sentinel){value, line};
-    }
-}
-
-hst_status csv_values_check_sentinels(const csv_values *series, hst_error *error)
-{
-    for (int64_t i = 0; i < series->how->missing_markers.count; i++)
-        if (strcmp(series->how->missing_markers.words[i], "none") == 0)
-            return HST_OK;
-    /* A price may well be 99.99, so a high one must lie further out than a low one. */
-    double range = series->max - series->min;
-    bool is_low =
-        series->lowest.line && (series->min >= 0 || series->min - series->lowest.value > range / 4);
-    bool is_high = series->highest.line && range > 0 && series->highest.value - series->max > range;
-    if (!is_low && !is_high)
-        return HST_OK;
-    sentinel found = is_low ? series->lowest : series->highest;
-    char text[HST_NUMBER_SIZE];
-    hst_number_format(found.value, HST_F64, text);
-    char *point = strchr(text, '.');
-    if (point && series->mark == MARK_COMMA)
-        *point = ',';
-    return HST_FAIL(error, HST_INVALID,
-                    "%s, line %" PRId64
-                    ": %s in column '%s' looks like the mark of a missing value; "
-                    "give --na %s if it is, or --na none if it is data",
-                    series->file, found.line, text, series->name, text);
 }
 
 static hst_status read_formatted(csv_values *series, const char *text, int64_t line, double *value,
@@ -192,6 +151,7 @@ static hst_status read_formatted(csv_values *series, const char *text, int64_t l
                         "%s, line %" PRId64
                         ": '%.40s' in column '%s' is not in %s, as those above are",
                         series->file, line, text, series->name, series->currency);
+    series->has_percent |= strchr(text, '%') != NULL;
     series->currency = currency ? currency : series->currency;
     return HST_OK;
 }
@@ -202,10 +162,8 @@ hst_status csv_values_read(csv_values *series, const csv_records *record, double
     const char *text = csv_record_text(record, series->column);
     if (series->mark != MARK_POINT || !hst_number_parse(text, value))
         HST_TRY(read_formatted(series, text, record->line, value, error));
-    if (series->how->missing_markers.count > 0 && is_marked_missing(series, *value))
+    if (series->how->missing_markers.count > 0 && is_marked_missing(series, text, *value))
         *value = NAN;
-    if (*value < series->min || *value > series->max)
-        note_extreme(series, text, *value, record->line);
     series->has_number |= !isnan(*value);
     return series->has_number && series->text_line ? csv_values_refuse(series, error) : HST_OK;
 }

@@ -129,6 +129,8 @@ static hst_status open_csv(source *from, const reading *how, bool is_wide, hst_e
     hst_table view = table_view(&from->csv, how);
     view.is_wide = is_wide;
     hst_status status = hst_panel_create(&view, &from->panel, report, error);
+    if (status == HST_OK)
+        HST_TRY(table_refuse_sentinel(&from->csv, report, error));
     const hst_diagnostic *first = hst_report_get(report, 0);
     /* With --date-column none, that is no news. */
     if (status == HST_OK && first && first->code == HST_CODE_NO_TIMES && how->date_column)

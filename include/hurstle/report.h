@@ -73,6 +73,8 @@ typedef enum hst_code {
     /* Cycles; `value` is the period */
     HST_CODE_CYCLE_REMOVED = 50,
     HST_CODE_CYCLIC = 51, /* a series without a result */
+    /* A number that seems to stand for a missing one; it is in `value` */
+    HST_CODE_SENTINEL = 52,
 } hst_code;
 
 typedef struct hst_diagnostic {

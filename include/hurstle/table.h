@@ -126,6 +126,7 @@ typedef struct hst_table {
     bool is_array; /* not a file or frame with holidays: by default a NaN propagates */
     bool is_wide;  /* results have a row for each series and a column for each step, oldest first;
                       otherwise they lie as `values` does */
+    bool has_no_sentinels; /* the user says that numbers such as -999 are data */
     hst_key_rule key_rule;
     hst_row_order row_order;
     hst_date_order date_order;
@@ -144,7 +145,8 @@ typedef struct hst_panel_info {
 } hst_panel_info;
 
 /* Arranges a table's rows. The table's memory must outlive the panel, which the caller frees.
- * `report` may be NULL. Rows whose order or keys are ambiguous are refused. */
+ * `report` may be NULL. Rows whose order or keys are ambiguous are refused. With a report, the
+ * values of a file or frame in host memory are read, to warn of marks such as -999. */
 HST_API hst_status hst_panel_create(const hst_table *table, hst_panel **panel, hst_report *report,
                                     hst_error *error);
 

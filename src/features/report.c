@@ -75,7 +75,8 @@ const char *hst_code_name(hst_code code)
                                         "may_not_be_path",
                                         "overdifferenced",
                                         "cycle_removed",
-                                        "cyclic"};
+                                        "cyclic",
+                                        "sentinel"};
     return (size_t)code < HST_COUNT(names) ? names[code] : NULL;
 }
 

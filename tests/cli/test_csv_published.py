@@ -24,13 +24,76 @@ def table(cells, delimiter=","):
         ("-9.9", "-9.9", ["0", "120.5", "3"]),
         ("9999.9", "9999.9", ["1013.2", "998.4", "1020"]),
         ("-9.999e+03", "-9999", ["1", "2", "4"]),
+        ("-9990", "-9990", ["-310", "5200", "1800"]),
+        ("-32768", "-32768", ["-40", "8848", "1200"]),
+        ("-32767.0", "-32767", ["-40", "8848", "1200"]),
+        ("65535", "65535", ["0", "4095", "1200"]),
     ],
 )
-def test_nines_far_from_the_rest_must_be_declared(spelt, value, others):
+def test_marks_far_from_the_rest_must_be_declared(spelt, value, others):
     text = table([others[0], spelt, *others[1:]])
     refused("diff - --d 0", input=text, saying=["line 3:", f"--na {value} ", "--na none"])
     assert as_read(text, f"--na {value}") == table([others[0], "", *others[1:]])
     assert as_read(text, "--na none") == table([others[0], value, *others[1:]])
+
+
+@pytest.mark.parametrize("point", ".,")
+def test_a_mark_among_percentages_is_found_and_matched_as_it_is_spelt(point):
+    text = table(["1.5%", "-99.99%", "-2%", "25%"], ";").replace(".", point)
+    refused("diff - --d 0", input=text, saying=["line 3:", f"--na -99{point}99% "])
+    for mark in (f"-99{point}99%", f"-99{point}99", "-99.9900", "-0.9999"):
+        assert as_read(text, f"--na {mark}") == table(["0.015", "", "-0.02", "0.25"])
+
+
+def column(values):
+    return "x\n" + "".join(f"{value}\n" for value in values)
+
+
+ANOMALIES = [(i * 37 % 101 - 50) / 10 for i in range(60)]
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        ["-8888"],
+        ["1e20"] * 90,
+        ["9.96921e+36"],
+        ["-9.99e33"],
+        ["1e30", "-1e30"],
+        ["-7777", "-8888"],
+    ],
+    ids=lambda marks: marks[0],
+)
+def test_any_number_hugely_outside_the_rest_must_be_declared(marks):
+    text = column([*ANOMALIES, *marks, 1])
+    refused("diff - --d 0", input=text, saying="mark of a missing value")
+    assert as_read(text, "--na " + " ".join(set(marks))).splitlines().count('""') == len(marks)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [*ANOMALIES, -95.5],
+        [*(1e5 * value for value in ANOMALIES), -213456789.12],
+        [*(1e-6 * value for value in ANOMALIES), 0.45],
+        [*ANOMALIES, 30, 80, 400, 2e3, 3e4, 8e6, 4e16, 5],
+        [*ANOMALIES, *(25e3 + value for value in ANOMALIES)],
+        [*(100 * (i % 40) for i in range(60)), 9900, 1e6],
+        [0, 0, 1, 0, 2, 48000, 0],
+        [0, 0, 1e9, 0],
+        [-0.0999, 0.01, -0.02],
+    ],
+    ids=lambda values: str(max(values, key=abs)),
+)
+def test_heavy_tails_are_data(values):
+    assert [float(cell) for cell in as_read(column(values)).split()[1:]] == values
+
+
+def test_a_mark_is_found_in_the_last_of_many_columns():
+    rows = [[f"x{i}" for i in range(300)], *([str(row)] * 300 for row in range(70))]
+    rows[-1][-1] = "-999"
+    text = "".join(",".join(row) + "\n" for row in rows)
+    refused("diff - --d 0", input=text, saying="line 71: -999 in column 'x299'")
 
 
 def test_each_mark_in_a_column_is_found_in_turn():

@@ -1,6 +1,7 @@
 """One table of cases, which every front end must answer with the same numbers and diagnostics."""
 
 import json
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from series import differenced, walk
 for library in ("pandas", "polars", "pyarrow", "sklearn"):
     pytest.importorskip(library)
 
-from front_ends import everywhere, write  # noqa: E402
+import pandas as pd  # noqa: E402
+from front_ends import READERS, check_python, check_transformer, everywhere, through_c, write  # noqa: E402
 
 NAN = np.nan
 DAYS = (np.datetime64("2021-01-04") + np.arange(400)).astype(str).tolist()
@@ -114,9 +116,9 @@ CASES = {
         history={"a": A[:40]},
     ),
     "forecasts that start with a gap": Case(
-        dict.fromkeys("ab", [NAN, *FEATURE[30:33]]),
+        {name: [NAN, *FEATURE[30:33]] for name in "ab"},
         NINE,
-        dict.fromkeys("ab", [NAN, *A[30:33]]),
+        {name: [NAN, *A[30:33]] for name in "ab"},
         action="undiff",
         history=dict.fromkeys("ab", A[:30]),
     ),
@@ -202,6 +204,34 @@ def test_the_tickers_of_a_long_table_are_estimated_apart():
     case = CASES["estimates of a long table"]
     found = everywhere("estimate", write("table.csv", case.table), case.keywords)
     assert_allclose(found.estimates, hurstle.estimate([A, B], **case.keywords).d, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("table", "place"),
+    [
+        (THREE_DAYS | {"b": [1.5, -99.99, 2.5]}, (1, 1, -99.99)),
+        (long("ticker", "x", "y") | {"close": [1, 2, 3, 4, 1e20, 5]}, (None, 4, 1e20)),
+    ],
+)
+def test_a_sentinel_that_the_command_refuses_is_a_warning_elsewhere(table, place):
+    job = ("diff", write("table.csv", table), {"d": 1})
+    found = through_c(*job)
+    assert found.diagnostics[-1] == ("sentinel", "warning", *place)
+    for read in READERS.values():
+        check_python(*job, found, read)
+    check_transformer(*job, found)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("row", [0, 16383, 16384, 70000])
+def test_a_sentinel_is_found_in_any_row_of_a_frame_but_not_of_an_array(row, dtype):
+    values = np.resize(np.r_[NOISE, NAN, np.inf], (2, 70001)).astype(dtype) / 100
+    values[1, row] = dtype(-99.99) / 100
+    with pytest.warns(hurstle.DataWarning, match="'b'.*mark of a missing value") as caught:
+        hurstle.diff(pd.DataFrame(values.T, columns=["a", "b"]), d=0)
+    assert [item.row for item in caught[0].message.diagnostics] == [row]
+    with warnings.catch_warnings(action="error"):
+        hurstle.diff(values, d=0)
 
 
 def test_every_front_end_refuses_a_fit_whose_version_is_true():

@@ -27,6 +27,7 @@ REMEDIES = {
     "key_ambiguous": "give its name as by= if they are, or else by=False",
     "duplicate_row": "drop one, or give by= another column or False",
     "too_sparse": "give time=False to take each key's rows as they are",
+    "sentinel": "if it is, replace it with NaN",
     "value_missing": 'missing is "error"',
     "shorter_than_window": 'give a shorter window, earlier rows, or warmup="partial"',
     "gap_in_every_window": _SKIP,

@@ -33,7 +33,7 @@ static hst_status open_table(hst_panel *panel, const hst_table *given, hst_repor
     HST_TRY(hst_time_parts_join(table->times, panel->rows, &panel->joined, &panel->times, error));
     HST_TRY(hst_panel_arrange(panel, &(hst_reporter){report, .error = error}));
     panel->info.has_times = panel->times.type != HST_COLUMN_NONE;
-    return HST_OK;
+    return hst_panel_check_sentinels(panel, &(hst_reporter){report, panel, .error = error});
 }
 
 hst_status hst_panel_create(const hst_table *table, hst_panel **panel, hst_report *report,

@@ -43,6 +43,9 @@ hst_status hst_panel_arrange(hst_panel *panel, const hst_reporter *to);
 /* Splits the rows if the keys call for that, or refuses them if they may. */
 hst_status hst_panel_consider_keys(hst_panel *panel, const hst_reporter *to);
 
+/* Warns of each column that has a number such as -999 apart from its others. */
+hst_status hst_panel_check_sentinels(const hst_panel *panel, const hst_reporter *to);
+
 /* Gives each of `count` rows its rank among their distinct times, and a missing one -1. It refuses
  * if the readings of the panel disagree. With NULL `rows`, they are the first. */
 hst_status hst_panel_rank_times(const hst_panel *panel, const int32_t *rows, int64_t count,
