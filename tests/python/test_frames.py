@@ -131,6 +131,13 @@ def test_polars_keeps_its_dates_and_names(pl):
     assert hurstle.kpss(frame).column == ("oil", "gas")
 
 
+def test_polars_names_that_look_like_patterns_and_mixed_types(pl):
+    frame = pl.DataFrame({"^a.*$": [1, 3], "note": ["x", "x"], "*": [2.0, None], "a": [5.0, 9.0]})
+    result = hurstle.diff(frame, 1, warmup="partial")
+    assert result.columns == frame.columns
+    assert result.rows() == [(1, "x", 2, 5), (2, "x", None, 4)]
+
+
 def test_polars_has_nulls_for_missing_values(pl):
     result = hurstle.diff(pl.Series("count", [1, 3, None, 7]), 1)
     assert (result.name, result.to_list()) == ("count", [None, 2, None, 4])

@@ -149,16 +149,21 @@ class _Arrow(Frame):
         return columns.from_arrow(series if rows is None else series.head(rows), is_plain)
 
     def matrix(self, positions: list[int], rows: int | None) -> NDArray[Any]:
-        is_single = all(self.dtypes[i] == nw.Float32 for i in positions)
-        wanted = nw.Float32 if is_single else nw.Float64
+        dtypes = {self.dtypes[position] for position in positions}
+        wanted = nw.Float32 if dtypes == {nw.Float32()} else nw.Float64
         part = self.frame if rows is None else self.frame.head(rows)
-        found = []
-        for position in positions:
-            series = part.get_column(self.names[position])
-            found.append(
-                (series if self.dtypes[position] == wanted else series.cast(wanted)).to_numpy()
-            )
-        return found[0][np.newaxis] if len(found) == 1 else np.stack(found)
+        # A column at a time is slow for thousands, but a lone one needs no copy.
+        if self.frame.implementation.is_polars() and len(positions) > 1:
+            native = part.to_native()
+            native = native if len(positions) == len(self.names) else native[:, positions]
+            part = nw.from_native(native, eager_only=True)
+            part = part if dtypes == {wanted()} else part.select(nw.all().cast(wanted))
+            return part.to_numpy().T
+        found = [part.get_column(self.names[position]) for position in positions]
+        arrays = [
+            (each if dtypes == {wanted()} else each.cast(wanted)).to_numpy() for each in found
+        ]
+        return arrays[0][np.newaxis] if len(arrays) == 1 else np.stack(arrays)
 
     def _native(self, frame: nw.DataFrame[Any]) -> Any:
         if not self.is_series:
@@ -180,8 +185,13 @@ class _Arrow(Frame):
         names = [self.names[position] for position in self.positions]
         # Narwhals would copy each column to turn NaN into null, and the table for each column.
         if self.frame.implementation.is_polars():
-            new = zip(names, results, strict=True)
-            native = native.with_columns([library.Series(*each, nan_to_null=True) for each in new])
+            new = library.DataFrame(results.T, names, orient="row", nan_to_null=True)
+            if len(names) < len(self.names):
+                made = dict(zip(self.positions, new.get_columns(), strict=True))
+                new = library.DataFrame([made.get(i, each) for i, each in enumerate(native)])
+            # Its constructor renames a column whose name is empty.
+            new.columns = self.names
+            native = new
         else:
             arrays = native.columns
             for position, row in zip(self.positions, results, strict=True):
