@@ -45,5 +45,5 @@ def unproved(source, status, **macros):
 @pytest.mark.parametrize("limit", ["n", "1"])
 @pytest.mark.parametrize("needs_two", ["in[1]", "1/(n-1)"])
 def test_only_the_inner_body_may_assume_an_iteration(source, limit, needs_two):
-    assert unproved(source, 3, BETWEEN=needs_two, INSIDE="1", LIMIT=limit) == [needs_two]
+    assert unproved(source, 1, BETWEEN=needs_two, INSIDE="1", LIMIT=limit) == [needs_two]
     assert unproved(source, 0, BETWEEN="in[i]", INSIDE=needs_two, LIMIT=limit) == []

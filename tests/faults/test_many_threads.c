@@ -31,7 +31,10 @@ static void do_jobs(worker *self)
     self->run.device_name = where.device_name;
     for (size_t i = 0; i < job_count && !self->failed_job; i++) {
         size_t index = (self->first_job + i) % job_count;
-        if (!is_taken(&jobs[index]))
+        /* The stand-in's memory has room for two of these at once: those of the first pair. */
+        bool has_room =
+            !where.is_stand_in || jobs[index].work != simulate_in_slices || self->first_job == 0;
+        if (!is_taken(&jobs[index]) || !has_room)
             continue;
         if (job_do(&jobs[index], &self->run) != HST_OK)
             self->failed_job = jobs[index].name;

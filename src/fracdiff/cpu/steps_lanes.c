@@ -62,7 +62,10 @@ INLINE lanes log_of_normal(lanes x)
     for (int term = (int)HST_COUNT(log_series) - 2; term >= 0; term--)
         series = vfma(series, square, vsplat(log_series[term]));
     lanes small = vfma(s, vfma(series, square, -f), e * LN2_LOW);
-    return vfma(e, vsplat(LN2_HIGH), f + small);
+    /* The large terms' sum, and what it rounds away, so that only the last addition rounds. */
+    lanes large = vfma(e, vsplat(LN2_HIGH), f);
+    lanes lost = vfma(e, vsplat(LN2_HIGH), -large) + f;
+    return large + (lost + small);
 }
 
 #define MIN_NORMAL ((lanes)vsplat_word((word)1 << MANTISSA_BITS))
