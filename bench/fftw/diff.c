@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_BLOCK = 1024, WINDOWS_PER_BLOCK = 4 };
+enum { MIN_BLOCK = 1024, WINDOWS_PER_BLOCK = 4 };
 
 struct rival_diff {
     int64_t window;
@@ -35,7 +35,7 @@ rival_diff *rival_diff_create(const double *weights, int64_t window)
     if (!diff)
         return NULL;
     diff->window = window;
-    diff->size = LEAST_BLOCK;
+    diff->size = MIN_BLOCK;
     while (diff->size < WINDOWS_PER_BLOCK * window)
         diff->size *= 2;
     size_t bins = (size_t)diff->size / 2 + 1;

@@ -14,7 +14,7 @@ Reader = Callable[[int, int], Values]
 PLACES = 32
 TILE = 1 << 15
 LAGS = (0, 1, 2, 17, 100)
-LEAST_PRODUCTS = 1000
+MIN_PRODUCTS = 1000
 STANDARD_ERRORS = 6
 
 RUN = 4096
@@ -76,7 +76,7 @@ def _product_variance() -> float:
 
 
 def _check_mean_product(name: str, left: Values, right: Values, expected: float) -> None:
-    if left.size < LEAST_PRODUCTS:
+    if left.size < MIN_PRODUCTS:
         return
     found = np.einsum("ijk,ijk->", left, right) / left.size
     allowed = STANDARD_ERRORS * np.sqrt(_product_variance() / left.size)
@@ -86,7 +86,7 @@ def _check_mean_product(name: str, left: Values, right: Values, expected: float)
 
 def check_paths(read: Reader, paths: int, steps: int, summed: bool) -> None:
     """Holds unit-step fGn, or with `summed` fBm from 0, to the autocovariance formula."""
-    if paths * steps < LEAST_PRODUCTS:
+    if paths * steps < MIN_PRODUCTS:
         raise ValueError(f"{paths * steps} samples are too few to check")
     noise, starts = _sample_tiles(read, paths, steps + summed)
     if summed:

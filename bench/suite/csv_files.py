@@ -18,7 +18,7 @@ ROWS = 5_000_000
 WINDOW = 200
 RUNS = 3
 CHECKED_ROWS = 200
-LEAST_SPEED_UP = 3
+MIN_SPEED_UP = 3
 MAX_GROWTH = 12
 PIECE = 100_000
 RIVAL = Path(__file__).parent / "rivals" / "pandas_file.py"
@@ -97,8 +97,8 @@ def _verdicts(columns: str, tenth: Sequence[Cost], whole: Sequence[Cost]) -> lis
     for rival in whole[1:]:
         speed = rival.cpu_seconds / whole[0].cpu_seconds
         memory = whole[0].mebibytes / rival.mebibytes
-        bar = f"at least {LEAST_SPEED_UP}"
-        lines.append(_verdict(f"{columns}, speed-up", speed, bar, speed >= LEAST_SPEED_UP))
+        bar = f"at least {MIN_SPEED_UP}"
+        lines.append(_verdict(f"{columns}, speed-up", speed, bar, speed >= MIN_SPEED_UP))
         lines.append(_verdict(f"{columns}, share of the memory", memory, "at most 1", memory <= 1))
     return lines
 

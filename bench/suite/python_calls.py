@@ -19,7 +19,7 @@ ROUNDS = 7
 ROUND_SECONDS, FEWEST_CALLS, MAX_CALLS = 0.1, 9, 3000
 SMALL_STEPS = 128
 LARGE_PATHS, LARGE_STEPS = 2**20, 1024
-MAX_MICROSECONDS, MAX_IMPORT_MILLISECONDS, LEAST_SHARE = 20, 50, 0.95
+MAX_MICROSECONDS, MAX_IMPORT_MILLISECONDS, MIN_SHARE = 20, 50, 0.95
 IMPORT = (
     "import numpy, time; start = time.thread_time(); import hurstle; "
     "print(time.thread_time() - start)"
@@ -104,13 +104,13 @@ def main(build: Path, scale: float, gpu: str | None) -> None:
     paths = max(1, int(scale * LARGE_PATHS))
     for name in ("simulate", "diff"):
         work = f"`{name}`, {paths:,} x {LARGE_STEPS:,} f32, {gpu or 'no GPU'}"
-        bar = f"at least {LEAST_SHARE:.0%} of C's rate"
+        bar = f"at least {MIN_SHARE:.0%} of C's rate"
         if not gpu:
             _row(work, None, "", bar, False)
             continue
         times = _both(build, name, gpu, paths, LARGE_STEPS)
         share = times[0] / times[1]
-        _row(work, times, f"{share:.1%}", bar, share >= LEAST_SHARE)
+        _row(work, times, f"{share:.1%}", bar, share >= MIN_SHARE)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ GPU_SAMPLES = 1 << 28
 GPU_VALUES = 10**8
 CPU_SAMPLES = 1 << 24
 CPU_VALUES = 10**7
-LEAST_SIZE = 1 << 14
+MIN_SIZE = 1 << 14
 
 SHORT_STEPS = (256, 512, 1024, 2048, 4096)
 MIDDLE_STEPS = (8192, 16384, 65536, 1 << 20)
@@ -68,11 +68,11 @@ def shape_label(model: str, steps: int) -> str:
 
 
 def _scaled_samples(samples: int, scale: float) -> int:
-    return max(LEAST_SIZE, 1 << round(math.log2(max(1, samples * scale))))
+    return max(MIN_SIZE, 1 << round(math.log2(max(1, samples * scale))))
 
 
 def _scaled_values(values: int, scale: float) -> int:
-    return max(LEAST_SIZE, round(values * scale))
+    return max(MIN_SIZE, round(values * scale))
 
 
 def _noise_rows(lengths: Iterable[int], samples: int, dtype: str = "float32") -> dict[str, Job]:

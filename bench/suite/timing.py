@@ -20,7 +20,7 @@ RUNS_IN_TURN = 5
 TURN_SECONDS = 0.01
 # A contender sits out later rounds once it has three runs and has had its table's time for a cell,
 # or has had this many times as long.
-LEAST_RUNS = 3
+MIN_RUNS = 3
 PATIENCE = 4
 
 
@@ -80,7 +80,7 @@ class _Runner:
     times: list[float] = field(default_factory=list)
 
     def wants_turn(self, budget: float) -> bool:
-        return sum(self.times) < (PATIENCE * budget if len(self.times) < LEAST_RUNS else budget)
+        return sum(self.times) < (PATIENCE * budget if len(self.times) < MIN_RUNS else budget)
 
     def take_turn(self) -> None:
         if self.trial.before:

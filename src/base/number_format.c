@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Numbers from 1e-4 up to 1e16 are written without an exponent. */
-enum { LEAST_PLAIN_EXPONENT = -4, MAX_PLAIN_EXPONENT = 15, MAX_DIGITS = 20 };
+enum { MIN_PLAIN_EXPONENT = -4, MAX_PLAIN_EXPONENT = 15, MAX_DIGITS = 20 };
 
 typedef struct binary {
     uint64_t significand;
@@ -114,7 +114,7 @@ static char *put_finite(char *text, binary number)
     const char *digits = put_digits(end, shortest);
     int count = (int)(end - digits);
     int exponent = k + count - 1;
-    if (exponent >= LEAST_PLAIN_EXPONENT && exponent <= MAX_PLAIN_EXPONENT)
+    if (exponent >= MIN_PLAIN_EXPONENT && exponent <= MAX_PLAIN_EXPONENT)
         return put_plain(text, digits, count, exponent + 1);
     text = put(put_plain(text, digits, count, 1), "e-", exponent < 0 ? 2 : 1);
     digits = put_digits(end, (uint64_t)(exponent < 0 ? -exponent : exponent));

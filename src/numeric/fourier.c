@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_SIZE = 32 };
+enum { MIN_SIZE = 32 };
 
 static hst_complex conjugate(hst_complex value)
 {
@@ -53,13 +53,13 @@ static hst_status fail_memory(int64_t length, hst_error *error)
 hst_status hst_fourier_create(int64_t length, int64_t count, hst_fourier *fourier, hst_error *error)
 {
     *fourier = (hst_fourier){.length = length, .count = count};
-    if (length >= LEAST_SIZE && (length & (length - 1)) == 0) {
+    if (length >= MIN_SIZE && (length & (length - 1)) == 0) {
         fourier->terms = hst_allocate(length / 2 + 1, sizeof(hst_complex));
         if (!fourier->terms)
             return fail_memory(length, error);
         return hst_real_plan_create(length, &fourier->real, error);
     }
-    int64_t size = hst_power_of_two(hst_log2_up(hst_max(length + count - 1, LEAST_SIZE)));
+    int64_t size = hst_power_of_two(hst_log2_up(hst_max(length + count - 1, MIN_SIZE)));
     fourier->terms = hst_allocate(size, sizeof(hst_complex));
     fourier->chirp = hst_allocate(length, sizeof(hst_complex));
     fourier->kernel = hst_allocate(size, sizeof(hst_complex));

@@ -14,7 +14,7 @@
 enum { BLOCK_ROWS = 256 };
 
 /* A sum of squares that cancels to this share of its terms still has ten digits. */
-static const double LEAST_SHARE = 1e-6;
+static const double MIN_SHARE = 1e-6;
 /* A column that cancels to this share of its norm has too few digits for a statistic. */
 static const double DEPENDENT_SHARE = 1e-11;
 /* Reflections of less than this would work on subnormal numbers. */
@@ -73,7 +73,7 @@ bool hst_nested_fit_gram(hst_nested_fit *fit, double noise)
     const double *residual = fit->matrix + target * columns + target;
     for (int64_t i = 0; i < columns; i++) {
         const double *row = fit->matrix + i * columns;
-        if (!(row[i] > LEAST_SHARE * fit->scales[i] && row[i] > noise * noise))
+        if (!(row[i] > MIN_SHARE * fit->scales[i] && row[i] > noise * noise))
             return false;
         if (i == target)
             break;
@@ -85,7 +85,7 @@ bool hst_nested_fit_gram(hst_nested_fit *fit, double noise)
         fit->projections[i] = row[target] * sqrt(inverse);
         fit->residuals[i] = *residual;
     }
-    return *residual > LEAST_SHARE * residual_scale(fit);
+    return *residual > MIN_SHARE * residual_scale(fit);
 }
 
 /* Folds the rows in `work` into R, whose columns are the rows of `matrix`. */

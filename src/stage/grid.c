@@ -12,7 +12,7 @@ enum {
     MAX_ROW_THREADS = 128,
     MAX_DEPTH_THREADS = 64,
     TILES_PER_THREAD = 16,
-    LEAST_TILE_WEIGHT = 1 << 17, /* less is not worth waking a thread for */
+    MIN_TILE_WEIGHT = 1 << 17, /* less is not worth waking a thread for */
     TILE_ALIGNMENT = 64,
 };
 
@@ -46,7 +46,7 @@ static void shape_tiles(grid *work)
     for (int axis = 0; axis < HST_IR_MAX_LOOPS; axis++)
         total *= (double)capped_total(work, axis);
     double share = total / (hst_pool_threads() * TILES_PER_THREAD);
-    int64_t least = traits->has_long_loop ? 1 : LEAST_TILE_WEIGHT / (traits->weight + 1);
+    int64_t least = traits->has_long_loop ? 1 : MIN_TILE_WEIGHT / (traits->weight + 1);
     int64_t size = hst_max(hst_max(least, 1), share < MAX_COUNT ? (int64_t)share : MAX_COUNT);
     if (size > TILE_ALIGNMENT)
         size = hst_round_up(size, TILE_ALIGNMENT);

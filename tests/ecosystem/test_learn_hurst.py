@@ -16,7 +16,7 @@ from hurstle.torch import PathDataset  # noqa: E402
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "learn_hurst.py"
 # The Cramér-Rao bound on H's error from 256 steps is about 0.04, and a constant guess has 0.26.
-LEAST_ERROR = 0.03
+MIN_ERROR = 0.03
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
@@ -30,9 +30,9 @@ def test_the_network_comes_near_whittle(device, monkeypatch, capsys):
         float(re.search(rf"{name} +([\d.]+)", report)[1])
         for name in ("network", "Whittle", "data:")
     )
-    assert LEAST_ERROR < whittle < 0.045
+    assert MIN_ERROR < whittle < 0.045
     # Less than that would mean that the labels leak.
-    assert LEAST_ERROR < network < 1.5 * whittle
+    assert MIN_ERROR < network < 1.5 * whittle
     assert 0 <= share <= 100
 
 

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LEAST_BYTES = 512, MAX_BLOCKS = 1 << 16 };
+enum { MIN_BYTES = 512, MAX_BLOCKS = 1 << 16 };
 
 static setting where;
 static hst_buffer *blocks[MAX_BLOCKS];
@@ -26,7 +26,7 @@ static void fill(hst_device *device)
     hst_device_info info = {.size = sizeof info};
     assert_ok(hst_device_describe(device, &info, &test_error));
     for (int64_t left = info.total_bytes;;) {
-        int64_t bytes = LEAST_BYTES;
+        int64_t bytes = MIN_BYTES;
         while (bytes * 32 <= left)
             bytes *= 2;
         assert_true(block_count < MAX_BLOCKS);
@@ -38,7 +38,7 @@ static void fill(hst_device *device)
             continue;
         }
         assert_fails(status, HST_OUT_OF_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY");
-        if (bytes == LEAST_BYTES)
+        if (bytes == MIN_BYTES)
             return;
         left = bytes;
     }

@@ -16,12 +16,12 @@ from suite.timing import Trial
 BATCH_VALUES = 1 << 15
 PIECE = 1 << 17
 # SciPy's FFT puts a transform in each vector lane, so a batch has enough to fill them.
-LEAST_BATCH = 4
+MIN_BATCH = 4
 
 
 def paths(job: PathJob, _machine: Machine, _stack: ExitStack) -> Trial:
     scales = formulas.amplitudes(job.steps, job.dtype)
-    batch = min(job.paths // 2, max(LEAST_BATCH, BATCH_VALUES // scales.size))
+    batch = min(job.paths // 2, max(MIN_BATCH, BATCH_VALUES // scales.size))
     paired_scales = np.repeat(scales, 2)
     normals = np.empty((batch, paired_scales.size), job.dtype)
     noise = normals.view(np.result_type(job.dtype, np.complex64))

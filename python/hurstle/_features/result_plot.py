@@ -18,7 +18,7 @@ MAX_NAMED_LINES = 10
 SAMPLED_NAMES = 15
 SAMPLED_TIMES = 6
 Z_95 = 1.959964
-LEAST_P_VALUE = 1e-4
+MIN_P_VALUE = 1e-4
 FAILED_COLOR = "tab:red"
 # A name such as "$1 to $5" must not be read as a formula.
 PLAIN_TEXT = {"parse_math": False, "usetex": False}
@@ -97,10 +97,10 @@ def estimates(ax: Any, labels: Sequence[str], result: Any) -> Any:
 def p_values(ax: Any, labels: Sequence[str], result: Any) -> Any:
     is_adf = result.test == "adf"
     null = "a unit root" if is_adf else "stationarity"
-    values = np.maximum(result.p_value, LEAST_P_VALUE)
+    values = np.maximum(result.p_value, MIN_P_VALUE)
     ax = _dots(ax, labels, result.status, values, None, f"p-value of {result.test.upper()}")
     # KPSS's table ends at 0.01 and 0.1.
-    ticks = {LEAST_P_VALUE: "≤ 0.0001", 1e-3: "0.001", 0.01: "0.01", 0.05: "0.05", 1: "1"}
+    ticks = {MIN_P_VALUE: "≤ 0.0001", 1e-3: "0.001", 0.01: "0.01", 0.05: "0.05", 1: "1"}
     if not is_adf:
         ticks = {0.01: "≤ 0.01", 0.025: "0.025", 0.05: "0.05", 0.1: "≥ 0.1"}
     margin = (max(ticks) / min(ticks)) ** 0.05

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_ROWS = 16, LEAST_TERMS = 4, MAX_TERMS = 64, MAX_WEIGHT = 127 };
+enum { MAX_ROWS = 16, MIN_TERMS = 4, MAX_TERMS = 64, MAX_WEIGHT = 127 };
 
 /* The iteration's own column is in the middle, so that sums with and without it share the word. */
 typedef struct window {
@@ -80,8 +80,7 @@ const char *hst_spell_dot(hst_emitter *emitter, const hst_ir_expr *expr)
         return NULL;
     const hst_ir_variable *counter = writer->nest->loops[writer->nest->loop_count - 1].counter;
     sum total = {.emitter = emitter, .own = hst_spell_variable(writer, counter)};
-    if (!add_terms(&total, expr, 1) || total.terms < LEAST_TERMS ||
-        total.terms < 2 * total.row_count)
+    if (!add_terms(&total, expr, 1) || total.terms < MIN_TERMS || total.terms < 2 * total.row_count)
         return NULL;
     hst_writer_need(writer, "dot");
     const char *text = "0";

@@ -10,7 +10,7 @@
 
 extern const char hst_source_fft_middle[];
 
-enum { MAX_ARGUMENTS = 24, LEAST_BLOCK_BITS = 10 };
+enum { MAX_ARGUMENTS = 24, MIN_BLOCK_BITS = 10 };
 
 hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_error *error)
 {
@@ -18,7 +18,7 @@ hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_e
     if (dtype == HST_F64 && !limits->has_f64)
         return HST_FAIL(error, HST_UNSUPPORTED, "%s has no f64; use f32, or another device",
                         hst_device_name(device));
-    if (limits->max_threads < 128 || hst_fft_block_bits(limits, dtype) < LEAST_BLOCK_BITS)
+    if (limits->max_threads < 128 || hst_fft_block_bits(limits, dtype) < MIN_BLOCK_BITS)
         return HST_FAIL(error, HST_UNSUPPORTED,
                         "%s gives a block %d threads and %lld bytes of shared memory; the kernels "
                         "need 128 and 16384",

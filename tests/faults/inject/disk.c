@@ -32,8 +32,8 @@ static long after(const char *call, long result)
  * in the middle of a file. */
 static size_t part_of(size_t size)
 {
-    enum { LEAST_CUT = 4096 };
-    return size > LEAST_CUT ? size - size / 16 : size;
+    enum { MIN_CUT = 4096 };
+    return size > MIN_CUT ? size - size / 16 : size;
 }
 
 WRAP(ssize_t, write, int descriptor, const void *data, size_t size)

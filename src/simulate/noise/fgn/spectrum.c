@@ -23,14 +23,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAST_EMBEDDING = 32, LAGS_PER_TASK = 1 << 14 };
+enum { MIN_EMBEDDING = 32, LAGS_PER_TASK = 1 << 14 };
 
 static const double BY_PARTS_BELOW = 0.25;
 static const double LESS_ONE_ABOVE = 0.99;
 
 int64_t hst_fgn_embedding_size(int64_t steps)
 {
-    return hst_max(LEAST_EMBEDDING, 2 * hst_power_of_two(hst_log2_up(steps)));
+    return hst_max(MIN_EMBEDDING, 2 * hst_power_of_two(hst_log2_up(steps)));
 }
 
 static double binomial_tail(double a, double lag)
