@@ -90,7 +90,8 @@ def test_one_wheel_serves_every_python_and_holds_only_the_product(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = [name for name in archive.namelist() if ".dist-info/" not in name]
     files = {re.sub(r".*\.data/", "", name) for name in names if not name.endswith("/")}
-    source = {f"hurstle/{path.name}" for path in (ROOT / "python/hurstle").glob("*.*")}
+    paths = (path.relative_to(ROOT / "python") for path in (ROOT / "python/hurstle").rglob("*.*"))
+    source = {str(path) for path in paths if "__pycache__" not in path.parts}
     assert files == source | {"hurstle/_core.abi3.so", "scripts/hurstle"}
 
 
@@ -116,7 +117,7 @@ def test_the_command_compiles_with_the_cuda_extra(from_wheel):
 
 
 def test_the_package_knows_where_the_cuda_extra_puts_each_compiler(from_wheel):
-    script = "from hurstle import _cuda; print(*_cuda.WHEEL_COMPILERS)"
+    script = "from hurstle._interop import cuda; print(*cuda.WHEEL_COMPILERS)"
     (packages,) = from_wheel.parent.glob("lib/python*/site-packages")
     names = run(from_wheel / "python", "-c", script).split()
     assert [(packages / name).exists() for name in names] == [True, True]
