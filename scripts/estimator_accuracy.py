@@ -55,13 +55,14 @@ def field(results: list[dict[str, Any]], key: str) -> Values:
 
 
 def summary(found: Sequence[float], errors: Sequence[float | None], truth: float) -> str:
-    """A series with no estimate counts only against the coverage."""
+    """Of the series that have an estimate."""
     misses = np.array(found, dtype=float) - truth
     bias = f"{np.nanmean(misses):+.3f}" if abs(np.nanmean(misses)) >= 0.0005 else "0.000"
     text = f"{bias} / {np.sqrt(np.nanmean(misses**2)):.3f}"
     if all(error is None for error in errors):
         return text
-    return f"{text} / {np.mean(abs(misses) < 1.96 * np.array(errors, dtype=float)):.0%}"
+    holds = abs(misses) < 1.96 * np.array(errors, dtype=float)
+    return f"{text} / {np.mean(holds[np.isfinite(misses)]):.0%}"
 
 
 def summary_of_d(results: list[dict[str, Any]], truth: float) -> str:
@@ -130,20 +131,27 @@ def share_local(results: list[dict[str, Any]]) -> str:
     return f"{np.mean([each['method'] == 'lw' for each in results]):.1%}"
 
 
+def share_refused(results: list[dict[str, Any]]) -> str:
+    return f"{np.mean([each['status'] != 'ok' for each in results]):.1%}"
+
+
 def default_table(command: Command, count: int) -> None:
-    title = f"The default's error over Whittle's, {count:,} series of {DAYS:,} values"
+    title = (
+        f"The default's error over Whittle's, and its refusals, {count:,} series of {DAYS:,} values"
+    )
     hursts = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
     start_table(title, ["H", *map(str, hursts)])
     for model, flag in (("fgn", "--no-increments"), ("fbm", "--increments")):
-        ratios = []
+        cells = []
         for hurst in hursts:
             series = command.simulate(model, hurst, DAYS, count, seed=round(100 * hurst))
-            misses = [
-                field(command.estimate(series, flags), "d") + 0.5 - hurst
-                for flags in ("", f"--method whittle {flag}")
-            ]
-            ratios.append(np.linalg.norm(misses[0]) / np.linalg.norm(misses[1]))
-        print_row([f"`{model}`", *(f"{ratio:.2f}" for ratio in ratios)])
+            found = command.estimate(series)
+            misses = field(found, "d")
+            whittle = field(command.estimate(series, f"--method whittle {flag}"), "d")
+            ok = np.isfinite(misses)
+            errors = [np.linalg.norm(each[ok] + 0.5 - hurst) for each in (misses, whittle)]
+            cells.append(f"{errors[0] / errors[1]:.2f} / {share_refused(found)}")
+        print_row([f"`{model}`", *cells])
 
 
 def garch(shocks: Values, alpha: float, beta: float) -> Values:
@@ -161,13 +169,22 @@ def other_series(count: int, prices: Path | None) -> Iterator[tuple[str, float, 
     shocks = random.standard_normal((count, 4 * DAYS))
     for ar in (0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9):
         yield f"AR(1), {ar}", 0, arfima(shocks, 0, ar, 0)
-    for d in (0.2, 0.4):
+    for length in (100, 500):
+        for ar in (0.3, 0.5, 0.7):
+            yield f"AR(1), {ar}, {length} values", 0, arfima(shocks[:, : 4 * length], 0, ar, 0)
+    seasonal = shocks[:, : 2 * DAYS].copy()
+    for t in range(5, 2 * DAYS):
+        seasonal[:, t] += 0.3 * seasonal[:, t - 5]
+    yield "AR at lag 5, 0.3", 0, seasonal[:, DAYS:]
+    for d in (0.2, 0.3, 0.4):
         yield f"ARFIMA(0, {d}, 0)", d, arfima(shocks, d, 0, 0)
     yield "GARCH(0.1, 0.88)", 0, garch(shocks[:, : 2 * DAYS], 0.1, 0.88)
     heavy = random.standard_t(5, (count, 2 * DAYS)) * np.sqrt(3 / 5)
     yield "GARCH(0.12, 0.87), Student's t(5)", 0, garch(heavy, 0.12, 0.87)
     angles = 2 * np.pi * (np.arange(DAYS) / 365.25 + random.random((count, 1)))
     yield "A yearly cycle and noise", 0, 3 * np.cos(angles) + shocks[:, :DAYS]
+    yield "The same, 500 values", 0, 3 * np.cos(angles[:, :500]) + shocks[:, :500]
+    yield "A trend of 2 deviations and noise", 0, np.linspace(0, 2, DAYS) + shocks[:, :DAYS]
     if prices:
         returns = np.diff(np.log(np.loadtxt(prices, delimiter=",", skiprows=1, usecols=1)))
         for name, part in (("first", returns[:DAYS]), ("last", returns[-DAYS:])):
@@ -177,7 +194,7 @@ def other_series(count: int, prices: Path | None) -> Iterator[tuple[str, float, 
 
 def misfit_table(command: Command, count: int, prices: Path | None) -> None:
     title = f"Series that are not fGn, {count:,} of {DAYS:,} values"
-    start_table(title, ["Series", "Default", "By `lw`", "Taken for a path", "`whittle`"])
+    start_table(title, ["Series", "Default", "By `lw`", "Taken for a path", "Refused", "`whittle`"])
     for name, d, series in other_series(count, prices):
         found = command.estimate(series)
         paths = field(found, "increments")
@@ -187,6 +204,7 @@ def misfit_table(command: Command, count: int, prices: Path | None) -> None:
                 summary(list(field(found, "d") + paths), [each["se"] for each in found], d),
                 share_local(found),
                 f"{paths.mean():.1%}",
+                share_refused(found),
                 summary_of_d(command.estimate(series, "--method whittle --no-increments"), d),
             ]
         )
@@ -194,15 +212,16 @@ def misfit_table(command: Command, count: int, prices: Path | None) -> None:
 
 def path_table(command: Command, count: int) -> None:
     cases = [("fgn", 0.7), ("fgn", 0.95), ("fbm", 0.05), ("fbm", 0.1), ("fbm", 0.3), ("fbm", 0.5)]
-    title = f"How often the default is wrong about a path, and wrong unwarned, in {count:,} series"
+    title = f"How often the default is wrong about a path, and refuses, in {count:,} series"
     start_table(title, ["Values", *(f"`{model}`, H = {hurst}" for model, hurst in cases)])
     for length in (100, 250, 1000, DAYS):
         cells = []
         for model, hurst in cases:
             found = command.estimate(command.simulate(model, hurst, length, count))
-            wrong = field(found, "increments") != (model == "fbm")
-            unwarned = wrong & (field(found, "path_warning") == 0)
-            cells.append(f"{wrong.mean():.1%} / {unwarned.mean():.1%}")
+            wrong = np.isfinite(field(found, "d")) & (
+                field(found, "increments") != (model == "fbm")
+            )
+            cells.append(f"{wrong.mean():.1%} / {share_refused(found)}")
         print_row([f"{length:,}", *cells])
 
 

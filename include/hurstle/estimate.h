@@ -24,8 +24,8 @@ typedef enum hst_estimator {
     HST_ESTIMATOR_DFA = 7,           /* detrended fluctuation analysis */
     HST_ESTIMATOR_RS = 8,            /* corrected rescaled range */
     HST_ESTIMATOR_VARIOGRAM = 9,
-    /* The one to use unless the model is known. It takes out cycles, and then gives Whittle's
-     * estimate if fGn fits, and otherwise local Whittle's, in a band that it chooses. */
+    /* The one to use unless the model is known. It takes out cycles and trends, and then gives
+     * Whittle's estimate if fGn fits, and otherwise local Whittle's, in a band that it chooses. */
     HST_ESTIMATOR_AUTO = 10,
 } hst_estimator;
 
@@ -69,7 +69,7 @@ typedef struct hst_estimate_result {
     bool increments;      /* they were taken, so `hurst` is that of a path */
     bool poor_fit;        /* HST_ESTIMATOR_WHITTLE: the periodogram rejects fGn */
     int64_t bandwidth;    /* frequencies that a local method used, or 0 */
-    double period;        /* HST_ESTIMATOR_AUTO: of the strongest cycle that it found, in steps */
+    double period; /* HST_ESTIMATOR_AUTO: of the strongest cycle, in steps; over n for a trend */
     uint64_t reserved[5]; /* zero */
 } hst_estimate_result;
 

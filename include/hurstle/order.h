@@ -20,7 +20,8 @@ typedef enum hst_criterion {
     HST_CRITERION_KPSS = 1,   /* KPSS does not reject stationarity at 5% */
     HST_CRITERION_MEMORY = 2, /* the estimated memory is below 1/2 */
     /* The one to use for features: ADF passes and the memory is below 1/2. Its statistic is the
-     * larger of the memory and ten times ADF's p-value. */
+     * larger of the memory and ten times ADF's p-value. A memory two standard errors under 1/2
+     * passes whatever ADF says, and that bound then caps the statistic. */
     HST_CRITERION_ADF_MEMORY = 3,
 } hst_criterion;
 

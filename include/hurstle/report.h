@@ -68,13 +68,16 @@ typedef enum hst_code {
     HST_CODE_AT_BOUND = 45,
     HST_CODE_POOR_FIT = 46,
     HST_CODE_TAKEN_FOR_PATH = 47,
-    HST_CODE_MAY_NOT_BE_PATH = 48,
+    HST_CODE_PATH_OR_NOISE = 48,   /* a series without a result */
     HST_CODE_OVERDIFFERENCED = 49, /* a series without a result */
     /* Cycles; `value` is the period */
     HST_CODE_CYCLE_REMOVED = 50,
     HST_CODE_CYCLIC = 51, /* a series without a result */
     /* A number that seems to stand for a missing one; it is in `value` */
     HST_CODE_SENTINEL = 52,
+    /* More of estimates */
+    HST_CODE_TREND_REMOVED = 53, /* `value` is the period of its arc */
+    HST_CODE_SHORT_PATH = 54,    /* `value` is d */
 } hst_code;
 
 typedef struct hst_diagnostic {

@@ -52,6 +52,7 @@ typedef enum hst_series_status {
     HST_SERIES_NO_VALUES = 5,        /* it is empty or all NaN, whether or not NaN is skipped */
     HST_SERIES_AT_BOUND = 6,         /* the best fit is at an end of the method's range */
     HST_SERIES_CYCLE = 7,            /* it is made of cycles, too many or too exact to take out */
+    HST_SERIES_AMBIGUOUS = 8,        /* it may be a rough path or a noise with memory */
 } hst_series_status;
 
 /* These return static text and are thread-safe. */

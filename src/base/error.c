@@ -46,6 +46,8 @@ const char *hst_series_status_name(hst_series_status status)
         return "no values";
     case HST_SERIES_AT_BOUND:
         return "at a bound";
+    case HST_SERIES_AMBIGUOUS:
+        return "ambiguous";
     case HST_SERIES_CYCLE:
         return "cyclic";
     }

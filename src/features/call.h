@@ -7,12 +7,15 @@
 
 #include "features/table/panel.h"
 
+/* Room for the cause for which a series has no result, with its preface. */
+enum { HST_CAUSE_SIZE = 4 * HST_TEXT_SIZE };
+
 /* The series that were tried, and the failure that best explains it if all of them fail. */
 typedef struct hst_verdict {
     int64_t tried;
     int64_t failed;
     hst_diagnostic best;
-    char cause[256];
+    char cause[HST_CAUSE_SIZE];
 } hst_verdict;
 
 typedef struct hst_call {

@@ -198,7 +198,7 @@ static hst_status report_series(inversion *v, int64_t series)
 {
     const series_outcome *outcome = &v->outcomes[series];
     const hst_reporter *to = &v->call.to;
-    char cause[HST_TEXT_SIZE];
+    char cause[HST_CAUSE_SIZE];
     v->call.verdict.tried++;
     if (outcome->lacks_levels) {
         hst_diagnostic about =

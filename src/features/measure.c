@@ -83,7 +83,7 @@ hst_status hst_call_judge(hst_call *call, int64_t series, int64_t steps, hst_ser
     for (int64_t i = 0; i < track.count && hst_track_step(track, i) < steps; i++)
         present += !isnan(hst_track_value(track, i));
     hst_diagnostic about = hst_about(HST_CODE_NO_VALUES, series, -1, (double)present);
-    char cause[2 * HST_TEXT_SIZE] = "no values";
+    char cause[HST_CAUSE_SIZE] = "no values";
     if (status == HST_SERIES_TOO_SHORT) {
         about.code = HST_CODE_TOO_SHORT;
         hst_format(cause, sizeof cause, "too short, with %" PRId64 " value%s%s", present,
@@ -138,18 +138,18 @@ static hst_status estimate_rows(void *context, int64_t first, const hst_array *r
                                        error);
 }
 
-static hst_status warn_of_estimate(const hst_call *call, const hst_estimate_options *options,
-                                   int64_t series, const hst_estimate_result *result)
+static hst_status warn_of_estimate(const hst_call *call, int64_t series,
+                                   const hst_estimate_result *result)
 {
     hst_diagnostic about = hst_about(HST_CODE_AT_BOUND, series, -1, result->d);
     const char *cause =
         "the estimate is at an end of the method's range, so the model does not hold";
-    if (result->path_warning && !result->increments) {
+    if (result->path_warning && !result->increments && result->n == HST_ESTIMATE_MIN_VALUES) {
+        about.code = HST_CODE_SHORT_PATH;
+        cause = "it may be a path, with d near or over 1/2, but has too few increments to measure";
+    } else if (result->path_warning && !result->increments) {
         about.code = HST_CODE_LOOKS_LIKE_PATH;
         cause = "it may be a path or a price, with d near or over 1/2, but was taken as it is";
-    } else if (result->path_warning && options->method == HST_ESTIMATOR_AUTO && result->d < 0.5) {
-        about.code = HST_CODE_MAY_NOT_BE_PATH;
-        cause = "it was taken for a rough path, but a noise with long memory fits nearly as well";
     } else if (result->path_warning) {
         about.code = HST_CODE_INCREMENTS_NOT_STATIONARY;
         cause =
@@ -167,6 +167,11 @@ static hst_status warn_of_estimate(const hst_call *call, const hst_estimate_opti
     return HST_WARN(&call->to, about, "%s", cause);
 }
 
+static bool is_trend(const hst_estimate_result *result)
+{
+    return result->period > (double)result->n;
+}
+
 /* Says what was found out about a series that has an estimate. */
 static hst_status note_choices(const hst_call *call, const hst_estimate_options *options,
                                int64_t series, const hst_estimate_result *result)
@@ -176,43 +181,68 @@ static hst_status note_choices(const hst_call *call, const hst_estimate_options 
                               "taken for a path, so the estimate is that of its increments"));
     if (isnan(result->period))
         return HST_OK;
+    if (is_trend(result))
+        return HST_NOTE_THAT(&call->to,
+                             hst_about(HST_CODE_TREND_REMOVED, series, -1, result->period),
+                             "a trend was taken out first");
     return HST_NOTE_THAT(&call->to, hst_about(HST_CODE_CYCLE_REMOVED, series, -1, result->period),
                          "a cycle of %.4g steps was taken out first", result->period);
+}
+
+/* For the statuses that only "auto" leaves without numbers. */
+static hst_status fail_estimate(hst_call *call, int64_t series, const hst_estimate_result *result)
+{
+    hst_diagnostic about = hst_about(HST_CODE_OVERDIFFERENCED, series, -1, NAN);
+    char cause[HST_CAUSE_SIZE];
+    char cycle[HST_TEXT_SIZE] = "";
+    if (is_trend(result))
+        hst_format(cycle, sizeof cycle, "without its trend, ");
+    else if (!isnan(result->period))
+        hst_format(cycle, sizeof cycle, "without its cycle of %.4g steps, ", result->period);
+    if (result->status == HST_SERIES_AMBIGUOUS) {
+        about.code = HST_CODE_PATH_OR_NOISE;
+        hst_format(cause, sizeof cause,
+                   "%sit is ambiguous: it could be a rough path, or a noise with memory, a "
+                   "drifting level, a trend, a slow cycle or outliers",
+                   cycle);
+    } else if (result->status == HST_SERIES_AT_BOUND) {
+        hst_format(cause, sizeof cause,
+                   "%sthe memory of its %s is at an end of what can be measured, as when a noise "
+                   "has been differenced",
+                   cycle, result->increments ? "increments" : "values");
+    } else if (is_trend(result)) {
+        about.code = HST_CODE_DEGENERATE;
+        hst_format(cause, sizeof cause, "it is a smooth trend, with too little noise to measure");
+    } else {
+        about = hst_about(HST_CODE_CYCLIC, series, -1, result->period);
+        hst_format(cause, sizeof cause,
+                   "it is made of cycles, the strongest of %.4g steps, which are too many or too "
+                   "exact to take out",
+                   result->period);
+    }
+    call->verdict.tried++;
+    return hst_call_fail_series(call, about, cause);
 }
 
 static hst_status review_estimate(hst_call *call, const hst_estimate_options *options,
                                   int64_t series, const hst_estimate_result *result)
 {
     const char *noun = result->increments ? "increments" : "values";
-    char cause[HST_TEXT_SIZE] = ", for so many frequencies or terms";
+    char cause[HST_CAUSE_SIZE] = ", for so many frequencies or terms";
     if (!isnan(result->d)) {
         call->verdict.tried++;
         HST_TRY(note_choices(call, options, series, result));
-        return warn_of_estimate(call, options, series, result);
+        return warn_of_estimate(call, series, result);
     }
-    if (result->status == HST_SERIES_CYCLE || result->status == HST_SERIES_AT_BOUND) {
-        hst_diagnostic about = hst_about(HST_CODE_OVERDIFFERENCED, series, -1, NAN);
-        char cycle[64] = "";
-        if (!isnan(result->period))
-            hst_format(cycle, sizeof cycle, "without its cycle of %.4g steps, ", result->period);
-        hst_format(
-            cause, sizeof cause,
-            "%sthe memory of its %s is at an end of what can be measured, as when a noise has "
-            "been differenced",
-            cycle, noun);
-        if (result->status == HST_SERIES_CYCLE) {
-            about = hst_about(HST_CODE_CYCLIC, series, -1, result->period);
-            hst_format(cause, sizeof cause,
-                       "it is made of cycles, the strongest of %.4g steps, which are too many or "
-                       "too exact to take out",
-                       result->period);
-        }
-        call->verdict.tried++;
-        return hst_call_fail_series(call, about, cause);
-    }
+    if (result->status == HST_SERIES_CYCLE || result->status == HST_SERIES_AT_BOUND ||
+        result->status == HST_SERIES_AMBIGUOUS)
+        return fail_estimate(call, series, result);
     if (result->status == HST_SERIES_TOO_SHORT && result->n < HST_ESTIMATE_MIN_VALUES)
         hst_format(cause, sizeof cause, ", where an estimate needs %d %s", HST_ESTIMATE_MIN_VALUES,
                    noun);
+    if (result->status == HST_SERIES_TOO_SHORT && result->increments && !options->increments)
+        hst_format(cause, sizeof cause, ", where what may be a path needs %d",
+                   HST_ESTIMATE_MIN_VALUES + 1);
     if (result->status == HST_SERIES_DEGENERATE)
         hst_format(cause, sizeof cause, "its %s do not vary at the scales that %s uses", noun,
                    hst_estimator_name(options->method));

@@ -72,11 +72,13 @@ const char *hst_code_name(hst_code code)
                                         "at_bound",
                                         "poor_fit",
                                         "taken_for_path",
-                                        "may_not_be_path",
+                                        "path_or_noise",
                                         "overdifferenced",
                                         "cycle_removed",
                                         "cyclic",
-                                        "sentinel"};
+                                        "sentinel",
+                                        "trend_removed",
+                                        "short_path"};
     return (size_t)code < HST_COUNT(names) ? names[code] : NULL;
 }
 

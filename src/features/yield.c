@@ -42,7 +42,7 @@ hst_status hst_yield_judge(hst_call *call, int64_t series, const hst_fit_order *
         return hst_call_fail_series(
             call, hst_about(HST_CODE_NO_VALUES, series, -1, 0),
             yield.has_value ? "no values in the rows that could have results" : "no values");
-    char cause[HST_TEXT_SIZE];
+    char cause[HST_CAUSE_SIZE];
     if (is_short)
         hst_format(cause, sizeof cause, TOO_SHORT, order->span, yield.steps);
     else

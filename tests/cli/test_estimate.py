@@ -70,7 +70,8 @@ def test_whittle_finds_a_rough_path_though_it_would_hit_no_bound():
 def test_nearly_every_rough_path_is_found_or_warned_of_and_little_noise_is(method):
     def share(series):
         results = estimate(series, "--method", method)
-        return np.mean([each["increments"] or each["path_warning"] for each in results])
+        doubts = [each["path_warning"] or each["status"] == "ambiguous" for each in results]
+        return np.mean(np.logical_or(field(results, "increments"), doubts))
 
     assert share(fgn(0.1, 1024, 400).cumsum(axis=1)) > 0.97
     for hurst, most in [(0.1, 0), (0.5, 0), (0.7, 0.005), (0.8, 0.02), (0.9, 0.06)]:

@@ -167,3 +167,9 @@ def test_the_rounding_of_steady_growth_is_not_taken_for_noise(dtype):
     prices = np.exp(1e-4 * np.arange(500)).astype(dtype)
     with pytest.raises(ValueError, match="degenerate"):
         hurstle.adf(prices, log=True)
+
+
+def test_short_white_noise_needs_no_differencing():
+    orders = hurstle.min_d(np.random.default_rng(1).standard_normal((200, 70))).d
+    assert np.mean(orders == 0) > 0.95
+    assert orders.max() < 0.25

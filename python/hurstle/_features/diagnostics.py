@@ -40,7 +40,7 @@ REMEDIES = {
     "levels_lost": f"{_SKIP}, and a history fills them",
     "rounding_grows": "the keyword for that is whole_first",
     "looks_like_path": "if it is one, give increments=True",
-    "may_not_be_path": "if it is not a path, give increments=False",
+    "path_or_noise": "give increments=True if it is a path, or increments=False if not",
     "taken_for_path": "increments=False takes it as it is",
     "poor_fit": 'method="auto" allows for that',
     "overdifferenced": 'for noise on a path, give method="whittle-noise"',

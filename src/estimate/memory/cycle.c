@@ -2,16 +2,20 @@
  * spectrum has been divided out. The mean of K exponential variables is passed t times over with
  * probability (1 + t / K)^-K, which sets the limit. The line's frequency and amplitudes then come
  * from least squares. A broad peak, or the steep rise of a persistent series, can look like a line,
- * but taking out one sinusoid leaves the ordinates beside it high; so that is checked too. */
+ * but taking out one sinusoid leaves the ordinates beside it high; so that is checked too.
+ *
+ * A slower cycle, or a trend, which is a short arc of one, leaks over all the low frequencies and
+ * looks like memory. So it is fitted first, and then set against the spectrum of what it leaves. */
 #include "estimate/memory/cycle.h"
 
 #include "base/size.h"
+#include "estimate/memory/local_whittle.h"
 #include "numeric/minimise.h"
 
 #include <math.h>
 
 enum {
-    FIRST_INDEX = 2, /* fewer than three turns cannot be told from memory */
+    FIRST_INDEX = 2, /* under three turns a line has no flank below it */
     GUARD = 2,       /* neighbours on each side that hold the line's leakage */
     FLANK = 32,
     NEAR = 4,
@@ -22,6 +26,17 @@ enum {
 };
 /* How often a series with no cycle shows one. */
 #define FALSE_ALARMS 1e-4
+/* The turns that a slow cycle may make, and the first ordinate that its fit leaves alone. */
+#define MIN_TURNS 0.01
+#define MAX_SLOW_TURNS 3.5
+enum { FIRST_CLEAR = 3 };
+/* With so few ordinates to show the spectrum of the rest, the limit is doubled. */
+#define FEW_ORDINATES 25.0
+/* One is looked for if an ordinate is this many times the fitted spectrum. It must explain the
+ * second figure times the spectrum of the rest, or far more if that has a memory over the third. */
+#define SLOW_SUSPECT 5.0
+#define SLOW_LIMIT 55.0
+#define SLOW_MEMORY 0.13
 
 typedef struct line_search {
     const double *values;
@@ -133,25 +148,66 @@ static double mean_power(const hst_prepared *sample, const hst_complex *terms, i
                      : 0;
 }
 
-bool hst_cycle_find(hst_fgn_fit *fit, hst_cycle *cycle)
+/* Fits the best sinusoid that makes from `fewest` to `most` turns, and gives the transform of what
+ * it leaves. */
+static const hst_complex *fit_cycle(hst_fgn_fit *fit, double fewest, double most, int grid,
+                                    hst_cycle *cycle)
 {
     const hst_prepared *sample = &fit->fitter.sample;
-    int64_t peak = highest_peak(fit);
-    if (peak < 0)
-        return false;
     double spacing = 2 * M_PI / (double)sample->length;
-    double middle = spacing * (double)(peak + 1);
     line_search line = {sample->values, .count = sample->length};
-    hst_search search = {fit_sinusoid, &line, middle - spacing, fmin(middle + spacing, M_PI),
+    hst_search search = {fit_sinusoid, &line, fewest * spacing, fmin(most * spacing, M_PI),
                          .tolerance = 1e-5 * spacing};
-    double change = fit_sinusoid(&line, hst_minimise_grid(&search, 5).x);
+    double change = fit_sinusoid(&line, hst_minimise_grid(&search, grid).x);
     *cycle = line.cycle;
     cycle->share_left =
         1 + change / sample->sums->dot(sample->values, sample->values, sample->length);
     cycle->in_increments = sample->options.increments;
     add_sinusoid(cycle, -1, false, sample->values, sample->length, fit->fitter.scratch);
-    const hst_complex *terms = hst_fourier_run(&sample->fourier, fit->fitter.scratch);
+    return hst_fourier_run(&sample->fourier, fit->fitter.scratch);
+}
+
+static bool find_line(hst_fgn_fit *fit, hst_cycle *cycle)
+{
+    const hst_prepared *sample = &fit->fitter.sample;
+    int64_t peak = highest_peak(fit);
+    if (peak < 0)
+        return false;
+    const hst_complex *terms = fit_cycle(fit, (double)peak, (double)(peak + 2), 5, cycle);
     double beside = fmax(mean_power(sample, terms, peak - NEAR, peak),
                          mean_power(sample, terms, peak + 1, peak + 1 + NEAR));
     return sample->power[peak] > NEAR_RATIO * beside;
+}
+
+static bool find_slow(hst_fgn_fit *fit, hst_cycle *cycle)
+{
+    const hst_prepared *sample = &fit->fitter.sample;
+    if (fmax(fit->ratios[0], fmax(fit->ratios[1], fit->ratios[2])) < SLOW_SUSPECT)
+        return false;
+    const hst_complex *terms = fit_cycle(fit, MIN_TURNS, MAX_SLOW_TURNS, 11, cycle);
+    int64_t count = fit->fitter.low_frequencies - FIRST_CLEAR;
+    double *power = fit->fitter.scratch;
+    double *logs = power + count;
+    for (int64_t j = 0; j < count; j++)
+        power[j] = mean_power(sample, terms, FIRST_CLEAR + j, FIRST_CLEAR + j + 1);
+    hst_centred_logs(count, FIRST_CLEAR + 1, logs);
+    double d = hst_local_whittle(power, logs, count, 0.25, 0, HST_LOCAL_MAX_D);
+    double level = 0;
+    for (int64_t j = 0; j < count; j++)
+        level += power[j] * exp(2 * d * (logs[j] - logs[0])) / (double)count;
+    level = fmax(level, mean_power(sample, terms, FIRST_CLEAR, FIRST_CLEAR + 2 * NEAR));
+    double turns = cycle->frequency * (double)sample->length / (2 * M_PI);
+    double spectrum = level * pow((FIRST_CLEAR + 1) / fmax(turns, 1), 2 * d);
+    double explained =
+        (1 - cycle->share_left) * sample->sums->dot(sample->values, sample->values, sample->length);
+    double limit = SLOW_LIMIT * (1 + pow(FEW_ORDINATES / (double)count, 2));
+    double doubt = fmin(1, fmax(0, d / SLOW_MEMORY - 1) / 2);
+    cycle->strength = explained / (spectrum * limit * pow(SLOW_LIMIT, doubt));
+    return cycle->strength > 1;
+}
+
+bool hst_cycle_find(hst_fgn_fit *fit, hst_cycle *cycle)
+{
+    cycle->strength = 0;
+    return find_line(fit, cycle) || find_slow(fit, cycle);
 }

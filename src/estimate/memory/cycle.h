@@ -1,4 +1,4 @@
-/* Finding a steady cycle in a series, and taking it out. */
+/* Finding a steady cycle or a trend in a series, and taking it out. */
 #ifndef HST_ESTIMATE_MEMORY_CYCLE_H
 #define HST_ESTIMATE_MEMORY_CYCLE_H
 
@@ -11,9 +11,11 @@ typedef struct hst_cycle {
     double cosine;
     double sine;
     double share_left; /* of the variance, without it */
+    double strength;   /* of a slow cycle, over the limit that it must pass; otherwise 0 */
 } hst_cycle;
 
-/* The strongest line in the spectrum of a fitted series, if one stands out beyond chance. */
+/* The strongest line in the spectrum of a fitted series, if one stands out beyond chance, or
+ * else a slow cycle or trend that does. The strength is set even if there is none. */
 bool hst_cycle_find(hst_fgn_fit *fit, hst_cycle *cycle);
 
 /* Adds `factor` times the cycle to the values. */

@@ -12,13 +12,13 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "estimate/memory/line.h"
 #include "estimate/memory/local_whittle.h"
 #include "estimate/memory/whittle.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LAGS = 3 };
 /* In standard deviations. The first lag is by far the likeliest departure. */
 #define LIMIT 2.75
 #define LIMIT_AT_ZERO 6.4
@@ -50,26 +50,31 @@ static hst_status make_tables(hst_fgn_fit *fit, hst_error *error)
     int64_t count = sample->frequencies;
     free(fit->ratios);
     fit->length = 0;
-    fit->ratios = hst_allocate(count, (4 + LAGS) * sizeof(double));
+    fit->ratios = hst_allocate(count, (5 + HST_TESTED_LAGS) * sizeof(double));
     if (!fit->ratios)
         return HST_FAIL_MEMORY(error, "the test of a fit");
     fit->length = sample->length;
     fit->scores = fit->ratios + count;
     fit->weights = fit->scores + count;
     fit->ramp = fit->weights + count;
-    fit->cosines = fit->ramp + count;
+    fit->log_sines = fit->ramp + count;
+    fit->cosines = fit->log_sines + count;
     for (int64_t j = 0; j < count; j++) {
         double half_angle = M_PI * (double)(j + 1) / (double)sample->length;
         double cotangent = fit->ramp[j] = 1 / tan(half_angle);
         double first = 1 - 2 / (1 + cotangent * cotangent);
         double before = 1;
+        fit->log_sines[j] = log(sin(half_angle));
         fit->cosines[j] = first;
-        for (int64_t lag = 1; lag < LAGS; lag++) {
+        for (int64_t lag = 1; lag < HST_TESTED_LAGS; lag++) {
             double latest = fit->cosines[(lag - 1) * count + j];
             fit->cosines[lag * count + j] = 2 * first * latest - before;
             before = latest;
         }
     }
+    double mean = hst_mean_of(fit->log_sines, count);
+    for (int64_t j = 0; j < count; j++)
+        fit->log_sines[j] -= mean;
     return HST_OK;
 }
 
@@ -181,8 +186,8 @@ static void test_fit(hst_fgn_fit *fit, double hurst)
     double first = statistic(fit, score, fit->cosines, count, 0);
     double deviation = first > HST_SUSPECT_MISFIT ? sqrt(hst_fitter_inflation(fitter, 0)) : 1;
     fit->misfit = first / deviation;
-    for (int64_t term = 1; term <= LAGS && fit->misfit < HST_GROSS_MISFIT; term++) {
-        bool is_slope = term == LAGS;
+    for (int64_t term = 1; term <= HST_TESTED_LAGS && fit->misfit < HST_GROSS_MISFIT; term++) {
+        bool is_slope = term == HST_TESTED_LAGS;
         double size =
             statistic(fit, score, is_slope ? fitter->low_logs : fit->cosines + term * count,
                       is_slope ? low : count, HANDICAP_OF_OTHER_TERMS);

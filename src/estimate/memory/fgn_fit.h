@@ -4,6 +4,7 @@
 
 #include "estimate/memory/fitter.h"
 
+enum { HST_TESTED_LAGS = 3 };
 /* True fGn passes the first about one time in twenty, and the second all but never. */
 #define HST_SUSPECT_MISFIT 2.0
 #define HST_GROSS_MISFIT 6.5
@@ -18,8 +19,9 @@ typedef struct hst_fgn_fit {
     double *weights; /* the periodogram times these is the ratios times that level */
     double *scores;
     /* Tables, for `length`: */
-    double *ramp; /* cot(w / 2) */
-    double *cosines;
+    double *ramp;      /* cot(w / 2) */
+    double *log_sines; /* log sin(w / 2), less their mean */
+    double *cosines;   /* cos(k w), for each tested lag */
     int64_t length;
 } hst_fgn_fit;
 

@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "estimate/memory/band.h"
 #include "estimate/memory/choice.h"
 #include "estimate/memory/local_whittle.h"
+#include "estimate/memory/rivals.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,21 +71,36 @@ static void finish(hst_fitter *fitter, hst_estimate_result *result)
         result->status = HST_SERIES_AT_BOUND;
 }
 
+/* It looks like a path, and is one value short of having enough increments. */
+static bool is_short_path(const hst_memory *memory)
+{
+    const hst_fgn_fit *values = &memory->fits[0];
+    return memory->series.count == HST_ESTIMATE_MIN_VALUES && !memory->options.increments &&
+           !memory->options.no_increments && values->result.status == HST_SERIES_OK &&
+           values->result.d + values->result.se > 0.5;
+}
+
 static hst_status estimate_auto(hst_memory *memory, hst_estimate_result *result,
                                 hst_estimate_curve *curve, hst_error *error)
 {
     hst_choice choice;
     HST_TRY(hst_choose(&memory->options, memory->fits, &memory->series, &choice, error));
-    hst_fgn_fit *fit = choice.fit;
+    hst_fgn_fit *fit = choice.side.fit;
     *result = fit->result;
     result->increments = fit == &memory->fits[1];
     result->period = choice.period;
     if (choice.is_cyclic || (result->status != HST_SERIES_OK && !isnan(choice.period)))
         result->status = HST_SERIES_CYCLE;
+    else if (choice.side.is_ambiguous)
+        result->status = HST_SERIES_AMBIGUOUS;
+    else if (is_short_path(memory))
+        *result = (hst_estimate_result){HST_SERIES_TOO_SHORT, .increments = true, .period = NAN};
     if (result->status != HST_SERIES_OK)
         return HST_OK;
+    int64_t season = hst_seasonal_lag(fit);
+    fit->result.poor_fit |= season > 0;
     if (!hst_fgn_fit_holds(fit) && !fit->is_overdifferenced)
-        hst_estimate_locally(fit, result, curve);
+        hst_estimate_locally(fit, season, result, curve);
     else if (curve)
         hst_fitter_estimate(&fit->fitter, curve);
     /* Neither estimate holds from d = -1/2 down. */
@@ -93,8 +110,9 @@ static hst_status estimate_auto(hst_memory *memory, hst_estimate_result *result,
         result->se = fmax(
             result->se, hst_local_whittle_error(fit->fitter.low_logs, fit->fitter.low_frequencies));
     result->poor_fit = false;
-    result->path_warning = choice.is_unsure || result->d >= 0.5;
+    result->path_warning = result->d >= 0.5;
     finish(&fit->fitter, result);
+    result->se = fmax(result->se, hst_error_over_rivals(fit, result));
     return HST_OK;
 }
 
@@ -107,21 +125,19 @@ static hst_status estimate_named(hst_memory *memory, const hst_array *rows, int6
     const hst_estimate_options *options = &memory->options;
     bool finds_out = !options->increments && !options->no_increments &&
                      hst_method_of(options->method)->assumes_noise;
-    hst_choice choice = {&memory->fits[options->increments], .period = NAN};
+    hst_choice choice = {.side.fit = &memory->fits[options->increments], .period = NAN};
     if (finds_out)
         HST_TRY(hst_choose(options, memory->fits, &memory->series, &choice, error));
     bool had_cycles = !isnan(choice.period);
     if (had_cycles)
         hst_series_read(options, rows, row, &memory->series);
-    if (choice.is_unsure)
-        choice.fit = &memory->fits[0];
-    bool increments = choice.fit == &memory->fits[1];
+    bool increments = choice.side.fit == &memory->fits[1];
     hst_fitter *fitter = &memory->named[increments];
     if (options->method == HST_ESTIMATOR_WHITTLE) {
-        fitter = &choice.fit->fitter;
+        fitter = &choice.side.fit->fitter;
         if (!finds_out || had_cycles)
-            HST_TRY(hst_fgn_fit_run(choice.fit, &memory->series, error));
-        *result = choice.fit->result;
+            HST_TRY(hst_fgn_fit_run(choice.side.fit, &memory->series, error));
+        *result = choice.side.fit->result;
         if (result->status == HST_SERIES_OK && curve)
             hst_fitter_estimate(fitter, curve);
     } else {
@@ -133,9 +149,9 @@ static hst_status estimate_named(hst_memory *memory, const hst_array *rows, int6
     result->period = NAN;
     if (result->status != HST_SERIES_OK)
         return HST_OK;
-    bool is_settled = finds_out && hst_fgn_fit_holds(choice.fit);
-    result->path_warning =
-        choice.is_unsure || (!is_settled && hst_fitter_memory_exceeds(fitter, HST_MARK_HALF));
+    bool is_settled = finds_out && hst_fgn_fit_holds(choice.side.fit);
+    result->path_warning = choice.side.is_ambiguous ||
+                           (!is_settled && hst_fitter_memory_exceeds(fitter, HST_MARK_HALF));
     finish(fitter, result);
     return HST_OK;
 }

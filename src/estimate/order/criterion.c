@@ -80,6 +80,18 @@ static hst_status estimate_memory(hst_tester *tester, const hst_sample *sample,
     return HST_OK;
 }
 
+/* ADF's lags leave it no power on a short series that has been differenced too far. A memory that
+ * is two standard errors under 1/2 rules out a unit root by itself, so that caps ADF's part. */
+static double adf_and_memory(hst_tester *tester, const hst_sample *sample,
+                             const hst_estimate_result *memory)
+{
+    double scaled =
+        hst_adf(&adf, sample, &tester->design).p_value * (STATIONARY_MEMORY / ADF_LEVEL);
+    double ceiling = memory->d + 2 * memory->se;
+    scaled = ceiling < STATIONARY_MEMORY && scaled > ceiling ? ceiling : scaled;
+    return isnan(scaled) || scaled > memory->d ? scaled : memory->d;
+}
+
 hst_status hst_tester_statistic(hst_tester *tester, const hst_sample *sample, double *statistic,
                                 hst_error *error)
 {
@@ -90,12 +102,9 @@ hst_status hst_tester_statistic(hst_tester *tester, const hst_sample *sample, do
     } else {
         hst_estimate_result memory;
         HST_TRY(estimate_memory(tester, sample, &memory, error));
-        *statistic = memory.d;
-    }
-    if (tester->criterion == HST_CRITERION_ADF_MEMORY) {
-        double scaled =
-            hst_adf(&adf, sample, &tester->design).p_value * (STATIONARY_MEMORY / ADF_LEVEL);
-        *statistic = isnan(scaled) || scaled > *statistic ? scaled : *statistic;
+        *statistic = tester->criterion == HST_CRITERION_ADF_MEMORY
+                         ? adf_and_memory(tester, sample, &memory)
+                         : memory.d;
     }
     return HST_OK;
 }

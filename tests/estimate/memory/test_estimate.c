@@ -39,8 +39,13 @@ static hst_estimate_result estimate_one(hst_estimate_options options, double *va
 
 static void assert_same(hst_estimate_result found, hst_estimate_result expected)
 {
-    assert_int_equal(found.status, expected.at_bound ? HST_SERIES_AT_BOUND : HST_SERIES_OK);
+    assert_int_equal(found.status, expected.status);
     assert_int_equal(found.n, expected.n);
+    if (expected.status == HST_SERIES_AMBIGUOUS) {
+        assert_true(found.method == HST_ESTIMATOR_AUTO && isnan(found.d) && isnan(found.se));
+        return;
+    }
+    assert_int_equal(found.status, expected.at_bound ? HST_SERIES_AT_BOUND : HST_SERIES_OK);
     assert_near(found.d, expected.d, 0);
     assert_true(found.se == expected.se || (isnan(found.se) && isnan(expected.se)));
 }

@@ -51,10 +51,25 @@ slow_point slow_measure(const double *values, int64_t length, int64_t window, in
     return point;
 }
 
+/* Two Gaussian standard errors above the memory, from the centred logarithms of the band. */
+static double memory_ceiling(const slow_point *point)
+{
+    double band = (double)point->memory.bandwidth;
+    double sum = 0;
+    double squares = 0;
+    for (int64_t j = 1; j <= point->memory.bandwidth; j++) {
+        sum += log((double)j);
+        squares += log((double)j) * log((double)j);
+    }
+    return point->memory.d + 1 / sqrt(squares - sum * sum / band);
+}
+
 double slow_statistic(const slow_point *point, hst_criterion criterion)
 {
     if (criterion == HST_CRITERION_ADF_MEMORY)
-        return fmax(point->memory.d, 10 * point->adf.p_value);
+        return fmax(point->memory.d,
+                    fmin(10 * point->adf.p_value,
+                         memory_ceiling(point) < 0.5 ? memory_ceiling(point) : INFINITY));
     if (criterion == HST_CRITERION_MEMORY)
         return point->memory.d;
     return criterion == HST_CRITERION_ADF ? point->adf.statistic : point->kpss.statistic;
@@ -63,7 +78,7 @@ double slow_statistic(const slow_point *point, hst_criterion criterion)
 bool slow_passes(const slow_point *point, hst_criterion criterion)
 {
     if (criterion == HST_CRITERION_ADF_MEMORY)
-        return point->memory.d < 0.5 && point->adf.p_value < 0.05;
+        return point->memory.d < 0.5 && (point->adf.p_value < 0.05 || memory_ceiling(point) < 0.5);
     if (criterion == HST_CRITERION_MEMORY)
         return point->memory.d < 0.5;
     return criterion == HST_CRITERION_ADF ? point->adf.p_value < 0.05 : point->kpss.p_value > 0.05;
