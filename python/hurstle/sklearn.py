@@ -145,7 +145,7 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
                 "parts": last.parts,
                 "labels": last.labels,
                 "key_label": last.key_label,
-                "start": table.values[:, 0].copy(),
+                "start": np.asarray(table.values)[:, 0].copy(),
             }
 
     def _check_start(self, table: Table, levels: Any) -> None:

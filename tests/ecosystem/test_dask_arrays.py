@@ -148,7 +148,7 @@ def test_what_chunks_cannot_give_is_refused_at_once(keywords, saying):
 def test_a_bad_value_is_named_by_its_chunk():
     x = WALKS.copy()
     x[3, 2500] = -1
-    with pytest.raises(ValueError, match=r"chunk \(1, 2\).*logarithm"):
+    with pytest.raises(ValueError, match=r"chunk \(1, 2\).*cannot take the log"):
         hurstle.dask.diff(da.from_array(x, (2, 1000)), 0.4, log=True).compute()
 
 

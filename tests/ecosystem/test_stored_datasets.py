@@ -40,9 +40,15 @@ def finish_rough(**changes):
 
 
 def change_manifest(change):
-    manifest = json.loads(MANIFEST.read_text())
+    table = MANIFEST.with_suffix(".parquet")
+    schema = pyarrow.parquet.read_schema(table) if table.exists() else None
+    manifest = json.loads(schema.metadata[b"hurstle"] if schema else MANIFEST.read_text())
     change(manifest)
-    MANIFEST.write_text(json.dumps(manifest))
+    if schema:
+        changed = schema.with_metadata({"hurstle": json.dumps(manifest)})
+        pyarrow.parquet.write_table(changed.empty_table(), table)
+    else:
+        MANIFEST.write_text(json.dumps(manifest))
 
 
 def test_a_folder_of_npy_is_finished(stored):

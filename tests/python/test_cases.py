@@ -116,9 +116,9 @@ CASES = {
         history={"a": A[:40]},
     ),
     "forecasts that start with a gap": Case(
-        {name: [NAN, *FEATURE[30:33]] for name in "ab"},
+        dict.fromkeys("ab", (NAN, *FEATURE[30:33])),
         NINE,
-        {name: [NAN, *A[30:33]] for name in "ab"},
+        dict.fromkeys("ab", (NAN, *A[30:33])),
         action="undiff",
         history=dict.fromkeys("ab", A[:30]),
     ),

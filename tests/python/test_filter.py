@@ -90,7 +90,7 @@ def test_a_walk_forward_goes_on_with_its_latest_orders(prices):
 
 def test_what_is_refused_leaves_it_as_it_was():
     live = hurstle.Filter([0.4, 1, 0.4], window=5, log=True, history=X[:, :-1])
-    with pytest.raises(hurstle.DataError, match="series 1.*cannot take the log of -1"):
+    with pytest.raises(hurstle.DataError, match=r"series 1.*cannot take the log of -1"):
         live.push([1.0, -1.0, 1.0])
     with pytest.raises(ValueError, match=r"shape \(2,\)"):
         live.push([1.0, 1.0])

@@ -88,7 +88,7 @@ def test_a_frame_is_measured_by_column(prices):
 
 def test_bad_pandas_input(prices):
     for index in (prices.index, DAYS, list(map(str, DAYS))):
-        with pytest.raises(ValueError, match="x, row 2: .*; sort the rows"):
+        with pytest.raises(ValueError, match=r"x, row 2: .*; sort the rows"):
             hurstle.diff(prices.set_axis(index).iloc[[0, 2, 1, 3]], 1)
     with pytest.raises(ValueError, match="column 'gas': the inverse needs 2 levels"):
         hurstle.undiff(prices[1:], {"oil": 1, "gas": 2}, history=prices[:1])

@@ -74,7 +74,9 @@ def test_every_front_end_gives_the_reference_and_the_levels_back(seed):
     rows = draw_rows(random, keys, steps)
     at = tuple(np.transpose(rows))
     levels = np.full((columns, keys, steps), np.nan)
-    levels[:, *at] = 50 + random.standard_normal((columns, keys, steps)).cumsum(-1)[:, *at]
+    levels[:, at[0], at[1]] = (
+        50 + random.standard_normal((columns, keys, steps)).cumsum(-1)[:, at[0], at[1]]
+    )
     has_gap = random.random(levels.shape) < random.choice([0, 0.05, 0.3])
     has_gap[0, 0] = False
     levels[has_gap] = np.nan
@@ -106,7 +108,7 @@ def test_every_front_end_gives_the_reference_and_the_levels_back(seed):
     elif keywords["missing"] != "propagate":
         assert kept == np.flatnonzero(is_after_warmup).tolist()
     assert set(np.flatnonzero(has_result[at])) <= set(kept)
-    assert_allclose(by_row(found), features[:, *at][:, kept], atol=1e-10)
+    assert_allclose(by_row(found), features[:, at[0], at[1]][:, kept], atol=1e-10)
 
     # The history has only the levels that the differences do not give.
     is_written = np.zeros((keys, steps), bool)
@@ -115,6 +117,6 @@ def test_every_front_end_gives_the_reference_and_the_levels_back(seed):
     if not np.isnan(history).all():
         keywords["history"] = table("history.csv", history, slice(None))
     found = everywhere("undiff", table("features.csv", features, kept), keywords, readers)
-    expected = levels[:, *at][:, kept]
+    expected = levels[:, at[0], at[1]][:, kept]
     is_known = ~np.isnan(expected)
     assert_allclose(by_row(found)[is_known], expected[is_known], rtol=1e-9)

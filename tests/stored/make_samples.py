@@ -71,7 +71,8 @@ def make_pickles():
 def make_continuations():
     """Each goes on from the first 150 rows."""
     command(
-        "diff prices.csv --d auto --log --window 20 --refit-every 75 --save-fit fit_walk.json -o features_walk.csv"
+        "diff prices.csv --d auto --log --window 20 --refit-every 75 "
+        "--save-fit fit_walk.json -o features_walk.csv"
     )
     table = pyarrow.csv.read_csv("prices.csv")[:150]
     keep("filter", hurstle.Filter(fit="fit_searched.json", history=table))
