@@ -13,7 +13,7 @@ void arrow_text_free(arrow_text *text);
 
 /* Converters for "O&". A list of bytes or None becomes an array for PyMem_Free, which points into
  * the list. */
-int texts_from(PyObject *list, void *texts);
+int texts_from(PyObject *list, void *result);
 int panel_from(PyObject *capsule, void *panel);
 int fit_from(PyObject *capsule, void *fit);
 
@@ -25,7 +25,7 @@ typedef struct panel_call {
 } panel_call;
 
 /* A converter; end with panel_call_finish. */
-int panel_call_from(PyObject *dict, void *call);
+int panel_call_from(PyObject *dict, void *result);
 
 /* Gives (result, diagnostics), with None for the result of a call that was refused, or raises for
  * any other failure. It takes `result` over, which counts only after success. */

@@ -127,7 +127,7 @@ hst_status hst_fit_create(const hst_fit_contents *contents, hst_fit **fit, hst_e
     made->periods = periods;
     made->plan_ids = hst_allocate(count, sizeof *made->plan_ids);
     made->planned = hst_allocate(count, sizeof(hst_fit_order *));
-    hst_status status = has_memory && made->plan_ids && made->planned
+    hst_status status = has_memory && own.orders && made->plan_ids && made->planned
                             ? number_plans(made, count, error)
                             : HST_FAIL_MEMORY(error, "a fit");
     if (status == HST_OK)

@@ -60,9 +60,11 @@ static hst_status pair(const hst_call *call, hst_names ours, const hst_names *th
         return HST_OK;
     for (int64_t series = 0; series < ours.count; series++)
         partners[series] = series;
+    char name[HST_TEXT_SIZE];
     return are_both_named
                ? HST_NOTE_THAT(&call->to, hst_about(HST_CODE_PAIRED_BY_POSITION, 0, -1, NAN),
-                               "it is taken for the %s's '%.100s'", whose, theirs->texts[0])
+                               "it is taken for the %s's '%.100s'", whose,
+                               hst_names_get(theirs, 0, name))
                : HST_OK;
 }
 

@@ -158,7 +158,7 @@ class _Arrow(Frame):
             native = native if len(positions) == len(self.names) else native[:, positions]
             part = nw.from_native(native, eager_only=True)
             part = part if dtypes == {wanted()} else part.select(nw.all().cast(wanted))
-            return part.to_numpy().T
+            return np.asarray(part.to_numpy()).T
         found = [part.get_column(self.names[position]) for position in positions]
         arrays = [
             (each if dtypes == {wanted()} else each.cast(wanted)).to_numpy() for each in found

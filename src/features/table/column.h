@@ -59,6 +59,8 @@ static inline const char *hst_column_bytes(const hst_column *column, int64_t row
     } else if (column->texts) {
         bytes = column->texts[row];
         *length = bytes ? strlen(bytes) : 0;
+    } else if (!column->data) {
+        *length = 0;
     } else if (column->dtype == HST_I32) {
         bytes = (const char *)((const int32_t *)column->data + row);
         *length = sizeof(int32_t);
