@@ -85,6 +85,8 @@ static bool load_after_the_parent_has(void)
     return atomic_load(&progress) == LOADED && check_add(copy, 10, 2, NULL) == HST_OK;
 }
 
+static atomic_bool has_forked;
+
 static void *load_slowly(void *context)
 {
     static const char source[] = "int usleep(unsigned);\n"
@@ -98,6 +100,9 @@ static void *load_slowly(void *context)
                LOADING, LOADED);
     if (hst_module_compile(device, source, options, context, NULL) != HST_OK)
         atomic_store(&progress, FAILED);
+    /* ThreadSanitizer would take a thread that ended before the fork for the child's leak. */
+    while (!atomic_load(&has_forked))
+        usleep(1000);
     return NULL;
 }
 
@@ -110,6 +115,7 @@ static void a_fork_waits_for_a_module_that_is_loading(void **state)
     while (atomic_load(&progress) == COMPILING)
         usleep(1000);
     int child = start_child(load_after_the_parent_has);
+    atomic_store(&has_forked, true);
     hst_thread_join(thread);
     hst_module_free(slow);
     assert_child_succeeds(child);
