@@ -17,8 +17,9 @@ file(GLOB parsers CONFIGURE_DEPENDS ../../cli/csv/*.c ../../cli/io/*.c ../../cli
   ../../cli/support/*.c ../../cli/commands/simulate/model_arguments.c
   ../../src/features/*.c ../../src/features/table/*.c)
 file(GLOB parameters CONFIGURE_DEPENDS ../../src/simulate/parameters/[csv]*.c)
-foreach(file device/array device/cache device/cpu/pool device/device fracdiff/options
-    fracdiff/weights numeric/rows simulate/catalogue simulate/plan simulate/sinks/selection)
+foreach(file device/array device/cache device/cpu/pool device/device fracdiff/missing
+    fracdiff/options fracdiff/weights numeric/rows simulate/catalogue simulate/plan
+    simulate/sinks/selection)
   list(APPEND parsers ../../src/${file}.c)
 endforeach()
 set(objects base lang lang_front lang_headers emit emit_support prove catalogue)

@@ -174,6 +174,9 @@ static void *run_in_thread(void *context)
 static void the_limits_hold_on_small_stacks(void **state)
 {
     (void)state;
+#ifdef __SANITIZE_THREAD__
+    skip(); /* its own data for a thread does not fit so small a stack */
+#endif
     static limits_run run;
     assert_true(hst_bytes_print(
         &run.source, "%s",
