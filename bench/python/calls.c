@@ -1,4 +1,4 @@
-/* The C side of suite/python_calls.py: prints the median seconds of one blocking call, with its
+/* The C side of suite/sections/python.py: prints the median seconds of one blocking call, with its
  * plan and its memory made beforehand. */
 #include <hurstle.h>
 

@@ -24,15 +24,17 @@ STAGES = "stages"
 STAGES_SECONDS = 600
 CSV_FILES = "csv-files"
 GROWTH = "growth"
-PYTHON = "python"
-PYTHON_SECONDS = 300
-FRAMES = "frames"
-FRAMES_SECONDS = 1200
+# Each is a program that prints its own tables, and takes BUILD_FOLDER SCALE [OPENCL_DEVICE].
+SECTIONS = {
+    path.stem.replace("_", "-"): path
+    for path in sorted(Path(__file__).with_name("sections").glob("[a-z]*.py"))
+}
+SECTION_SECONDS = 1200
 # A contender that takes the worker down this often leaves the rest of its table.
 MAX_CRASHES = 2
 
 TABLE_KEYS = [table.key for table in all_tables(1, 1)]
-TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, PYTHON, FRAMES]
+TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, *SECTIONS]
 CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
 
 
@@ -159,28 +161,15 @@ def _run_stages(options: argparse.Namespace, left_out: list[str]) -> bool:
     return _run_program(STAGES, effort, STAGES_SECONDS, left_out) or failed
 
 
-def _run_python(options: argparse.Namespace, left_out: list[str]) -> bool:
-    needed = ("bench/python/bench_calls", "python/hurstle/_core.abi3.so")
-    if not all((options.build / name).exists() for name in needed):
-        left_out.append("The Python package's table: it or bench/python was not built.")
-        return False
-    report.say("\n## The Python package\n")
-    os.environ["PYTHONPATH"] = str(options.build / "python")
-    script = str(Path(__file__).with_name("python_calls.py"))
-    arguments = [str(options.build), str(options.scale), *filter(None, [options.opencl])]
-    return _run_program(
-        PYTHON, [sys.executable, "-P", script, *arguments], PYTHON_SECONDS, left_out
-    )
-
-
-def _run_frames(options: argparse.Namespace, left_out: list[str]) -> bool:
+def _run_section(key: str, options: argparse.Namespace, left_out: list[str]) -> bool:
     if not (options.build / "python/hurstle/_core.abi3.so").exists():
-        left_out.append("The table of frames: the Python package was not built.")
+        left_out.append(f"The table of bench/{key}: the Python package was not built.")
         return False
-    report.say("\n## Frames and live ticks\n")
-    os.environ["PYTHONPATH"] = str(options.build / "python")
-    words = [sys.executable, "-P", str(Path(__file__).with_name("frames.py")), str(options.scale)]
-    return _run_program(FRAMES, words, FRAMES_SECONDS, left_out)
+    bench = Path(__file__).resolve().parents[1]
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(options.build / "python"), str(bench)])
+    arguments = [str(options.build), str(options.scale), *filter(None, [options.opencl])]
+    words = [sys.executable, "-P", str(SECTIONS[key]), *arguments]
+    return _run_program(key, words, SECTION_SECONDS, left_out)
 
 
 def _print_bars(here: Description, results: dict[str, Results], scaled: bool) -> None:
@@ -221,10 +210,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         failed |= _run_runtime(options.build, left_out)
     if picked(STAGES, TABLE_KEYS, options.only, options.skip):
         failed |= _run_stages(options, left_out)
-    if picked(PYTHON, TABLE_KEYS, options.only, options.skip):
-        failed |= _run_python(options, left_out)
-    if picked(FRAMES, TABLE_KEYS, options.only, options.skip):
-        failed |= _run_frames(options, left_out)
+    for key in SECTIONS:
+        if picked(key, TABLE_KEYS, options.only, options.skip):
+            failed |= _run_section(key, options, left_out)
     report.failures(results, left_out)
     _print_bars(here, results, options.scale != 1)
     return int(failed)

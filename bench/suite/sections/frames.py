@@ -1,7 +1,4 @@
-"""Features from frames, beside the fastest ways with Polars or pandas and SciPy; and a live tick.
-
-Usage: frames.py SCALE, with the package on PYTHONPATH.
-"""
+"""Features from frames, beside the fastest ways with Polars or pandas and SciPy; and a tick."""
 
 import importlib
 import importlib.util
@@ -181,6 +178,7 @@ def _tick() -> None:
 def main(scale: float) -> None:
     libraries = [importlib.import_module(name) for name in RIVALS if importlib.util.find_spec(name)]
     tickers, columns = (max(2, round(scale * each)) for each in (TICKERS, WIDE_COLUMNS))
+    print("\n## Frames and live ticks\n")
     print("| Work | hurstle, ms | Beside, ms | Measured | Bar | Verdict |\n" + "| --- " * 6 + "|")
     for first_key in ("date", "ticker") if libraries else ():
         _long_frames(libraries, tickers, first_key)
@@ -196,4 +194,4 @@ def main(scale: float) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]))
+    main(float(sys.argv[2]))

@@ -1,7 +1,4 @@
-"""What the Python package adds to the C library: to a small call, to importing, and on a GPU.
-
-Usage: python_calls.py BUILD_FOLDER SCALE [GPU], with BUILD_FOLDER/python on PYTHONPATH.
-"""
+"""What the Python package adds to the C library: to a small call, to importing, and on a GPU."""
 
 import os
 import statistics
@@ -47,7 +44,7 @@ def _python_call(name: str, device: str, paths: int, steps: int) -> Callable[[],
     if name == "diff":
         return lambda: hurstle.diff(x, d=0.4, window=16)
     if name == "Stage":
-        scale = hurstle.Stage(Path(__file__).parents[1] / "python/scale.c", checks="all")
+        scale = hurstle.Stage(Path(__file__).parents[2] / "python/scale.c", checks="all")
         return lambda: scale(x)
     if name == "adf":
         first = x[0]
@@ -85,6 +82,7 @@ def _row(work: str, times: list[float] | None, measured: str, bar: str, is_met: 
 
 def main(build: Path, scale: float, gpu: str | None) -> None:
     gpu = gpu or next((each.name for each in hurstle.devices() if each.auto and each.is_gpu), None)
+    print("\n## The Python package\n")
     print("| Work | C, µs | Python, µs | Measured | Bar | Verdict |\n" + "| --- " * 6 + "|")
     small = [(name, "cpu") for name in ("simulate", "diff", "adf", "Stage")]
     for name, device in small + [(name, gpu) for name in ("simulate", "diff") if gpu]:
