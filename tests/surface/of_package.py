@@ -58,8 +58,9 @@ def members(module, kind):
 
 
 def lines():
-    modules = sorted(path.stem for path in PACKAGE.glob("*.py") if is_public(path.stem))
-    for module in modules:
+    modules = [path.stem for path in PACKAGE.glob("*.py") if is_public(path.stem)]
+    modules += [f"{path.parent.name}.__init__" for path in PACKAGE.glob("[!_]*/__init__.py")]
+    for module in sorted(modules):
         prefix = f"hurstle.{module}".removesuffix(".__init__")
         for name in exported(module):
             home, node = definition(module, name)

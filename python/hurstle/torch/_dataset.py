@@ -19,8 +19,6 @@ from hurstle._runtime.pickles import FORMAT_KEY, opened, versioned
 from hurstle._simulation import pickle_v1
 from hurstle._simulation.job import Job
 
-__all__ = ["Batch", "PathDataset"]
-
 pickle_v1.register_classes()
 
 _PICKLE_FORMAT = 2
