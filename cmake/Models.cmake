@@ -10,10 +10,17 @@ endfunction()
 function(hurstle_add_models family)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/models_${family})
   set(includes "")
+  set(rows "")
   set(steps "")
   foreach(name ${ARGN})
     set(line "#include \"simulate/models/${family}/${name}.h\"\n")
     string(APPEND includes "${line}")
+    set(differentiable false)
+    if(name IN_LIST HURSTLE_DIFFERENTIABLE)
+      set(differentiable true)
+      set_property(GLOBAL APPEND PROPERTY HURSTLE_DUAL_MODELS ${family}/${name})
+    endif()
+    string(APPEND rows "#define DIFFERENTIABLE ${differentiable}\n${line}#undef DIFFERENTIABLE\n")
     string(APPEND steps
       "${line}#define MODEL ${name}\n#include \"simulate/stepped/model_steps.h\"\n")
   endforeach()
@@ -21,7 +28,7 @@ function(hurstle_add_models family)
 extern const char hst_source_models_${family}[];
 #define FAMILY \"${family}\"
 #define FAMILY_SOURCE hst_source_models_${family}
-${includes}")
+${rows}")
   write_if_changed(${stem}_lanes.c "#include \"simulate/stepped/tile.h\"\n${steps}")
   write_if_changed(${stem}.cl "#include \"numeric/gpu/elementary.clh\"
 #include \"simulate/stepped/portable/step.h\"

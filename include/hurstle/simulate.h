@@ -29,6 +29,7 @@ typedef struct hst_parameter_info {
     bool lower_open;
     bool upper_open;
     const char *const *choices; /* ends in NULL */
+    bool differentiable;        /* paths have an unbiased derivative in it (<hurstle/gradient.h>) */
 } hst_parameter_info;
 
 /* Static, or for a model of your own the plan's. Members may be added at its end. */

@@ -27,12 +27,16 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and initialisers */
 
-/* Forms of parameter, with the default and the range. A FIXED one cannot vary from path to path. */
-#define FIXED_NUMBER(standard, ...) .default_value = (standard), __VA_ARGS__
+/* Forms of parameter, with the default and the range. A FIXED one cannot vary from path to path.
+ * The build defines DIFFERENTIABLE for each model. */
+#define FIXED_NUMBER(standard, ...) \
+    .differentiable = DIFFERENTIABLE, .default_value = (standard), __VA_ARGS__
 #define NUMBER(standard, ...) .per_path = true, FIXED_NUMBER(standard, __VA_ARGS__)
-#define INTEGER(standard, ...) .kind = HST_PARAMETER_WHOLE, FIXED_NUMBER(standard, __VA_ARGS__)
+#define INTEGER(standard, ...) .kind = HST_PARAMETER_WHOLE, .default_value = (standard), __VA_ARGS__
 #define CURVE(standard, ...) .kind = HST_PARAMETER_CURVE, NUMBER(standard, __VA_ARGS__)
-#define FIXED_LIST(text, ...) .kind = HST_PARAMETER_LIST, .default_text = (text), __VA_ARGS__
+#define FIXED_LIST(text, ...)                                                             \
+    .kind = HST_PARAMETER_LIST, .differentiable = DIFFERENTIABLE, .default_text = (text), \
+    __VA_ARGS__
 #define LIST(text, ...) .per_path = true, FIXED_LIST(text, __VA_ARGS__)
 #define CHOICE(first, ...)                                                                  \
     .kind = HST_PARAMETER_CHOICE, .default_text = (first), .choices = (const char *const[]) \

@@ -91,7 +91,7 @@ INLINE lanes mbm_earlier(volterra *history, int order, lanes a, lanes normal)
 
 MODEL_STEP(mbm)
 {
-    GLOBAL const real *at_end = in->table + 2 * (int64_t)in->index;
+    table_pointer at_end = in->table + 2 * (int64_t)in->index;
     lanes hurst = p->hurst * at_end[0];
     lanes a = hurst - REAL(0.5);
     lanes newest = (in->normal[0] - a * in->normal[1] / vsqrt(2 * hurst)) *

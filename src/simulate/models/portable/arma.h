@@ -101,7 +101,7 @@ typedef struct arma {
 } arma;
 
 /* Coefficient i of (1 + plain P(L)) (1 + seasonal S(L)) - 1. */
-INLINE lanes arma_product(GLOBAL const real *rows, int order, int i, lanes plain, lanes seasonal)
+INLINE lanes arma_product(table_pointer rows, int order, int i, lanes plain, lanes seasonal)
 {
     return plain * rows[i] + seasonal * (rows[order + i] + plain * rows[2 * order + i]);
 }
@@ -129,7 +129,7 @@ INLINE void arma_start_seasonal(arma *filter, step_input *in, lanes ar, lanes ma
                                 lanes seasonal_ma)
 {
     int order = in->order;
-    GLOBAL const real *ma_rows = in->table + (int64_t)ARMA_ROWS * order;
+    table_pointer ma_rows = in->table + (int64_t)ARMA_ROWS * order;
     arma work;
     work.tap[0] = vsplat(1);
     for (int i = 0; i < order; i++) {

@@ -97,7 +97,7 @@ typedef struct variance_filter {
 INLINE lanes variance_lag(const step_input *in, int i, lanes of_alpha, lanes of_gamma,
                           lanes of_beta)
 {
-    GLOBAL const real *shapes = in->table + 3 * (int64_t)i;
+    table_pointer shapes = in->table + 3 * (int64_t)i;
     return shapes[0] * of_alpha + shapes[1] * of_gamma + shapes[2] * of_beta;
 }
 

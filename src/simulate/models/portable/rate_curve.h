@@ -25,7 +25,7 @@ static inline hst_status rate_curve_tabulate(const hst_setup *setup, const char 
 #else
 
 /* The table's row at the end of this step. */
-INLINE GLOBAL const real *rate_curve_row(const step_input *in)
+INLINE table_pointer rate_curve_row(const step_input *in)
 {
     return in->table + 2 * ((int64_t)in->index + 1);
 }

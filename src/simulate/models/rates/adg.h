@@ -111,7 +111,7 @@ MODEL_START(adg)
 {
     s->quadratic = vsplat(0);
     s->integral = long_sum_of(vsplat(0));
-    GLOBAL const real *row = in->table + 2 * ((int64_t)in->steps + 1);
+    table_pointer row = in->table + 2 * ((int64_t)in->steps + 1);
     GPU_UNROLL
     for (int i = 0; i < in->order; i++, row += ADG_LISTS) {
         adg_factor *factor = &s->factors[i];
@@ -138,7 +138,7 @@ MODEL_STEP(adg)
     }
     lanes integral = accumulate(in, &s->integral, in->dt / 2 * (s->quadratic + quadratic));
     s->quadratic = quadratic;
-    GLOBAL const real *curve = rate_curve_row(in);
+    table_pointer curve = rate_curve_row(in);
     out[0] = quadratic + p->phi * curve[0];
     out[1] = integral + p->phi * curve[1];
 }

@@ -83,7 +83,7 @@ MODEL_STEP(hull_white_2f)
     bond_volatility_step(&s->first_bond, &s->first);
     bond_volatility_step(&s->second_bond, &s->second);
 
-    GLOBAL const real *curve = rate_curve_row(in);
+    table_pointer curve = rate_curve_row(in);
     lanes shift = p->forward * curve[0] +
                   hull_white_2f_variance(s->first_bond.value, s->second_bond.value, p->rho) / 2;
     out[0] = s->first.process.x.high + s->second.process.x.high + shift;

@@ -70,7 +70,7 @@ MODEL_STEP(rbergomi)
     lanes shock = p->rho * in->normal[0] + s->complement * in->normal[1];
     s->log_return += vfma(deviation, shock - deviation / 2, p->mu * in->dt);
 
-    GLOBAL const real *at_end = in->table + 2 * (int64_t)(in->index + 1);
+    table_pointer at_end = in->table + 2 * (int64_t)(in->index + 1);
     lanes noise = rough_noise_step(&s->half_exponent, in, in->normal[0], in->normal[2]);
     lanes correction = p->eta * p->eta / 4 * vexp(p->hurst * (2 * at_end[1]));
     s->volatility = s->level * at_end[0] * vexp(noise - correction);

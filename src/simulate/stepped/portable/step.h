@@ -8,6 +8,11 @@
 
 #define DESCRIBING 0
 
+/* A place in the model's table. On dual numbers its entries are lanes, with their tangents. */
+#ifndef TANGENTS
+typedef GLOBAL const real *table_pointer;
+#endif
+
 typedef struct step_input {
     int index; /* from 0, so the step starts at index * dt; negative in the burn-in */
     int steps;
@@ -17,7 +22,7 @@ typedef struct step_input {
     real dt;
     real root_dt;
     real horizon;
-    GLOBAL const real *table;
+    table_pointer table;
     const lanes *normal; /* this step's standard normals; not at the start */
     const lanes *noise;  /* its embedded noises */
     draws random;        /* a stream of the step's own, or the start's */
