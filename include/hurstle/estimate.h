@@ -73,6 +73,22 @@ typedef struct hst_estimate_result {
     uint64_t reserved[5]; /* zero */
 } hst_estimate_result;
 
+/* A result as a row of reals, for hst_estimate_plan_queue. A flag is 0 or 1. */
+typedef enum hst_estimate_field {
+    HST_ESTIMATE_STATUS = 0,
+    HST_ESTIMATE_D = 1,
+    HST_ESTIMATE_HURST = 2,
+    HST_ESTIMATE_SE = 3,
+    HST_ESTIMATE_N = 4,
+    HST_ESTIMATE_METHOD = 5,
+    HST_ESTIMATE_INCREMENTS = 6,
+    HST_ESTIMATE_BANDWIDTH = 7,
+    HST_ESTIMATE_PERIOD = 8,
+    HST_ESTIMATE_PATH_WARNING = 9,
+    HST_ESTIMATE_POOR_FIT = 10,
+    HST_ESTIMATE_FIELDS = 11,
+} hst_estimate_field;
+
 /* What a method fitted, for logarithmic axes. A long periodogram is averaged in bands. */
 typedef struct hst_estimate_curve {
     int32_t points;     /* 0 if there is no estimate */
@@ -108,7 +124,18 @@ HST_API hst_status hst_estimate_plan_run(hst_estimate_plan *plan, const hst_arra
                                          hst_estimate_result *results, hst_estimate_curve *curves,
                                          hst_stream *stream, hst_error *error);
 
-/* Frees a plan and its scratch. Accepts NULL. */
+/* Queues the same work, and returns at once unless `stream` is NULL. Where the host does a GPU's
+ * work, it waits as hst_estimate_plan_run does.
+ *
+ * series: as for hst_estimate_plan_run, but on the plan's device.
+ * out: there too, f32 or f64 with the shape (series, HST_ESTIMATE_FIELDS) and any strides; or with
+ *     the shape (HST_ESTIMATE_FIELDS) for one series.
+ * Returns HST_INVALID for any other array, or if the two overlap. */
+HST_API hst_status hst_estimate_plan_queue(hst_estimate_plan *plan, const hst_array *series,
+                                           const hst_array *out, hst_stream *stream,
+                                           hst_error *error);
+
+/* Frees a plan and its scratch, even while its work is queued. Accepts NULL. */
 HST_API void hst_estimate_plan_free(hst_estimate_plan *plan);
 
 /* Plans, runs and frees in one call, for series on any device. */

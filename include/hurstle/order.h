@@ -51,6 +51,21 @@ typedef struct hst_order_result {
     uint64_t reserved[8]; /* zero */
 } hst_order_result;
 
+/* A result as a row of reals, for hst_order_plan_queue. A flag is 0 or 1. */
+typedef enum hst_order_field {
+    HST_ORDER_STATUS = 0,
+    HST_ORDER_D = 1,
+    HST_ORDER_WINDOW = 2,
+    HST_ORDER_ROWS = 3,
+    HST_ORDER_CORRELATION = 4,
+    HST_ORDER_MEMORY = 5,
+    HST_ORDER_MEMORY_SE = 6,
+    HST_ORDER_MEMORY_WARNING = 7,
+    HST_ORDER_ADF = 8, /* the first of each test's HST_UNITROOT_FIELDS */
+    HST_ORDER_KPSS = 13,
+    HST_ORDER_FIELDS = 18,
+} hst_order_field;
+
 /* Point i is d = i / 100. A point that cannot be tested is NaN. */
 typedef struct hst_order_curve {
     int32_t points;  /* 101, or 201 if d = 1 fails, or 0 if the series cannot be scanned */
@@ -84,7 +99,17 @@ HST_API hst_status hst_order_plan_run(hst_order_plan *plan, const hst_array *ser
                                       hst_order_result *results, hst_order_curve *curves,
                                       hst_stream *stream, hst_error *error);
 
-/* Frees a plan and its scratch. Accepts NULL. */
+/* Queues the same work, and returns at once unless `stream` is NULL. Where the host does a GPU's
+ * work, it waits as hst_order_plan_run does.
+ *
+ * series: as for hst_order_plan_run, but on the plan's device.
+ * out: there too, f32 or f64 with the shape (series, HST_ORDER_FIELDS) and any strides; or with
+ *     the shape (HST_ORDER_FIELDS) for one series.
+ * Returns HST_INVALID for any other array, or if the two overlap. */
+HST_API hst_status hst_order_plan_queue(hst_order_plan *plan, const hst_array *series,
+                                        const hst_array *out, hst_stream *stream, hst_error *error);
+
+/* Frees a plan and its scratch, even while its work is queued. Accepts NULL. */
 HST_API void hst_order_plan_free(hst_order_plan *plan);
 
 /* Plans, runs and frees in one call, for series on any device. */

@@ -46,6 +46,16 @@ typedef struct hst_unitroot_result {
     uint64_t reserved[7]; /* zero */
 } hst_unitroot_result;
 
+/* A result as a row of reals, for hst_unitroot_plan_queue. */
+typedef enum hst_unitroot_field {
+    HST_UNITROOT_STATUS = 0,
+    HST_UNITROOT_STATISTIC = 1,
+    HST_UNITROOT_P_VALUE = 2,
+    HST_UNITROOT_LAGS = 3,
+    HST_UNITROOT_NOBS = 4,
+    HST_UNITROOT_FIELDS = 5,
+} hst_unitroot_field;
+
 typedef struct hst_unitroot_plan hst_unitroot_plan;
 
 /* Plans a test.
@@ -69,7 +79,18 @@ HST_API hst_status hst_unitroot_plan_run(hst_unitroot_plan *plan, const hst_arra
                                          hst_unitroot_result *results, hst_stream *stream,
                                          hst_error *error);
 
-/* Frees a plan and its scratch. Accepts NULL. */
+/* Queues the same work, and returns at once unless `stream` is NULL. Where the host does a GPU's
+ * work, it waits as hst_unitroot_plan_run does.
+ *
+ * series: as for hst_unitroot_plan_run, but on the plan's device.
+ * out: there too, f32 or f64 with the shape (series, HST_UNITROOT_FIELDS) and any strides; or with
+ *     the shape (HST_UNITROOT_FIELDS) for one series.
+ * Returns HST_INVALID for any other array, or if the two overlap. */
+HST_API hst_status hst_unitroot_plan_queue(hst_unitroot_plan *plan, const hst_array *series,
+                                           const hst_array *out, hst_stream *stream,
+                                           hst_error *error);
+
+/* Frees a plan and its scratch, even while its work is queued. Accepts NULL. */
 HST_API void hst_unitroot_plan_free(hst_unitroot_plan *plan);
 
 /* Plans, runs and frees in one call, for series on any device. */

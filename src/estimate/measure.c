@@ -1,17 +1,22 @@
 #include "estimate/measure.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/size.h"
 #include "device/array.h"
 #include "device/cpu/level.h"
+#include "numeric/cpu/job.h"
 #include "numeric/rows.h"
+#include "numeric/twiddle.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 struct hst_measure_plan {
     const hst_measure_kind *kind;
     hst_device *device;
     hst_workspaces workspaces;
+    hst_shared shared;
     max_align_t options[];
 };
 
@@ -20,6 +25,20 @@ typedef struct measure_call {
     hst_row_group all;
     int64_t group_series;
 } measure_call;
+
+/* Work that a stream of the CPU has yet to do. */
+typedef struct queued_call {
+    hst_measure_plan *plan;
+    hst_array rows;
+    hst_array out;
+} queued_call;
+
+static void destroy(void *context)
+{
+    hst_measure_plan *plan = context;
+    hst_workspaces_free(&plan->workspaces);
+    free(plan);
+}
 
 hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, const void *options,
                               hst_measure_plan **plan, hst_error *error)
@@ -33,7 +52,9 @@ hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, 
     hst_measure_plan *made = malloc(sizeof *made + kind->options_bytes);
     if (!made)
         return HST_FAIL_MEMORY(error, "a plan");
-    *made = (hst_measure_plan){kind, device, {kind->workspace_bytes, kind->clear_workspace, NULL}};
+    *made = (hst_measure_plan){kind, device,
+                               .workspaces = {kind->workspace_bytes, kind->clear_workspace, NULL}};
+    hst_shared_start(&made->shared, made, destroy);
     hst_status status =
         hst_options_read(options, made->options, kind->options_bytes, kind->options_name, error);
     if (status == HST_OK)
@@ -48,8 +69,7 @@ hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, 
 void hst_measure_free(hst_measure_plan *plan)
 {
     if (plan)
-        hst_workspaces_free(&plan->workspaces);
-    free(plan);
+        hst_shared_release(&plan->shared);
 }
 
 static hst_status measure_group(const void *context, int64_t task, void *workspace,
@@ -77,27 +97,136 @@ static hst_status share_rows(hst_measure_plan *plan, const hst_row_group *all, h
                               measure_group, &call, error);
 }
 
-hst_status hst_measure_run(hst_measure_plan *plan, const hst_array *series, void *results,
-                           void *curves, hst_stream *stream, hst_error *error)
+/* `stream` is resolved, or NULL for rows on the host. */
+static hst_status run_on_host(hst_measure_plan *plan, const hst_array *rows, void *results,
+                              void *curves, hst_stream *stream, hst_error *error)
+{
+    hst_row_group all = {.results = results, .curves = curves};
+    hst_status status = hst_rows_fetch(rows, stream, &all.rows, error);
+    if (status == HST_OK)
+        status = share_rows(plan, &all, error);
+    hst_rows_release(rows, &all.rows);
+    return status;
+}
+
+static hst_status check_input(const hst_measure_plan *plan, const hst_array *series,
+                              hst_array *rows, hst_error *error)
 {
     if (!plan)
         return HST_FAIL_NULL(error, "the plan");
-    hst_array rows;
     HST_TRY(hst_array_check(series, "the input", error));
     HST_TRY(hst_check_real_type(series->dtype, error));
-    HST_TRY(hst_rows_of_input(series, "the input", plan->device, series->dtype, &rows, error));
+    return hst_rows_of_input(series, "the input", plan->device, series->dtype, rows, error);
+}
+
+hst_status hst_measure_run(hst_measure_plan *plan, const hst_array *series, void *results,
+                           void *curves, hst_stream *stream, hst_error *error)
+{
+    hst_array rows;
+    HST_TRY(check_input(plan, series, &rows, error));
     HST_TRY(hst_stream_resolve(plan->device, stream, &stream, error));
     if (rows.shape[0] == 0)
         return HST_OK;
     if (!results)
         return HST_FAIL_NULL(error, "the array of results");
     HST_TRY(hst_stream_wait(stream, error));
-    hst_row_group all = {.results = results, .curves = curves};
-    hst_status status = hst_rows_fetch(&rows, stream, &all.rows, error);
-    if (status == HST_OK)
-        status = share_rows(plan, &all, error);
-    hst_rows_release(&rows, &all.rows);
+    return run_on_host(plan, &rows, results, curves, stream, error);
+}
+
+/* Measures into `out`, which is on the host. */
+static hst_status fill_on_host(hst_measure_plan *plan, const hst_array *rows, const hst_array *out,
+                               hst_stream *stream, hst_error *error)
+{
+    const hst_measure_kind *kind = plan->kind;
+    char *results = hst_allocate(rows->shape[0], kind->result_bytes);
+    if (!results)
+        return HST_FAIL_MEMORY(error, "the results");
+    hst_status status = run_on_host(plan, rows, results, NULL, stream, error);
+    for (int64_t row = 0; status == HST_OK && row < rows->shape[0]; row++) {
+        double fields[HST_MEASURE_MAX_FIELDS];
+        kind->pack(results + (size_t)row * kind->result_bytes, fields);
+        for (int i = 0; i < kind->fields; i++)
+            hst_store_real(hst_rows_address(out, row), out->dtype, i * out->strides[1], fields[i]);
+    }
+    free(results);
     return status;
+}
+
+static hst_status run_queued(void *context, hst_error *error)
+{
+    const queued_call *call = context;
+    return fill_on_host(call->plan, &call->rows, &call->out, NULL, error);
+}
+
+static void release_queued(void *context)
+{
+    hst_measure_free(((queued_call *)context)->plan);
+    free(context);
+}
+
+static hst_status queue_on_cpu(hst_measure_plan *plan, const hst_array *rows, const hst_array *out,
+                               hst_stream *stream, hst_error *error)
+{
+    queued_call *call = malloc(sizeof *call);
+    if (!call)
+        return HST_FAIL_MEMORY(error, "queued work");
+    *call = (queued_call){plan, *rows, *out};
+    atomic_fetch_add(&plan->shared.holders, 1);
+    return hst_stream_run(stream, run_queued, release_queued, call, error);
+}
+
+static hst_status fill_through_host(hst_measure_plan *plan, const hst_array *rows,
+                                    const hst_array *out, hst_stream *stream, hst_error *error)
+{
+    hst_array staged;
+    HST_TRY(hst_rows_create_like(out, &staged, error));
+    hst_status status = fill_on_host(plan, rows, &staged, stream, error);
+    if (status == HST_OK)
+        status = hst_rows_copy_now(out, &staged, stream, error);
+    hst_buffer_free(staged.buffer);
+    return status;
+}
+
+static bool is_on_cpu(const hst_measure_plan *plan)
+{
+    return hst_device_limits_of(plan->device)->kind == HST_DEVICE_CPU;
+}
+
+static hst_status check_output(const hst_measure_plan *plan, const hst_array *rows,
+                               const hst_array *given, hst_array *out, hst_error *error)
+{
+    HST_TRY(hst_array_check(given, "the output", error));
+    HST_TRY(hst_check_real_type(given->dtype, error));
+    HST_TRY(hst_rows_of_output(given, "the output", plan->device, given->dtype, out, error));
+    if (out->shape[0] != rows->shape[0] || out->shape[1] != plan->kind->fields)
+        return HST_FAIL(error, HST_INVALID,
+                        "the output is %" PRId64 " x %" PRId64 "; it must be %" PRId64 " x %d",
+                        out->shape[0], out->shape[1], rows->shape[0], plan->kind->fields);
+    if (!is_on_cpu(plan) && (hst_array_on_host(rows) || hst_array_on_host(out)))
+        return HST_FAIL(error, HST_INVALID, "the %s is on the host, but the plan is for %s",
+                        hst_array_on_host(rows) ? "input" : "output",
+                        hst_device_name(plan->device));
+    if (hst_arrays_overlap(rows, out))
+        return HST_FAIL(error, HST_INVALID, "the output overlaps the input");
+    return HST_OK;
+}
+
+hst_status hst_measure_queue(hst_measure_plan *plan, const hst_array *series, const hst_array *out,
+                             hst_stream *stream, hst_error *error)
+{
+    hst_array rows;
+    hst_array fields;
+    hst_stream *resolved = NULL;
+    HST_TRY(check_input(plan, series, &rows, error));
+    HST_TRY(check_output(plan, &rows, out, &fields, error));
+    HST_TRY(hst_stream_resolve(plan->device, stream, &resolved, error));
+    if (rows.shape[0] == 0)
+        return HST_OK;
+    HST_TRY(hst_array_use(&rows, resolved, error));
+    HST_TRY(hst_array_use(&fields, resolved, error));
+    hst_status status = is_on_cpu(plan) ? queue_on_cpu(plan, &rows, &fields, resolved, error)
+                                        : fill_through_host(plan, &rows, &fields, resolved, error);
+    return hst_rows_finish(status, stream, resolved, error);
 }
 
 hst_status hst_measure_once(const hst_measure_kind *kind, const void *options,

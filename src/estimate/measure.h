@@ -6,6 +6,8 @@
 
 #include <hurstle/array.h>
 
+enum { HST_MEASURE_MAX_FIELDS = 18 };
+
 /* Some neighbouring series of a call, which one thread measures. */
 typedef struct hst_row_group {
     hst_array rows; /* a matrix in host memory */
@@ -18,6 +20,9 @@ typedef struct hst_measure_kind {
     const char *options_name;
     size_t options_bytes;
     hst_status (*check_options)(const void *options, hst_error *error);
+    size_t result_bytes;
+    int fields; /* the reals of a result, up to HST_MEASURE_MAX_FIELDS */
+    void (*pack)(const void *result, double *fields);
     size_t workspace_bytes;
     void (*clear_workspace)(void *workspace);
     int64_t copies;        /* a workspace's size, in units of a few copies of a series */
@@ -35,6 +40,8 @@ hst_status hst_measure_create(const hst_measure_kind *kind, hst_device *device, 
                               hst_measure_plan **plan, hst_error *error);
 hst_status hst_measure_run(hst_measure_plan *plan, const hst_array *series, void *results,
                            void *curves, hst_stream *stream, hst_error *error);
+hst_status hst_measure_queue(hst_measure_plan *plan, const hst_array *series, const hst_array *out,
+                             hst_stream *stream, hst_error *error);
 void hst_measure_free(hst_measure_plan *plan);
 
 /* Plans on the series' own device, runs and frees. */

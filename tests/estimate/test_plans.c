@@ -153,6 +153,50 @@ static void runs_follow_the_work_on_their_stream(void **state)
     hst_buffer_free(rows.buffer);
 }
 
+static void queued_fields_are_the_results(void **state)
+{
+    plans *all = *state;
+    HST_SCOPED(stream) stream = NULL;
+    hst_unitroot_plan *brief = NULL;
+    assert_ok(hst_stream_create(device, &stream, &test_error));
+    assert_ok(hst_unitroot_plan_create(device, &unitroot_options, &brief, &test_error));
+    hst_array rows = test_rows_create(device, HST_F64, SERIES, LONGEST, NULL);
+    hst_array out[] = {test_rows_create(device, HST_F64, SERIES, HST_ESTIMATE_FIELDS, NULL),
+                       test_rows_create(device, HST_F32, SERIES, HST_UNITROOT_FIELDS, NULL),
+                       test_rows_create(device, HST_F64, SERIES, HST_ORDER_FIELDS, NULL)};
+    queue_values(all, &rows, stream);
+    assert_ok(hst_estimate_plan_queue(all->estimate, &rows, &out[0], stream, &test_error));
+    assert_ok(hst_unitroot_plan_queue(brief, &rows, &out[1], stream, &test_error));
+    hst_unitroot_plan_free(brief);
+    assert_ok(hst_order_plan_queue(all->order, &rows, &out[2], stream, &test_error));
+    assert_fails(hst_order_plan_queue(all->order, &rows, &out[0], stream, &test_error), HST_INVALID,
+                 "the output is 5 x 11; it must be 5 x 18");
+    assert_ok(hst_stream_wait(stream, &test_error));
+
+    answers *expected = all->answers;
+    assert_ok(hst_estimate_run(&estimate_options, &rows, expected->estimates, NULL, &test_error));
+    assert_ok(hst_unitroot_run(&unitroot_options, &rows, expected->tests, &test_error));
+    assert_ok(hst_order_find(&order_options, &rows, expected->orders, NULL, &test_error));
+    double *found[] = {test_rows_take(&out[0]), test_rows_take(&out[1]), test_rows_take(&out[2])};
+    for (int64_t i = 0; i < SERIES; i++) {
+        const double *estimate = found[0] + i * HST_ESTIMATE_FIELDS;
+        const double *test = found[1] + i * HST_UNITROOT_FIELDS;
+        const double *order = found[2] + i * HST_ORDER_FIELDS;
+        assert_near(estimate[HST_ESTIMATE_STATUS], HST_SERIES_OK, 0);
+        assert_near(estimate[HST_ESTIMATE_D], expected->estimates[i].d, 0);
+        assert_near(estimate[HST_ESTIMATE_SE], expected->estimates[i].se, 0);
+        assert_near(estimate[HST_ESTIMATE_INCREMENTS], 1, 0);
+        assert_near(test[HST_UNITROOT_P_VALUE], (float)expected->tests[i].p_value, 0);
+        assert_near(test[HST_UNITROOT_LAGS], (double)expected->tests[i].lags, 0);
+        assert_near(order[HST_ORDER_D], expected->orders[i].d, 0);
+        assert_near(order[HST_ORDER_KPSS + HST_UNITROOT_STATISTIC],
+                    expected->orders[i].kpss.statistic, 0);
+    }
+    for (int i = 0; i < COUNT(found); i++)
+        free(found[i]);
+    hst_buffer_free(rows.buffer);
+}
+
 static void bad_plans_are_refused(void **state)
 {
     (void)state;
@@ -180,6 +224,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_plan_serves_many_shapes_and_threads),
         cmocka_unit_test(runs_follow_the_work_on_their_stream),
+        cmocka_unit_test(queued_fields_are_the_results),
         cmocka_unit_test(bad_plans_are_refused),
     };
     return cmocka_run_group_tests(tests, create_plans, free_plans);

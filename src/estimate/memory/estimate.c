@@ -3,6 +3,7 @@
 #include "estimate/measure.h"
 #include "estimate/memory/memory.h"
 #include "estimate/memory/method.h"
+#include "estimate/portable/fields.h"
 
 static hst_status check_options(const void *options, hst_error *error)
 {
@@ -28,10 +29,18 @@ static hst_status estimate_group(const void *options, const hst_row_group *group
     return HST_OK;
 }
 
+static void pack(const void *result, double *fields)
+{
+    hst_estimate_pack(result, fields);
+}
+
 static const hst_measure_kind kind = {
     .options_name = "hst_estimate_options",
     .options_bytes = sizeof(hst_estimate_options),
     .check_options = check_options,
+    .result_bytes = sizeof(hst_estimate_result),
+    .fields = HST_ESTIMATE_FIELDS,
+    .pack = pack,
     .workspace_bytes = sizeof(hst_memory *),
     .clear_workspace = clear_workspace,
     .copies = 4, /* for the transforms */
@@ -56,6 +65,12 @@ hst_status hst_estimate_plan_run(hst_estimate_plan *plan, const hst_array *serie
                                  hst_stream *stream, hst_error *error)
 {
     return hst_measure_run((hst_measure_plan *)plan, series, results, curves, stream, error);
+}
+
+hst_status hst_estimate_plan_queue(hst_estimate_plan *plan, const hst_array *series,
+                                   const hst_array *out, hst_stream *stream, hst_error *error)
+{
+    return hst_measure_queue((hst_measure_plan *)plan, series, out, stream, error);
 }
 
 void hst_estimate_plan_free(hst_estimate_plan *plan)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "estimate/measure.h"
 #include "estimate/order/scan.h"
+#include "estimate/portable/fields.h"
 
 #include <inttypes.h>
 
@@ -37,10 +38,18 @@ static hst_status scan_group(const void *options, const hst_row_group *group, vo
                           curves ? curves + group->first : NULL, error);
 }
 
+static void pack(const void *result, double *fields)
+{
+    hst_order_pack(result, fields);
+}
+
 static const hst_measure_kind kind = {
     .options_name = "hst_order_options",
     .options_bytes = sizeof(hst_order_options),
     .check_options = check_options,
+    .result_bytes = sizeof(hst_order_result),
+    .fields = HST_ORDER_FIELDS,
+    .pack = pack,
     .workspace_bytes = sizeof(hst_scan),
     .clear_workspace = clear_workspace,
     .copies = 1,
@@ -65,6 +74,12 @@ hst_status hst_order_plan_run(hst_order_plan *plan, const hst_array *series,
                               hst_stream *stream, hst_error *error)
 {
     return hst_measure_run((hst_measure_plan *)plan, series, results, curves, stream, error);
+}
+
+hst_status hst_order_plan_queue(hst_order_plan *plan, const hst_array *series, const hst_array *out,
+                                hst_stream *stream, hst_error *error)
+{
+    return hst_measure_queue((hst_measure_plan *)plan, series, out, stream, error);
 }
 
 void hst_order_plan_free(hst_order_plan *plan)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "estimate/measure.h"
+#include "estimate/portable/fields.h"
 #include "estimate/unitroot/tests.h"
 
 #include <inttypes.h>
@@ -89,10 +90,18 @@ static hst_status test_group(const void *given, const hst_row_group *group, void
     return HST_OK;
 }
 
+static void pack(const void *result, double *fields)
+{
+    hst_unitroot_pack(result, fields);
+}
+
 static const hst_measure_kind kind = {
     .options_name = "hst_unitroot_options",
     .options_bytes = sizeof(hst_unitroot_options),
     .check_options = check_options,
+    .result_bytes = sizeof(hst_unitroot_result),
+    .fields = HST_UNITROOT_FIELDS,
+    .pack = pack,
     .workspace_bytes = sizeof(test_workspace),
     .clear_workspace = clear_workspace,
     .copies = 1,
@@ -116,6 +125,12 @@ hst_status hst_unitroot_plan_run(hst_unitroot_plan *plan, const hst_array *serie
                                  hst_unitroot_result *results, hst_stream *stream, hst_error *error)
 {
     return hst_measure_run((hst_measure_plan *)plan, series, results, NULL, stream, error);
+}
+
+hst_status hst_unitroot_plan_queue(hst_unitroot_plan *plan, const hst_array *series,
+                                   const hst_array *out, hst_stream *stream, hst_error *error)
+{
+    return hst_measure_queue((hst_measure_plan *)plan, series, out, stream, error);
 }
 
 void hst_unitroot_plan_free(hst_unitroot_plan *plan)
