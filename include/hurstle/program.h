@@ -163,6 +163,10 @@ HST_API hst_status hst_call_discard(hst_call *call, const char *name, hst_error 
  * that overlaps another array or a false HST_REQUIRE. */
 HST_API hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error);
 
+/* Says whether a launch since the last wait kept a run-time check. If none did, hst_call_wait has
+ * no failure of the stage to report, and need not be called. */
+HST_API bool hst_call_can_fail(const hst_call *call);
+
 /* Blocks until the call's launches are done, but not for later work on their stream.
  * Returns HST_DEVICE_FAULT, with the file, the line and the indices, if a run-time check failed.
  * The call's nests and launches after the failure were skipped; it and the device stay usable. */

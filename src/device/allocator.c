@@ -181,13 +181,21 @@ static hst_buffer *take_cached(hst_allocator *allocator, int size_class, int64_t
     return NULL;
 }
 
+static bool can_await(const hst_buffer *buffer)
+{
+    for (int i = 0; i < buffer->use_count; i++)
+        if (!hst_timeline_can_wait(buffer->uses[i].stream))
+            return false;
+    return true;
+}
+
 /* Moves the oldest blocks into `evicted` until no more than `keep` bytes are cached. */
 static void evict(hst_allocator *allocator, int64_t keep, bool busy_too, list *evicted)
 {
     hst_buffer *buffer = allocator->cached.oldest;
     while (buffer && allocator->info.cached_bytes > keep) {
         hst_buffer *newer = buffer->links[IN_ALL].newer;
-        if (busy_too || is_ready_for(buffer, NULL, true)) {
+        if (is_ready_for(buffer, NULL, true) || (busy_too && can_await(buffer))) {
             uncache(allocator, buffer);
             link_buffer(evicted, IN_ALL, buffer);
             allocator->info.driver_frees++;
@@ -416,7 +424,9 @@ void hst_buffer_free(hst_buffer *buffer)
         unlink_buffer(&allocator->live, IN_ALL, buffer);
     allocator->info.used_bytes -= buffer->capacity;
     cache(allocator, buffer);
-    evict(allocator, cache_limit(allocator, buffer->device), false, &evicted);
+    /* The driver may wait for the whole device before it frees, which a capture does not allow. */
+    if (!buffer->home || !buffer->home->is_captured)
+        evict(allocator, cache_limit(allocator, buffer->device), false, &evicted);
     hst_unlock(&allocator->lock);
     destroy_all(&evicted, NULL);
 }

@@ -31,6 +31,11 @@ struct hst_stream {
     void *fence;
     uint64_t fence_ticket;
     bool is_closed;
+
+    /* capture.c's */
+    bool is_captured; /* its work is a graph's, so its tickets pass only when the graph is gone */
+    uint64_t capture_id; /* the driver's, for that graph */
+    hst_stream *capture; /* what stood for this stream in its latest capture; under `lock` */
 };
 
 struct hst_device {
@@ -73,6 +78,7 @@ struct hst_module {
     hst_kernel *kernels;
     size_t kernel_count;
     atomic_int references;
+    atomic_bool is_in_graph; /* which holds one reference for good */
 };
 
 /* Memory from a driver. */
@@ -136,6 +142,13 @@ typedef struct hst_stream_calls {
     hst_status (*elapsed)(hst_device *device, void *start, void *end, double *seconds,
                           hst_error *error);
     void (*free_mark)(hst_device *device, void *mark);
+    /* These two are NULL for a driver without graphs. The first gives the graph into which the
+     * stream's work is being captured and the capture's number, or NULL. */
+    void *(*graph_of)(hst_stream *stream, uint64_t *id);
+    /* `end` is called once, after a failure too: on any thread, when the graph and all that was
+     * made from it are destroyed and done. It must not call the driver. */
+    hst_status (*watch_graph)(hst_device *device, void *graph, void (*end)(void *context),
+                              void *context, hst_error *error);
 } hst_stream_calls;
 
 typedef struct hst_module_calls {

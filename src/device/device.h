@@ -26,9 +26,15 @@ const hst_device_limits *hst_device_limits_of(const hst_device *device);
 hst_status hst_stream_create_urgent(hst_device *device, hst_stream **stream, hst_error *error);
 
 /* The stream to queue on. It refuses a stream of another device, and a GPU after fork. NULL gives
- * the default stream's object, on which calls are queued without waiting. */
+ * the default stream's object, on which calls are queued without waiting. A stream that is being
+ * captured into a graph gives an object of that capture's own. */
 hst_status hst_stream_resolve(hst_device *device, hst_stream *given, hst_stream **resolved,
                               hst_error *error);
+
+/* Whether a resolved stream's work goes into a graph, which runs later and any number of times.
+ * Such work cannot be waited for, and must neither read nor fill what a plan remembers between
+ * runs. The buffers that it uses are kept for as long as the graph is. */
+bool hst_stream_is_captured(const hst_stream *resolved);
 
 /* Waits for `resolved` if `given` is NULL. */
 hst_status hst_stream_finish(hst_stream *given, hst_stream *resolved, hst_error *error);

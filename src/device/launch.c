@@ -99,6 +99,9 @@ hst_status hst_kernel_launch(hst_kernel *kernel, const hst_launch *launch,
         values[i] = arguments[i];
         HST_TRY(to_value(kernel, i, &values[i], resolved, error));
     }
+    /* A graph needs the code, and its end is told on a thread that may not unload any. */
+    if (resolved->is_captured && !atomic_exchange(&kernel->module->is_in_graph, true))
+        atomic_fetch_add(&kernel->module->references, 1);
     HST_TRY(device->backend->modules->launch(kernel, &sizes, values, count, resolved, error));
     return hst_stream_finish(stream, resolved, error);
 }

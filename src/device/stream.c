@@ -1,5 +1,6 @@
 /* Creating, adopting, choosing and waiting for streams. */
 #include "base/error.h"
+#include "device/capture.h"
 #include "device/timeline.h"
 
 #include <stdlib.h>
@@ -63,7 +64,7 @@ hst_status hst_stream_resolve(hst_device *device, hst_stream *given, hst_stream 
     if (given && hst_timeline_is_orphan(given))
         return HST_FAIL(error, HST_UNSUPPORTED,
                         "a stream cannot be used after fork; create one in this process");
-    return HST_OK;
+    return given ? hst_capture_resolve(given, resolved, error) : HST_OK;
 }
 
 hst_status hst_stream_wait(hst_stream *stream, hst_error *error)
@@ -71,6 +72,8 @@ hst_status hst_stream_wait(hst_stream *stream, hst_error *error)
     if (!stream)
         return HST_FAIL_NULL(error, "the stream");
     HST_TRY(hst_stream_resolve(stream->device, stream, &stream, error));
+    if (stream->is_captured)
+        return hst_capture_refuse_wait(error);
     uint64_t latest = atomic_load(&stream->issued);
     HST_TRY(stream->device->backend->streams->wait(stream, error));
     hst_timeline_advance(stream, latest);
@@ -88,5 +91,7 @@ void hst_stream_free(hst_stream *stream)
         return;
     hst_timeline_close(stream);
     stream->device->backend->streams->close(stream);
+    if (stream->capture)
+        hst_timeline_release(stream->capture);
     hst_timeline_release(stream);
 }

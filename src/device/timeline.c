@@ -1,6 +1,7 @@
 #include "device/timeline.h"
 
 #include "base/error.h"
+#include "device/capture.h"
 
 #include <stdlib.h>
 
@@ -50,7 +51,12 @@ void hst_timeline_advance(hst_stream *stream, uint64_t ticket)
         continue;
 }
 
-/* These three are called with the stream's lock held. */
+/* These four are called with the stream's lock held. */
+static bool is_off_limits(hst_stream *stream)
+{
+    return stream->is_captured || (!stream->is_closed && hst_capture_is_open(stream));
+}
+
 static hst_status move_fence(hst_stream *stream, uint64_t ticket, hst_error *error)
 {
     HST_TRY(calls_of(stream)->mark(stream, false, &stream->fence, error));
@@ -73,7 +79,7 @@ static bool check_fence(hst_stream *stream)
 static void refresh(hst_stream *stream, uint64_t ticket)
 {
     bool has_fence = check_fence(stream);
-    if (stream->is_closed || hst_timeline_has_passed(stream, ticket))
+    if (stream->is_closed || hst_timeline_has_passed(stream, ticket) || is_off_limits(stream))
         return;
     uint64_t latest = atomic_load(&stream->issued);
     if (calls_of(stream)->is_idle(stream))
@@ -106,6 +112,12 @@ bool hst_timeline_has_ended(hst_stream *stream)
 void hst_timeline_close(hst_stream *stream)
 {
     hst_lock(&stream->lock);
+    if (is_off_limits(stream)) {
+        /* No last fence can be recorded, so the blocks whose work may be unfinished stay held. */
+        stream->is_captured = true;
+        hst_unlock(&stream->lock);
+        return;
+    }
     bool is_needed = atomic_load(&stream->references) > 1 && !calls_of(stream)->is_idle(stream);
     bool has_failed = is_needed && move_fence(stream, UINT64_MAX, NULL) != HST_OK;
     if (!is_needed)
@@ -121,10 +133,20 @@ void hst_timeline_close(hst_stream *stream)
     hst_unlock(&stream->lock);
 }
 
+bool hst_timeline_can_wait(hst_stream *stream)
+{
+    hst_lock(&stream->lock);
+    bool can_wait = !is_off_limits(stream);
+    hst_unlock(&stream->lock);
+    return can_wait;
+}
+
 hst_status hst_timeline_wait(hst_stream *stream, uint64_t ticket, hst_error *error)
 {
     if (hst_timeline_poll(stream, ticket))
         return HST_OK;
+    if (!hst_timeline_can_wait(stream))
+        return hst_capture_refuse_wait(error);
     /* The lock cannot be held while waiting, so this takes a mark of its own, or the last fence,
      * which never moves. */
     const hst_stream_calls *calls = calls_of(stream);
@@ -153,7 +175,12 @@ hst_status hst_timeline_follow(hst_stream *follower, hst_stream *stream, uint64_
 {
     if (hst_timeline_poll(stream, ticket))
         return HST_OK;
-    if (follower->device != stream->device || is_inline(follower))
+    /* It is for the caller to launch a graph after the work that came before its capture. */
+    if (follower->is_captured && follower->native == stream->native)
+        return HST_OK;
+    /* A graph cannot wait for a fence outside it, nor a stream for a fence inside one. */
+    if (follower->device != stream->device || is_inline(follower) || follower->is_captured ||
+        !hst_timeline_can_wait(stream))
         return hst_timeline_wait(stream, ticket, error);
     hst_status status = HST_OK;
     hst_lock(&stream->lock);

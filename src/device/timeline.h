@@ -40,6 +40,9 @@ bool hst_timeline_poll(hst_stream *stream, uint64_t ticket);
 /* Whether the stream has been freed and all its work is done. It does not block. */
 bool hst_timeline_has_ended(hst_stream *stream);
 
+/* False for a graph's work, and for a stream while it is being captured. */
+bool hst_timeline_can_wait(hst_stream *stream);
+
 /* Blocks until the ticket has passed. */
 hst_status hst_timeline_wait(hst_stream *stream, uint64_t ticket, hst_error *error);
 

@@ -2,6 +2,7 @@
 #include "base/context.h"
 #include "base/error.h"
 #include "device/array.h"
+#include "device/capture.h"
 #include "device/host_copy.h"
 #include "device/timeline.h"
 #include "lang/emit/ranges.h"
@@ -297,6 +298,11 @@ hst_status hst_call_launch(hst_call *call, hst_stream *stream, hst_error *error)
                                error);
 }
 
+bool hst_call_can_fail(const hst_call *call)
+{
+    return call && call->steps > 0;
+}
+
 hst_status hst_call_wait(hst_call *call, hst_error *error)
 {
     if (!call)
@@ -304,6 +310,8 @@ hst_status hst_call_wait(hst_call *call, hst_error *error)
     if (!call->is_pending)
         return HST_OK;
     HST_TRY(check_fork(call, error));
+    if (call->stream->is_captured)
+        return hst_capture_refuse_wait(error);
     bool had_checks = call->steps > 0;
     call->is_pending = false;
     call->steps = 0;

@@ -7,12 +7,19 @@
 #include <nvrtc.h>
 #include <string.h>
 
+/* CUDA 13 keeps this version in the driver, and declares it only for the driver's own build. */
+#if CUDA_VERSION >= 13000
+CUresult cuStreamGetCaptureInfo_v2(CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *,
+                                   const CUgraphNode **, size_t *);
+#endif
+
 static void types_constants_and_functions_agree(void **state)
 {
     (void)state;
     HST_CUDA_TYPES(CHECK_TYPE)
     HST_CUDA_CONSTANTS(CHECK_CONSTANT)
     HST_CUDA_FUNCTIONS(CHECK_FUNCTION)
+    HST_CUDA_GRAPH_FUNCTIONS(CHECK_FUNCTION)
     HST_NVRTC_FUNCTIONS(CHECK_FUNCTION)
 }
 

@@ -119,6 +119,51 @@ static void a_failed_query_is_settled_by_a_wait(void **state)
     assert_int_equal(driver->waits, waits + 1);
 }
 
+static void *address_of_scratch(hst_stream *stream)
+{
+    HST_SCOPED(buffer) scratch = new_buffer(MIB, stream);
+    return hst_buffer_data(scratch);
+}
+
+static int64_t cached_after_trimming(void)
+{
+    hst_memory_info info = {.size = sizeof info};
+    assert_ok(hst_memory_trim(device, &test_error));
+    assert_ok(hst_memory_describe(device, HST_MEMORY_DEVICE, &info, &test_error));
+    return info.cached_bytes;
+}
+
+static void a_graph_keeps_its_memory_until_it_is_destroyed(void **state)
+{
+    (void)state;
+    HST_SCOPED(stream) stream = NULL;
+    assert_ok(hst_stream_adopt(device, &stream, &stream, &test_error));
+    assert_int_equal(cached_after_trimming(), 0);
+    hst_buffer *table = new_buffer(mebibytes(2), NULL);
+    void *before = address_of_scratch(stream);
+
+    driver->capture = 1;
+    void *captured = address_of_scratch(stream);
+    assert_ptr_not_equal(captured, before);
+    assert_ptr_equal(address_of_scratch(stream), captured);
+    assert_ok(hst_buffer_fill(table, 0, 4, &(int32_t){0}, 4, stream, &test_error));
+    hst_buffer_free(table);
+    assert_fails(hst_stream_wait(stream, &test_error), HST_UNSUPPORTED, "cannot be captured");
+    assert_int_equal(cached_after_trimming(), mebibytes(4));
+    stand_in_state first = *driver;
+
+    driver->capture = 2;
+    assert_ptr_not_equal(address_of_scratch(stream), captured);
+    driver->capture = 0;
+    assert_int_equal(driver->violations, 0);
+    assert_ptr_equal(address_of_scratch(stream), before);
+    assert_int_equal(cached_after_trimming(), mebibytes(4));
+    first.end_graph(first.graph_context);
+    assert_int_equal(cached_after_trimming(), MIB);
+    driver->end_graph(driver->graph_context);
+    assert_int_equal(cached_after_trimming(), 0);
+}
+
 static void a_gpu_without_a_compiler_is_passed_over(void **state)
 {
     (void)state;
@@ -166,6 +211,7 @@ int main(void)
         cmocka_unit_test(pitched_rows_take_one_call),
         cmocka_unit_test(a_fault_names_the_call),
         cmocka_unit_test(a_failed_query_is_settled_by_a_wait),
+        cmocka_unit_test(a_graph_keeps_its_memory_until_it_is_destroyed),
         cmocka_unit_test(a_gpu_without_a_compiler_is_passed_over),
         cmocka_unit_test(a_child_never_reaches_the_driver),
     };

@@ -1,6 +1,6 @@
 /* What we use of cuda.h and nvrtc.h, so that the library builds without them. They are lists, which
  * driver.h turns into declarations and a test compares with the real headers. A function has the
- * name of its exported symbol. All are in CUDA 11.2. */
+ * name of its exported symbol. All but those of graphs are in CUDA 11.2. */
 #ifndef HST_DEVICE_CUDA_DECLARATIONS_H
 #define HST_DEVICE_CUDA_DECLARATIONS_H
 
@@ -14,6 +14,10 @@
     X(CUstream, struct CUstream_st *) \
     X(CUevent, struct CUevent_st *) \
     X(CUarray, struct CUarray_st *) \
+    X(CUgraph, struct CUgraph_st *) \
+    X(CUgraphNode, struct CUgraphNode_st *) \
+    X(CUuserObject, struct CUuserObject_st *) \
+    X(CUhostFn, void (*)(void *)) \
     X(nvrtcProgram, struct _nvrtcProgram *) \
     X(CUresult, unsigned) \
     X(CUdevice_attribute, unsigned) \
@@ -21,6 +25,8 @@
     X(CUpointer_attribute, unsigned) \
     X(CUjit_option, unsigned) \
     X(CUmemorytype, unsigned) \
+    X(CUstreamCaptureMode, unsigned) \
+    X(CUstreamCaptureStatus, unsigned) \
     X(nvrtcResult, unsigned)
 
 #define HST_CUDA_CONSTANTS(X) \
@@ -66,6 +72,9 @@
     X(CU_STREAM_NON_BLOCKING, 1) \
     X(CU_EVENT_DEFAULT, 0) \
     X(CU_EVENT_DISABLE_TIMING, 2) \
+    X(CU_STREAM_CAPTURE_MODE_RELAXED, 2) \
+    X(CU_STREAM_CAPTURE_STATUS_ACTIVE, 1) \
+    X(CU_USER_OBJECT_NO_DESTRUCTOR_SYNC, 1) \
     X(NVRTC_SUCCESS, 0) \
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1) \
     X(NVRTC_ERROR_BUILTIN_OPERATION_FAILURE, 7)
@@ -134,6 +143,15 @@
     X(CUresult, cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int)) \
     X(CUresult, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, \
                                  unsigned, unsigned, CUstream, void **, void **))
+
+/* These need CUDA 11.3. Without them no stream is known to be captured. */
+#define HST_CUDA_GRAPH_FUNCTIONS(X) \
+    X(CUresult, cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *)) \
+    X(CUresult, cuStreamGetCaptureInfo_v2, (CUstream, CUstreamCaptureStatus *, uint64_t *, \
+                                            CUgraph *, const CUgraphNode **, size_t *)) \
+    X(CUresult, cuUserObjectCreate, (CUuserObject *, void *, CUhostFn, unsigned, unsigned)) \
+    X(CUresult, cuUserObjectRelease, (CUuserObject, unsigned)) \
+    X(CUresult, cuGraphRetainUserObject, (CUgraph, CUuserObject, unsigned, unsigned))
 
 #define HST_NVRTC_FUNCTIONS(X) \
     X(nvrtcResult, nvrtcVersion, (int *, int *)) \

@@ -9,9 +9,11 @@ hst_cuda_functions hst_cuda;
 static hst_once once = HST_ONCE_INIT;
 static hst_error failure;
 static _Thread_local bool has_pushed;
+static _Thread_local CUstreamCaptureMode callers_mode;
 
 #define IMPORT(result, name, parameters) {#name, offsetof(hst_cuda_functions, name)},
 static const hst_import imports[] = {HST_CUDA_FUNCTIONS(IMPORT)};
+static const hst_import graph_imports[] = {HST_CUDA_GRAPH_FUNCTIONS(IMPORT)};
 
 static hst_status status_of(CUresult result)
 {
@@ -75,6 +77,9 @@ static void start(void)
                       failure.message);
         return;
     }
+    hst_cuda.has_graphs =
+        hst_library_import(&library, graph_imports, sizeof graph_imports / sizeof *graph_imports,
+                           &hst_cuda, NULL) == HST_OK;
     CUresult result = hst_cuda.cuInit(0);
     if (hst_cuda_check(result, "cuInit", &failure) != HST_OK)
         hst_error_set(&failure, HST_UNSUPPORTED, "no CUDA device: %s; %s", failure.message,
@@ -88,8 +93,16 @@ hst_status hst_cuda_start(hst_error *error)
                                     : HST_FAIL(error, HST_UNSUPPORTED, "%s", failure.message);
 }
 
+static void exchange_mode(void)
+{
+    if (hst_cuda.has_graphs)
+        hst_cuda.cuThreadExchangeStreamCaptureMode(&callers_mode);
+}
+
 CUresult hst_cuda_enter(const hst_device *device)
 {
+    callers_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    exchange_mode();
     CUcontext current = NULL;
     CUresult result = hst_cuda.cuCtxGetCurrent(&current);
     if (result != CUDA_SUCCESS || current == device->native)
@@ -101,6 +114,7 @@ CUresult hst_cuda_enter(const hst_device *device)
 
 CUresult hst_cuda_leave(CUresult result)
 {
+    exchange_mode();
     if (!has_pushed)
         return result;
     has_pushed = false;

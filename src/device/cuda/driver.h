@@ -17,6 +17,8 @@ typedef struct CUDA_MEMCPY2D {
 
 typedef struct hst_cuda_functions {
     HST_CUDA_FUNCTIONS(HST_DECLARE_FUNCTION)
+    HST_CUDA_GRAPH_FUNCTIONS(HST_DECLARE_FUNCTION)
+    bool has_graphs;
 } hst_cuda_functions;
 
 /* Valid once hst_cuda_start has succeeded. */
@@ -40,7 +42,9 @@ hst_status hst_cuda_start(hst_error *error);
 /* The status of a call's result. The message has the call and the driver's name for the fault. */
 hst_status hst_cuda_check(CUresult result, const char *call, hst_error *error);
 
-/* The thread's current context is the program's, so ours is made current only around a call. */
+/* The thread's current context is the program's, so ours is made current only around a call. So
+ * too with the relaxed mode of capture: by default, to allocate or query anything would ruin a
+ * capture on any stream of the process. */
 CUresult hst_cuda_enter(const hst_device *device);
 CUresult hst_cuda_leave(CUresult result);
 

@@ -87,6 +87,33 @@ static hst_status elapsed(hst_device *device, void *start, void *end, double *se
     return HST_OK;
 }
 
+/* If the query fails, so does whatever is next queued on the stream. */
+static void *graph_of(hst_stream *stream, uint64_t *id)
+{
+    if (!hst_cuda.has_graphs || !stream->native)
+        return NULL;
+    CUstreamCaptureStatus state = 0;
+    CUgraph graph = NULL;
+    CUresult result = HST_CUDA_RESULT(stream->device, cuStreamGetCaptureInfo_v2, stream->native,
+                                      &state, id, &graph, NULL, NULL);
+    return result == CUDA_SUCCESS && state == CU_STREAM_CAPTURE_STATUS_ACTIVE ? graph : NULL;
+}
+
+static hst_status watch_graph(hst_device *device, void *graph, void (*end)(void *context),
+                              void *context, hst_error *error)
+{
+    CUuserObject object = NULL;
+    hst_status status = HST_CUDA(device, error, cuUserObjectCreate, &object, context, end, 1,
+                                 CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+    if (status != HST_OK) {
+        end(context);
+        return status;
+    }
+    status = HST_CUDA(device, error, cuGraphRetainUserObject, graph, object, 1, 0);
+    HST_CUDA_RESULT(device, cuUserObjectRelease, object, 1);
+    return status;
+}
+
 const hst_stream_calls hst_cuda_streams = {
     .open = open_stream,
     .close = close_stream,
@@ -98,4 +125,6 @@ const hst_stream_calls hst_cuda_streams = {
     .wait_mark = wait_mark,
     .elapsed = elapsed,
     .free_mark = free_mark,
+    .graph_of = graph_of,
+    .watch_graph = watch_graph,
 };

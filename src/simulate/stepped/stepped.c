@@ -79,7 +79,7 @@ hst_status hst_stepped_fill_noise(const hst_stepped *self, const hst_step_batch 
 static hst_status take_steps(const hst_stepped *self, const hst_step_batch *batch,
                              hst_stream *stream, hst_error *error)
 {
-    if (hst_overlap_suits(self, batch))
+    if (hst_overlap_suits(self, batch) && !hst_stream_is_captured(stream))
         return hst_overlap_run(self, batch, stream, error);
     HST_TRY(hst_stepped_fill_noise(self, batch, 0, batch->launch.paths, stream, error));
     return on_cpu(self) ? hst_stepped_run_cpu(self, batch, stream, error)

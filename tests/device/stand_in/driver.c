@@ -7,16 +7,25 @@
 
 #define DECLARE(result, name, parameters) result name parameters;
 HST_CUDA_FUNCTIONS(DECLARE)
+HST_CUDA_GRAPH_FUNCTIONS(DECLARE)
 
 enum { INVALID_CONTEXT = 201, HEAD = 64 };
 
 stand_in_state stand_in = {.free_bytes = STAND_IN_BYTES};
 _Thread_local int context_depth;
+static _Thread_local CUstreamCaptureMode capture_mode;
 
 static CUresult enter(void)
 {
     stand_in.calls++;
     return context_depth == 1 ? CUDA_SUCCESS : INVALID_CONTEXT;
+}
+
+/* For the calls that a capture allows only in the relaxed mode, and never on its own stream. */
+static void check_capture(CUstream stream)
+{
+    if (stand_in.capture && (stream || capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED))
+        stand_in.violations++;
 }
 
 static char *pointer(CUdeviceptr address)
@@ -103,6 +112,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context)
 
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
 {
+    check_capture(NULL);
     long was_free = atomic_fetch_sub(&stand_in.free_bytes, (long)bytes);
     size_t *block = was_free >= (long)bytes ? malloc(HEAD + bytes) : NULL;
     if (!block) {
@@ -151,13 +161,57 @@ CUresult cuMemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUs
 
 CUresult cuStreamQuery(CUstream stream)
 {
-    (void)stream;
+    check_capture(stream);
     return stand_in.query_fault ? stand_in.query_fault : enter();
 }
 
 CUresult cuStreamSynchronize(CUstream stream)
 {
-    (void)stream;
+    check_capture(stream);
     stand_in.waits++;
     return stand_in.fault ? stand_in.fault : enter();
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
+{
+    (void)stream;
+    return cuCtxGetCurrent(context);
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+    CUstreamCaptureMode before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *status, uint64_t *id,
+                                   CUgraph *graph, const CUgraphNode **nodes, size_t *count)
+{
+    if (nodes && count)
+        *count = 0;
+    *status = stream && stand_in.capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE : 0;
+    *id = stand_in.capture;
+    *graph = (CUgraph)&stand_in;
+    return enter();
+}
+
+CUresult cuUserObjectCreate(CUuserObject *object, void *context, CUhostFn end, unsigned references,
+                            unsigned flags)
+{
+    *object = (CUuserObject)&stand_in;
+    stand_in.end_graph = end;
+    stand_in.graph_context = context;
+    return references && flags ? enter() : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuUserObjectRelease(CUuserObject object, unsigned count)
+{
+    return object && count ? enter() : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned count, unsigned flags)
+{
+    return graph && object && count && !flags ? enter() : CUDA_ERROR_INVALID_VALUE;
 }
