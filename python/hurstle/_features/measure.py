@@ -26,6 +26,33 @@ REGRESSIONS = ("c", "ct", "n")
 LAG_RULES = ("aic", "bic", "tstat")
 
 
+def estimate_options(
+    method: str, increments: bool | None, bandwidth: int | None, ar: int = 0, ma: int = 0
+) -> dict[str, Any]:
+    return {
+        "method": choice("method", method, ESTIMATORS),
+        "increments": increments is not None and flag("increments", increments),
+        "no_increments": increments is not None and not flag("increments", increments),
+        "bandwidth": 0 if bandwidth is None else integer("bandwidth", bandwidth),
+        "ar_order": integer("ar", ar, 0, MAX_TERMS),
+        "ma_order": integer("ma", ma, 0, MAX_TERMS),
+    }
+
+
+def adf_options(regression: str, lags: int | str) -> dict[str, Any]:
+    how = {"test": ADF, "regression": choice("regression", regression, REGRESSIONS)}
+    if isinstance(lags, str):
+        return how | {"lag_rule": FIRST_RULE + choice("lags", lags, LAG_RULES)}
+    return how | {"lag_rule": FIXED_LAGS, "lags": integer("lags", lags, 0)}
+
+
+def kpss_options(regression: str, lags: int | None) -> dict[str, Any]:
+    how = {"test": KPSS, "regression": choice("regression", regression, REGRESSIONS[:2])}
+    if lags is None:
+        return how
+    return how | {"lag_rule": FIXED_LAGS, "lags": integer("lags", lags, 0)}
+
+
 @functools.lru_cache(maxsize=256)
 def _pace(*kind_of_work: Hashable) -> Pace:
     return Pace()
@@ -95,14 +122,7 @@ def estimate(
         missing: What NaN means: by default "skip" in a frame, and no result in an array.
         by, time: The columns of a frame's keys and dates, as in `diff`.
     """
-    how = {
-        "method": choice("method", method, ESTIMATORS),
-        "increments": increments is not None and flag("increments", increments),
-        "no_increments": increments is not None and not flag("increments", increments),
-        "bandwidth": 0 if bandwidth is None else integer("bandwidth", bandwidth),
-        "ar_order": integer("ar", ar, 0, MAX_TERMS),
-        "ma_order": integer("ma", ma, 0, MAX_TERMS),
-    }
+    how = estimate_options(method, increments, bandwidth, ar, ma)
     table, options = _open(x, axis, by, time, log, missing)
     members = members_of(
         "estimate", _measure(_core.estimate, how, table, options), table.outer_shape
@@ -143,11 +163,7 @@ def adf(
         missing: What NaN means: by default "skip" in a frame, and no result in an array.
         by, time: The columns of a frame's keys and dates, as in `diff`.
     """
-    how = {"test": ADF, "regression": choice("regression", regression, REGRESSIONS)}
-    if isinstance(lags, str):
-        how["lag_rule"] = FIRST_RULE + choice("lags", lags, LAG_RULES)
-    else:
-        how |= {"lag_rule": FIXED_LAGS, "lags": integer("lags", lags, 0)}
+    how = adf_options(regression, lags)
     return _test(how, *_open(x, axis, by, time, log, missing))
 
 
@@ -167,9 +183,7 @@ def kpss(
     The p-value is cut off at 0.01 and 0.1. By default the lags follow the rule of Hobijn, Franses
     and Ooms. The rest is as for `adf`.
     """
-    how = {"test": KPSS, "regression": choice("regression", regression, REGRESSIONS[:2])}
-    if lags is not None:
-        how |= {"lag_rule": FIXED_LAGS, "lags": integer("lags", lags, 0)}
+    how = kpss_options(regression, lags)
     return _test(how, *_open(x, axis, by, time, log, missing))
 
 
