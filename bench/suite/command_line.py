@@ -1,8 +1,11 @@
 """Reads the options, and runs and prints the tables that they pick."""
 
 import argparse
+import importlib
 import math
 import os
+import random
+import re
 import shlex
 import subprocess
 import sys
@@ -24,17 +27,19 @@ STAGES = "stages"
 STAGES_SECONDS = 600
 CSV_FILES = "csv-files"
 GROWTH = "growth"
+SWEEP = "sweep"
 # Each is a program that prints its own tables, and takes BUILD_FOLDER SCALE [OPENCL_DEVICE].
 SECTIONS = {
     path.stem.replace("_", "-"): path
     for path in sorted(Path(__file__).with_name("sections").glob("[a-z]*.py"))
 }
 SECTION_SECONDS = 1200
+PACKAGE = "python/hurstle/_core.abi3.so"
 # A contender that takes the worker down this often leaves the rest of its table.
 MAX_CRASHES = 2
 
 TABLE_KEYS = [table.key for table in all_tables(1, 1)]
-TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, *SECTIONS]
+TABLE_KEYS += [CSV_FILES, GROWTH, RUNTIME, STAGES, *SECTIONS, SWEEP]
 CONTENDER_KEYS = sorted({each.key for table in all_tables(1, 1) for each in table.contenders})
 
 
@@ -65,6 +70,13 @@ def _scale(text: str) -> float:
     return scale
 
 
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+
+
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="run.py",
@@ -81,6 +93,15 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         add(name, type=_words, action="extend", default=[], metavar="NAMES", help=help_text)
     add("--scale", type=_scale, default=1.0, metavar="X", help="shrink every job, to try things")
     add("--opencl", metavar="DEVICE", help="such as opencl:1; by default the first OpenCL GPU")
+    add = parser.add_argument_group("the sweep of every feature").add_argument
+    add("--seconds", type=float, default=600, metavar="S", help="start no case after so long (600)")
+    match = "only the cases whose 'feature, size, device' holds this, such as 'diff.*large, cpu'"
+    add("--match", type=_pattern, default="", metavar="REGEX", help=match)
+    add("--seed", type=int, default=random.randrange(10**6), metavar="N", help="draws the sizes")
+    lines = "the worst line of so many features (40); 0 is every line"
+    add("--lines", type=int, default=40, metavar="N", help=lines)
+    add("--threads", type=int, default=0, metavar="K", help="hurstle's on the CPU (every core)")
+    add("--cpu-time", action="store_true", help="in place of the wall's, for a busy machine's CPU")
     options = parser.parse_args(arguments)
     options.build = options.build.resolve()
     if not (options.build / "libhurstle.so").exists():
@@ -162,7 +183,7 @@ def _run_stages(options: argparse.Namespace, left_out: list[str]) -> bool:
 
 
 def _run_section(key: str, options: argparse.Namespace, left_out: list[str]) -> bool:
-    if not (options.build / "python/hurstle/_core.abi3.so").exists():
+    if not (options.build / PACKAGE).exists():
         left_out.append(f"The table of bench/{key}: the Python package was not built.")
         return False
     bench = Path(__file__).resolve().parents[1]
@@ -170,6 +191,19 @@ def _run_section(key: str, options: argparse.Namespace, left_out: list[str]) -> 
     arguments = [str(options.build), str(options.scale), *filter(None, [options.opencl])]
     words = [sys.executable, "-P", str(SECTIONS[key]), *arguments]
     return _run_program(key, words, SECTION_SECONDS, left_out)
+
+
+def _run_sweep(
+    options: argparse.Namespace, here: Description, left_out: list[str]
+) -> tuple[dict[str, Results], bool]:
+    if not (options.build / PACKAGE).exists():
+        left_out.append("The sweep: the Python package was not built.")
+        return {}, False
+    sys.path.insert(0, str(options.build / "python"))
+    sweep = importlib.import_module("suite.sweep.main")
+    with closing(Worker(Machine(options.build, options.opencl))) as worker:
+        failures, failed = sweep.run(options, worker, list(here.cards))
+    return failures, failed
 
 
 def _print_bars(here: Description, results: dict[str, Results], scaled: bool) -> None:
@@ -213,6 +247,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for key in SECTIONS:
         if picked(key, TABLE_KEYS, options.only, options.skip):
             failed |= _run_section(key, options, left_out)
-    report.failures(results, left_out)
-    _print_bars(here, results, options.scale != 1)
+    swept: dict[str, Results] = {}
+    if picked(SWEEP, TABLE_KEYS, options.only, options.skip):
+        swept, sweep_failed = _run_sweep(options, here, left_out)
+        failed |= sweep_failed
+    report.failures(results | swept, left_out)
+    if results:
+        _print_bars(here, results, options.scale != 1)
     return int(failed)

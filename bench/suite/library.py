@@ -76,6 +76,17 @@ class SimulationOptions(Structure):
         ("steps", c_int64),
         ("horizon", c_double),
         ("dtype", c_int),
+        ("paths_per_draw", c_int64),
+        ("antithetic", c_bool),
+        ("every", c_int64),
+        ("times", POINTER(c_double)),
+        ("time_count", c_size_t),
+        ("events", c_int64),
+        ("components", c_char_p),
+        ("noise", c_bool),
+        ("model_file", c_char_p),
+        ("model_source", c_char_p),
+        ("model_options", c_void_p),
     )
 
 
@@ -107,6 +118,7 @@ SIGNATURES: dict[str, tuple[Any, Sequence[Any]]] = {
     "array_matrix": (Array, [c_void_p, HANDLE, c_int, c_int64, c_int64]),
     "device_count": (Error, [c_int, POINTER(c_int)]),
     "device_open": (Error, [c_char_p, OUT]),
+    "device_name": (c_char_p, [HANDLE]),
     "device_describe": (Error, [HANDLE, POINTER(DeviceInfo)]),
     "cpu_set_threads": (Error, [c_int]),
     "buffer_create": (Error, [HANDLE, c_int64, HANDLE, OUT]),
@@ -126,6 +138,11 @@ SIGNATURES: dict[str, tuple[Any, Sequence[Any]]] = {
     "diff_method_name": (c_char_p, [HANDLE]),
     "diff_run": (Error, [HANDLE, VIEW, VIEW, HANDLE]),
     "diff_free": (None, [HANDLE]),
+    "diff_invert": (Error, [POINTER(DiffOptions), VIEW, VIEW, c_int64, VIEW]),
+    "diff_filter_create": (Error, [HANDLE, c_int64, OUT]),
+    "diff_filter_push": (Error, [HANDLE, VIEW, VIEW]),
+    "diff_filter_free": (None, [HANDLE]),
+    "unitroot_run": (Error, [c_void_p, VIEW, c_void_p]),
     "estimate_run": (Error, [c_void_p, VIEW, c_void_p, c_void_p]),
     "order_find": (Error, [c_void_p, VIEW, c_void_p, c_void_p]),
 }

@@ -85,6 +85,9 @@ class Machine:
     def _open(self, name: str) -> c_void_p:
         return self.library.create("device_open", name.encode())
 
+    def device_name(self, kind: str) -> str:
+        return str(self.library.call("device_name", self.device(kind)).decode())
+
     def _open_opencl(self) -> c_void_p:
         if self._opencl:
             return self._open(self._opencl)

@@ -17,14 +17,14 @@ def say(text: str = "") -> None:
     print(text, flush=True)
 
 
-def _row(cells: Iterable[str]) -> None:
+def table_row(cells: Iterable[str]) -> None:
     say("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
 
 
-def _start_table(title: str, headings: Sequence[str]) -> None:
+def start_table(title: str, headings: Sequence[str]) -> None:
     say(f"\n## {title}\n")
-    _row(headings)
-    _row("---" for _ in headings)
+    table_row(headings)
+    table_row("---" for _ in headings)
 
 
 def figure(value: float) -> str:
@@ -63,13 +63,13 @@ def machine(facts: dict[str, str], command: str) -> None:
 
 def start(table: Table) -> None:
     names = [contender.name for contender in table.contenders]
-    _start_table(f"{table.title} ({table.unit})", [table.heading, *names])
+    start_table(f"{table.title} ({table.unit})", [table.heading, *names])
 
 
 def row(table: Table, label: str, results: dict[str, Result]) -> None:
     job = table.rows[label]
     cells = (cell(table, job, results.get(contender.name)) for contender in table.contenders)
-    _row([label, *cells])
+    table_row([label, *cells])
 
 
 def footnotes(table: Table, results: Results) -> None:
@@ -115,10 +115,10 @@ def failures(results: dict[str, Results], left_out: Sequence[str]) -> None:
 
 
 def bars(title: str, judged: Sequence[Bar], results: dict[str, Results], scaled: bool) -> None:
-    _start_table(title, ["Work", "Steps or window", "Bar", "Measured", "Verdict"])
+    start_table(title, ["Work", "Steps or window", "Bar", "Measured", "Verdict"])
     for bar in judged:
         scores, verdict = bar.judge(results.get(bar.table, {}))
         measured = (figure(scores[label]) if label in scores else "-" for label in bar.rows)
         suffix = ", at a scaled size" if scaled and scores else ""
         cells = [bar.work, " / ".join(bar.rows), bar.text, " / ".join(measured) if scores else ""]
-        _row([*cells, ("**missed**" if verdict == "missed" else verdict) + suffix])
+        table_row([*cells, ("**missed**" if verdict == "missed" else verdict) + suffix])

@@ -36,8 +36,8 @@ SHAPES: Sequence[tuple[Literal["fgn", "fbm"], int]] = (
 )
 GPU_WINDOWS = (10, 44, 318, 927, 4000)
 CPU_WINDOWS = (10, 80, 318, 927, 4000)
-SWEEP_WINDOW = 318
-SWEEP_VALUES = (10**5, 10**6, 10**7, 10**8)
+LENGTHS_WINDOW = 318
+LENGTHS_VALUES = (10**5, 10**6, 10**7, 10**8)
 EXPANDING = "expanding"
 COMMAND_STEPS = 1024
 OWN_HURST = "fgn, an H for each path"
@@ -87,10 +87,10 @@ def _window_rows(windows: Iterable[int], values: int, dtype: str) -> dict[str, J
     return {count_label(window): DiffJob(values, window, dtype) for window in windows}
 
 
-def _sweep(key: str, place: str, scale: float, contenders: Sequence[Contender]) -> Table:
-    counts = (_scaled_values(values, scale) for values in SWEEP_VALUES)
-    rows: dict[str, Job] = {count_label(count): DiffJob(count, SWEEP_WINDOW) for count in counts}
-    title = f"Differencing f64 on the {place} by length, window {SWEEP_WINDOW}"
+def _by_length(key: str, place: str, scale: float, contenders: Sequence[Contender]) -> Table:
+    counts = (_scaled_values(values, scale) for values in LENGTHS_VALUES)
+    rows: dict[str, Job] = {count_label(count): DiffJob(count, LENGTHS_WINDOW) for count in counts}
+    title = f"Differencing f64 on the {place} by length, window {LENGTHS_WINDOW}"
     return Table(key, title, "Values", "ms", rows, contenders, with_errors=True)
 
 
@@ -166,8 +166,8 @@ def _gpu_tables(scale: float) -> list[Table]:
         *_gpu_paths(samples),
         _gpu_diff(values, "float64"),
         _gpu_diff(values, "float32"),
-        _sweep(
-            "gpu-sweep",
+        _by_length(
+            "gpu-lengths",
             "GPU",
             scale,
             [who.CUDA_DIFF, who.COPY, who.CUPY_OACONVOLVE, who.NUMBA, who.CONV1D],
@@ -198,7 +198,7 @@ def _cpu_tables(scale: float, cores: int) -> list[Table]:
             _window_rows(CPU_WINDOWS, values, "float64"),
             [one, two, every, who.HOST_COPY, who.CONVOLVE, who.OACONVOLVE, *fastest, who.FRACDIFF],
         ),
-        _sweep("cpu-sweep", "CPU", scale, [one, every, *fastest]),
+        _by_length("cpu-lengths", "CPU", scale, [one, every, *fastest]),
         Table(
             "command",
             "One f64 fGn path from the command, start to exit",

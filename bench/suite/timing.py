@@ -73,10 +73,11 @@ def first_line(error: BaseException) -> str:
 
 
 @dataclass
-class _Runner:
+class Runner:
     trial: Trial
     share: float
     error: float | None
+    clock: Callable[[], float] = time.perf_counter
     times: list[float] = field(default_factory=list)
 
     def wants_turn(self, budget: float) -> bool:
@@ -85,11 +86,11 @@ class _Runner:
     def take_turn(self) -> None:
         if self.trial.before:
             self.trial.before()
-        deadline = time.perf_counter() + TURN_SECONDS
+        deadline = self.clock() + TURN_SECONDS
         for _ in range(RUNS_IN_TURN):
-            start = time.perf_counter()
+            start = self.clock()
             self.trial.run()
-            end = time.perf_counter()
+            end = self.clock()
             self.times.append(end - start)
             if end > deadline:
                 break
@@ -99,14 +100,14 @@ class _Runner:
         return Timing(seconds, self.error, self.share, self.trial.method)
 
 
-def _qualify(contender: Contender, job: Job, machine: Machine, stack: ExitStack) -> _Runner:
+def _qualify(contender: Contender, job: Job, machine: Machine, stack: ExitStack) -> Runner:
     part = job.resized(contender.share(job)) if contender.share else job
     trial = contender.prepare(part, machine, stack)
     if trial.before:
         trial.before()
     trial.run()
     error = (trial.job or part).check(trial.read)
-    return _Runner(trial, part.count / job.count, error)
+    return Runner(trial, part.count / job.count, error)
 
 
 def measure(
@@ -118,7 +119,7 @@ def measure(
 ) -> dict[str, Result]:
     """Times one row. `announce` hears who is about to run, so that a crash can be blamed."""
     results: dict[str, Result] = {}
-    runners: dict[str, _Runner] = {}
+    runners: dict[str, Runner] = {}
 
     @contextmanager
     def attempt(name: str) -> Iterator[None]:

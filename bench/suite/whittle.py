@@ -29,9 +29,12 @@ class Options(Structure):
     _fields_ = (
         ("size", c_size_t),
         ("method", c_int),
-        ("flags", c_bool * 3),
+        ("increments", c_bool),
+        ("skip_missing", c_bool),
+        ("log", c_bool),
         ("bandwidth", c_int64),
-        ("orders", c_int32 * 2),
+        ("ar_order", c_int32),
+        ("ma_order", c_int32),
         ("no_increments", c_bool),
         ("reserved", c_bool * 7),
     )

@@ -4,6 +4,7 @@ import ctypes
 import multiprocessing
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -13,6 +14,8 @@ from suite.machine import Description, Machine
 from suite.timing import Contender, Failure, Result, first_line, measure
 
 ROW_SECONDS = 60.0
+# It is given the machine, and a function that it tells who is about to run.
+Task = Callable[[Machine, Callable[[str], None]], Any]
 
 
 class WorkerLost(Exception):
@@ -30,7 +33,7 @@ class Worker:
         self._child: tuple[BaseProcess, Connection] | None = None
 
     def describe(self) -> Description:
-        description: Description = self._request(None)
+        description: Description = self.request(_describe)
         return description
 
     def measure(
@@ -41,7 +44,8 @@ class Worker:
         while left := [contender for contender in contenders if contender.name not in fatal]:
             self._announce(left[0].name)
             try:
-                return self._request((job, left, budget)) | fatal, list(fatal)
+                task = partial(measure, job=job, contenders=left, budget=budget)
+                return self.request(task) | fatal, list(fatal)
             except WorkerLost as reason:
                 fatal[self._running.value.decode()] = Failure("failed", str(reason))
         return fatal, list(fatal)
@@ -57,10 +61,10 @@ class Worker:
     def _announce(self, name: str) -> None:
         self._running.value = name.encode()
 
-    def _request(self, row: tuple[Job, Sequence[Contender], float] | None) -> Any:
+    def request(self, task: Task) -> Any:
         process, connection = self._child or self._start()
         try:
-            connection.send(row)
+            connection.send(task)
             if not connection.poll(self._limit):
                 raise WorkerLost(f"the row was stopped after {self._limit:g} s")
             reply = connection.recv()
@@ -84,6 +88,10 @@ class Worker:
         return self._child
 
 
+def _describe(machine: Machine, _announce: Callable[[str], None]) -> Description:
+    return machine.describe()
+
+
 def _serve(
     connection: Connection, parents: Connection, machine: Machine, announce: Callable[[str], None]
 ) -> None:
@@ -91,10 +99,10 @@ def _serve(
     os.dup2(2, 1)  # what a rival prints stays out of the tables
     while True:
         try:
-            row = connection.recv()
+            task = connection.recv()
         except EOFError:
             return
         try:
-            connection.send(measure(machine, announce, *row) if row else machine.describe())
+            connection.send(task(machine, announce))
         except Exception as error:
             connection.send(WorkerLost(f"{type(error).__name__}: {first_line(error)}"))

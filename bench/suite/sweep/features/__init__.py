@@ -1,0 +1,1 @@
+"""Each module has `ROWS`, and is found by its file."""
