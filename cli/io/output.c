@@ -105,6 +105,13 @@ hst_status output_expect(const output *out, int64_t size, hst_error *error)
     return HST_OK;
 }
 
+hst_status output_reserve(const output *out, int64_t size, hst_error *error)
+{
+    HST_TRY(output_expect(out, size, error));
+    hst_temp_file_reserve(&out->file, size);
+    return HST_OK;
+}
+
 static hst_status write_scratch(output *out, int64_t offset, const void *bytes, size_t size,
                                 hst_error *error)
 {
@@ -123,7 +130,7 @@ hst_status output_write_at(output *out, int64_t offset, const void *bytes, size_
 {
     out->position = offset + (int64_t)size;
     if (!out->file.is_in_place)
-        return outcome(out, hst_descriptor_write(out->file.descriptor, offset, bytes, size), error);
+        return outcome(out, hst_temp_file_write(&out->file, offset, bytes, size), error);
     if (out->scratch >= 0 || offset != out->scratch_start)
         return write_scratch(out, offset, bytes, size, error);
     out->scratch_start = out->position;

@@ -27,6 +27,8 @@ bool output_replaces(const char *path, const char *other);
 
 /* Fails at once if a file of `size` bytes cannot fit, rather than when the disk is full. */
 hst_status output_expect(const output *out, int64_t size, hst_error *error);
+/* The same, once, for a file that will have at least that size. It also takes the room. */
+hst_status output_reserve(const output *out, int64_t size, hst_error *error);
 
 /* Each byte is written once, in any order. */
 hst_status output_write_at(output *out, int64_t offset, const void *bytes, size_t size,

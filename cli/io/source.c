@@ -220,6 +220,8 @@ hst_status source_load(source *from, hst_error *error)
         HST_TRY(source_finish(from, error));
     }
     HST_TRY(matrix_new(from->layout.dtype, count, npy_length(&from->layout), &from->loaded, error));
+    if (from->in.size >= 0)
+        matrix_will_fill(&from->loaded);
     HST_TRY(source_read(from, 0, 0, &from->loaded, error));
     HST_TRY(source_finish(from, error));
     if (!(from->names = hst_zeroed(count + 1, sizeof *from->names, "the series' names", error)))

@@ -34,6 +34,14 @@ static block block_of_tile(const npy_header *header, int64_t series, int64_t tim
     return (block){*tile, series * length + time, length};
 }
 
+/* Whether its values follow one another both in memory and in the file. */
+static bool is_one_run(const block *part)
+{
+    const hst_array *view = &part->view;
+    return view->strides[1] == 1 && (view->shape[0] == 1 || (view->shape[1] == part->pitch &&
+                                                             view->strides[0] == part->pitch));
+}
+
 static block part_of_block(const block *entire, int64_t row, int64_t max_rows, int64_t column)
 {
     int64_t rows = hst_min(max_rows, entire->view.shape[0] - row);
@@ -134,8 +142,8 @@ hst_status npy_reader_open(npy_reader *reader, input *in, hst_error *error)
     return HST_OK;
 }
 
-/* Reads `count` values from index `first` of the file to index `place` of the scratch space. */
-static hst_status read_run(npy_reader *reader, int64_t first, int64_t count, int64_t place,
+/* Reads `count` values from index `first` of the file, as it stores them. */
+static hst_status read_run(npy_reader *reader, int64_t first, int64_t count, void *values,
                            hst_error *error)
 {
     int64_t size = (int64_t)hst_dtype_size(reader->header.dtype);
@@ -145,7 +153,7 @@ static hst_status read_run(npy_reader *reader, int64_t first, int64_t count, int
     reader->in->position = offset;
     size_t bytes = (size_t)(count * size);
     size_t got = 0;
-    HST_TRY(input_read(reader->in, (char *)reader->scratch + place * size, bytes, &got, error));
+    HST_TRY(input_read(reader->in, values, bytes, &got, error));
     return got < bytes ? check_size(reader, reader->in->position, error) : HST_OK;
 }
 
@@ -156,12 +164,13 @@ static hst_status read_part(npy_reader *reader, const block *part, int64_t spaci
     int64_t rows = part->view.shape[0];
     int64_t columns = part->view.shape[1];
     int64_t span = (rows - 1) * spacing + columns;
+    int64_t row_bytes = spacing * (int64_t)hst_dtype_size(reader->header.dtype);
     if (spacing == part->pitch)
-        HST_TRY(read_run(reader, part->first, span, 0, error));
+        HST_TRY(read_run(reader, part->first, span, reader->scratch, error));
     else
         for (int64_t row = 0; row < rows; row++)
-            HST_TRY(
-                read_run(reader, part->first + row * part->pitch, columns, row * spacing, error));
+            HST_TRY(read_run(reader, part->first + row * part->pitch, columns,
+                             (char *)reader->scratch + row * row_bytes, error));
     hst_array values = hst_array_matrix(decode(reader, span), NULL, reader->dtype, rows, columns);
     values.strides[0] = spacing;
     matrix_copy(&part->view, &values);
@@ -172,6 +181,9 @@ hst_status npy_read(npy_reader *reader, int64_t first_series, int64_t first_time
                     const hst_array *tile, hst_error *error)
 {
     block entire = block_of_tile(&reader->header, first_series, first_time, tile);
+    if (is_one_run(&entire) && !reader->header.swapped && reader->dtype == reader->header.dtype)
+        return read_run(reader, entire.first, tile->shape[0] * tile->shape[1],
+                        matrix_at(tile, 0, 0), error);
     int64_t gap = entire.pitch - entire.view.shape[1];
     if (gap > 0 && entire.view.shape[0] > 1)
         HST_TRY(make_seekable(reader, error));
@@ -225,6 +237,7 @@ static hst_status read_array(npy_reader *reader, hst_array *array, hst_error *er
     unsigned char *bytes = array->data = hst_zeroed(count, size, reader->in->name, error);
     if (!bytes)
         return HST_OUT_OF_MEMORY;
+    hst_memory_will_fill(bytes, count * (int64_t)size);
     size_t got = 0;
     HST_TRY(input_read(reader->in, bytes, (size_t)count * size, &got, error));
     if (header->swapped)
@@ -250,7 +263,7 @@ hst_status npy_write_array(output *out, const hst_array *array, hst_error *error
     memcpy(header.shape, array->shape, sizeof array->shape);
     int64_t bytes = 0;
     npy_data_size(&header, &bytes);
-    HST_TRY(output_expect(out, bytes, error));
+    HST_TRY(output_reserve(out, bytes, error));
     HST_TRY(npy_header_write(out, &header, error));
     return output_write(out, array->data, (size_t)bytes, error);
 }
@@ -261,7 +274,7 @@ hst_status npy_writer_open(npy_writer *writer, output *out, const npy_header *he
     *writer = (npy_writer){.out = out, .header = *header};
     int64_t bytes = 0;
     npy_data_size(header, &bytes);
-    HST_TRY(output_expect(out, bytes, error));
+    HST_TRY(output_reserve(out, bytes, error));
     HST_TRY(npy_header_write(out, header, error));
     writer->data_start = out->position;
     writer->scratch = hst_zeroed(SCRATCH_VALUES, sizeof(double), "writing NPY", error);
@@ -274,7 +287,7 @@ static hst_status write_rows(npy_writer *writer, const block *part, hst_error *e
     int64_t size = (int64_t)hst_dtype_size(writer->header.dtype);
     int64_t runs = part->view.shape[0];
     int64_t run = part->view.shape[1];
-    if (run == part->pitch && run == part->view.strides[0]) {
+    if (is_one_run(part)) {
         run *= runs;
         runs = 1;
     }

@@ -42,6 +42,12 @@ hst_status matrix_new(hst_dtype dtype, int64_t rows, int64_t columns, hst_array 
     return values ? HST_OK : HST_OUT_OF_MEMORY;
 }
 
+void matrix_will_fill(const hst_array *matrix)
+{
+    hst_memory_will_fill(matrix->data, matrix->shape[0] * matrix->shape[1] *
+                                           (int64_t)hst_dtype_size(matrix->dtype));
+}
+
 hst_status matrix_of_nan(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
                          hst_error *error)
 {

@@ -32,6 +32,8 @@ int64_t first_present(const hst_array *matrix, int64_t row);
 /* The caller frees `matrix->data`. */
 hst_status matrix_new(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
                       hst_error *error);
+/* Makes the first writes to all of a new matrix cheaper. */
+void matrix_will_fill(const hst_array *matrix);
 hst_status matrix_of_nan(hst_dtype dtype, int64_t rows, int64_t columns, hst_array *matrix,
                          hst_error *error);
 

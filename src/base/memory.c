@@ -23,19 +23,24 @@ static bool made_room(void)
     return release && release();
 }
 
+void hst_memory_will_fill(void *memory, int64_t bytes)
+{
+    int64_t lead = (int64_t)(-(uintptr_t)memory % HUGE_PAGE);
+    if (memory && bytes >= LARGE_BLOCK)
+        madvise((char *)memory + lead, (size_t)(bytes - lead), MADV_HUGEPAGE); /* it may refuse */
+}
+
 void *hst_allocate(int64_t count, size_t size)
 {
     int64_t bytes = 0;
     if (count < 0 || size > INT64_MAX || !hst_checked_multiply(count, (int64_t)size, &bytes))
         return NULL;
-    bool large = bytes >= LARGE_BLOCK;
-    size_t alignment = large ? HUGE_PAGE : CACHE_LINE;
+    size_t alignment = bytes >= LARGE_BLOCK ? HUGE_PAGE : CACHE_LINE;
     void *memory = NULL;
     while (posix_memalign(&memory, alignment, (size_t)hst_max(bytes, 1)) != 0)
         if (!made_room())
             return NULL;
-    if (large)
-        madvise(memory, (size_t)bytes, MADV_HUGEPAGE); /* only advice, so it may be refused */
+    hst_memory_will_fill(memory, bytes);
     return memory;
 }
 

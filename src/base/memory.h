@@ -20,4 +20,8 @@ void *hst_grow(void *memory, int64_t *capacity, int64_t count, size_t size, cons
  * freed something. It takes the allocators' locks, so they must not be called under those. */
 void hst_memory_on_shortage(bool (*release)(void));
 
+/* Says that all of a block is about to be written, so that a large one takes huge pages and few
+ * page faults. hst_allocate says so itself. */
+void hst_memory_will_fill(void *memory, int64_t bytes);
+
 #endif

@@ -1,5 +1,6 @@
 #include "base/temp_file.h"
 
+#include "base/descriptor.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, NAME_ATTEMPTS = 1000, LINK_SIZE = 32 };
+enum { MAX_LINKS = 40, NAME_ATTEMPTS = 1000, LINK_SIZE = 32, FLUSH_BYTES = 2 << 20 };
 
 static bool same_file(const struct stat *a, const struct stat *b)
 {
@@ -165,6 +166,7 @@ static int open_users_file(hst_temp_file *file, const char *path, void (*on_name
         access(file->target, W_OK) == 0 ? create(file, existing.st_mode & 0700, on_named) : errno;
     if (code == 0)
         inherit(file, &existing);
+    file->will_sync = true;
     return code;
 }
 
@@ -173,6 +175,8 @@ int hst_temp_file_open(hst_temp_file *file, const char *path, int flags, void (*
     file->descriptor = -1;
     file->flags = flags;
     file->is_in_place = false;
+    file->will_sync = flags & HST_TEMP_DURABLE;
+    file->in_turn = file->flushing = 0;
     file->hidden[0] = '\0';
     if (!path)
         return open_in_place(file, NULL);
@@ -181,6 +185,26 @@ int hst_temp_file_open(hst_temp_file *file, const char *path, int flags, void (*
     if (!hst_format(file->target, PATH_MAX, "%s", path))
         return ENAMETOOLONG;
     return create(file, flags & HST_TEMP_PRIVATE ? 0600 : 0666, on_named);
+}
+
+/* A failure here or in starting a flush is left for a write or the sync to report. */
+void hst_temp_file_reserve(const hst_temp_file *file, int64_t size)
+{
+    if (!file->is_in_place && size >= FLUSH_BYTES)
+        fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, 0, size);
+}
+
+int hst_temp_file_write(hst_temp_file *file, int64_t offset, const void *bytes, size_t size)
+{
+    int code = hst_descriptor_write(file->descriptor, offset, bytes, size);
+    if (code != 0 || !file->will_sync || offset != file->in_turn)
+        return code;
+    file->in_turn += (int64_t)size;
+    int64_t ready = (file->in_turn - file->flushing) / FLUSH_BYTES * FLUSH_BYTES;
+    if (ready > 0)
+        sync_file_range(file->descriptor, file->flushing, ready, SYNC_FILE_RANGE_WRITE);
+    file->flushing += ready;
+    return 0;
 }
 
 /* A network file system reports a full disk only now. */

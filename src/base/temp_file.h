@@ -12,6 +12,8 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #define HST_TEMP_PREFIX ".hurstle-"
 
@@ -30,6 +32,9 @@ typedef struct hst_temp_file {
     int descriptor;
     int flags;
     bool is_in_place;
+    bool will_sync;
+    int64_t in_turn;  /* bytes from the start that were written in order */
+    int64_t flushing; /* those of them that are on their way to the disk */
     char target[PATH_MAX];
     char hidden[PATH_MAX]; /* empty while the file has no name */
 } hst_temp_file;
@@ -38,6 +43,13 @@ typedef struct hst_temp_file {
  * is called before any signal can reach this thread, so that the caller can arrange to remove it.
  * Call hst_temp_file_close in the end, whatever this gives. */
 int hst_temp_file_open(hst_temp_file *file, const char *path, int flags, void (*on_named)(void));
+
+/* Asks for the room of a file that will have at least `size` bytes, which makes writes cheaper. */
+void hst_temp_file_reserve(const hst_temp_file *file, int64_t size);
+
+/* For a file that is not written in place. One that will be synced starts for the disk as it grows,
+ * so that the commit has little to wait for. */
+int hst_temp_file_write(hst_temp_file *file, int64_t offset, const void *bytes, size_t size);
 
 /* Closes the descriptor and puts the file in its place. */
 int hst_temp_file_commit(hst_temp_file *file);

@@ -68,6 +68,36 @@ static int write_target(int flags, const char *text)
     return code;
 }
 
+/* Room was taken for less than is written, and the bytes pass several starts of a flush. */
+static void a_long_replacement_has_just_its_bytes_and_is_synced(void **state)
+{
+    (void)state;
+    enum { PIECE = 700001, PIECES = 9 };
+    static char piece[PIECE];
+    const int order[PIECES] = {0, 1, 2, 3, 4, 5, 6, 8, 7};
+    hst_temp_file file;
+    assert_int_equal(write_target(0, "old"), 0);
+    assert_int_equal(hst_temp_file_open(&file, target, 0, NULL), 0);
+    hst_temp_file_reserve(&file, (int64_t)PIECE * (PIECES - 1));
+    for (int i = 0; i < PIECES; i++) {
+        memset(piece, 'a' + order[i], PIECE);
+        assert_int_equal(hst_temp_file_write(&file, (int64_t)order[i] * PIECE, piece, PIECE), 0);
+    }
+    assert_target_holds("old");
+    assert_int_equal(hst_temp_file_commit(&file), 0);
+    hst_temp_file_close(&file);
+    assert_int_equal(syncs, 1);
+    assert_int_equal(target_size_at_sync, 3);
+    hst_bytes bytes;
+    assert_ok(hst_file_read(target, &bytes, &test_error));
+    assert_int_equal(bytes.size, PIECE * PIECES);
+    for (int i = 0; i < PIECES; i++) {
+        memset(piece, 'a' + i, PIECE);
+        assert_memory_equal(bytes.data + (size_t)i * PIECE, piece, PIECE);
+    }
+    hst_bytes_free(&bytes);
+}
+
 static void a_file_appears_only_when_committed(void **state)
 {
     (void)state;
@@ -172,6 +202,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(a_file_appears_only_when_committed),
+        IN_FOLDER(a_long_replacement_has_just_its_bytes_and_is_synced),
         IN_FOLDER(an_exclusive_file_replaces_nothing),
         IN_FOLDER(a_file_is_synced_before_it_replaces_another),
         IN_FOLDER(saving_follows_a_link_and_keeps_the_mode),

@@ -89,6 +89,7 @@ static hst_status compute_results(diff_command *diff, workspace *w, hst_error *e
     }
     HST_TRY(matrix_new(diff->from.layout.dtype, diff->count, hst_panel_describe(panel)->steps,
                        &w->results, error));
+    matrix_will_fill(&w->results);
     progress_start(diff->is_inverse ? "inverting" : "differencing");
     HST_TRY((diff->is_inverse ? hst_fit_invert : hst_fit_transform)(
         diff->fit, panel, &diff->options, &w->results, NULL, error));

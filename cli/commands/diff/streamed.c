@@ -9,7 +9,10 @@
 #include <stdio.h>
 
 enum {
-    TILE_VALUES = 1 << 21,
+    MAX_TILE_VALUES = 1 << 21,
+    /* The CPU reads, filters and writes a tile of this size without leaving its cache. */
+    CACHED_TILE_VALUES = 1 << 18,
+    WINDOWS_IN_CACHED_TILE = 512,
     TILE_MAX_SERIES = 1 << 18,
     /* A tile of only some of the series is this many windows long, so that its history is cheap. */
     WINDOWS_IN_TILE = 3,
@@ -29,14 +32,18 @@ typedef struct stream {
 } stream;
 
 /* Tiles follow the file's own order wherever they can, so that it is read and written in turn. */
-static tiling choose_tiling(const npy_header *layout, int64_t window)
+static tiling choose_tiling(const npy_header *layout, int64_t window, bool on_cpu)
 {
     int64_t count = hst_max(1, npy_series_count(layout));
     int64_t length = npy_length(layout);
     int64_t history = window - 1;
-    int64_t times = hst_max(TILE_VALUES - history, window);
-    if (layout->fortran_order && count > 1) {
-        int64_t with_all_series = TILE_VALUES / count - history;
+    bool is_transposed = layout->fortran_order && count > 1;
+    int64_t values = MAX_TILE_VALUES;
+    if (on_cpu && !is_transposed)
+        values = hst_min(values, hst_max(CACHED_TILE_VALUES, WINDOWS_IN_CACHED_TILE * window));
+    int64_t times = hst_max(values - history, window);
+    if (is_transposed) {
+        int64_t with_all_series = values / count - history;
         times =
             with_all_series >= window ? with_all_series : hst_min(times, WINDOWS_IN_TILE * window);
     }
@@ -44,7 +51,7 @@ static tiling choose_tiling(const npy_header *layout, int64_t window)
         times = length;
         history = 0;
     }
-    int64_t series = hst_min(hst_min(count, TILE_MAX_SERIES), TILE_VALUES / (history + times));
+    int64_t series = hst_min(hst_min(count, TILE_MAX_SERIES), values / (history + times));
     return (tiling){hst_max(1, series), times};
 }
 
@@ -94,7 +101,7 @@ static hst_status run(stream *s, int64_t window, hst_error *error)
     HST_TRY(hst_fit_filter_create(diff->fit, &diff->options, layout->dtype, 0, npy_length(layout),
                                   &s->filter, error));
     HST_TRY(diff_open_sink(diff, error));
-    s->tile = choose_tiling(layout, window);
+    s->tile = choose_tiling(layout, window, !hst_device_native(diff->on.device));
     int64_t bytes = s->tile.series * s->tile.times * (int64_t)hst_dtype_size(layout->dtype);
     HST_TRY(hst_buffer_create_pinned(diff->on.device, bytes, &s->in, error));
     HST_TRY(hst_buffer_create_pinned(diff->on.device, bytes, &s->out, error));
