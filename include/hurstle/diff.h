@@ -85,6 +85,38 @@ HST_API const char *hst_diff_method_name(const hst_diff *diff);
 HST_API hst_status hst_diff_run(hst_diff *diff, const hst_array *in, const hst_array *out,
                                 hst_stream *stream, hst_error *error);
 
+/* The orders that come with a run, in place of the plan's. The window stays the plan's: under
+ * `whole_first`, floor(d) of it goes to the whole differences. Each array has rank 0 or 1, with one
+ * element or one for each series, and is in host memory or on the plan's device. */
+typedef struct hst_diff_inputs {
+    size_t size; /* sizeof(hst_diff_inputs) */
+    double d;
+    const hst_array *orders;  /* f32 or f64, in place of `d`; or NULL */
+    const hst_array *windows; /* i64, each at most the plan's fixed window; or NULL. A series whose
+                                 window is 0, or too long for it, is all NaN */
+} hst_diff_inputs;
+
+/* As hst_diff_run, at the orders of `inputs`, or with NULL at the plan's own.
+ *
+ * stream: with one, the call never waits, so what only the arrays could show is not refused. The
+ *     log of 0 or less is then -infinity, HST_MISSING_ERROR propagates, and a series with a bad
+ *     order or window is all NaN. Only a GPU without f64 waits, since the host does its work. */
+HST_API hst_status hst_diff_run_with(hst_diff *diff, const hst_diff_inputs *inputs,
+                                     const hst_array *in, const hst_array *out, hst_stream *stream,
+                                     hst_error *error);
+
+/* Gives the gradients of sum(cotangent * out) for the run that has these `inputs` and `in`, the
+ * same bit for bit at each call. `stream` is as for that run.
+ *
+ * cotangent: like the run's `out`. It is ignored in a warm-up of NaN, and at skipped values.
+ * in_gradient: like `in`; or NULL. A value that is not finite, after the log, gets 0, and adds
+ *     nothing to `d_gradient`.
+ * d_gradient: like `orders`; or NULL. One element gets the sum over the series. */
+HST_API hst_status hst_diff_pull_back(hst_diff *diff, const hst_diff_inputs *inputs,
+                                      const hst_array *in, const hst_array *cotangent,
+                                      const hst_array *in_gradient, const hst_array *d_gradient,
+                                      hst_stream *stream, hst_error *error);
+
 /* Frees a plan. Work that is already queued still completes. Accepts NULL. */
 HST_API void hst_diff_free(hst_diff *diff);
 
@@ -161,6 +193,26 @@ HST_API hst_status hst_inverse_create(hst_device *device, const hst_diff_options
 HST_API hst_status hst_inverse_run(hst_inverse *inverse, const hst_array *in,
                                    const hst_array *history, int64_t start, const hst_array *out,
                                    hst_stream *stream, hst_error *error);
+
+/* As hst_inverse_run, with `inputs` and `stream` as for hst_diff_run_with. With a stream, a series
+ * that lacks levels, or whose rounding would grow past the bound, is all NaN. Without, a refusal
+ * may leave other series written. */
+HST_API hst_status hst_inverse_run_with(hst_inverse *inverse, const hst_diff_inputs *inputs,
+                                        const hst_array *in, const hst_array *history,
+                                        int64_t start, const hst_array *out, hst_stream *stream,
+                                        hst_error *error);
+
+/* As hst_diff_pull_back, for the run of the inverse that has these arguments and wrote `out`.
+ *
+ * in_gradient: like `in`; it must be given.
+ * history_gradient: like `history`; or NULL. A level that was not used gets 0. */
+HST_API hst_status hst_inverse_pull_back(hst_inverse *inverse, const hst_diff_inputs *inputs,
+                                         const hst_array *in, const hst_array *history,
+                                         int64_t start, const hst_array *out,
+                                         const hst_array *cotangent, const hst_array *in_gradient,
+                                         const hst_array *history_gradient,
+                                         const hst_array *d_gradient, hst_stream *stream,
+                                         hst_error *error);
 
 /* Frees a plan and its scratch. Accepts NULL. */
 HST_API void hst_inverse_free(hst_inverse *inverse);

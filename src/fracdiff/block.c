@@ -59,11 +59,12 @@ hst_status hst_diff_check_values(const hst_diff *diff, const hst_array *values,
     bool may_refuse = diff->log || diff->missing == HST_MISSING_ERROR;
     for (int64_t row = 0; may_refuse && row < values->shape[0]; row++) {
         hst_run run = hst_run_of_row(values, row);
-        if (!hst_diff_refuses(diff, diff->steps->census(run.values, run.count)))
+        if (run.stride == 1 && !hst_diff_refuses(diff, diff->steps->census(run.values, run.count)))
             continue;
         if (diff->log)
             HST_TRY(hst_run_check_positive(run, "the input", first_series + row, time, error));
-        return hst_run_check_present(run, "the input", first_series + row, time, error);
+        if (diff->missing == HST_MISSING_ERROR)
+            HST_TRY(hst_run_check_present(run, "the input", first_series + row, time, error));
     }
     return HST_OK;
 }
@@ -339,14 +340,15 @@ static hst_status run_part(host_block block, hst_error *error)
     return status;
 }
 
-hst_status hst_diff_block(const hst_diff *diff, const hst_recent *recent, const hst_array *from,
-                          const hst_array *to, hst_error *error)
+hst_status hst_diff_block(const hst_diff *diff, const hst_recent *recent, int64_t first_series,
+                          const hst_array *from, const hst_array *to, hst_error *error)
 {
     bool needs_no_copy =
         diff->on_cpu && hst_rows_contiguous_on_host(from) && hst_rows_contiguous_on_host(to);
     int64_t part = needs_no_copy ? from->shape[0] : hst_rows_a_stage(from);
     for (int64_t done = 0; done < from->shape[0]; done += part)
-        HST_TRY(run_part((host_block){diff, recent, done, .in = hst_rows_slice(from, done, part),
+        HST_TRY(run_part((host_block){diff, recent, first_series + done,
+                                      .in = hst_rows_slice(from, done, part),
                                       .out = hst_rows_slice(to, done, part)},
                          error));
     return HST_OK;

@@ -111,7 +111,8 @@ void hst_far_lags_take(hst_far_lags *far, const double *past)
         add_block(far, &far->octaves[i], past);
 }
 
-double hst_far_lags_sum(const hst_far_lags *far)
+const double *hst_far_lags_sums(const hst_far_lags *far, int64_t *count)
 {
-    return far->sums[far->taken];
+    *count = hst_min(*count, HST_NEAR_LAGS - far->taken % HST_NEAR_LAGS);
+    return far->sums + far->taken;
 }

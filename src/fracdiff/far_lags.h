@@ -22,7 +22,7 @@ void hst_far_lags_restart(hst_far_lags *far);
 /* Takes one more value. `past` is the series so far, from that value back to its first. */
 void hst_far_lags_take(hst_far_lags *far, const double *past);
 
-/* The sum for the value that comes next. */
-double hst_far_lags_sum(const hst_far_lags *far);
+/* The sums for the values that come next. It lowers `*count` to those that are complete. */
+const double *hst_far_lags_sums(const hst_far_lags *far, int64_t *count);
 
 #endif

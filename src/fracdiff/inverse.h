@@ -1,8 +1,15 @@
-/* What the inverse needs of a history. */
+/* The inverse on the CPU, and what it needs of a history. */
 #ifndef HST_FRACDIFF_INVERSE_H
 #define HST_FRACDIFF_INVERSE_H
 
 #include "fracdiff/missing.h"
+#include "fracdiff/request.h"
+
+/* Gives the levels or, with a cotangent, the gradients of the differences and the history. */
+hst_order_work hst_inverse_on_cpu;
+
+/* An empty set, for a request to keep. */
+hst_workspaces hst_inverse_workspaces(void);
 
 /* How many levels stand before a series' first difference, with `start` as for hst_inverse_run.
  * INT64_MAX if it needs none: it has no difference, or starts with its first partial sum. */

@@ -28,6 +28,12 @@ static inline void hst_run_set(hst_run run, int64_t index, double value)
 /* A row of a matrix in host memory. */
 hst_run hst_run_of_row(const hst_array *rows, int64_t row);
 
+/* Between runs of one type and count. */
+void hst_run_copy(hst_run to, hst_run from);
+
+void hst_run_fill(hst_run run, double value);
+void hst_rows_fill_with_nan(const hst_array *rows);
+
 /* Both refuse a value by its index, given that of the run's first. `role` names the array. */
 hst_status hst_run_check_positive(hst_run run, const char *role, int64_t series, int64_t time,
                                   hst_error *error);

@@ -64,6 +64,24 @@ static hst_status plan_driver(hst_diff *diff, const hst_diff_options *options, h
     return status;
 }
 
+hst_diff hst_diff_outline(hst_device *device, const hst_diff_options *options, int64_t window)
+{
+    hst_diff plan = {
+        .device = device,
+        .on_cpu = hst_device_limits_of(device)->kind == HST_DEVICE_CPU,
+        .steps = hst_step_functions_pick(options->dtype),
+        .dtype = options->dtype,
+        .window = window,
+        .expanding = options->expanding,
+        .partial = hst_diff_is_partial(options),
+        .missing = options->missing,
+        .log = options->log,
+        .options = *options,
+    };
+    plan.options.size = sizeof plan.options;
+    return plan;
+}
+
 hst_status hst_diff_create(hst_device *device, const hst_diff_options *options, hst_diff **diff,
                            hst_error *error)
 {
@@ -73,15 +91,9 @@ hst_status hst_diff_create(hst_device *device, const hst_diff_options *options, 
     if (!device)
         return HST_FAIL(error, HST_INVALID, "the device is NULL");
     hst_diff_options own;
-    hst_diff plan = {.device = device};
-    HST_TRY(hst_diff_options_read(options, &own, &plan.window, error));
-    plan.on_cpu = hst_device_limits_of(device)->kind == HST_DEVICE_CPU;
-    plan.steps = hst_step_functions_pick(own.dtype);
-    plan.dtype = own.dtype;
-    plan.expanding = own.expanding;
-    plan.partial = hst_diff_is_partial(&own);
-    plan.missing = own.missing;
-    plan.log = own.log;
+    int64_t window = 0;
+    HST_TRY(hst_diff_options_read(options, &own, &window, error));
+    hst_diff plan = hst_diff_outline(device, &own, window);
     if (own.length > 0)
         HST_TRY(hst_diff_check_length(&plan, own.length, plan.partial, error));
     HST_TRY(plan_driver(&plan, &own, error));
@@ -133,17 +145,23 @@ static hst_status run_part(const hst_diff *diff, hst_array in, hst_array out, bo
     return status;
 }
 
+hst_status hst_diff_check_results(const hst_array *from, const hst_array *to, const char *role,
+                                  hst_error *error)
+{
+    if (to->shape[0] != from->shape[0] || to->shape[1] > from->shape[1])
+        return HST_FAIL(error, HST_INVALID,
+                        "%s is %" PRId64 " x %" PRId64 " and the input %" PRId64 " x %" PRId64
+                        "; it needs as many rows, and no longer ones",
+                        role, to->shape[0], to->shape[1], from->shape[0], from->shape[1]);
+    return HST_OK;
+}
+
 hst_status hst_diff_check_arrays(const hst_diff *diff, const hst_array *in, const hst_array *out,
                                  hst_array *from, hst_array *to, hst_error *error)
 {
     HST_TRY(hst_rows_of_input(in, "the input", diff->device, diff->dtype, from, error));
     HST_TRY(hst_rows_of_output(out, "the output", diff->device, diff->dtype, to, error));
-    if (to->shape[0] != from->shape[0] || to->shape[1] > from->shape[1])
-        return HST_FAIL(error, HST_INVALID,
-                        "the output is %" PRId64 " x %" PRId64 " and the input %" PRId64
-                        " x %" PRId64 "; it needs as many rows, and no longer ones",
-                        to->shape[0], to->shape[1], from->shape[0], from->shape[1]);
-    return HST_OK;
+    return hst_diff_check_results(from, to, "the output", error);
 }
 
 hst_status hst_diff_convolve(const hst_diff *diff, const hst_array *from, const hst_array *to,

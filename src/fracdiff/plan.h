@@ -16,11 +16,20 @@ struct hst_diff {
     bool partial;
     hst_missing missing;
     bool log;
+    bool gives_nan; /* in place of refusing a value */
+    hst_diff_options options;
 };
+
+/* A plan with no driver, from checked options. */
+hst_diff hst_diff_outline(hst_device *device, const hst_diff_options *options, int64_t window);
 
 /* Refuses a series that is too long for an expanding plan or, unless `partial`, too short. */
 hst_status hst_diff_check_length(const hst_diff *diff, int64_t length, bool partial,
                                  hst_error *error);
+
+/* Refuses a matrix that cannot be the results of `from`. */
+hst_status hst_diff_check_results(const hst_array *from, const hst_array *to, const char *role,
+                                  hst_error *error);
 
 /* Checks a caller's arrays against the plan and each other, and gives them as matrices. */
 hst_status hst_diff_check_arrays(const hst_diff *diff, const hst_array *in, const hst_array *out,

@@ -15,7 +15,8 @@ typedef struct hst_census {
 
 typedef struct hst_step_functions {
     hst_census (*census)(const void *values, int64_t count);
-    /* Within 1 ulp, and the same wherever a value lies. `logs` may be `values`. */
+    /* Within 1 ulp, and the same wherever a value lies. That of a negative value is -infinity, so
+     * that it does not pass for missing. `logs` may be `values`. */
     void (*log)(const void *values, int64_t count, void *logs);
     /* Writes the steps, and gives how many there are; it may spoil the next, up to `count`. `*last`
      * is the step before the values, or NaN. HST_MISSING_FFILL reads it and keeps it up to date. */

@@ -92,15 +92,6 @@ static hst_run first_column(const hst_array *rows)
     return (hst_run){hst_rows_address(rows, 0), rows->dtype, rows->strides[0], rows->shape[0]};
 }
 
-static void copy_run(hst_run to, hst_run from)
-{
-    if (to.stride == 1 && from.stride == 1)
-        memcpy(to.values, from.values, (size_t)to.count * hst_dtype_size(to.dtype));
-    else
-        for (int64_t i = 0; i < to.count; i++)
-            hst_run_set(to, i, hst_run_get(from, i));
-}
-
 static bool is_tick(const hst_diff_filter *self, const hst_array *from)
 {
     return self->plan->on_cpu && from->shape[1] == 1;
@@ -120,7 +111,7 @@ static hst_status prepare_tick(hst_diff_filter *self, const hst_array *from, hst
     if (!self->tick_values || !self->pending)
         return HST_FAIL_MEMORY(error, "a filter's sums");
     hst_run values = {self->tick_values, plan->dtype, 1, recent->series};
-    copy_run(values, first_column(from));
+    hst_run_copy(values, first_column(from));
     if (hst_diff_refuses(plan, plan->steps->census(values.values, values.count)))
         HST_TRY(hst_diff_check_values(plan, from, 0, self->time, error));
     return HST_OK;
@@ -145,7 +136,7 @@ static void commit_tick(hst_diff_filter *self, const hst_array *to)
     };
     HST_PICK_VARIANT(hst_diff_tick_function, hst_diff_tick, tables->variant)(tables, &tick);
     if (to->shape[1] > 0)
-        copy_run(first_column(to), values);
+        hst_run_copy(first_column(to), values);
 }
 
 hst_status hst_diff_filter_prepare_push(hst_diff_filter *filter, const hst_array *from,
@@ -155,7 +146,7 @@ hst_status hst_diff_filter_prepare_push(hst_diff_filter *filter, const hst_array
     if (is_tick(filter, from))
         return prepare_tick(filter, from, error);
     HST_TRY(hst_diff_check_values(filter->plan, from, 0, filter->time, error));
-    return to->shape[1] > 0 ? hst_diff_block(filter->plan, &filter->recent, from, to, error)
+    return to->shape[1] > 0 ? hst_diff_block(filter->plan, &filter->recent, 0, from, to, error)
                             : HST_OK;
 }
 
@@ -260,9 +251,9 @@ hst_status hst_diff_filter_save(const hst_diff_filter *filter, const hst_array *
         for (int64_t i = 0; i < all.count - count; i++)
             hst_run_set(all, i, 0);
         if (count > 0)
-            copy_run(latest_of(&rows, row, count),
-                     (hst_run){hst_recent_at(&filter->recent, row, state->held - count), rows.dtype,
-                               1, count});
+            hst_run_copy(latest_of(&rows, row, count),
+                         (hst_run){hst_recent_at(&filter->recent, row, state->held - count),
+                                   rows.dtype, 1, count});
         steps[row] = state->steps;
     }
     return HST_OK;
@@ -306,8 +297,8 @@ hst_status hst_diff_filter_restore(hst_diff_filter *filter, const hst_array *rec
     filter->time = 0;
     for (int64_t row = 0; row < rows.shape[0]; row++) {
         int64_t count = hst_min(steps[row], filter->plan->window);
-        copy_run((hst_run){hst_recent_at(&filter->recent, row, 0), rows.dtype, 1, count},
-                 latest_of(&rows, row, count));
+        hst_run_copy((hst_run){hst_recent_at(&filter->recent, row, 0), rows.dtype, 1, count},
+                     latest_of(&rows, row, count));
         filter->recent.states[row] = (hst_series_state){steps[row], count, HST_NO_SLOT};
         filter->time = hst_max(filter->time, steps[row]);
     }

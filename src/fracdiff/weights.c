@@ -75,6 +75,24 @@ hst_status hst_weights_count(const hst_diff_options *options, int64_t *window, h
     return HST_OK;
 }
 
+hst_status hst_weights_at(const hst_diff_options *options, double d, int64_t window,
+                          hst_diff_options *changed, hst_error *error)
+{
+    *changed = *options;
+    changed->d = d;
+    changed->threshold = 0;
+    changed->window = !options->expanding;
+    changed->length = options->expanding ? window : options->length;
+    int64_t least = 0;
+    HST_TRY(hst_weights_count(changed, &least, error));
+    if (least > window)
+        return HST_FAIL(error, HST_INVALID,
+                        "d is %g, whose whole differences do not fit in a window of %" PRId64, d,
+                        window);
+    changed->window += window - least;
+    return HST_OK;
+}
+
 /* Passes each weight's rounding on to the next. With an integer difference the weights sum to zero,
  * and any gain that rounding left would leak a series' level into its results, for the inverse to
  * sum. */
@@ -134,6 +152,28 @@ hst_status hst_weights_create(const hst_diff_options *options, int64_t window, d
         return too_large(options, error);
     }
     *weights = table;
+    return HST_OK;
+}
+
+hst_status hst_weights_slopes(const hst_diff_options *options, int64_t window, double **slopes,
+                              hst_error *error)
+{
+    double *table = hst_zeroed(window, sizeof *table, "the weights' slopes", error);
+    if (!table)
+        return HST_OUT_OF_MEMORY;
+    int64_t integer_order = integer_order_of(options);
+    double d = options->d - (double)integer_order;
+    long double weight = 1;
+    long double slope = 0;
+    for (int64_t k = 1; k < window - integer_order; k++) {
+        slope = next_weight(slope, d, k) - weight / (long double)k;
+        weight = next_weight(weight, d, k);
+        table[k] = (double)slope;
+    }
+    for (int64_t taken = 0; taken < integer_order; taken++)
+        for (int64_t k = window - 1; k > 0; k--)
+            table[k] -= table[k - 1];
+    *slopes = table;
     return HST_OK;
 }
 

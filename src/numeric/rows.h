@@ -17,6 +17,15 @@ hst_status hst_rows_of_output(const hst_array *array, const char *role, const hs
 /* At most `count` rows, from row `first`. */
 hst_array hst_rows_slice(const hst_array *rows, int64_t first, int64_t count);
 
+/* The columns of a matrix from `begin` up to `end`. */
+static inline hst_array hst_matrix_columns(const hst_array *matrix, int64_t begin, int64_t end)
+{
+    hst_array part = *matrix;
+    part.offset += begin * part.strides[1] * (int64_t)hst_dtype_size(part.dtype);
+    part.shape[1] = end - begin;
+    return part;
+}
+
 /* The first element of a row in host memory. */
 static inline void *hst_rows_address(const hst_array *rows, int64_t row)
 {

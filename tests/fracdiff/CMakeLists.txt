@@ -1,8 +1,8 @@
-add_library(test_fracdiff_support STATIC inverting.c series.c)
+add_library(test_fracdiff_support STATIC inverting.c reference.c series.c)
 target_link_libraries(test_fracdiff_support PUBLIC hurstle_test_support)
 
 hurstle_add_test(weights LIBRARIES test_fracdiff_support)
-foreach(name diff diff_methods diff_guard diff_filter diff_inverse diff_steps)
+foreach(name diff diff_methods diff_guard diff_filter diff_inputs diff_inverse diff_steps)
   hurstle_add_test(${name} DEVICES LIBRARIES test_fracdiff_support)
 endforeach()
 hurstle_add_test(diff_round_trips DEVICES LIBRARIES test_fracdiff_support)

@@ -46,6 +46,16 @@ static hst_status diff_invert(void *options)
     return hst_diff_invert(options, &series, &series, 0, &out, &test_error);
 }
 
+static hst_status diff_run_with(void *inputs)
+{
+    double results[2][LENGTH];
+    const hst_array out = hst_array_matrix(results, NULL, HST_F64, 2, LENGTH);
+    const hst_diff_options options = {sizeof options, .window = 3};
+    HST_SCOPED(diff) diff = NULL;
+    assert_ok(hst_diff_create(cpu, &options, &diff, &test_error));
+    return hst_diff_run_with(diff, inputs, &series, &out, NULL, &test_error);
+}
+
 static hst_status estimate(void *options)
 {
     hst_estimate_result results[2];
@@ -218,6 +228,7 @@ static const sized options[] = {
     SIZED(hst_diff_options, diff_create, expanding, .d = 0.5, .window = 3),
     SIZED(hst_diff_options, diff_invert, expanding, .d = 0.5, .window = 3),
     SIZED(hst_diff_options, add_diff, expanding, .d = 0.5, .window = 3),
+    SIZED(hst_diff_inputs, diff_run_with, orders, .d = 0.5),
     SIZED(hst_estimate_options, estimate, bandwidth, .method = HST_ESTIMATOR_GPH),
     SIZED(hst_order_options, order, window, .criterion = HST_CRITERION_KPSS),
     SIZED(hst_unitroot_options, unitroot, skip_missing, .test = HST_UNITROOT_KPSS),

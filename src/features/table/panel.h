@@ -6,6 +6,7 @@
 #include "features/table/time_parts.h"
 #include "features/table/timeline.h"
 #include "fracdiff/missing.h"
+#include "numeric/rows.h"
 
 /* One row of the table, and its place on the calendar. */
 typedef struct hst_cell {
@@ -77,15 +78,6 @@ hst_status hst_panel_steps_until(const hst_panel *panel, const char *until, int6
 /* The columns from `first`, of an array shaped as a table's values, as a matrix. It has fewer than
  * `count` rows where they do not lie at one distance from each other. */
 hst_array hst_columns_matrix(const hst_array *values, int64_t first, int64_t count);
-
-/* The columns of a matrix from `begin` up to `end`. */
-static inline hst_array hst_matrix_columns(const hst_array *matrix, int64_t begin, int64_t end)
-{
-    hst_array part = *matrix;
-    part.offset += begin * part.strides[1] * (int64_t)hst_dtype_size(part.dtype);
-    part.shape[1] = end - begin;
-    return part;
-}
 
 /* The most rows that a key has. */
 int64_t hst_panel_longest_key(const hst_panel *panel);

@@ -74,7 +74,7 @@ ROUTINE lanes log_by_lane(lanes x, mask wanted, lanes logs)
 {
     for (int lane = 0; lane < LANES; lane++)
         if (wanted[lane])
-            logs[lane] = (real)log(x[lane]);
+            logs[lane] = (real)log(fmax(x[lane], 0));
     return logs;
 }
 
