@@ -4,20 +4,26 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "numeric/cpu/ranges.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void separate(double (*terms)[2], int64_t half, const hst_twiddles *twiddles)
+typedef struct spectrum {
+    double (*terms)[2];
+    int64_t half;
+    const hst_twiddles *twiddles;
+} spectrum;
+
+static void separate(void *context, int64_t from, int64_t to)
 {
-    terms[half][0] = terms[0][0];
-    terms[half][1] = terms[0][1];
-    for (int64_t k = 0; k <= half / 2; k++) {
-        double *low = terms[k];
-        double *high = terms[half - k];
+    const spectrum own = *(const spectrum *)context;
+    for (int64_t k = from; k < to; k++) {
+        double *low = own.terms[k];
+        double *high = own.terms[own.half - k];
         hst_complex even = {(low[0] + high[0]) / 2, (low[1] - high[1]) / 2};
         hst_complex odd = {(low[1] + high[1]) / 2, (high[0] - low[0]) / 2};
-        odd = hst_complex_multiply(odd, hst_twiddles_at(twiddles, k));
+        odd = hst_complex_multiply(odd, hst_twiddles_at(own.twiddles, k));
         low[0] = even.re + odd.re;
         low[1] = even.im + odd.im;
         high[0] = even.re - odd.re;
@@ -27,15 +33,16 @@ static void separate(double (*terms)[2], int64_t half, const hst_twiddles *twidd
 
 /* Undoes `separate`, and leaves conj Z / half, whose forward transform is the samples' conjugate.
  */
-static void join(double (*terms)[2], int64_t half, const hst_twiddles *twiddles)
+static void join(void *context, int64_t from, int64_t to)
 {
-    double scale = 0.5 / (double)half;
-    for (int64_t k = 0; k <= half / 2; k++) {
-        double *low = terms[k];
-        double *high = terms[half - k];
+    const spectrum own = *(const spectrum *)context;
+    double scale = 0.5 / (double)own.half;
+    for (int64_t k = from; k < to; k++) {
+        double *low = own.terms[k];
+        double *high = own.terms[own.half - k];
         hst_complex even = {(low[0] + high[0]) * scale, (high[1] - low[1]) * scale};
         hst_complex odd = {(low[0] - high[0]) * scale, -(low[1] + high[1]) * scale};
-        odd = hst_complex_multiply(odd, hst_twiddles_at(twiddles, k));
+        odd = hst_complex_multiply(odd, hst_twiddles_at(own.twiddles, k));
         low[0] = even.re + odd.im;
         low[1] = even.im - odd.re;
         high[0] = even.re - odd.im;
@@ -64,12 +71,16 @@ void hst_real_plan_free(hst_real_plan *plan)
 void hst_real_plan_forward(const hst_real_plan *plan, double *values)
 {
     hst_fft_forward(&plan->fft, values, plan->work);
-    separate((double(*)[2])values, plan->size / 2, &plan->twiddles);
+    values[plan->size] = values[0];
+    values[plan->size + 1] = values[1];
+    spectrum terms = {(double(*)[2])values, plan->size / 2, &plan->twiddles};
+    hst_for_ranges(plan->size / 4 + 1, 2, separate, &terms);
 }
 
 void hst_real_plan_inverse(const hst_real_plan *plan, double *values)
 {
-    join((double(*)[2])values, plan->size / 2, &plan->twiddles);
+    spectrum terms = {(double(*)[2])values, plan->size / 2, &plan->twiddles};
+    hst_for_ranges(plan->size / 4 + 1, 2, join, &terms);
     hst_fft_forward(&plan->fft, values, plan->work);
     for (int64_t j = 1; j < plan->size; j += 2)
         values[j] = -values[j];

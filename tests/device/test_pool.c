@@ -105,6 +105,40 @@ static void workers_run_at_once_and_take_no_signals(void **state)
     assert_true(all_workers_meet());
 }
 
+typedef struct crowd {
+    atomic_int inside;
+    atomic_bool was_over_two;
+} crowd;
+
+static void linger(void *context, int64_t index, int worker)
+{
+    (void)index;
+    (void)worker;
+    crowd *all = context;
+    if (atomic_fetch_add(&all->inside, 1) >= 2)
+        atomic_store(&all->was_over_two, true);
+    usleep(1000);
+    atomic_fetch_sub(&all->inside, 1);
+}
+
+static void linger_in_a_loop(void *context, int64_t index, int worker)
+{
+    (void)index;
+    (void)worker;
+    hst_parallel_for(20, hst_pool_threads(), linger, context);
+}
+
+static void nested_loops_keep_to_a_lowered_count_of_threads(void **state)
+{
+    (void)state;
+    crowd all = {0};
+    assert_true(all_workers_meet());
+    assert_ok(hst_cpu_set_threads(2, &test_error));
+    hst_parallel_for(2, hst_pool_threads(), linger_in_a_loop, &all);
+    assert_ok(hst_cpu_set_threads(0, &test_error));
+    assert_false(atomic_load(&all.was_over_two));
+}
+
 static void a_child_gets_workers_of_its_own(void **state)
 {
     (void)state;
@@ -132,6 +166,7 @@ int main(void)
         cmocka_unit_test(each_index_is_called_once_by_a_worker_in_range),
         cmocka_unit_test(loops_nest_and_run_from_several_threads),
         cmocka_unit_test(workers_run_at_once_and_take_no_signals),
+        cmocka_unit_test(nested_loops_keep_to_a_lowered_count_of_threads),
         cmocka_unit_test(a_child_gets_workers_of_its_own),
         cmocka_unit_test(the_count_of_threads_can_be_set),
     };

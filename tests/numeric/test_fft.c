@@ -80,6 +80,15 @@ static void complex_transforms_match_fftw(void **state)
                 check_size(dtype, bits, on_cpu ? transform_on_cpu : transform_on_gpu);
 }
 
+/* The shortest whose widest passes take two sweeps over memory. */
+static void a_long_transform_matches_fftw(void **state)
+{
+    (void)state;
+    if (hst_device_limits_of(device)->kind != HST_DEVICE_CPU)
+        skip();
+    check_size(HST_F64, 22, transform_on_cpu);
+}
+
 static void check_real_size(int64_t size)
 {
     double *expected = test_doubles(size + 2);
@@ -102,7 +111,7 @@ static void real_transforms_match_fftw(void **state)
 {
     (void)state;
     for (int level = 0; test_use_level(NULL, level); level++)
-        for (int64_t size = 32; size <= 1 << 17; size *= 2)
+        for (int64_t size = 32; size <= 1 << 19; size *= 2)
             check_real_size(size);
 }
 
@@ -110,6 +119,7 @@ int main(int argc, char **argv)
 {
     device = test_device_open(argc, argv);
     const struct CMUnitTest tests[] = {cmocka_unit_test(complex_transforms_match_fftw),
+                                       cmocka_unit_test(a_long_transform_matches_fftw),
                                        cmocka_unit_test(real_transforms_match_fftw)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,6 +80,7 @@ static void any_split_gives_the_same_bits(void **state)
         check_splits((test_case){"fgn", 0.3, 7, dtype}, 9000);
         check_splits((test_case){"fbm", 0.7, 2000, dtype}, 250);
         check_splits((test_case){"fbm", 0.2, 30011, dtype}, 26);
+        check_splits((test_case){"fbm", 0.6, 150001, dtype}, 11);
     }
 }
 

@@ -17,8 +17,9 @@ typedef struct loop {
     void *context;
     int64_t count;
     int max_workers;
-    int joined;  /* workers so far, the caller included */
-    int working; /* those that are still at it, the caller left out */
+    int max_busy; /* workers on all loops, so that one inside another takes no more threads */
+    int joined;   /* workers so far, the caller included */
+    int working;  /* those that are still at it, the caller left out */
     _Atomic uint64_t taken;
 } loop;
 
@@ -28,7 +29,8 @@ static struct {
     hst_condition has_finished;
     loop *loops;
     int workers;
-} pool = {HST_MUTEX_INIT, HST_CONDITION_INIT, HST_CONDITION_INIT, NULL, 0};
+    int busy;
+} pool = {HST_MUTEX_INIT, HST_CONDITION_INIT, HST_CONDITION_INIT, NULL, 0, 0};
 
 static hst_once watching = HST_ONCE_INIT;
 static atomic_int chosen_threads;
@@ -51,7 +53,7 @@ static void reset_in_child(void)
     hst_condition_init(&pool.has_work);
     hst_condition_init(&pool.has_finished);
     pool.loops = NULL;
-    pool.workers = 0;
+    pool.workers = pool.busy = 0;
     atomic_store(&default_threads, 0);
 }
 
@@ -95,8 +97,8 @@ static void run(loop *job, int worker)
 static loop *find_work(void)
 {
     loop *job = pool.loops;
-    while (job &&
-           (job->joined == job->max_workers || atomic_load(&job->taken) >= (uint64_t)job->count))
+    while (job && (job->joined == job->max_workers || pool.busy >= job->max_busy ||
+                   atomic_load(&job->taken) >= (uint64_t)job->count))
         job = job->next;
     return job;
 }
@@ -113,9 +115,11 @@ static void *work(void *context)
         }
         int worker = job->joined++;
         job->working++;
+        pool.busy++;
         unlock_pool();
         run(job, worker);
         lock_pool();
+        pool.busy--;
         if (--job->working == 0)
             hst_wake_all(&pool.has_finished);
     }
@@ -164,8 +168,12 @@ void hst_parallel_for(int64_t count, int max_workers,
             body(context, index, 0);
         return;
     }
-    loop job = {
-        .body = body, .context = context, .count = count, .max_workers = workers, .joined = 1};
+    loop job = {.body = body,
+                .context = context,
+                .count = count,
+                .max_workers = workers,
+                .max_busy = (int)hst_max(workers, hst_pool_threads()) - 1,
+                .joined = 1};
     offer(&job);
     run(&job, 0);
     withdraw(&job);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "numeric/cpu/job.h"
+#include "numeric/cpu/ranges.h"
 #include "numeric/real_fft.h"
 
 #include <math.h>
@@ -150,12 +151,19 @@ static double point_cost(hst_dtype dtype, int bits)
            (byte_bits > 19 ? 4 : 0);
 }
 
-static void order_spectrum(const double *spectrum, hst_diff_tables *tables)
+typedef struct spectrum_order {
+    const double *spectrum;
+    const hst_diff_tables *tables;
+} spectrum_order;
+
+static void order_spectrum(void *context, int64_t from, int64_t to)
 {
+    const double *spectrum = ((const spectrum_order *)context)->spectrum;
+    const hst_diff_tables *tables = ((const spectrum_order *)context)->tables;
     const hst_fft *fft = &tables->fft;
     int64_t lanes = hst_variant_lanes(fft->variant);
     int row_bits = hst_log2_up(fft->rows);
-    for (int64_t row = 0; row < fft->rows; row++) {
+    for (int64_t row = from; row < to; row++) {
         int64_t first = hst_reverse_bits(row, row_bits) * lanes;
         for (int64_t lane = 0; lane < lanes; lane++) {
             hst_complex term = hst_real_fft_term(spectrum, fft->size, first + lane);
@@ -189,7 +197,8 @@ static hst_status plan_fft(cpu_driver *self, const hst_filter *filter, hst_error
     tables->gains = hst_filter_gains(filter);
     tables->spectrum = hst_allocate(2 * size, hst_dtype_size(filter->dtype));
     if (tables->spectrum)
-        order_spectrum(spectrum, tables);
+        hst_for_ranges(tables->fft.rows, size / tables->fft.rows, order_spectrum,
+                       &(spectrum_order){spectrum, tables});
     free(spectrum);
     if (!tables->gains || !tables->spectrum)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the spectrum of the weights");

@@ -1,11 +1,15 @@
 /* One piece by FFT, as portable/layout.h describes. It goes in rounds, of which ordinary data needs
  * one. A round leaves out the values that are not under its ceiling, at first just NaN and
- * infinity, and writes each result whose window holds none of them. */
+ * infinity, and writes each result whose window holds none of them. Each step of a long
+ * piece is shared with any idle threads. */
 #include "fracdiff/cpu/piece.h"
 
 #include "base/size.h"
 #include "fracdiff/portable/layout.h"
 #include "numeric/cpu/fft_lanes.h"
+#include "numeric/cpu/ranges.h"
+
+#include <stdatomic.h>
 
 enum { CACHE_LINE = 64, PREFETCH_POINTS = 1 << 14 };
 
@@ -57,22 +61,47 @@ INLINE real largest_lane(lanes values)
     return largest;
 }
 
-static void survey(round_state *round)
+/* What the threads that share a step find. */
+typedef struct findings {
+    const round_state *round;
+    _Atomic real top;
+    atomic_bool leaves_out;
+} findings;
+
+static void raise_top(findings *found, real top)
 {
+    real known = atomic_load(&found->top);
+    while (known < top && !atomic_compare_exchange_weak(&found->top, &known, top))
+        continue;
+}
+
+static void survey_vectors(void *context, int64_t from, int64_t to)
+{
+    findings *found = context;
+    const round_state *round = found->round;
     lanes tops[2] = {0};
     words all_under = ~(words){0};
-    int64_t position = round->low;
-    for (; position + 2 * (int64_t)LANES <= round->high; position += 2 * (int64_t)LANES) {
+    int64_t position = round->low + from * LANES;
+    const int64_t end = hst_min(round->high, round->low + to * LANES);
+    for (; position + 2 * (int64_t)LANES <= end; position += 2 * (int64_t)LANES) {
         survey_vector(load_lanes(round->in + position), round->ceiling, tops, &all_under);
         survey_vector(load_lanes(round->in + position + LANES), round->ceiling, tops + 1,
                       &all_under);
     }
-    for (; position < round->high; position += LANES)
+    for (; position < end; position += LANES)
         survey_vector(load_edge(round, position, 0), round->ceiling, tops, &all_under);
-    round->top = largest_lane(vmax(tops[0], tops[1]));
-    round->leaves_out = false;
+    raise_top(found, largest_lane(vmax(tops[0], tops[1])));
     for (int lane = 0; lane < LANES; lane++)
-        round->leaves_out |= !all_under[lane];
+        if (!all_under[lane])
+            atomic_store(&found->leaves_out, true);
+}
+
+static void survey(round_state *round)
+{
+    findings found = {.round = round};
+    hst_for_ranges(hst_divide_up(round->high - round->low, LANES), LANES, survey_vectors, &found);
+    round->top = found.top;
+    round->leaves_out = found.leaves_out;
     real first = round->in[round->piece->from];
     real huge = (real)ldexp(1, HUGE_BITS);
     round->level = is_under(first, round->ceiling) ? first : 0;
@@ -103,16 +132,16 @@ INLINE void prefetch_share(const real *values, int64_t count, int64_t block)
             __builtin_prefetch(values + block * share + i, 0, 2);
 }
 
-/* A plain load takes the values as they are, and gives their largest size, or NaN or infinity if
+/* A plain load takes the values as they are, and gives their largest size, or infinity if
  * one is not finite. */
-INLINE real load_rows(const round_state *shared, bool plain)
+INLINE real load_rows(const round_state *shared, int64_t from, int64_t to, bool plain)
 {
     lanes tops[2] = {0};
     lanes total = {0};
     /* A copy, so that stores cannot seem to change it. */
     const round_state round = *shared;
     const hst_fft *fft = &round.tables->fft;
-    for (int64_t block = 0; block < fft->rows / LANES; block++) {
+    for (int64_t block = from; block < to; block++) {
         vcomplex v[LANES];
         prefetch_share(round.piece->out, round.piece->to - round.piece->from, block);
         UNROLL
@@ -132,6 +161,22 @@ INLINE real load_rows(const round_state *shared, bool plain)
     return isfinite(total[0]) ? largest_lane(vmax(tops[0], tops[1])) : INFINITY;
 }
 
+static void load_plain_blocks(void *context, int64_t from, int64_t to)
+{
+    findings *found = context;
+    raise_top(found, load_rows(found->round, from, to, true));
+}
+
+static void load_blocks(void *round, int64_t from, int64_t to)
+{
+    load_rows(round, from, to, false);
+}
+
+INLINE void for_blocks(const round_state *round, hst_range_function *function, void *context)
+{
+    hst_for_ranges(round->tables->fft.rows / LANES, (int64_t)LANES * LANES, function, context);
+}
+
 /* Most pieces are full and hold ordinary values. They are surveyed as they are loaded. */
 static bool load_plain_piece(round_state *round)
 {
@@ -139,7 +184,9 @@ static bool load_plain_piece(round_state *round)
     if (round->base < 0 || piece->from != piece->start || piece->to - piece->from < 2 * round->hop)
         return false;
     round->level = round->in[piece->from];
-    round->top = load_rows(round, true);
+    findings found = {.round = round};
+    for_blocks(round, load_plain_blocks, &found);
+    round->top = found.top;
     return round->top < (real)ldexp(1, HUGE_BITS);
 }
 
@@ -165,12 +212,11 @@ INLINE void write_block(const round_state *round, int64_t block, const vcomplex 
 
 /* Writes a plain piece's results. Otherwise it leaves the points from k1 * rows + block * LANES on
  * in work[block * LANES + k1], parts swapped. */
-INLINE void convolve(const round_state *round, bool plain)
+INLINE void finish_rows(const round_state *round, int64_t from, int64_t to, bool plain)
 {
     const hst_fft *fft = &round->tables->fft;
-    THIS_VARIANT(hst_fft_convolve_rows)(fft, round->work, round->tables->spectrum);
     int64_t ahead = hst_min(round->piece->length - round->high, 2 * round->hop);
-    for (int64_t block = 0; block < fft->rows / LANES; block++) {
+    for (int64_t block = from; block < to; block++) {
         vcomplex v[LANES];
         prefetch_share(round->in + round->high, ahead, block);
         fft_copy_points(v, round->work + block * LANES, LANES);
@@ -180,6 +226,23 @@ INLINE void convolve(const round_state *round, bool plain)
         else
             fft_copy_points(round->work + block * LANES, v, LANES);
     }
+}
+
+static void finish_plain_blocks(void *round, int64_t from, int64_t to)
+{
+    const round_state copy = *(const round_state *)round;
+    finish_rows(&copy, from, to, true);
+}
+
+static void finish_blocks(void *round, int64_t from, int64_t to)
+{
+    finish_rows(round, from, to, false);
+}
+
+INLINE void convolve(round_state *round, bool plain)
+{
+    THIS_VARIANT(hst_fft_convolve_rows)(&round->tables->fft, round->work, round->tables->spectrum);
+    for_blocks(round, plain ? finish_plain_blocks : finish_blocks, round);
 }
 
 /* Writes the results from `from` up to `to` that lie in one segment. */
@@ -210,13 +273,27 @@ static void write_segment(const round_state *round, int segment, int64_t from, i
     }
 }
 
-static void write_results(const round_state *round, int64_t from, int64_t to)
+typedef struct result_run {
+    const round_state *round;
+    int64_t first;
+} result_run;
+
+static void write_range(void *context, int64_t from, int64_t to)
 {
+    const result_run *run = context;
+    const round_state *round = run->round;
+    from += run->first;
+    to += run->first;
     int64_t middle = round->piece->start + round->hop;
     if (from < hst_min(to, middle))
         write_segment(round, 0, from, hst_min(to, middle));
     if (hst_max(from, middle) < to)
         write_segment(round, 1, hst_max(from, middle), to);
+}
+
+static void write_results(const round_state *round, int64_t from, int64_t to)
+{
+    hst_for_ranges(to - from, 1, write_range, &(result_run){round, from});
 }
 
 static void write_round(const round_state *round)
@@ -271,7 +348,7 @@ void THIS_VARIANT(hst_diff_by_fft)(const hst_diff_tables *tables, const hst_diff
             convolve(&round, true);
         } else {
             survey(&round);
-            load_rows(&round, false);
+            for_blocks(&round, load_blocks, &round);
             convolve(&round, false);
             write_round(&round);
         }

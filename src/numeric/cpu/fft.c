@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "numeric/cpu/ranges.h"
 #include "numeric/twiddle.h"
 
 #include <inttypes.h>
@@ -36,14 +37,27 @@ static void fill_block_twiddles(hst_fft *fft, int64_t fine_points)
                               hst_twiddle(n1 * run * (fine_points / lanes), fft->size));
 }
 
-static void fill_pass_twiddles(hst_fft *fft)
+typedef struct pass_table {
+    const hst_fft *fft;
+    int64_t rows;
+} pass_table;
+
+static void fill_pass(void *context, int64_t from, int64_t to)
 {
-    int64_t at = 0;
-    for (int64_t rows = fft->rows; rows > HST_FFT_LEAF_ROWS; rows /= 4)
-        for (int64_t k = 0; k < rows / 4; k++)
-            for (int64_t power = 1; power <= 3; power++)
-                hst_store_complex(fft->pass_twiddles, fft->variant.dtype, at++,
-                                  hst_twiddle(power * k, rows));
+    const pass_table *pass = context;
+    const hst_fft *fft = pass->fft;
+    /* The wider passes have three quarters of their rows each, which sums to this. */
+    int64_t first = fft->rows - pass->rows;
+    for (int64_t k = from; k < to; k++)
+        for (int64_t power = 1; power <= 3; power++)
+            hst_store_complex(fft->pass_twiddles, fft->variant.dtype, first + 3 * k + power - 1,
+                              hst_twiddle(power * k, pass->rows));
+}
+
+static void fill_pass_twiddles(const hst_fft *fft)
+{
+    for (pass_table pass = {fft, fft->rows}; pass.rows > HST_FFT_LEAF_ROWS; pass.rows /= 4)
+        hst_for_ranges(pass.rows / 4, 4 * fft->size / fft->rows, fill_pass, &pass);
 }
 
 hst_status hst_fft_create(int64_t size, hst_dtype dtype, hst_fft *fft, hst_error *error)

@@ -1,10 +1,11 @@
-/* One pair of paths on one core. The noise is drawn a block at a time, straight into the first step
- * of the transform. */
+/* One pair of paths. The noise is drawn a block at a time, straight into the first step of the
+ * transform. Each step of a long pair is shared with any idle threads. */
 #include "simulate/noise/fgn/cpu.h"
 
 #include "base/size.h"
 #include "numeric/cpu/elementary.h"
 #include "numeric/cpu/fft_lanes.h"
+#include "numeric/cpu/ranges.h"
 #include "numeric/portable/philox.h"
 #include "simulate/noise/fgn/portable/blend.h"
 
@@ -87,25 +88,54 @@ INLINE lanes path_vector(const lanes *parts, int64_t row, bool summed, real drif
     return vfma(steps, vsplat(drift), parts[2 * row] - parts[0][0]);
 }
 
-INLINE void write_path(real *path, int64_t length, const lanes *parts, bool summed, real drift)
+typedef struct pair_state {
+    const hst_fgn_tables *tables;
+    hst_fgn_pair pair;
+    vcomplex *rows;
+    lanes *amplitudes;
+    real drifts[2];
+} pair_state;
+
+INLINE void write_path(const pair_state *state, int half, int64_t from, int64_t to, bool summed)
 {
-    int64_t full_rows = length / LANES;
-    for (int64_t row = 0; row < full_rows; row++)
+    real *path = state->pair.paths[half];
+    const lanes *parts = (const lanes *)state->rows + half;
+    const real drift = state->drifts[half];
+    const int64_t length = state->pair.length;
+    const int64_t full_rows = length / LANES;
+    for (int64_t row = from; row < hst_min(to, full_rows); row++)
         store_lanes(path + row * LANES, path_vector(parts, row, summed, drift));
+    if (to <= full_rows)
+        return;
     lanes last = path_vector(parts, full_rows, summed, drift);
     for (int lane = 0; lane < length % LANES; lane++)
         path[full_rows * LANES + lane] = last[lane];
 }
 
-static void blend_amplitudes(const hst_fgn_tables *tables, real exponent, lanes *amplitudes)
+static void write_rows(void *context, int64_t from, int64_t to)
 {
+    const pair_state *state = context;
+    for (int half = 0; half < 2; half++) {
+        if (state->pair.paths[half] && state->tables->summed)
+            write_path(state, half, from, to, true);
+        else if (state->pair.paths[half])
+            write_path(state, half, from, to, false);
+    }
+}
+
+static void blend_amplitudes(void *context, int64_t from, int64_t to)
+{
+    const pair_state *state = context;
+    const hst_fgn_tables *tables = state->tables;
     const hst_blend *blend = &tables->blend;
-    blend_place place = blend_locate(vsplat(exponent), (real)blend->shift, (real)blend->log_step,
-                                     blend->first_panel, blend->panels);
-    int64_t plane = tables->fft.size / LANES;
+    blend_place place =
+        blend_locate(vsplat(*(const real *)state->pair.exponent), (real)blend->shift,
+                     (real)blend->log_step, blend->first_panel, blend->panels);
+    int64_t plane = tables->fft.rows;
     const lanes *terms =
         (const lanes *)tables->amplitudes + (int64_t)place.panel[0] * blend->terms * plane;
-    for (int64_t i = 0; i < plane; i++) {
+    lanes *amplitudes = state->amplitudes;
+    for (int64_t i = from; i < to; i++) {
         lanes sum = vsplat(0);
         for (int64_t term = blend->terms - 1; term >= 0; term--)
             sum = vfma(sum, place.offset, terms[term * plane + i]);
@@ -113,39 +143,39 @@ static void blend_amplitudes(const hst_fgn_tables *tables, real exponent, lanes 
     }
 }
 
-void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn_pair *pair,
-                                     void *work)
+static void draw_blocks(void *context, int64_t from, int64_t to)
 {
+    pair_state *state = context;
     /* A local copy, which the compiler knows that no store aliases. */
-    const hst_fgn_pair own = *pair;
+    const hst_fgn_pair own = state->pair;
+    const hst_fgn_tables *tables = state->tables;
     const hst_fft *fft = &tables->fft;
-    int64_t blocks = fft->rows / LANES;
-    int block_bits = hst_log2_up(blocks);
-    real drifts[2] = {0};
-    lanes *amplitudes = tables->amplitudes;
-    if (own.exponent) {
-        amplitudes = (lanes *)work + 2 * fft->rows;
-        blend_amplitudes(tables, *(const real *)own.exponent, amplitudes);
-    }
-    for (int64_t place = 0; place < blocks; place++) {
+    int block_bits = hst_log2_up(fft->rows / LANES);
+    for (int64_t place = from; place < to; place++) {
         int64_t block = hst_reverse_bits(place, block_bits);
         vcomplex v[LANES];
         prefetch_share(&own, place);
-        draw_block(tables, &own, block, amplitudes + place * LANES, v);
+        draw_block(tables, &own, block, state->amplitudes + place * LANES, v);
         if (block == 0) {
             /* a[0] Z[0], less the quarter turn that summing added. */
-            drifts[0] = v[0].im[0];
-            drifts[1] = -v[0].re[0];
+            state->drifts[0] = v[0].im[0];
+            state->drifts[1] = -v[0].re[0];
         }
         fft_block_to_rows(fft, block, v);
-        fft_store_reversed(fft, place, v, work);
+        fft_store_reversed(fft, place, v, state->rows);
     }
+}
+
+void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn_pair *pair,
+                                     void *work)
+{
+    const hst_fft *fft = &tables->fft;
+    pair_state state = {tables, *pair, work, .amplitudes = tables->amplitudes};
+    if (pair->exponent) {
+        state.amplitudes = (lanes *)work + 2 * fft->rows;
+        hst_for_ranges(fft->rows, LANES, blend_amplitudes, &state);
+    }
+    hst_for_ranges(fft->rows / LANES, (int64_t)LANES * LANES, draw_blocks, &state);
     THIS_VARIANT(hst_fft_rows)(fft, work);
-    for (int half = 0; half < 2; half++) {
-        const lanes *parts = (const lanes *)work + half;
-        if (own.paths[half] && tables->summed)
-            write_path(own.paths[half], own.length, parts, true, drifts[half]);
-        else if (own.paths[half])
-            write_path(own.paths[half], own.length, parts, false, 0);
-    }
+    hst_for_ranges(hst_divide_up(pair->length, LANES), LANES, write_rows, &state);
 }
