@@ -97,6 +97,21 @@ static int64_t integer_at(const hst_column *column, int64_t row)
                                     : ((const int64_t *)column->data)[row];
 }
 
+bool hst_column_rises(const hst_column *column, const int32_t *rows, int64_t count)
+{
+    /* A long duration is rounded as an instant, so it may repeat there. */
+    if (!column->data || column->dtype == HST_F64 || column->type == HST_COLUMN_DURATION)
+        return false;
+    int64_t last = INT64_MIN;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t now = integer_at(column, rows ? rows[i] : i);
+        if (now <= last)
+            return false;
+        last = now;
+    }
+    return true;
+}
+
 static hst_instant instant_of_ticks(const hst_column *column, int64_t ticks)
 {
     int64_t tick = NANOSECONDS_A_DAY / column->ticks_per_day;

@@ -80,6 +80,10 @@ static inline bool hst_column_is_missing(const hst_column *column, int64_t row)
     return length == 0;
 }
 
+/* Whether the cells are integers or times that rise, with none missing or repeated. They are those
+ * of `rows`, or with NULL the first `count`. Most tables are so, and then need no instants. */
+bool hst_column_rises(const hst_column *column, const int32_t *rows, int64_t count);
+
 /* A row's text without spaces round it, cut to fit; empty if it is missing. */
 const char *hst_column_text(const hst_column *column, int64_t row, char buffer[HST_TEXT_SIZE]);
 

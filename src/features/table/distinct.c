@@ -1,6 +1,6 @@
 /* A long table is sorted by its keys or by its times, so each column either stays as it is or goes
  * round a cycle. Both are caught by guessing from the cell before, and the hash table is asked only
- * when that is wrong. */
+ * when that is wrong. A cell above all before it is new, so rising times need no table at all. */
 #include "features/table/distinct.h"
 
 #include "base/error.h"
@@ -34,6 +34,8 @@ typedef struct dictionary {
     int64_t capacity;
     int32_t *slots; /* 1 more than a code, or 0 */
     int64_t slot_count;
+    int64_t hashed;    /* the entries that have slots */
+    uint64_t greatest; /* of the entries' heads */
     bool has_failed;
 } dictionary;
 
@@ -86,36 +88,41 @@ static int32_t *slot_of(const dictionary *known, fingerprint print, const char *
     }
 }
 
-static bool make_room(dictionary *known)
+static bool hash_entries(dictionary *known)
 {
-    entry *entries =
-        hst_grow(known->entries, &known->capacity, known->count + 1, sizeof *entries, "", NULL);
-    if (!entries)
-        return false;
-    known->entries = entries;
-    if (2 * known->count < known->slot_count)
-        return true;
-    free(known->slots);
-    known->slot_count = hst_max(64, 2 * known->slot_count);
-    known->slots = calloc((size_t)known->slot_count, sizeof *known->slots);
-    for (int32_t code = 0; known->slots && code < known->count; code++)
-        *slot_of(known, entries[code].print, entries[code].bytes) = code + 1;
+    if (2 * known->count >= known->slot_count) {
+        free(known->slots);
+        while (2 * known->count >= known->slot_count)
+            known->slot_count = hst_max(64, 2 * known->slot_count);
+        known->slots = calloc((size_t)known->slot_count, sizeof *known->slots);
+        known->hashed = 0;
+    }
+    for (; known->slots && known->hashed < known->count; known->hashed++) {
+        const entry *next = &known->entries[known->hashed];
+        *slot_of(known, next->print, next->bytes) = (int32_t)known->hashed + 1;
+    }
     return known->slots;
 }
 
 /* The cell's code, which is new if need be; -1 without memory. */
 static int32_t look_up(dictionary *known, fingerprint print, const char *bytes, int64_t row)
 {
-    known->has_failed = known->has_failed || !make_room(known);
+    bool is_new = known->count == 0 || print.head > known->greatest;
+    known->has_failed = known->has_failed || !(is_new || hash_entries(known));
     if (known->has_failed)
         return -1;
-    int32_t *slot = slot_of(known, print, bytes);
-    if (*slot == 0) {
-        known->entries[known->count] =
-            (entry){print, bytes, (int32_t)row, 0, (int32_t)known->count};
-        *slot = (int32_t)++known->count;
-    }
-    return *slot - 1;
+    int32_t slot = is_new ? 0 : *slot_of(known, print, bytes);
+    if (slot > 0)
+        return slot - 1;
+    entry *entries =
+        hst_grow(known->entries, &known->capacity, known->count + 1, sizeof *entries, "", NULL);
+    known->has_failed = !entries;
+    if (!entries)
+        return -1;
+    known->entries = entries;
+    known->greatest = is_new ? print.head : known->greatest;
+    entries[known->count] = (entry){print, bytes, (int32_t)row, 0, (int32_t)known->count};
+    return (int32_t)known->count++;
 }
 
 /* The code of a cell that follows one of the code `last`. Each guess is a branch of its own, so

@@ -35,6 +35,8 @@ hst_array hst_columns_matrix(const hst_array *values, int64_t first, int64_t cou
 
 static hst_run column_run(const hst_array *values, int64_t column)
 {
+    if (values->rank == 2)
+        return hst_run_of_row(values, column);
     hst_array matrix = hst_columns_matrix(values, column, 1);
     return hst_run_of_row(&matrix, 0);
 }

@@ -74,6 +74,11 @@ static bool rank(const hst_panel *panel, const int32_t *rows, int64_t count, tim
 hst_status hst_panel_rank_times(const hst_panel *panel, const int32_t *rows, int64_t count,
                                 int32_t *ranks, int64_t *distinct, const hst_reporter *to)
 {
+    if (hst_column_rises(&panel->times, rows, count)) {
+        for (*distinct = 0; *distinct < count; ++*distinct)
+            ranks[*distinct] = (int32_t)*distinct;
+        return HST_OK;
+    }
     timed_row *sorted = hst_zeroed(count, sizeof *sorted, "sorting the rows", to->error);
     if (!sorted)
         return HST_OUT_OF_MEMORY;

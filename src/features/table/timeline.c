@@ -113,6 +113,11 @@ hst_timeline hst_timeline_survey(const hst_column *times, const int32_t *rows, i
                                   .year = FIRST_NEARBY_YEAR};
     }
     hst_timeline seen = {.repeat = -1, .turn = -1, .missing = -1, .unreadable = -1};
+    if (hst_column_rises(times, rows, count)) {
+        seen.direction = OLDEST_FIRST;
+        seen.readings = 1U << only;
+        return seen;
+    }
     for (int64_t i = 0; i < count && seen.unreadable < 0; i++) {
         int64_t row = rows ? rows[i] : i;
         char text[HST_TEXT_SIZE];
