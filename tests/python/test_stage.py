@@ -48,6 +48,18 @@ def test_outputs_are_made_or_filled(device):
     assert_array_equal(out, [1, 2, 4])
 
 
+def test_a_shape_follows_a_real_that_changes():
+    source = """#include <hurstle/stage.h>
+    HST_STAGE void ones(double size, double out[(int)size])
+    {
+        HST_PARALLEL for (int i = 0; i < (int)size; i++) out[i] = size;
+    }
+    """
+    ones = hurstle.Stage(source, checks="all")
+    for size in (2.5, 4.5, 2.25):
+        assert_array_equal(ones(size=size), [size] * int(size), strict=True)
+
+
 def test_unwritten_elements_are_zero_or_kept(device):
     marks = stage("marks", device)
     for _ in range(2):

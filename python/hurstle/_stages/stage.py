@@ -32,12 +32,14 @@ class _Parameter(NamedTuple):
 
 
 class _Launch(NamedTuple):
-    """All that follows from a call's scalars, and its arrays' shapes and devices."""
+    """All that follows from a call's integers, and its arrays' shapes and devices."""
 
     stage: _core._Stage
     home: str | None
-    fresh: dict[str, Shape]  # the outputs to allocate
     pace: Pace
+    # The outputs to allocate, for the latest reals, on which their shapes may depend.
+    reals: list[Argument] | None = None
+    fresh: Mapping[str, Shape] = {}
 
 
 def _parameters_of(stage: dict[str, Any]) -> dict[str, _Parameter]:
@@ -202,19 +204,31 @@ class Stage:
             ]
         )
 
-    def _prepare(self, key: Hashable, bound: Mapping[str, Argument]) -> _Launch:
+    def _prepare(self, bound: Mapping[str, Argument]) -> _Launch:
         arrays = [value for value in bound.values() if not isinstance(value, float | str)]
         home = common_home([*arrays])
         device = _devices.choose(self._device, sum(each.size for each in arrays), F32, home)
         if not arrays and self._device.startswith("cuda"):
             home = device
-        stage = self._on(device)
-        named = self._named(bound)
-        absent = (name for name in self._outputs if name not in bound)
-        fresh = {name: _core.stage_shape(stage, named, name) for name in absent}
         if len(self._launches) >= MAX_CACHED_LAUNCHES:
             self._launches.clear()
-        launch = self._launches[key] = _Launch(stage, home, fresh, Pace())
+        return _Launch(self._on(device), home, Pace())
+
+    def _launch(self, bound: Mapping[str, Argument]) -> _Launch:
+        key: list[Hashable] = [os.getpid(), *bound]
+        reals = []
+        for name, value in bound.items():
+            role, dtype, _ = self._parameters[name]
+            if role == SCALAR and dtype.kind == "f":
+                reals.append(value)
+            else:
+                key.append(_launch_key(value))
+        launch = self._launches.get(tuple(key)) or self._prepare(bound)
+        if launch.reals != reals:
+            named = self._named(bound)
+            absent = (name for name in self._outputs if name not in bound)
+            fresh = {name: _core.stage_shape(launch.stage, named, name) for name in absent}
+            launch = self._launches[tuple(key)] = _Launch(*launch[:3], reals, fresh)
         return launch
 
     def __call__(self, /, *inputs: Any, **arguments: Any) -> Any:
@@ -230,8 +244,7 @@ class Stage:
         bound = self._bind(dict(zip(self._inputs, inputs, strict=False), **arguments))
         if len(bound) < len(inputs) + len(arguments):
             raise TypeError(f"a parameter of {self!r} is given twice")
-        key = (os.getpid(), *bound, *map(_launch_key, bound.values()))
-        launch = self._launches.get(key) or self._prepare(key, bound)
+        launch = self._launch(bound)
         outputs = {}
         for name, shape in launch.fresh.items():
             outputs[name] = bound[name] = empty(shape, self._parameters[name].dtype, launch.home)
