@@ -89,6 +89,14 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Settles each series' order and window, and keeps the last rows of a frame with dates."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """`fit` and then `transform`, which read `X` only once."""
+        return self._apply_to(_core.fit_transform, self._fit(X), None)
+
+    def _fit(self, X: Any) -> Table:
         if self.warmup == "drop":  # type: ignore[comparison-overlap]
             raise ValueError('warmup="drop" would part the rows from y; use "nan" or "partial"')
         choice("warmup", self.warmup or "nan", ("nan", "partial"))
@@ -117,7 +125,7 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         )
         self._is_shared = not contents["series"]
         self._orders = {name: saved[name].copy() for name in _ORDER_MEMBERS}
-        return self
+        return table
 
     def _remember(self, table: Table, frame: Frame, fit: Any) -> None:
         """Later frames have this one's layout, and may follow its rows."""
@@ -162,7 +170,9 @@ class _Differencer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
 
     def _apply(self, operation: Callable[..., Any], X: Any, history: Any) -> Any:
         check_is_fitted(self)
-        table = self._table("X", X)
+        return self._apply_to(operation, self._table("X", X), history)
+
+    def _apply_to(self, operation: Callable[..., Any], table: Table, history: Any) -> Any:
         follows: dict[str, Any] = {}
         if history is not None:
             past = self._table("history", history)

@@ -14,7 +14,7 @@ from hurstle._features.diagnostics import Diagnostic, tell
 from hurstle._features.fit import WARMUPS, Fit, contents_of, options_of, orders_in, window_of
 from hurstle._features.table import Table
 from hurstle._interop.exchange import borrow
-from hurstle._interop.labels import Choice, Labelled, decoded, encoded
+from hurstle._interop.labels import Choice, Labelled, decoded, each_encoded
 from hurstle._runtime.keywords import CODES, F64, choice
 from hurstle._runtime.pickles import opened, versioned
 
@@ -30,18 +30,20 @@ class _Tick(Labelled):
 
     def __init__(self, given: Any, dtype: np.dtype[Any], by: Choice) -> None:
         self.given = given
-        items = dict(given) if isinstance(given, Mapping) else given.to_dict()
+        items = numbers = dict(given) if isinstance(given, Mapping) else given.to_dict()
         if by is not None and by is not False and by in items:
             raise TypeError(f"values is a row with its own {by!r}; give a frame of that row")
-        numbers = {name: each for name, each in items.items() if isinstance(each, Number)}
+        if not all(issubclass(kind, Number) for kind in set(map(type, items.values()))):
+            numbers = {name: each for name, each in items.items() if isinstance(each, Number)}
         self.items, self.labels = items, tuple(numbers)
         values = np.array(list(numbers.values()), dtype)
-        self.parts = {"values": values[:, np.newaxis], "names": list(map(encoded, self.labels))}
+        self.parts = {"values": values[:, np.newaxis], "names": each_encoded(self.labels)}
 
     def like(
         self, results: NDArray[Any], rows: NDArray[np.bool_] | None, left_out: Collection[int]
     ) -> Any:
-        items = self.items | dict(zip(self.labels or (), results[:, 0].tolist(), strict=True))
+        items = self.items
+        items.update(zip(self.labels or (), results[:, 0].tolist(), strict=True))
         if isinstance(self.given, Mapping):
             return items
         return type(self.given)(list(items.values()), self.given.index, name=self.given.name)
@@ -97,7 +99,7 @@ class Filter:
         names = None
         if table is None and hasattr(d, "keys"):
             self._column = tuple(dict(d))
-            d, names = list(dict(d).values()), list(map(encoded, self._column))
+            d, names = list(dict(d).values()), each_encoded(self._column)
         contents = contents_of(table, d, fit, cut, self._options["log"])
         self._fit = _core.fit_create(contents | {"names": names} if names else contents)
         if table:

@@ -15,7 +15,7 @@ import numpy as np
 
 from hurstle import _core
 from hurstle._interop import columns
-from hurstle._interop.labels import NUMBER, Choice, Column, Labelled, encoded_names
+from hurstle._interop.labels import NUMBER, Choice, Column, Labelled, each_encoded, encoded_names
 from hurstle._runtime.keywords import F32, F64
 
 if TYPE_CHECKING:
@@ -35,6 +35,9 @@ class Frame(Labelled):
     @abstractmethod
     def numeric(self) -> list[bool]:
         """Whether each column holds numbers."""
+
+    @abstractmethod
+    def are_reals(self, positions: list[int]) -> bool: ...
 
     @abstractmethod
     def column(self, position: int, rows: int | None, is_plain: bool = False) -> Column:
@@ -64,14 +67,17 @@ class Frame(Labelled):
             raise ValueError(f"{keyword} is {label!r}, but {name} has the columns {listed}")
         return [names.index(label)] if label in names else []
 
-    def _sample(self) -> list[Column]:
+    def _sample(self, numbers: list[int], values: NDArray[Any] | None) -> list[Column]:
+        """`values` are the columns `numbers` in full, if they are at hand."""
         rows = min(self.length, SAMPLE_ROWS)
-        numeric = [i for i, is_it in enumerate(self.numeric()) if is_it and i >= self.levels]
-        reals = np.ascontiguousarray(self.matrix(numeric, rows), F64) if numeric else ()
-        found = {i: {"type": NUMBER, "data": row} for i, row in zip(numeric, reals, strict=True)}
+        values = self.matrix(numbers, rows) if values is None and numbers else values
+        reals = () if values is None else np.ascontiguousarray(values[:, :rows], F64)
+        found = dict(zip(numbers, reals, strict=True))
         return [
-            columns.named(found.get(i) or self.column(i, rows), label, i < self.levels)
-            for i, label in enumerate(self.all_labels)
+            {"type": NUMBER, "data": found[i], "name": name or b"", "is_index": False}
+            if i in found
+            else columns.named(self.column(i, rows), self.all_labels[i], i < self.levels)
+            for i, name in enumerate(each_encoded(self.all_labels))
         ]
 
     def arrange(
@@ -95,11 +101,16 @@ class Frame(Labelled):
             if label is not None and label is not False:
                 each[self._find(name, keyword, label, is_lenient)] = role
         declined = {"has_no_key": by is False, "has_no_time": time is False}
-        roles = _core.roles_find(self._sample(), min(self.length, SAMPLE_ROWS), declined, each)
+        numeric = self.numeric()
+        numbers = [i for i, is_it in enumerate(numeric) if is_it and i >= self.levels]
+        # Columns of reals are nearly always the series, and are then fetched only once.
+        values = self.matrix(numbers, None) if numbers and self.are_reals(numbers) else None
+        sample = self._sample(numbers, values)
+        roles = _core.roles_find(sample, min(self.length, SAMPLE_ROWS), declined, each)
         self.positions: list[int] = np.flatnonzero(each == SERIES).tolist()
         if not self.positions:
             raise ValueError(f"{name} has no column of numbers, beside any times and keys")
-        numeric = self.numeric()
+        values = values if self.positions == numbers else None
         for position in (each for each in self.positions if not numeric[each]):
             column = self.series(position)
             if column.dtype not in (nw.Object, nw.Unknown) and column.null_count() < len(column):
@@ -117,7 +128,7 @@ class Frame(Labelled):
             label = self.all_labels[roles["key"]]
             self.key_label = f"level_{roles['key']}" if label is None else label
         self.parts = {
-            "values": self.matrix(self.positions, None),
+            "values": self.matrix(self.positions, None) if values is None else values,
             "names": encoded_names(self.labels),
             "columns": found,
             "key_rule": roles["key_rule"],
@@ -133,13 +144,16 @@ class _Arrow(Frame):
         self.is_one_chunk = is_one_chunk
         self.frame = given.to_frame() if isinstance(given, nw.Series) else given
         self.backend = str(self.frame.implementation)
-        self.dtypes = self.frame.schema.dtypes()
-        self.names = self.frame.columns
+        schema = self.frame.schema
+        self.dtypes, self.names = schema.dtypes(), schema.names()
         self.all_labels = [name or None if self.is_series else name for name in self.names]
         self.length = len(self.frame)
 
     def numeric(self) -> list[bool]:
         return [dtype.is_numeric() or dtype == nw.Boolean for dtype in self.dtypes]
+
+    def are_reals(self, positions: list[int]) -> bool:
+        return all(self.dtypes[position].is_float() for position in positions)
 
     def series(self, position: int) -> nw.Series[Any]:
         return self.frame.get_column(self.names[position])
@@ -151,19 +165,28 @@ class _Arrow(Frame):
     def matrix(self, positions: list[int], rows: int | None) -> NDArray[Any]:
         dtypes = {self.dtypes[position] for position in positions}
         wanted = nw.Float32 if dtypes == {nw.Float32()} else nw.Float64
-        part = self.frame if rows is None else self.frame.head(rows)
-        # A column at a time is slow for thousands, but a lone one needs no copy.
-        if self.frame.implementation.is_polars() and len(positions) > 1:
-            native = part.to_native()
-            native = native if len(positions) == len(self.names) else native[:, positions]
+        # Narwhals would wrap each of thousands of columns, and Polars read names as patterns.
+        is_polars = self.frame.implementation.is_polars()
+        native = self.frame.to_native()
+        if not is_polars:
+            native = native.select(positions)
+        elif 2 * len(positions) < len(self.names):
+            native = native[:, positions]
+        else:
+            native = native.clone()
+            for position in set(range(len(self.names))).difference(positions):
+                native.drop_in_place(self.names[position])
+        native = native if rows is None else native.slice(0, rows)
+        if dtypes != {wanted()}:
             part = nw.from_native(native, eager_only=True)
-            part = part if dtypes == {wanted()} else part.select(nw.all().cast(wanted))
-            return np.asarray(part.to_numpy()).T
-        found = [part.get_column(self.names[position]) for position in positions]
-        arrays = [
-            (each if dtypes == {wanted()} else each.cast(wanted)).to_numpy() for each in found
-        ]
-        return arrays[0][np.newaxis] if len(arrays) == 1 else np.stack(arrays)
+            native = part.select(nw.all().cast(wanted)).to_native()
+        # A lone column needs no copy.
+        if not is_polars:
+            arrays = [column.to_numpy() for column in native.columns]
+            return arrays[0][np.newaxis] if len(arrays) == 1 else np.stack(arrays)
+        if len(positions) == 1:
+            return np.asarray(native.to_series().to_numpy())[np.newaxis]
+        return np.asarray(native.to_numpy()).T
 
     def _native(self, frame: nw.DataFrame[Any]) -> Any:
         if not self.is_series:
@@ -186,17 +209,18 @@ class _Arrow(Frame):
         # Narwhals would copy each column to turn NaN into null, and the table for each column.
         if self.frame.implementation.is_polars():
             new = library.DataFrame(results.T, names, orient="row", nan_to_null=True)
-            if len(names) < len(self.names):
-                made = dict(zip(self.positions, new.get_columns(), strict=True))
-                new = library.DataFrame([made.get(i, each) for i, each in enumerate(native)])
             # Its constructor renames a column whose name is empty.
-            new.columns = self.names
+            new.columns = names
+            for position in sorted(set(range(len(self.names))).difference(self.positions)):
+                new.insert_column(position, native.to_series(position))
             native = new
         else:
             arrays = native.columns
             for position, row in zip(self.positions, results, strict=True):
                 arrays[position] = library.array(row, from_pandas=True)
             native = library.table(arrays, names=self.names)
+        if rows is None and not left_out and not self.is_series:
+            return native
         frame = nw.from_native(native, eager_only=True)
         frame = frame.drop([names[i] for i in left_out]) if left_out else frame
         return self._native(frame if rows is None else frame.filter(self._mask(rows)))
@@ -219,17 +243,28 @@ class _Pandas(Frame):
         labels = [given.name] if self.is_series else given.columns.tolist()
         self.all_labels = [*index.names[: self.levels], *labels]
         self.dtypes = [given.dtype] if self.is_series else given.dtypes.tolist()
+        self._fetched: dict[int, Any] = {0: given} if self.is_series else {}
 
     def numeric(self) -> list[bool]:
         is_number = self.pandas.api.types.is_numeric_dtype
         kinds = {each: is_number(each) and each.kind != "c" for each in set(self.dtypes)}
         return [False] * self.levels + [kinds[dtype] for dtype in self.dtypes]
 
+    def are_reals(self, positions: list[int]) -> bool:
+        return all(self.dtypes[position - self.levels].kind == "f" for position in positions)
+
+    def _own(self, position: int) -> Any:
+        """A column, counted without the index. pandas takes long to find one."""
+        if position not in self._fetched:
+            self._fetched[position] = self.given.iloc[:, position]
+        return self._fetched[position]
+
     def _values(self, position: int, rows: int | None) -> Any:
+        is_whole = rows in (None, self.length)
         if position >= self.levels:
-            values = self.given if self.is_series else self.given.iloc[:, position - self.levels]
-            return values if rows is None else values.iloc[:rows]
-        index = self.given.index[:rows]
+            values = self._own(position - self.levels)
+            return values if is_whole else values.iloc[:rows]
+        index = self.given.index if is_whole else self.given.index[:rows]
         if index.nlevels == 1 or index.levels[position].dtype.kind not in "OU":
             return index.get_level_values(position)
         coded = self.pandas.Categorical.from_codes(index.codes[position], index.levels[position])
@@ -248,7 +283,7 @@ class _Pandas(Frame):
         dtypes = {self.dtypes[position] for position in own}
         is_single = all(each.kind == "f" and getattr(each, "itemsize", 8) <= 4 for each in dtypes)
         dtype = F32 if is_single else F64
-        if self.is_series or not all(
+        if len(own) == 1 or not all(
             isinstance(each, np.dtype) and each.kind != "O" for each in dtypes
         ):
             found = [self._values(i, rows).to_numpy(dtype, na_value=np.nan) for i in positions]
@@ -271,9 +306,10 @@ class _Pandas(Frame):
             result = pandas.Series(results[0], given.index, name=given.name, copy=False)
             return self.restore(result if rows is None else result.loc[rows])
         own = [position - self.levels for position in self.positions]
-        result = pandas.DataFrame(results.T, given.index, given.columns[own], copy=False)
+        labels = given.columns if len(own) == len(self.dtypes) else given.columns[own]
+        result = pandas.DataFrame(results.T, given.index, labels.view(), copy=False)
         for position in sorted(set(range(len(self.dtypes))).difference(own)):
-            passing = given.iloc[:, position]
+            passing = self._own(position)
             result.insert(position, passing.name, passing, allow_duplicates=True)
         if left_out:
             result = result.iloc[

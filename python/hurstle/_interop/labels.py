@@ -28,6 +28,15 @@ def encoded(label: object) -> bytes | None:
     return None if label is None else str(label).encode(errors="surrogatepass")
 
 
+def each_encoded(labels: Sequence[Any]) -> list[bytes | None]:
+    """Plain text, the usual kind, is encoded in one piece, which is several times as fast."""
+    if set(map(type, labels)) == {str}:
+        texts: list[Any] = "\0".join(labels).encode(errors="surrogatepass").split(b"\0")
+        if len(texts) == len(labels):
+            return texts
+    return list(map(encoded, labels))
+
+
 def decoded(text: bytes) -> str:
     return text.decode(errors="surrogatepass")
 
