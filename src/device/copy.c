@@ -4,6 +4,7 @@
 #include "base/size.h"
 #include "device/array.h"
 #include "device/builtin.h"
+#include "device/cpu/pool.h"
 #include "device/host_copy.h"
 
 #include <stdlib.h>
@@ -13,6 +14,8 @@ enum {
     MIN_ROW_BYTES = 256,    /* a copy engine is slow on narrower rows */
     MIN_CALL_BYTES = 65536, /* what repays a call to the driver */
     STAGING_BYTES = 32 << 20,
+    RELAY_BYTES = 16 << 20,
+    MIN_RELAY_THREADS = 4,
     COPY_THREADS = 256,
     BLOCKS_PER_MULTIPROCESSOR = 32,
 };
@@ -230,6 +233,62 @@ static hst_status copy_by_staging(const hst_array *to, const hst_array *from, hs
     return status;
 }
 
+/* CUDA's driver stages pageable memory on one thread, at a fraction of the bus's rate. */
+static bool repays_relay(const hst_array *to, const hst_array *from, const hst_stream *stream)
+{
+    const hst_array *near = hst_array_on_host(to) ? to : from;
+    hst_device *device = stream->device;
+    int64_t bytes = hst_array_count(to) * size_of(to);
+    return device->limits.kind == HST_DEVICE_CUDA && to->rank == 1 && bytes >= RELAY_BYTES &&
+           hst_array_on_host(near) && !stream->is_captured &&
+           hst_pool_threads() >= MIN_RELAY_THREADS &&
+           device->backend->memory->check(device, near->data, near->offset, near->offset + bytes,
+                                          "", NULL) != HST_OK;
+}
+
+/* The pool's threads fill or empty one pinned buffer while the bus has the other. */
+static hst_status relay(const hst_array *to, const hst_array *from, hst_buffer *const pinned[2],
+                        hst_stream *stream, hst_error *error)
+{
+    bool is_upload = hst_array_on_host(from);
+    int64_t step = RELAY_BYTES / size_of(to);
+    int64_t pieces = hst_divide_up(to->shape[0], step);
+    HST_TRY(hst_stream_wait(stream, error));
+    for (int64_t turn = 0; turn <= pieces; turn++) {
+        /* The piece of this turn leaves its source, and the one before reaches its target. */
+        for (int on_host = 0; on_host < 2; on_host++) {
+            bool is_leaving = on_host == is_upload;
+            int64_t piece = is_leaving ? turn : turn - 1;
+            if (piece < 0 || piece == pieces)
+                continue;
+            int64_t count = hst_min(step, to->shape[0] - piece * step);
+            hst_array end = hst_array_slice(is_leaving ? from : to, piece * step, count);
+            hst_array staged = packed_view(pinned[piece % 2], &end);
+            const hst_array *target = is_leaving ? &staged : &end;
+            const hst_array *source = is_leaving ? &end : &staged;
+            if (on_host) {
+                hst_host_copy(target, source);
+            } else {
+                HST_TRY(hst_array_use(&staged, stream, error));
+                HST_TRY(copy_by_driver(target, source, stream, error));
+            }
+        }
+        HST_TRY(hst_stream_wait(stream, error));
+    }
+    return HST_OK;
+}
+
+static hst_status copy_by_relay(const hst_array *to, const hst_array *from, hst_stream *stream,
+                                hst_error *error)
+{
+    HST_SCOPED(buffer) even = NULL;
+    HST_SCOPED(buffer) odd = NULL;
+    if (hst_buffer_create_pinned(stream->device, RELAY_BYTES, &even, NULL) != HST_OK ||
+        hst_buffer_create_pinned(stream->device, RELAY_BYTES, &odd, NULL) != HST_OK)
+        return copy_by_driver(to, from, stream, error);
+    return relay(to, from, (hst_buffer *const[]){even, odd}, stream, error);
+}
+
 /* Whether the innermost rows are long enough to give each a call of its own. */
 static bool has_long_rows(const hst_array *to, const hst_array *from)
 {
@@ -252,7 +311,9 @@ static hst_status copy_views(const hst_array *to, const hst_array *from, hst_str
     if (on_host == 0 && to->device != from->device)
         return copy_by_staging(&target, &source, stream, error);
     if (is_one_transfer(&target, &source))
-        return copy_by_driver(&target, &source, stream, error);
+        return repays_relay(&target, &source, stream)
+                   ? copy_by_relay(&target, &source, stream, error)
+                   : copy_by_driver(&target, &source, stream, error);
     if (on_host == 0)
         return copy_by_kernel(&target, &source, stream, error);
     if (has_long_rows(&target, &source))

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    PIECE_BYTES = 4 << 20, /* a thread's share */
+    PIECE_BYTES = 2 << 20, /* a thread's share */
     TILE = 32,             /* columns of a transpose that stay in the cache together */
     FILL_BYTES = 4096,
 };

@@ -95,6 +95,26 @@ static void pitched_rows_take_one_call(void **state)
                          i % 90 >= 2 && i % 90 < 82 ? sent[i / 90][i % 90 - 2] : 0);
 }
 
+static void pageable_memory_is_relayed_in_pieces(void **state)
+{
+    (void)state;
+    const int64_t count = mebibytes(33) / 4 + 1;
+    uint32_t *values = test_calloc(2 * (size_t)count + 1, sizeof *values);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = i + 1;
+    assert_ok(hst_cpu_set_threads(4, &test_error));
+    HST_SCOPED(buffer) buffer = new_buffer(4 * count, NULL);
+    const hst_array far = hst_buffer_matrix(buffer, HST_U32, 1, count);
+    const hst_array sent = hst_array_matrix(values, NULL, HST_U32, 1, count);
+    const hst_array back = hst_array_matrix(values + count, NULL, HST_U32, 1, count);
+    int waits = driver->waits;
+    assert_ok(hst_array_copy(&far, &sent, NULL, &test_error));
+    assert_ok(hst_array_copy(&back, &far, NULL, &test_error));
+    assert_true(driver->waits - waits >= 6);
+    assert_true(memcmp(values, values + count, 4 * (size_t)count) == 0 && values[2 * count] == 0);
+    test_free(values);
+}
+
 static void a_fault_names_the_call(void **state)
 {
     (void)state;
@@ -209,6 +229,7 @@ int main(void)
         cmocka_unit_test(a_lack_of_memory_trims_then_drops_the_rounding_then_fails),
         cmocka_unit_test(an_eight_byte_fill_is_built_from_what_the_driver_has),
         cmocka_unit_test(pitched_rows_take_one_call),
+        cmocka_unit_test(pageable_memory_is_relayed_in_pieces),
         cmocka_unit_test(a_fault_names_the_call),
         cmocka_unit_test(a_failed_query_is_settled_by_a_wait),
         cmocka_unit_test(a_graph_keeps_its_memory_until_it_is_destroyed),

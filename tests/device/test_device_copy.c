@@ -148,6 +148,19 @@ static void long_rows_are_copied_one_by_one(void **state)
                              store(device, HOST, &forms[4], HST_F64, shape, true), NULL));
 }
 
+static void a_large_block_goes_through_the_threads(void **state)
+{
+    (void)state;
+    HST_SCOPED(stream) stream = new_stream();
+    const int64_t shape[RANK] = {1, 1, (5 << 20) + 3};
+    assert_ok(hst_cpu_set_threads(4, &test_error));
+    for (int i = 0; i < 2; i++)
+        assert_true(copies_right(store(device, i ? HOST : DEVICE, &packed, HST_F64, shape, false),
+                                 store(device, i ? DEVICE : HOST, &packed, HST_F64, shape, true),
+                                 i ? stream : NULL));
+    assert_ok(hst_cpu_set_threads(0, &test_error));
+}
+
 static void a_source_may_repeat_its_values(void **state)
 {
     (void)state;
@@ -240,6 +253,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_size_of_element_is_copied),
         cmocka_unit_test(empty_and_single_views_are_copied),
         cmocka_unit_test(long_rows_are_copied_one_by_one),
+        cmocka_unit_test(a_large_block_goes_through_the_threads),
         cmocka_unit_test(a_source_may_repeat_its_values),
         cmocka_unit_test(views_cross_between_two_gpus),
         cmocka_unit_test(bad_views_are_refused),

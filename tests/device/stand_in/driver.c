@@ -133,6 +133,19 @@ CUresult cuMemFree_v2(CUdeviceptr address)
     return enter();
 }
 
+CUresult cuMemHostAlloc(void **data, size_t bytes, unsigned flags)
+{
+    (void)flags;
+    *data = calloc(bytes, 1);
+    return *data ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuMemFreeHost(void *data)
+{
+    free(data);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
 {
     (void)stream;

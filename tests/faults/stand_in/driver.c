@@ -80,19 +80,6 @@ CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes)
     return result;
 }
 
-CUresult cuMemHostAlloc(void **data, size_t bytes, unsigned flags)
-{
-    (void)flags;
-    *data = calloc(bytes, 1);
-    return *data ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
-}
-
-CUresult cuMemFreeHost(void *data)
-{
-    free(data);
-    return CUDA_SUCCESS;
-}
-
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t count, CUstream stream)
 {
     void *data = NULL;
