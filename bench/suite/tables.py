@@ -23,6 +23,8 @@ MIN_SIZE = 1 << 14
 SHORT_STEPS = (256, 512, 1024, 2048, 4096)
 MIDDLE_STEPS = (8192, 16384, 65536, 1 << 20)
 LONG_STEPS = (1 << 22, 1 << 24, 1 << 26)
+# Paths and steps.
+SMALL_BATCHES = ((256, 1024), (64, 16384), (256, 65536), (2, 1 << 20))
 F64_STEPS = (1024, 4096, 65536)
 PINNED_STEPS = (1024, 65536)
 CPU_STEPS = (256, 1024, 2048, 4096, 16384, 65536)
@@ -103,6 +105,11 @@ def _gpu_paths(samples: int) -> list[Table]:
         for model, steps in SHAPES
         if (paths := samples // formulas.next_power_of_two(steps)) >= 2
     }
+    batches: dict[str, Job] = {
+        f"{paths} x {count_label(steps)}": PathJob("fgn", steps, paths)
+        for paths, steps in SMALL_BATCHES
+        if paths * steps <= samples
+    }
     return [
         Table(
             "gpu-fgn-f32",
@@ -111,6 +118,14 @@ def _gpu_paths(samples: int) -> list[Table]:
             "G samples/s",
             _noise_rows(SHORT_STEPS + MIDDLE_STEPS + LONG_STEPS, samples),
             [who.CUDA_PATHS, who.OPENCL_PATHS, who.WRITE, *tuned, *frameworks, who.NAIVE_CUFFT],
+        ),
+        Table(
+            "gpu-batches",
+            "Small batches of fGn f32 on the GPU, from the call to its end",
+            "Paths x steps",
+            "ms",
+            batches,
+            [who.CUDA_PATHS, who.WRITE, who.TUNED_CUFFT, who.TORCH_PATHS],
         ),
         Table(
             "gpu-fgn-f64",
