@@ -20,9 +20,15 @@ function(hurstle_add_models family)
       set(differentiable true)
       set_property(GLOBAL APPEND PROPERTY HURSTLE_DUAL_MODELS ${family}/${name})
     endif()
-    string(APPEND rows "#define DIFFERENTIABLE ${differentiable}\n${line}#undef DIFFERENTIABLE\n")
-    string(APPEND steps
-      "${line}#define MODEL ${name}\n#include \"simulate/stepped/model_steps.h\"\n")
+    set(scanned false)
+    string(APPEND steps "${line}#define MODEL ${name}\n")
+    if(name IN_LIST HURSTLE_SCANNED_ON_CPU)
+      set(scanned true)
+      string(APPEND steps "#include \"simulate/stepped/model_scan.h\"\n")
+    endif()
+    string(APPEND steps "#include \"simulate/stepped/model_steps.h\"\n")
+    string(APPEND rows "#define DIFFERENTIABLE ${differentiable}\n#define SCANS_ON_CPU ${scanned}\n"
+      "${line}#undef DIFFERENTIABLE\n#undef SCANS_ON_CPU\n")
   endforeach()
   write_if_changed(${stem}_table.c "#include \"simulate/describe.h\"
 extern const char hst_source_models_${family}[];
@@ -32,7 +38,7 @@ ${rows}")
   write_if_changed(${stem}_lanes.c "#include \"simulate/stepped/tile.h\"\n${steps}")
   write_if_changed(${stem}.cl "#include \"numeric/gpu/elementary.clh\"
 #include \"simulate/stepped/portable/step.h\"
-${includes}#include \"simulate/stepped/stepper.clh\"\n")
+${includes}#include \"simulate/stepped/kernels.clh\"\n")
 
   hurstle_add_objects(hurstle_models_${family} ${stem}_table.c)
   hurstle_add_vector_objects(hurstle_models_${family} ${stem}_lanes.c)

@@ -1,7 +1,7 @@
 hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c sinks/selection.c
   noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c noise/fgn/spectrum.c
   parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
-  stepped/cpu.c stepped/gpu.c stepped/overlap.c stepped/stepped.c)
+  stepped/cpu.c stepped/gpu.c stepped/overlap.c stepped/scanner.c stepped/stepped.c)
 hurstle_add_vector_objects(hurstle_simulate
   noise/fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
 hurstle_add_kernels(hurstle_simulate_kernels
@@ -12,6 +12,10 @@ hurstle_add_kernels(hurstle_simulate_kernels
 add_subdirectory(own)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Models.cmake)
+
+# The CPU scans a long path of these. Each has a MODEL_SCAN, and a step that does not read the time.
+set(HURSTLE_SCANNED_ON_CPU gn cgn fgn cfgn wn bm cbm fbm cfbm stationary fou gbm ou vasicek fvasicek
+  ar ma arima arfima arch garch gjr_garch egarch)
 
 hurstle_add_models(noise gn cgn fgn cfgn wn)
 

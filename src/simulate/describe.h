@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "numeric/cpu/variant.h"
 #include "simulate/model.h"
+#include "simulate/stepped/portable/launch.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -74,6 +75,8 @@
     }
 /* Asks for `noises` independent fGns, whose exponent is the parameter `hurst`. */
 #define FRACTIONAL(noises) .needs.embedded.count = (noises), .needs.embedded.exponent = "hurst"
+/* For a model with a MODEL_SCAN. */
+#define AFFINE(levels, members) .needs.affine = {true, (levels), (members)}
 
 /* The build defines FAMILY, FAMILY_SOURCE, and for each model the variants of its steps. A model
  * whose seeded paths have been corrected uses DESCRIBE_REVISION, with a number from 2. */
@@ -87,6 +90,7 @@
         .info.parameter_count = sizeof(model##_parameters) / sizeof(double),      \
         .info.parameters = model##_infos,                                         \
         .cpu_steps = (hst_model_steps *const[]){HST_VARIANTS(hst_steps_##model)}, \
+        .scans_on_cpu = SCANS_ON_CPU,                                             \
         .gpu_source = FAMILY_SOURCE,                                              \
         __VA_ARGS__}
 

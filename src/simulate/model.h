@@ -20,6 +20,13 @@ typedef struct hst_embedded {
                              hst_error *error);
 } hst_embedded;
 
+/* How a model is scanned along time (stepped/portable/scan.h). */
+typedef struct hst_affine {
+    bool is_affine; /* with these parameters its MODEL_SCAN holds */
+    int levels;
+    int members; /* at most, beside one for each of `order` */
+} hst_affine;
+
 /* What a model's steps need from the driver. */
 typedef struct hst_model_needs {
     int normals; /* standard normals a step */
@@ -32,6 +39,8 @@ typedef struct hst_model_needs {
     const char *const *components;
     bool lacks_noises; /* with these parameters the model's driving noises are not made */
     bool is_short;     /* a step has no loop or sampler, so a GPU unrolls it */
+    bool has_draws;    /* it has a MODEL_DRAW */
+    hst_affine affine;
 } hst_model_needs;
 
 /* Runs a model over a step_tile (stepped/tile.h). */
@@ -51,6 +60,7 @@ typedef struct hst_model {
     hst_status (*prepare)(const void *values, const hst_setup *setup, hst_model_needs *needs,
                           hst_error *error);
 
+    bool scans_on_cpu;                 /* see CMakeLists.txt */
     hst_model_steps *const *cpu_steps; /* one for each variant */
     const char *gpu_source;
 } hst_model;

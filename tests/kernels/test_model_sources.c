@@ -10,6 +10,19 @@
 
 static hst_nvrtc_target target;
 
+static void compile_shape(const hst_model *model, const hst_step_shape *shape, hst_dtype dtype)
+{
+    char defines[512];
+    int used = snprintf(defines, sizeof defines, "-DREAL_BITS=%zu ", 8 * hst_dtype_size(dtype));
+    hst_stepped_defines(model->info.name, shape, dtype, defines + used,
+                        sizeof defines - (size_t)used);
+    hst_bytes ptx = {0};
+    assert_ok(hst_nvrtc_compile(&target, model->gpu_source, defines, &ptx, &test_error));
+    if (dtype == HST_F32 && strstr(ptx.data, ".f64"))
+        fail_msg("%s uses f64 in f32; a literal may lack REAL()", model->info.name);
+    hst_bytes_free(&ptx);
+}
+
 static void compile(const hst_model_info *model, hst_simulation_options options)
 {
     if (options.parameter_count > 0)
@@ -23,16 +36,12 @@ static void compile(const hst_model_info *model, hst_simulation_options options)
     assert_ok(hst_device_open("cpu", &cpu, &test_error));
     assert_ok(hst_simulation_create(cpu, &options, &plan, &test_error));
     for (hst_dtype dtype = HST_F64; dtype <= HST_F32; dtype++) {
-        char defines[512];
-        int used = snprintf(defines, sizeof defines, "-DREAL_BITS=%zu ", 8 * hst_dtype_size(dtype));
-        hst_stepped_defines(model->name, &((const hst_stepped *)plan->driver)->shape, dtype,
-                            plan->model->needs.is_short, defines + used,
-                            sizeof defines - (size_t)used);
-        hst_bytes ptx = {0};
-        assert_ok(hst_nvrtc_compile(&target, plan->model->gpu_source, defines, &ptx, &test_error));
-        if (dtype == HST_F32 && strstr(ptx.data, ".f64"))
-            fail_msg("%s uses f64 in f32; a literal may lack REAL()", model->name);
-        hst_bytes_free(&ptx);
+        hst_step_shape shape = ((const hst_stepped *)plan->driver)->shape;
+        shape.is_short = plan->model->needs.is_short;
+        compile_shape(plan->model, &shape, dtype);
+        shape.scan = hst_scan_choose(&shape, 1 << 12, dtype, false);
+        if (shape.scan.run && dtype == HST_F32)
+            compile_shape(plan->model, &shape, dtype);
     }
     hst_simulation_free(plan);
 }

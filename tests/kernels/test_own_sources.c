@@ -43,8 +43,9 @@ static void compile(hst_dtype dtype, bool is_fractional, bool is_checked)
     assert_ok(hst_device_open("cpu", &cpu, &test_error));
     assert_ok(hst_simulation_create(cpu, &options, &plan, &test_error));
     char shape[512];
-    hst_stepped_defines("own", &((const hst_stepped *)plan->driver)->shape, dtype, true, shape,
-                        sizeof shape);
+    hst_step_shape counts = ((const hst_stepped *)plan->driver)->shape;
+    counts.is_short = true;
+    hst_stepped_defines("own", &counts, dtype, shape, sizeof shape);
     hst_bytes text = {0};
     hst_bytes flags = {0};
     hst_bytes ptx = {0};

@@ -5,29 +5,33 @@
 #include <stdlib.h>
 #include <string.h>
 
+test_block test_run_plan(hst_device *device, hst_simulation *plan, hst_dtype dtype,
+                         uint64_t first_path, int64_t paths)
+{
+    hst_simulation_info info = {.size = sizeof info};
+    assert_ok(hst_simulation_describe(plan, &info, &test_error));
+    test_block block = {paths, (int64_t)info.component_count, info.length, NULL};
+    hst_array rows = test_rows_create(device, dtype, paths * block.components, info.length, NULL);
+    hst_array out = rows;
+    out.rank = 3;
+    memcpy(out.shape, (int64_t[]){paths, block.components, info.length}, 3 * sizeof(int64_t));
+    memcpy(out.strides, (int64_t[]){block.components * rows.strides[0], rows.strides[0], 1},
+           3 * sizeof(int64_t));
+    assert_ok(hst_simulation_run(plan, TEST_SEED, first_path, &out, NULL, &test_error));
+    block.values = test_rows_take(&rows);
+    return block;
+}
+
 hst_status test_try_model(hst_device *device, hst_simulation_options options, uint64_t first_path,
                           int64_t paths, test_block *block)
 {
     options.size = sizeof options;
     hst_simulation *plan = NULL;
     hst_status status = hst_simulation_create(device, &options, &plan, &test_error);
-    *block = (test_block){0};
-    if (status != HST_OK)
-        return status;
-    hst_simulation_info info = {.size = sizeof info};
-    assert_ok(hst_simulation_describe(plan, &info, &test_error));
-    *block = (test_block){paths, (int64_t)info.component_count, info.length, NULL};
-    hst_array rows =
-        test_rows_create(device, options.dtype, paths * block->components, info.length, NULL);
-    hst_array out = rows;
-    out.rank = 3;
-    memcpy(out.shape, (int64_t[]){paths, block->components, info.length}, 3 * sizeof(int64_t));
-    memcpy(out.strides, (int64_t[]){block->components * rows.strides[0], rows.strides[0], 1},
-           3 * sizeof(int64_t));
-    assert_ok(hst_simulation_run(plan, TEST_SEED, first_path, &out, NULL, &test_error));
-    block->values = test_rows_take(&rows);
+    *block = status == HST_OK ? test_run_plan(device, plan, options.dtype, first_path, paths)
+                              : (test_block){0};
     hst_simulation_free(plan);
-    return HST_OK;
+    return status;
 }
 
 test_block test_run_model(hst_device *device, hst_simulation_options options, uint64_t first_path,

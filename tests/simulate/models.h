@@ -12,7 +12,11 @@ typedef struct test_block {
     double *values;
 } test_block;
 
-/* Gives the plan's status, and on success runs it into guarded rows. */
+/* Runs a plan into guarded rows. */
+test_block test_run_plan(hst_device *device, hst_simulation *plan, hst_dtype dtype,
+                         uint64_t first_path, int64_t paths);
+
+/* Gives the plan's status, and on success runs it. */
 hst_status test_try_model(hst_device *device, hst_simulation_options options, uint64_t first_path,
                           int64_t paths, test_block *block);
 test_block test_run_model(hst_device *device, hst_simulation_options options, uint64_t first_path,

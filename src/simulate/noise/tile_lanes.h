@@ -94,4 +94,19 @@ static inline void load_noise(const hst_step_work *work, const step_group *group
     }
 }
 
+static inline void add_driving_noise(const hst_step_work *work, const step_tile *tile,
+                                     const step_group *group, group_rows *rows)
+{
+    const hst_step_shape *shape = &work->shape;
+    for (int index = 0; index < shape->outputs - shape->components; index++) {
+        lanes *out = group->out + shape->components + index;
+        out[0] = vsplat(0);
+        for (int64_t step = 0; step < tile->count; step++) {
+            step_input in = tile_input(tile, group, step);
+            out[step * shape->outputs] = rows->driving[index] =
+                driving_noise(&work->launch, &in, index, shape->embedded, rows->driving[index]);
+        }
+    }
+}
+
 #endif

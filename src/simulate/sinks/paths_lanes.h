@@ -83,6 +83,34 @@ static inline void write_values(const hst_step_work *work, const step_group *gro
     }
 }
 
+/* Writes a group whose lanes are the runs of one `row`, from `taken` steps. */
+static inline void write_runs(const hst_step_work *work, const step_group *group, real *row,
+                              int taken, group_rows *runs)
+{
+    const hst_step_launch *launch = &work->launch;
+    const int *marks = work->indices.marks;
+    int steps = runs->count * HST_TILE_STEPS;
+    int first = columns_until(launch, marks, taken);
+    int end = columns_until(launch, marks, taken + steps);
+    for (int64_t lane = 0; end - first == steps && lane < LANES; lane++)
+        runs->out[lane] = row + first + (lane < runs->count ? lane * HST_TILE_STEPS : 0);
+    int64_t stride = work->shape.outputs;
+    for (int output = 0; output < stride; output++) {
+        if (work->indices.places[output] < 0)
+            continue;
+        int64_t at = work->indices.places[output] * launch->component_stride;
+        const lanes *values = group->out + output;
+        if (end - first == steps) {
+            write_full_tile(values, stride, runs, at);
+            continue;
+        }
+        for (int column = first; column < end; column++) {
+            int step = steps_to_column(launch, marks, column) - taken - 1;
+            row[at + column] = values[step % HST_TILE_STEPS * stride][step / HST_TILE_STEPS];
+        }
+    }
+}
+
 /* There are more rows than the hardware prefetcher tracks, so prefetch their next lines. */
 static inline void prefetch_columns(const hst_step_work *work, const group_rows *rows, int first,
                                     int last)

@@ -6,9 +6,14 @@
 #include "numeric/cpu/job.h"
 #include "simulate/own/own.h"
 
-static int64_t paths_per_item(hst_variant variant)
+static int64_t lanes_per_item(hst_variant variant)
 {
     return (int64_t)HST_STEP_GROUPS * hst_variant_lanes(variant);
+}
+
+static int64_t paths_per_item(const hst_step_work *work)
+{
+    return work->shape.scan.run ? 1 : lanes_per_item(work->variant);
 }
 
 static void step_item(const void *tables, const void *arguments, int64_t item, void *scratch)
@@ -16,7 +21,7 @@ static void step_item(const void *tables, const void *arguments, int64_t item, v
     (void)tables;
     const hst_step_work *work = arguments;
     HST_PICK_VARIANT(hst_step_paths_function, hst_step_paths, work->variant)
-    (work, item * paths_per_item(work->variant), scratch);
+    (work, item * paths_per_item(work), scratch);
 }
 
 hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,
@@ -38,7 +43,7 @@ hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *ba
     };
     HST_TRY(hst_cpu_job_use(self->reals, stream, error));
     HST_TRY(hst_cpu_job_use(self->integers, stream, error));
-    int64_t width = paths_per_item(self->variant);
+    int64_t width = paths_per_item(&arguments);
     const hst_cpu_job job = {
         .shared = self->plan->own ? &self->plan->own->shared : NULL,
         .stack_bytes = self->plan->own ? self->plan->own->stack_bytes : 0,
@@ -47,7 +52,7 @@ hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *ba
         .argument_bytes = sizeof arguments,
         .items = hst_divide_up(batch->launch.paths, width),
         .item_values = width * (batch->launch.last + 8),
-        .scratch_bytes = width * hst_step_group_vectors(&self->shape) *
+        .scratch_bytes = lanes_per_item(self->variant) * hst_step_group_vectors(&self->shape) *
                          (int64_t)hst_dtype_size(self->variant.dtype),
     };
     return hst_cpu_job_queue(self->plan->device, &job, stream, error);

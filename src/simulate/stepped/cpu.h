@@ -32,7 +32,7 @@ static inline int64_t hst_step_group_vectors(const hst_step_shape *shape)
            (int64_t)HST_TILE_STEPS * (shape->normals + shape->embedded + shape->outputs);
 }
 
-/* Makes the paths from row `first`, as many as the groups hold. */
+/* Makes the paths from row `first`, as many as the groups hold, or one if it is scanned. */
 typedef void hst_step_paths_function(const hst_step_work *work, int64_t first, void *scratch);
 HST_DECLARE_VARIANTS(hst_step_paths_function, hst_step_paths);
 

@@ -5,9 +5,11 @@
 #include "base/size.h"
 #include "simulate/noise/tile_lanes.h"
 #include "simulate/sinks/paths_lanes.h"
+#include "simulate/stepped/scan_lanes.h"
 
-static void open_group(const hst_step_work *work, int64_t first, lanes *scratch, step_group *group,
-                       group_rows *rows)
+/* The group has the rows from `first` up to `end`, or as many as it holds. */
+static void open_group(const hst_step_work *work, int64_t first, int64_t end, lanes *scratch,
+                       step_group *group, group_rows *rows)
 {
     const hst_step_launch *launch = &work->launch;
     const hst_step_shape *shape = &work->shape;
@@ -17,11 +19,11 @@ static void open_group(const hst_step_work *work, int64_t first, lanes *scratch,
     group->normals = group->parameters + shape->parameters;
     group->noise = group->normals + (int64_t)HST_TILE_STEPS * shape->normals;
     group->out = group->noise + (int64_t)HST_TILE_STEPS * shape->embedded;
-    *rows = (group_rows){.count = (int)hst_min(LANES, launch->paths - first)};
+    *rows = (group_rows){.count = (int)hst_min(LANES, end - first)};
     for (int i = 0; i < shape->parameters; i++)
         group->parameters[i] = vsplat(((const real *)work->reals)[REALS_PARAMETERS + i]);
     for (int lane = 0; lane < LANES; lane++) {
-        int64_t row = hst_min(first + lane, launch->paths - 1);
+        int64_t row = hst_min(first + lane, end - 1);
         uint64_t path = launch->first_path + (uint64_t)row;
         bool is_mirror = path & (uint64_t)launch->antithetic;
         path >>= launch->antithetic;
@@ -37,21 +39,6 @@ static void open_group(const hst_step_work *work, int64_t first, lanes *scratch,
         if (work->noise)
             rows->noise[lane] =
                 (const real *)work->noise + noise_row_of(launch, row) * launch->noise_stride;
-    }
-}
-
-static void add_driving_noise(const hst_step_work *work, const step_tile *tile,
-                              const step_group *group, group_rows *rows)
-{
-    const hst_step_shape *shape = &work->shape;
-    for (int index = 0; index < shape->outputs - shape->components; index++) {
-        lanes *out = group->out + shape->components + index;
-        out[0] = vsplat(0);
-        for (int64_t step = 0; step < tile->count; step++) {
-            step_input in = tile_input(tile, group, step);
-            out[step * shape->outputs] = rows->driving[index] =
-                driving_noise(&work->launch, &in, index, shape->embedded, rows->driving[index]);
-        }
     }
 }
 
@@ -82,19 +69,25 @@ static void take_tile(const hst_step_work *work, const step_tile *tile, group_ro
 void THIS_VARIANT(hst_step_paths)(const hst_step_work *work, int64_t first, void *scratch)
 {
     const hst_step_launch *launch = &work->launch;
+    bool is_scanned = work->shape.scan.run > 0;
     step_tile tile = {
         .work = work,
         .input = launch_input(launch, work->reals, work->shape.parameters, work->shape.order,
                               work->shape.compensated),
         .shape = work->shape,
-        .group_count = (int)hst_min(HST_STEP_GROUPS, hst_divide_up(launch->paths - first, LANES)),
+        .group_count = HST_STEP_GROUPS,
     };
+    if (!is_scanned)
+        tile.group_count =
+            (int)hst_min(HST_STEP_GROUPS, hst_divide_up(launch->paths - first, LANES));
     group_rows rows[HST_STEP_GROUPS];
     for (int64_t g = 0; g < tile.group_count; g++)
-        open_group(work, first + g * LANES,
-                   (lanes *)scratch + g * hst_step_group_vectors(&work->shape), &tile.groups[g],
-                   &rows[g]);
+        open_group(
+            work, is_scanned ? first : first + g * LANES, is_scanned ? first + 1 : launch->paths,
+            (lanes *)scratch + g * hst_step_group_vectors(&work->shape), &tile.groups[g], &rows[g]);
     take_tile(work, &tile, rows);
+    if (is_scanned)
+        scan_path(&tile, rows);
     for (; tile.first < launch->last; tile.first += HST_TILE_STEPS) {
         tile.count = (int)hst_min(HST_TILE_STEPS, launch->last - tile.first);
         take_tile(work, &tile, rows);

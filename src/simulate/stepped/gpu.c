@@ -15,6 +15,8 @@ enum {
     RUN_BYTES = 64,
     WARP = 32,
     MAX_THREADS = 64,
+    /* Two warps for each scheduler of a multiprocessor. */
+    SPREAD_THREADS = 256,
     BLOCK_BYTES = 31 << 10,
     /* Shorter rows need no interleaving: the cache merges their partial writes. */
     SHORTEST_INTERLEAVED = 64,
@@ -41,33 +43,61 @@ static int64_t tile_steps(const hst_step_shape *shape, hst_dtype dtype)
     return tile;
 }
 
-int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtype dtype,
-                        bool unrolled, char *text, size_t size)
+static int stepper_defines(const hst_step_shape *shape, hst_dtype dtype, char *text, size_t size)
 {
     int64_t tile = tile_steps(shape, dtype);
     int threads = MAX_THREADS;
     while (!fits_block(shape, dtype, tile, threads))
         threads /= 2;
-    hst_format(text, size,
-               "-DMODEL=%s -DTHREADS=%d -DTILE=%d -DPARAMETERS=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
-               "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DCOMPENSATED=%d -DUNROLLED=%d",
-               model, threads, (int)tile, shape->parameters, shape->components, shape->outputs,
-               shape->normals, shape->embedded, shape->order, shape->compensated, unrolled);
+    hst_format(text, size, "-DTHREADS=%d -DTILE=%d -DUNROLLED=%d -DDRAWS_AHEAD=%d", threads,
+               (int)tile, shape->is_short, shape->has_draws);
     return threads;
 }
 
-hst_status hst_stepped_build_gpu(hst_stepped *self, bool is_short, hst_error *error)
+int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtype dtype, char *text,
+                        size_t size)
+{
+    char own[128];
+    int threads = shape->scan.run ? hst_scanner_defines(&shape->scan, own, sizeof own)
+                                  : stepper_defines(shape, dtype, own, sizeof own);
+    hst_format(text, size,
+               "-DMODEL=%s -DPARAMETERS=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
+               "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DCOMPENSATED=%d %s",
+               model, shape->parameters, shape->components, shape->outputs, shape->normals,
+               shape->embedded, shape->order, shape->compensated, own);
+    return threads;
+}
+
+hst_status hst_stepped_build_gpu(hst_stepped *self, hst_error *error)
 {
     const hst_simulation *plan = self->plan;
+    const hst_device_limits *limits = hst_device_limits_of(plan->device);
     char defines[384];
-    bool unrolled = is_short && hst_device_limits_of(plan->device)->is_gpu;
     self->kernel.threads =
         hst_stepped_defines(plan->own ? "own" : plan->model->info.name, &self->shape,
-                            self->variant.dtype, unrolled, defines, sizeof defines);
+                            self->variant.dtype, defines, sizeof defines);
     if (plan->own)
         return hst_own_build_gpu(plan->own, plan->device, defines, &self->kernel.kernel, error);
-    return hst_gpu_kernel_build(plan->device, plan->model->gpu_source, "stepper",
-                                self->variant.dtype, &self->kernel.kernel, error, "%s", defines);
+    /* As in OpenCL, an f32 quotient or root may be two units out. Rounding one exactly takes a
+     * branch, across which a step's other work cannot be scheduled. */
+    const char *rounding =
+        limits->kind == HST_DEVICE_CUDA ? "--prec-div=false --prec-sqrt=false" : "";
+    return hst_gpu_kernel_build(plan->device, plan->model->gpu_source,
+                                self->shape.scan.run ? "scanner" : "stepper", self->variant.dtype,
+                                &self->kernel.kernel, error, "%s %s", defines, rounding);
+}
+
+/* A path gets as many threads as leave the card's schedulers time to spare. */
+static int spread_of(const hst_stepped *self, int64_t paths)
+{
+    const hst_device_limits *limits = hst_device_limits_of(self->plan->device);
+    if (limits->kind != HST_DEVICE_CUDA || self->kernel.threads < WARP)
+        return 0;
+    int spread = 0;
+    while (2 << spread <= WARP &&
+           paths << (spread + 1) <= (int64_t)SPREAD_THREADS * limits->multiprocessors)
+        spread++;
+    return spread;
 }
 
 /* The fewest rows that span an integer of tiles, or 1 where that would gain nothing. */
@@ -89,22 +119,33 @@ static hst_array view_of(const hst_stepped *self, hst_buffer *buffer)
     return hst_buffer_matrix(buffer ? buffer : self->reals, self->variant.dtype, 1, 1);
 }
 
+hst_status hst_stepped_launch(const hst_stepped *self, const hst_step_batch *batch,
+                              const hst_step_launch *launch, int64_t blocks, hst_buffer *last,
+                              hst_stream *stream, hst_error *error)
+{
+    hst_array drawn = view_of(self, batch->drawn);
+    hst_array noise = view_of(self, batch->noise);
+    hst_array extra = view_of(self, last);
+    hst_argument arguments[] = {
+        HST_VALUE(*launch), HST_BUFFER(self->reals), HST_BUFFER(self->integers), HST_MEMORY(&drawn),
+        HST_MEMORY(&noise), HST_MEMORY(batch->rows), HST_MEMORY(&extra),
+    };
+    return hst_gpu_kernel_launch(&self->kernel, blocks, arguments,
+                                 HST_COUNT(arguments) - !(last || self->shape.scan.run), stream,
+                                 error);
+}
+
 hst_status hst_stepped_run_gpu(const hst_stepped *self, const hst_step_batch *batch, int64_t from,
                                int64_t to, hst_stream *stream, hst_error *error)
 {
+    if (self->shape.scan.run)
+        return hst_scanner_run(self, batch, from, to, stream, error);
     hst_step_launch launch = batch->launch;
     launch.first_row = (int)from;
-    launch.interleave = interleave_of(self, batch);
-    int64_t group = (int64_t)launch.interleave * self->kernel.threads;
+    launch.spread = spread_of(self, launch.paths);
+    launch.interleave = launch.spread ? 1 : interleave_of(self, batch);
+    int64_t group = (int64_t)launch.interleave * self->kernel.threads >> launch.spread;
     int64_t blocks =
         (to - from) / group * launch.interleave + hst_min((to - from) % group, launch.interleave);
-    hst_array drawn = view_of(self, batch->drawn);
-    hst_array noise = view_of(self, batch->noise);
-    hst_array fault = view_of(self, batch->fault);
-    hst_argument arguments[] = {
-        HST_VALUE(launch),  HST_BUFFER(self->reals), HST_BUFFER(self->integers), HST_MEMORY(&drawn),
-        HST_MEMORY(&noise), HST_MEMORY(batch->rows), HST_MEMORY(&fault),
-    };
-    return hst_gpu_kernel_launch(&self->kernel, blocks, arguments,
-                                 HST_COUNT(arguments) - !batch->fault, stream, error);
+    return hst_stepped_launch(self, batch, &launch, blocks, batch->fault, stream, error);
 }

@@ -8,6 +8,12 @@ hst_model_steps MODEL_STEPS_NAME;
 void MODEL_STEPS_NAME(const void *given)
 {
     const step_tile *tile = given;
+#ifdef MODEL_IS_SCANNED
+    if (tile->scan) {
+        OF_MODEL(_take_pass)(tile);
+        return;
+    }
+#endif
     const step_group *end = tile->groups + tile->group_count;
     for (const step_group *group = tile->groups; tile->count == 0 && group < end; group++) {
         step_input in = tile_input(tile, group, 0);
@@ -23,3 +29,4 @@ void MODEL_STEPS_NAME(const void *given)
 }
 
 #undef MODEL
+#undef MODEL_IS_SCANNED

@@ -191,7 +191,28 @@ static hst_status build(hst_stepped *self, const hst_model_needs *needs, hst_err
     HST_TRY(hst_overlap_create(self, needs->is_short, error));
     if (on_cpu(self) && self->plan->own)
         return hst_own_build_cpu(self->plan->own, self->plan->device, self->variant, error);
-    return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, needs->is_short, error);
+    return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, error);
+}
+
+static hst_step_shape shape_of(const hst_simulation *plan, const hst_model_needs *needs)
+{
+    const hst_grid *grid = &plan->setup.grid;
+    const hst_device_limits *limits = hst_device_limits_of(plan->device);
+    hst_step_shape shape = {.parameters = (int)plan->setup.model->parameter_count,
+                            .components = (int)needs->component_count,
+                            .outputs = plan->selection.output_count,
+                            .normals = needs->normals,
+                            .embedded = needs->embedded.count,
+                            .order = needs->order,
+                            .is_short = needs->is_short && limits->is_gpu,
+                            .has_draws = needs->has_draws,
+                            .affine = needs->affine};
+    bool is_cpu = limits->kind == HST_DEVICE_CPU;
+    if (!is_cpu || plan->model->scans_on_cpu)
+        shape.scan = hst_scan_choose(&shape, needs->burn_in + grid->steps, grid->dtype, is_cpu);
+    shape.compensated =
+        grid->dtype == HST_F32 && grid->steps > MAX_UNCOMPENSATED_STEPS && !shape.scan.run;
+    return shape;
 }
 
 hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *needs,
@@ -210,9 +231,7 @@ hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *n
     *self = (hst_stepped){
         .driver = {run, destroy},
         .plan = plan,
-        .shape = {(int)setup->model->parameter_count, (int)needs->component_count,
-                  kept->output_count, needs->normals, needs->embedded.count, needs->order,
-                  setup->grid.dtype == HST_F32 && setup->grid.steps > MAX_UNCOMPENSATED_STEPS},
+        .shape = shape_of(plan, needs),
         .launch = {.noise_stride = needs->burn_in + setup->grid.steps + lead,
                    .steps = (int)setup->grid.steps,
                    .last = (int)(needs->burn_in + kept->steps),

@@ -11,6 +11,14 @@ enum {
     HST_STEP_SLICE_PATHS = 2048,
 };
 
+/* How paths are scanned along time (portable/scan.h). */
+typedef struct hst_scan_shape {
+    int run; /* a GPU thread's steps; 0 if they are not */
+    int levels;
+    int members; /* at most */
+    int segment; /* its steps, or 0 if paths have none */
+} hst_scan_shape;
+
 /* The counts that a GPU's kernel is compiled for. */
 typedef struct hst_step_shape {
     int parameters;
@@ -20,6 +28,10 @@ typedef struct hst_step_shape {
     int embedded;
     int order;
     bool compensated;
+    bool is_short; /* and so unrolled, on a device that gains by it */
+    bool has_draws;
+    hst_affine affine;
+    hst_scan_shape scan;
 } hst_step_shape;
 
 typedef struct hst_stepped {
@@ -54,12 +66,24 @@ hst_status hst_stepped_fill_noise(const hst_stepped *self, const hst_step_batch 
 hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,
                                hst_stream *stream, hst_error *error);
 
-/* The definitions that stepper.clh is compiled with, and the threads of its blocks. */
-int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtype dtype,
-                        bool unrolled, char *text, size_t size);
-hst_status hst_stepped_build_gpu(hst_stepped *self, bool is_short, hst_error *error);
+/* It depends on the steps, with the burn-in, and never on the batch. */
+hst_scan_shape hst_scan_choose(const hst_step_shape *shape, int64_t steps, hst_dtype dtype,
+                               bool on_cpu);
+
+/* The definitions that the model's kernel is compiled with, and the threads of its blocks. */
+int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtype dtype, char *text,
+                        size_t size);
+int hst_scanner_defines(const hst_scan_shape *scan, char *text, size_t size);
+hst_status hst_stepped_build_gpu(hst_stepped *self, hst_error *error);
 /* Steps rows `from` up to `to`. The batch's buffers are not marked as used on `stream`. */
 hst_status hst_stepped_run_gpu(const hst_stepped *self, const hst_step_batch *batch, int64_t from,
                                int64_t to, hst_stream *stream, hst_error *error);
+hst_status hst_scanner_run(const hst_stepped *self, const hst_step_batch *batch, int64_t from,
+                           int64_t to, hst_stream *stream, hst_error *error);
+
+/* One launch of either kernel. `last` is the scanner's maps or the stepper's fault, or NULL. */
+hst_status hst_stepped_launch(const hst_stepped *self, const hst_step_batch *batch,
+                              const hst_step_launch *launch, int64_t blocks, hst_buffer *last,
+                              hst_stream *stream, hst_error *error);
 
 #endif

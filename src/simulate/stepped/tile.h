@@ -24,6 +24,18 @@ typedef struct group_rows {
     lanes driving[HST_MAX_NORMALS];
 } group_rows;
 
+enum { SCAN_START = -1, SCAN_MEMBERS = 8 };
+
+/* A pass of a scan (portable/scan.h). The one after the last level's only sets the members, and
+ * SCAN_START only numbers and reads them. */
+typedef struct tile_scan {
+    int pass;
+    int firsts[SCAN_MEMBERS + 1]; /* each level's first member */
+    uint64_t keeps;
+    lanes values[HST_STEP_GROUPS][SCAN_MEMBERS];
+    lanes slopes[HST_STEP_GROUPS][SCAN_MEMBERS];
+} tile_scan;
+
 typedef struct step_tile {
     const hst_step_work *work;
     step_input input;
@@ -31,6 +43,7 @@ typedef struct step_tile {
     int first; /* the steps already taken, with the burn-in */
     int count; /* 0 for the start */
     int group_count;
+    tile_scan *scan; /* a pass to take in place of the steps, or NULL */
     step_group groups[HST_STEP_GROUPS];
 } step_tile;
 

@@ -15,7 +15,7 @@ static hst_status gbm_check(const void *values, const hst_setup *setup, hst_erro
 DESCRIBE(gbm, .info.summary = "geometric Brownian motion",
          .info.formula = "dS = mu S dt + sigma S dW", .info.scheme = "Gaussian steps of ln S",
          .info.exact = true, COMPONENTS("s"), NOISES("w"), .needs.normals = 1,
-         .needs.is_short = true, .check = gbm_check);
+         .needs.is_short = true, .check = gbm_check, AFFINE(1, 1));
 
 #else
 
@@ -35,6 +35,11 @@ MODEL_STEP(gbm)
 {
     s->log_return += vfma(s->deviation, in->normal[0], s->drift);
     out[0] = p->s0 * vexp(s->log_return);
+}
+
+MODEL_SCAN(gbm)
+{
+    scan_sum(scan, 0, &s->log_return);
 }
 
 #endif

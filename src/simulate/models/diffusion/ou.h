@@ -14,7 +14,7 @@ MODEL_PARAMETERS(ou, OU_PARAMETERS);
 DESCRIBE(ou, .info.summary = "the Ornstein-Uhlenbeck process",
          .info.formula = "dX = kappa (theta - X) dt + sigma dW", .info.scheme = "Gaussian steps",
          .info.exact = true, COMPONENTS("x"), NOISES("w"), .needs.normals = 1,
-         .needs.is_short = true);
+         .needs.is_short = true, AFFINE(1, 1));
 
 #else
 
@@ -33,6 +33,11 @@ MODEL_START(ou)
 MODEL_STEP(ou)
 {
     out[0] = reverting_step(&s->process, in, s->deviation * in->normal[0]);
+}
+
+MODEL_SCAN(ou)
+{
+    reverting_scan(&s->process, 0, scan);
 }
 
 #endif

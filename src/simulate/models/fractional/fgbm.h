@@ -24,7 +24,7 @@ DESCRIBE(fgbm, .info.summary = "geometric fractional Brownian motion",
                          "path by path, with no Ito term",
          .info.scheme = "the exponential of exact fbm", .info.exact = true, COMPONENTS("s"),
          NOISES("w"), FRACTIONAL(1), .needs.embedded.summed = true, .needs.is_short = true,
-         .check = fgbm_check);
+         .check = fgbm_check, AFFINE(0, 0));
 
 #else
 
@@ -39,6 +39,10 @@ MODEL_STEP(fgbm)
 {
     real time = (real)(in->index + 1) * in->dt;
     out[0] = p->s0 * vexp(vfma(p->sigma, in->noise[0], p->mu * time));
+}
+
+MODEL_SCAN(fgbm)
+{
 }
 
 #endif

@@ -56,7 +56,7 @@ DESCRIBE(fou, .info.summary = "the fractional Ornstein-Uhlenbeck process",
              "from x0 the mean is exact and the variance is low, by order dt^min(1+2H, 2): with "
              "kappa dt = 0.1, by 1.8% at kappa t = 1 for H = 0.1, and by 0.014% for H = 0.7",
          COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .needs.is_short = true,
-         .prepare = fou_prepare);
+         .prepare = fou_prepare, AFFINE(1, 1));
 
 #else
 
@@ -80,6 +80,11 @@ MODEL_STEP(fou)
 {
     lanes shock = s->weight * in->noise[0];
     out[0] = first_lane(p->start) != 0 ? p->theta + shock : reverting_step(&s->process, in, shock);
+}
+
+MODEL_SCAN(fou)
+{
+    reverting_scan(&s->process, 0, scan);
 }
 
 #endif

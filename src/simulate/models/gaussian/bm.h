@@ -8,7 +8,7 @@ MODEL_PARAMETERS(bm, BM_PARAMETERS);
 
 DESCRIBE(bm, .info.summary = "Brownian motion", .info.formula = "X = sigma W",
          .info.scheme = "the running sum of gn", .info.exact = true, COMPONENTS("x"), NOISES("w"),
-         .needs.normals = 1, .needs.is_short = true);
+         .needs.normals = 1, .needs.is_short = true, AFFINE(1, 1));
 
 #else
 
@@ -22,6 +22,11 @@ MODEL_START(bm)
 MODEL_STEP(bm)
 {
     out[0] = *s = vfma(p->sigma * in->root_dt, in->normal[0], *s);
+}
+
+MODEL_SCAN(bm)
+{
+    scan_sum(scan, 0, s);
 }
 
 #endif

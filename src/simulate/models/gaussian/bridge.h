@@ -13,7 +13,7 @@ MODEL_PARAMETERS(bridge, BRIDGE_PARAMETERS);
 DESCRIBE(bridge, .info.summary = "the Brownian bridge",
          .info.formula = "dX = (end - X) / (T - t) dt + sigma dW",
          .info.scheme = "Gaussian steps, given the end", .info.exact = true, COMPONENTS("x"),
-         NOISES("w"), .needs.normals = 1, .needs.is_short = true);
+         NOISES("w"), .needs.normals = 1, .needs.is_short = true, AFFINE(1, 1));
 
 #else
 
@@ -33,6 +33,11 @@ MODEL_STEP(bridge)
     *s += vfma(deviation, in->normal[0], -pull * *s);
     /* Taken from the end, so that the last value is that end exactly. */
     out[0] = p->end + vfma(p->start - p->end, vsplat((real)left / (real)in->steps), *s);
+}
+
+MODEL_SCAN(bridge)
+{
+    scan_reverting(scan, 0, s, vsplat(1 / (real)(in->steps - in->index)));
 }
 
 #endif

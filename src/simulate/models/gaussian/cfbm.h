@@ -10,7 +10,8 @@ DESCRIBE(cfbm, .info.summary = "two correlated fractional Brownian motions with 
          .info.formula = "X1 = sigma W1, X2 = sigma (rho W1 + sqrt(1 - rho^2) W2), "
                          "for independent fbm W1 and W2",
          .info.scheme = "the running sums of cfgn", .info.exact = true, COMPONENTS("x1", "x2"),
-         NOISES("w1", "w2"), FRACTIONAL(2), .needs.embedded.summed = true, .needs.is_short = true);
+         NOISES("w1", "w2"), FRACTIONAL(2), .needs.embedded.summed = true, .needs.is_short = true,
+         AFFINE(0, 0));
 
 #else
 
@@ -25,6 +26,10 @@ MODEL_START(cfbm)
 MODEL_STEP(cfbm)
 {
     correlated_mix(s, in->noise, out);
+}
+
+MODEL_SCAN(cfbm)
+{
 }
 
 #endif

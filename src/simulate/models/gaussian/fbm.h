@@ -9,8 +9,8 @@ MODEL_PARAMETERS(fbm, FBM_PARAMETERS);
 DESCRIBE(fbm, .info.summary = "fractional Brownian motion",
          .info.formula = "Cov(X(s), X(t)) = sigma^2 (s^2H + t^2H - |t-s|^2H) / 2",
          .info.scheme = "the running sum of fgn", .info.exact = true, COMPONENTS("x"), NOISES("w"),
-         FRACTIONAL(1), .needs.embedded.summed = true, .is_embedding = true,
-         .needs.is_short = true);
+         FRACTIONAL(1), .needs.embedded.summed = true, .is_embedding = true, .needs.is_short = true,
+         AFFINE(0, 0));
 
 #else
 
@@ -24,6 +24,10 @@ MODEL_START(fbm)
 MODEL_STEP(fbm)
 {
     out[0] = p->sigma * in->noise[0];
+}
+
+MODEL_SCAN(fbm)
+{
 }
 
 #endif

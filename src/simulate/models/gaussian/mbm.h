@@ -36,7 +36,7 @@ DESCRIBE(mbm, .info.summary = "multifractional Brownian motion, whose exponent i
          .info.bias = "the variance is low by order steps^-2H, at most 0.09% after 10 steps, and "
                       "the sum of exponentials is within 0.02% of the kernel",
          COMPONENTS("x"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
-         .prepare = mbm_prepare);
+         .prepare = mbm_prepare, AFFINE(1, 0));
 
 #else
 
@@ -69,7 +69,7 @@ MODEL_START(mbm)
 INLINE lanes mbm_advance(volterra *history, int i, lanes normal)
 {
     lanes before = history->factor[i];
-    history->factor[i] += vfma(-history->pull[i], before, normal);
+    volterra_feed(history, i, normal);
     return history->weight[i] * before;
 }
 
@@ -98,6 +98,11 @@ MODEL_STEP(mbm)
                    (s->inverse_gamma * at_end[1] / (1 + a));
     out[0] = p->sigma * vexp(hurst * s->log_dt) *
              (mbm_earlier(&s->history, in->order, a, in->normal[0]) + newest);
+}
+
+MODEL_SCAN(mbm)
+{
+    volterra_scan(&s->history, in->order, scan);
 }
 
 #endif

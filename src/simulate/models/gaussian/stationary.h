@@ -33,7 +33,7 @@ DESCRIBE(stationary, .info.summary = "Gaussian noise with a given autocovariance
          .info.scheme = "circulant embedding, refused if it has a negative eigenvalue",
          .info.exact = true, .info.is_noise = true, COMPONENTS("x"), .needs.embedded.count = 1,
          .needs.embedded.covariance = stationary_covariance, .is_embedding = true,
-         .needs.is_short = true);
+         .needs.is_short = true, AFFINE(0, 0));
 
 #else
 
@@ -46,6 +46,10 @@ MODEL_START(stationary)
 MODEL_STEP(stationary)
 {
     out[0] = p->sigma * in->noise[0];
+}
+
+MODEL_SCAN(stationary)
+{
 }
 
 #endif

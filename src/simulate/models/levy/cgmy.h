@@ -16,7 +16,8 @@ DESCRIBE(cgmy, .info.summary = "the CGMY process, with no drift added and not ce
          .info.formula = "ln E e^(iuX) = t c Gamma(-y) ((m - iu)^y - m^y + (g + iu)^y - g^y)",
          .info.scheme = "for y < 1, exact tempered stable steps up and down; from 1, the large "
                         "jumps and a remainder with three cumulants of the small ones",
-         .info.bias = "none for y < 1; from 1, " TEMPERED_BIAS, COMPONENTS("x"));
+         .info.bias = "none for y < 1; from 1, " TEMPERED_BIAS, COMPONENTS("x"),
+         .needs.has_draws = true);
 
 #else
 
@@ -28,9 +29,15 @@ MODEL_START(cgmy)
     out[0] = s->x.high;
 }
 
+MODEL_DRAW(cgmy)
+{
+    return tempered_process_draw(s, EXPONENTIAL_TEMPERING, &in->random);
+}
+
 MODEL_STEP(cgmy)
 {
-    out[0] = tempered_process_step(s, EXPONENTIAL_TEMPERING, &in->random);
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(cgmy).re);
+    out[0] = s->x.high;
 }
 
 #endif

@@ -17,7 +17,8 @@ DESCRIBE(cts, .info.summary = "the tempered stable process, with no drift added 
              "has a pole unless c+ = c-, E X = t (c- ln lambda- - c+ ln lambda+)",
          .info.scheme = "for alpha < 1, exact tempered stable steps up and down; from 1, the large "
                         "jumps and a remainder with three cumulants of the small ones",
-         .info.bias = "none for alpha < 1; from 1, " TEMPERED_BIAS, COMPONENTS("x"));
+         .info.bias = "none for alpha < 1; from 1, " TEMPERED_BIAS, COMPONENTS("x"),
+         .needs.has_draws = true);
 
 #else
 
@@ -30,9 +31,15 @@ MODEL_START(cts)
     out[0] = s->x.high;
 }
 
+MODEL_DRAW(cts)
+{
+    return tempered_process_draw(s, EXPONENTIAL_TEMPERING, &in->random);
+}
+
 MODEL_STEP(cts)
 {
-    out[0] = tempered_process_step(s, EXPONENTIAL_TEMPERING, &in->random);
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(cts).re);
+    out[0] = s->x.high;
 }
 
 #endif

@@ -8,7 +8,8 @@ MODEL_PARAMETERS(ig, IG_PARAMETERS);
 
 DESCRIBE(ig, .info.summary = "the inverse Gaussian process, which only rises",
          .info.formula = "X(t) = the first time s at which gamma s + W(s) = delta t",
-         .info.scheme = "inverse Gaussian steps", .info.exact = true, COMPONENTS("x"));
+         .info.scheme = "inverse Gaussian steps", .info.exact = true, COMPONENTS("x"),
+         .needs.has_draws = true);
 
 #else
 
@@ -28,10 +29,15 @@ MODEL_START(ig)
     out[0] = s->x.high;
 }
 
-MODEL_STEP(ig)
+MODEL_DRAW(ig)
 {
     lanes change = s->mean * draw_inverse_gaussian(&in->random, EVERY_LANE, s->shape);
-    long_sum_add(&s->x, EVERY_LANE, change);
+    return vcomplex_of(change, vsplat(0));
+}
+
+MODEL_STEP(ig)
+{
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(ig).re);
     out[0] = s->x.high;
 }
 

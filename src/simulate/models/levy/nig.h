@@ -23,7 +23,8 @@ static hst_status nig_check(const void *values, const hst_setup *setup, hst_erro
 DESCRIBE(nig, .info.summary = "the normal inverse Gaussian process, with no drift added",
          .info.formula = "X = beta I + W(I), I the ig process with gamma = sqrt(alpha^2 - beta^2)",
          .info.scheme = "inverse Gaussian steps of the clock, then Gaussian ones",
-         .info.exact = true, COMPONENTS("x"), .needs.normals = 1, .check = nig_check);
+         .info.exact = true, COMPONENTS("x"), .needs.normals = 1, .check = nig_check,
+         .needs.has_draws = true);
 
 #else
 
@@ -44,11 +45,16 @@ MODEL_START(nig)
     out[0] = s->x.high;
 }
 
-MODEL_STEP(nig)
+MODEL_DRAW(nig)
 {
     lanes span = s->mean * draw_inverse_gaussian(&in->random, EVERY_LANE, s->shape);
     lanes change = vfma(vsqrt(span), in->normal[0], p->beta * span);
-    long_sum_add(&s->x, EVERY_LANE, change);
+    return vcomplex_of(change, vsplat(0));
+}
+
+MODEL_STEP(nig)
+{
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(nig).re);
     out[0] = s->x.high;
 }
 

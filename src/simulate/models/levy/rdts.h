@@ -15,7 +15,7 @@ DESCRIBE(rdts,
              "each sign; E X = t c 2^(-(1+alpha)/2) Gamma((1-alpha)/2) "
              "(lambda+^(alpha-1) - lambda-^(alpha-1)), or its limit at alpha = 1",
          .info.scheme = "the large jumps, and a remainder with three cumulants of the small ones",
-         .info.bias = TEMPERED_BIAS, COMPONENTS("x"));
+         .info.bias = TEMPERED_BIAS, COMPONENTS("x"), .needs.has_draws = true);
 
 #else
 
@@ -28,9 +28,15 @@ MODEL_START(rdts)
     out[0] = s->x.high;
 }
 
+MODEL_DRAW(rdts)
+{
+    return tempered_process_draw(s, GAUSSIAN_TEMPERING, &in->random);
+}
+
 MODEL_STEP(rdts)
 {
-    out[0] = tempered_process_step(s, GAUSSIAN_TEMPERING, &in->random);
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(rdts).re);
+    out[0] = s->x.high;
 }
 
 #endif

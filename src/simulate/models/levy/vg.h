@@ -12,7 +12,7 @@ MODEL_PARAMETERS(vg, VG_PARAMETERS);
 DESCRIBE(vg, .info.summary = "the variance gamma process, with no drift added",
          .info.formula = "X = theta G + sigma W(G), G a gamma process of mean t and variance nu t",
          .info.scheme = "gamma steps of the clock, then Gaussian ones", .info.exact = true,
-         COMPONENTS("x"), .needs.normals = 1);
+         COMPONENTS("x"), .needs.normals = 1, .needs.has_draws = true);
 
 #else
 
@@ -31,11 +31,16 @@ MODEL_START(vg)
     out[0] = s->x.high;
 }
 
-MODEL_STEP(vg)
+MODEL_DRAW(vg)
 {
     lanes span = p->nu * draw_gamma(&in->random, EVERY_LANE, s->shape);
     lanes change = vfma(p->sigma * vsqrt(span), in->normal[0], p->theta * span);
-    long_sum_add(&s->x, EVERY_LANE, change);
+    return vcomplex_of(change, vsplat(0));
+}
+
+MODEL_STEP(vg)
+{
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(vg).re);
     out[0] = s->x.high;
 }
 

@@ -11,7 +11,7 @@ DESCRIBE(cfgn, .info.summary = "two correlated fractional Gaussian noises with o
                          "for independent fgn W1 and W2",
          .info.scheme = "a mix of two circulant embeddings", .info.exact = true,
          .info.is_noise = true, COMPONENTS("x1", "x2"), NOISES("w1", "w2"), FRACTIONAL(2),
-         .needs.is_short = true);
+         .needs.is_short = true, AFFINE(0, 0));
 
 #else
 
@@ -25,6 +25,10 @@ MODEL_START(cfgn)
 MODEL_STEP(cfgn)
 {
     correlated_mix(s, in->noise, out);
+}
+
+MODEL_SCAN(cfgn)
+{
 }
 
 #endif

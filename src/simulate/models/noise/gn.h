@@ -9,7 +9,7 @@ MODEL_PARAMETERS(gn, GN_PARAMETERS);
 DESCRIBE(gn, .info.summary = "Gaussian noise: the increments of Brownian motion",
          .info.formula = "X[j] = sigma sqrt(dt) Z[j]", .info.scheme = "independent normals",
          .info.exact = true, .info.is_noise = true, COMPONENTS("x"), NOISES("z"),
-         .needs.normals = 1, .needs.is_short = true);
+         .needs.normals = 1, .needs.is_short = true, AFFINE(0, 0));
 
 #else
 
@@ -22,6 +22,10 @@ MODEL_START(gn)
 MODEL_STEP(gn)
 {
     out[0] = p->sigma * in->root_dt * in->normal[0];
+}
+
+MODEL_SCAN(gn)
+{
 }
 
 #endif

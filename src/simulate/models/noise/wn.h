@@ -9,7 +9,7 @@ MODEL_PARAMETERS(wn, WN_PARAMETERS);
 DESCRIBE(wn, .info.summary = "white noise, whose size does not depend on the step",
          .info.formula = "X[j] = mu + sigma Z[j]", .info.scheme = "independent normals",
          .info.exact = true, .info.is_noise = true, COMPONENTS("x"), NOISES("z"),
-         .needs.normals = 1, .needs.is_short = true);
+         .needs.normals = 1, .needs.is_short = true, AFFINE(0, 0));
 
 #else
 
@@ -22,6 +22,10 @@ MODEL_START(wn)
 MODEL_STEP(wn)
 {
     out[0] = vfma(p->sigma, in->normal[0], p->mu);
+}
+
+MODEL_SCAN(wn)
+{
 }
 
 #endif

@@ -86,6 +86,9 @@ static inline hst_status arma_prepare(arma_terms terms, hst_model_needs *needs, 
 {
     int64_t order = arma_order(&terms);
     needs->order = (int)order;
+    bool is_moving_average = arma_degree(terms.ar, terms.period) == 0;
+    needs->affine.is_affine &= order == 1 || (is_moving_average && order <= SCAN_SHORTEST_RUN);
+    needs->affine.levels += (int)terms.sums;
     HST_TRY(hst_needs_add_table(needs, order * ARMA_ROWS * 2, error));
     arma_fill_rows(terms.ar, terms.period, order, needs->table);
     arma_fill_rows(terms.ma, terms.period, order, needs->table + ARMA_ROWS * order);
@@ -170,6 +173,14 @@ INLINE lanes arma_step(arma *filter, int order, lanes shock)
     }
     filter->backward[0] = forward;
     return vfma(filter->tap[0], forward, value);
+}
+
+/* For one lag; or for a moving average, whose state a run replaces. */
+INLINE void arma_scan(arma *filter, int order, scan_visit *scan)
+{
+    GPU_UNROLL
+    for (int m = 0; m < order; m++)
+        scan_scaled(scan, 0, &filter->backward[m], filter->partial[0]);
 }
 
 /* The running sums that undo ordinary differences. */

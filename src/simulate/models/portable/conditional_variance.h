@@ -76,6 +76,7 @@ static inline hst_status variance_prepare(variance_terms terms, hst_check *forge
     int64_t order = variance_order(&terms);
     HST_TRY(lags_check_order(order, error));
     needs->order = (int)order;
+    needs->affine.is_affine &= order == 1;
     HST_TRY(lags_choose_burn_in(setup, forgets, needs, error));
     HST_TRY(hst_needs_add_table(needs, 3 * order, error));
     const hst_list shapes[] = {terms.alpha.shape, terms.gamma.shape, terms.beta.shape};
@@ -89,6 +90,7 @@ static inline hst_status variance_prepare(variance_terms terms, hst_check *forge
 
 typedef struct variance_filter {
     lanes omega;
+    lanes persistence; /* the share of E h that the past gives it */
     lanes level;
     lanes pending[MAX_LAGS]; /* what the past adds to each later level */
 } variance_filter;
@@ -98,7 +100,7 @@ INLINE lanes variance_lag(const step_input *in, int i, lanes of_alpha, lanes of_
                           lanes of_beta)
 {
     table_pointer shapes = in->table + 3 * (int64_t)i;
-    return shapes[0] * of_alpha + shapes[1] * of_gamma + shapes[2] * of_beta;
+    return shapes[0] * of_alpha + (shapes[1] * of_gamma + shapes[2] * of_beta);
 }
 
 /* The same, summed over the lags. */
@@ -116,8 +118,9 @@ INLINE void variance_filter_start(variance_filter *filter, const step_input *in,
                                   lanes alpha_share, lanes alpha_offset, lanes gamma_share,
                                   lanes beta)
 {
-    lanes mean = (omega + variance_lags(in, alpha_offset, vsplat(0), vsplat(0))) /
-                 (1 - variance_lags(in, alpha_share, gamma_share, beta));
+    filter->persistence = variance_lags(in, alpha_share, gamma_share, beta);
+    lanes mean =
+        (omega + variance_lags(in, alpha_offset, vsplat(0), vsplat(0))) / (1 - filter->persistence);
     filter->omega = omega;
     filter->level = mean;
     lanes later = vsplat(0);
@@ -140,6 +143,27 @@ INLINE void variance_filter_step(variance_filter *filter, const step_input *in, 
     for (int i = 1; i < in->order; i++)
         filter->pending[i - 1] =
             filter->pending[i] + variance_lag(in, i, of_alpha, of_gamma, of_beta);
+}
+
+/* The same where u and w are in proportion to the level, and are given for a level of 1. */
+INLINE void variance_filter_scale(variance_filter *filter, const step_input *in, lanes of_alpha,
+                                  lanes of_gamma, lanes beta)
+{
+    lanes level = filter->level;
+    filter->level = vfma(variance_lag(in, 0, of_alpha, of_gamma, beta), level,
+                         filter->omega + filter->pending[0]);
+    GPU_UNROLL
+    for (int i = 1; i < in->order; i++)
+        filter->pending[i - 1] =
+            vfma(variance_lag(in, i, of_alpha, of_gamma, beta), level, filter->pending[i]);
+}
+
+/* For one lag. The arguments are those of variance_filter_scale. */
+INLINE void variance_filter_scan(variance_filter *filter, const step_input *in, lanes of_alpha,
+                                 lanes of_gamma, lanes beta, scan_visit *scan)
+{
+    scan_scaled(scan, 0, &filter->level, variance_lag(in, 0, of_alpha, of_gamma, beta));
+    scan_forgets(scan, filter->persistence);
 }
 
 #endif

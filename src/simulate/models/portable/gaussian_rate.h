@@ -40,6 +40,12 @@ INLINE void gaussian_rate_step(gaussian_rate *rate, const step_input *in, lanes 
     reverting_step(&rate->process, in, moments.decay * shock - moments.x * moments.scatter * own);
 }
 
+INLINE void gaussian_rate_scan(gaussian_rate *rate, scan_visit *scan)
+{
+    reverting_scan(&rate->process, 0, scan);
+    scan_sum(scan, 1, scan_long(scan, &rate->integral));
+}
+
 /* A bond's volatility, sigma (1 - e^(-kappa t)) / kappa, as its term t grows by steps. Half its
  * square, added to the rate, cancels what the factor's variance adds to the bond's price. */
 typedef struct bond_volatility {
@@ -69,6 +75,13 @@ INLINE void bond_volatility_step(bond_volatility *volatility, const gaussian_rat
 {
     volatility->value += volatility->slope * rate->moments.decay;
     volatility->slope -= volatility->slope * rate->process.pull;
+}
+
+INLINE void bond_volatility_scan(bond_volatility *volatility, const gaussian_rate *rate,
+                                 scan_visit *scan)
+{
+    scan_reverting(scan, 0, &volatility->slope, rate->process.pull);
+    scan_sum(scan, 1, &volatility->value);
 }
 
 #endif

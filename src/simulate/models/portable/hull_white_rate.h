@@ -19,7 +19,8 @@
       "the forward rates f(0, t) to reprice, in place of theta and r0; 0 is none, and 0:0 is a " \
       "flat curve at 0")
 
-/* A straight piece of theta within a step. The pieces follow the forward curve's table. */
+/* A straight piece of theta within a step. The forward curve's table is followed by the count of
+ * knots inside the steps before each, and then by the pieces. */
 #define PIECE_SHARE 0 /* of the step */
 #define PIECE_MEAN 1
 #define PIECE_RISE 2
@@ -43,10 +44,12 @@ static inline hst_status hull_white_rate_prepare(const void *values, const hst_s
     (void)values;
     hst_curve theta = hst_setup_curve(setup, "theta");
     int64_t steps = setup->grid.steps;
-    HST_TRY(
-        rate_curve_tabulate(setup, "forward", PIECE_SIZE * (steps + theta.count), needs, error));
-    double *piece = needs->table + 2 * (steps + 1);
+    HST_TRY(rate_curve_tabulate(setup, "forward", steps + PIECE_SIZE * (steps + theta.count), needs,
+                                error));
+    double *cuts = needs->table + 2 * (steps + 1);
+    double *piece = cuts + steps;
     double from = 0;
+    double cut_count = 0;
     for (int64_t step = 0, knot = 0; step < steps; piece += PIECE_SIZE) {
         while (knot < theta.count && theta.pairs[2 * knot] <= from)
             knot++;
@@ -57,7 +60,10 @@ static inline hst_status hull_white_rate_prepare(const void *values, const hst_s
         piece[PIECE_MEAN] = hst_curve_at(theta, (from + to) / 2);
         piece[PIECE_RISE] = hst_curve_at(theta, to) - hst_curve_at(theta, from);
         piece[PIECE_IS_LAST] = to == end;
+        cut_count += to != end;
         step += to == end;
+        if (to == end && step < steps)
+            cuts[step] = cut_count;
         from = to;
     }
     return HST_OK;
@@ -74,7 +80,6 @@ typedef struct hull_white_rate {
     lanes sigma, theta, forward;
     long_sum mean, mean_integral; /* under theta */
     long_sum convexity;           /* half the variance of the integral */
-    int64_t piece;                /* the next one's place in the table */
 } hull_white_rate;
 
 INLINE void hull_white_rate_start(hull_white_rate *rate, const step_input *in, lanes a, lanes sigma,
@@ -87,15 +92,16 @@ INLINE void hull_white_rate_start(hull_white_rate *rate, const step_input *in, l
     rate->forward = forward;
     rate->mean = long_sum_of(r0);
     rate->mean_integral = rate->convexity = long_sum_of(vsplat(0));
-    rate->piece = 2 * ((int64_t)in->steps + 1);
     out[0] = vselect(forward != 0, forward * in->table[0], r0);
     out[1] = vsplat(0);
 }
 
 INLINE void hull_white_rate_drift(hull_white_rate *rate, const step_input *in)
 {
-    for (real is_last = 0; is_last == 0; rate->piece += PIECE_SIZE) {
-        GLOBAL const real *piece = in->table + rate->piece;
+    table_pointer cuts = in->table + 2 * ((int64_t)in->steps + 1);
+    int64_t at = PIECE_SIZE * (in->index + (int64_t)first_lane(vsplat(cuts[in->index])));
+    for (real is_last = 0; is_last == 0; at += PIECE_SIZE) {
+        GLOBAL const real *piece = cuts + (in->steps + at);
         ou_kernel moments = rate->factor.moments;
         if (piece[PIECE_SHARE] != 1)
             moments = ou_kernel_at(moments.x * piece[PIECE_SHARE]);
@@ -131,6 +137,15 @@ INLINE void hull_white_rate_step(hull_white_rate *rate, const step_input *in, la
     lanes fitted_integral = rate->forward * curve[1] + rate->convexity.high;
     out[1] =
         rate->factor.integral.high + vselect(is_fitted, fitted_integral, rate->mean_integral.high);
+}
+
+INLINE void hull_white_rate_scan(hull_white_rate *rate, scan_visit *scan)
+{
+    gaussian_rate_scan(&rate->factor, scan);
+    bond_volatility_scan(&rate->bond, &rate->factor, scan);
+    scan_reverting(scan, 0, scan_long(scan, &rate->mean), rate->factor.process.pull);
+    scan_sum(scan, 1, scan_long(scan, &rate->mean_integral));
+    scan_sum(scan, 2, scan_long(scan, &rate->convexity));
 }
 
 #endif

@@ -35,5 +35,10 @@ INLINE lanes reverting_step(reverting *process, const step_input *in, lanes shoc
     return accumulate(in, &process->x, change);
 }
 
+INLINE void reverting_scan(reverting *process, int level, scan_visit *scan)
+{
+    scan_reverting(scan, level, scan_long(scan, &process->x), process->pull);
+}
+
 #endif
 #endif

@@ -87,7 +87,7 @@ DESCRIBE(adg, .info.summary = "the quadratic Gaussian short rate of Ahn, Dittmar
          .info.bias = "none in r or the factors; order 2 in the integral: a two-year bond on two "
                       "factors with sigma 0.3 is 0.3% low on one step, and within 0.05% on 4",
          COMPONENTS("r", "integral", "x1"), EXTRA_NOISES("w1", "w2", "w3", "w4"),
-         .needs.is_short = true, .check = adg_check, .prepare = adg_prepare);
+         .needs.is_short = true, .check = adg_check, .prepare = adg_prepare, AFFINE(3, 2));
 
 #else
 
@@ -141,6 +141,15 @@ MODEL_STEP(adg)
     table_pointer curve = rate_curve_row(in);
     out[0] = quadratic + p->phi * curve[0];
     out[1] = integral + p->phi * curve[1];
+}
+
+MODEL_SCAN(adg)
+{
+    GPU_UNROLL
+    for (int i = 0; i < in->order; i++)
+        reverting_scan(&s->factors[i].process, 0, scan);
+    scan_scaled(scan, 1, &s->quadratic, vsplat(0));
+    scan_sum(scan, 2, scan_long(scan, &s->integral));
 }
 
 #endif

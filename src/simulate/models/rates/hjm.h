@@ -144,7 +144,7 @@ DESCRIBE_REVISION(
     .info.bias = "none in the price of any bond; order 1 in variances: "
                  "the integral's is 2.7% low at time 1 after 64 steps with the defaults",
     .info.component_count = 8, .info.components = HJM_COMPONENTS, NOISES("w"), .needs.normals = 1,
-    .check = hjm_check, .prepare = hjm_prepare);
+    .check = hjm_check, .prepare = hjm_prepare, AFFINE(2, 1));
 
 #else
 
@@ -190,6 +190,14 @@ MODEL_STEP(hjm)
 {
     int64_t row_size = HJM_HEAD + HJM_CELLS * in->order;
     hjm_move(s, p, in, in->table + (in->index + 1) * row_size, p->sigma * in->normal[0], out);
+}
+
+MODEL_SCAN(hjm)
+{
+    GPU_UNROLL
+    for (int j = 0; j < in->order; j++)
+        scan_sum(scan, 0, &s->shifts[j]);
+    scan_sum(scan, 1, scan_long(scan, &s->earned));
 }
 
 #endif

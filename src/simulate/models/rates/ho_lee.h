@@ -18,7 +18,7 @@ DESCRIBE(ho_lee, .info.summary = "the Ho-Lee short rate",
          .info.formula = "dr = theta(t) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
          COMPONENTS("r", "integral"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
-         .check = ho_lee_check, .prepare = hull_white_rate_prepare);
+         .check = ho_lee_check, .prepare = hull_white_rate_prepare, AFFINE(3, 7));
 
 #else
 
@@ -32,6 +32,11 @@ MODEL_START(ho_lee)
 MODEL_STEP(ho_lee)
 {
     hull_white_rate_step(s, in, out);
+}
+
+MODEL_SCAN(ho_lee)
+{
+    hull_white_rate_scan(s, scan);
 }
 
 #endif

@@ -20,7 +20,7 @@ DESCRIBE(hull_white, .info.summary = "the Hull-White short rate",
          .info.formula = "dr = (theta(t) - a r) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
          COMPONENTS("r", "integral"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
-         .check = hull_white_check, .prepare = hull_white_rate_prepare);
+         .check = hull_white_check, .prepare = hull_white_rate_prepare, AFFINE(3, 7));
 
 #else
 
@@ -34,6 +34,11 @@ MODEL_START(hull_white)
 MODEL_STEP(hull_white)
 {
     hull_white_rate_step(s, in, out);
+}
+
+MODEL_SCAN(hull_white)
+{
+    hull_white_rate_scan(s, scan);
 }
 
 #endif

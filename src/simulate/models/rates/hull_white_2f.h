@@ -34,7 +34,7 @@ DESCRIBE(hull_white_2f, .info.summary = "the two-factor Hull-White short rate (G
          .info.scheme = "Gaussian steps of the factors and their integrals", .info.exact = true,
          COMPONENTS("r", "integral", "x1", "x2"), NOISES("w1", "w2"),
          EXTRA_NOISES("rest1", "rest2"), .needs.normals = 4, .check = hull_white_2f_check,
-         .prepare = hull_white_2f_prepare);
+         .prepare = hull_white_2f_prepare, AFFINE(3, 9));
 
 #else
 
@@ -90,6 +90,15 @@ MODEL_STEP(hull_white_2f)
     out[1] = s->first.integral.high + s->second.integral.high + p->forward * curve[1] + convexity;
     out[2] = s->first.process.x.high;
     out[3] = s->second.process.x.high;
+}
+
+MODEL_SCAN(hull_white_2f)
+{
+    gaussian_rate_scan(&s->first, scan);
+    gaussian_rate_scan(&s->second, scan);
+    bond_volatility_scan(&s->first_bond, &s->first, scan);
+    bond_volatility_scan(&s->second_bond, &s->second, scan);
+    scan_sum(scan, 2, scan_long(scan, &s->convexity));
 }
 
 #endif

@@ -14,7 +14,7 @@ DESCRIBE(vasicek, .info.summary = "Vasicek's short rate",
          .info.formula = "dr = kappa (theta - r) dt + sigma dW; the discount is exp(-integral)",
          .info.scheme = "Gaussian steps of r and its integral", .info.exact = true,
          COMPONENTS("r", "integral"), NOISES("w"), EXTRA_NOISES("rest"), .needs.normals = 2,
-         .needs.is_short = true);
+         .needs.is_short = true, AFFINE(2, 2));
 
 #else
 
@@ -33,6 +33,11 @@ MODEL_STEP(vasicek)
     gaussian_rate_step(s, in, deviation * in->normal[0], deviation * in->normal[1]);
     out[0] = s->process.x.high;
     out[1] = s->integral.high;
+}
+
+MODEL_SCAN(vasicek)
+{
+    gaussian_rate_scan(s, scan);
 }
 
 #endif

@@ -44,7 +44,8 @@ DESCRIBE(rbergomi, .info.summary = "rough Bergomi",
                       "which is 15.57, is 0.77 points "
                       "high at 64 steps, 0.31 at 312 and 0.16 at 1,024",
          COMPONENTS("s", "v"), NOISES("w1", "w2"), EXTRA_NOISES("rest"), .needs.normals = 3,
-         .needs.is_short = true, .check = rbergomi_check, .prepare = rbergomi_prepare);
+         .needs.is_short = true, .check = rbergomi_check, .prepare = rbergomi_prepare,
+         AFFINE(3, 2));
 
 #else
 
@@ -76,6 +77,13 @@ MODEL_STEP(rbergomi)
     s->volatility = s->level * at_end[0] * vexp(noise - correction);
     out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->volatility * s->volatility;
+}
+
+MODEL_SCAN(rbergomi)
+{
+    volterra_scan(&s->half_exponent.history, in->order, scan);
+    scan_scaled(scan, 1, &s->volatility, vsplat(0));
+    scan_sum(scan, 2, &s->log_return);
 }
 
 #endif

@@ -13,7 +13,7 @@ DESCRIBE(rl_fbm, .info.summary = "Riemann-Liouville fractional Brownian motion",
          .info.scheme = "the hybrid scheme, with the past as a sum of exponentials",
          .info.bias = "order 2H in the variance, which is 0.06% low after 64 steps at hurst 0.1",
          COMPONENTS("x"), NOISES("w", "rest"), .needs.normals = 2, .needs.is_short = true,
-         .prepare = volterra_prepare);
+         .prepare = volterra_prepare, AFFINE(1, 0));
 
 #else
 
@@ -28,6 +28,11 @@ MODEL_START(rl_fbm)
 MODEL_STEP(rl_fbm)
 {
     out[0] = rough_noise_step(s, in, in->normal[0], in->normal[1]);
+}
+
+MODEL_SCAN(rl_fbm)
+{
+    volterra_scan(&s->history, in->order, scan);
 }
 
 #endif

@@ -20,7 +20,7 @@ DESCRIBE(rl_fou, .info.summary = "the Ornstein-Uhlenbeck process driven by rl_fb
          .info.bias = "none in the mean; order 2H in the variance, which is 0.3% low at time 1 "
                       "after 64 steps with the defaults",
          COMPONENTS("x"), NOISES("w", "rest"), .needs.normals = 2, .needs.is_short = true,
-         .prepare = volterra_prepare);
+         .prepare = volterra_prepare, AFFINE(3, 2));
 
 #else
 
@@ -44,6 +44,13 @@ MODEL_STEP(rl_fou)
     lanes noise = rough_noise_step(&s->noise, in, in->normal[0], in->normal[1]);
     out[0] = reverting_step(&s->process, in, noise - s->last_noise);
     s->last_noise = noise;
+}
+
+MODEL_SCAN(rl_fou)
+{
+    volterra_scan(&s->noise.history, in->order, scan);
+    scan_scaled(scan, 1, &s->last_noise, vsplat(0));
+    reverting_scan(&s->process, 2, scan);
 }
 
 #endif

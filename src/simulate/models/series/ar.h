@@ -26,7 +26,7 @@ DESCRIBE(ar, .info.summary = "the autoregression AR(p)",
          .info.formula = "X[t] = sum ar[k] X[t-k] + sigma Z[t]",
          .info.scheme = "a lattice filter that starts in the stationary law", .info.exact = true,
          NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = ar_check, .prepare = ar_prepare);
+         COMPONENTS("x"), .check = ar_check, .prepare = ar_prepare, AFFINE(1, 0));
 
 #else
 
@@ -40,6 +40,11 @@ MODEL_START(ar)
 MODEL_STEP(ar)
 {
     out[0] = p->sigma * arma_step(s, in->order, in->normal[0]);
+}
+
+MODEL_SCAN(ar)
+{
+    arma_scan(s, in->order, scan);
 }
 
 #endif

@@ -37,7 +37,7 @@ DESCRIBE_REVISION(
     .info.bias = "only that of the start, which is right in E V and decays geometrically: "
                  "with the defaults, Var ln V is within 2% after a burn_in of 2",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = arch_check, .prepare = arch_prepare);
+    .check = arch_check, .prepare = arch_prepare, AFFINE(1, 0));
 
 #else
 
@@ -50,8 +50,15 @@ MODEL_START(arch)
 
 MODEL_STEP(arch)
 {
-    lanes x = out[0] = vsqrt(s->level) * in->normal[0];
-    variance_filter_step(s, in, p->alpha * x * x, vsplat(0), vsplat(0));
+    lanes z = in->normal[0];
+    out[0] = vsqrt(s->level) * z;
+    variance_filter_scale(s, in, p->alpha * z * z, vsplat(0), vsplat(0));
+}
+
+MODEL_SCAN(arch)
+{
+    lanes z = in->normal[0];
+    variance_filter_scan(s, in, p->alpha * z * z, vsplat(0), vsplat(0), scan);
 }
 
 #endif

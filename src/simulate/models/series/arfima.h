@@ -81,7 +81,7 @@ DESCRIBE(
     .info.exact = true, NOISES("w"),
     .needs.embedded = {.count = 1, .exponent = "d", .shift = 0.5, .covariance = arfima_covariance},
     .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"), .check = arfima_check,
-    .prepare = arfima_prepare);
+    .prepare = arfima_prepare, AFFINE(1, 0));
 
 #else
 
@@ -95,6 +95,11 @@ MODEL_START(arfima)
 MODEL_STEP(arfima)
 {
     out[0] = p->sigma * arma_step(s, in->order, in->noise[0]);
+}
+
+MODEL_SCAN(arfima)
+{
+    arma_scan(s, in->order, scan);
 }
 
 #endif

@@ -30,7 +30,8 @@ DESCRIBE(arima, .info.summary = "ARIMA(p, d, q), which is ARMA for d = 0",
          .info.formula = "(1 - sum ar[k] L^k) (1 - L)^d X = sigma (1 + sum ma[k] L^k) Z",
          .info.scheme = "a lattice filter that starts in the stationary law, then d running sums",
          .info.exact = true, NOISES("z"), .needs.normals = 1, .needs.is_short = true,
-         .info.is_noise = true, COMPONENTS("x"), .check = arima_check, .prepare = arima_prepare);
+         .info.is_noise = true, COMPONENTS("x"), .check = arima_check, .prepare = arima_prepare,
+         AFFINE(1, ARMA_MAX_SUMS));
 
 #else
 
@@ -49,6 +50,14 @@ MODEL_STEP(arima)
 {
     lanes value = p->sigma * arma_step(&s->filter, in->order, in->normal[0]);
     out[0] = running_sums_step(&s->sums, first_lane(p->d), value);
+}
+
+MODEL_SCAN(arima)
+{
+    arma_scan(&s->filter, in->order, scan);
+    UNROLL
+    for (int i = 0; i < ARMA_MAX_SUMS; i++)
+        scan_sum(scan, 1 + i, &s->sums.sum[i]);
 }
 
 #endif

@@ -60,7 +60,7 @@ DESCRIBE_REVISION(
         "only that of the start, which is right in E ln V and decays geometrically: with the "
         "defaults, Var ln V is 13% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = egarch_check, .prepare = egarch_prepare);
+    .check = egarch_check, .prepare = egarch_prepare, AFFINE(1, 0));
 
 #else
 
@@ -77,6 +77,11 @@ MODEL_STEP(egarch)
     lanes excess = vabs(z) - REAL(0.7978845608028654);
     out[0] = vexp(s->level / 2) * z;
     variance_filter_step(s, in, p->alpha * excess, p->gamma * z, p->beta);
+}
+
+MODEL_SCAN(egarch)
+{
+    variance_filter_scan(s, in, vsplat(0), vsplat(0), p->beta, scan);
 }
 
 #endif

@@ -40,7 +40,7 @@ DESCRIBE_REVISION(
     .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
                  "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = garch_check, .prepare = garch_prepare);
+    .check = garch_check, .prepare = garch_prepare, AFFINE(1, 0));
 
 #else
 
@@ -53,8 +53,15 @@ MODEL_START(garch)
 
 MODEL_STEP(garch)
 {
-    lanes x = out[0] = vsqrt(s->level) * in->normal[0];
-    variance_filter_step(s, in, p->alpha * x * x, vsplat(0), p->beta);
+    lanes z = in->normal[0];
+    out[0] = vsqrt(s->level) * z;
+    variance_filter_scale(s, in, p->alpha * z * z, vsplat(0), p->beta);
+}
+
+MODEL_SCAN(garch)
+{
+    lanes z = in->normal[0];
+    variance_filter_scan(s, in, p->alpha * z * z, vsplat(0), p->beta, scan);
 }
 
 #endif

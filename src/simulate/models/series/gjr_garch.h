@@ -53,7 +53,7 @@ DESCRIBE_REVISION(
     .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
                  "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = gjr_garch_check, .prepare = gjr_garch_prepare);
+    .check = gjr_garch_check, .prepare = gjr_garch_prepare, AFFINE(1, 0));
 
 #else
 
@@ -67,9 +67,17 @@ MODEL_START(gjr_garch)
 MODEL_STEP(gjr_garch)
 {
     /* Where gamma is -alpha, rounding may leave less than nothing. */
-    lanes x = out[0] = vsqrt(vmax(s->level, p->omega)) * in->normal[0];
-    lanes fall = vmin(x, vsplat(0));
-    variance_filter_step(s, in, p->alpha * x * x, p->gamma * fall * fall, p->beta);
+    out[0] = vsqrt(vmax(s->level, p->omega)) * in->normal[0];
+    lanes z = in->normal[0];
+    lanes fall = vmin(z, vsplat(0));
+    variance_filter_scale(s, in, p->alpha * z * z, p->gamma * fall * fall, p->beta);
+}
+
+MODEL_SCAN(gjr_garch)
+{
+    lanes z = in->normal[0];
+    lanes fall = vmin(z, vsplat(0));
+    variance_filter_scan(s, in, p->alpha * z * z, p->gamma * fall * fall, p->beta, scan);
 }
 
 #endif

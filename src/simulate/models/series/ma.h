@@ -26,7 +26,7 @@ DESCRIBE(ma, .info.summary = "the moving average MA(q)",
          .info.formula = "X[t] = sigma (Z[t] + sum ma[k] Z[t-k])",
          .info.scheme = "a filter that starts with q earlier shocks", .info.exact = true,
          NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = ma_check, .prepare = ma_prepare);
+         COMPONENTS("x"), .check = ma_check, .prepare = ma_prepare, AFFINE(1, 0));
 
 #else
 
@@ -40,6 +40,11 @@ MODEL_START(ma)
 MODEL_STEP(ma)
 {
     out[0] = p->sigma * arma_step(s, in->order, in->normal[0]);
+}
+
+MODEL_SCAN(ma)
+{
+    arma_scan(s, in->order, scan);
 }
 
 #endif

@@ -49,7 +49,7 @@ DESCRIBE(lfsm, .info.summary = "linear fractional stable motion",
          .info.bias =
              "none at hurst = 1/alpha; else the scale of X is off by up to 1% after one step, "
              "and 0.2% after 16",
-         COMPONENTS("x"), .check = lfsm_check, .prepare = lfsm_prepare);
+         COMPONENTS("x"), .check = lfsm_check, .prepare = lfsm_prepare, .needs.has_draws = true);
 
 #else
 
@@ -124,9 +124,14 @@ MODEL_START(lfsm)
     out[0] = s->x.high;
 }
 
+MODEL_DRAW(lfsm)
+{
+    return draw_stable_pair(&in->random, EVERY_LANE, &s->law);
+}
+
 MODEL_STEP(lfsm)
 {
-    vcomplex next = draw_stable_pair(&in->random, EVERY_LANE, &s->law);
+    vcomplex next = DRAWN(lfsm);
     lanes earlier = volterra_step(&s->changes, in->order, s->last.re) + s->slope;
     lanes change = earlier + s->second * s->last.re + s->newest * next.re +
                    s->residual * (next.im - s->last.im);

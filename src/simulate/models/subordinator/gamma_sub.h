@@ -8,7 +8,8 @@ MODEL_PARAMETERS(gamma_sub, GAMMA_SUB_PARAMETERS);
 
 DESCRIBE(gamma_sub, .info.summary = "the gamma subordinator, which only rises",
          .info.formula = "X(t) is gamma, of shape nu t and rate b",
-         .info.scheme = "gamma steps, drawn in logarithms", .info.exact = true, COMPONENTS("x"));
+         .info.scheme = "gamma steps, drawn in logarithms", .info.exact = true, COMPONENTS("x"),
+         .needs.has_draws = true);
 
 #else
 
@@ -27,11 +28,16 @@ MODEL_START(gamma_sub)
     out[0] = s->x.high;
 }
 
-MODEL_STEP(gamma_sub)
+MODEL_DRAW(gamma_sub)
 {
     gamma_parts drawn = draw_gamma_parts(&in->random, EVERY_LANE, p->nu * in->dt);
     lanes change = vmax(drawn.scaled, vsplat(0)) * vexp(drawn.log_factor - s->log_rate);
-    long_sum_add(&s->x, EVERY_LANE, change);
+    return vcomplex_of(change, vsplat(0));
+}
+
+MODEL_STEP(gamma_sub)
+{
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(gamma_sub).re);
     out[0] = s->x.high;
 }
 

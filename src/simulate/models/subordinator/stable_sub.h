@@ -16,7 +16,7 @@ static hst_status stable_sub_check(const void *values, const hst_setup *setup, h
 
 DESCRIBE(stable_sub, .info.summary = "the stable subordinator, which only rises",
          .info.formula = "E e^(-uX) = exp(-c t u^alpha)", .info.scheme = "stable steps (Kanter)",
-         .info.exact = true, COMPONENTS("x"), .check = stable_sub_check);
+         .info.exact = true, COMPONENTS("x"), .check = stable_sub_check, .needs.has_draws = true);
 
 #else
 
@@ -36,12 +36,17 @@ MODEL_START(stable_sub)
     out[0] = s->x.high;
 }
 
-MODEL_STEP(stable_sub)
+MODEL_DRAW(stable_sub)
 {
     philox_block bits = draw_words(&in->random, EVERY_LANE);
     lanes change = vexp(s->log_unit + positive_stable_log_from(&in->random, bits.word[0],
                                                                bits.word[1], p->alpha, s->mass));
-    long_sum_add(&s->x, EVERY_LANE, change);
+    return vcomplex_of(change, vsplat(0));
+}
+
+MODEL_STEP(stable_sub)
+{
+    long_sum_add(&s->x, EVERY_LANE, DRAWN(stable_sub).re);
     out[0] = s->x.high;
 }
 

@@ -38,7 +38,7 @@ DESCRIBE(bergomi, .info.summary = "the one-factor Bergomi model",
          .info.bias = "none in V or E S; order 1 in prices: with the defaults the one-year implied "
                       "volatility at the money is 0.4 points high at 4 steps and 0.05 at 32",
          COMPONENTS("s", "v"), NOISES("w1", "w2"), EXTRA_NOISES("rest"), .needs.normals = 3,
-         .needs.is_short = true, .check = bergomi_check, .prepare = bergomi_prepare);
+         .needs.is_short = true, .check = bergomi_check, .prepare = bergomi_prepare, AFFINE(3, 4));
 
 #else
 
@@ -74,6 +74,14 @@ MODEL_STEP(bergomi)
     s->v = p->xi0 * in->table[in->index + 1] * vexp(s->exponent - s->variance / 2);
     out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->v;
+}
+
+MODEL_SCAN(bergomi)
+{
+    scan_reverting(scan, 0, &s->exponent, s->pull);
+    scan_reverting(scan, 0, &s->variance, s->fading);
+    scan_scaled(scan, 1, &s->v, vsplat(0));
+    scan_sum(scan, 2, &s->log_return);
 }
 
 #endif

@@ -134,11 +134,10 @@ INLINE void tempered_process_start(tempered_process *process, real p, lanes alph
     process->x = long_sum_of(vsplat(0));
 }
 
-INLINE lanes tempered_process_step(tempered_process *process, real p, draws *random)
+/* A step's change, as a MODEL_DRAW gives it. */
+INLINE vcomplex tempered_process_draw(const tempered_process *process, real p, draws *random)
 {
-    lanes change = tempered_step(&process->sides, p, random) + process->drift;
-    long_sum_add(&process->x, EVERY_LANE, change);
-    return process->x.high;
+    return vcomplex_of(tempered_step(&process->sides, p, random) + process->drift, vsplat(0));
 }
 
 #endif

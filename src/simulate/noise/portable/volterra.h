@@ -80,11 +80,19 @@ INLINE lanes volterra_past(const volterra *sum, int order)
     return total;
 }
 
+/* A slow decay rounds, which only a few steps can bear. */
+INLINE void volterra_feed(volterra *sum, int i, lanes input)
+{
+    lanes factor = sum->factor[i];
+    sum->factor[i] = SCANNED ? vfma(1 - sum->pull[i], factor, input)
+                             : factor + vfma(-sum->pull[i], factor, input);
+}
+
 INLINE void volterra_take(volterra *sum, int order, lanes input)
 {
     GPU_UNROLL
     for (int i = 0; i < order; i++)
-        sum->factor[i] += vfma(-sum->pull[i], sum->factor[i], input);
+        volterra_feed(sum, i, input);
 }
 
 /* Both in one pass, for an input that does not depend on the past. */
@@ -94,9 +102,17 @@ INLINE lanes volterra_step(volterra *sum, int order, lanes input)
     GPU_UNROLL
     for (int i = 0; i < order; i++) {
         total = vfma(sum->weight[i], sum->factor[i], total);
-        sum->factor[i] += vfma(-sum->pull[i], sum->factor[i], input);
+        volterra_feed(sum, i, input);
     }
     return total;
+}
+
+/* At level 0, for such an input. */
+INLINE void volterra_scan(volterra *sum, int order, scan_visit *scan)
+{
+    GPU_UNROLL
+    for (int i = 0; i < order; i++)
+        scan_reverting(scan, 0, &sum->factor[i], sum->pull[i]);
 }
 
 /* 1 / Gamma(H + 1/2), which makes the kernel a fractional integral's. */

@@ -9,6 +9,10 @@
 #define REALS_HORIZON 2
 #define REALS_PARAMETERS 3
 
+/* The steps that a team of the scanner takes at once, and the fewest of one thread. */
+#define SCAN_TILE_STEPS 128
+#define SCAN_SHORTEST_RUN 4
+
 #ifndef GLOBAL
 #define GLOBAL
 #endif
@@ -48,6 +52,10 @@ typedef struct hst_step_launch {
     int lists_events;
     int first_row;  /* of a GPU's launch */
     int interleave; /* the distance between the rows of one block */
+    int spread;     /* the stepper has 2^spread threads a path */
+    int segment;    /* the steps in one of the scanner's segments, a power of two */
+    int segments;   /* that each path is split into */
+    int level;      /* whose maps a split launch leaves; past the last, it writes the paths */
 } hst_step_launch;
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "numeric/portable/draws.h"
 #include "simulate/stepped/portable/launch.h"
+#include "simulate/stepped/portable/scan.h"
 
 #define DESCRIBING 0
 
@@ -26,6 +27,7 @@ typedef struct step_input {
     const lanes *normal; /* this step's standard normals; not at the start */
     const lanes *noise;  /* its embedded noises */
     draws random;        /* a stream of the step's own, or the start's */
+    vcomplex drawn;      /* see MODEL_DRAW */
 } step_input;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names */
@@ -43,6 +45,17 @@ typedef struct step_input {
                      MAY_BE_UNUSED step_input *in, MAY_BE_UNUSED lanes *out)
 #define MODEL_START(model) MODEL_FUNCTION(model, model##_start)
 #define MODEL_STEP(model) MODEL_FUNCTION(model, model##_step)
+
+/* One or two costly draws of a step that do not depend on the moving state, so that a GPU's threads
+ * can make them ahead. The step takes them from DRAWN(model). */
+#define MODEL_DRAW(model)                                \
+    INLINE vcomplex model##_draw(const model##_state *s, \
+                                 MAY_BE_UNUSED const model##_parameters *p, step_input *in)
+#if defined(DRAWS_AHEAD) && DRAWS_AHEAD
+#define DRAWN(model) (in->drawn)
+#else
+#define DRAWN(model) model##_draw(s, p, in)
+#endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For the drivers, which are compiled with MODEL defined. */
@@ -69,26 +82,43 @@ INLINE step_input launch_input(const hst_step_launch *launch, GLOBAL const real 
     return in;
 }
 
-/* The output's column for the value after `taken` steps, or -1 if it is not kept. */
-INLINE int output_column(const hst_step_launch *launch, GLOBAL const int *marks, int taken)
+INLINE bool keeps_every_step(const hst_step_launch *launch)
 {
-    int point_index = taken - launch->burn_in;
-    if (point_index < launch->is_noise || taken > launch->last)
-        return -1;
-    if (launch->mark_count == 0 && launch->every == 1)
-        return point_index - launch->is_noise;
+    return launch->mark_count == 0 && launch->every == 1;
+}
+
+/* How many of the output's columns hold the values up to `taken` steps. */
+INLINE int columns_until(const hst_step_launch *launch, GLOBAL const int *marks, int taken)
+{
+    int point_index = (taken < launch->last ? taken : launch->last) - launch->burn_in;
+    if (point_index < 0)
+        return 0;
+    if (keeps_every_step(launch))
+        return point_index + 1 - launch->is_noise;
     if (launch->mark_count == 0)
-        return point_index % launch->every == 0 ? point_index / launch->every - launch->is_noise
-                                                : -1;
+        return point_index / launch->every + 1 - launch->is_noise;
     int low = 0;
-    for (int high = launch->mark_count - 1; low < high;) {
+    for (int high = launch->mark_count; low < high;) {
         int middle = (low + high) / 2;
-        if (marks[middle] < point_index)
+        if (marks[middle] <= point_index)
             low = middle + 1;
         else
             high = middle;
     }
-    return marks[low] == point_index ? low : -1;
+    return low;
+}
+
+INLINE int steps_to_column(const hst_step_launch *launch, GLOBAL const int *marks, int column)
+{
+    return launch->burn_in +
+           (launch->mark_count ? marks[column] : (column + launch->is_noise) * launch->every);
+}
+
+/* The output's column for the value after `taken` steps, or -1 if it is not kept. */
+INLINE int output_column(const hst_step_launch *launch, GLOBAL const int *marks, int taken)
+{
+    int column = columns_until(launch, marks, taken) - 1;
+    return column >= 0 && steps_to_column(launch, marks, column) == taken ? column : -1;
 }
 
 /* The row of embedded noise for a row of the output. */
@@ -98,15 +128,20 @@ INLINE int64_t noise_row_of(const hst_step_launch *launch, int64_t row)
            launch->antithetic;
 }
 
-/* A driving noise as it is given out: a process's is summed from 0, and a noise's is as it came. */
+/* A process's driving noise is given out summed from 0, and a noise's as it came. */
+INLINE bool is_driving_sum(const hst_step_launch *launch, int index, int embedded)
+{
+    return !launch->is_noise && !(index < embedded && launch->noise_is_summed);
+}
+
 INLINE lanes driving_noise(const hst_step_launch *launch, const step_input *in, int index,
                            int embedded, lanes before)
 {
+    bool is_sum = is_driving_sum(launch, index, embedded);
     if (index < embedded)
-        return launch->is_noise || launch->noise_is_summed ? in->noise[index]
-                                                           : before + in->noise[index];
+        return is_sum ? before + in->noise[index] : in->noise[index];
     lanes normal = in->normal[index - embedded];
-    return launch->is_noise ? normal : vfma(normal, vsplat(in->root_dt), before);
+    return is_sum ? vfma(normal, vsplat(in->root_dt), before) : normal;
 }
 
 #endif
