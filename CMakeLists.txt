@@ -30,7 +30,8 @@ if(HURSTLE_SANITIZE)
 endif()
 
 include(cmake/Library.cmake)
-foreach(folder base device numeric lang prove stage simulate fracdiff estimate features pipeline)
+foreach(folder base device numeric lang prove stage simulate fracdiff estimate features pipeline
+    choice)
   add_subdirectory(src/${folder})
 endforeach()
 hurstle_finish_library()

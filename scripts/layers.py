@@ -17,6 +17,7 @@ LAYERS = (
     "estimate",
     "features",
     "pipeline",
+    "choice",
 )
 PUBLIC_ONLY = ("include", "cli", "examples", "python")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

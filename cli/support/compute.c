@@ -12,22 +12,12 @@ void compute_start(compute *c)
     c->started = clock_seconds();
 }
 
-hst_status compute_open(compute *c, int64_t series, int64_t length, hst_dtype dtype,
-                        hst_error *error)
+hst_status compute_open(compute *c, hst_job job, hst_error *error)
 {
-    int64_t values = 0;
-    if (__builtin_mul_overflow(series, length, &values))
-        values = INT64_MAX;
     if (c->threads)
         HST_TRY(hst_cpu_set_threads((int)c->threads, error));
-    const char *name = c->device_name ? c->device_name : "auto";
-    HST_TRY(hst_device_open_for(name, values, &c->device, error));
-    if (dtype != HST_F64 || strcmp(name, "auto") != 0 || !hst_device_native(c->device))
-        return HST_OK;
-    /* Nobody asked for this GPU, so its lack of f64 is no reason to fail. */
-    hst_device_info info = {.size = sizeof info};
-    HST_TRY(hst_device_describe(c->device, &info, error));
-    return info.has_f64 ? HST_OK : hst_device_open("cpu", &c->device, error);
+    job.size = sizeof job;
+    return hst_device_choose(c->device_name ? c->device_name : "auto", &job, &c->device, error);
 }
 
 hst_status compute_open_cpu(compute *c, const char *command, hst_error *error)
@@ -36,7 +26,7 @@ hst_status compute_open_cpu(compute *c, const char *command, hst_error *error)
     if (name && (strncmp(name, "cuda", 4) == 0 || strncmp(name, "opencl", 6) == 0))
         return HST_FAIL(error, HST_UNSUPPORTED, "%s runs only on the CPU, not on %s", command,
                         name);
-    return compute_open(c, 0, 0, HST_F64, error);
+    return compute_open(c, (hst_job){0}, error);
 }
 
 void compute_report(const compute *c, const char *method, int64_t values, hst_dtype dtype)

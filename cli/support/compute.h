@@ -25,9 +25,8 @@ typedef struct compute {
 /* Starts the clock that compute_report reads. */
 void compute_start(compute *c);
 
-/* Opens the device for a job of `series` times `length` values. */
-hst_status compute_open(compute *c, int64_t series, int64_t length, hst_dtype dtype,
-                        hst_error *error);
+/* Opens the device for a job, whose `size` it fills in. */
+hst_status compute_open(compute *c, hst_job job, hst_error *error);
 
 /* For a `command` that only the CPU does. Any other device that is named is refused. */
 hst_status compute_open_cpu(compute *c, const char *command, hst_error *error);

@@ -30,10 +30,54 @@ HST_API hst_status hst_device_count(hst_device_kind kind, int *count, hst_error 
  * Returns HST_INVALID for an unknown name, and HST_UNSUPPORTED for a device that is missing. */
 HST_API hst_status hst_device_open(const char *name, hst_device **device, hst_error *error);
 
-/* As hst_device_open, but "auto" is the CPU for a job that is too small to repay starting a GPU.
+/* As hst_device_open, but "auto" is the CPU for under 1e8 values. It suits work that keeps its
+ * arrays on the device that it gets; for arrays that lie somewhere, call hst_device_choose.
  * values: how many the job reads or makes. */
 HST_API hst_status hst_device_open_for(const char *name, int64_t values, hst_device **device,
                                        hst_error *error);
+
+typedef enum hst_job_kind {
+    HST_JOB_SIMULATE = 0,
+    HST_JOB_DIFF = 1,
+    HST_JOB_INVERSE = 2,
+    HST_JOB_UNITROOT = 3,
+    HST_JOB_ESTIMATE = 4,
+    HST_JOB_ORDER = 5,
+    HST_JOB_STAGE = 6,    /* it is taken to do little work on each value */
+    HST_JOB_PIPELINE = 7, /* stages whose copies overlap their work */
+} hst_job_kind;
+
+/* A job in outline, which is all that the choice of its device rests on. */
+typedef struct hst_job {
+    size_t size; /* sizeof(hst_job) */
+    hst_job_kind kind;
+    hst_dtype dtype;
+    hst_device *home; /* the GPU that holds any of its arrays; NULL if all are on the host */
+    /* The name of its model, estimator or test, or "direct" for that method of differencing. NULL
+     * or an unknown name is a usual one. */
+    const char *method;
+    int64_t series;     /* or paths */
+    int64_t length;     /* values in a series, or steps */
+    int64_t window;     /* of a filter, or 0 for a short one */
+    int64_t kept;       /* of a simulation, the values in a component; 0 is one a step */
+    int64_t components; /* of a simulation; 0 is the model's own */
+    bool is_shard;      /* other processes do parts of it, and must all make the same choice */
+    bool may_repeat;    /* more like it may follow, so from 1e8 values the GPU's start is free */
+    bool reserved[6];   /* zero */
+} hst_job;
+
+/* Opens the device for a job. Arrays on a GPU stay there.
+ * name: as for hst_device_open. For arrays on the host, "auto" is a GPU only if
+ *   hst_job_repays_gpu says so and there is one that has the job's precision.
+ * device: gets the process's one handle for it.
+ * Returns what hst_device_open does, and HST_INVALID if `name` is not the job's `home`. */
+HST_API hst_status hst_device_choose(const char *name, const hst_job *job, hst_device **device,
+                                     hst_error *error);
+
+/* Whether a job with its arrays on the host should end sooner on a GPU than on the CPU's threads.
+ * It counts the copies, and the GPU's start if this process has not made it. It starts nothing and
+ * does not know whether there is a GPU. False for a job that makes no sense. */
+HST_API bool hst_job_repays_gpu(const hst_job *job);
 
 /* Gives the name that opens the device, such as "cuda:0". NULL is the host, "cpu". */
 HST_API const char *hst_device_name(const hst_device *device);

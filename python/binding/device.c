@@ -4,13 +4,49 @@
 static PyObject *device_open(PyObject *module, PyObject *arguments)
 {
     const char *name;
-    int64_t values;
-    if (!PyArg_ParseTuple(arguments, "sL", &name, &values))
+    if (!PyArg_ParseTuple(arguments, "s", &name))
         return NULL;
     hst_device *device;
     hst_error error;
     hst_status status;
-    WITHOUT_GIL(status, hst_device_open_for(name, values, &device, &error));
+    WITHOUT_GIL(status, hst_device_open(name, &device, &error));
+    return status == HST_OK ? text_object(hst_device_name(device)) : raise_error(&error);
+}
+
+static const field job_fields[] = {
+    FIELD(hst_job, kind),
+    FIELD(hst_job, dtype),
+    FIELD_WITH("home", hst_job, home, device_from),
+    FIELD(hst_job, method),
+    FIELD(hst_job, series),
+    FIELD(hst_job, length),
+    FIELD(hst_job, window),
+    FIELD(hst_job, kept),
+    FIELD(hst_job, components),
+    FIELD(hst_job, is_shard),
+    FIELD(hst_job, may_repeat),
+    {0},
+};
+
+static PyObject *job_repays_gpu(PyObject *module, PyObject *members)
+{
+    hst_job job = {.size = sizeof job};
+    return fields_read(members, job_fields, &job) ? PyBool_FromLong(hst_job_repays_gpu(&job))
+                                                  : NULL;
+}
+
+static PyObject *device_choose(PyObject *module, PyObject *arguments)
+{
+    const char *name;
+    PyObject *members;
+    hst_job job = {.size = sizeof job};
+    if (!PyArg_ParseTuple(arguments, "sO", &name, &members) ||
+        !fields_read(members, job_fields, &job))
+        return NULL;
+    hst_device *device;
+    hst_error error;
+    hst_status status;
+    WITHOUT_GIL(status, hst_device_choose(name, &job, &device, &error));
     return status == HST_OK ? text_object(hst_device_name(device)) : raise_error(&error);
 }
 
@@ -138,6 +174,8 @@ static PyObject *copy(PyObject *module, PyObject *arguments)
 
 PyMethodDef device_functions[] = {
     {"device_open", device_open, METH_VARARGS, NULL},
+    {"device_choose", device_choose, METH_VARARGS, NULL},
+    {"job_repays_gpu", job_repays_gpu, METH_O, NULL},
     {"device_count", device_count, METH_VARARGS, NULL},
     {"device_describe", device_describe, METH_O, NULL},
     {"device_context", device_context, METH_O, NULL},

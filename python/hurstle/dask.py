@@ -159,7 +159,7 @@ def _diff_chunk(
     block_id: tuple[int, ...] | None = None,
 ) -> Any:
     table = Table("x", chunk, axis)
-    device = devices.choose(options["device"], chunk.size, table.values.dtype)
+    device = devices.choose(options["device"], "diff", table.values.shape, table.values.dtype)
     # One chunk may well have no results, which says nothing of its series.
     plan = plan_for(
         contents, options | {"device": device, "allows_empty": True, "allows_short": True}, table

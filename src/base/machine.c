@@ -120,12 +120,17 @@ static int64_t within_cgroup(hst_cgroup_controller controller, int64_t amount)
     return amount;
 }
 
+int hst_machine_online_cores(void)
+{
+    return (int)hst_max(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
 int hst_machine_cores(void)
 {
     cpu_set_t allowed;
     int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                         ? CPU_COUNT(&allowed)
-                        : sysconf(_SC_NPROCESSORS_ONLN);
+                        : hst_machine_online_cores();
     return (int)within_cgroup(HST_CGROUP_CPU, hst_max(cores, 1));
 }
 

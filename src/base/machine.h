@@ -8,6 +8,9 @@
 /* The cores that this process may use, by its affinity and its control groups' quota. */
 int hst_machine_cores(void);
 
+/* All of the machine's, whichever this process may use. */
+int hst_machine_online_cores(void);
+
 typedef enum hst_cgroup_controller { HST_CGROUP_CPU, HST_CGROUP_MEMORY } hst_cgroup_controller;
 
 /* The least limit, in cores rounded up or in bytes, of the control groups that `membership` (the

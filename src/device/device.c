@@ -26,6 +26,7 @@ static hst_mutex gpu_lock[KINDS] = {HST_MUTEX_INIT, HST_MUTEX_INIT, HST_MUTEX_IN
 static hst_device *devices[KINDS][MAX_DEVICES];
 /* The generation of fork that first called each driver, or 0. */
 static atomic_uint first_users[KINDS];
+static atomic_uint gpu_starter; /* the one that opened a GPU */
 
 const char *hst_device_kind_name(hst_device_kind kind)
 {
@@ -104,7 +105,14 @@ static hst_status start(hst_device *device, hst_device_kind kind, int index, hst
     HST_TRY(device->backend->open(device, error));
     hst_allocators_start(device);
     devices[kind][index] = device;
+    if (device->limits.is_gpu)
+        gpu_starter = device->generation;
     return HST_OK;
+}
+
+bool hst_device_has_started_gpu(void)
+{
+    return gpu_starter == hst_fork_generation();
 }
 
 static hst_status create_gpu(hst_device_kind kind, int index, hst_error *error)

@@ -22,6 +22,9 @@ typedef struct hst_device_limits {
 
 const hst_device_limits *hst_device_limits_of(const hst_device *device);
 
+/* Whether this process, and not a parent that it was forked from, has opened a GPU. */
+bool hst_device_has_started_gpu(void);
+
 /* As hst_stream_create. On CUDA its blocks start before those that other streams have waiting. */
 hst_status hst_stream_create_urgent(hst_device *device, hst_stream **stream, hst_error *error);
 

@@ -147,6 +147,12 @@ static hst_status verify_replay(void *options)
     return hst_verify_replay("copy.c", options, "copy", "n=1", &test_error);
 }
 
+static hst_status device_choose(void *job)
+{
+    hst_device *device = NULL;
+    return hst_device_choose("auto", job, &device, &test_error);
+}
+
 static hst_status device_describe(void *info)
 {
     return hst_device_describe(cpu, info, &test_error);
@@ -242,6 +248,7 @@ static const sized options[] = {
     SIZED(hst_simulation_options, simulation_create, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_simulation_options, add_simulation, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_pipeline_options, pipeline_create, depth, .depth = 2),
+    SIZED(hst_job, device_choose, is_shard, .series = 1),
     SIZED(hst_path_options, add_paths, batch, .paths = 1),
     SIZED(hst_program_options, program_build, certificates, .checks = HST_CHECKS_ALL),
     SIZED(hst_program_options, own_model, certificates, .checks = HST_CHECKS_ALL),

@@ -43,6 +43,8 @@ static inline int64_t diff_kept_series(const diff_command *diff, int64_t index)
     return diff->kept ? diff->kept[index] : index;
 }
 
+hst_status diff_open_device(diff_command *diff, hst_error *error);
+
 /* Opens the sink for the kept series, less the dropped steps. */
 hst_status diff_open_sink(diff_command *diff, hst_error *error);
 

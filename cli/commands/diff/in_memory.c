@@ -145,9 +145,8 @@ static hst_status run(diff_command *diff, workspace *w, hst_error *error)
     if (diff->fit_path)
         HST_TRY(read_fit(diff, error));
     HST_TRY(check_size(diff, error));
-    HST_TRY(diff->is_inverse
-                ? compute_open_cpu(&diff->on, "diff --inverse", error)
-                : compute_open(&diff->on, diff->count, npy_length(layout), layout->dtype, error));
+    HST_TRY(diff->is_inverse ? compute_open_cpu(&diff->on, "diff --inverse", error)
+                             : diff_open_device(diff, error));
     if (diff->saved_fit_path)
         HST_TRY(output_open(&w->fit, diff->saved_fit_path, error));
     if (diff->plot_path)

@@ -20,6 +20,18 @@ static void put_name(const void *context, csv_writer *writer, int64_t index)
     csv_put_text(writer, source_series_name(&diff->from, diff_kept_series(diff, index), name));
 }
 
+hst_status diff_open_device(diff_command *diff, hst_error *error)
+{
+    const npy_header *layout = &diff->from.layout;
+    hst_job job = {.kind = HST_JOB_DIFF,
+                   .dtype = layout->dtype,
+                   .series = diff->count,
+                   .length = npy_length(layout)};
+    job.window = diff->order.expanding ? job.length : diff->order.window;
+    job.method = diff->options.method == HST_DIFF_DIRECT ? "direct" : NULL;
+    return compute_open(&diff->on, job, error);
+}
+
 hst_status diff_open_sink(diff_command *diff, hst_error *error)
 {
     npy_header layout = diff->from.layout;

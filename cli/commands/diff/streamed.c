@@ -95,7 +95,7 @@ static hst_status run(stream *s, int64_t window, hst_error *error)
 {
     diff_command *diff = s->diff;
     const npy_header *layout = &diff->from.layout;
-    HST_TRY(compute_open(&diff->on, diff->count, npy_length(layout), layout->dtype, error));
+    HST_TRY(diff_open_device(diff, error));
     diff->options.device = diff->on.device;
     diff->dropped = diff->options.drops_warmup ? window - 1 : 0;
     HST_TRY(hst_fit_filter_create(diff->fit, &diff->options, layout->dtype, 0, npy_length(layout),

@@ -68,7 +68,9 @@ static hst_status read_inputs(stage_run *state, hst_error *error)
             HST_TRY(array_file_adapt(at->from->value, at->parameter, &held->host, error));
         values += count_of(&held->host);
     }
-    return compute_open(&state->on, 1, values, widest, error);
+    return compute_open(
+        &state->on,
+        (hst_job){.kind = HST_JOB_STAGE, .dtype = widest, .series = 1, .length = values}, error);
 }
 
 /* Gives the view the strides of C's order. */

@@ -115,11 +115,27 @@ static hst_status lay_out(simulate_run *r, hst_error *error)
     return check_bytes(r, &r->layout, error);
 }
 
+/* Not the shard's part, so that every shard gets the same kind of device. */
+static hst_job whole_job(const simulate_run *r)
+{
+    const hst_simulation_options *options = &r->model.options;
+    hst_job job = {.kind = HST_JOB_SIMULATE,
+                   .dtype = options->dtype,
+                   .method = options->model,
+                   .series = r->paths,
+                   .length = options->steps,
+                   .is_shard = r->part.text != NULL};
+    job.kept = options->every ? options->steps / options->every
+                              : options->events + (int64_t)options->time_count;
+    for (const char *name = options->components; name; name = strchr(name + 1, ','))
+        job.components++;
+    return job;
+}
+
 static hst_status plan(simulate_run *r, hst_error *error)
 {
     const hst_simulation_options *options = &r->model.options;
-    /* The whole job's size, so that every shard gets the same kind of device. */
-    HST_TRY(compute_open(&r->on, r->paths, options->steps, options->dtype, error));
+    HST_TRY(compute_open(&r->on, whole_job(r), error));
     hst_status status = hst_simulation_create(r->on.device, options, &r->simulation, error);
     HST_TRY(options->model_file ? build_blame(options->model_file, status) : status);
     r->info.size = sizeof r->info;

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Callable, Hashable
 from typing import Any, Literal
@@ -22,7 +21,7 @@ from hurstle._features.fit import (
 )
 from hurstle._features.measure import search
 from hurstle._features.table import Table, run, with_history
-from hurstle._interop.array import empty, move_axis, view
+from hurstle._interop.array import Values, empty, move_axis, view
 from hurstle._interop.exchange import borrow_output, check_output, common_home, refuse_overlap
 from hurstle._interop.labels import Choice
 from hurstle._runtime import devices, plans
@@ -126,6 +125,15 @@ def _target(table: Table, out: Any) -> Any:
     return None if out is None else borrow_output("out", out)
 
 
+def device_for(
+    name: str, values: Values, home: str | None, cut: dict[str, Any], method: str
+) -> str:
+    window = values.shape[-1] if cut["expanding"] else cut["window"]
+    return devices.choose(
+        name, "diff", values.shape, values.dtype, home, window=window, method=method
+    )
+
+
 def diff(
     x: Any,
     d: Any = None,
@@ -199,7 +207,7 @@ def diff(
         cut = window_of(threshold, window, expanding, whole_first)
         options = options_of(log, missing, warmup, expanding) | {
             "method": choice("method", method, METHODS),
-            "device": devices.choose(device, math.prod(values.shape), values.dtype, home),
+            "device": device_for(device, values, home, cut, method),
             "allows_empty": not table.source,
             "needs_all": hasattr(d, "keys"),
         }

@@ -1,6 +1,7 @@
 """Listing devices, and choosing one for a job."""
 
 import functools
+import math
 import os
 import sys
 from dataclasses import dataclass
@@ -10,18 +11,19 @@ import numpy as np
 
 from hurstle import _core
 from hurstle._interop import cuda as _cuda
-from hurstle._runtime.keywords import F64, MAX_INTEGER, integer
+from hurstle._runtime.keywords import CODES, MAX_INTEGER, integer
 from hurstle._runtime.pickles import Pickled
 
 KINDS = ("cpu", "cuda", "opencl")
-# Below this the library would not start a GPU, so NVRTC need not be looked for.
-FEW_VALUES = 10**6
+JOBS = ("simulate", "diff", "inverse", "unitroot", "estimate", "order", "stage", "pipeline")
+MAX_CHOICES = 1024
 
 opened = {"cpu"}
 
 
 def _forget_gpus() -> None:
     opened.intersection_update({"cpu"})
+    _choose.cache_clear()
 
 
 os.register_at_fork(after_in_child=_forget_gpus)
@@ -60,33 +62,46 @@ def device_name(device: Any) -> str:
     return "cpu" if device.type == "cpu" else str(device)
 
 
-def open_device(name: str, values: int = MAX_INTEGER) -> str:
-    """The full name, such as "cuda:0", of the device that a job of so many values gets."""
+def open_device(name: str) -> str:
+    """The device's full name, such as "cuda:0"."""
     if type(name) is not str:
         name = device_name(name)
-    if name.startswith("cuda") or (name == "auto" and values > FEW_VALUES):
+    if name.startswith(("cuda", "auto")):
         _cuda.load_compilers()
-    device = _core.device_open(name, min(values, MAX_INTEGER))
+    device = _core.device_open(name)
     opened.add(device)
     return device
 
 
-@functools.cache
-def _has_f64(device: str) -> bool:
-    return bool(_core.device_describe(device)["has_f64"])
-
-
-def choose(name: str, values: int, dtype: np.dtype[Any], home: str | None = None) -> str:
-    """The device for a job whose arrays are on the GPU `home`, or else on the host."""
-    if home:
-        if device_name(name) not in ("auto", home, home.partition(":")[0]):
-            raise ValueError(f"device is {name!r}, but an array is on {home}")
-        return home
-    device = open_device(name, values)
-    # "auto" must not fail for lack of f64 on a GPU that the caller did not name.
-    if device != "cpu" and name == "auto" and dtype == F64 and not _has_f64(device):
-        return "cpu"
+# It also keeps a repeated call on one device, and so its result the same, if a GPU starts later.
+@functools.lru_cache(MAX_CHOICES)
+def _choose(
+    name: str, kind: str, shape: tuple[int, ...], dtype: np.dtype[Any], home: str | None, **job: Any
+) -> str:
+    job |= {"series": math.prod(shape[:-1]), "length": shape[-1]}
+    job = {key: min(each, MAX_INTEGER) if type(each) is int else each for key, each in job.items()}
+    job |= {"kind": JOBS.index(kind), "dtype": CODES[dtype], "home": home, "may_repeat": True}
+    if not home and (name.startswith("cuda") or (name == "auto" and _core.job_repays_gpu(job))):
+        _cuda.load_compilers()
+    device = _core.device_choose(name, job)
+    opened.add(device)
     return device
+
+
+def choose(
+    name: Any,
+    kind: str,
+    shape: tuple[int, ...],
+    dtype: np.dtype[Any],
+    home: str | None = None,
+    **job: Any,
+) -> str:
+    """The library's device for a job whose arrays are on the GPU `home`, or else on the host.
+
+    `kind` is one of JOBS, `shape` has time last, and the rest are members of hst_job.
+    """
+    name = name if type(name) is str else device_name(name)
+    return _choose(name, kind, shape, dtype, home, **job)
 
 
 def _describe(name: str, kind: str, best: str) -> Device:

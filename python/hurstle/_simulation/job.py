@@ -12,7 +12,7 @@ import numpy as np
 from hurstle import _core
 from hurstle._interop.array import Values, empty, home_of
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import MAX_INTEGER, MAX_UNSIGNED, integer, precision
+from hurstle._runtime.keywords import MAX_UNSIGNED, integer, precision
 from hurstle._runtime.plans import retrying
 from hurstle._simulation.models import models
 from hurstle._simulation.options import Options, checked_options
@@ -119,7 +119,7 @@ class Job:
 
     def _plan_filling(self, values: Values | None) -> Plan:
         home = None if values is None else home_of(values)
-        return plan_for(home or _devices.choose(self.device, MAX_INTEGER, self.dtype), self.options)
+        return plan_for(home or _devices.open_device(self.device), self.options)
 
     def fill(self, first: int, values: Values) -> None:
         if len(values):

@@ -76,6 +76,14 @@ class Options(NamedTuple):
             return len(self.times.data) // F64.itemsize
         return self.events or self.steps // (self.every or 1)
 
+    def outline(self) -> dict[str, Any]:
+        """The members of an hst_job that are not its shape."""
+        return {
+            "method": self.model if isinstance(self.model, str) else None,
+            "kept": self.min_length(),
+            "components": self.components.count(",") + 1 if self.components else 0,
+        }
+
     def may_vary(self) -> bool:
         """False only if no parameter is a range or an array."""
         return any(isinstance(x, FrozenArray) or ".." in str(x) for _, x in self.parameters)

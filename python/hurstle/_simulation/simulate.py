@@ -184,7 +184,8 @@ def simulate(
     if type(device) is not str:
         device = _devices.device_name(device)
     # Choose by the size of the unsharded job, so that every shard gets the same kind of device.
-    chosen = _devices.choose(device, paths * steps, dtype, home_of(values))
+    job = options.outline() | {"is_shard": shard is not None}
+    chosen = _devices.choose(device, "simulate", (paths, steps), dtype, home_of(values), **job)
     if shard is not None:
         first, paths = _shard(shard, first, paths)
     # Refuse before planning, which for a long path takes seconds and gigabytes.

@@ -49,7 +49,7 @@ class Pipeline:
     Args:
         source: An iterable of arrays, or of tuples of arrays, of one type and rank. It is read
             ahead, all on one other thread. What was read ahead of a loop that is left is dropped.
-        device: "auto" is a GPU if there is one.
+        device: "auto" is a GPU, if there is one, for stages; and the CPU for differencing alone.
         depth: The most items between the source and the loop at once.
 
     Attributes:
@@ -64,8 +64,8 @@ class Pipeline:
         self._device = _devices.device_name(device)
         self._depth = integer("depth", depth, 1, MAX_DEPTH)
         self._steps: tuple[Step, ...] = ()
-        # How many values a simulated source makes, and their type, which decide what "auto" is.
-        self._simulated: tuple[int, np.dtype[Any] | None] = (MAX_INTEGER, None)
+        # What `choose` is told. An iterable may have no end, and its type is not yet known.
+        self._job: dict[str, Any] = {"kind": "diff", "shape": (MAX_INTEGER, 1024)}
         self._home: str | None = None
         self._fixed_outputs: tuple[Any, ...] = ()
 
@@ -137,7 +137,9 @@ class Pipeline:
 
         pipeline = cls((), device=device, depth=depth)._then(add)
         pipeline._source = None
-        pipeline._simulated = (count * steps or MAX_INTEGER, dtype)
+        # Its results go through pinned memory, at next to no cost.
+        pipeline._job = options.outline() | {"kind": "simulate", "dtype": dtype, "kept": 1}
+        pipeline._job["shape"] = (count or MAX_INTEGER, steps)
         return pipeline
 
     def stage(self, stage: Stage, /, **fixed: Any) -> Pipeline:
@@ -165,6 +167,8 @@ class Pipeline:
             for name, value in fixed.items()
             if {name, name.removesuffix("_")} & set(stage._outputs)
         )
+        if self._source is not None:
+            longer._job = self._job | {"kind": "pipeline"}
         longer._home = common_home([*arrays]) or self._home
         return longer
 
@@ -214,10 +218,8 @@ class Pipeline:
         return self._then(lambda builder: _core.pipeline_feed_back(builder.handle, *loop, period))
 
     def _begin(self, source_dtype: np.dtype[Any] | None) -> Builder:
-        values, dtype = self._simulated
-        dtype = source_dtype if dtype is None else dtype
-        assert dtype is not None
-        return Builder(_devices.choose(self._device, values, dtype, self._home), self._depth)
+        job = {"dtype": source_dtype, "home": self._home} | self._job
+        return Builder(_devices.choose(self._device, **job), self._depth)
 
     def __iter__(self) -> Generator[Any, None, None]:
         reader = None if self._source is None else SourceReader(self._source)

@@ -207,7 +207,8 @@ class Stage:
     def _prepare(self, bound: Mapping[str, Argument]) -> _Launch:
         arrays = [value for value in bound.values() if not isinstance(value, float | str)]
         home = common_home([*arrays])
-        device = _devices.choose(self._device, sum(each.size for each in arrays), F32, home)
+        shape = (sum(each.size for each in arrays),)
+        device = _devices.choose(self._device, "stage", shape, F32, home)
         if not arrays and self._device.startswith("cuda"):
             home = device
         if len(self._launches) >= MAX_CACHED_LAUNCHES:

@@ -17,6 +17,7 @@ def _ways(work: Work, case: Case) -> Ways:
     def on(device: str, _call: int) -> Any:
         return np.asarray(work(case, device))
 
+    hurstle.Array(np.zeros(1), case.device)  # each is timed with the GPU already started
     names = {"Python": "auto", 'device="cpu"': "cpu", f'device="{case.kind}"': case.device}
     return {name: partial(on, device) for name, device in names.items()}
 

@@ -1,0 +1,1 @@
+hurstle_add_objects(hurstle_choice choice.c cost.c)

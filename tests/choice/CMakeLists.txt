@@ -1,0 +1,1 @@
+hurstle_add_test(choice)
