@@ -80,7 +80,8 @@ HST_API hst_status hst_model_find(const char *name, const hst_model_info **model
  *
  * For a model the text is a number, a uniform range ("0.05..0.45"), a list, a curve or a choice.
  * The array, of any real or integer type and on any device, has a number for each draw; or it is
- * the list, if that is not `per_path`; or it is a curve's pairs, of shape (points, 2). */
+ * the list, if that is not `per_path`; or it is a curve's pairs, of shape (points, 2). With no axes
+ * it is one number. */
 typedef struct hst_parameter {
     const char *name;
     double value;
@@ -200,6 +201,57 @@ HST_API hst_status hst_simulation_run(hst_simulation *simulation, uint64_t seed,
 HST_API hst_status hst_simulation_label(hst_simulation *simulation, uint64_t seed,
                                         uint64_t first_draw, const hst_array *out,
                                         hst_stream *stream, hst_error *error);
+
+/* What may change from one run of a plan to the next. */
+typedef struct hst_simulation_inputs {
+    size_t size; /* sizeof(hst_simulation_inputs) */
+    uint64_t seed;
+    uint64_t first_path;
+
+    /* These replace the plan's for this run, in any form that leaves the output's shape as it is.
+     * An array's first element belongs to the run's first draw. Host memory is read before the call
+     * returns, and the device's in the order of the stream. */
+    const hst_parameter *parameters;
+    size_t parameter_count;
+
+    /* Each is NULL or one 64-bit integer, which is added to the seed or to the first path. On the
+     * plan's device it is read when the work runs, so a replayed CUDA graph can make new paths. */
+    const hst_array *seed_offset;
+    const hst_array *path_offset;
+} hst_simulation_inputs;
+
+/* As hst_simulation_run, with values of its own. The paths are those of a plan that was made with
+ * these values. New values compile nothing, though the first run in a new form may, such as with a
+ * longer list, a varying Hurst exponent or an offset on the device. With an output of no rows, it
+ * only checks the inputs.
+ *
+ * Given a stream, it does not read real numbers that lie on the plan's device, and does not wait:
+ * a path whose values are not valid is NaN. docs/simulation.md lists the few cases that must wait.
+ *
+ *   simulation  the plan
+ *   inputs      the seed, the first path and the values
+ *   out         as for hst_simulation_run
+ *   stream      as for hst_simulation_run
+ *
+ * Returns as hst_simulation_run does, or HST_INVALID for a value that is refused. */
+HST_API hst_status hst_simulation_run_with(hst_simulation *simulation,
+                                           const hst_simulation_inputs *inputs,
+                                           const hst_array *out, hst_stream *stream,
+                                           hst_error *error);
+
+/* As hst_simulation_label, for the paths of hst_simulation_run_with.
+ *
+ *   simulation  the plan
+ *   inputs      those of the run; row i receives draw `first_path / paths_per_draw + i`
+ *   out         has a column for each range and each array with an axis: those of `inputs` in the
+ *               order given, then those of the plan that are not replaced
+ *   stream      as for hst_simulation_run
+ *
+ * Returns as hst_simulation_run_with does. */
+HST_API hst_status hst_simulation_label_with(hst_simulation *simulation,
+                                             const hst_simulation_inputs *inputs,
+                                             const hst_array *out, hst_stream *stream,
+                                             hst_error *error);
 
 /* Frees a plan. Work that is already queued still completes.
  *

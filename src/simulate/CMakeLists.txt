@@ -1,5 +1,5 @@
-hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c sinks/selection.c
-  noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c noise/fgn/spectrum.c
+hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c values.c sinks/selection.c
+  noise/fgn/amplitudes.c noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c noise/fgn/spectrum.c
   parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
   stepped/cpu.c stepped/gpu.c stepped/overlap.c stepped/scanner.c stepped/stepped.c)
 hurstle_add_vector_objects(hurstle_simulate

@@ -17,6 +17,10 @@ typedef struct hst_paths {
     uint64_t first_path;
     hst_array rows;
     int64_t component_stride;
+    const struct hst_values *values; /* the run's parameters and position (values.h) */
+    /* 1 if a row is the noise of an antithetic pair, so row i is pair `first_path` / 2 + i. */
+    int pair_shift;
+    const struct hst_spectrum *spectrum; /* for the transforms of noise/fgn/fgn.h */
 } hst_paths;
 
 /* The first member of each driver's own state. */

@@ -18,6 +18,7 @@ typedef struct hst_embedded {
     /* Fills lags 0 to `last`. NULL is fGn over the grid's steps. */
     hst_status (*covariance)(const hst_setup *setup, double hurst, int64_t last, double *lags,
                              hst_error *error);
+    const char *covariance_parameter; /* the one that it reads from the setup, if any */
 } hst_embedded;
 
 /* How a model is scanned along time (stepped/portable/scan.h). */
@@ -43,6 +44,27 @@ typedef struct hst_model_needs {
     hst_affine affine;
 } hst_model_needs;
 
+/* The parameters times these weights must sum to at most `most`. */
+typedef struct hst_limit {
+    double weights[HST_MAX_PARAMETERS];
+    double most;
+} hst_limit;
+
+enum { HST_MAX_LIMITS = 2 };
+
+/* Fills zeroed limits that a GPU can test, within which `check` and `prepare` would refuse nothing
+ * but values that overflow. False if there are no such limits. */
+typedef bool hst_limits(const hst_setup *setup, const hst_model_needs *needs, hst_limit *limits);
+
+static inline void hst_limit_weigh(hst_limit *limit, const hst_setup *setup, const char *name,
+                                   double weight)
+{
+    limit->weights[hst_setup_value(setup, name) - setup->values] = weight;
+}
+
+/* For a model whose `check` guards only against overflow, which shows in the paths. */
+hst_limits hst_no_limits;
+
 /* Runs a model over a step_tile (stepped/tile.h). */
 typedef void hst_model_steps(const void *tile);
 
@@ -53,12 +75,14 @@ typedef struct hst_model {
     bool is_embedding;
 
     /* Both may be NULL. `values` is the model's struct of parameters, each within its own range.
-     * `check` sees every array element with every corner of the ranges. `prepare` runs once, after
-     * that, on a copy of the model's `needs`, and must not use a value that may vary from path to
-     * path. */
+     * `check` sees every array element with every corner of the ranges. `prepare` runs after that,
+     * on a copy of the model's `needs`. It may use lists, curves and values that cannot vary from
+     * path to path, and others only if it gives `needs` a covariance. */
     hst_check *check;
     hst_status (*prepare)(const void *values, const hst_setup *setup, hst_model_needs *needs,
                           hst_error *error);
+    /* Without it, a model that has a `check` must bring values on a GPU to the host. */
+    hst_limits *limits;
 
     bool scans_on_cpu;                 /* see CMakeLists.txt */
     hst_model_steps *const *cpu_steps; /* one for each variant */

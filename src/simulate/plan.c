@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static hst_status read_grid(const hst_simulation_options *options, hst_setup *setup,
                             hst_error *error)
@@ -45,15 +46,12 @@ static hst_status read_draws(const hst_simulation_options *options, hst_simulati
     return HST_OK;
 }
 
-static hst_status plan_labels(hst_simulation *plan, hst_error *error)
+bool hst_no_limits(const hst_setup *setup, const hst_model_needs *needs, hst_limit *limits)
 {
-    const hst_setup *setup = &plan->setup;
-    for (int i = 0; i < setup->label_count; i++) {
-        plan->labels[i] = setup->model->parameters[setup->labels[i]]->name;
-        HST_TRY(hst_drawn_create(plan->device, setup->grid.dtype, plan->labels[i],
-                                 &setup->values[setup->labels[i]], &plan->drawn[i], error));
-    }
-    return HST_OK;
+    (void)setup;
+    (void)needs;
+    (void)limits;
+    return true;
 }
 
 hst_status hst_needs_add_table(hst_model_needs *needs, int64_t size, hst_error *error)
@@ -63,50 +61,60 @@ hst_status hst_needs_add_table(hst_model_needs *needs, int64_t size, hst_error *
     return needs->table ? HST_OK : HST_FAIL_MEMORY(error, "a model's table");
 }
 
-hst_status hst_embedded_plan(const hst_simulation *plan, const hst_model_needs *needs,
-                             int component, double sigma, hst_driver **driver, hst_error *error)
-{
-    const hst_setup *setup = &plan->setup;
-    const hst_embedded *embedded = &needs->embedded;
-    hst_fgn noise = {.setup = setup,
-                     .embedded = embedded,
-                     .values = needs->burn_in + setup->grid.steps + embedded->at_start,
-                     .component = component,
-                     .sigma = sigma};
-    if (embedded->exponent) {
-        const hst_value *exponent = hst_setup_value(setup, embedded->exponent);
-        int label = hst_simulation_label_of(plan, exponent - setup->values);
-        noise.hurst = exponent->low + embedded->shift;
-        noise.drawn = label < 0 ? NULL : &plan->drawn[label];
-        noise.paths_per_draw = setup->paths_per_draw / (1 + plan->antithetic);
-    }
-    return hst_fgn_plan(plan->device, &noise, driver, error);
-}
-
-static bool needs_steps(const hst_simulation *plan, const hst_model_needs *needs)
+bool hst_simulation_needs_steps(const hst_simulation *plan, const hst_values *values)
 {
     const hst_selection *kept = &plan->selection;
-    return !plan->model->is_embedding || needs->embedded.count != 1 || plan->antithetic ||
+    return !plan->model->is_embedding || values->needs.embedded.count != 1 || plan->antithetic ||
            kept->marks || kept->every > 1 || kept->has_noise ||
-           hst_value_varies(hst_setup_value(&plan->setup, "sigma"));
+           hst_value_varies(hst_setup_value(values->setup, "sigma"));
 }
 
-static hst_status plan_driver(const hst_simulation_options *options, hst_simulation *plan,
-                              hst_model_needs *needs, hst_error *error)
+static hst_driver *find_driver(hst_simulation *plan, const hst_form *form)
 {
-    const hst_setup *setup = &plan->setup;
-    if (plan->model->check)
-        HST_TRY(hst_setup_check(setup, plan->model->check, error));
-    if (plan->model->prepare)
-        HST_TRY(plan->model->prepare(setup->lows, setup, needs, error));
-    HST_TRY(hst_selection_read(options, setup, needs, &plan->selection, error));
-    if (hst_device_limits_of(plan->device)->kind != HST_DEVICE_CPU)
-        HST_TRY(hst_fft_check_device(plan->device, setup->grid.dtype, error));
-    HST_TRY(plan_labels(plan, error));
-    if (needs_steps(plan, needs))
-        return hst_stepped_plan(plan, needs, &plan->driver, error);
-    return hst_embedded_plan(plan, needs, 0, hst_setup_value(setup, "sigma")->low, &plan->driver,
-                             error);
+    for (int i = 0, count = atomic_load(&plan->form_count); i < count; i++)
+        if (memcmp(&plan->forms[i].form, form, sizeof *form) == 0)
+            return plan->forms[i].driver;
+    return NULL;
+}
+
+static hst_status add_driver(hst_simulation *plan, const hst_values *values, const hst_form *form,
+                             hst_driver **driver, bool *is_kept, hst_error *error)
+{
+    HST_TRY(form->is_stepped ? hst_stepped_plan(plan, values, driver, error)
+                             : hst_fgn_plan(plan->device, values, 0, true, driver, error));
+    int count = atomic_load(&plan->form_count);
+    *is_kept = count < HST_KEPT_FORMS;
+    if (*is_kept) {
+        plan->forms[count].form = *form;
+        plan->forms[count].driver = *driver;
+        atomic_store(&plan->form_count, count + 1);
+    }
+    return HST_OK;
+}
+
+hst_status hst_simulation_driver(hst_simulation *plan, const hst_values *values,
+                                 hst_driver **driver, bool *is_kept, hst_error *error)
+{
+    const hst_model_needs *needs = &values->needs;
+    const hst_form form = {
+        .is_stepped = hst_simulation_needs_steps(plan, values),
+        .is_positioned = values->position != NULL,
+        .exponent_varies = hst_values_exponent_label(values) >= 0,
+        .has_covariance = needs->embedded.covariance != NULL,
+        .embedding_size = needs->embedded.count > 0 ? hst_fgn_size(values) : 0,
+        .burn_in = needs->burn_in,
+        .order = needs->order,
+        .normals = needs->normals,
+    };
+    *is_kept = true;
+    *driver = find_driver(plan, &form);
+    if (*driver)
+        return HST_OK;
+    hst_lock(&plan->lock);
+    *driver = find_driver(plan, &form);
+    hst_status status = *driver ? HST_OK : add_driver(plan, values, &form, driver, is_kept, error);
+    hst_unlock(&plan->lock);
+    return status;
 }
 
 static hst_status find_model(hst_simulation_options *options, hst_simulation *plan,
@@ -126,12 +134,14 @@ static hst_status fill_plan(hst_simulation_options *options, hst_simulation *pla
     HST_TRY(read_draws(options, plan, error));
     HST_TRY(hst_setup_read(&plan->setup, options->parameters, options->parameter_count, error));
     HST_TRY(read_grid(options, &plan->setup, error));
-    hst_model_needs needs = plan->model->needs;
-    needs.component_count = plan->model->info.component_count;
-    needs.components = plan->model->info.components;
-    hst_status status = plan_driver(options, plan, &needs, error);
-    free(needs.table);
-    return status;
+    const hst_setup *setup = &plan->setup;
+    for (int i = 0; i < setup->label_count; i++)
+        plan->labels[i] = setup->model->parameters[setup->labels[i]]->name;
+    HST_TRY(hst_values_prepare(plan, error));
+    HST_TRY(hst_selection_read(options, setup, &plan->values.needs, &plan->selection, error));
+    if (hst_device_limits_of(plan->device)->kind != HST_DEVICE_CPU)
+        HST_TRY(hst_fft_check_device(plan->device, setup->grid.dtype, error));
+    return hst_values_plan(plan, error);
 }
 
 hst_status hst_simulation_create(hst_device *device, const hst_simulation_options *options,
@@ -148,6 +158,7 @@ hst_status hst_simulation_create(hst_device *device, const hst_simulation_option
     if (!plan)
         return HST_FAIL_MEMORY(error, "a simulation");
     plan->device = device;
+    hst_mutex_init(&plan->lock);
     hst_status status = fill_plan(&own, plan, error);
     if (status == HST_OK)
         *simulation = plan;
@@ -188,10 +199,9 @@ void hst_simulation_free(hst_simulation *simulation)
 {
     if (!simulation)
         return;
-    if (simulation->driver)
-        simulation->driver->free(simulation->driver);
-    for (int i = 0; i < simulation->setup.label_count; i++)
-        hst_drawn_free(&simulation->drawn[i]);
+    for (int i = 0; i < simulation->form_count; i++)
+        simulation->forms[i].driver->free(simulation->forms[i].driver);
+    hst_values_close(&simulation->values);
     free(simulation->selection.marks);
     hst_setup_free(&simulation->setup);
     hst_own_free(simulation->own);

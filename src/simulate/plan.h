@@ -2,8 +2,25 @@
 #ifndef HST_SIMULATE_PLAN_H
 #define HST_SIMULATE_PLAN_H
 
-#include "simulate/parameters/draw.h"
+#include "base/thread.h"
 #include "simulate/sinks/selection.h"
+#include "simulate/values.h"
+
+#include <stdatomic.h>
+
+/* All that a driver takes from values when it is made. It reads the rest as it runs. */
+typedef struct hst_form {
+    int64_t is_stepped;
+    int64_t is_positioned;
+    int64_t exponent_varies;
+    int64_t has_covariance;
+    int64_t embedding_size;
+    int64_t burn_in;
+    int64_t order;
+    int64_t normals;
+} hst_form;
+
+enum { HST_KEPT_FORMS = 16 };
 
 struct hst_simulation {
     hst_device *device;
@@ -13,26 +30,27 @@ struct hst_simulation {
     bool antithetic;
     hst_selection selection;
     const char *labels[HST_MAX_PARAMETERS];
-    hst_drawn drawn[HST_MAX_PARAMETERS]; /* one for each label */
-    hst_driver *driver;
+    hst_values values;
+
+    /* The list only grows, under the lock, so it is read without. */
+    hst_mutex lock;
+    atomic_int form_count;
+    struct {
+        hst_form form;
+        hst_driver *driver;
+    } forms[HST_KEPT_FORMS];
 };
 
-/* The place among the labels of the model's parameter `index`, or -1. */
-static inline int hst_simulation_label_of(const hst_simulation *plan, int64_t index)
-{
-    for (int label = 0; label < plan->setup.label_count; label++)
-        if (plan->setup.labels[label] == index)
-            return label;
-    return -1;
-}
+/* Finds or makes the driver for the form of these values. If `is_kept` is false, the caller frees
+ * it. Thread-safe. */
+hst_status hst_simulation_driver(hst_simulation *plan, const hst_values *values,
+                                 hst_driver **driver, bool *is_kept, hst_error *error);
 
-/* The driver of embedded noise `component`, times `sigma`. Its path i is the noise of the
- * simulation's path i, or of its antithetic pair i. */
-hst_status hst_embedded_plan(const hst_simulation *plan, const hst_model_needs *needs,
-                             int component, double sigma, hst_driver **driver, hst_error *error);
+/* Whether a path is more than its embedded noise. */
+bool hst_simulation_needs_steps(const hst_simulation *plan, const hst_values *values);
 
 /* The driver that takes a model's steps. It reads `plan` whenever it runs. */
-hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *needs,
+hst_status hst_stepped_plan(const hst_simulation *plan, const hst_values *values,
                             hst_driver **driver, hst_error *error);
 
 #endif

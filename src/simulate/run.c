@@ -50,16 +50,25 @@ static hst_array first_component(const hst_array *block)
     return rows;
 }
 
-static hst_status run_in_reach(hst_simulation *plan, uint64_t seed, uint64_t first_path,
-                               const hst_array *block, hst_stream *stream, hst_error *error)
+static hst_status run_in_reach(const hst_simulation *plan, const hst_values *values,
+                               uint64_t first_path, const hst_array *block, hst_stream *stream,
+                               hst_error *error)
 {
-    hst_paths paths = {seed, first_path, first_component(block), block->strides[1]};
+    hst_paths paths = {values->seed, first_path, first_component(block), block->strides[1],
+                       .values = values};
     HST_TRY(hst_array_use(block, stream, error));
-    return plan->driver->run(plan->driver, &paths, stream, error);
+    HST_TRY(values->driver->run(values->driver, &paths, stream, error));
+    /* A noise alone is NaN already, through its exponent. */
+    if (!values->may_be_invalid || !hst_simulation_needs_steps(plan, values))
+        return HST_OK;
+    hst_draws draws = {values->seed, first_path, (uint64_t)plan->setup.paths_per_draw,
+                       block->shape[0], .spacing = 1};
+    return hst_drawn_mark_invalid(values, draws, block, stream, error);
 }
 
-static hst_status run_staged(hst_simulation *plan, uint64_t seed, uint64_t first_path,
-                             const hst_array *block, hst_stream *stream, hst_error *error)
+static hst_status run_staged(const hst_simulation *plan, const hst_values *values,
+                             uint64_t first_path, const hst_array *block, hst_stream *stream,
+                             hst_error *error)
 {
     HST_SCOPED(buffer) buffer = NULL;
     int64_t bytes = hst_array_count(block) * (int64_t)hst_dtype_size(block->dtype);
@@ -70,13 +79,13 @@ static hst_status run_staged(hst_simulation *plan, uint64_t seed, uint64_t first
     staged.shape[1] = block->shape[1];
     staged.shape[2] = staged.strides[1] = block->shape[2];
     staged.strides[2] = 1;
-    HST_TRY(run_in_reach(plan, seed, first_path, &staged, stream, error));
+    HST_TRY(run_in_reach(plan, values, first_path, &staged, stream, error));
     return hst_array_copy(block, &staged, stream, error);
 }
 
 /* `unit` is "path" or "draw", and so many of it share an array's element. */
-static hst_status check_indices(const hst_simulation *plan, const char *unit, uint64_t first,
-                                int64_t count, int64_t sharing, hst_error *error)
+static hst_status check_indices(const hst_values *values, const char *unit, uint64_t first,
+                                int64_t count, uint64_t sharing, hst_error *error)
 {
     if (count == 0)
         return HST_OK;
@@ -84,76 +93,126 @@ static hst_status check_indices(const hst_simulation *plan, const char *unit, ui
         return HST_FAIL(error, HST_INVALID,
                         "%" PRId64 " %ss from %s %" PRIu64 " pass the last one, 2^64 - 1", count,
                         unit, unit, first);
+    const hst_setup *setup = values->setup;
     uint64_t last = first + (uint64_t)count - 1;
-    for (int i = 0; i < plan->setup.label_count; i++) {
-        const hst_value *value = &plan->setup.values[plan->setup.labels[i]];
-        if (value->form == HST_VALUE_ARRAY && last / (uint64_t)sharing >= (uint64_t)value->count)
+    for (int i = 0; i < setup->label_count; i++) {
+        const hst_drawn *drawn = &values->drawn[i];
+        uint64_t element = last / sharing - (drawn->is_of_run ? first / sharing : 0);
+        /* With a position, only the GPU knows where the run starts. */
+        if (values->position)
+            element = ((uint64_t)count - 1) / sharing;
+        if (drawn->array.data && element >= (uint64_t)drawn->array.shape[0])
             return HST_FAIL(error, HST_INVALID,
                             "%s %" PRIu64 " needs element %" PRIu64
                             " of the array for %s, which has only %" PRId64,
-                            unit, last, last / (uint64_t)sharing, plan->labels[i], value->count);
+                            unit, last, element, setup->model->parameters[setup->labels[i]]->name,
+                            drawn->array.shape[0]);
     }
     return HST_OK;
 }
 
-hst_status hst_simulation_run(hst_simulation *simulation, uint64_t seed, uint64_t first_path,
-                              const hst_array *out, hst_stream *stream, hst_error *error)
+static hst_status make_paths(const hst_simulation *plan, const hst_values *values,
+                             const hst_array *out, hst_stream *stream, hst_error *error)
 {
-    if (!simulation)
-        return HST_FAIL_NULL(error, "the simulation");
-    hst_stream *resolved = NULL;
     hst_array block;
-    HST_TRY(hst_stream_resolve(simulation->device, stream, &resolved, error));
-    HST_TRY(read_output(simulation, out, &block, error));
+    HST_TRY(read_output(plan, out, &block, error));
     int64_t count = block.shape[0];
-    HST_TRY(check_indices(simulation, "path", first_path, count, simulation->setup.paths_per_draw,
-                          error));
-
+    HST_TRY(check_indices(values, "path", values->first_path, count,
+                          (uint64_t)plan->setup.paths_per_draw, error));
     hst_array rows = first_component(&block);
-    bool in_reach = hst_rows_in_reach(&rows, simulation->device);
+    bool in_reach = hst_rows_in_reach(&rows, plan->device);
     rows.shape[1] *= block.shape[1];
     int64_t at_once = in_reach ? count : hst_rows_a_stage(&rows);
-    hst_status status = HST_OK;
-    for (int64_t done = 0; done < count && status == HST_OK; done += at_once) {
+    for (int64_t done = 0; done < count; done += at_once) {
         hst_array part = hst_rows_slice(&block, done, at_once);
-        status = (in_reach ? run_in_reach : run_staged)(
-            simulation, seed, first_path + (uint64_t)done, &part, resolved, error);
+        HST_TRY((in_reach ? run_in_reach : run_staged)(
+            plan, values, values->first_path + (uint64_t)done, &part, stream, error));
     }
-    return hst_rows_finish(status, stream, resolved, error);
+    return HST_OK;
 }
 
-static hst_status label_part(hst_simulation *plan, uint64_t seed, uint64_t first_draw,
-                             const hst_array *rows, hst_stream *stream, hst_error *error)
+static hst_status label_part(const hst_values *values, hst_draws draws, const hst_array *rows,
+                             hst_stream *stream, hst_error *error)
 {
     HST_SCOPED(buffer) buffer = NULL;
-    hst_draws draws = {seed, first_draw, 1, rows->shape[0]};
-    HST_TRY(hst_drawn_make(plan->drawn, plan->setup.label_count, draws, stream, &buffer, error));
+    draws.paths = rows->shape[0];
+    HST_TRY(hst_drawn_make(values, 0, (int)rows->shape[1], draws, stream, &buffer, error));
     hst_array made = hst_buffer_matrix(buffer, rows->dtype, rows->shape[0], rows->shape[1]);
     made.strides[0] = 1;
     made.strides[1] = rows->shape[0];
     return hst_array_copy(rows, &made, stream, error);
 }
 
+/* The values' `first_path` counts units of which `sharing` make a draw. */
+static hst_status label_draws(const hst_simulation *plan, const hst_values *values,
+                              uint64_t sharing, const hst_array *out, hst_stream *stream,
+                              hst_error *error)
+{
+    const hst_setup *setup = values->setup;
+    hst_array rows;
+    HST_TRY(hst_rows_of_output(out, "the output", plan->device, setup->grid.dtype, &rows, error));
+    int labels = 0;
+    for (int i = 0; i < setup->label_count; i++)
+        labels += !setup->values[setup->labels[i]].is_scalar;
+    if (rows.shape[1] != labels)
+        return HST_FAIL(error, HST_INVALID,
+                        "the output's rows have %" PRId64 " values, but a draw has %d labels",
+                        rows.shape[1], labels);
+    int64_t count = labels > 0 ? rows.shape[0] : 0;
+    HST_TRY(check_indices(values, "draw", values->first_path / sharing, count, 1, error));
+    for (int64_t done = 0; done < count; done += hst_rows_a_stage(&rows)) {
+        hst_array part = hst_rows_slice(&rows, done, hst_rows_a_stage(&rows));
+        hst_draws draws = {values->seed, values->first_path + (uint64_t)done * sharing, sharing,
+                           .spacing = sharing, .shows_invalid = true};
+        HST_TRY(label_part(values, draws, &part, stream, error));
+    }
+    return HST_OK;
+}
+
+typedef enum output { PATHS, LABELS_FROM_PATH, LABELS_FROM_DRAW } output;
+
+static hst_status run(hst_simulation *plan, const hst_simulation_inputs *inputs, output wanted,
+                      const hst_array *out, hst_stream *stream, hst_error *error)
+{
+    if (!plan)
+        return HST_FAIL_NULL(error, "the simulation");
+    hst_simulation_inputs own;
+    hst_stream *resolved = NULL;
+    HST_TRY(hst_options_read(inputs, &own, sizeof own, "hst_simulation_inputs", error));
+    HST_TRY(hst_stream_resolve(plan->device, stream, &resolved, error));
+    hst_values values;
+    hst_status status = hst_values_open(plan, &own, stream, resolved, &values, error);
+    uint64_t sharing = wanted == LABELS_FROM_DRAW ? 1 : (uint64_t)plan->setup.paths_per_draw;
+    if (status == HST_OK)
+        status = wanted == PATHS ? make_paths(plan, &values, out, resolved, error)
+                                 : label_draws(plan, &values, sharing, out, resolved, error);
+    hst_values_close(&values);
+    return hst_rows_finish(status, stream, resolved, error);
+}
+
+hst_status hst_simulation_run(hst_simulation *simulation, uint64_t seed, uint64_t first_path,
+                              const hst_array *out, hst_stream *stream, hst_error *error)
+{
+    hst_simulation_inputs inputs = {.size = sizeof inputs, .seed = seed, .first_path = first_path};
+    return run(simulation, &inputs, PATHS, out, stream, error);
+}
+
+hst_status hst_simulation_run_with(hst_simulation *simulation, const hst_simulation_inputs *inputs,
+                                   const hst_array *out, hst_stream *stream, hst_error *error)
+{
+    return run(simulation, inputs, PATHS, out, stream, error);
+}
+
 hst_status hst_simulation_label(hst_simulation *simulation, uint64_t seed, uint64_t first_draw,
                                 const hst_array *out, hst_stream *stream, hst_error *error)
 {
-    if (!simulation)
-        return HST_FAIL_NULL(error, "the simulation");
-    hst_stream *resolved = NULL;
-    hst_array rows;
-    HST_TRY(hst_stream_resolve(simulation->device, stream, &resolved, error));
-    HST_TRY(hst_rows_of_output(out, "the output", simulation->device, simulation->setup.grid.dtype,
-                               &rows, error));
-    if (rows.shape[1] != simulation->setup.label_count)
-        return HST_FAIL(error, HST_INVALID,
-                        "the output's rows have %" PRId64 " values, but a draw has %d labels",
-                        rows.shape[1], simulation->setup.label_count);
-    int64_t count = rows.shape[1] > 0 ? rows.shape[0] : 0;
-    HST_TRY(check_indices(simulation, "draw", first_draw, count, 1, error));
-    hst_status status = HST_OK;
-    for (int64_t done = 0; done < count && status == HST_OK; done += hst_rows_a_stage(&rows)) {
-        hst_array part = hst_rows_slice(&rows, done, hst_rows_a_stage(&rows));
-        status = label_part(simulation, seed, first_draw + (uint64_t)done, &part, resolved, error);
-    }
-    return hst_rows_finish(status, stream, resolved, error);
+    hst_simulation_inputs inputs = {.size = sizeof inputs, .seed = seed, .first_path = first_draw};
+    return run(simulation, &inputs, LABELS_FROM_DRAW, out, stream, error);
+}
+
+hst_status hst_simulation_label_with(hst_simulation *simulation,
+                                     const hst_simulation_inputs *inputs, const hst_array *out,
+                                     hst_stream *stream, hst_error *error)
+{
+    return run(simulation, inputs, LABELS_FROM_PATH, out, stream, error);
 }

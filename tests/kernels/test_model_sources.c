@@ -2,6 +2,7 @@
  * cards run many times slower. This needs no GPU. */
 #include "device/cuda/nvrtc.h"
 #include "simulate/models.h"
+#include "simulate/plan.h"
 #include "simulate/stepped/stepped.h"
 
 #include <stdio.h>
@@ -36,7 +37,7 @@ static void compile(const hst_model_info *model, hst_simulation_options options)
     assert_ok(hst_device_open("cpu", &cpu, &test_error));
     assert_ok(hst_simulation_create(cpu, &options, &plan, &test_error));
     for (hst_dtype dtype = HST_F64; dtype <= HST_F32; dtype++) {
-        hst_step_shape shape = ((const hst_stepped *)plan->driver)->shape;
+        hst_step_shape shape = ((const hst_stepped *)plan->values.driver)->shape;
         shape.is_short = plan->model->needs.is_short;
         compile_shape(plan->model, &shape, dtype);
         shape.scan = hst_scan_choose(&shape, 1 << 12, dtype, false);

@@ -1,6 +1,7 @@
 /* A user's step compiles with NVRTC inside the stepped driver. This needs no GPU. */
 #include "device/cuda/nvrtc.h"
 #include "simulate/own/own.h"
+#include "simulate/plan.h"
 #include "simulate/stepped/stepped.h"
 #include "support/check.h"
 
@@ -43,7 +44,7 @@ static void compile(hst_dtype dtype, bool is_fractional, bool is_checked)
     assert_ok(hst_device_open("cpu", &cpu, &test_error));
     assert_ok(hst_simulation_create(cpu, &options, &plan, &test_error));
     char shape[512];
-    hst_step_shape counts = ((const hst_stepped *)plan->driver)->shape;
+    hst_step_shape counts = ((const hst_stepped *)plan->values.driver)->shape;
     counts.is_short = true;
     hst_stepped_defines("own", &counts, dtype, shape, sizeof shape);
     hst_bytes text = {0};

@@ -2,7 +2,7 @@ add_library(test_simulate_support STATIC models.c paths.c)
 target_link_libraries(test_simulate_support PUBLIC hurstle_test_support hurstle_oracles)
 
 hurstle_add_test(spectrum LIBRARIES test_simulate_support)
-foreach(name paths simulation law longest_paths catalogue edges stepped events scan)
+foreach(name paths simulation law longest_paths catalogue edges stepped events scan values)
   hurstle_add_test(${name} DEVICES LIBRARIES test_simulate_support)
 endforeach()
 set_tests_properties(longest_paths.cpu longest_paths.cuda longest_paths.opencl PROPERTIES
@@ -22,4 +22,4 @@ set_tests_properties(scan_sample.opencl PROPERTIES
   SKIP_RETURN_CODE 77 TIMEOUT 1200 LABELS long ENVIRONMENT "${environment}")
 
 hurstle_add_test(own DEVICES)
-hurstle_label_tests(long paths.opencl law.opencl simulation.opencl own.opencl)
+hurstle_label_tests(long paths.opencl law.opencl simulation.opencl own.opencl values.opencl)

@@ -2,6 +2,7 @@
  * same bits in any batch, whichever times are kept. */
 #include "base/size.h"
 #include "simulate/models.h"
+#include "simulate/plan.h"
 #include "simulate/stepped/stepped.h"
 #include "support/device.h"
 
@@ -54,7 +55,7 @@ static test_block reference_paths(hst_simulation_options options)
     options.dtype = HST_F64;
     hst_simulation *plan = NULL;
     assert_ok(hst_simulation_create(cpu, &options, &plan, &test_error));
-    ((hst_stepped *)plan->driver)->shape.scan.run = 0;
+    ((hst_stepped *)plan->values.driver)->shape.scan.run = 0;
     test_block paths = test_run_plan(cpu, plan, HST_F64, FIRST_PATH, PATHS);
     hst_simulation_free(plan);
     return paths;

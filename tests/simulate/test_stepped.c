@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "simulate/models.h"
 #include "simulate/parameters/curve.h"
+#include "simulate/plan.h"
 #include "simulate/stepped/overlap.h"
 #include "support/device.h"
 
@@ -146,7 +147,7 @@ static void a_large_batch_is_the_same_as_small_ones(void **state)
 static int64_t overlapped_paths(const hst_simulation *sliced)
 {
     hst_step_batch batch = {.launch.paths = 0};
-    while (!hst_overlap_suits((const hst_stepped *)sliced->driver, &batch)) {
+    while (!hst_overlap_suits((const hst_stepped *)sliced->values.driver, &batch)) {
         batch.launch.paths += 1000;
         assert_true(batch.launch.paths < 1000000);
     }

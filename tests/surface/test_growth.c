@@ -80,6 +80,15 @@ static hst_status simulation_create(void *options)
     return hst_simulation_create(cpu, options, &simulation, &test_error);
 }
 
+static hst_status simulation_run_with(void *inputs)
+{
+    HST_SCOPED(simulation) simulation = NULL;
+    double path[4];
+    hst_array out = hst_array_matrix(path, NULL, HST_F64, 1, 4);
+    assert_ok(hst_simulation_create(cpu, &fgn, &simulation, &test_error));
+    return hst_simulation_run_with(simulation, inputs, &out, NULL, &test_error);
+}
+
 static hst_status own_model(void *build)
 {
     hst_simulation_options own = {sizeof own, .steps = 4, .model_source = MODEL,
@@ -247,6 +256,7 @@ static const sized options[] = {
     SIZED(hst_panel_options, panel_search, history, .has_missing = true),
     SIZED(hst_simulation_options, simulation_create, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_simulation_options, add_simulation, horizon, .model = "fgn", .steps = 4),
+    SIZED(hst_simulation_inputs, simulation_run_with, parameters, .seed = 1),
     SIZED(hst_pipeline_options, pipeline_create, depth, .depth = 2),
     SIZED(hst_job, device_choose, is_shard, .series = 1),
     SIZED(hst_path_options, add_paths, batch, .paths = 1),

@@ -38,8 +38,27 @@ hst_status hst_gpu_upload(hst_device *device, const void *table, int64_t bytes, 
     return hst_buffer_write(*buffer, 0, table, bytes, NULL, error);
 }
 
+hst_status hst_gpu_send(hst_device *device, const void *table, int64_t bytes, hst_stream *stream,
+                        hst_buffer **buffer, hst_error *error)
+{
+    if (!stream || hst_device_limits_of(device)->kind == HST_DEVICE_CPU)
+        return hst_gpu_upload(device, table, bytes, buffer, error);
+    HST_SCOPED(buffer) pinned = NULL;
+    HST_TRY(hst_buffer_create_pinned(device, bytes, &pinned, error));
+    memcpy(hst_buffer_data(pinned), table, (size_t)bytes);
+    HST_TRY(hst_buffer_create(device, bytes, stream, buffer, error));
+    return hst_buffer_copy(*buffer, 0, pinned, 0, bytes, stream, error);
+}
+
 hst_status hst_gpu_upload_reals(hst_device *device, const double *values, int64_t count,
                                 hst_dtype dtype, hst_buffer **buffer, hst_error *error)
+{
+    return hst_gpu_send_reals(device, values, count, dtype, NULL, buffer, error);
+}
+
+hst_status hst_gpu_send_reals(hst_device *device, const double *values, int64_t count,
+                              hst_dtype dtype, hst_stream *stream, hst_buffer **buffer,
+                              hst_error *error)
 {
     void *table = hst_allocate(count, hst_dtype_size(dtype));
     if (!table)
@@ -47,7 +66,7 @@ hst_status hst_gpu_upload_reals(hst_device *device, const double *values, int64_
     for (int64_t i = 0; i < count; i++)
         hst_store_real(table, dtype, i, values[i]);
     hst_status status =
-        hst_gpu_upload(device, table, count * (int64_t)hst_dtype_size(dtype), buffer, error);
+        hst_gpu_send(device, table, count * (int64_t)hst_dtype_size(dtype), stream, buffer, error);
     free(table);
     return status;
 }

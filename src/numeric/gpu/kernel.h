@@ -5,6 +5,8 @@
 #include "base/size.h"
 #include "device/device.h"
 
+#include <string.h>
+
 /* Initialisers for an hst_argument. */
 #define HST_VALUE(variable)                            \
     {                                                  \
@@ -36,6 +38,18 @@ static inline hst_real_argument hst_real_of(double value, hst_dtype dtype)
                             : (hst_real_argument){.wide = value};
 }
 
+/* The same as a member of a struct that both precisions share. */
+static inline uint64_t hst_real_bits(double value, hst_dtype dtype)
+{
+    hst_real_argument number = hst_real_of(value, dtype);
+    uint64_t bits = 0;
+    if (dtype == HST_F32)
+        memcpy(&bits, &number.narrow, sizeof number.narrow);
+    else
+        memcpy(&bits, &number.wide, sizeof number.wide);
+    return bits;
+}
+
 static inline int64_t hst_element_offset(const hst_array *array)
 {
     return array->offset / (int64_t)hst_dtype_size(array->dtype);
@@ -63,5 +77,13 @@ hst_status hst_gpu_upload(hst_device *device, const void *table, int64_t bytes, 
 /* The same for doubles, which are rounded to `dtype`. */
 hst_status hst_gpu_upload_reals(hst_device *device, const double *values, int64_t count,
                                 hst_dtype dtype, hst_buffer **buffer, hst_error *error);
+
+/* These two are the same but do not wait: the copy is queued on a resolved stream, unless that is
+ * NULL. The host's memory is free again when they return. */
+hst_status hst_gpu_send(hst_device *device, const void *table, int64_t bytes, hst_stream *stream,
+                        hst_buffer **buffer, hst_error *error);
+hst_status hst_gpu_send_reals(hst_device *device, const double *values, int64_t count,
+                              hst_dtype dtype, hst_stream *stream, hst_buffer **buffer,
+                              hst_error *error);
 
 #endif

@@ -46,6 +46,7 @@ typedef struct build_task {
     hst_own *own;
     hst_device *device;
     const char *defines;
+    hst_module **module;
 } build_task;
 
 static hst_status compile(void *arguments, hst_error *error)
@@ -57,36 +58,41 @@ static hst_status compile(void *arguments, hst_error *error)
     hst_status status = hst_own_translate(own, hst_device_limits_of(task->device)->kind,
                                           task->defines, &source, &options, error);
     if (status == HST_OK)
-        status = hst_module_compile(task->device, source.data, options.data, &own->module, error);
+        status = hst_module_compile(task->device, source.data, options.data, task->module, error);
     hst_bytes_free(&source);
     hst_bytes_free(&options);
     return status;
 }
 
-static hst_status build(hst_own *own, hst_device *device, const char *defines, const char *name,
-                        hst_kernel **kernel, hst_error *error)
+static hst_status build(hst_own *own, hst_device *device, const char *defines, bool positioned,
+                        const char *name, hst_kernel **kernel, hst_error *error)
 {
+    hst_module **module = &own->modules[positioned];
+    if (*module)
+        return hst_module_kernel(*module, name, kernel, error);
     HST_TRY(hst_stage_check_device(own->stage, device, error));
     HST_TRY(hst_model_check_tables(own->stage, device, error));
-    HST_TRY(hst_call_in_context(HST_IR_STACK_BYTES, compile, &(build_task){own, device, defines},
-                                error));
-    own->stack_bytes = own->stage->stack_bytes;
-    return hst_module_kernel(own->module, name, kernel, error);
+    HST_TRY(hst_call_in_context(HST_IR_STACK_BYTES, compile,
+                                &(build_task){own, device, defines, module}, error));
+    return hst_module_kernel(*module, name, kernel, error);
 }
 
 hst_status hst_own_build_cpu(hst_own *own, hst_device *device, hst_variant variant,
                              hst_error *error)
 {
+    if (own->take_tile)
+        return HST_OK;
     char defines[32];
     hst_format(defines, sizeof defines, "-DLANES=%d", hst_variant_lanes(variant));
     hst_kernel *kernel = NULL;
-    HST_TRY(build(own, device, defines, "take_tile", &kernel, error));
+    HST_TRY(build(own, device, defines, false, "take_tile", &kernel, error));
+    own->stack_bytes = own->stage->stack_bytes;
     memcpy(&own->take_tile, &kernel->native, sizeof own->take_tile);
     return HST_OK;
 }
 
-hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines,
+hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines, bool positioned,
                              hst_kernel **kernel, hst_error *error)
 {
-    return build(own, device, defines, "stepper", kernel, error);
+    return build(own, device, defines, positioned, "stepper", kernel, error);
 }

@@ -20,10 +20,10 @@ static hst_model_steps *const cpu_steps[] = {HST_VARIANTS(hst_steps_own)};
 static void destroy(void *tables)
 {
     hst_own *own = tables;
-    hst_module_free(own->module);
+    hst_module_free(own->modules[0]);
+    hst_module_free(own->modules[1]);
     hst_program_free(own->program);
-    hst_argv_free(&own->given.texts);
-    free(own->given.parameters);
+    hst_own_given_free(&own->given);
     free(own);
 }
 
@@ -228,8 +228,31 @@ static hst_status prepare(const void *values, const hst_setup *setup, hst_model_
     else
         needs->normals = noises;
     own->model.needs = *needs;
-    bool is_plain = own->scheme >= 0 && ((const double *)values)[own->scheme] != 0;
-    return is_plain ? HST_OK : hst_own_check_roughness(own, setup, error);
+    return hst_own_check_roughness(own, setup, error);
+}
+
+hst_status hst_own_check_values(const hst_own *own, const hst_setup *planned,
+                                const hst_setup *setup, uint32_t replaced, hst_error *error)
+{
+    const hst_traits *traits =
+        &own->program->analysis.stages[own->stage->function->id].nests[0].traits;
+    bool is_proved_for_plan = traits->has_checks && !own->is_checked;
+    bool has_changed = false;
+    for (size_t i = 0; i < own->model.info.parameter_count; i++) {
+        const hst_parameter_info *info = &own->infos[i];
+        bool is_new = !hst_values_equal(&planned->values[i], &setup->values[i]);
+        has_changed |= is_new;
+        if (is_new && info->kind == HST_PARAMETER_WHOLE && is_proved_for_plan)
+            return HST_FAIL(error, HST_INVALID,
+                            "the checks of %s were proved for the plan's %s; make a new plan",
+                            own->model.info.name, info->name);
+        if (replaced >> i & 1 && !own->model.needs.embedded.count &&
+            strcmp(info->name, "hurst") == 0)
+            return HST_FAIL(error, HST_INVALID,
+                            "%s was planned for Brownian noise; give hurst to the plan too",
+                            own->model.info.name);
+    }
+    return has_changed ? hst_own_check_roughness(own, setup, error) : HST_OK;
 }
 
 static hst_status describe(hst_own *own, hst_error *error)
@@ -269,7 +292,8 @@ hst_status hst_own_create(hst_simulation_options *options, hst_own **own, hst_er
     hst_shared_start(&made->shared, made, destroy);
     HST_TRY(read_program(made, options, error));
     HST_TRY(describe(made, error));
-    HST_TRY(hst_own_spread_start(made, options->parameters, options->parameter_count, error));
+    HST_TRY(hst_own_spread_start(made, options->parameters, options->parameter_count, &made->given,
+                                 error));
     options->parameters = made->given.parameters;
     options->parameter_count = made->given.count;
     return HST_OK;

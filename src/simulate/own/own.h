@@ -45,8 +45,8 @@ typedef struct hst_own {
     const hst_parameter_info *info_list[HST_MAX_PARAMETERS];
     hst_own_given given;
 
-    hst_module *module;
-    size_t stack_bytes; /* that the step needs on the CPU */
+    hst_module *modules[2]; /* without a position, and with one */
+    size_t stack_bytes;     /* that the step needs on the CPU */
     void (*take_tile)(struct hst_cpu_block *block);
 } hst_own;
 
@@ -55,9 +55,15 @@ typedef struct hst_own {
 hst_status hst_own_create(hst_simulation_options *options, hst_own **own, hst_error *error);
 void hst_own_free(hst_own *own);
 
-/* Fills `given` from the parameters, with a start for each state in place of x0. */
-hst_status hst_own_spread_start(hst_own *own, const hst_parameter *parameters, size_t count,
-                                hst_error *error);
+/* Fills `given` from the parameters, with a start for each state in place of x0. Free it after a
+ * failure too. */
+hst_status hst_own_spread_start(const hst_own *own, const hst_parameter *parameters, size_t count,
+                                hst_own_given *given, hst_error *error);
+void hst_own_given_free(hst_own_given *given);
+
+/* Refuses a run's values if the plan's code cannot take them. `replaced` has a bit for each. */
+hst_status hst_own_check_values(const hst_own *own, const hst_setup *planned,
+                                const hst_setup *setup, uint32_t replaced, hst_error *error);
 
 /* Refuses a step whose paths have no limit under the setup's fractional noise. */
 hst_status hst_own_check_roughness(const hst_own *own, const hst_setup *setup, hst_error *error);
@@ -68,7 +74,7 @@ hst_status hst_own_translate(const hst_own *own, hst_device_kind kind, const cha
                              hst_bytes *source, hst_bytes *options, hst_error *error);
 hst_status hst_own_build_cpu(hst_own *own, hst_device *device, hst_variant variant,
                              hst_error *error);
-hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines,
+hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines, bool positioned,
                              hst_kernel **kernel, hst_error *error);
 
 /* Makes an empty record for a launch's failed check, which the caller frees. */

@@ -208,12 +208,16 @@ static hst_status probe_states(probe *self, hst_error *error)
 hst_status hst_own_check_roughness(const hst_own *own, const hst_setup *setup, hst_error *error)
 {
     const hst_value *hurst = hst_setup_value(setup, "hurst");
+    if (own->scheme >= 0 && setup->lows[own->scheme] != 0)
+        return HST_OK;
+    const double very_rough = 0.01;
+    double least = hurst->is_unseen ? very_rough : hurst->low;
     /* With the least H, every other parameter at its least, then at its greatest. */
-    for (int end = 0; hurst->low < 0.5 && end < 1 + (setup->label_count > 0); end++) {
-        probe self = {.own = own, .setup = setup, .dtype = setup->grid.dtype, .hurst = hurst->low};
+    for (int end = 0; least < 0.5 && end < 1 + (setup->label_count > 0); end++) {
+        probe self = {.own = own, .setup = setup, .dtype = setup->grid.dtype, .hurst = least};
         for (size_t i = 0; i < own->model.info.parameter_count; i++) {
             const hst_value *value = &setup->values[i];
-            self.parameters[i] = end && value != hurst ? value->high : value->low;
+            self.parameters[i] = value == hurst ? least : end ? value->high : value->low;
         }
         memcpy(self.state.at, self.parameters + own->step_parameters,
                own->model.info.component_count * sizeof(double));

@@ -9,18 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static hst_status take_column(hst_own *own, size_t state, hst_parameter *start, hst_error *error)
+static hst_status take_column(const hst_own *own, hst_own_given *given, size_t state,
+                              hst_parameter *start, hst_error *error)
 {
     const hst_model_info *model = &own->model.info;
     const hst_array *matrix = start->array;
     HST_TRY(hst_array_check(matrix, "x0", error));
-    if (matrix->rank == 1)
+    if (matrix->rank <= 1)
         return HST_OK;
     if (matrix->rank != 2 || matrix->shape[1] != (int64_t)model->component_count)
         return HST_FAIL(error, HST_INVALID,
                         "the array for x0 must have the shape (draws) or (draws, %zu)",
                         model->component_count);
-    hst_array *column = &own->given.columns[state];
+    hst_array *column = &given->columns[state];
     *column = *matrix;
     column->rank = 1;
     column->offset += (int64_t)state * matrix->strides[1] * (int64_t)hst_dtype_size(matrix->dtype);
@@ -28,7 +29,8 @@ static hst_status take_column(hst_own *own, size_t state, hst_parameter *start, 
     return HST_OK;
 }
 
-static hst_status take_item(hst_own *own, size_t state, hst_parameter *start, hst_error *error)
+static hst_status take_item(const hst_own *own, hst_own_given *given, size_t state,
+                            hst_parameter *start, hst_error *error)
 {
     const hst_model_info *model = &own->model.info;
     const char *item = start->text;
@@ -41,7 +43,7 @@ static hst_status take_item(hst_own *own, size_t state, hst_parameter *start, hs
     if (count != model->component_count)
         return HST_FAIL(error, HST_INVALID, "x0 lists %zu values, but the state of %s has %zu",
                         count, model->name, model->component_count);
-    hst_argv *texts = &own->given.texts;
+    hst_argv *texts = &given->texts;
     HST_TRY(hst_argv_add(texts, item, error));
     char *copy = texts->items[texts->count - 1];
     copy[strcspn(copy, ",")] = 0;
@@ -57,19 +59,13 @@ static size_t times_given(const hst_parameter *parameters, size_t count, const c
     return times;
 }
 
-hst_status hst_own_spread_start(hst_own *own, const hst_parameter *parameters, size_t count,
-                                hst_error *error)
+hst_status hst_own_spread_start(const hst_own *own, const hst_parameter *parameters, size_t count,
+                                hst_own_given *given, hst_error *error)
 {
     size_t states = own->model.info.component_count;
-    if (count > 0 && !parameters)
-        return HST_FAIL(error, HST_INVALID, "parameters is NULL, but parameter_count is %zu",
-                        count);
-    for (size_t i = 0; i < count; i++)
-        if (!parameters[i].name)
-            return HST_FAIL_NULL(error, "a parameter's name");
+    HST_TRY(hst_setup_check_list(parameters, count, error));
     if (times_given(parameters, count, "x0") > 1)
         return HST_FAIL(error, HST_INVALID, "x0 is given twice");
-    hst_own_given *given = &own->given;
     given->parameters = calloc(count + HST_OWN_MAX_STATES, sizeof *given->parameters);
     if (!given->parameters)
         return HST_FAIL_MEMORY(error, "the parameters");
@@ -81,10 +77,16 @@ hst_status hst_own_spread_start(hst_own *own, const hst_parameter *parameters, s
             hst_parameter start = parameters[i];
             start.name = own->starts.list[state];
             if (start.array || start.text)
-                HST_TRY((start.array ? take_column : take_item)(own, state, &start, error));
+                HST_TRY((start.array ? take_column : take_item)(own, given, state, &start, error));
             if (states == 1 || times_given(parameters, count, start.name) == 0)
                 given->parameters[given->count++] = start;
         }
     }
     return HST_OK;
+}
+
+void hst_own_given_free(hst_own_given *given)
+{
+    hst_argv_free(&given->texts);
+    free(given->parameters);
 }

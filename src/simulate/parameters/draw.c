@@ -5,36 +5,24 @@
 #include "device/array.h"
 #include "numeric/cpu/job.h"
 #include "numeric/rows.h"
+#include "simulate/parameters/portable/draw_group.h"
+#include "simulate/values.h"
+
+#include <math.h>
 
 extern const char hst_source_draw_values[];
 
-enum { THREADS = 128, VALUES_AN_ITEM = 4096 };
+enum { THREADS = 128, VALUES_AN_ITEM = 4096, GROUP_ARGUMENTS = 2 + GROUP_LABELS };
 
-static uint32_t fnv_1a(const char *name)
+_Static_assert(GROUP_LIMITS == HST_MAX_LIMITS, "a group holds every limit");
+
+/* FNV-1a. */
+uint32_t hst_drawn_hash(const char *name)
 {
     uint32_t hash = 0x811C9DC5U;
     for (; *name; name++)
         hash = (hash ^ (unsigned char)*name) * 0x01000193U;
     return hash;
-}
-
-hst_status hst_drawn_create(hst_device *device, hst_dtype dtype, const char *name,
-                            const hst_value *value, hst_drawn *drawn, hst_error *error)
-{
-    *drawn = (hst_drawn){device, dtype, fnv_1a(name), value->low, value->high, NULL, {0}};
-    if (value->form == HST_VALUE_ARRAY)
-        HST_TRY(hst_gpu_upload_reals(device, value->numbers, value->count, dtype, &drawn->array,
-                                     error));
-    if (hst_device_limits_of(device)->kind == HST_DEVICE_CPU)
-        return HST_OK;
-    drawn->kernel.threads = THREADS;
-    return hst_gpu_kernel_build(device, hst_source_draw_values, "draw_values", dtype,
-                                &drawn->kernel.kernel, error, "-DTHREADS=%d", THREADS);
-}
-
-void hst_drawn_free(hst_drawn *drawn)
-{
-    hst_buffer_free(drawn->array);
 }
 
 static void draw_item(const void *tables, const void *arguments, int64_t item, void *scratch)
@@ -46,58 +34,162 @@ static void draw_item(const void *tables, const void *arguments, int64_t item, v
     (row, item * VALUES_AN_ITEM, hst_min((item + 1) * VALUES_AN_ITEM, row->draws.paths));
 }
 
-static hst_status fill_on_cpu(const hst_drawn *drawn, hst_draws draws, const hst_array *out,
-                              hst_stream *stream, hst_error *error)
+static hst_status fill_on_cpu(const hst_values *values, int label, hst_draws draws,
+                              const hst_array *out, hst_stream *stream, hst_error *error)
 {
-    hst_draw_row row = {{hst_cpu_level(), drawn->dtype},
+    const hst_drawn *drawn = &values->drawn[label];
+    hst_draw_row row = {{hst_cpu_level(), out->dtype},
                         draws,
                         drawn->name_hash,
                         drawn->low,
                         drawn->high,
-                        hst_buffer_data(drawn->array),
+                        drawn->array.data,
+                        drawn->is_of_run ? values->first_path / draws.paths_per_draw : 0,
                         hst_rows_address(out, 0)};
     HST_TRY(hst_array_use(out, stream, error));
-    HST_TRY(hst_cpu_job_use(drawn->array, stream, error));
+    HST_TRY(hst_cpu_job_use(drawn->array.buffer, stream, error));
     hst_cpu_job job = {.run = draw_item,
                        .arguments = &row,
                        .argument_bytes = sizeof row,
                        .items = hst_divide_up(draws.paths, VALUES_AN_ITEM),
                        .item_values = VALUES_AN_ITEM};
-    return hst_cpu_job_queue(drawn->device, &job, stream, error);
+    return hst_cpu_job_queue(values->device, &job, stream, error);
 }
 
-static hst_status fill_on_gpu(const hst_drawn *drawn, hst_draws draws, const hst_array *out,
-                              hst_stream *stream, hst_error *error)
+static hst_status find_kernel(hst_device *device, hst_dtype dtype, const char *name,
+                              hst_gpu_kernel *kernel, hst_error *error)
 {
-    hst_real_argument low = hst_real_of(drawn->low, drawn->dtype);
-    hst_real_argument high = hst_real_of(drawn->high, drawn->dtype);
-    int is_array = drawn->array != NULL;
-    int64_t offset = hst_element_offset(out);
-    hst_argument arguments[] = {HST_VALUE(draws.seed),
-                                HST_VALUE(draws.first_path),
-                                HST_VALUE(draws.paths_per_draw),
-                                HST_VALUE(draws.paths),
-                                HST_VALUE(drawn->name_hash),
-                                HST_REAL(low, drawn->dtype),
-                                HST_REAL(high, drawn->dtype),
-                                HST_VALUE(is_array),
-                                HST_BUFFER(is_array ? drawn->array : out->buffer),
-                                HST_BUFFER(out->buffer),
-                                HST_VALUE(offset)};
-    return hst_gpu_kernel_launch(&drawn->kernel, hst_divide_up(draws.paths, THREADS), arguments,
-                                 HST_COUNT(arguments), stream, error);
+    *kernel = (hst_gpu_kernel){.threads = THREADS};
+    return hst_gpu_kernel_build(device, hst_source_draw_values, name, dtype, &kernel->kernel, error,
+                                "-DTHREADS=%d", THREADS);
 }
 
-hst_status hst_drawn_make(const hst_drawn *drawn, int count, hst_draws draws, hst_stream *stream,
-                          hst_buffer **matrix, hst_error *error)
+hst_status hst_drawn_prepare(hst_device *device, hst_dtype dtype, hst_error *error)
 {
-    int64_t row_bytes = draws.paths * (int64_t)hst_dtype_size(drawn->dtype);
-    HST_TRY(hst_buffer_create(drawn->device, count * row_bytes, stream, matrix, error));
-    hst_array rows = hst_buffer_matrix(*matrix, drawn->dtype, count, draws.paths);
+    hst_gpu_kernel kernel;
+    return hst_device_limits_of(device)->kind == HST_DEVICE_CPU
+               ? HST_OK
+               : find_kernel(device, dtype, "draw_values", &kernel, error);
+}
+
+static hst_draw_label describe_label(const hst_values *values, int label, bool shows_invalid)
+{
+    const hst_drawn *drawn = &values->drawn[label];
+    hst_dtype dtype = values->setup->grid.dtype;
+    double stand_in = shows_invalid ? NAN : values->setup->lows[values->setup->labels[label]];
+    return (hst_draw_label){
+        .low = hst_real_bits(drawn->low, dtype),
+        .high = hst_real_bits(drawn->high, dtype),
+        .stand_in = hst_real_bits(stand_in, dtype),
+        .offset = hst_element_offset(&drawn->array),
+        .stride = drawn->array.strides[0],
+        .count = (uint64_t)drawn->array.shape[0],
+        .name_hash = drawn->name_hash,
+        .element_bits = drawn->array.data ? 8 * (int)hst_dtype_size(drawn->array.dtype) : 0,
+        .is_of_run = drawn->is_of_run,
+    };
+}
+
+/* The model's limits hold for a group that has every label. */
+static void describe_group(const hst_values *values, int first, int count, hst_draws draws,
+                           hst_draw_group *group)
+{
+    const hst_setup *setup = values->setup;
+    *group = (hst_draw_group){draws.seed,           draws.first_path,
+                              draws.paths_per_draw, draws.spacing,
+                              values->first_path,   draws.paths,
+                              .label_count = count, .is_positioned = values->position != NULL};
+    for (int i = 0; i < count; i++)
+        group->labels[i] = describe_label(values, first + i, draws.shows_invalid);
+    for (int j = 0; j < GROUP_LIMITS && values->has_limits && count == setup->label_count; j++) {
+        const hst_limit *limit = &values->limits[j];
+        double most = limit->most;
+        for (size_t place = 0; place < setup->model->parameter_count; place++) {
+            int label = hst_setup_label_of(setup, (int64_t)place);
+            if (label < 0)
+                most -= limit->weights[place] * setup->lows[place];
+            else
+                group->labels[label].weights[j] =
+                    hst_real_bits(limit->weights[place], setup->grid.dtype);
+        }
+        group->most[j] = hst_real_bits(most, setup->grid.dtype);
+    }
+}
+
+/* Launches a kernel that takes GROUP_PARAMETERS, the memory of `out`, and then `sizes`. */
+static hst_status launch_group(const char *name, const hst_values *values, int first, int count,
+                               hst_draws draws, const hst_array *out, const int64_t *sizes,
+                               size_t size_count, hst_stream *stream, hst_error *error)
+{
+    hst_gpu_kernel kernel;
+    hst_draw_group group;
+    HST_TRY(find_kernel(values->device, values->setup->grid.dtype, name, &kernel, error));
+    describe_group(values, first, count, draws, &group);
+    /* The kernel does not read memory that it has no use for, so any will do. */
+    hst_argument arguments[GROUP_ARGUMENTS + 8] = {HST_VALUE(group)};
+    for (int i = 1; i <= GROUP_ARGUMENTS; i++)
+        arguments[i] = (hst_argument)HST_MEMORY(out);
+    if (values->position)
+        arguments[1] = (hst_argument)HST_BUFFER(values->position);
     for (int i = 0; i < count; i++) {
-        hst_array row = hst_rows_slice(&rows, i, 1);
-        HST_TRY((drawn->kernel.kernel ? fill_on_gpu : fill_on_cpu)(&drawn[i], draws, &row, stream,
-                                                                   error));
+        const hst_array *array = &values->drawn[first + i].array;
+        if (!array->data)
+            continue;
+        HST_TRY(hst_array_use(array, stream, error));
+        arguments[2 + i] = (hst_argument)HST_MEMORY(array);
+    }
+    for (size_t i = 0; i < size_count; i++)
+        arguments[GROUP_ARGUMENTS + 1 + i] = (hst_argument)HST_VALUE(sizes[i]);
+    return hst_gpu_kernel_launch(&kernel, hst_divide_up(draws.paths, THREADS), arguments,
+                                 GROUP_ARGUMENTS + 1 + size_count, stream, error);
+}
+
+hst_status hst_drawn_make(const hst_values *values, int first, int count, hst_draws draws,
+                          hst_stream *stream, hst_buffer **matrix, hst_error *error)
+{
+    hst_dtype dtype = values->setup->grid.dtype;
+    int64_t row_bytes = draws.paths * (int64_t)hst_dtype_size(dtype);
+    HST_TRY(hst_buffer_create(values->device, count * row_bytes, stream, matrix, error));
+    hst_array rows = hst_buffer_matrix(*matrix, dtype, count, draws.paths);
+    bool on_cpu = hst_device_limits_of(values->device)->kind == HST_DEVICE_CPU;
+    int at_once = on_cpu ? 1 : GROUP_LABELS;
+    for (int done = 0; done < count; done += at_once) {
+        hst_array part = hst_rows_slice(&rows, done, at_once);
+        int64_t offset = hst_element_offset(&part);
+        HST_TRY(on_cpu ? fill_on_cpu(values, first + done, draws, &part, stream, error)
+                       : launch_group("draw_values", values, first + done, (int)part.shape[0],
+                                      draws, &part, &offset, 1, stream, error));
     }
     return HST_OK;
+}
+
+hst_status hst_drawn_mark_invalid(const hst_values *values, hst_draws draws, const hst_array *block,
+                                  hst_stream *stream, hst_error *error)
+{
+    int64_t words = (int64_t)hst_dtype_size(block->dtype) / 2;
+    const int64_t sizes[] = {block->offset / 2, block->strides[0] * words,
+                             block->strides[1] * words, block->shape[1], block->shape[2] * words};
+    int count = values->setup->label_count;
+    for (int done = 0; done < count; done += GROUP_LABELS)
+        HST_TRY(launch_group("mark_invalid", values, done, (int)hst_min(GROUP_LABELS, count - done),
+                             draws, block, sizes, HST_COUNT(sizes), stream, error));
+    return HST_OK;
+}
+
+hst_status hst_drawn_position(hst_device *device, hst_dtype dtype, const hst_array *seed,
+                              const hst_array *path, hst_stream *stream, hst_buffer **position,
+                              hst_error *error)
+{
+    hst_gpu_kernel kernel;
+    HST_TRY(find_kernel(device, dtype, "gather_position", &kernel, error));
+    HST_TRY(hst_buffer_create(device, 2 * sizeof(uint64_t), stream, position, error));
+    int64_t seed_index = seed ? hst_element_offset(seed) : -1;
+    int64_t path_index = path ? hst_element_offset(path) : -1;
+    seed = seed ? seed : path;
+    path = path ? path : seed;
+    HST_TRY(hst_array_use(seed, stream, error));
+    HST_TRY(hst_array_use(path, stream, error));
+    hst_argument arguments[] = {HST_MEMORY(seed), HST_VALUE(seed_index), HST_MEMORY(path),
+                                HST_VALUE(path_index), HST_BUFFER(*position)};
+    return hst_gpu_kernel_launch(&kernel, 1, arguments, HST_COUNT(arguments), stream, error);
 }

@@ -7,32 +7,46 @@
 #include "numeric/gpu/kernel.h"
 #include "simulate/parameters/value.h"
 
+struct hst_values;
+
+/* A parameter that varies. */
 typedef struct hst_drawn {
-    hst_device *device;
-    hst_dtype dtype;
     uint32_t name_hash;
-    double low;
+    double low; /* a range's ends, or the least and the most that an array may hold */
     double high;
-    hst_buffer *array; /* NULL for a range */
-    hst_gpu_kernel kernel;
+    hst_array array; /* on the device, with one axis; its `data` is NULL for a range */
+    bool is_of_run;  /* the array starts at the run's first draw, not at draw 0 */
 } hst_drawn;
 
-/* After a failure, or when zeroed, `drawn` may still be freed. */
-hst_status hst_drawn_create(hst_device *device, hst_dtype dtype, const char *name,
-                            const hst_value *value, hst_drawn *drawn, hst_error *error);
-void hst_drawn_free(hst_drawn *drawn);
+uint32_t hst_drawn_hash(const char *name);
 
+/* Column i is for path `first_path + i * spacing`. */
 typedef struct hst_draws {
     uint64_t seed;
     uint64_t first_path;
     uint64_t paths_per_draw;
     int64_t paths;
+    uint64_t spacing;
+    bool shows_invalid; /* as NaN; otherwise valid values stand in, which any step can take */
 } hst_draws;
 
-/* Makes a matrix with a row for each of `count` parameters and a column for each path. The caller
- * frees the buffer, also after a failure. An array must be long enough. */
-hst_status hst_drawn_make(const hst_drawn *drawn, int count, hst_draws draws, hst_stream *stream,
-                          hst_buffer **matrix, hst_error *error);
+/* Compiles what a GPU needs for the calls below. */
+hst_status hst_drawn_prepare(hst_device *device, hst_dtype dtype, hst_error *error);
+
+/* Makes a matrix with a row for each of `count` labels from `first`, and a column for each path.
+ * The caller frees the buffer, also after a failure. */
+hst_status hst_drawn_make(const struct hst_values *values, int first, int count, hst_draws draws,
+                          hst_stream *stream, hst_buffer **matrix, hst_error *error);
+
+/* Turns to NaN each path of a block of (paths, components, length) whose values are not valid. */
+hst_status hst_drawn_mark_invalid(const struct hst_values *values, hst_draws draws,
+                                  const hst_array *block, hst_stream *stream, hst_error *error);
+
+/* Makes a position from two offsets on a GPU, of which one may be NULL. The caller frees it, also
+ * after a failure. */
+hst_status hst_drawn_position(hst_device *device, hst_dtype dtype, const hst_array *seed,
+                              const hst_array *path, hst_stream *stream, hst_buffer **position,
+                              hst_error *error);
 
 /* What the CPU's vector code needs for one row. */
 typedef struct hst_draw_row {
@@ -42,6 +56,7 @@ typedef struct hst_draw_row {
     double low;
     double high;
     const void *array;
+    uint64_t first_draw; /* of the array */
     void *out;
 } hst_draw_row;
 

@@ -20,14 +20,15 @@ void THIS_VARIANT(hst_draw_values)(const hst_draw_row *row, int64_t first, int64
         uint64_t draw[LANES];
         philox_block bits = philox_counter(PURPOSE_PARAMETER, vsplat_word(row->name_hash), 0);
         for (int i = 0; i < LANES; i++) {
-            draw[i] = (draws->first_path + (uint64_t)(at + i)) / draws->paths_per_draw;
+            draw[i] =
+                (draws->first_path + (uint64_t)(at + i) * draws->spacing) / draws->paths_per_draw;
             bits.word[2][i] = (uint32_t)draw[i];
             bits.word[3][i] = (uint32_t)(draw[i] >> 32);
         }
         bits = philox(bits, draws->seed);
         for (int i = 0; i < LANES && at + i < end; i++)
             out[at + i] =
-                array ? array[draw[i]]
+                array ? array[draw[i] - row->first_draw]
                       : range_value((real)row->low, (real)row->high, (uint32_t)bits.word[0][i]);
     }
 }

@@ -34,36 +34,64 @@ static hst_status refuse_name(const hst_model_info *model, const char *name, hst
                     name, known, nearest.hint);
 }
 
-hst_status hst_setup_read(hst_setup *setup, const hst_parameter *given, size_t count,
+hst_status hst_setup_find(const hst_model_info *model, const char *name, uint32_t seen, int *place,
                           hst_error *error)
+{
+    size_t position = position_of(model, name);
+    if (position == model->parameter_count)
+        return refuse_name(model, name, error);
+    *place = (int)position;
+    return seen >> position & 1 ? HST_FAIL(error, HST_INVALID, "%s is given twice", name) : HST_OK;
+}
+
+hst_status hst_setup_check_list(const hst_parameter *given, size_t count, hst_error *error)
 {
     if (count > 0 && !given)
         return HST_FAIL(error, HST_INVALID, "parameters is NULL, but parameter_count is %zu",
                         count);
-    const hst_model_info *model = setup->model;
-    bool seen[HST_MAX_PARAMETERS] = {false};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (!given[i].name)
             return HST_FAIL_NULL(error, "a parameter's name");
-        size_t index = position_of(model, given[i].name);
-        if (index == model->parameter_count)
-            return refuse_name(model, given[i].name, error);
-        if (seen[index])
-            return HST_FAIL(error, HST_INVALID, "%s is given twice", given[i].name);
-        seen[index] = true;
-        hst_value *value = &setup->values[index];
-        HST_TRY(hst_value_read(model->parameters[index], &given[i], setup->paths_per_draw, value,
-                               error));
-        if (hst_value_varies(value))
-            setup->labels[setup->label_count++] = (int)index;
-        if (value->form == HST_VALUE_ARRAY &&
-            (!setup->draw_count || value->count < setup->draw_count))
-            setup->draw_count = value->count;
+    return HST_OK;
+}
+
+void hst_setup_note(hst_setup *setup, int place)
+{
+    const hst_value *value = &setup->values[place];
+    setup->lows[place] = value->low;
+    if (hst_value_varies(value))
+        setup->labels[setup->label_count++] = place;
+    if (value->form == HST_VALUE_ARRAY && (!setup->draw_count || value->count < setup->draw_count))
+        setup->draw_count = value->count;
+}
+
+int hst_setup_label_of(const hst_setup *setup, int64_t place)
+{
+    for (int label = 0; label < setup->label_count; label++)
+        if (setup->labels[label] == place)
+            return label;
+    return -1;
+}
+
+hst_status hst_setup_read(hst_setup *setup, const hst_parameter *given, size_t count,
+                          hst_error *error)
+{
+    const hst_model_info *model = setup->model;
+    uint32_t seen = 0;
+    HST_TRY(hst_setup_check_list(given, count, error));
+    for (size_t i = 0; i < count; i++) {
+        int place = 0;
+        HST_TRY(hst_setup_find(model, given[i].name, seen, &place, error));
+        seen |= 1U << place;
+        HST_TRY(hst_value_read(model->parameters[place], &given[i], setup->paths_per_draw,
+                               &setup->values[place], error));
+        hst_setup_note(setup, place);
     }
     for (size_t i = 0; i < model->parameter_count; i++) {
-        if (!seen[i])
-            HST_TRY(hst_value_read(model->parameters[i], NULL, 1, &setup->values[i], error));
-        setup->lows[i] = setup->values[i].low;
+        if (seen >> i & 1)
+            continue;
+        HST_TRY(hst_value_read(model->parameters[i], NULL, 1, &setup->values[i], error));
+        hst_setup_note(setup, (int)i);
     }
     return HST_OK;
 }

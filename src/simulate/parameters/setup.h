@@ -30,6 +30,19 @@ hst_status hst_setup_read(hst_setup *setup, const hst_parameter *given, size_t c
                           hst_error *error);
 void hst_setup_free(hst_setup *setup);
 
+/* Refuses a list or a name that is NULL. */
+hst_status hst_setup_check_list(const hst_parameter *given, size_t count, hst_error *error);
+
+/* The place of a name among the model's parameters. It refuses one whose bit is set in `seen`. */
+hst_status hst_setup_find(const hst_model_info *model, const char *name, uint32_t seen, int *place,
+                          hst_error *error);
+
+/* Takes note of the value at `place`: its `low`, and whether it is the next label. */
+void hst_setup_note(hst_setup *setup, int place);
+
+/* The place among the labels of the model's parameter `place`, or -1. */
+int hst_setup_label_of(const hst_setup *setup, int64_t place);
+
 /* `values` is the model's struct of parameters. `error` may be NULL. */
 typedef hst_status hst_check(const void *values, const hst_setup *setup, hst_error *error);
 

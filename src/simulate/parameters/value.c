@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static hst_status copy_as_doubles(const hst_array *array, double *numbers, hst_error *error)
 {
@@ -37,6 +38,11 @@ hst_status hst_value_from_array(const hst_parameter_info *info, const hst_array 
                                 hst_value *value, hst_error *error)
 {
     HST_TRY(hst_array_check(array, info->name, error));
+    if (array->rank == 0) {
+        HST_TRY(copy_as_doubles(array, &value->low, error));
+        value->high = value->low;
+        return HST_OK;
+    }
     bool is_curve = info->kind == HST_PARAMETER_CURVE;
     value->count = hst_array_count(array);
     if (is_curve && array->rank == 2 && array->shape[1] == 2)
@@ -55,7 +61,7 @@ hst_status hst_value_from_array(const hst_parameter_info *info, const hst_array 
     return copy_as_doubles(array, value->numbers, error);
 }
 
-static bool is_valid(const hst_parameter_info *info, double number)
+bool hst_value_is_valid(const hst_parameter_info *info, double number)
 {
     bool above = info->lower_open ? number > info->lower : number >= info->lower;
     bool below = info->upper_open ? number < info->upper : number <= info->upper;
@@ -82,7 +88,7 @@ static hst_status check_numbers(const hst_parameter_info *info, const hst_value 
             return HST_FAIL(error, HST_INVALID,
                             "the times of %s must be finite and rise, but point %" PRId64 " has %g",
                             info->name, i / 2 + 1, numbers[i - 1]);
-        if (is_valid(info, numbers[i]))
+        if (hst_value_is_valid(info, numbers[i]))
             continue;
         char where[96];
         if (is_curve)
@@ -101,9 +107,9 @@ static hst_status check_ends(const hst_parameter_info *info, const hst_value *va
                              hst_error *error)
 {
     const char *where = value->form == HST_VALUE_RANGE ? " at one end of its range" : "";
-    if (!is_valid(info, value->low))
+    if (!hst_value_is_valid(info, value->low))
         return refuse_number(info, value->low, where, error);
-    if (!is_valid(info, value->high))
+    if (!hst_value_is_valid(info, value->high))
         return refuse_number(info, value->high, where, error);
     if (value->low > value->high)
         return HST_FAIL(error, HST_INVALID, "the range of %s runs down from %.15g to %.15g",
@@ -127,7 +133,8 @@ static hst_status take(const hst_parameter_info *info, const hst_parameter *give
 /* A list that cannot vary is a list also when it has one number. */
 static hst_status make_list(hst_value *value, hst_error *error)
 {
-    *value = (hst_value){HST_VALUE_LIST, value->low, value->high, malloc(sizeof(double)), 1};
+    *value =
+        (hst_value){HST_VALUE_LIST, value->low, value->high, malloc(sizeof(double)), .count = 1};
     if (!value->numbers)
         return HST_FAIL_MEMORY(error, "a parameter");
     value->numbers[0] = value->low;
@@ -152,8 +159,16 @@ hst_status hst_value_read(const hst_parameter_info *info, const hst_parameter *g
     HST_TRY(check_numbers(info, value, paths_per_draw, error));
     value->low = value->high = value->form == HST_VALUE_ARRAY ? value->numbers[0] : 1;
     for (int64_t i = 0; value->form == HST_VALUE_ARRAY && i < value->count; i++) {
-        value->low = fmin(value->low, value->numbers[i]);
-        value->high = fmax(value->high, value->numbers[i]);
+        value->low = value->numbers[i] < value->low ? value->numbers[i] : value->low;
+        value->high = value->numbers[i] > value->high ? value->numbers[i] : value->high;
     }
     return HST_OK;
+}
+
+bool hst_values_equal(const hst_value *a, const hst_value *b)
+{
+    return a->form == b->form && a->low == b->low && a->high == b->high && a->count == b->count &&
+           a->is_unseen == b->is_unseen &&
+           (a->numbers == b->numbers ||
+            memcmp(a->numbers, b->numbers, (size_t)a->count * sizeof *a->numbers) == 0);
 }

@@ -19,6 +19,9 @@ typedef struct hst_value {
     double high;
     double *numbers; /* of an array or a list, or a curve's pairs; the owner frees them */
     int64_t count;
+    bool is_scalar; /* an array with no axes, which is not a label */
+    /* It lies on a GPU and is not read. It then stands as a range of one valid number. */
+    bool is_unseen;
 } hst_value;
 
 /* With NULL for `given` it takes the default. Errors name an array's path by `paths_per_draw`. */
@@ -30,6 +33,10 @@ hst_status hst_value_from_text(const hst_parameter_info *info, const char *text,
                                hst_error *error);
 hst_status hst_value_from_array(const hst_parameter_info *info, const hst_array *array,
                                 hst_value *value, hst_error *error);
+
+bool hst_value_is_valid(const hst_parameter_info *info, double number);
+
+bool hst_values_equal(const hst_value *a, const hst_value *b);
 
 static inline bool hst_value_varies(const hst_value *value)
 {

@@ -5,6 +5,7 @@
 #include "base/size.h"
 #include "numeric/cpu/job.h"
 #include "simulate/own/own.h"
+#include "simulate/plan.h"
 
 static int64_t lanes_per_item(hst_variant variant)
 {
@@ -33,15 +34,15 @@ hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *ba
         .shape = self->shape,
         .variant = self->variant,
         .steps = self->plan->model->cpu_steps[hst_variant_index(self->variant)],
-        .reals = hst_buffer_data(self->reals),
-        .indices = STEP_INDICES(integers, self->shape.outputs, self->shape.parameters),
+        .reals = hst_buffer_data(batch->values->reals),
+        .indices = STEP_INDICES(integers, self->shape.outputs),
         .drawn = hst_buffer_data(batch->drawn),
         .noise = hst_buffer_data(batch->noise),
         .out = (char *)batch->rows->data + batch->rows->offset,
         .own = self->plan->own,
         .fault = hst_buffer_data(batch->fault),
     };
-    HST_TRY(hst_cpu_job_use(self->reals, stream, error));
+    HST_TRY(hst_cpu_job_use(batch->values->reals, stream, error));
     HST_TRY(hst_cpu_job_use(self->integers, stream, error));
     int64_t width = paths_per_item(&arguments);
     const hst_cpu_job job = {

@@ -13,7 +13,7 @@ static void open_group(const hst_step_work *work, int64_t first, int64_t end, la
 {
     const hst_step_launch *launch = &work->launch;
     const hst_step_shape *shape = &work->shape;
-    const int *labels = work->indices.labels;
+    const int *labels = launch->labels;
     *group = (step_group){.path.seed = launch->seed, .state = scratch};
     group->parameters = scratch + HST_STATE_VECTORS;
     group->normals = group->parameters + shape->parameters;
@@ -21,7 +21,7 @@ static void open_group(const hst_step_work *work, int64_t first, int64_t end, la
     group->out = group->noise + (int64_t)HST_TILE_STEPS * shape->embedded;
     *rows = (group_rows){.count = (int)hst_min(LANES, end - first)};
     for (int i = 0; i < shape->parameters; i++)
-        group->parameters[i] = vsplat(((const real *)work->reals)[REALS_PARAMETERS + i]);
+        group->parameters[i] = vsplat(real_of_bits(launch->values[i]));
     for (int lane = 0; lane < LANES; lane++) {
         int64_t row = hst_min(first + lane, end - 1);
         uint64_t path = launch->first_path + (uint64_t)row;
@@ -33,8 +33,7 @@ static void open_group(const hst_step_work *work, int64_t first, int64_t end, la
         group->path.sign[lane] = is_mirror ? -1 : 1;
         for (int i = 0; work->drawn && i < shape->parameters; i++)
             if (labels[i] >= 0)
-                group->parameters[i][lane] =
-                    ((const real *)work->drawn)[labels[i] * launch->paths + row];
+                group->parameters[i][lane] = launch_parameter(launch, work->drawn, i, row);
         rows->out[lane] = (real *)work->out + row * launch->path_stride;
         if (work->noise)
             rows->noise[lane] =
@@ -72,8 +71,7 @@ void THIS_VARIANT(hst_step_paths)(const hst_step_work *work, int64_t first, void
     bool is_scanned = work->shape.scan.run > 0;
     step_tile tile = {
         .work = work,
-        .input = launch_input(launch, work->reals, work->shape.parameters, work->shape.order,
-                              work->shape.compensated),
+        .input = launch_input(launch, work->reals, work->shape.order, work->shape.compensated),
         .shape = work->shape,
         .group_count = HST_STEP_GROUPS,
     };

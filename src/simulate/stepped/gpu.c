@@ -4,6 +4,7 @@
 #include "base/size.h"
 #include "base/text.h"
 #include "simulate/own/own.h"
+#include "simulate/plan.h"
 
 enum {
     LONGEST_TILE = 32,
@@ -62,9 +63,9 @@ int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtyp
                                   : stepper_defines(shape, dtype, own, sizeof own);
     hst_format(text, size,
                "-DMODEL=%s -DPARAMETERS=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
-               "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DCOMPENSATED=%d %s",
+               "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DCOMPENSATED=%d -DPOSITIONED=%d %s",
                model, shape->parameters, shape->components, shape->outputs, shape->normals,
-               shape->embedded, shape->order, shape->compensated, own);
+               shape->embedded, shape->order, shape->compensated, shape->positioned, own);
     return threads;
 }
 
@@ -77,7 +78,8 @@ hst_status hst_stepped_build_gpu(hst_stepped *self, hst_error *error)
         hst_stepped_defines(plan->own ? "own" : plan->model->info.name, &self->shape,
                             self->variant.dtype, defines, sizeof defines);
     if (plan->own)
-        return hst_own_build_gpu(plan->own, plan->device, defines, &self->kernel.kernel, error);
+        return hst_own_build_gpu(plan->own, plan->device, defines, self->shape.positioned,
+                                 &self->kernel.kernel, error);
     /* As in OpenCL, an f32 quotient or root may be two units out. Rounding one exactly takes a
      * branch, across which a step's other work cannot be scheduled. */
     const char *rounding =
@@ -116,7 +118,7 @@ static int interleave_of(const hst_stepped *self, const hst_step_batch *batch)
 /* The kernel does not read a buffer that its model lacks, so any will do. */
 static hst_array view_of(const hst_stepped *self, hst_buffer *buffer)
 {
-    return hst_buffer_matrix(buffer ? buffer : self->reals, self->variant.dtype, 1, 1);
+    return hst_buffer_matrix(buffer ? buffer : self->integers, self->variant.dtype, 1, 1);
 }
 
 hst_status hst_stepped_launch(const hst_stepped *self, const hst_step_batch *batch,
@@ -125,10 +127,13 @@ hst_status hst_stepped_launch(const hst_stepped *self, const hst_step_batch *bat
 {
     hst_array drawn = view_of(self, batch->drawn);
     hst_array noise = view_of(self, batch->noise);
+    hst_array position = view_of(self, batch->values->position);
     hst_array extra = view_of(self, last);
     hst_argument arguments[] = {
-        HST_VALUE(*launch), HST_BUFFER(self->reals), HST_BUFFER(self->integers), HST_MEMORY(&drawn),
-        HST_MEMORY(&noise), HST_MEMORY(batch->rows), HST_MEMORY(&extra),
+        HST_VALUE(*launch),         HST_BUFFER(batch->values->reals),
+        HST_BUFFER(self->integers), HST_MEMORY(&drawn),
+        HST_MEMORY(&noise),         HST_MEMORY(&position),
+        HST_MEMORY(batch->rows),    HST_MEMORY(&extra),
     };
     return hst_gpu_kernel_launch(&self->kernel, blocks, arguments,
                                  HST_COUNT(arguments) - !(last || self->shape.scan.run), stream,

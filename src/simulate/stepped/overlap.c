@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/size.h"
 #include "device/timeline.h"
+#include "simulate/plan.h"
 
 enum {
     /* A slice's paths per multiprocessor: few enough to leave most of it free for making noise. */
@@ -14,7 +15,7 @@ enum {
 hst_status hst_overlap_create(hst_stepped *self, bool is_short, hst_error *error)
 {
     hst_device *device = self->plan->device;
-    if (!is_short || self->shape.embedded == 0 ||
+    if (!is_short || self->shape.positioned || self->shape.embedded == 0 ||
         hst_device_limits_of(device)->kind != HST_DEVICE_CUDA)
         return HST_OK;
     for (int i = 0; i < HST_STEP_SIDES; i++)

@@ -1,4 +1,5 @@
 /* When a model is scanned along time, and launching the kernel that does so on a GPU. */
+#include "simulate/plan.h"
 #include "simulate/stepped/stepped.h"
 
 #include "base/error.h"

@@ -6,12 +6,12 @@
 #include "base/size.h"
 #include "device/cpu/pool.h"
 #include "numeric/rows.h"
+#include "simulate/noise/fgn/fgn.h"
 #include "simulate/own/own.h"
+#include "simulate/plan.h"
 #include "simulate/stepped/overlap.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     /* A GPU needs many paths at once to be busy. A core wants its noise to stay in cache. */
@@ -51,10 +51,13 @@ static int64_t paths_at_once(const hst_stepped *self)
     return hst_max(1, hst_min(paths, PATHS_PER_BATCH));
 }
 
-/* The rows of noise that a batch's first `paths` use. An antithetic pair shares one. */
-static int64_t noise_rows_for(const hst_step_launch *launch, int64_t paths)
+/* The rows of noise that a batch's first `paths` use. An antithetic pair shares one, and a
+ * position on the device may start in the middle of a pair. */
+static int64_t noise_rows_for(const hst_step_batch *batch, int64_t paths)
 {
-    int64_t skipped = (int64_t)(launch->first_path & (uint64_t)launch->antithetic);
+    const hst_step_launch *launch = &batch->launch;
+    uint64_t first_path = batch->values->position ? 1 : launch->first_path;
+    int64_t skipped = (int64_t)(first_path & (uint64_t)launch->antithetic);
     return paths > 0 ? ((skipped + paths - 1) >> launch->antithetic) + 1 : 0;
 }
 
@@ -62,15 +65,18 @@ hst_status hst_stepped_fill_noise(const hst_stepped *self, const hst_step_batch 
                                   int64_t from, int64_t to, hst_stream *stream, hst_error *error)
 {
     const hst_step_launch *launch = &batch->launch;
-    int64_t done = noise_rows_for(launch, from);
-    int64_t count = noise_rows_for(launch, to) - done;
+    int64_t done = noise_rows_for(batch, from);
+    int64_t count = noise_rows_for(batch, to) - done;
     for (int i = 0; i < self->shape.embedded && count > 0; i++) {
         hst_array all =
             hst_buffer_matrix(batch->noise, self->variant.dtype,
                               self->shape.embedded * launch->noise_rows, launch->noise_stride);
-        hst_paths paths = {launch->seed,
-                           (launch->first_path >> launch->antithetic) + (uint64_t)done,
-                           hst_rows_slice(&all, i * launch->noise_rows + done, count), 0};
+        hst_paths paths = {.seed = launch->seed,
+                           .first_path =
+                               launch->first_path + ((uint64_t)done << launch->antithetic),
+                           .rows = hst_rows_slice(&all, i * launch->noise_rows + done, count),
+                           .values = batch->values,
+                           .pair_shift = launch->antithetic};
         HST_TRY(self->embedded[i]->run(self->embedded[i], &paths, stream, error));
     }
     return HST_OK;
@@ -89,13 +95,13 @@ static hst_status take_steps(const hst_stepped *self, const hst_step_batch *batc
 static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_stream *stream,
                             hst_error *error)
 {
-    const hst_setup *setup = &self->plan->setup;
+    const hst_setup *setup = batch->values->setup;
     hst_draws draws = {batch->launch.seed, batch->launch.first_path,
-                       (uint64_t)setup->paths_per_draw, batch->launch.paths};
+                       (uint64_t)setup->paths_per_draw, batch->launch.paths, .spacing = 1};
     if (setup->label_count > 0)
-        HST_TRY(hst_drawn_make(self->plan->drawn, setup->label_count, draws, stream, &batch->drawn,
+        HST_TRY(hst_drawn_make(batch->values, 0, setup->label_count, draws, stream, &batch->drawn,
                                error));
-    batch->launch.noise_rows = noise_rows_for(&batch->launch, batch->launch.paths);
+    batch->launch.noise_rows = noise_rows_for(batch, batch->launch.paths);
     if (self->shape.embedded > 0)
         HST_TRY(hst_buffer_create(self->plan->device,
                                   batch->launch.noise_rows * hst_stepped_noise_bytes(self), stream,
@@ -107,6 +113,16 @@ static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_
     return batch->fault ? hst_own_await_fault(own, batch->fault, stream, error) : HST_OK;
 }
 
+_Static_assert(LAUNCH_PARAMETERS == HST_MAX_PARAMETERS, "a launch holds every parameter");
+
+static void set_parameters(const hst_setup *setup, hst_step_launch *launch)
+{
+    for (size_t i = 0; i < setup->model->parameter_count; i++) {
+        launch->labels[i] = hst_setup_label_of(setup, (int64_t)i);
+        launch->values[i] = hst_real_bits(setup->lows[i], setup->grid.dtype);
+    }
+}
+
 static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *stream,
                       hst_error *error)
 {
@@ -114,7 +130,8 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     int64_t at_once = paths_at_once(self);
     for (int64_t done = 0; done < paths->rows.shape[0]; done += at_once) {
         hst_array rows = hst_rows_slice(&paths->rows, done, at_once);
-        hst_step_batch batch = {.launch = self->launch, .rows = &rows};
+        hst_step_batch batch = {.launch = self->launch, .values = paths->values, .rows = &rows};
+        set_parameters(paths->values->setup, &batch.launch);
         batch.launch.seed = paths->seed;
         batch.launch.first_path = paths->first_path + (uint64_t)done;
         batch.launch.paths = rows.shape[0];
@@ -138,42 +155,20 @@ static void destroy(hst_driver *driver)
             self->embedded[i]->free(self->embedded[i]);
     for (int i = 0; i < HST_STEP_SIDES; i++)
         hst_stream_free(self->sides[i]);
-    hst_buffer_free(self->reals);
     hst_buffer_free(self->integers);
     free(self);
-}
-
-static hst_status upload_reals(hst_stepped *self, const hst_model_needs *needs, hst_error *error)
-{
-    const hst_setup *setup = &self->plan->setup;
-    int64_t head = REALS_PARAMETERS + self->shape.parameters;
-    double *reals = hst_allocate(head + needs->table_size, sizeof *reals);
-    if (!reals)
-        return HST_FAIL_MEMORY(error, "a model's table");
-    reals[REALS_DT] = setup->dt;
-    reals[REALS_ROOT_DT] = sqrt(setup->dt);
-    reals[REALS_HORIZON] = setup->grid.horizon;
-    memcpy(reals + REALS_PARAMETERS, setup->lows, (size_t)self->shape.parameters * sizeof *reals);
-    if (needs->table)
-        memcpy(reals + head, needs->table, (size_t)needs->table_size * sizeof *reals);
-    hst_status status = hst_gpu_upload_reals(self->plan->device, reals, head + needs->table_size,
-                                             setup->grid.dtype, &self->reals, error);
-    free(reals);
-    return status;
 }
 
 static hst_status upload_integers(hst_stepped *self, hst_error *error)
 {
     const hst_selection *kept = &self->plan->selection;
-    int64_t count = self->shape.outputs + self->shape.parameters + self->launch.mark_count;
+    int64_t count = self->shape.outputs + self->launch.mark_count;
     int32_t *integers = hst_allocate(count, sizeof *integers);
     if (!integers)
         return HST_FAIL_MEMORY(error, "a model's table");
     int32_t *next = integers;
     for (int i = 0; i < self->shape.outputs; i++)
         *next++ = kept->places[i];
-    for (int i = 0; i < self->shape.parameters; i++)
-        *next++ = hst_simulation_label_of(self->plan, i);
     for (int i = 0; i < self->launch.mark_count; i++)
         *next++ = kept->marks[i];
     hst_status status = hst_gpu_upload(self->plan->device, integers,
@@ -182,11 +177,11 @@ static hst_status upload_integers(hst_stepped *self, hst_error *error)
     return status;
 }
 
-static hst_status build(hst_stepped *self, const hst_model_needs *needs, hst_error *error)
+static hst_status build(hst_stepped *self, const hst_values *values, hst_error *error)
 {
+    const hst_model_needs *needs = &values->needs;
     for (int i = 0; i < self->shape.embedded; i++)
-        HST_TRY(hst_embedded_plan(self->plan, needs, i, 1, &self->embedded[i], error));
-    HST_TRY(upload_reals(self, needs, error));
+        HST_TRY(hst_fgn_plan(self->plan->device, values, i, false, &self->embedded[i], error));
     HST_TRY(upload_integers(self, error));
     HST_TRY(hst_overlap_create(self, needs->is_short, error));
     if (on_cpu(self) && self->plan->own)
@@ -194,8 +189,9 @@ static hst_status build(hst_stepped *self, const hst_model_needs *needs, hst_err
     return on_cpu(self) ? HST_OK : hst_stepped_build_gpu(self, error);
 }
 
-static hst_step_shape shape_of(const hst_simulation *plan, const hst_model_needs *needs)
+static hst_step_shape shape_of(const hst_simulation *plan, const hst_values *values)
 {
+    const hst_model_needs *needs = &values->needs;
     const hst_grid *grid = &plan->setup.grid;
     const hst_device_limits *limits = hst_device_limits_of(plan->device);
     hst_step_shape shape = {.parameters = (int)plan->setup.model->parameter_count,
@@ -206,7 +202,8 @@ static hst_step_shape shape_of(const hst_simulation *plan, const hst_model_needs
                             .order = needs->order,
                             .is_short = needs->is_short && limits->is_gpu,
                             .has_draws = needs->has_draws,
-                            .affine = needs->affine};
+                            .affine = needs->affine,
+                            .positioned = values->position != NULL};
     bool is_cpu = limits->kind == HST_DEVICE_CPU;
     if (!is_cpu || plan->model->scans_on_cpu)
         shape.scan = hst_scan_choose(&shape, needs->burn_in + grid->steps, grid->dtype, is_cpu);
@@ -215,9 +212,10 @@ static hst_step_shape shape_of(const hst_simulation *plan, const hst_model_needs
     return shape;
 }
 
-hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *needs,
+hst_status hst_stepped_plan(const hst_simulation *plan, const hst_values *values,
                             hst_driver **driver, hst_error *error)
 {
+    const hst_model_needs *needs = &values->needs;
     const hst_setup *setup = &plan->setup;
     const hst_selection *kept = &plan->selection;
     if (setup->dt < SHORTEST_STEP || setup->grid.horizon > LONGEST_HORIZON)
@@ -231,7 +229,7 @@ hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *n
     *self = (hst_stepped){
         .driver = {run, destroy},
         .plan = plan,
-        .shape = shape_of(plan, needs),
+        .shape = shape_of(plan, values),
         .launch = {.noise_stride = needs->burn_in + setup->grid.steps + lead,
                    .steps = (int)setup->grid.steps,
                    .last = (int)(needs->burn_in + kept->steps),
@@ -245,7 +243,7 @@ hst_status hst_stepped_plan(const hst_simulation *plan, const hst_model_needs *n
                    .lists_events = setup->events > 0},
         .variant = {hst_cpu_level(), setup->grid.dtype},
     };
-    hst_status status = build(self, needs, error);
+    hst_status status = build(self, values, error);
     if (status == HST_OK)
         *driver = &self->driver;
     else

@@ -2,7 +2,9 @@
 #ifndef HST_SIMULATE_STEPPED_STEPPED_H
 #define HST_SIMULATE_STEPPED_STEPPED_H
 
-#include "simulate/plan.h"
+#include "numeric/cpu/variant.h"
+#include "numeric/gpu/kernel.h"
+#include "simulate/model.h"
 #include "simulate/stepped/portable/launch.h"
 
 enum {
@@ -32,6 +34,7 @@ typedef struct hst_step_shape {
     bool has_draws;
     hst_affine affine;
     hst_scan_shape scan;
+    bool positioned; /* see launch_moved */
 } hst_step_shape;
 
 typedef struct hst_stepped {
@@ -39,7 +42,6 @@ typedef struct hst_stepped {
     const hst_simulation *plan;
     hst_step_shape shape;
     hst_step_launch launch; /* the members that are the same in every launch */
-    hst_buffer *reals;
     hst_buffer *integers;
     hst_driver *embedded[HST_MAX_NORMALS];
     hst_variant variant;
@@ -50,6 +52,7 @@ typedef struct hst_stepped {
 /* One launch. A buffer that the model does not need is NULL. */
 typedef struct hst_step_batch {
     hst_step_launch launch;
+    const struct hst_values *values;
     const hst_array *rows;
     hst_buffer *drawn;
     hst_buffer *noise;

@@ -21,7 +21,8 @@ static hst_status cev_check(const void *values, const hst_setup *setup, hst_erro
 DESCRIBE(cev, .info.summary = "constant elasticity of variance",
          .info.formula = "dS = mu S dt + sigma S^gamma dW",
          .info.scheme = "squared Bessel steps, with absorption at 0", .info.exact = true,
-         COMPONENTS("s"), NOISES("w"), .needs.normals = 2, .check = cev_check);
+         COMPONENTS("s"), NOISES("w"), .needs.normals = 2, .check = cev_check,
+         .limits = hst_no_limits);
 
 #else
 

@@ -27,7 +27,8 @@ DESCRIBE(ckls, .info.summary = "the Chan-Karolyi-Longstaff-Sanders diffusion",
          .info.scheme = "an exact cev step between two exact half steps of the drift (Strang)",
          .info.bias = "none in the mean for gamma up to 1; order 2 while X stays clear of 0: the "
                       "variance at time 1 is 1% low after 4 steps at gamma 0.5 and sigma 0.2",
-         COMPONENTS("x"), NOISES("w"), .needs.normals = 2, .check = ckls_check);
+         COMPONENTS("x"), NOISES("w"), .needs.normals = 2, .check = ckls_check,
+         .limits = hst_no_limits);
 
 #else
 

@@ -15,7 +15,7 @@ static hst_status gbm_check(const void *values, const hst_setup *setup, hst_erro
 DESCRIBE(gbm, .info.summary = "geometric Brownian motion",
          .info.formula = "dS = mu S dt + sigma S dW", .info.scheme = "Gaussian steps of ln S",
          .info.exact = true, COMPONENTS("s"), NOISES("w"), .needs.normals = 1,
-         .needs.is_short = true, .check = gbm_check, AFFINE(1, 1));
+         .needs.is_short = true, .check = gbm_check, .limits = hst_no_limits, AFFINE(1, 1));
 
 #else
 

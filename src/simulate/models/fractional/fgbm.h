@@ -24,7 +24,7 @@ DESCRIBE(fgbm, .info.summary = "geometric fractional Brownian motion",
                          "path by path, with no Ito term",
          .info.scheme = "the exponential of exact fbm", .info.exact = true, COMPONENTS("s"),
          NOISES("w"), FRACTIONAL(1), .needs.embedded.summed = true, .needs.is_short = true,
-         .check = fgbm_check, AFFINE(0, 0));
+         .check = fgbm_check, .limits = hst_no_limits, AFFINE(0, 0));
 
 #else
 

@@ -42,10 +42,17 @@ static hst_status fou_prepare(const void *values, const hst_setup *setup, hst_mo
             "its covariance; take a smaller hurst, a larger kappa, or fewer steps",
             hurst, p->kappa * setup->dt);
     needs->embedded.covariance = fou_covariance;
+    needs->embedded.covariance_parameter = "kappa";
     needs->embedded.at_start = true;
     needs->embedded.padding = (int64_t)padding;
     needs->lacks_noises = true;
     return HST_OK;
+}
+
+static bool fou_limits(const hst_setup *setup, const hst_model_needs *needs, hst_limit *limits)
+{
+    (void)limits;
+    return !needs->embedded.covariance || !hst_setup_value(setup, "hurst")->is_unseen;
 }
 
 DESCRIBE(fou, .info.summary = "the fractional Ornstein-Uhlenbeck process",
@@ -56,7 +63,7 @@ DESCRIBE(fou, .info.summary = "the fractional Ornstein-Uhlenbeck process",
              "from x0 the mean is exact and the variance is low, by order dt^min(1+2H, 2): with "
              "kappa dt = 0.1, by 1.8% at kappa t = 1 for H = 0.1, and by 0.014% for H = 0.7",
          COMPONENTS("x"), NOISES("w"), FRACTIONAL(1), .needs.is_short = true,
-         .prepare = fou_prepare, AFFINE(1, 1));
+         .prepare = fou_prepare, .limits = fou_limits, AFFINE(1, 1));
 
 #else
 

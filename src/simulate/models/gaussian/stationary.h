@@ -32,7 +32,8 @@ DESCRIBE(stationary, .info.summary = "Gaussian noise with a given autocovariance
          .info.formula = "Cov(X[j], X[j+k]) = sigma^2 autocovariance[k]",
          .info.scheme = "circulant embedding, refused if it has a negative eigenvalue",
          .info.exact = true, .info.is_noise = true, COMPONENTS("x"), .needs.embedded.count = 1,
-         .needs.embedded.covariance = stationary_covariance, .is_embedding = true,
+         .needs.embedded.covariance = stationary_covariance,
+         .needs.embedded.covariance_parameter = "autocovariance", .is_embedding = true,
          .needs.is_short = true, AFFINE(0, 0));
 
 #else

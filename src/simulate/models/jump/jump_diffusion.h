@@ -23,7 +23,8 @@ static hst_status jump_diffusion_check(const void *values, const hst_setup *setu
 DESCRIBE(jump_diffusion, .info.summary = "Brownian motion with a drift and Poisson jumps",
          .info.formula = "dX = gamma dt + sigma dW + Y dN, with N poisson and Y of jump_law",
          .info.scheme = "Gaussian steps, and event times", .info.exact = true, COMPONENTS("x"),
-         NOISES("w"), .needs.normals = 1, LISTS_TIMES_AND_SIZES, .check = jump_diffusion_check);
+         NOISES("w"), .needs.normals = 1, LISTS_TIMES_AND_SIZES, .check = jump_diffusion_check,
+         .limits = rate_limits);
 
 #else
 

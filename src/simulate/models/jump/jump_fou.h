@@ -17,7 +17,8 @@ DESCRIBE(jump_fou, .info.summary = "fou with jumps at Poisson times",
          .info.formula =
              "dX = kappa (theta - X) dt + sigma dB^H + Y dN, with N poisson and Y of jump_law",
          .info.scheme = JUMPING_FOU_SCHEME, .info.bias = JUMPING_FOU_BIAS, COMPONENTS("x"),
-         NOISES("w"), FRACTIONAL(1), LISTS_TIMES_AND_SIZES, .check = jump_fou_check);
+         NOISES("w"), FRACTIONAL(1), LISTS_TIMES_AND_SIZES, .check = jump_fou_check,
+         .limits = rate_limits);
 
 #else
 

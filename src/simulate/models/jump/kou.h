@@ -26,7 +26,7 @@ DESCRIBE(kou, .info.summary = "Kou's price with two-sided exponential jumps",
                          "with Y = Exp(eta1) at the chance p, else -Exp(eta2)",
          .info.scheme = "Gaussian steps of ln S, and event times; a listed size is Y",
          .info.exact = true, COMPONENTS("s"), NOISES("w"), .needs.normals = 1,
-         LISTS_TIMES_AND_SIZES, .check = kou_check);
+         LISTS_TIMES_AND_SIZES, .check = kou_check, .limits = rate_limits);
 
 #else
 

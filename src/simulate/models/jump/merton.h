@@ -20,7 +20,7 @@ DESCRIBE(merton, .info.summary = "Merton's price with lognormal jumps",
                          "with Y normal",
          .info.scheme = "Gaussian steps of ln S, and event times; a listed size is Y",
          .info.exact = true, COMPONENTS("s"), NOISES("w"), .needs.normals = 1,
-         LISTS_TIMES_AND_SIZES, .check = merton_check);
+         LISTS_TIMES_AND_SIZES, .check = merton_check, .limits = rate_limits);
 
 #else
 

@@ -20,11 +20,21 @@ static hst_status nig_check(const void *values, const hst_setup *setup, hst_erro
                     p->beta, p->alpha);
 }
 
+static bool nig_limits(const hst_setup *setup, const hst_model_needs *needs, hst_limit *limits)
+{
+    (void)needs;
+    for (int side = 0; side < 2; side++) {
+        hst_limit_weigh(&limits[side], setup, "beta", side ? -1 : 1);
+        hst_limit_weigh(&limits[side], setup, "alpha", -0.999999);
+    }
+    return true;
+}
+
 DESCRIBE(nig, .info.summary = "the normal inverse Gaussian process, with no drift added",
          .info.formula = "X = beta I + W(I), I the ig process with gamma = sqrt(alpha^2 - beta^2)",
          .info.scheme = "inverse Gaussian steps of the clock, then Gaussian ones",
          .info.exact = true, COMPONENTS("x"), .needs.normals = 1, .check = nig_check,
-         .needs.has_draws = true);
+         .limits = nig_limits, .needs.has_draws = true);
 
 #else
 

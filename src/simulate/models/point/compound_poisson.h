@@ -17,7 +17,7 @@ static hst_status compound_poisson_check(const void *values, const hst_setup *se
 DESCRIBE(compound_poisson, .info.summary = "independent jumps at Poisson times",
          .info.formula = "X(t) = Y[1] + ... + Y[N(t)], with N poisson and Y of jump_law",
          .info.scheme = "event times", .info.exact = true, COMPONENTS("x"), LISTS_TIMES_AND_SIZES,
-         .check = compound_poisson_check);
+         .check = compound_poisson_check, .limits = rate_limits);
 
 #else
 

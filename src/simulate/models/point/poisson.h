@@ -16,7 +16,7 @@ DESCRIBE(
     poisson, .info.summary = "the Poisson counting process",
     .info.formula = "N(t) counts the events up to t, with exponential waits of mean 1 / jump_rate",
     .info.scheme = "event times", .info.exact = true, COMPONENTS("n"), LISTS_TIMES,
-    .check = poisson_check);
+    .check = poisson_check, .limits = rate_limits);
 
 #else
 

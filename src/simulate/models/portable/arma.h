@@ -82,6 +82,15 @@ static inline hst_status arma_check(arma_terms terms, const hst_setup *setup, hs
                           "sigma and the coefficients", error);
 }
 
+static inline bool arma_limits(const hst_setup *setup, const hst_model_needs *needs,
+                               hst_limit *limits)
+{
+    (void)needs;
+    double epsilon = setup->grid.dtype == HST_F32 ? FLT_EPSILON : DBL_EPSILON;
+    lags_limit_size(setup, "ar", 1 - 32 * epsilon, limits);
+    return true;
+}
+
 static inline hst_status arma_prepare(arma_terms terms, hst_model_needs *needs, hst_error *error)
 {
     int64_t order = arma_order(&terms);

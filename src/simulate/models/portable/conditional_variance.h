@@ -16,6 +16,8 @@
 
 #if DESCRIBING
 
+#include <string.h>
+
 typedef struct variance_terms {
     lag_list alpha, gamma, beta;
     double burn_in;
@@ -66,6 +68,28 @@ static inline hst_status variance_forgets(variance_terms terms)
     double rate = 1 - persistence + randomness / mean_lag;
     double needed = mean_lag * log(100 * rate / (1 - persistence)) / rate;
     return persistence < 1 && terms.burn_in >= needed ? HST_OK : HST_INVALID;
+}
+
+/* The persistence must let the burn-in forget the start, whatever the randomness, and the first
+ * lag's weight for a negative value must not be negative. */
+static inline bool variance_limits(const hst_setup *setup, const hst_model_needs *needs,
+                                   hst_limit *limits)
+{
+    bool has_unseen = false;
+    for (size_t i = 0; i < setup->model->parameter_count; i++) {
+        const hst_parameter_info *info = setup->model->parameters[i];
+        if (info->kind != HST_PARAMETER_LIST)
+            continue;
+        lag_list list = lag_list_of(setup, info->name, 1);
+        limits[0].weights[i] = lag_list_sum(list) / (strcmp(info->name, "gamma") == 0 ? 2 : 1);
+        limits[1].weights[i] = strcmp(info->name, "beta") == 0 ? 0 : -lag_list_at(list, 0);
+        has_unseen |= setup->values[i].is_unseen;
+    }
+    const double nearest = 1e-5;
+    double burn_in = hst_setup_value(setup, "burn_in")->low;
+    double gap = fmax(nearest, burn_in < DEFAULT_BURN_IN ? 0 : log(100) / burn_in);
+    limits[0].most = has_unseen ? 1 - needs->order * gap : 1;
+    return !has_unseen || (double)needs->burn_in == burn_in;
 }
 
 /* The table has the three shapes' numbers for each lag. */

@@ -26,7 +26,7 @@ typedef struct lag_list {
 static inline lag_list lag_list_of(const hst_setup *setup, const char *name, double scale)
 {
     const hst_value *value = hst_setup_value(setup, name);
-    if (value->low == 0 && value->high == 0)
+    if (value->low == 0 && value->high == 0 && !value->is_unseen)
         return (lag_list){0};
     return (lag_list){hst_setup_list(setup, name), scale};
 }
@@ -121,6 +121,17 @@ static inline hst_status lags_check_margin(const hst_setup *setup, double condit
                         "with this %s the series is too near to a unit root for the digits of %s",
                         names, hst_dtype_name(dtype));
     return HST_OK;
+}
+
+/* Two limits that hold a coefficient within `most` of 0, if it lies on a GPU. It is then the only
+ * one of its list. */
+static inline void lags_limit_size(const hst_setup *setup, const char *name, double most,
+                                   hst_limit *limits)
+{
+    for (int side = 0; side < 2 && hst_setup_value(setup, name)->is_unseen; side++) {
+        hst_limit_weigh(&limits[side], setup, name, side ? -1 : 1);
+        limits[side].most = most;
+    }
 }
 
 /* Gives lags_gain, or refuses what is not safely stationary. It overwrites `ar`. */

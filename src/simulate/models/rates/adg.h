@@ -87,7 +87,8 @@ DESCRIBE(adg, .info.summary = "the quadratic Gaussian short rate of Ahn, Dittmar
          .info.bias = "none in r or the factors; order 2 in the integral: a two-year bond on two "
                       "factors with sigma 0.3 is 0.3% low on one step, and within 0.05% on 4",
          COMPONENTS("r", "integral", "x1"), EXTRA_NOISES("w1", "w2", "w3", "w4"),
-         .needs.is_short = true, .check = adg_check, .prepare = adg_prepare, AFFINE(3, 2));
+         .needs.is_short = true, .check = adg_check, .limits = hst_no_limits,
+         .prepare = adg_prepare, AFFINE(3, 2));
 
 #else
 

@@ -25,7 +25,7 @@ DESCRIBE(fvasicek, .info.summary = "the fractional Vasicek short rate",
          .info.bias = "none in the means; order 1 + 2H, at most 2, in the integral's variance, "
                       "which is 0.07% low at time 1 after 16 steps with the defaults",
          COMPONENTS("r", "integral"), NOISES("w"), FRACTIONAL(1), .needs.is_short = true,
-         .check = fvasicek_check, AFFINE(2, 2));
+         .check = fvasicek_check, .limits = hst_no_limits, AFFINE(2, 2));
 
 #else
 

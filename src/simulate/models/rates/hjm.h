@@ -144,7 +144,7 @@ DESCRIBE_REVISION(
     .info.bias = "none in the price of any bond; order 1 in variances: "
                  "the integral's is 2.7% low at time 1 after 64 steps with the defaults",
     .info.component_count = 8, .info.components = HJM_COMPONENTS, NOISES("w"), .needs.normals = 1,
-    .check = hjm_check, .prepare = hjm_prepare, AFFINE(2, 1));
+    .check = hjm_check, .limits = hst_no_limits, .prepare = hjm_prepare, AFFINE(2, 1));
 
 #else
 

@@ -34,7 +34,7 @@ DESCRIBE(hull_white_2f, .info.summary = "the two-factor Hull-White short rate (G
          .info.scheme = "Gaussian steps of the factors and their integrals", .info.exact = true,
          COMPONENTS("r", "integral", "x1", "x2"), NOISES("w1", "w2"),
          EXTRA_NOISES("rest1", "rest2"), .needs.normals = 4, .check = hull_white_2f_check,
-         .prepare = hull_white_2f_prepare, AFFINE(3, 9));
+         .limits = hst_no_limits, .prepare = hull_white_2f_prepare, AFFINE(3, 9));
 
 #else
 

@@ -44,8 +44,8 @@ DESCRIBE(rbergomi, .info.summary = "rough Bergomi",
                       "which is 15.57, is 0.77 points "
                       "high at 64 steps, 0.31 at 312 and 0.16 at 1,024",
          COMPONENTS("s", "v"), NOISES("w1", "w2"), EXTRA_NOISES("rest"), .needs.normals = 3,
-         .needs.is_short = true, .check = rbergomi_check, .prepare = rbergomi_prepare,
-         AFFINE(3, 2));
+         .needs.is_short = true, .check = rbergomi_check, .limits = hst_no_limits,
+         .prepare = rbergomi_prepare, AFFINE(3, 2));
 
 #else
 

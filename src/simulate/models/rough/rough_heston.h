@@ -28,6 +28,18 @@ static hst_status rough_heston_check(const void *values, const hst_setup *setup,
     return check_price(p->s0, p->mu, setup, error);
 }
 
+static bool rough_heston_limits(const hst_setup *setup, const hst_model_needs *needs,
+                                hst_limit *limits)
+{
+    (void)needs;
+    const double least_gamma = 0.885;
+    const hst_value *rho = hst_setup_value(setup, "rho");
+    hst_limit_weigh(limits, setup, "xi", rho->is_unseen ? 1 : fmax(0, rho->high));
+    hst_limit_weigh(limits, setup, "kappa", -1);
+    limits->most = least_gamma / (sqrt(setup->dt) * fmax(1, setup->dt));
+    return true;
+}
+
 DESCRIBE(rough_heston, .info.summary = "rough Heston",
          .info.formula = "dS = mu S dt + sqrt(V) S dZ, "
                          "V = v0 + int K(t-s) (kappa (theta - V) ds + xi sqrt(V) dW), "
@@ -38,7 +50,7 @@ DESCRIBE(rough_heston, .info.summary = "rough Heston",
                       "hurst 0.1 and xi 0.4, is 0.07 low at 8 steps and 0.03 at 32. "
                       "With the defaults, v is rightly 0 on two thirds of the steps",
          COMPONENTS("s", "v"), EXTRA_NOISES("rest1", "rest2", "rest3", "rest4"), .needs.normals = 4,
-         .check = rough_heston_check, .prepare = volterra_prepare);
+         .check = rough_heston_check, .limits = rough_heston_limits, .prepare = volterra_prepare);
 
 #else
 

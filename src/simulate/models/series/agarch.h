@@ -45,7 +45,7 @@ DESCRIBE_REVISION(
     .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
                  "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = agarch_check, .prepare = agarch_prepare);
+    .check = agarch_check, .limits = variance_limits, .prepare = agarch_prepare);
 
 #else
 

@@ -26,7 +26,8 @@ DESCRIBE(ar, .info.summary = "the autoregression AR(p)",
          .info.formula = "X[t] = sum ar[k] X[t-k] + sigma Z[t]",
          .info.scheme = "a lattice filter that starts in the stationary law", .info.exact = true,
          NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = ar_check, .prepare = ar_prepare, AFFINE(1, 0));
+         COMPONENTS("x"), .check = ar_check, .limits = arma_limits, .prepare = ar_prepare,
+         AFFINE(1, 0));
 
 #else
 

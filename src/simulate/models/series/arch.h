@@ -37,7 +37,7 @@ DESCRIBE_REVISION(
     .info.bias = "only that of the start, which is right in E V and decays geometrically: "
                  "with the defaults, Var ln V is within 2% after a burn_in of 2",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = arch_check, .prepare = arch_prepare, AFFINE(1, 0));
+    .check = arch_check, .limits = variance_limits, .prepare = arch_prepare, AFFINE(1, 0));
 
 #else
 

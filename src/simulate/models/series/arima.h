@@ -30,8 +30,8 @@ DESCRIBE(arima, .info.summary = "ARIMA(p, d, q), which is ARMA for d = 0",
          .info.formula = "(1 - sum ar[k] L^k) (1 - L)^d X = sigma (1 + sum ma[k] L^k) Z",
          .info.scheme = "a lattice filter that starts in the stationary law, then d running sums",
          .info.exact = true, NOISES("z"), .needs.normals = 1, .needs.is_short = true,
-         .info.is_noise = true, COMPONENTS("x"), .check = arima_check, .prepare = arima_prepare,
-         AFFINE(1, ARMA_MAX_SUMS));
+         .info.is_noise = true, COMPONENTS("x"), .check = arima_check, .limits = arma_limits,
+         .prepare = arima_prepare, AFFINE(1, ARMA_MAX_SUMS));
 
 #else
 

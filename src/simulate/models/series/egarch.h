@@ -51,6 +51,15 @@ static hst_status egarch_prepare(const void *values, const hst_setup *setup, hst
     return variance_prepare(egarch_terms(values, setup), egarch_forgets, setup, needs, error);
 }
 
+static bool egarch_limits(const hst_setup *setup, const hst_model_needs *needs, hst_limit *limits)
+{
+    const double nearest = 1e-4;
+    double burn_in = hst_setup_value(setup, "burn_in")->low;
+    double forgotten = burn_in < DEFAULT_BURN_IN ? 1 : pow(100, -1 / burn_in);
+    lags_limit_size(setup, "beta", fmin(forgotten, 1 - nearest), limits);
+    return (double)needs->burn_in == burn_in;
+}
+
 DESCRIBE_REVISION(
     egarch, 2, .info.summary = "exponential GARCH",
     .info.formula = "X[t] = sqrt(V[t]) Z[t], ln V[t] = omega + "
@@ -60,7 +69,7 @@ DESCRIBE_REVISION(
         "only that of the start, which is right in E ln V and decays geometrically: with the "
         "defaults, Var ln V is 13% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = egarch_check, .prepare = egarch_prepare, AFFINE(1, 0));
+    .check = egarch_check, .limits = egarch_limits, .prepare = egarch_prepare, AFFINE(1, 0));
 
 #else
 

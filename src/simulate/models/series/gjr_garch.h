@@ -53,7 +53,8 @@ DESCRIBE_REVISION(
     .info.bias = "only that of the start, which is right in E V and decays geometrically: with the "
                  "defaults, Var ln V is 12% low after a burn_in of 20, and within 1% after 100",
     NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true, COMPONENTS("x"),
-    .check = gjr_garch_check, .prepare = gjr_garch_prepare, AFFINE(1, 0));
+    .check = gjr_garch_check, .limits = variance_limits, .prepare = gjr_garch_prepare,
+    AFFINE(1, 0));
 
 #else
 

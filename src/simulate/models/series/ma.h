@@ -26,7 +26,8 @@ DESCRIBE(ma, .info.summary = "the moving average MA(q)",
          .info.formula = "X[t] = sigma (Z[t] + sum ma[k] Z[t-k])",
          .info.scheme = "a filter that starts with q earlier shocks", .info.exact = true,
          NOISES("z"), .needs.normals = 1, .needs.is_short = true, .info.is_noise = true,
-         COMPONENTS("x"), .check = ma_check, .prepare = ma_prepare, AFFINE(1, 0));
+         COMPONENTS("x"), .check = ma_check, .limits = hst_no_limits, .prepare = ma_prepare,
+         AFFINE(1, 0));
 
 #else
 

@@ -16,7 +16,8 @@ static hst_status stable_sub_check(const void *values, const hst_setup *setup, h
 
 DESCRIBE(stable_sub, .info.summary = "the stable subordinator, which only rises",
          .info.formula = "E e^(-uX) = exp(-c t u^alpha)", .info.scheme = "stable steps (Kanter)",
-         .info.exact = true, COMPONENTS("x"), .check = stable_sub_check, .needs.has_draws = true);
+         .info.exact = true, COMPONENTS("x"), .check = stable_sub_check, .limits = hst_no_limits,
+         .needs.has_draws = true);
 
 #else
 

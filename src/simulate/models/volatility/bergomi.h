@@ -38,7 +38,8 @@ DESCRIBE(bergomi, .info.summary = "the one-factor Bergomi model",
          .info.bias = "none in V or E S; order 1 in prices: with the defaults the one-year implied "
                       "volatility at the money is 0.4 points high at 4 steps and 0.05 at 32",
          COMPONENTS("s", "v"), NOISES("w1", "w2"), EXTRA_NOISES("rest"), .needs.normals = 3,
-         .needs.is_short = true, .check = bergomi_check, .prepare = bergomi_prepare, AFFINE(3, 4));
+         .needs.is_short = true, .check = bergomi_check, .limits = hst_no_limits,
+         .prepare = bergomi_prepare, AFFINE(3, 4));
 
 #else
 

@@ -29,7 +29,7 @@ DESCRIBE(double_heston, .info.summary = "Heston's model with two independent var
              "none in E S or the variances' first two moments; between order 1 and 2 in prices: "
              "with the defaults a one-year call at the money is 1% high at 2 steps and 0.3% at 4",
          COMPONENTS("s", "v1", "v2"), NOISES("w1", "w2", "w3", "w4"), .needs.normals = 4,
-         .check = double_heston_check);
+         .check = double_heston_check, .limits = hst_no_limits);
 
 #else
 

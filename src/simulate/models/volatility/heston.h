@@ -19,7 +19,7 @@ DESCRIBE(heston, .info.summary = "Heston's stochastic volatility",
          .info.bias = "none in E S, E V or Var V; order 1 to 2 in prices: Andersen's ten-year call "
                       "at the money, worth 13.08, is 0.44 high at 1 step a year and 0.04 at 4",
          COMPONENTS("s", "v"), NOISES("w1", "w2"), .needs.normals = 2, .needs.is_short = true,
-         .check = heston_check);
+         .check = heston_check, .limits = hst_no_limits);
 
 #else
 

@@ -14,15 +14,24 @@ enum { MAX_TERMS = 24 };
 static const double NEAREST_END = 1e-6;
 static const int64_t MAX_TABLE_BYTES = INT64_C(2) << 30;
 
+/* For an exponent that is not seen, the panels on each side of 1/2: as many as fit in so many
+ * values, but at least those for 0.007 to 0.993. */
+enum { UNSEEN_VALUES = 1 << 22, FEWEST_UNSEEN = 5, MOST_UNSEEN = 14 };
+
 /* A long embedding's amplitudes change faster with the exponent. */
-static int terms_for(hst_dtype dtype, int64_t size)
+int hst_blend_terms(hst_dtype dtype, int64_t size)
 {
     return dtype == HST_F32 ? 8 + 2 * (size > 4096) : 16 + 2 * (size > 4096);
 }
 
-static int panel_of(double hurst)
+/* The panel of a parameter as a device rounds it, which may err to the side of `direction`. */
+static int panel_of(const hst_fgn *noise, double parameter, int direction)
 {
-    return (int)floor(log(hurst / (1 - hurst)));
+    const double margin = 1e-5;
+    double shift = noise->embedded->shift;
+    if (noise->setup->grid.dtype == HST_F32)
+        parameter = (float)parameter;
+    return (int)floor(log((parameter + shift) / (1 - shift - parameter)) + direction * margin);
 }
 
 /* Turns Chebyshev coefficients, `stride` apart, into those of the powers, by Clenshaw's recurrence
@@ -43,16 +52,16 @@ static void to_powers(double *coefficients, int64_t stride, int terms)
         coefficients[power * stride] = next[power];
 }
 
-static hst_status fill_panel(const hst_fgn *noise, int64_t size, int panel, int terms,
-                             double *planes, hst_error *error)
+hst_status hst_blend_fill(const hst_fgn *noise, int64_t size, int panel, int terms, double *planes,
+                          hst_error *error)
 {
     int64_t count = size / 2 + 1;
+    memset(planes, 0, (size_t)(terms * count) * sizeof *planes);
     for (int node = 0; node < terms; node++) {
         double angle = M_PI * (node + 0.5) / terms;
         double hurst = 1 / (1 + exp(-(panel + (1 + cos(angle)) / 2)));
         double *amplitudes = NULL;
-        hst_status status =
-            hst_fgn_amplitudes(noise, hurst, noise->sigma, size, &amplitudes, error);
+        hst_status status = hst_fgn_amplitudes(noise, hurst, 1, size, &amplitudes, error);
         for (int term = 0; status == HST_OK && term < terms; term++) {
             double weight = (term ? 2 : 1) * cos(term * angle) / terms;
             for (int64_t k = 0; k < count; k++)
@@ -66,45 +75,33 @@ static hst_status fill_panel(const hst_fgn *noise, int64_t size, int panel, int 
     return HST_OK;
 }
 
-hst_status hst_blend_create(const hst_fgn *noise, int64_t size, hst_blend *blend, double **planes,
-                            hst_error *error)
+void hst_fgn_narrow_exponent(const hst_values *values, double *low, double *high)
+{
+    int64_t size = hst_fgn_size(values);
+    int64_t fitting = UNSEEN_VALUES / (2 * size * hst_blend_terms(values->setup->grid.dtype, size));
+    double reach = (double)hst_max(FEWEST_UNSEEN, hst_min(fitting, MOST_UNSEEN)) - 0.02;
+    double nearest = fmax(1.01 * NEAREST_END, 1 / (1 + exp(reach)));
+    *low = fmax(*low, nearest - values->needs.embedded.shift);
+    *high = fmin(*high, 1 - nearest - values->needs.embedded.shift);
+}
+
+hst_status hst_blend_cover(const hst_fgn *noise, int64_t size, double low, double high,
+                           hst_blend *blend, hst_error *error)
 {
     const hst_embedded *embedded = noise->embedded;
-    double low = noise->drawn->low + embedded->shift;
-    double high = noise->drawn->high + embedded->shift;
-    if (low < NEAREST_END || high > 1 - NEAREST_END)
+    if (low + embedded->shift < NEAREST_END || high + embedded->shift > 1 - NEAREST_END)
         return HST_FAIL(error, HST_INVALID,
                         "%s runs from %.15g to %.15g; to vary it must stay in [%.15g, %.15g]",
-                        embedded->exponent, noise->drawn->low, noise->drawn->high,
-                        NEAREST_END - embedded->shift, 1 - NEAREST_END - embedded->shift);
-    *blend = (hst_blend){.terms = terms_for(noise->setup->grid.dtype, size),
-                         .first_panel = panel_of(low),
-                         .panels = panel_of(high) - panel_of(low) + 1,
-                         .shift = embedded->shift,
-                         .log_step = embedded->covariance ? 0 : log(noise->setup->dt),
-                         .drawn = noise->drawn,
-                         .paths_per_draw = noise->paths_per_draw};
-    int64_t panel_values = blend->terms * (size / 2 + 1);
-    int64_t bytes = blend->panels * panel_values * (int64_t)sizeof(double);
+                        embedded->exponent, low, high, NEAREST_END - embedded->shift,
+                        1 - NEAREST_END - embedded->shift);
+    blend->first_panel = panel_of(noise, low, -1);
+    blend->panels = panel_of(noise, high, 1) - blend->first_panel + 1;
+    int64_t bytes = (size / 2 + 1) * blend->panels * blend->terms * (int64_t)sizeof(double);
     if (bytes > MAX_TABLE_BYTES)
         return HST_FAIL(error, HST_INVALID,
                         "a %s for each path needs a table of %" PRId64
                         " MB, past the most of %" PRId64
                         "; take fewer steps, a narrower range or one value",
                         embedded->exponent, bytes >> 20, MAX_TABLE_BYTES >> 20);
-    *planes = calloc(1, (size_t)bytes);
-    if (!*planes)
-        return HST_FAIL_MEMORY(error, "the spectra");
-    for (int panel = 0; panel < blend->panels; panel++)
-        HST_TRY(fill_panel(noise, size, blend->first_panel + panel, blend->terms,
-                           *planes + panel * panel_values, error));
     return HST_OK;
-}
-
-hst_status hst_blend_draw(const hst_blend *blend, const hst_paths *paths, hst_stream *stream,
-                          hst_buffer **exponents, hst_error *error)
-{
-    hst_draws draws = {paths->seed, paths->first_path, (uint64_t)blend->paths_per_draw,
-                       paths->rows.shape[0]};
-    return hst_drawn_make(blend->drawn, 1, draws, stream, exponents, error);
 }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 typedef struct cpu_driver {
-    hst_driver driver;
+    hst_transform transform;
     hst_device *device;
     hst_shared shared;
     hst_fgn_tables tables;
@@ -20,19 +20,24 @@ typedef struct cpu_driver {
 
 typedef struct cpu_arguments {
     hst_paths paths;
+    void *amplitudes;
+    hst_blend blend;
     const char *exponents;
 } cpu_arguments;
 
 static void make_pair(const void *context, const void *arguments, int64_t item, void *scratch)
 {
     const hst_fgn_tables *tables = &((const cpu_driver *)context)->tables;
-    const hst_paths *paths = &((const cpu_arguments *)arguments)->paths;
-    const char *exponents = ((const cpu_arguments *)arguments)->exponents;
+    const cpu_arguments *given = arguments;
+    const hst_paths *paths = &given->paths;
+    const char *exponents = given->exponents;
     int64_t skipped = (int64_t)(paths->first_path % 2);
     int64_t index = exponents ? (item + skipped) / 2 : item;
     hst_fgn_pair pair = {.seed = paths->seed,
                          .transform = paths->first_path / 2 + (uint64_t)index,
-                         .length = paths->rows.shape[1]};
+                         .length = paths->rows.shape[1],
+                         .amplitudes = given->amplitudes,
+                         .blend = &given->blend};
     for (int half = 0; half < 2; half++) {
         int64_t row = 2 * index + half - skipped;
         if (exponents ? row == item : row >= 0 && row < paths->rows.shape[0])
@@ -49,10 +54,11 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
 {
     cpu_driver *self = (cpu_driver *)driver;
     const hst_fft *fft = &self->tables.fft;
-    HST_SCOPED(buffer) exponents = NULL;
-    if (self->tables.blend.terms)
-        HST_TRY(hst_blend_draw(&self->tables.blend, paths, stream, &exponents, error));
-    cpu_arguments arguments = {*paths, hst_buffer_data(exponents)};
+    const hst_spectrum *spectrum = paths->spectrum;
+    const char *exponents = hst_buffer_data(spectrum->exponents);
+    cpu_arguments arguments = {*paths, hst_buffer_data(spectrum->amplitudes), spectrum->blend,
+                               exponents};
+    HST_TRY(hst_cpu_job_use(spectrum->amplitudes, stream, error));
     hst_cpu_job job = {
         .shared = &self->shared,
         .run = make_pair,
@@ -70,7 +76,6 @@ static void destroy(void *context)
 {
     cpu_driver *self = context;
     hst_fft_free(&self->tables.fft);
-    free(self->tables.amplitudes);
     free(self);
 }
 
@@ -79,44 +84,35 @@ static void release(hst_driver *driver)
     hst_shared_release(&((cpu_driver *)driver)->shared);
 }
 
-static hst_status fill_tables(const hst_embedding *embedding, hst_fgn_tables *tables,
-                              hst_error *error)
+static void lay_out(const hst_transform *transform, const hst_embedding *embedding, int64_t plane,
+                    void *table)
 {
-    HST_TRY(hst_fft_create(embedding->size, embedding->dtype, &tables->fft, error));
-    tables->summed = embedding->summed;
-    tables->component = embedding->component;
-    tables->blend = embedding->blend;
-    tables->amplitudes =
-        hst_allocate(embedding->planes * embedding->size, hst_dtype_size(embedding->dtype));
-    if (!tables->amplitudes)
-        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the spectrum");
-    int64_t lanes = hst_variant_lanes(tables->fft.variant);
-    int64_t rows = tables->fft.rows;
-    int block_bits = hst_log2_up(rows / lanes);
-    for (int64_t index = 0; index < embedding->planes << block_bits; index++) {
-        int64_t plane = index >> block_bits;
-        int64_t block = index - (plane << block_bits);
+    const hst_fft *fft = &((const cpu_driver *)transform)->tables.fft;
+    int64_t lanes = hst_variant_lanes(fft->variant);
+    int block_bits = hst_log2_up(fft->rows / lanes);
+    for (int64_t block = 0; block < fft->rows / lanes; block++) {
         int64_t at = plane * embedding->size + hst_reverse_bits(block, block_bits) * lanes * lanes;
         for (int64_t k1 = 0; k1 < lanes; k1++)
             for (int64_t k2 = block * lanes; k2 < (block + 1) * lanes; k2++)
-                hst_store_real(tables->amplitudes, embedding->dtype, at++,
-                               hst_embedding_amplitude(embedding, plane, k1 * rows + k2));
+                hst_store_real(table, embedding->dtype, at++,
+                               hst_embedding_amplitude(embedding, plane, k1 * fft->rows + k2));
     }
-    return HST_OK;
 }
 
-hst_status hst_fgn_plan_cpu(hst_device *device, const hst_embedding *embedding, hst_driver **driver,
-                            hst_error *error)
+hst_status hst_fgn_plan_cpu(hst_device *device, const hst_embedding *embedding,
+                            hst_transform **transform, hst_error *error)
 {
     cpu_driver *self = calloc(1, sizeof *self);
     if (!self)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a simulation");
-    self->driver = (hst_driver){run, release};
+    self->transform = (hst_transform){{run, release}, lay_out};
     self->device = device;
+    self->tables.summed = embedding->summed;
+    self->tables.component = embedding->component;
     hst_shared_start(&self->shared, self, destroy);
-    hst_status status = fill_tables(embedding, &self->tables, error);
+    hst_status status = hst_fft_create(embedding->size, embedding->dtype, &self->tables.fft, error);
     if (status == HST_OK)
-        *driver = &self->driver;
+        *transform = &self->transform;
     else
         destroy(self);
     return status;

@@ -9,16 +9,16 @@ typedef struct hst_fgn_tables {
     hst_fft fft;
     bool summed;
     int component;
-    hst_blend blend;
-    /* In each plane, a vector for each k1 of each block, the blocks in bit-reversed order. */
-    void *amplitudes;
 } hst_fgn_tables;
 
 typedef struct hst_fgn_pair {
     uint64_t seed;
     uint64_t transform;
     int64_t length;
-    void *paths[2];       /* NULL for one that is not wanted */
+    void *paths[2]; /* NULL for one that is not wanted */
+    /* In each plane, a vector for each k1 of each block, the blocks in bit-reversed order. */
+    void *amplitudes;
+    const hst_blend *blend;
     const void *exponent; /* of the one path that is, if it varies */
 } hst_fgn_pair;
 

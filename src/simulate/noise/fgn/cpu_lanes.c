@@ -127,13 +127,13 @@ static void blend_amplitudes(void *context, int64_t from, int64_t to)
 {
     const pair_state *state = context;
     const hst_fgn_tables *tables = state->tables;
-    const hst_blend *blend = &tables->blend;
+    const hst_blend *blend = state->pair.blend;
     blend_place place =
         blend_locate(vsplat(*(const real *)state->pair.exponent), (real)blend->shift,
-                     (real)blend->log_step, blend->first_panel, blend->panels);
+                     (real)blend->log_step, (real)blend->sigma, blend->first_panel, blend->panels);
     int64_t plane = tables->fft.rows;
     const lanes *terms =
-        (const lanes *)tables->amplitudes + (int64_t)place.panel[0] * blend->terms * plane;
+        (const lanes *)state->pair.amplitudes + (int64_t)place.panel[0] * blend->terms * plane;
     lanes *amplitudes = state->amplitudes;
     for (int64_t i = from; i < to; i++) {
         lanes sum = vsplat(0);
@@ -170,7 +170,7 @@ void THIS_VARIANT(hst_fgn_make_pair)(const hst_fgn_tables *tables, const hst_fgn
                                      void *work)
 {
     const hst_fft *fft = &tables->fft;
-    pair_state state = {tables, *pair, work, .amplitudes = tables->amplitudes};
+    pair_state state = {tables, *pair, work, .amplitudes = pair->amplitudes};
     if (pair->exponent) {
         state.amplitudes = (lanes *)work + 2 * fft->rows;
         hst_for_ranges(fft->rows, LANES, blend_amplitudes, &state);

@@ -13,22 +13,23 @@
 #ifndef HST_SIMULATE_NOISE_FGN_FGN_H
 #define HST_SIMULATE_NOISE_FGN_FGN_H
 
-#include "simulate/model.h"
-#include "simulate/parameters/draw.h"
+#include "simulate/values.h"
+
+/* The size of the embedding for the noises of these values. */
+int64_t hst_fgn_size(const hst_values *values);
+
+/* The driver of embedded noise `component`, which with `is_path` is times the parameter sigma. It
+ * takes any values of the same form (plan.h). */
+hst_status hst_fgn_plan(hst_device *device, const hst_values *values, int component, bool is_path,
+                        hst_driver **driver, hst_error *error);
+
+/* Narrows the valid values of an exponent that is not seen to those that the tables will hold. */
+void hst_fgn_narrow_exponent(const hst_values *values, double *low, double *high);
 
 typedef struct hst_fgn {
     const hst_setup *setup;
     const hst_embedded *embedded;
-    int64_t values; /* in a row; a running sum has one more */
-    int component;
-    double sigma;
-    double hurst;
-    const hst_drawn *drawn; /* the exponent's, if it varies; it outlives the driver */
-    int64_t paths_per_draw;
 } hst_fgn;
-
-hst_status hst_fgn_plan(hst_device *device, const hst_fgn *noise, hst_driver **driver,
-                        hst_error *error);
 
 /* Amplitudes 0 to size / 2 for one exponent, times `deviation`. The caller frees them. */
 hst_status hst_fgn_amplitudes(const hst_fgn *noise, double hurst, double deviation, int64_t size,
@@ -41,28 +42,46 @@ typedef struct hst_blend {
     int panels;
     double shift;
     double log_step;
-    const hst_drawn *drawn;
-    int64_t paths_per_draw;
+    double sigma;
 } hst_blend;
 
-/* Each panel's coefficients, the constant first, each a plane of size / 2 + 1 amplitudes. */
-hst_status hst_blend_create(const hst_fgn *noise, int64_t size, hst_blend *blend, double **planes,
-                            hst_error *error);
+int hst_blend_terms(hst_dtype dtype, int64_t size);
 
-/* The exponent's parameter for each of the paths. The caller frees it, also after a failure. */
-hst_status hst_blend_draw(const hst_blend *blend, const hst_paths *paths, hst_stream *stream,
-                          hst_buffer **exponents, hst_error *error);
+/* Sets the panels that a parameter from `low` to `high` needs, or refuses it. */
+hst_status hst_blend_cover(const hst_fgn *noise, int64_t size, double low, double high,
+                           hst_blend *blend, hst_error *error);
 
-/* What is shared with the two drivers. */
+/* One panel's coefficients, the constant first, each a plane of size / 2 + 1 amplitudes. */
+hst_status hst_blend_fill(const hst_fgn *noise, int64_t size, int panel, int terms, double *planes,
+                          hst_error *error);
+
+/* What a transform takes with each run. */
+typedef struct hst_spectrum {
+    hst_buffer *amplitudes; /* planes as `lay_out` leaves them */
+    hst_blend blend;
+    hst_buffer *exponents; /* the parameter for each row, or NULL if it does not vary */
+} hst_spectrum;
+
+/* What the CPU's or a GPU's transform is made for. */
 typedef struct hst_embedding {
     hst_dtype dtype;
     bool summed;
+    bool positioned;
     int64_t size;
     int component;
-    hst_blend blend;
-    int64_t planes;
-    const double *amplitudes; /* 0 to size / 2 of each plane */
+    int terms;
+    const double *amplitudes; /* for `lay_out`: 0 to size / 2 of each plane */
 } hst_embedding;
+
+/* The first member of either one's state. */
+typedef struct hst_transform hst_transform;
+struct hst_transform {
+    hst_driver driver;
+    /* Puts one plane's `size` amplitudes at its place in `table`, in the order that they are read.
+     */
+    void (*lay_out)(const hst_transform *transform, const hst_embedding *embedding, int64_t plane,
+                    void *table);
+};
 
 static inline double hst_embedding_amplitude(const hst_embedding *embedding, int64_t plane,
                                              int64_t k)
@@ -71,15 +90,16 @@ static inline double hst_embedding_amplitude(const hst_embedding *embedding, int
     return embedding->amplitudes[plane * (half + 1) + (k <= half ? k : 2 * half - k)];
 }
 
-/* Paths 2p and 2p + 1 come from transform p. */
+/* Paths 2p and 2p + 1 come from transform p. A position may start in the middle of a pair. */
 static inline int64_t hst_paths_transforms(const hst_paths *paths)
 {
-    return (paths->rows.shape[0] + (int64_t)(paths->first_path % 2) + 1) / 2;
+    int64_t skipped = paths->values->position ? 1 : (int64_t)(paths->first_path % 2);
+    return (paths->rows.shape[0] + skipped + 1) / 2;
 }
 
-hst_status hst_fgn_plan_cpu(hst_device *device, const hst_embedding *embedding, hst_driver **driver,
-                            hst_error *error);
-hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding, hst_driver **driver,
-                            hst_error *error);
+hst_status hst_fgn_plan_cpu(hst_device *device, const hst_embedding *embedding,
+                            hst_transform **transform, hst_error *error);
+hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding,
+                            hst_transform **transform, hst_error *error);
 
 #endif

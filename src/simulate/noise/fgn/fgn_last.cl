@@ -7,7 +7,7 @@ FFT_KERNEL void fgn_last(GLOBAL const vcomplex *RESTRICT twiddles,
                          GLOBAL const vcomplex *RESTRICT origins,
                          GLOBAL const vcomplex *RESTRICT drifts, int size_bits,
                          GLOBAL real *RESTRICT out, int64_t offset, int64_t stride,
-                         int64_t first_row, int64_t rows, int length)
+                         int64_t first_row, int64_t rows, int length POSITION_PARAMETERS)
 {
     FFT_SHARED(cells);
     vcomplex v[FFT_POINTS];
@@ -16,6 +16,6 @@ FFT_KERNEL void fgn_last(GLOBAL const vcomplex *RESTRICT twiddles,
     fft(v, cells, twiddles);
     vcomplex origin = SUMMED ? origins[place.transform] : vcomplex_of(0, 0);
     vcomplex drift = SUMMED ? drifts[place.transform] : vcomplex_of(0, 0);
-    write_paths(v, out + offset, stride, first_row, place.transform, rows, length,
+    write_paths(v, out + offset, stride, MOVED_ROW(first_row), place.transform, rows, length,
                 sweep_index(place, 0), FFT_THREADS << place.column_bits, origin, drift);
 }

@@ -5,13 +5,13 @@ FFT_KERNEL void fgn_single_block(GLOBAL const vcomplex *RESTRICT twiddles,
                                  GLOBAL const vcomplex *RESTRICT amplitudes, philox_keys keys,
                                  uint64_t first_transform, GLOBAL real *RESTRICT out,
                                  int64_t offset, int64_t stride, int64_t first_row, int64_t rows,
-                                 int length BLEND_PARAMETERS)
+                                 int length POSITION_PARAMETERS BLEND_PARAMETERS)
 {
     FFT_SHARED(cells);
     vcomplex v[FFT_POINTS];
     uint32_t index = BLOCK * FFT_BATCH + FFT_MEMBER;
-    draw_noise(v, amplitudes + FFT_THREAD, BLEND_OF(index), keys, first_transform + PAIR_OF(index),
-               FFT_THREAD, FFT_THREADS, FFT_BITS);
+    draw_noise(v, amplitudes + FFT_THREAD, BLEND_OF(index), MOVED_KEYS,
+               MOVED_TRANSFORM + PAIR_OF(index), FFT_THREAD, FFT_THREADS, FFT_BITS);
     vcomplex origin = vcomplex_of(0, 0);
     vcomplex drift = origin;
 #if SUMMED
@@ -28,6 +28,6 @@ FFT_KERNEL void fgn_single_block(GLOBAL const vcomplex *RESTRICT twiddles,
     origin = origins[FFT_MEMBER];
     drift = drifts[FFT_MEMBER];
 #endif
-    write_paths(v, out + offset, stride, first_row, index, rows, length, FFT_THREAD, FFT_THREADS,
-                origin, drift);
+    write_paths(v, out + offset, stride, MOVED_ROW(first_row), index, rows, length, FFT_THREAD,
+                FFT_THREADS, origin, drift);
 }

@@ -24,13 +24,11 @@ enum {
 };
 
 typedef struct gpu_driver {
-    hst_driver driver;
+    hst_transform transform;
     hst_device *device;
     bool summed;
-    hst_blend blend;
     int size_bits;
     int64_t point_bytes;
-    hst_buffer *amplitudes;
     hst_fft_kernel first; /* or the whole transform */
     hst_fft_middle middle;
     hst_gpu_kernel origin;
@@ -46,19 +44,28 @@ typedef struct batch {
     int64_t first_row; /* -1 if the first path is the second of its pair */
     int64_t offset;
     int length;
-    hst_buffer *exponents; /* NULL unless they vary */
+    const hst_spectrum *spectrum;
     hst_real_argument shift;
     hst_real_argument log_step;
+    hst_real_argument sigma;
+    hst_buffer *position; /* with none, any buffer */
+    uint64_t first_path;
+    int pair_shift;
 } batch;
 
 /* These come last, and are left out where the exponent is fixed. */
-enum { BLEND_ARGUMENT_COUNT = 7 };
-#define BLEND_ARGUMENTS(self, part)                                                            \
-    HST_BUFFER((part)->exponents), HST_VALUE((part)->first_row),                               \
-        HST_VALUE((part)->rows->shape[0]), HST_REAL((part)->shift, (part)->rows->dtype),       \
-        HST_REAL((part)->log_step, (part)->rows->dtype), HST_VALUE((self)->blend.first_panel), \
-        HST_VALUE((self)->blend.panels)
-#define USED_COUNT(list, part) (HST_COUNT(list) - ((part)->exponents ? 0 : BLEND_ARGUMENT_COUNT))
+enum { BLEND_ARGUMENT_COUNT = 8 };
+#define BLEND_ARGUMENTS(part)                                                            \
+    HST_BUFFER((part)->spectrum->exponents), HST_VALUE((part)->first_row),               \
+        HST_VALUE((part)->rows->shape[0]), HST_REAL((part)->shift, (part)->rows->dtype), \
+        HST_REAL((part)->log_step, (part)->rows->dtype),                                 \
+        HST_REAL((part)->sigma, (part)->rows->dtype),                                    \
+        HST_VALUE((part)->spectrum->blend.first_panel), HST_VALUE((part)->spectrum->blend.panels)
+#define USED_COUNT(list, part) \
+    (HST_COUNT(list) - ((part)->spectrum->exponents ? 0 : BLEND_ARGUMENT_COUNT))
+
+#define POSITION_ARGUMENTS(part) \
+    HST_BUFFER((part)->position), HST_VALUE((part)->first_path), HST_VALUE((part)->pair_shift)
 
 #define OUTPUT_ARGUMENTS(part)                                                                \
     HST_MEMORY((part)->rows), HST_VALUE((part)->offset), HST_VALUE((part)->rows->strides[0]), \
@@ -83,9 +90,12 @@ static bool is_long(const gpu_driver *self)
 static hst_status run_single_block(const gpu_driver *self, const batch *part, hst_stream *stream,
                                    hst_error *error)
 {
-    hst_argument arguments[] = {HST_BUFFER(self->amplitudes), HST_VALUE(part->keys),
-                                HST_VALUE(part->first_transform), OUTPUT_ARGUMENTS(part),
-                                BLEND_ARGUMENTS(self, part)};
+    hst_argument arguments[] = {HST_BUFFER(part->spectrum->amplitudes),
+                                HST_VALUE(part->keys),
+                                HST_VALUE(part->first_transform),
+                                OUTPUT_ARGUMENTS(part),
+                                POSITION_ARGUMENTS(part),
+                                BLEND_ARGUMENTS(part)};
     return hst_fft_kernel_launch(&self->first, part->count, arguments, USED_COUNT(arguments, part),
                                  stream, error);
 }
@@ -105,10 +115,14 @@ static hst_status run_sweeps(const gpu_driver *self, const batch *part, hst_stre
     HST_TRY(hst_buffer_create(self->device, bytes, stream, &drifts, error));
 
     int first_bits = self->first.shape.bits;
-    hst_argument first[] = {
-        HST_BUFFER(self->amplitudes), HST_VALUE(part->keys), HST_VALUE(part->first_transform),
-        HST_BUFFER(points),           HST_BUFFER(drifts),    HST_VALUE(self->size_bits),
-        BLEND_ARGUMENTS(self, part)};
+    hst_argument first[] = {HST_BUFFER(part->spectrum->amplitudes),
+                            HST_VALUE(part->keys),
+                            HST_VALUE(part->first_transform),
+                            HST_BUFFER(points),
+                            HST_BUFFER(drifts),
+                            HST_VALUE(self->size_bits),
+                            POSITION_ARGUMENTS(part),
+                            BLEND_ARGUMENTS(part)};
     HST_TRY(hst_fft_kernel_launch(&self->first, part->count << (self->size_bits - first_bits),
                                   first, USED_COUNT(first, part), stream, error));
     hst_buffer *work[2] = {points, spare};
@@ -120,8 +134,9 @@ static hst_status run_sweeps(const gpu_driver *self, const batch *part, hst_stre
     if (self->summed)
         HST_TRY(hst_gpu_kernel_launch(&self->origin, part->count, origin, HST_COUNT(origin), stream,
                                       error));
-    hst_argument last[] = {HST_BUFFER(work[0]), HST_BUFFER(origins), HST_BUFFER(drifts),
-                           HST_VALUE(self->size_bits), OUTPUT_ARGUMENTS(part)};
+    hst_argument last[] = {HST_BUFFER(work[0]),    HST_BUFFER(origins),
+                           HST_BUFFER(drifts),     HST_VALUE(self->size_bits),
+                           OUTPUT_ARGUMENTS(part), POSITION_ARGUMENTS(part)};
     return hst_fft_kernel_launch(&self->last, part->count << span_bits, last, HST_COUNT(last),
                                  stream, error);
 }
@@ -134,25 +149,29 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     int64_t at_once = is_long(self) ? hst_max(1, work_bytes / self->point_bytes >> self->size_bits)
                                     : TRANSFORMS_PER_LAUNCH;
     int64_t count = hst_paths_transforms(paths);
-    int64_t skipped = (int64_t)(paths->first_path % 2);
-    int64_t indices_per_pair = self->blend.terms ? 2 : 1;
-    HST_SCOPED(buffer) exponents = NULL;
-    if (self->blend.terms) {
-        HST_TRY(hst_blend_draw(&self->blend, paths, stream, &exponents, error));
-        at_once = hst_max(1, at_once / 2);
-    }
+    const hst_spectrum *spectrum = paths->spectrum;
+    hst_buffer *position = paths->values->position;
+    /* With a position, the kernels add the first path themselves. */
+    uint64_t first_path = position ? 0 : paths->first_path;
+    int64_t skipped = (int64_t)(first_path % 2);
+    int64_t indices_per_pair = spectrum->exponents ? 2 : 1;
+    at_once = hst_max(1, at_once / indices_per_pair);
     for (int64_t done = 0; done < count; done += at_once) {
         batch part = {
             .rows = &paths->rows,
             .keys = keys_of(paths->seed),
-            .first_transform = paths->first_path / 2 + (uint64_t)done,
+            .first_transform = first_path / 2 + (uint64_t)done,
             .count = indices_per_pair * hst_min(at_once, count - done),
             .first_row = 2 * done - skipped,
             .offset = hst_element_offset(&paths->rows),
             .length = (int)paths->rows.shape[1],
-            .exponents = exponents,
-            .shift = hst_real_of(self->blend.shift, paths->rows.dtype),
-            .log_step = hst_real_of(self->blend.log_step, paths->rows.dtype),
+            .spectrum = spectrum,
+            .shift = hst_real_of(spectrum->blend.shift, paths->rows.dtype),
+            .log_step = hst_real_of(spectrum->blend.log_step, paths->rows.dtype),
+            .sigma = hst_real_of(spectrum->blend.sigma, paths->rows.dtype),
+            .position = position ? position : spectrum->amplitudes,
+            .first_path = paths->first_path,
+            .pair_shift = paths->pair_shift,
         };
         HST_TRY((is_long(self) ? run_sweeps : run_single_block)(self, &part, stream, error));
     }
@@ -162,7 +181,6 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
 static void destroy(hst_driver *driver)
 {
     gpu_driver *self = (gpu_driver *)driver;
-    hst_buffer_free(self->amplitudes);
     hst_fft_kernel_free(&self->first);
     hst_fft_middle_free(&self->middle);
     hst_fft_kernel_free(&self->last);
@@ -171,9 +189,10 @@ static void destroy(hst_driver *driver)
 
 /* In the order that the first kernel reads them: column by column, k beside k + size / 2.
  * They are scaled for binary_pair. */
-static void lay_out_plane(const gpu_driver *self, const hst_embedding *embedding, int64_t plane,
-                          void *table)
+static void lay_out(const hst_transform *transform, const hst_embedding *embedding, int64_t plane,
+                    void *table)
 {
+    const gpu_driver *self = (const gpu_driver *)transform;
     int64_t half = embedding->size / 2;
     int64_t columns = embedding->size >> self->first.shape.bits;
     int64_t rows = half / columns;
@@ -193,29 +212,14 @@ static void lay_out_plane(const gpu_driver *self, const hst_embedding *embedding
     }
 }
 
-static hst_status upload_amplitudes(gpu_driver *self, const hst_embedding *embedding,
-                                    hst_error *error)
-{
-    int64_t count = embedding->planes * embedding->size / 2;
-    void *table = hst_allocate(count, (size_t)self->point_bytes);
-    if (!table)
-        return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for the spectrum");
-    for (int64_t plane = 0; plane < embedding->planes; plane++)
-        lay_out_plane(self, embedding, plane, table);
-    hst_status status =
-        hst_gpu_upload(self->device, table, count * self->point_bytes, &self->amplitudes, error);
-    free(table);
-    return status;
-}
-
 static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding, hst_error *error)
 {
     hst_dtype dtype = embedding->dtype;
     hst_device *device = self->device;
     const hst_device_limits *limits = hst_device_limits_of(device);
-    char defines[64];
-    hst_format(defines, sizeof defines, "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d", self->summed,
-               embedding->component, self->blend.terms);
+    char defines[96];
+    hst_format(defines, sizeof defines, "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d -DPOSITIONED=%d",
+               self->summed, embedding->component, embedding->terms, embedding->positioned);
     if (self->size_bits <= hst_fft_block_bits(limits, dtype))
         return hst_fft_kernel_create(
             device, hst_fft_shape_for(limits, dtype, self->size_bits, HST_FFT_ROWS),
@@ -237,26 +241,23 @@ static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding
         hst_source_fgn_last, "fgn_last", defines, &self->last, error);
 }
 
-hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding, hst_driver **driver,
-                            hst_error *error)
+hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding,
+                            hst_transform **transform, hst_error *error)
 {
     gpu_driver *self = malloc(sizeof *self);
     if (!self)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a simulation");
     *self = (gpu_driver){
-        .driver = {run, destroy},
+        .transform = {{run, destroy}, lay_out},
         .device = device,
         .summed = embedding->summed,
-        .blend = embedding->blend,
         .size_bits = hst_log2_up(embedding->size),
         .point_bytes = 2 * (int64_t)hst_dtype_size(embedding->dtype),
     };
     hst_status status = build_kernels(self, embedding, error);
     if (status == HST_OK)
-        status = upload_amplitudes(self, embedding, error);
-    if (status == HST_OK)
-        *driver = &self->driver;
+        *transform = &self->transform;
     else
-        destroy(&self->driver);
+        destroy(&self->transform.driver);
     return status;
 }

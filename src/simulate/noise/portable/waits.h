@@ -31,6 +31,15 @@ static inline hst_status check_rate(double rate, const hst_setup *setup, hst_err
     return check_events(rate * setup->grid.horizon, "jump_rate", setup, error);
 }
 
+static inline bool rate_limits(const hst_setup *setup, const hst_model_needs *needs,
+                               hst_limit *limits)
+{
+    (void)needs;
+    hst_limit_weigh(limits, setup, "jump_rate", setup->events ? 0 : setup->grid.horizon);
+    limits->most = MAX_EVENTS;
+    return true;
+}
+
 /* A bound on the mean count by time t m. It is Lorden's, t + Var / m^2, or else comes from half of
  * the waits being over their median. */
 static inline double renewal_count_bound(int law, double shape, double t)

@@ -3,11 +3,13 @@
 #ifndef HST_SIMULATE_STEPPED_PORTABLE_LAUNCH_H
 #define HST_SIMULATE_STEPPED_PORTABLE_LAUNCH_H
 
-/* The plan's reals: these three, each parameter's fixed value, then the model's table. */
+/* A run's reals: these three, then the model's table. */
 #define REALS_DT 0
 #define REALS_ROOT_DT 1
 #define REALS_HORIZON 2
-#define REALS_PARAMETERS 3
+#define REALS_TABLE 3
+
+#define LAUNCH_PARAMETERS 24
 
 /* The steps that a team of the scanner takes at once, and the fewest of one thread. */
 #define SCAN_TILE_STEPS 128
@@ -17,16 +19,15 @@
 #define GLOBAL
 #endif
 
-/* The plan's three tables of integers, which lie in one buffer in this order. */
+/* The plan's two tables of integers, which lie in one buffer in this order. */
 typedef struct hst_step_indices {
     GLOBAL const int *places; /* each output's component in the result, or -1 if it is dropped */
-    GLOBAL const int *labels; /* each parameter's row of drawn values, or -1 if it is fixed */
     GLOBAL const int *marks;  /* the steps that are kept, if they are listed */
 } hst_step_indices;
 
-#define STEP_INDICES(buffer, outputs, parameters)                           \
-    {                                                                       \
-        (buffer), (buffer) + (outputs), (buffer) + (outputs) + (parameters) \
+#define STEP_INDICES(buffer, outputs)  \
+    {                                  \
+        (buffer), (buffer) + (outputs) \
     }
 
 /* Offsets and strides count elements. Embedded noises are (noises, rows, noise_stride), with a row
@@ -56,6 +57,9 @@ typedef struct hst_step_launch {
     int segment;    /* the steps in one of the scanner's segments, a power of two */
     int segments;   /* that each path is split into */
     int level;      /* whose maps a split launch leaves; past the last, it writes the paths */
+    /* Each parameter's row of drawn values, or else -1 and the bits of its one value. */
+    int labels[LAUNCH_PARAMETERS];
+    uint64_t values[LAUNCH_PARAMETERS];
 } hst_step_launch;
 
 #endif

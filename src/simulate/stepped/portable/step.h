@@ -4,6 +4,7 @@
 #define HST_SIMULATE_STEPPED_PORTABLE_STEP_H
 
 #include "numeric/portable/draws.h"
+#include "simulate/parameters/portable/bits.h"
 #include "simulate/stepped/portable/launch.h"
 #include "simulate/stepped/portable/scan.h"
 
@@ -66,8 +67,27 @@ typedef struct step_input {
 /* The index of the start's stream, which no step has. */
 #define START_INDEX 0xFFFFFFFFU
 
-INLINE step_input launch_input(const hst_step_launch *launch, GLOBAL const real *reals,
-                               int parameters, int order, int compensated)
+/* A kernel that is compiled with POSITIONED adds two offsets to the seed and the first path. It
+ * must not change its own argument, which on PoCL the threads of a block share. */
+INLINE hst_step_launch launch_moved(hst_step_launch launch,
+                                    MAY_BE_UNUSED GLOBAL const uint64_t *position)
+{
+#if defined(POSITIONED) && POSITIONED
+    launch.seed += position[0];
+    launch.first_path += position[1];
+#endif
+    return launch;
+}
+
+INLINE real launch_parameter(const hst_step_launch *launch, GLOBAL const real *drawn, int index,
+                             int64_t row)
+{
+    int label = launch->labels[index];
+    return label < 0 ? real_of_bits(launch->values[index]) : drawn[label * launch->paths + row];
+}
+
+INLINE step_input launch_input(const hst_step_launch *launch, GLOBAL const real *reals, int order,
+                               int compensated)
 {
     step_input in = {0};
     in.index = -launch->burn_in;
@@ -78,7 +98,7 @@ INLINE step_input launch_input(const hst_step_launch *launch, GLOBAL const real 
     in.dt = reals[REALS_DT];
     in.root_dt = reals[REALS_ROOT_DT];
     in.horizon = reals[REALS_HORIZON];
-    in.table = reals + REALS_PARAMETERS + parameters;
+    in.table = reals + REALS_TABLE;
     return in;
 }
 

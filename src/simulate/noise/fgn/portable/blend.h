@@ -9,18 +9,19 @@
 typedef struct blend_place {
     lanes panel; /* from the table's first */
     lanes offset;
-    lanes scale; /* step^H, which the table leaves out */
+    lanes scale; /* sigma step^H, which the table leaves out */
 } blend_place;
 
-INLINE blend_place blend_locate(lanes parameter, real shift, real log_step, int first_panel,
-                                int panels)
+INLINE blend_place blend_locate(lanes parameter, real shift, real log_step, real sigma,
+                                int first_panel, int panels)
 {
     lanes hurst = parameter + shift;
-    lanes u = vlog_finite(hurst / ((1 - shift) - parameter)) - (real)first_panel;
+    lanes u = vlog_finite(hurst / ((1 - shift) - parameter));
     blend_place place;
-    place.panel = vmax(vsplat(0), vmin(vfloor(u), vsplat((real)(panels - 1))));
-    place.offset = 2 * (u - place.panel) - 1;
-    place.scale = vexp(hurst * log_step);
+    place.panel = vmax(vsplat(0), vmin(vfloor(u) - (real)first_panel, vsplat((real)(panels - 1))));
+    place.offset = 2 * (u - (place.panel + (real)first_panel)) - 1;
+    /* The first factor is 1, or NaN for the NaN that stands for an invalid exponent. */
+    place.scale = (hurst - hurst + 1) * sigma * vexp(hurst * log_step);
     return place;
 }
 
