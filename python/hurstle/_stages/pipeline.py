@@ -218,7 +218,7 @@ class Pipeline:
         return self._then(lambda builder: _core.pipeline_feed_back(builder.handle, *loop, period))
 
     def _begin(self, source_dtype: np.dtype[Any] | None) -> Builder:
-        job = {"dtype": source_dtype, "home": self._home} | self._job
+        job: dict[str, Any] = {"dtype": source_dtype, "home": self._home} | self._job
         return Builder(_devices.choose(self._device, **job), self._depth)
 
     def __iter__(self) -> Generator[Any, None, None]:
