@@ -1,10 +1,13 @@
 hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c values.c sinks/selection.c
-  noise/fgn/amplitudes.c noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c noise/fgn/spectrum.c
+  noise/fgn/amplitudes.c noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c
+  noise/fgn/gpu_amplitudes.c noise/fgn/spectrum.c
   parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
   stepped/cpu.c stepped/gpu.c stepped/overlap.c stepped/scanner.c stepped/stepped.c)
 hurstle_add_vector_objects(hurstle_simulate
   noise/fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
+hurstle_add_vector_objects(hurstle_spectrum F64_ONLY noise/fgn/spectrum_lanes.c)
 hurstle_add_kernels(hurstle_simulate_kernels
+  noise/fgn/fgn_amplitudes.cl
   noise/fgn/fgn_first.cl noise/fgn/fgn_last.cl
   noise/fgn/fgn_origin.cl noise/fgn/fgn_single_block.cl
   parameters/draw_values.cl)

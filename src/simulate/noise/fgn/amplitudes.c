@@ -31,10 +31,10 @@ static hst_status own_eigenvalues(const hst_fgn *noise, double hurst, int64_t si
 hst_status hst_fgn_amplitudes(const hst_fgn *noise, double hurst, double deviation, int64_t size,
                               double **amplitudes, hst_error *error)
 {
-    if (noise->embedded->covariance)
-        HST_TRY(own_eigenvalues(noise, hurst, size, amplitudes, error));
-    else
-        HST_TRY(hst_fgn_eigenvalues(hurst, size, amplitudes, error));
+    if (!noise->embedded->covariance)
+        return hst_fgn_roots(hurst, size, deviation / sqrt((double)size), noise->embedded->summed,
+                             amplitudes, error);
+    HST_TRY(own_eigenvalues(noise, hurst, size, amplitudes, error));
     for (int64_t k = 0; k <= size / 2; k++)
         (*amplitudes)[k] = deviation * sqrt((*amplitudes)[k] / (double)size);
     return noise->embedded->summed ? divide_by_sines(*amplitudes, size, error) : HST_OK;

@@ -1,6 +1,7 @@
 /* The polynomials of portable/blend.h, by interpolation at Chebyshev's points. */
 #include "base/error.h"
 #include "base/size.h"
+#include "numeric/cpu/ranges.h"
 #include "simulate/noise/fgn/fgn.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TERMS = 24 };
+enum { MAX_TERMS = 18, STRIP = 16 };
 
 /* Nearer to 0 or 1, an f32 exponent has too few digits to find its place. */
 static const double NEAREST_END = 1e-6;
@@ -34,44 +35,65 @@ static int panel_of(const hst_fgn *noise, double parameter, int direction)
     return (int)floor(log((parameter + shift) / (1 - shift - parameter)) + direction * margin);
 }
 
-/* Turns Chebyshev coefficients, `stride` apart, into those of the powers, by Clenshaw's recurrence
- * on polynomials. */
-static void to_powers(double *coefficients, int64_t stride, int terms)
+/* A panel's planes go from values at the nodes to Chebyshev's coefficients, and from those to the
+ * powers'. As one product it would lose digits. */
+typedef struct interpolation {
+    int terms;
+    int64_t count;
+    double *planes;
+    double to_chebyshev[MAX_TERMS][MAX_TERMS];
+    double to_powers[MAX_TERMS][MAX_TERMS];
+} interpolation;
+
+static void multiply(double matrix[MAX_TERMS][MAX_TERMS], int terms, double from[][STRIP],
+                     double to[][STRIP])
 {
-    double next[MAX_TERMS + 1] = {0};
-    double later[MAX_TERMS + 1] = {0};
-    for (int term = terms - 1; term >= 0; term--) {
-        for (int power = terms - 1 - term; power >= 0; power--) {
-            double sum = power ? (term ? 2 : 1) * next[power - 1] : coefficients[term * stride];
-            sum -= later[power];
-            later[power] = next[power];
-            next[power] = sum;
-        }
+    for (int row = 0; row < terms; row++) {
+        double sums[STRIP] = {0};
+        for (int column = terms - 1; column >= 0; column--)
+            for (int i = 0; i < STRIP; i++)
+                sums[i] += matrix[row][column] * from[column][i];
+        memcpy(to[row], sums, sizeof sums);
     }
-    for (int power = 0; power < terms; power++)
-        coefficients[power * stride] = next[power];
+}
+
+static void interpolate(void *context, int64_t from, int64_t to)
+{
+    interpolation *self = context;
+    double values[MAX_TERMS][STRIP] = {{0}};
+    double coefficients[MAX_TERMS][STRIP];
+    for (int64_t k = from * STRIP; k < to * STRIP; k += STRIP) {
+        size_t bytes = (size_t)hst_min(STRIP, self->count - k) * sizeof(double);
+        for (int term = 0; term < self->terms; term++)
+            memcpy(values[term], self->planes + term * self->count + k, bytes);
+        multiply(self->to_chebyshev, self->terms, values, coefficients);
+        multiply(self->to_powers, self->terms, coefficients, values);
+        for (int term = 0; term < self->terms; term++)
+            memcpy(self->planes + term * self->count + k, values[term], bytes);
+    }
 }
 
 hst_status hst_blend_fill(const hst_fgn *noise, int64_t size, int panel, int terms, double *planes,
                           hst_error *error)
 {
-    int64_t count = size / 2 + 1;
-    memset(planes, 0, (size_t)(terms * count) * sizeof *planes);
+    interpolation work = {terms, size / 2 + 1, planes, .to_powers = {{1}, {0, 1}}};
+    for (int term = 2; term < terms; term++)
+        for (int power = 0; power <= term; power++)
+            work.to_powers[power][term] = (power ? 2 * work.to_powers[power - 1][term - 1] : 0) -
+                                          work.to_powers[power][term - 2];
     for (int node = 0; node < terms; node++) {
         double angle = M_PI * (node + 0.5) / terms;
+        for (int term = 0; term < terms; term++)
+            work.to_chebyshev[term][node] = (term ? 2 : 1) * cos(term * angle) / terms;
         double hurst = 1 / (1 + exp(-(panel + (1 + cos(angle)) / 2)));
         double *amplitudes = NULL;
         hst_status status = hst_fgn_amplitudes(noise, hurst, 1, size, &amplitudes, error);
-        for (int term = 0; status == HST_OK && term < terms; term++) {
-            double weight = (term ? 2 : 1) * cos(term * angle) / terms;
-            for (int64_t k = 0; k < count; k++)
-                planes[term * count + k] += weight * amplitudes[k];
-        }
+        if (status == HST_OK)
+            memcpy(planes + node * work.count, amplitudes, (size_t)work.count * sizeof *planes);
         free(amplitudes);
         HST_TRY(status);
     }
-    for (int64_t k = 0; k < count; k++)
-        to_powers(planes + k, count, terms);
+    hst_for_ranges(hst_divide_up(work.count, STRIP), (int64_t)STRIP * terms, interpolate, &work);
     return HST_OK;
 }
 

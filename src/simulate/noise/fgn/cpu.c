@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "numeric/cpu/job.h"
+#include "numeric/cpu/ranges.h"
 #include "numeric/rows.h"
 #include "numeric/twiddle.h"
 
@@ -84,19 +85,50 @@ static void release(hst_driver *driver)
     hst_shared_release(&((cpu_driver *)driver)->shared);
 }
 
+typedef struct layout {
+    const hst_fft *fft;
+    const double *amplitudes;
+    void *table;
+} layout;
+
+static inline void copy_run(const double *from, int64_t step, int64_t count, hst_dtype dtype,
+                            void *table, int64_t at)
+{
+    if (dtype == HST_F32)
+        for (int64_t i = 0; i < count; i++)
+            ((float *)table)[at + i] = (float)from[i * step];
+    else
+        for (int64_t i = 0; i < count; i++)
+            ((double *)table)[at + i] = from[i * step];
+}
+
+static void lay_out_blocks(void *context, int64_t from, int64_t to)
+{
+    const layout *self = context;
+    const hst_fft *fft = self->fft;
+    int64_t lanes = hst_variant_lanes(fft->variant);
+    int block_bits = hst_log2_up(fft->rows / lanes);
+    for (int64_t block = from; block < to; block++) {
+        int64_t at = hst_reverse_bits(block, block_bits) * lanes * lanes;
+        for (int64_t k1 = 0; k1 < lanes; k1++, at += lanes) {
+            int64_t k = k1 * fft->rows + block * lanes;
+            if (k1 < lanes / 2)
+                copy_run(self->amplitudes + k, 1, lanes, fft->variant.dtype, self->table, at);
+            else
+                copy_run(self->amplitudes + fft->size - k, -1, lanes, fft->variant.dtype,
+                         self->table, at);
+        }
+    }
+}
+
 static void lay_out(const hst_transform *transform, const hst_embedding *embedding, int64_t plane,
                     void *table)
 {
     const hst_fft *fft = &((const cpu_driver *)transform)->tables.fft;
     int64_t lanes = hst_variant_lanes(fft->variant);
-    int block_bits = hst_log2_up(fft->rows / lanes);
-    for (int64_t block = 0; block < fft->rows / lanes; block++) {
-        int64_t at = plane * embedding->size + hst_reverse_bits(block, block_bits) * lanes * lanes;
-        for (int64_t k1 = 0; k1 < lanes; k1++)
-            for (int64_t k2 = block * lanes; k2 < (block + 1) * lanes; k2++)
-                hst_store_real(table, embedding->dtype, at++,
-                               hst_embedding_amplitude(embedding, plane, k1 * fft->rows + k2));
-    }
+    layout work = {fft, embedding->amplitudes + plane * (fft->size / 2 + 1),
+                   (char *)table + plane * fft->size * (int64_t)hst_dtype_size(embedding->dtype)};
+    hst_for_ranges(fft->rows / lanes, lanes * lanes, lay_out_blocks, &work);
 }
 
 hst_status hst_fgn_plan_cpu(hst_device *device, const hst_embedding *embedding,
@@ -105,7 +137,7 @@ hst_status hst_fgn_plan_cpu(hst_device *device, const hst_embedding *embedding,
     cpu_driver *self = calloc(1, sizeof *self);
     if (!self)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a simulation");
-    self->transform = (hst_transform){{run, release}, lay_out};
+    self->transform = (hst_transform){{run, release}, lay_out, NULL};
     self->device = device;
     self->tables.summed = embedding->summed;
     self->tables.component = embedding->component;

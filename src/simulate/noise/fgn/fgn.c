@@ -133,7 +133,8 @@ static bool is_alike(const table *held, const table *need, const hst_stream *str
            hst_values_equal(&held->covariance, &need->covariance);
 }
 
-/* Sends a plane of amplitudes, or a panel's planes, to the device. */
+/* Puts a plane of amplitudes, or a panel's planes, on the device. A blend's buffer exists already.
+ */
 static hst_status send_planes(const fgn_driver *self, const double *amplitudes, hst_stream *stream,
                               int panel, hst_buffer **buffer, hst_error *error)
 {
@@ -141,11 +142,17 @@ static hst_status send_planes(const fgn_driver *self, const double *amplitudes, 
     embedding.amplitudes = amplitudes;
     int64_t planes = hst_max(1, embedding.terms);
     int64_t bytes = planes * embedding.size * (int64_t)hst_dtype_size(embedding.dtype);
-    void *laid_out = hst_allocate(bytes, 1);
+    bool on_cpu = !self->transform->first;
+    if (on_cpu && !*buffer)
+        HST_TRY(hst_buffer_create(self->device, bytes, NULL, buffer, error));
+    char *laid_out =
+        on_cpu ? (char *)hst_buffer_data(*buffer) + panel * bytes : hst_allocate(bytes, 1);
     if (!laid_out)
         return HST_FAIL_MEMORY(error, "the spectrum");
     for (int64_t plane = 0; plane < planes; plane++)
         self->transform->lay_out(self->transform, &embedding, plane, laid_out);
+    if (on_cpu)
+        return HST_OK;
     hst_status status = embedding.terms
                             ? hst_buffer_write(*buffer, panel * bytes, laid_out, bytes, NULL, error)
                             : hst_gpu_send(self->device, laid_out, bytes, stream, buffer, error);
@@ -156,6 +163,10 @@ static hst_status send_planes(const fgn_driver *self, const double *amplitudes, 
 static hst_status fill_fixed(const fgn_driver *self, const hst_fgn *noise, table *made,
                              hst_stream *stream, hst_error *error)
 {
+    const hst_fft_shape *first = self->transform->first;
+    if (first && !noise->embedded->covariance && hst_device_limits_of(self->device)->has_f64)
+        return hst_fgn_amplitudes_gpu(self->device, &self->embedding, first, made->hurst,
+                                      made->deviation, stream, &made->buffer, error);
     double *amplitudes = NULL;
     hst_status status = hst_fgn_amplitudes(noise, made->hurst, made->deviation,
                                            self->embedding.size, &amplitudes, error);

@@ -248,7 +248,7 @@ hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding,
     if (!self)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a simulation");
     *self = (gpu_driver){
-        .transform = {{run, destroy}, lay_out},
+        .transform = {{run, destroy}, lay_out, &self->first.shape},
         .device = device,
         .summed = embedding->summed,
         .size_bits = hst_log2_up(embedding->size),
