@@ -62,7 +62,7 @@ typedef struct hst_job {
     int64_t kept;       /* of a simulation, the values in a component; 0 is one a step */
     int64_t components; /* of a simulation; 0 is the model's own */
     bool is_shard;      /* other processes do parts of it, and must all make the same choice */
-    bool may_repeat;    /* more like it may follow, so from 1e8 values the GPU's start is free */
+    bool may_repeat;    /* more like it may follow, and from 1e8 values share the GPU's start */
     bool reserved[6];   /* zero */
 } hst_job;
 

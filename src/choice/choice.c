@@ -9,10 +9,15 @@
 #include <math.h>
 #include <string.h>
 
-static const double gpu_start_seconds = 0.35;
-static const double gpu_call_seconds = 1e-4;
-static const double bus_bytes_a_second = 8e9; /* from and to ordinary host memory */
+static const double gpu_start_seconds = 0.3;
+static const double launch_seconds = 3e-5;
+static const double transfer_seconds = 3e-5;
+static const double waking_seconds = 2e-4; /* of the pool; short work wakes few of it */
+/* The start is shared by so many repeats of a large job. */
+static const double repeats = 20;
 static const double values_of_a_large_job = 1e8;
+/* The C library maps a block this large afresh, so its pages fault as they are written. */
+static const double fresh_bytes = 32 << 20;
 
 static hst_status read_job(const hst_job *given, hst_job *job, hst_error *error)
 {
@@ -24,22 +29,45 @@ static hst_status read_job(const hst_job *given, hst_job *job, hst_error *error)
     return HST_OK;
 }
 
+static double cpu_seconds(const hst_job *job, const hst_cost *cost, double threads)
+{
+    double series = (double)job->series;
+    double each = cost->seconds * (double)job->length;
+    double writing = cost->out_bytes * (cost->out_bytes > fresh_bytes ? 0.9e-9 : 0.2e-9);
+    bool wakes = threads > 1 && series > cost->cpu_latency;
+    return each * fmax(series / threads, cost->cpu_latency) + writing / threads +
+           (wakes ? fmin(waking_seconds, each * series / 2) : 0);
+}
+
+static double bus_seconds(double bytes, double threads)
+{
+    bool is_relayed = bytes >= HST_RELAY_BYTES && threads >= HST_MIN_RELAY_THREADS;
+    return (bytes > 0 ? transfer_seconds : 0) +
+           bytes * (is_relayed ? fmax(0.053e-9, 0.3e-9 / threads) : 0.11e-9);
+}
+
+static double gpu_seconds(const hst_job *job, const hst_cost *cost, double threads)
+{
+    double series = (double)job->series;
+    double each = cost->seconds * (double)job->length;
+    double faults = cost->out_bytes > fresh_bytes ? 0.45e-9 * cost->out_bytes / threads : 0;
+    double start = gpu_start_seconds;
+    if (!job->is_shard && hst_device_has_started_gpu())
+        start = 0;
+    else if (job->may_repeat && series * (double)job->length >= values_of_a_large_job)
+        start /= repeats;
+    return start + launch_seconds + bus_seconds(cost->in_bytes, threads) +
+           bus_seconds(cost->out_bytes, threads) + faults +
+           each * fmax(series / cost->gpu_speed, cost->gpu_latency);
+}
+
+/* Shards must agree, so their choice rests on the job and the machine, and not on the process. */
 static bool repays_gpu(const hst_job *job)
 {
     hst_cost cost = hst_cost_of(job);
-    double series = (double)job->series;
-    double each = cost.seconds * (double)job->length;
-    if (cost.gpu_speed == 0)
-        return false;
-    /* Shards must agree, so theirs rests on the job and the machine, and not on the process. */
     double threads = job->is_shard ? hst_machine_online_cores() : hst_pool_threads();
-    bool is_start_free = (!job->is_shard && hst_device_has_started_gpu()) ||
-                         (job->may_repeat && series * (double)job->length >= values_of_a_large_job);
-    double on_cpu = each * fmax(series / threads, cost.cpu_latency);
-    double on_gpu = (is_start_free ? 0 : gpu_start_seconds) + gpu_call_seconds +
-                    cost.bytes / bus_bytes_a_second +
-                    each * fmax(series / cost.gpu_speed, cost.gpu_latency);
-    return on_gpu < on_cpu;
+    return cost.gpu_speed > 0 &&
+           gpu_seconds(job, &cost, threads) < cpu_seconds(job, &cost, threads);
 }
 
 bool hst_job_repays_gpu(const hst_job *job)

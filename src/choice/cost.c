@@ -25,6 +25,9 @@ static const tier model_tiers[] = {
 };
 static const double f64_over_f32 = 2.1;
 
+static const int64_t usual_window = 300;
+static const int64_t longest_cached_window = 1 << 17;
+
 /* The estimators that a GPU has. */
 static const tier estimator_tiers[] = {{25, " whittle lw "}, {100, " auto "}};
 
@@ -45,33 +48,46 @@ static bool is_method(const hst_job *job, const char *name)
 
 static hst_cost of_simulation(const hst_job *job, double value_bytes)
 {
+    static const hst_model own = {.info.component_count = 1};
     const hst_model_info *info = NULL;
     if (job->method)
         hst_model_find(job->method, &info, NULL);
+    const hst_model *model = info ? (const hst_model *)info : &own;
     double step = look_up(model_tiers, HST_COUNT(model_tiers), job->method);
-    int64_t components = job->components ? job->components
-                         : info          ? (int64_t)info->component_count
-                                         : 1;
-    bool is_serial = !info || !((const hst_model *)info)->is_embedding;
-    return (hst_cost){
+    double components =
+        job->components ? (double)job->components : (double)model->info.component_count;
+    hst_cost cost = {
         .seconds =
             1e-9 * (step > 0 ? step : usual_step) * (job->dtype == HST_F64 ? f64_over_f32 : 1),
         .gpu_speed = 1000,
-        .bytes = value_bytes * (double)job->series * (double)components *
-                 (double)(job->kept ? job->kept : job->length),
-        /* A thread takes a whole vector of paths, and up to 32 at a time. */
-        .cpu_latency = is_serial ? fmin(fmax((double)job->series, 48 / value_bytes), 32) : 0,
-        .gpu_latency = is_serial ? 50 : 0,
+        .out_bytes = value_bytes * (double)job->series * components *
+                     (double)(job->kept ? job->kept : job->length),
+        /* A thread takes a whole vector of paths, and 256 bytes of them at a time. */
+        .cpu_latency = fmin(fmax((double)job->series, 48 / value_bytes), 256 / value_bytes),
+        .gpu_latency = model->needs.affine.is_affine ? 0.2
+                       : model->needs.has_draws      ? 2.5
+                                                     : 35,
     };
+    if (model->is_embedding || (model->scans_on_cpu && job->series == 1))
+        cost.cpu_latency = 1;
+    return cost;
 }
 
-/* A transform's length follows the window, and slows it once that has left the caches. */
-static double filter_nanoseconds(const hst_job *job)
+static hst_cost of_filter(const hst_job *job, double value_bytes, double bytes)
 {
-    double window = (double)hst_min(job->window ? job->window : 300, job->length);
-    if (is_method(job, "direct"))
-        return 3 + 0.07 * window;
-    return window > 1 << 16 ? 40 : window >= (double)job->length ? 14 : 5;
+    int64_t window = hst_min(job->window ? job->window : usual_window, job->length);
+    hst_cost cost = {3.5e-9, 1000, bytes, bytes, 0, 0};
+    if (is_method(job, "direct")) {
+        cost.seconds = 3e-9 + 0.06e-9 * (double)window;
+    } else if (window > longest_cached_window) {
+        cost.seconds = 45e-9;
+    } else if (2 * window > job->length) {
+        /* A series is one transform. */
+        cost.seconds = 15e-9;
+        cost.cpu_latency = 1;
+    }
+    cost.seconds *= value_bytes / 8;
+    return cost;
 }
 
 hst_cost hst_cost_of(const hst_job *job)
@@ -83,19 +99,19 @@ hst_cost hst_cost_of(const hst_job *job)
     case HST_JOB_SIMULATE:
         return of_simulation(job, value_bytes);
     case HST_JOB_DIFF:
-        return (hst_cost){1e-9 * filter_nanoseconds(job) * value_bytes / 8, 1000, 2 * bytes, 0, 0};
+        return of_filter(job, value_bytes, bytes);
     case HST_JOB_INVERSE:
-        return (hst_cost){20e-9, 0, 2 * bytes, 1, 0};
+        return (hst_cost){20e-9, 0, bytes, bytes, 1, 0};
     case HST_JOB_UNITROOT:
-        return (hst_cost){is_method(job, "kpss") ? 10e-9 : 30e-9, 0, bytes, 1, 1};
+        return (hst_cost){is_method(job, "kpss") ? 10e-9 : 30e-9, 0, bytes, 0, 1, 1};
     case HST_JOB_ESTIMATE:
-        return (hst_cost){1e-9 * estimator, 0, bytes, 1, 1};
+        return (hst_cost){1e-9 * estimator, 0, bytes, 0, 1, 1};
     case HST_JOB_ORDER:
-        return (hst_cost){1000e-9, 0, bytes, 1, 1};
+        return (hst_cost){1000e-9, 0, bytes, 0, 1, 1};
     case HST_JOB_STAGE:
-        return (hst_cost){0.5e-9 * value_bytes, 500, 2 * bytes, 0, 0};
+        return (hst_cost){0.5e-9 * value_bytes, 500, bytes, bytes, 0, 0};
     case HST_JOB_PIPELINE:
         break;
     }
-    return (hst_cost){0.5e-9 * value_bytes, 500, 0, 0, 0};
+    return (hst_cost){0.5e-9 * value_bytes, 500, 0, 0, 0, 0};
 }

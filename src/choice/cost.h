@@ -7,7 +7,8 @@
 typedef struct hst_cost {
     double seconds;   /* of one thread of the CPU, for each value */
     double gpu_speed; /* in such threads, when it is full; 0 if only the CPU does the work */
-    double bytes;     /* that would cross the bus */
+    double in_bytes;  /* that would cross the bus */
+    double out_bytes;
     /* The time of a series' values that follow one another, as a multiple of `seconds`. Each is 0
      * where that device shares out a single series. */
     double cpu_latency;

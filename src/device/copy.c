@@ -14,8 +14,6 @@ enum {
     MIN_ROW_BYTES = 256,    /* a copy engine is slow on narrower rows */
     MIN_CALL_BYTES = 65536, /* what repays a call to the driver */
     STAGING_BYTES = 32 << 20,
-    RELAY_BYTES = 16 << 20,
-    MIN_RELAY_THREADS = 4,
     COPY_THREADS = 256,
     BLOCKS_PER_MULTIPROCESSOR = 32,
 };
@@ -239,9 +237,9 @@ static bool repays_relay(const hst_array *to, const hst_array *from, const hst_s
     const hst_array *near = hst_array_on_host(to) ? to : from;
     hst_device *device = stream->device;
     int64_t bytes = hst_array_count(to) * size_of(to);
-    return device->limits.kind == HST_DEVICE_CUDA && to->rank == 1 && bytes >= RELAY_BYTES &&
+    return device->limits.kind == HST_DEVICE_CUDA && to->rank == 1 && bytes >= HST_RELAY_BYTES &&
            hst_array_on_host(near) && !stream->is_captured &&
-           hst_pool_threads() >= MIN_RELAY_THREADS &&
+           hst_pool_threads() >= HST_MIN_RELAY_THREADS &&
            device->backend->memory->check(device, near->data, near->offset, near->offset + bytes,
                                           "", NULL) != HST_OK;
 }
@@ -251,7 +249,7 @@ static hst_status relay(const hst_array *to, const hst_array *from, hst_buffer *
                         hst_stream *stream, hst_error *error)
 {
     bool is_upload = hst_array_on_host(from);
-    int64_t step = RELAY_BYTES / size_of(to);
+    int64_t step = HST_RELAY_BYTES / size_of(to);
     int64_t pieces = hst_divide_up(to->shape[0], step);
     HST_TRY(hst_stream_wait(stream, error));
     for (int64_t turn = 0; turn <= pieces; turn++) {
@@ -283,8 +281,8 @@ static hst_status copy_by_relay(const hst_array *to, const hst_array *from, hst_
 {
     HST_SCOPED(buffer) even = NULL;
     HST_SCOPED(buffer) odd = NULL;
-    if (hst_buffer_create_pinned(stream->device, RELAY_BYTES, &even, NULL) != HST_OK ||
-        hst_buffer_create_pinned(stream->device, RELAY_BYTES, &odd, NULL) != HST_OK)
+    if (hst_buffer_create_pinned(stream->device, HST_RELAY_BYTES, &even, NULL) != HST_OK ||
+        hst_buffer_create_pinned(stream->device, HST_RELAY_BYTES, &odd, NULL) != HST_OK)
         return copy_by_driver(to, from, stream, error);
     return relay(to, from, (hst_buffer *const[]){even, odd}, stream, error);
 }

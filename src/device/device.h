@@ -22,6 +22,9 @@ typedef struct hst_device_limits {
 
 const hst_device_limits *hst_device_limits_of(const hst_device *device);
 
+/* So many threads relay a copy of so many bytes between pageable memory and CUDA. */
+enum { HST_MIN_RELAY_THREADS = 4, HST_RELAY_BYTES = 16 << 20 };
+
 /* Whether this process, and not a parent that it was forked from, has opened a GPU. */
 bool hst_device_has_started_gpu(void);
 

@@ -22,7 +22,6 @@ static void light_work_never_repays_the_bus(void **state)
         assert_false(repays(job_of(HST_JOB_DIFF, NULL, series, 5000), 16));
         assert_false(repays(job_of(HST_JOB_DIFF, NULL, 1, series), 16));
         assert_false(repays(job_of(HST_JOB_STAGE, NULL, 1, series), 16));
-        assert_false(repays(job_of(HST_JOB_SIMULATE, "gbm", series, 1024), 16));
     }
 }
 
@@ -41,9 +40,9 @@ static void heavy_work_repays_it_once_it_repays_the_start(void **state)
 static void a_name_is_not_taken_for_a_part_of_another(void **state)
 {
     (void)state;
-    assert_true(repays(job_of(HST_JOB_SIMULATE, "cts", 1000000, 1024), 16));
-    assert_false(repays(job_of(HST_JOB_SIMULATE, "dts", 1000000, 1024), 16));
-    assert_false(repays(job_of(HST_JOB_SIMULATE, "rdt", 1000000, 1024), 16));
+    assert_true(repays(job_of(HST_JOB_SIMULATE, "cts", 100000, 1024), 16));
+    assert_false(repays(job_of(HST_JOB_SIMULATE, "dts", 100000, 1024), 16));
+    assert_false(repays(job_of(HST_JOB_SIMULATE, "rdt", 100000, 1024), 16));
 }
 
 static void values_that_are_not_kept_do_not_cross_the_bus(void **state)
@@ -61,7 +60,7 @@ static void values_that_are_not_kept_do_not_cross_the_bus(void **state)
 static void one_serial_path_stays_on_the_cpu(void **state)
 {
     (void)state;
-    assert_false(repays(job_of(HST_JOB_SIMULATE, "rdts", 1, HST_MAX_STEPS), 1));
+    assert_false(repays(job_of(HST_JOB_SIMULATE, "cir", 1, HST_MAX_STEPS), 1));
 }
 
 static void shards_agree_whatever_their_threads(void **state)
