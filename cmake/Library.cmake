@@ -55,7 +55,7 @@ endfunction()
 function(hurstle_add_kernels name)
   cmake_parse_arguments(KERNELS "" "" "DEPENDS" ${ARGN})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.clh
-    ${PROJECT_SOURCE_DIR}/src/*/portable/*.h)
+    ${PROJECT_SOURCE_DIR}/src/*.hpp ${PROJECT_SOURCE_DIR}/src/*/portable/*.h)
   set(generated)
   foreach(file ${KERNELS_UNPARSED_ARGUMENTS})
     get_filename_component(stem ${file} NAME_WE)

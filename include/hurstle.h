@@ -25,6 +25,7 @@
 #include <hurstle/estimate.h>
 #include <hurstle/file.h>
 #include <hurstle/fit.h>
+#include <hurstle/gradient.h>
 #include <hurstle/module.h>
 #include <hurstle/order.h>
 #include <hurstle/pipeline.h>

@@ -27,6 +27,8 @@ need_python() {
 }
 
 need_test_headers() {
+    # Gradients on the CPU need the compiler's C++.
+    $compiler -E -x c++ /dev/null >/dev/null 2>&1 || missing+=(g++)
     need_header cmocka.h libcmocka-dev
     need_header fftw3.h libfftw3-dev
     need_header Random123/philox.h librandom123-dev

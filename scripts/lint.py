@@ -11,7 +11,7 @@ from pathlib import Path
 import layers
 
 ROOT = Path(__file__).resolve().parent.parent
-C_FAMILY = (".c", ".h", ".cl", ".clh", ".cu", ".cuh")
+C_FAMILY = (".c", ".h", ".hpp", ".cl", ".clh", ".cu", ".cuh")
 MODELS = Path("src/simulate/models")
 WRONG_ON_PURPOSE = "tests/prove/kernels/unsafe/"
 GCC_ONLY_FLAGS = "-fschedule-insns -fsched-pressure"

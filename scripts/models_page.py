@@ -67,6 +67,9 @@ def entry(model: Model) -> Iterator[str]:
     extras += "; it has `--events`" if model["has_events"] else ""
     kind = "A noise" if model["is_noise"] else "A process"
     yield f"- {kind}: {names(model['components'])}{extras}."
+    differentiable = [each["name"] for each in model["parameters"] if each["differentiable"]]
+    if differentiable:
+        yield f"- [Differentiable](gradients.md) in {names(differentiable)}."
     yield "\n| Parameter | Meaning | Default | Valid |\n| --- | --- | --- | --- |"
     for each in model["parameters"]:
         default = each["default"] if each["default"] != "" else "empty"

@@ -4,15 +4,11 @@
 static PyObject *describe_parameter(const hst_parameter_info *parameter)
 {
     static const field fields[] = {
-        FIELD(hst_parameter_info, name),
-        FIELD(hst_parameter_info, summary),
-        FIELD(hst_parameter_info, kind),
-        FIELD(hst_parameter_info, per_path),
-        FIELD(hst_parameter_info, lower),
-        FIELD(hst_parameter_info, upper),
-        FIELD(hst_parameter_info, lower_open),
-        FIELD(hst_parameter_info, upper_open),
-        {0},
+        FIELD(hst_parameter_info, name),           FIELD(hst_parameter_info, summary),
+        FIELD(hst_parameter_info, kind),           FIELD(hst_parameter_info, per_path),
+        FIELD(hst_parameter_info, differentiable), FIELD(hst_parameter_info, lower),
+        FIELD(hst_parameter_info, upper),          FIELD(hst_parameter_info, lower_open),
+        FIELD(hst_parameter_info, upper_open),     {0},
     };
     size_t choices = 0;
     while (parameter->choices && parameter->choices[choices])

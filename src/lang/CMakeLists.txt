@@ -1,5 +1,5 @@
-hurstle_add_objects(hurstle_lang arena.c arithmetic.c builtin.c ir.c parse.c position.c scalar.c
-  run/elements.c run/evaluate.c run/execute.c run/launch.c run/outcome.c)
+hurstle_add_objects(hurstle_lang arena.c arithmetic.c builtin.c ir.c jumps.c parse.c position.c
+  scalar.c run/elements.c run/evaluate.c run/execute.c run/launch.c run/outcome.c)
 # The interpreter rounds after every operation, as the reference build does.
 target_compile_options(hurstle_lang PRIVATE -ffp-contract=off)
 

@@ -1,4 +1,4 @@
-hurstle_add_objects(hurstle_simulate catalogue.c plan.c run.c values.c sinks/selection.c
+hurstle_add_objects(hurstle_simulate block.c catalogue.c plan.c run.c values.c sinks/selection.c
   noise/fgn/amplitudes.c noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c
   noise/fgn/gpu_amplitudes.c noise/fgn/spectrum.c
   parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
@@ -11,10 +11,19 @@ hurstle_add_kernels(hurstle_simulate_kernels
   noise/fgn/fgn_first.cl noise/fgn/fgn_last.cl
   noise/fgn/fgn_origin.cl noise/fgn/fgn_single_block.cl
   parameters/draw_values.cl)
+hurstle_add_objects(hurstle_gradient gradient.c dual/cpu.c dual/dual.c dual/gpu.c dual/pass.c
+  noise/fgn/tangent.c parameters/nudge.c sinks/cotangent.c)
+hurstle_add_kernels(hurstle_gradient_kernels sinks/draw_sums.cl)
 
 add_subdirectory(own)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Models.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Duals.cmake)
+
+# The models whose paths are continuous in every parameter. The test `unbiased` must pass for each.
+set(HURSTLE_DIFFERENTIABLE gn cgn fgn cfgn wn bm cbm fbm cfbm bridge mbm stationary
+  fou fgbm fcir fjacobi rl_fbm rl_fou rbergomi gbm ou bergomi vasicek fvasicek hull_white_2f adg
+  ar ma arima sarima arch garch gjr_garch agarch egarch arfima)
 
 # The CPU scans a long path of these. Each has a MODEL_SCAN, and a step that does not read the time.
 set(HURSTLE_SCANNED_ON_CPU gn cgn fgn cfgn wn bm cbm fbm cfbm stationary fou gbm ou vasicek fvasicek
@@ -48,3 +57,4 @@ hurstle_add_models(rates
 hurstle_add_models(series ar ma arima sarima arch garch gjr_garch agarch egarch arfima)
 
 hurstle_finish_models()
+hurstle_add_duals()

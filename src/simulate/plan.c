@@ -97,7 +97,7 @@ hst_status hst_simulation_driver(hst_simulation *plan, const hst_values *values,
 {
     const hst_model_needs *needs = &values->needs;
     const hst_form form = {
-        .is_stepped = hst_simulation_needs_steps(plan, values),
+        .is_stepped = values->is_dual || hst_simulation_needs_steps(plan, values),
         .is_positioned = values->position != NULL,
         .exponent_varies = hst_values_exponent_label(values) >= 0,
         .has_covariance = needs->embedded.covariance != NULL,
@@ -105,6 +105,7 @@ hst_status hst_simulation_driver(hst_simulation *plan, const hst_values *values,
         .burn_in = needs->burn_in,
         .order = needs->order,
         .normals = needs->normals,
+        .dual = values->is_dual + hst_min(values->noise_tangent, HST_TANGENT_COVARIANCE),
     };
     *is_kept = true;
     *driver = find_driver(plan, &form);

@@ -18,6 +18,7 @@ typedef struct hst_form {
     int64_t burn_in;
     int64_t order;
     int64_t normals;
+    int64_t dual; /* 0 for paths; else 1 plus the kind of the noise's tangent */
 } hst_form;
 
 enum { HST_KEPT_FORMS = 16 };

@@ -3,59 +3,16 @@
 #include "base/size.h"
 #include "device/array.h"
 #include "numeric/rows.h"
-#include "simulate/plan.h"
+#include "simulate/block.h"
 
 #include <inttypes.h>
-
-/* The output with the axes (paths, components, length). */
-static hst_status read_output(const hst_simulation *plan, const hst_array *out, hst_array *block,
-                              hst_error *error)
-{
-    int64_t components = (int64_t)plan->selection.component_count;
-    HST_TRY(hst_array_check(out, "the output", error));
-    if (out->rank > 3 || (components > 1 && out->rank < 3) ||
-        (out->rank == 3 && out->shape[1] != components))
-        return HST_FAIL(error, HST_INVALID,
-                        "the output has %d axes; it must be (paths, %" PRId64 ", %" PRId64 ")%s",
-                        out->rank, components, plan->selection.length,
-                        components == 1 ? ", or have 1 or 2" : "");
-    if (hst_array_overlaps_itself(out))
-        return HST_FAIL(error, HST_INVALID, "the strides of the output make its elements overlap");
-    hst_array first = *out;
-    if (out->rank == 3) {
-        first.rank = 2;
-        first.shape[1] = out->shape[2];
-        first.strides[1] = out->strides[2];
-    }
-    HST_TRY(hst_rows_of_output(&first, "the output", plan->device, plan->setup.grid.dtype, block,
-                               error));
-    if (block->shape[1] != plan->selection.length)
-        return HST_FAIL(error, HST_INVALID,
-                        "the output's rows have %" PRId64 " values, but a path has %" PRId64,
-                        block->shape[1], plan->selection.length);
-    block->rank = 3;
-    block->shape[2] = block->shape[1];
-    block->strides[2] = block->strides[1];
-    block->shape[1] = components;
-    block->strides[1] = components > 1 ? out->strides[1] : 0;
-    return HST_OK;
-}
-
-static hst_array first_component(const hst_array *block)
-{
-    hst_array rows = *block;
-    rows.rank = 2;
-    rows.shape[1] = block->shape[2];
-    rows.strides[1] = block->strides[2];
-    return rows;
-}
 
 static hst_status run_in_reach(const hst_simulation *plan, const hst_values *values,
                                uint64_t first_path, const hst_array *block, hst_stream *stream,
                                hst_error *error)
 {
-    hst_paths paths = {values->seed, first_path, first_component(block), block->strides[1],
-                       .values = values};
+    hst_paths paths = {values->seed, first_path, hst_block_first_component(block),
+                       block->strides[1], .values = values};
     HST_TRY(hst_array_use(block, stream, error));
     HST_TRY(values->driver->run(values->driver, &paths, stream, error));
     /* A noise alone is NaN already, through its exponent. */
@@ -71,55 +28,19 @@ static hst_status run_staged(const hst_simulation *plan, const hst_values *value
                              hst_error *error)
 {
     HST_SCOPED(buffer) buffer = NULL;
-    int64_t bytes = hst_array_count(block) * (int64_t)hst_dtype_size(block->dtype);
-    HST_TRY(hst_buffer_create(plan->device, bytes, stream, &buffer, error));
-    hst_array staged =
-        hst_buffer_matrix(buffer, block->dtype, block->shape[0], block->shape[1] * block->shape[2]);
-    staged.rank = 3;
-    staged.shape[1] = block->shape[1];
-    staged.shape[2] = staged.strides[1] = block->shape[2];
-    staged.strides[2] = 1;
+    hst_array staged;
+    HST_TRY(hst_block_stage(block, plan->device, stream, &buffer, &staged, error));
     HST_TRY(run_in_reach(plan, values, first_path, &staged, stream, error));
     return hst_array_copy(block, &staged, stream, error);
-}
-
-/* `unit` is "path" or "draw", and so many of it share an array's element. */
-static hst_status check_indices(const hst_values *values, const char *unit, uint64_t first,
-                                int64_t count, uint64_t sharing, hst_error *error)
-{
-    if (count == 0)
-        return HST_OK;
-    if ((uint64_t)count - 1 > UINT64_MAX - first)
-        return HST_FAIL(error, HST_INVALID,
-                        "%" PRId64 " %ss from %s %" PRIu64 " pass the last one, 2^64 - 1", count,
-                        unit, unit, first);
-    const hst_setup *setup = values->setup;
-    uint64_t last = first + (uint64_t)count - 1;
-    for (int i = 0; i < setup->label_count; i++) {
-        const hst_drawn *drawn = &values->drawn[i];
-        uint64_t element = last / sharing - (drawn->is_of_run ? first / sharing : 0);
-        /* With a position, only the GPU knows where the run starts. */
-        if (values->position)
-            element = ((uint64_t)count - 1) / sharing;
-        if (drawn->array.data && element >= (uint64_t)drawn->array.shape[0])
-            return HST_FAIL(error, HST_INVALID,
-                            "%s %" PRIu64 " needs element %" PRIu64
-                            " of the array for %s, which has only %" PRId64,
-                            unit, last, element, setup->model->parameters[setup->labels[i]]->name,
-                            drawn->array.shape[0]);
-    }
-    return HST_OK;
 }
 
 static hst_status make_paths(const hst_simulation *plan, const hst_values *values,
                              const hst_array *out, hst_stream *stream, hst_error *error)
 {
     hst_array block;
-    HST_TRY(read_output(plan, out, &block, error));
+    HST_TRY(hst_block_read(plan, values, out, "the output", true, &block, error));
     int64_t count = block.shape[0];
-    HST_TRY(check_indices(values, "path", values->first_path, count,
-                          (uint64_t)plan->setup.paths_per_draw, error));
-    hst_array rows = first_component(&block);
+    hst_array rows = hst_block_first_component(&block);
     bool in_reach = hst_rows_in_reach(&rows, plan->device);
     rows.shape[1] *= block.shape[1];
     int64_t at_once = in_reach ? count : hst_rows_a_stage(&rows);
@@ -159,7 +80,7 @@ static hst_status label_draws(const hst_simulation *plan, const hst_values *valu
                         "the output's rows have %" PRId64 " values, but a draw has %d labels",
                         rows.shape[1], labels);
     int64_t count = labels > 0 ? rows.shape[0] : 0;
-    HST_TRY(check_indices(values, "draw", values->first_path / sharing, count, 1, error));
+    HST_TRY(hst_check_indices(values, "draw", values->first_path / sharing, count, 1, error));
     for (int64_t done = 0; done < count; done += hst_rows_a_stage(&rows)) {
         hst_array part = hst_rows_slice(&rows, done, hst_rows_a_stage(&rows));
         hst_draws draws = {values->seed, values->first_path + (uint64_t)done * sharing, sharing,

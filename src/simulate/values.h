@@ -6,6 +6,8 @@
 #include "simulate/model.h"
 #include "simulate/parameters/draw.h"
 
+enum { HST_TANGENT_EXPONENT = 1, HST_TANGENT_COVARIANCE = 2 };
+
 typedef struct hst_values {
     hst_device *device;
     const hst_setup *setup;
@@ -21,6 +23,12 @@ typedef struct hst_values {
     bool has_limits;
     hst_limit limits[HST_MAX_LIMITS];
     hst_drawn drawn[HST_MAX_PARAMETERS]; /* one for each label */
+
+    /* For dual/dual.h, whose drivers have no kernel. Unless `noise_tangent` is 0, an embedded noise
+     * is its derivative: in its exponent, or in number i of its covariance's parameter if that is
+     * HST_TANGENT_COVARIANCE + i. */
+    bool is_dual;
+    int64_t noise_tangent;
 
     /* What they do not borrow. */
     struct {

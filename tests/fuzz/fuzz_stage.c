@@ -32,7 +32,13 @@ static void check_emitters(const hst_ir_program *program, hst_device_kind target
         const hst_ir_function *stage = program->functions[i];
         if (!stage->step)
             continue;
-        REQUIRE_OK(hst_emit_step(&analysis, stage, is_checked, target, &code, &error), &error);
+        REQUIRE_OK(hst_emit_step(&analysis, stage, is_checked, false, target, &code, &error),
+                   &error);
+        check_text(&code);
+        if (target == HST_DEVICE_OPENCL || program->height > HST_MAX_TANGENT_HEIGHT)
+            continue;
+        REQUIRE_OK(hst_emit_step(&analysis, stage, is_checked, true, target, &code, &error),
+                   &error);
         check_text(&code);
     }
     hst_analysis_free(&analysis);

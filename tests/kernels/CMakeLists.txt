@@ -1,7 +1,8 @@
 hurstle_add_test(cuda_sources)
 hurstle_add_test(model_sources LIBRARIES test_simulate_support)
 hurstle_add_test(own_sources)
-hurstle_label_tests(long cuda_sources model_sources)
+hurstle_add_test(dual_sources LIBRARIES test_simulate_support)
+hurstle_label_tests(long cuda_sources dual_sources model_sources)
 
 # Small runs of every kernel, for the tools that watch each access: Oclgrind here, and
 # compute-sanitizer on a GPU.

@@ -50,7 +50,8 @@ static void compile(hst_dtype dtype, bool is_fractional, bool is_checked)
     hst_bytes text = {0};
     hst_bytes flags = {0};
     hst_bytes ptx = {0};
-    assert_ok(hst_own_translate(plan->own, HST_DEVICE_CUDA, shape, &text, &flags, &test_error));
+    assert_ok(
+        hst_own_translate(plan->own, HST_DEVICE_CUDA, false, shape, &text, &flags, &test_error));
     assert_ok(hst_nvrtc_compile(&target, text.data, flags.data, &ptx, &test_error));
     assert_int_equal(strstr(ptx.data, ".f64") != NULL, dtype == HST_F64);
     assert_int_equal(strstr(ptx.data, ".cas.") != NULL, is_checked);

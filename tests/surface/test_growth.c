@@ -80,6 +80,14 @@ static hst_status simulation_create(void *options)
     return hst_simulation_create(cpu, options, &simulation, &test_error);
 }
 
+static hst_status gradient_create(void *options)
+{
+    HST_SCOPED(simulation) simulation = NULL;
+    HST_SCOPED(gradient) gradient = NULL;
+    assert_ok(hst_simulation_create(cpu, &fgn, &simulation, &test_error));
+    return hst_gradient_create(simulation, options, &gradient, &test_error);
+}
+
 static hst_status simulation_run_with(void *inputs)
 {
     HST_SCOPED(simulation) simulation = NULL;
@@ -257,6 +265,10 @@ static const sized options[] = {
     SIZED(hst_simulation_options, simulation_create, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_simulation_options, add_simulation, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_simulation_inputs, simulation_run_with, parameters, .seed = 1),
+    /* It needs every member that it has. */
+    {"hst_gradient_options", gradient_create, sizeof(hst_gradient_options),
+     sizeof(hst_gradient_options),
+     &(const hst_gradient_options){.parameters = (const char *[]){"hurst"}, .parameter_count = 1}},
     SIZED(hst_pipeline_options, pipeline_create, depth, .depth = 2),
     SIZED(hst_job, device_choose, is_shard, .series = 1),
     SIZED(hst_path_options, add_paths, batch, .paths = 1),

@@ -32,6 +32,7 @@ static void json_parameter(hst_json *out, const hst_parameter_info *parameter)
     hst_json_text(out, "summary", parameter->summary);
     hst_json_text(out, "kind", KINDS[parameter->kind]);
     hst_json_bool(out, "per_path", parameter->per_path);
+    hst_json_bool(out, "differentiable", parameter->differentiable);
     double number = parameter->default_value;
     if (parameter->default_text && !hst_number_parse(parameter->default_text, &number))
         hst_json_text(out, "default", parameter->default_text);
@@ -90,8 +91,9 @@ static void print_parameter(const hst_parameter_info *parameter)
     char value[HST_NUMBER_SIZE];
     hst_number_format(parameter->default_value, HST_F64, value);
     const char *standard = parameter->default_text ? parameter->default_text : value;
-    printf("; default %s%s\n", standard[0] ? standard : "empty",
-           parameter->per_path || parameter->choices ? "" : "; the same on every path");
+    printf("; default %s%s%s\n", standard[0] ? standard : "empty",
+           parameter->per_path || parameter->choices ? "" : "; the same on every path",
+           parameter->differentiable ? "; differentiable" : "");
 }
 
 static void print_model(const hst_model_info *model)

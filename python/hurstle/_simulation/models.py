@@ -23,6 +23,7 @@ class Parameter(Pickled):
     lower_open: bool
     upper_open: bool
     choices: tuple[str, ...]
+    differentiable: bool = False  # paths have an unbiased derivative in it
 
 
 @dataclass(frozen=True)

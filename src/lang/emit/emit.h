@@ -63,6 +63,9 @@ hst_status hst_emit_source(const hst_analysis *analysis, hst_device_kind target,
  * images of version 1 may lack, and which change no other kernel's arguments. */
 hst_status hst_emit_fingerprint(const hst_analysis *analysis, hst_digest *digest, hst_error *error);
 
+/* The text of a tangent grows as the cube of its expression's height. */
+enum { HST_MAX_TANGENT_HEIGHT = 200 };
+
 /* The source of the step of a model's stage, which becomes two functions for a driver to call:
  *
  *     void hst_start_path(hst_real dt, hst_real *values);
@@ -70,9 +73,12 @@ hst_status hst_emit_fingerprint(const hst_analysis *analysis, hst_digest *digest
  *                        const hst_real *values, hst_fault *own);
  *
  * `values` has the model's own parameters, then room for what the first function works out, and
- * HST_STEP_VALUES in all. A check that fails sets own->step. */
+ * HST_STEP_VALUES in all. A check that fails sets own->step.
+ *
+ * With tangents, which OpenCL does not take, the first also has those of `values` as its last
+ * argument, and the second those of `x`, `dw` and `values`. */
 hst_status hst_emit_step(const hst_analysis *analysis, const hst_ir_function *stage,
-                         bool is_checked, hst_device_kind target, hst_bytes *source,
-                         hst_error *error);
+                         bool is_checked, bool has_tangents, hst_device_kind target,
+                         hst_bytes *source, hst_error *error);
 
 #endif

@@ -39,8 +39,10 @@ static void search_expression(search *in, const hst_ir_expr *expr)
             search_expression(in, expr->operands[i]);
         return;
     }
-    hst_line(in->emitter, "hst_values[%d] = %s;", hoisted->first + hoisted->count,
-             hst_emit_value(in->emitter, expr));
+    const char *place =
+        hst_spell(in->emitter->writer, "hst_values[%d]", hoisted->first + hoisted->count);
+    hst_line(in->emitter, "%s%s = %s;", hst_spell_twin_assignment(in->emitter, place, "=", expr),
+             place, hst_emit_value(in->emitter, expr));
     hoisted->exprs[hoisted->count++] = expr;
 }
 
@@ -52,9 +54,10 @@ static void declare_if_invariant(search *in, const hst_ir_stmt *stmt)
         !is_invariant(in, stmt->value))
         return;
     in->is_invariant[variable->id] = true;
-    hst_line(in->emitter, "const %s = %s;",
+    hst_line(in->emitter, "const %s = %s%s;",
              hst_spell_declaration(writer, variable->type, hst_spell_variable(writer, variable)),
-             hst_emit_value(in->emitter, stmt->value));
+             hst_emit_value(in->emitter, stmt->value),
+             hst_spell_twin_declarator(in->emitter, variable, stmt->value));
 }
 
 static void search_block(search *in, const hst_ir_stmt *block)

@@ -17,7 +17,14 @@ static void emit_helper(hst_emitter *emitter, const char *name)
         list = hst_spell_list(writer, list,
                               hst_spell_parameter(writer, helper->variables[i],
                                                   (hst_address_space)emitter->spaces[i], false));
+    for (int i = 0; i < helper->parameter_count; i++)
+        if (hst_has_twin(writer, helper->variables[i]->type))
+            list = hst_spell_list(writer, list,
+                                  hst_spell_twin_parameter(writer, helper->variables[i]));
     const char *result = hst_spell_type(writer, helper->result);
+    if (hst_has_twin(writer, helper->result))
+        list = hst_spell_list(
+            writer, list, hst_spell(writer, "%s *%s", result, hst_spell_twin(writer, "result")));
     emitter->leave = helper->result->kind == HST_IR_VOID ? "return;" : "return 0;";
     if (helper->result->kind == HST_IR_STRUCT)
         emitter->leave = hst_spell(writer, "{ %s hst_none = {0}; return hst_none; }", result);
@@ -54,6 +61,23 @@ static bool knows_edges(hst_emitter *emitter, const hst_ir_stmt *call, hst_emitt
     return helper->linear != NULL;
 }
 
+/* Adds the tangents to a call's arguments, and declares the twin of its result. */
+static const char *add_twin_arguments(hst_emitter *emitter, const hst_ir_stmt *call,
+                                      const char *list)
+{
+    hst_writer *writer = emitter->writer;
+    for (int i = 0; i < call->callee->parameter_count; i++)
+        if (hst_has_twin(writer, call->arguments[i]->type))
+            list = hst_spell_list(writer, list, hst_spell_tangent(emitter, call->arguments[i]));
+    if (!hst_has_twin(writer, call->callee->result))
+        return list;
+    const char *result = call->variable
+                             ? hst_spell_twin(writer, hst_spell_variable(writer, call->variable))
+                             : hst_spell(writer, "t%d", ++emitter->names);
+    hst_line(emitter, "%s = {0};", hst_spell_declaration(writer, call->callee->result, result));
+    return hst_spell_list(writer, list, hst_spell(writer, "&%s", result));
+}
+
 static void emit_call(hst_emitter *emitter, const hst_ir_stmt *stmt)
 {
     hst_writer *writer = emitter->writer;
@@ -78,6 +102,7 @@ static void emit_call(hst_emitter *emitter, const hst_ir_stmt *stmt)
         list = hst_spell_list(writer, list,
                               (is_array ? hst_emit_place : hst_emit_value)(emitter, argument));
     }
+    list = add_twin_arguments(emitter, stmt, list);
     if (helper.is_checked)
         name = hst_spell(writer, "%sChecked%d", name, writer->stage_id);
     if (hst_writer_once(writer, hst_spell(writer, "%s()", name)))
@@ -107,13 +132,16 @@ static const char *spell_declare(hst_emitter *emitter, const hst_ir_stmt *stmt)
         hst_linear_declare(emitter, variable, hst_linear_of(emitter, stmt->value));
     }
     const char *name = hst_spell_variable(writer, variable);
-    return hst_spell(writer, "%s = %s", hst_spell_declaration(writer, variable->type, name), value);
+    return hst_spell(writer, "%s = %s%s", hst_spell_declaration(writer, variable->type, name),
+                     value, hst_spell_twin_declarator(emitter, variable, stmt->value));
 }
 
 static const char *spell_assign(hst_emitter *emitter, const hst_ir_stmt *stmt)
 {
     const char *value = hst_emit_value(emitter, stmt->value);
-    return hst_spell(emitter->writer, "%s = %s", hst_emit_place(emitter, stmt->target), value);
+    const char *place = hst_emit_place(emitter, stmt->target);
+    return hst_spell(emitter->writer, "%s%s = %s",
+                     hst_spell_twin_assignment(emitter, place, "=", stmt->value), place, value);
 }
 
 static const char *spell_add(hst_emitter *emitter, const hst_ir_stmt *stmt)
@@ -126,7 +154,9 @@ static const char *spell_add(hst_emitter *emitter, const hst_ir_stmt *stmt)
     if (hst_address_space_of(emitter, stmt->target) != HST_GLOBAL) {
         const char *type = hst_spell_dtype(writer, dtype);
         const char *sum = hst_ir_is_float(dtype) ? type : is_long ? "uint64_t" : "uint32_t";
-        return hst_spell(writer, "%s = (%s)((%s)%s + (%s)%s)", place, type, sum, place, sum, value);
+        return hst_spell(writer, "%s%s = (%s)((%s)%s + (%s)%s)",
+                         hst_spell_twin_assignment(emitter, place, "+=", stmt->value), place, type,
+                         sum, place, sum, value);
     }
     const char *piece = hst_ir_is_float(dtype) ? "add_float" : "add_integer";
     if (hst_ir_bits(dtype) < 32 && writer->target != HST_DEVICE_CPU)
@@ -265,6 +295,13 @@ static void emit_check(hst_emitter *emitter, const hst_ir_stmt *stmt)
                          "0");
 }
 
+static const char *spell_return(hst_emitter *emitter, const hst_ir_expr *result)
+{
+    const char *value = hst_emit_value(emitter, result);
+    return hst_spell(emitter->writer, "return %s%s;",
+                     hst_spell_twin_assignment(emitter, "result[0]", "=", result), value);
+}
+
 static const char *spell_simple(hst_emitter *emitter, const hst_ir_stmt *stmt)
 {
     hst_writer *writer = emitter->writer;
@@ -282,8 +319,7 @@ static const char *spell_simple(hst_emitter *emitter, const hst_ir_stmt *stmt)
             *emitter->was_skipped = true;
         return emitter->skip;
     default:
-        return stmt->value ? hst_spell(writer, "return %s;", hst_emit_value(emitter, stmt->value))
-                           : "return;";
+        return stmt->value ? spell_return(emitter, stmt->value) : "return;";
     }
 }
 

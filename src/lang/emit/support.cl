@@ -143,6 +143,26 @@ HST_INLINE void hst_report(HST_GLOBAL hst_fault *fault, uint32_t step, uint32_t 
 #define HST_KEEP_LOOP
 #endif
 
+/* piece chain */
+/* A slope may be infinite where the operand does not move, and the reverse. */
+HST_INLINE TYPE hst_chain_TYPE(TYPE slope, TYPE tangent)
+{
+    const TYPE product = slope * tangent;
+    return (slope == 0) | (tangent == 0) ? 0 : product;
+}
+
+/* piece digamma */
+/* By reflection, the recurrence, and Stirling's series. */
+HST_FUNCTION double hst_digamma(double x)
+{
+    const double pi = 3.141592653589793;
+    double sum = x < 0 ? -pi / tan(pi * x) : 0;
+    for (x = x < 0 ? 1 - x : x; x < 32; x++)
+        sum -= 1 / x;
+    const double y = 1 / (x * x);
+    return sum + log(x) - 0.5 / x - y * (1.0 / 12 - y * (1.0 / 120 - y * (1.0 / 252 - y / 240)));
+}
+
 /* piece edges */
 /* How many iterations of each parallel loop are known to come before and after this one. */
 typedef struct hst_edges {

@@ -14,6 +14,7 @@ typedef struct hst_writer {
     hst_device_kind target;
     bool lacks_memory;
     bool is_for_fingerprint;
+    bool has_tangents;                  /* tangent.c */
     const hst_ir_program *table_buffer; /* whose tables are in a buffer, or NULL */
     hst_bytes support;                  /* pieces, structs and tables, as each is first needed */
     hst_bytes functions;                /* each after those that it calls */
@@ -148,6 +149,22 @@ const char *hst_spell_dot(hst_emitter *emitter, const hst_ir_expr *expr);
 void hst_emit_hoisted(hst_emitter *emitter, hst_hoisted *hoisted);
 /* NULL unless the expression is hoisted. */
 const char *hst_spell_hoisted(hst_emitter *emitter, const hst_ir_expr *expr);
+
+/* ---- tangent.c. An expression's tangent is spelt after its value, which writes the checks. ----
+ */
+
+bool hst_has_twin(const hst_writer *writer, const hst_ir_type *type);
+/* The twin of a place, given the place's text. */
+const char *hst_spell_twin(hst_writer *writer, const char *place);
+const char *hst_spell_twin_parameter(hst_writer *writer, const hst_ir_variable *parameter);
+/* Of a value, or of an array argument. */
+const char *hst_spell_tangent(hst_emitter *emitter, const hst_ir_expr *expr);
+/* What follows a declaration, whose `value` may be NULL, and what precedes an assignment, to do the
+ * same for the twin. Both are "" where there is none. */
+const char *hst_spell_twin_declarator(hst_emitter *emitter, const hst_ir_variable *variable,
+                                      const hst_ir_expr *value);
+const char *hst_spell_twin_assignment(hst_emitter *emitter, const char *place,
+                                      const char *operation, const hst_ir_expr *value);
 
 /* ---- check.c ---- */
 

@@ -20,8 +20,11 @@ static hst_model_steps *const cpu_steps[] = {HST_VARIANTS(hst_steps_own)};
 static void destroy(void *tables)
 {
     hst_own *own = tables;
-    hst_module_free(own->modules[0]);
-    hst_module_free(own->modules[1]);
+    for (hst_own_module *each = own->modules, *next = NULL; each; each = next) {
+        next = each->next;
+        hst_module_free(each->module);
+        free(each);
+    }
     hst_program_free(own->program);
     hst_own_given_free(&own->given);
     free(own);
@@ -290,8 +293,10 @@ hst_status hst_own_create(hst_simulation_options *options, hst_own **own, hst_er
     if (!made)
         return HST_FAIL_MEMORY(error, "a model");
     hst_shared_start(&made->shared, made, destroy);
+    hst_mutex_init(&made->lock);
     HST_TRY(read_program(made, options, error));
     HST_TRY(describe(made, error));
+    HST_TRY(hst_own_mark_differentiable(made, error));
     HST_TRY(hst_own_spread_start(made, options->parameters, options->parameter_count, &made->given,
                                  error));
     options->parameters = made->given.parameters;

@@ -3,6 +3,8 @@
 #define HST_SIMULATE_OWN_OWN_H
 
 #include "base/text.h"
+#include "base/thread.h"
+#include "lang/jumps.h"
 #include "numeric/cpu/job.h"
 #include "numeric/cpu/variant.h"
 #include "simulate/model.h"
@@ -27,6 +29,13 @@ typedef struct hst_own_given {
 
 struct hst_cpu_block;
 
+typedef struct hst_own_module {
+    struct hst_own_module *next;
+    hst_module *module;
+    bool is_dual;
+    char defines[];
+} hst_own_module;
+
 /* The model's parameters are the step's own, each state's start, and then `hurst` and `scheme`
  * unless the step has them. */
 typedef struct hst_own {
@@ -45,8 +54,11 @@ typedef struct hst_own {
     const hst_parameter_info *info_list[HST_MAX_PARAMETERS];
     hst_own_given given;
 
-    hst_module *modules[2]; /* without a position, and with one */
-    size_t stack_bytes;     /* that the step needs on the CPU */
+    const hst_ir_expr *jumps[HST_JUMP_INPUTS]; /* where each parameter may make the paths jump */
+
+    hst_mutex lock;
+    struct hst_own_module *modules; /* one for each set of definitions */
+    size_t stack_bytes;             /* that the step needs on the CPU */
     void (*take_tile)(struct hst_cpu_block *block);
 } hst_own;
 
@@ -70,12 +82,24 @@ hst_status hst_own_check_roughness(const hst_own *own, const hst_setup *setup, h
 
 /* The source and the compiler's options for a kind of device, with the driver's `defines`. The
  * caller frees both, also after a failure. */
-hst_status hst_own_translate(const hst_own *own, hst_device_kind kind, const char *defines,
-                             hst_bytes *source, hst_bytes *options, hst_error *error);
+hst_status hst_own_translate(const hst_own *own, hst_device_kind kind, bool is_dual,
+                             const char *defines, hst_bytes *source, hst_bytes *options,
+                             hst_error *error);
 hst_status hst_own_build_cpu(hst_own *own, hst_device *device, hst_variant variant,
                              hst_error *error);
-hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines, bool positioned,
+hst_status hst_own_build_gpu(hst_own *own, hst_device *device, const char *defines,
                              hst_kernel **kernel, hst_error *error);
+
+/* The same for the step with its tangents, in the dual driver. Both are thread-safe. */
+hst_status hst_own_build_dual_cpu(hst_own *own, hst_device *device, hst_variant variant,
+                                  void (**take_tile)(struct hst_cpu_block *), hst_error *error);
+hst_status hst_own_build_dual_gpu(hst_own *own, hst_device *device, const char *defines,
+                                  hst_kernel **kernel, hst_error *error);
+
+/* Sets each parameter's mark, once they are listed. */
+hst_status hst_own_mark_differentiable(hst_own *own, hst_error *error);
+/* Refuses a gradient in a real parameter, with the reason. */
+hst_status hst_own_check_direction(const hst_own *own, int place, hst_error *error);
 
 /* Makes an empty record for a launch's failed check, which the caller frees. */
 hst_status hst_own_clear_fault(hst_device *device, hst_stream *stream, hst_buffer **fault,

@@ -1,22 +1,7 @@
 /* C that follows a user's emitted step on the CPU. The step is inlined into a loop over lanes, for
  * the compiler to vectorise. A group's state is a vector for each of x, then for each of the step's
  * values. */
-#if REAL_BITS == 32
-typedef float real;
-#else
-typedef double real;
-#endif
-
-#include "simulate/own/portable/tile.h"
-
-/* Every lane must run the same instructions, since vector and scalar <math.h> round differently. A
- * loop that was unrolled first might be vectorised in part. */
-#if defined(__clang__)
-#define EACH_LANE
-#else
-#define EACH_LANE _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
-#endif
-#define UNROLL_FULLY _Pragma("GCC unroll 64")
+#include "simulate/own/cpu_prelude.clh"
 
 HST_INLINE void start_lanes(real *restrict state, const real *restrict parameters,
                             real *restrict out, real dt)

@@ -22,6 +22,7 @@ typedef struct hst_value {
     bool is_scalar; /* an array with no axes, which is not a label */
     /* It lies on a GPU and is not read. It then stands as a range of one valid number. */
     bool is_unseen;
+    bool keeps_lag; /* a coefficient of 0 that is differentiated */
 } hst_value;
 
 /* With NULL for `given` it takes the default. Errors name an array's path by `paths_per_draw`. */

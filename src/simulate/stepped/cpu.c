@@ -25,11 +25,10 @@ static void step_item(const void *tables, const void *arguments, int64_t item, v
     (work, item * paths_per_item(work), scratch);
 }
 
-hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,
-                               hst_stream *stream, hst_error *error)
+hst_step_work hst_step_work_of(const hst_stepped *self, const hst_step_batch *batch)
 {
     const int *integers = hst_buffer_data(self->integers);
-    const hst_step_work arguments = {
+    return (hst_step_work){
         .launch = batch->launch,
         .shape = self->shape,
         .variant = self->variant,
@@ -42,6 +41,12 @@ hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *ba
         .own = self->plan->own,
         .fault = hst_buffer_data(batch->fault),
     };
+}
+
+hst_status hst_stepped_run_cpu(const hst_stepped *self, const hst_step_batch *batch,
+                               hst_stream *stream, hst_error *error)
+{
+    const hst_step_work arguments = hst_step_work_of(self, batch);
     HST_TRY(hst_cpu_job_use(batch->values->reals, stream, error));
     HST_TRY(hst_cpu_job_use(self->integers, stream, error));
     int64_t width = paths_per_item(&arguments);

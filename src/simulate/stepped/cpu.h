@@ -25,6 +25,8 @@ typedef struct hst_step_work {
     void *fault;
 } hst_step_work;
 
+hst_step_work hst_step_work_of(const hst_stepped *self, const hst_step_batch *batch);
+
 /* The vectors of scratch memory that one group needs. */
 static inline int64_t hst_step_group_vectors(const hst_step_shape *shape)
 {

@@ -78,8 +78,7 @@ hst_status hst_stepped_build_gpu(hst_stepped *self, hst_error *error)
         hst_stepped_defines(plan->own ? "own" : plan->model->info.name, &self->shape,
                             self->variant.dtype, defines, sizeof defines);
     if (plan->own)
-        return hst_own_build_gpu(plan->own, plan->device, defines, self->shape.positioned,
-                                 &self->kernel.kernel, error);
+        return hst_own_build_gpu(plan->own, plan->device, defines, &self->kernel.kernel, error);
     /* As in OpenCL, an f32 quotient or root may be two units out. Rounding one exactly takes a
      * branch, across which a step's other work cannot be scheduled. */
     const char *rounding =

@@ -37,7 +37,7 @@ int64_t hst_stepped_noise_bytes(const hst_stepped *self)
            (int64_t)hst_dtype_size(self->variant.dtype);
 }
 
-static int64_t paths_at_once(const hst_stepped *self)
+int64_t hst_stepped_paths_at_once(const hst_stepped *self)
 {
     int64_t path_bytes = hst_stepped_noise_bytes(self);
     if (path_bytes == 0)
@@ -68,13 +68,13 @@ hst_status hst_stepped_fill_noise(const hst_stepped *self, const hst_step_batch 
     int64_t done = noise_rows_for(batch, from);
     int64_t count = noise_rows_for(batch, to) - done;
     for (int i = 0; i < self->shape.embedded && count > 0; i++) {
-        hst_array all =
-            hst_buffer_matrix(batch->noise, self->variant.dtype,
-                              self->shape.embedded * launch->noise_rows, launch->noise_stride);
+        int64_t first = (batch->noise_copy * self->shape.embedded + i) * launch->noise_rows + done;
+        hst_array all = hst_buffer_matrix(batch->noise, self->variant.dtype, first + count,
+                                          launch->noise_stride);
         hst_paths paths = {.seed = launch->seed,
                            .first_path =
                                launch->first_path + ((uint64_t)done << launch->antithetic),
-                           .rows = hst_rows_slice(&all, i * launch->noise_rows + done, count),
+                           .rows = hst_rows_slice(&all, first, count),
                            .values = batch->values,
                            .pair_shift = launch->antithetic};
         HST_TRY(self->embedded[i]->run(self->embedded[i], &paths, stream, error));
@@ -92,27 +92,6 @@ static hst_status take_steps(const hst_stepped *self, const hst_step_batch *batc
                         : hst_stepped_run_gpu(self, batch, 0, batch->launch.paths, stream, error);
 }
 
-static hst_status run_batch(const hst_stepped *self, hst_step_batch *batch, hst_stream *stream,
-                            hst_error *error)
-{
-    const hst_setup *setup = batch->values->setup;
-    hst_draws draws = {batch->launch.seed, batch->launch.first_path,
-                       (uint64_t)setup->paths_per_draw, batch->launch.paths, .spacing = 1};
-    if (setup->label_count > 0)
-        HST_TRY(hst_drawn_make(batch->values, 0, setup->label_count, draws, stream, &batch->drawn,
-                               error));
-    batch->launch.noise_rows = noise_rows_for(batch, batch->launch.paths);
-    if (self->shape.embedded > 0)
-        HST_TRY(hst_buffer_create(self->plan->device,
-                                  batch->launch.noise_rows * hst_stepped_noise_bytes(self), stream,
-                                  &batch->noise, error));
-    const hst_own *own = self->plan->own;
-    if (own && own->is_checked)
-        HST_TRY(hst_own_clear_fault(self->plan->device, stream, &batch->fault, error));
-    HST_TRY(take_steps(self, batch, stream, error));
-    return batch->fault ? hst_own_await_fault(own, batch->fault, stream, error) : HST_OK;
-}
-
 _Static_assert(LAUNCH_PARAMETERS == HST_MAX_PARAMETERS, "a launch holds every parameter");
 
 static void set_parameters(const hst_setup *setup, hst_step_launch *launch)
@@ -123,26 +102,61 @@ static void set_parameters(const hst_setup *setup, hst_step_launch *launch)
     }
 }
 
+hst_status hst_stepped_open_batch(const hst_stepped *self, const hst_paths *paths, int noise_copies,
+                                  hst_step_batch *batch, hst_stream *stream, hst_error *error)
+{
+    const hst_setup *setup = paths->values->setup;
+    *batch =
+        (hst_step_batch){.launch = self->launch, .values = paths->values, .rows = &paths->rows};
+    hst_step_launch *launch = &batch->launch;
+    set_parameters(setup, launch);
+    launch->seed = paths->seed;
+    launch->first_path = paths->first_path;
+    launch->paths = paths->rows.shape[0];
+    launch->out_offset = hst_element_offset(&paths->rows);
+    launch->path_stride = paths->rows.strides[0];
+    launch->component_stride = paths->component_stride;
+    launch->noise_rows = noise_rows_for(batch, launch->paths);
+    hst_draws draws = {launch->seed, launch->first_path, (uint64_t)setup->paths_per_draw,
+                       launch->paths, .spacing = 1};
+    if (setup->label_count > 0)
+        HST_TRY(hst_drawn_make(batch->values, 0, setup->label_count, draws, stream, &batch->drawn,
+                               error));
+    if (self->shape.embedded > 0)
+        HST_TRY(hst_buffer_create(self->plan->device,
+                                  noise_copies * launch->noise_rows * hst_stepped_noise_bytes(self),
+                                  stream, &batch->noise, error));
+    const hst_own *own = self->plan->own;
+    return own && own->is_checked
+               ? hst_own_clear_fault(self->plan->device, stream, &batch->fault, error)
+               : HST_OK;
+}
+
+hst_status hst_stepped_close_batch(const hst_stepped *self, hst_step_batch *batch,
+                                   hst_status status, hst_stream *stream, hst_error *error)
+{
+    if (status == HST_OK && batch->fault)
+        status = hst_own_await_fault(self->plan->own, batch->fault, stream, error);
+    hst_buffer_free(batch->drawn);
+    hst_buffer_free(batch->noise);
+    hst_buffer_free(batch->fault);
+    return status;
+}
+
 static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *stream,
                       hst_error *error)
 {
     const hst_stepped *self = (const hst_stepped *)driver;
-    int64_t at_once = paths_at_once(self);
+    int64_t at_once = hst_stepped_paths_at_once(self);
     for (int64_t done = 0; done < paths->rows.shape[0]; done += at_once) {
-        hst_array rows = hst_rows_slice(&paths->rows, done, at_once);
-        hst_step_batch batch = {.launch = self->launch, .values = paths->values, .rows = &rows};
-        set_parameters(paths->values->setup, &batch.launch);
-        batch.launch.seed = paths->seed;
-        batch.launch.first_path = paths->first_path + (uint64_t)done;
-        batch.launch.paths = rows.shape[0];
-        batch.launch.out_offset = hst_element_offset(&rows);
-        batch.launch.path_stride = rows.strides[0];
-        batch.launch.component_stride = paths->component_stride;
-        hst_status status = run_batch(self, &batch, stream, error);
-        hst_buffer_free(batch.drawn);
-        hst_buffer_free(batch.noise);
-        hst_buffer_free(batch.fault);
-        HST_TRY(status);
+        hst_paths part = *paths;
+        part.first_path += (uint64_t)done;
+        part.rows = hst_rows_slice(&paths->rows, done, at_once);
+        hst_step_batch batch;
+        hst_status status = hst_stepped_open_batch(self, &part, 1, &batch, stream, error);
+        if (status == HST_OK)
+            status = take_steps(self, &batch, stream, error);
+        HST_TRY(hst_stepped_close_batch(self, &batch, status, stream, error));
     }
     return HST_OK;
 }
@@ -183,6 +197,8 @@ static hst_status build(hst_stepped *self, const hst_values *values, hst_error *
     for (int i = 0; i < self->shape.embedded; i++)
         HST_TRY(hst_fgn_plan(self->plan->device, values, i, false, &self->embedded[i], error));
     HST_TRY(upload_integers(self, error));
+    if (values->is_dual)
+        return HST_OK;
     HST_TRY(hst_overlap_create(self, needs->is_short, error));
     if (on_cpu(self) && self->plan->own)
         return hst_own_build_cpu(self->plan->own, self->plan->device, self->variant, error);
@@ -205,7 +221,7 @@ static hst_step_shape shape_of(const hst_simulation *plan, const hst_values *val
                             .affine = needs->affine,
                             .positioned = values->position != NULL};
     bool is_cpu = limits->kind == HST_DEVICE_CPU;
-    if (!is_cpu || plan->model->scans_on_cpu)
+    if (!values->is_dual && (!is_cpu || plan->model->scans_on_cpu))
         shape.scan = hst_scan_choose(&shape, needs->burn_in + grid->steps, grid->dtype, is_cpu);
     shape.compensated =
         grid->dtype == HST_F32 && grid->steps > MAX_UNCOMPENSATED_STEPS && !shape.scan.run;

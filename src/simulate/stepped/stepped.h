@@ -56,8 +56,19 @@ typedef struct hst_step_batch {
     const hst_array *rows;
     hst_buffer *drawn;
     hst_buffer *noise;
-    hst_buffer *fault; /* for the checks of a user's model */
+    hst_buffer *fault;  /* for the checks of a user's model */
+    int64_t noise_copy; /* the one that hst_stepped_fill_noise makes */
 } hst_step_batch;
+
+/* The most paths in a batch. */
+int64_t hst_stepped_paths_at_once(const hst_stepped *self);
+
+/* Makes a batch's parameters, and room for so many copies of its noise. Close it after a failure
+ * too, with the status so far. That waits for the checks of a user's model. */
+hst_status hst_stepped_open_batch(const hst_stepped *self, const hst_paths *paths, int noise_copies,
+                                  hst_step_batch *batch, hst_stream *stream, hst_error *error);
+hst_status hst_stepped_close_batch(const hst_stepped *self, hst_step_batch *batch,
+                                   hst_status status, hst_stream *stream, hst_error *error);
 
 /* The embedded noise that one path takes. */
 int64_t hst_stepped_noise_bytes(const hst_stepped *self);

@@ -84,8 +84,10 @@ INLINE lanes mbm_earlier(volterra *history, int order, lanes a, lanes normal)
     GPU_UNROLL
     for (int i = order - 3; i >= 0; i--)
         total = vfma(total, growth, -a * mbm_advance(history, i, normal));
-    /* 1 / (Gamma(1 - a) Gamma(1 + a)) */
-    lanes reflected = vselect(a == 0, vsplat(1), vcispi(a).im / (PI * a));
+    /* 1 / (Gamma(1 - a) Gamma(1 + a)). Near 0 the quotient's derivative would cancel. */
+    lanes square = PI * PI * a * a;
+    lanes series = 1 - square * (REAL(1.0) / 6 - square * (REAL(1.0) / 120));
+    lanes reflected = vselect(vabs(a) < REAL(0x1p-9), series, vcispi(a).im / (PI * a));
     return total * reflected * vexp(REAL(-1.252762968495368) * a);
 }
 

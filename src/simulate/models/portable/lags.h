@@ -26,7 +26,7 @@ typedef struct lag_list {
 static inline lag_list lag_list_of(const hst_setup *setup, const char *name, double scale)
 {
     const hst_value *value = hst_setup_value(setup, name);
-    if (value->low == 0 && value->high == 0 && !value->is_unseen)
+    if (value->low == 0 && value->high == 0 && !value->is_unseen && !value->keeps_lag)
         return (lag_list){0};
     return (lag_list){hst_setup_list(setup, name), scale};
 }

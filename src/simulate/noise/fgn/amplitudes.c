@@ -31,6 +31,8 @@ static hst_status own_eigenvalues(const hst_fgn *noise, double hurst, int64_t si
 hst_status hst_fgn_amplitudes(const hst_fgn *noise, double hurst, double deviation, int64_t size,
                               double **amplitudes, hst_error *error)
 {
+    if (noise->tangent)
+        return hst_fgn_tangents(noise, hurst, deviation, size, amplitudes, error);
     if (!noise->embedded->covariance)
         return hst_fgn_roots(hurst, size, deviation / sqrt((double)size), noise->embedded->summed,
                              amplitudes, error);

@@ -23,6 +23,7 @@ typedef struct table {
     const hst_stream *pending; /* the one stream that may read them, if they are only queued */
     double hurst;
     double deviation;
+    int64_t tangent;
     int first_panel;
     int panels;
     hst_value covariance; /* its parameter */
@@ -103,7 +104,8 @@ static hst_status describe_need(const fgn_driver *self, const hst_values *values
 {
     const hst_setup *setup = values->setup;
     const hst_embedded *embedded = &values->needs.embedded;
-    const hst_fgn noise = {setup, embedded};
+    const hst_fgn noise = {setup, embedded, values->noise_tangent};
+    need->tangent = noise.tangent;
     *blend = (hst_blend){.terms = self->embedding.terms,
                          .shift = embedded->shift,
                          .sigma = self->is_path ? hst_setup_value(setup, "sigma")->low : 1};
@@ -129,7 +131,7 @@ static hst_status describe_need(const fgn_driver *self, const hst_values *values
 static bool is_alike(const table *held, const table *need, const hst_stream *stream)
 {
     return held && (!held->pending || held->pending == stream) && held->hurst == need->hurst &&
-           held->deviation == need->deviation &&
+           held->deviation == need->deviation && held->tangent == need->tangent &&
            hst_values_equal(&held->covariance, &need->covariance);
 }
 
@@ -164,7 +166,8 @@ static hst_status fill_fixed(const fgn_driver *self, const hst_fgn *noise, table
                              hst_stream *stream, hst_error *error)
 {
     const hst_fft_shape *first = self->transform->first;
-    if (first && !noise->embedded->covariance && hst_device_limits_of(self->device)->has_f64)
+    if (first && !noise->embedded->covariance && !noise->tangent &&
+        hst_device_limits_of(self->device)->has_f64)
         return hst_fgn_amplitudes_gpu(self->device, &self->embedding, first, made->hurst,
                                       made->deviation, stream, &made->buffer, error);
     double *amplitudes = NULL;
@@ -211,7 +214,7 @@ static hst_status make_table(fgn_driver *self, const hst_values *values, const t
     hst_shared_start(&made->shared, made, destroy_table);
     if (need->covariance.numbers)
         made->covariance.numbers = memcpy(made->numbers, need->covariance.numbers, list_bytes);
-    const hst_fgn noise = {values->setup, &values->needs.embedded};
+    const hst_fgn noise = {values->setup, &values->needs.embedded, need->tangent};
     if (self->embedding.terms) {
         HST_TRY(fill_panels(self, &noise, old, made, error));
     } else {

@@ -30,11 +30,16 @@ void hst_fgn_narrow_exponent(const hst_values *values, double *low, double *high
 typedef struct hst_fgn {
     const hst_setup *setup;
     const hst_embedded *embedded;
+    int64_t tangent; /* as hst_values' `noise_tangent` */
 } hst_fgn;
 
 /* Amplitudes 0 to size / 2 for one exponent, times `deviation`. The caller frees them. */
 hst_status hst_fgn_amplitudes(const hst_fgn *noise, double hurst, double deviation, int64_t size,
                               double **amplitudes, hst_error *error);
+
+/* What that gives for a tangent. In the exponent it is that of dt^H times them, over dt^H. */
+hst_status hst_fgn_tangents(const hst_fgn *noise, double hurst, double deviation, int64_t size,
+                            double **tangents, hst_error *error);
 
 /* How amplitudes follow an exponent that varies (portable/blend.h). With no terms it does not. */
 typedef struct hst_blend {

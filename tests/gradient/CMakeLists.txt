@@ -1,0 +1,9 @@
+add_library(test_gradient_support STATIC slopes.c)
+target_link_libraries(test_gradient_support PUBLIC test_simulate_support)
+
+hurstle_add_test(gradient DEVICES LIBRARIES test_gradient_support)
+hurstle_add_test(own_gradient DEVICES LIBRARIES test_gradient_support)
+hurstle_add_test(unbiased LIBRARIES test_gradient_support)
+hurstle_add_test(greeks LIBRARIES test_gradient_support)
+target_compile_definitions(test_greeks PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+hurstle_label_tests(slow unbiased greeks)
