@@ -90,6 +90,20 @@ class SimulationOptions(Structure):
     )
 
 
+class SimulationInputs(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("seed", c_uint64),
+        ("first_path", c_uint64),
+        ("parameters", POINTER(Parameter)),
+        ("parameter_count", c_size_t),
+    )
+
+
+class DiffInputs(Structure):
+    _fields_ = (("size", c_size_t), ("d", c_double))
+
+
 class DiffOptions(Structure):
     _fields_ = (
         ("size", c_size_t),
@@ -133,12 +147,16 @@ SIGNATURES: dict[str, tuple[Any, Sequence[Any]]] = {
     "simulation_create": (Error, [HANDLE, POINTER(SimulationOptions), OUT]),
     "simulation_describe": (Error, [HANDLE, c_void_p]),
     "simulation_run": (Error, [HANDLE, c_uint64, c_uint64, VIEW, HANDLE]),
+    "simulation_run_with": (Error, [HANDLE, POINTER(SimulationInputs), VIEW, HANDLE]),
     "simulation_free": (None, [HANDLE]),
     "diff_create": (Error, [HANDLE, POINTER(DiffOptions), OUT]),
     "diff_method_name": (c_char_p, [HANDLE]),
     "diff_run": (Error, [HANDLE, VIEW, VIEW, HANDLE]),
+    "diff_run_with": (Error, [HANDLE, POINTER(DiffInputs), VIEW, VIEW, HANDLE]),
     "diff_free": (None, [HANDLE]),
-    "diff_invert": (Error, [POINTER(DiffOptions), VIEW, VIEW, c_int64, VIEW]),
+    "inverse_create": (Error, [HANDLE, POINTER(DiffOptions), OUT]),
+    "inverse_run_with": (Error, [HANDLE, POINTER(DiffInputs), VIEW, VIEW, c_int64, VIEW, HANDLE]),
+    "inverse_free": (None, [HANDLE]),
     "diff_filter_create": (Error, [HANDLE, c_int64, OUT]),
     "diff_filter_push": (Error, [HANDLE, VIEW, VIEW]),
     "diff_filter_free": (None, [HANDLE]),

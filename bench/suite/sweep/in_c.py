@@ -1,8 +1,11 @@
-"""The sweep's jobs through the C API. Each call plans too, and writes to memory made beforehand."""
+"""The sweep's jobs through the C API. A call's memory is made beforehand, as is its plan if new
+values can come with a run.
+"""
 
 import ctypes
 from collections.abc import Callable
-from ctypes import Structure, c_bool, c_double, c_int, c_int64, c_size_t
+from contextlib import ExitStack
+from ctypes import Structure, c_bool, c_double, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +13,15 @@ import numpy as np
 
 from suite import least_order, whittle
 from suite.formulas import Values
-from suite.library import DTYPES, Array, DiffOptions, Parameter, SimulationOptions
+from suite.library import (
+    DTYPES,
+    Array,
+    DiffInputs,
+    DiffOptions,
+    Parameter,
+    SimulationInputs,
+    SimulationOptions,
+)
 from suite.memory import host_view
 from suite.sweep.row import Call, Case, Keywords, Unread
 
@@ -68,13 +79,20 @@ def _placed(case: Case, values: Values) -> tuple[Array, Unread]:
     return view, now
 
 
-def _planned(case: Case, noun: str, options: Any, *arguments: object) -> None:
-    library = case.machine.library
-    plan = library.create(f"{noun}_create", case.machine.device(case.kind), options)
-    try:
-        library.call(f"{noun}_run", plan, *arguments, None)
-    finally:
-        library.call(f"{noun}_free", plan)
+def _plan(case: Case, noun: str, options: Any, stack: ExitStack) -> c_void_p:
+    plan = case.machine.library.create(f"{noun}_create", case.machine.device(case.kind), options)
+    stack.callback(case.machine.library.call, f"{noun}_free", plan)
+    return plan
+
+
+def _parameters(values: dict[str, Any]) -> dict[str, Any]:
+    given = [
+        Parameter(name.encode(), text=value.encode())
+        if isinstance(value, str)
+        else Parameter(name.encode(), value)
+        for name, value in values.items()
+    ]
+    return {"parameters": (Parameter * len(given))(*given), "parameter_count": len(given)}
 
 
 def simulate(
@@ -82,18 +100,13 @@ def simulate(
 ) -> Call:
     out, result = _placed(case, np.full(shape, np.nan, case.dtype))
     members["model_file" if isinstance(model, Path) else "model"] = str(model).encode()
-    members |= {"steps": case.length, "dtype": DTYPES[case.dtype]}
+    members |= {"steps": case.length, "dtype": DTYPES[case.dtype]} | _parameters(parameters(1))
+    plan = _plan(case, "simulation", _sized(SimulationOptions, **members), case.stack)
 
     def run(call: int) -> Unread:
-        given = [
-            Parameter(name.encode(), text=str(value).encode())
-            for name, value in parameters(call).items()
-        ]
-        listed = (Parameter * len(given))(*given)
-        options = _sized(
-            SimulationOptions, parameters=listed, parameter_count=len(given), **members
-        )
-        _planned(case, "simulation", options, call, 0, out)
+        size = ctypes.sizeof(SimulationInputs)
+        inputs = SimulationInputs(size, call, **_parameters(parameters(call)))
+        case.machine.library.call("simulation_run_with", plan, inputs, out, None)
         return result
 
     return run
@@ -103,33 +116,35 @@ def _diff_options(case: Case, keywords: dict[str, Any]) -> Any:
     return _sized(DiffOptions, dtype=DTYPES[case.dtype], length=case.length, **keywords)
 
 
-def diff(case: Case, values: Values, keywords: Keywords) -> Call:
+def _filter(case: Case, noun: str, values: Values, keywords: Keywords, *between: object) -> Call:
     source, _ = _placed(case, values)
     out, result = _placed(case, np.zeros_like(values))
+    kept = _plan(case, noun, _diff_options(case, keywords(1)), case.stack)
 
     def run(call: int) -> Unread:
-        _planned(case, "diff", _diff_options(case, keywords(call)), source, out)
+        given = keywords(call)
+        inputs = DiffInputs(ctypes.sizeof(DiffInputs), given["d"])
+        with ExitStack() as stack:
+            # The window is the plan's, and a threshold's follows d.
+            is_new = "threshold" in given
+            plan = _plan(case, noun, _diff_options(case, given), stack) if is_new else kept
+            case.machine.library.call(f"{noun}_run_with", plan, inputs, source, *between, out, None)
         return result
 
     return run
+
+
+def diff(case: Case, values: Values, keywords: Keywords) -> Call:
+    return _filter(case, "diff", values, keywords)
 
 
 def undiff(case: Case, values: Values, keywords: Keywords) -> Call:
-    source, _ = _placed(case, values)
-    out, result = _placed(case, np.zeros_like(values))
-
-    def run(call: int) -> Unread:
-        options = _diff_options(case, keywords(call))
-        case.machine.library.call("diff_invert", options, source, None, 0, out)
-        return result
-
-    return run
+    return _filter(case, "inverse", values, keywords, None, 0)
 
 
 def ticks(case: Case, history: Values, tick: Values, keywords: dict[str, Any]) -> Call:
     library = case.machine.library
-    plan = library.create("diff_create", case.machine.device("cpu"), _diff_options(case, keywords))
-    case.stack.callback(library.call, "diff_free", plan)
+    plan = _plan(case, "diff", _diff_options(case, keywords), case.stack)
     live = library.create("diff_filter_create", plan, len(history))
     case.stack.callback(library.call, "diff_filter_free", live)
     library.call("diff_filter_push", live, _placed(case, history)[0], None)

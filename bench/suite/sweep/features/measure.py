@@ -62,7 +62,7 @@ def _log_periodogram(frequencies: Values, power: Values) -> float:
     return -float(np.polyfit(np.log(4 * np.sin(frequencies / 2) ** 2), np.log(power), 1)[0])
 
 
-def _gph(x: Values) -> float:
+def gph(x: Values) -> float:
     return _log_periodogram(*_periodogram(x, int(len(x) ** 0.5)))
 
 
@@ -197,7 +197,7 @@ ROWS = [
     _row("estimate", _local_whittle, method="lw"),
     _row("estimate", partial(_local_whittle, bandwidth=20), method="lw", bandwidth=20),
     _row("estimate", _exact_local_whittle, 16, method="elw"),
-    _row("estimate", _gph, method="gph"),
+    _row("estimate", gph, method="gph"),
     _row("estimate", _sperio, method="sperio"),
     _row("estimate", _dfa, method="dfa"),
     _row("estimate", None, method="rs"),
