@@ -209,12 +209,15 @@ hst_status npy_header_write(output *out, const npy_header *header, hst_error *er
 {
     enum { PREFIX = MAGIC_SIZE + 4 };
     char text[4 * ALIGNMENT + 21 * NPY_MAX_RANK];
-    size_t type = 0;
-    while (type + 1 < TYPE_COUNT && types[type].dtype != header->dtype)
-        type++;
+    const char *code = header->dtype == HST_F16 ? "f2" : "u2";
+    for (size_t i = 0; i < TYPE_COUNT; i++)
+        code = types[i].dtype == header->dtype ? types[i].code : code;
+    /* NumPy has no bfloat16. A record holds the bits, and cannot be taken for an integer. */
+    bool is_record = header->dtype == HST_BF16;
     int size = PREFIX;
-    size += sprintf(text + size, "{'descr': '%c%s', 'fortran_order': %s, 'shape': (", native_order,
-                    types[type].code, header->fortran_order ? "True" : "False");
+    size += sprintf(text + size, "{'descr': %s'%c%s'%s, 'fortran_order': %s, 'shape': (",
+                    is_record ? "[('bfloat16', " : "", native_order, code, is_record ? ")]" : "",
+                    header->fortran_order ? "True" : "False");
     for (int axis = 0; axis < header->rank; axis++)
         size += sprintf(text + size, "%s%" PRId64, axis ? ", " : "", header->shape[axis]);
     size += sprintf(text + size, "%s), }", header->rank == 1 ? "," : "");

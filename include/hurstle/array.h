@@ -22,6 +22,10 @@ typedef enum hst_dtype {
     HST_U32 = 8,
     HST_U64 = 9,
     HST_BOOL = 10,
+    /* IEEE's half, and bfloat16. A simulation writes them and hst_array_copy moves them; every
+     * other call refuses them. */
+    HST_F16 = 11,
+    HST_BF16 = 12,
 } hst_dtype;
 
 enum { HST_MAX_RANK = 8 };

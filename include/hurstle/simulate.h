@@ -78,7 +78,8 @@ HST_API hst_status hst_model_find(const char *name, const hst_model_info **model
 
 /* A parameter of a model, or of a stage in a pipeline, is `array`, else `text`, else `value`.
  *
- * For a model the text is a number, a uniform range ("0.05..0.45"), a list, a curve or a choice.
+ * For a model the text is a number, a list, a curve or a choice; or a law to draw from: uniform
+ * ("0.05..0.45"), log-uniform ("log:0.01..1"), or among some numbers ("choice:0.1,0.3,0.5").
  * The array, of any real or integer type and on any device, has a number for each draw; or it is
  * the list, if that is not `per_path`; or it is a curve's pairs, of shape (points, 2). With no axes
  * it is one number. */
@@ -90,6 +91,7 @@ typedef struct hst_parameter {
 } hst_parameter;
 
 #define HST_MAX_STEPS (INT64_C(1) << 26)
+enum { HST_MAX_MIX_MEMBERS = 128 };
 
 typedef struct hst_simulation_options {
     size_t size; /* sizeof(hst_simulation_options) */
@@ -98,6 +100,7 @@ typedef struct hst_simulation_options {
     size_t parameter_count;
     int64_t steps;  /* 1 to HST_MAX_STEPS */
     double horizon; /* the time of the last step; 0 means 1 */
+    /* f64, f32, f16 or bf16. The last two are f32 paths, rounded to the nearest. */
     hst_dtype dtype;
 
     /* Path i takes draw i / paths_per_draw of ranges and arrays. 0 is 1, or 2 if antithetic. */
@@ -118,6 +121,16 @@ typedef struct hst_simulation_options {
     const char *model_file;
     const char *model_source;
     const hst_program_options *model_options;
+
+    /* Several models (docs/datasets.md), in place of one and its parameters. Each path takes one of
+     * them, whose index is its first label. Of a member, only the model, its parameters and its
+     * components are read. It keeps its first component unless they are named, there or here. */
+    const struct hst_simulation_options *const *mix;
+    size_t mix_count;          /* up to HST_MAX_MIX_MEMBERS */
+    const double *mix_weights; /* one for each member, in proportion; NULL for equal ones */
+
+    /* Unless it is 0, each component of each path is given the mean 0 and the deviation 1. */
+    int64_t standardize;
 } hst_simulation_options;
 
 typedef struct hst_simulation hst_simulation;
@@ -144,7 +157,8 @@ typedef struct hst_simulation_info {
     int64_t length; /* values in one component of a path */
     size_t component_count;
     const char *const *components;
-    size_t label_count; /* the parameters that are ranges or arrays, in the order given */
+    /* The parameters that are drawn or are arrays, in the order given. A mix has "model" first. */
+    size_t label_count;
     const char *const *labels;
     int64_t paths_per_draw;
     int64_t draw_count; /* the length of the shortest array, or 0 with no array */
@@ -194,7 +208,8 @@ HST_API hst_status hst_simulation_run(hst_simulation *simulation, uint64_t seed,
  *   simulation  the plan
  *   seed        that of the paths
  *   first_draw  row i receives draw `first_draw + i`; path p uses draw p / paths_per_draw
- *   out         has the plan's type and the shape (draws, labels), and lies as for a run
+ *   out         has the shape (draws, labels) and lies as for a run. Its type is the plan's, or f32
+ *               for f16 and bf16
  *   stream      as for hst_simulation_run
  *
  * Returns HST_OK, HST_INVALID as for a run, or a failure of memory or of the device. */

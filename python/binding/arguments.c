@@ -36,11 +36,12 @@ static bool dtype_of(const Py_buffer *host, hst_dtype *dtype)
         hst_dtype first;
         hst_dtype last;
     } kinds[] = {
-        {"df", HST_F64, HST_F32},
-        {"bhilq", HST_I8, HST_I64},
-        {"BHILQ", HST_U8, HST_U64},
-        {"?", HST_BOOL, HST_BOOL},
+        {"df", HST_F64, HST_F32},  {"bhilq", HST_I8, HST_I64}, {"BHILQ", HST_U8, HST_U64},
+        {"?", HST_BOOL, HST_BOOL}, {"e", HST_F16, HST_F16},
     };
+    *dtype = HST_BF16;
+    if (host->itemsize == 2 && strstr(host->format, ":bfloat16:"))
+        return true;
     const char *format = host->format + (host->format[0] == '=' || host->format[0] == '@');
     for (size_t i = 0; strlen(format) == 1 && i < sizeof kinds / sizeof *kinds; i++)
         for (*dtype = kinds[i].first; *dtype <= kinds[i].last; (*dtype)++)

@@ -70,6 +70,8 @@ typedef struct simulation_request {
     hst_program_options build;
     named_values values;
     view times;
+    view weights;
+    struct simulation_request *members; /* of a mix */
 } simulation_request;
 
 /* A dict of hst_simulation_options. */

@@ -8,20 +8,44 @@ void simulation_request_release(simulation_request *request)
     named_values_release(&request->values);
     view_release(&request->times);
     PyMem_Free((void *)request->build.files);
-    request->build.files = NULL;
+    view_release(&request->weights);
+    for (size_t i = 0; i < request->options.mix_count; i++)
+        simulation_request_release(&request->members[i]);
+    PyMem_Free(request->members);
+    PyMem_Free((void *)request->options.mix);
+    *request = (simulation_request){0};
 }
 
-static bool read_times(simulation_request *request)
+static bool read_doubles(const view *given, const double **numbers, size_t *count)
 {
-    const hst_array *array = &request->times.array;
-    if (!request->times.is_held && !array->device)
+    const hst_array *array = &given->array;
+    if (!given->is_held && !array->device)
         return true;
-    if (array->dtype != HST_F64 || !request->times.is_held ||
-        !PyBuffer_IsContiguous(&request->times.host, 'C'))
-        return PyErr_Format(PyExc_TypeError, "the times must be contiguous f64");
-    request->options.times = array->data;
-    request->options.time_count = (size_t)request->times.host.len / sizeof(double);
+    if (array->dtype != HST_F64 || !given->is_held || !PyBuffer_IsContiguous(&given->host, 'C'))
+        return PyErr_Format(PyExc_TypeError, "the times and weights must be contiguous f64");
+    *numbers = array->data;
+    *count = (size_t)given->host.len / sizeof(double);
     return true;
+}
+
+/* A tuple of requests. */
+static int members_from(PyObject *tuple, void *into)
+{
+    simulation_request *request = into;
+    Py_ssize_t count = PyTuple_Size(tuple);
+    if (count < 0)
+        return 0;
+    const hst_simulation_options **options = PyMem_Calloc((size_t)count, sizeof(void *));
+    request->options.mix = options;
+    request->members = PyMem_Calloc((size_t)count, sizeof *request->members);
+    if (!options || !request->members)
+        return PyErr_NoMemory() != NULL;
+    for (Py_ssize_t i = 0; i < count; i++, request->options.mix_count++) {
+        if (!simulation_request_from(PyTuple_GetItem(tuple, i), &request->members[i]))
+            return 0;
+        options[i] = &request->members[i].options;
+    }
+    return 1;
 }
 
 #define OPTION(member) FIELD_NAMED(#member, simulation_request, options.member)
@@ -44,6 +68,9 @@ static bool read_request(PyObject *dict, simulation_request *request)
         OPTION(events),
         OPTION(components),
         OPTION(noise),
+        OPTION(standardize),
+        {"mix", 0, 0, 'O', members_from},
+        FIELD_WITH("mix_weights", simulation_request, weights, input_from),
         {0},
     };
     *request = (simulation_request){.options.size = sizeof request->options,
@@ -54,7 +81,12 @@ static bool read_request(PyObject *dict, simulation_request *request)
     options->model_options = options->model_source ? &request->build : NULL;
     options->parameter_count = request->values.count;
     options->parameters = request->values.parameters;
-    return read_times(request);
+    size_t weights = 0;
+    if (!read_doubles(&request->times, &options->times, &options->time_count) ||
+        !read_doubles(&request->weights, &options->mix_weights, &weights))
+        return false;
+    return weights == options->mix_count ||
+           PyErr_Format(PyExc_ValueError, "a mix needs a weight for each model");
 }
 
 int simulation_request_from(PyObject *dict, void *request)

@@ -13,8 +13,9 @@ from hurstle._features.results import Estimate, Order, UnitRoot
 from hurstle._interop.array import Array
 from hurstle._runtime.devices import Device, devices, set_threads
 from hurstle._runtime.plans import trim_memory
+from hurstle._simulation.mix import Mix
 from hurstle._simulation.models import Model, Parameter, models
-from hurstle._simulation.parameters import Uniform
+from hurstle._simulation.parameters import Choice, LogUniform, Uniform
 from hurstle._simulation.simulate import simulate
 from hurstle._stages.pipeline import Pipeline
 from hurstle._stages.stage import Stage
@@ -24,12 +25,15 @@ __version__: str = _core.version
 
 __all__ = [
     "Array",
+    "Choice",
     "DataError",
     "DataWarning",
     "Device",
     "Diagnostic",
     "Estimate",
     "Filter",
+    "LogUniform",
+    "Mix",
     "Model",
     "Obligation",
     "Order",

@@ -29,10 +29,12 @@ from hurstle._features.fit import (
 from hurstle._features.results import Order
 from hurstle._features.table import Table, as_reals
 from hurstle._runtime import devices
-from hurstle._runtime.keywords import MAX_UNSIGNED, choice, flag, integer
+from hurstle._runtime.keywords import BF16, MAX_UNSIGNED, choice, integer, working_type
 from hurstle._simulation import shards as _shards
 from hurstle._simulation.job import Job
 from hurstle._simulation.manifest import claim
+from hurstle._simulation.mix import Mix
+from hurstle._simulation.simulate import NO_LABELS, checked_labels
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -59,7 +61,9 @@ def _draws(job: Job, first_draw: int, count: int) -> NDArray[Any]:
     return np.asarray(job.draws_of(first_draw * each, (count - 1) * each + 1))
 
 
-def _lazy(make: Any, job: Job, parts: list[tuple[int, int]], shape: tuple[int, ...]) -> Any:
+def _lazy(
+    make: Any, job: Job, parts: list[tuple[int, int]], shape: tuple[int, ...], dtype: np.dtype[Any]
+) -> Any:
     """An array with a chunk of rows for each part. The job is in the graph once."""
     job_name = f"hurstle-job-{tokenize(job)}"
     name = f"hurstle{make.__name__.replace('_', '-')}-{tokenize(job_name, parts)}"
@@ -67,18 +71,18 @@ def _lazy(make: Any, job: Job, parts: list[tuple[int, int]], shape: tuple[int, .
     for index, part in enumerate(parts):
         graph[(name, index, *(0 for _ in shape))] = (make, job_name, *part)
     chunks = (tuple(count for _, count in parts), *((size,) for size in shape))
-    return dask.array.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), job.dtype))
+    return dask.array.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
 
 
 def simulate(
-    model: str | os.PathLike[str],
+    model: str | os.PathLike[str] | Mix,
     /,
     *,
     paths: int,
     seed: int,
     chunk: int | None = None,
     first_path: int = 0,
-    labels: bool = False,
+    labels: bool | Literal["named"] = False,
     dtype: Any = "f64",
     device: str = "cpu",
     **keywords: Any,
@@ -94,20 +98,23 @@ def simulate(
     """
     job = Job(model, seed=seed, device=device, dtype=dtype, **keywords)
     first, paths, chunk = _extent(job, first_path, paths, chunk)
-    values = _lazy(_paths, job, _shards.ranges(first, paths, chunk), job.path_shape)
-    if not flag("labels", labels):
+    values = _lazy(_paths, job, _shards.ranges(first, paths, chunk), job.path_shape, job.dtype)
+    if not checked_labels(labels):
         return values
     if not job.label_names:
-        raise ValueError("labels needs a parameter that is a Uniform or an array")
+        raise ValueError(NO_LABELS)
     each = job.paths_per_draw
     draws = (first + paths - 1) // each + 1 - first // each
     parts = _shards.ranges(first // each, draws, max(1, chunk // each))
-    return values, _lazy(_draws, job, parts, (len(job.label_names),))
+    drawn = _lazy(_draws, job, parts, (len(job.label_names),), working_type(job.dtype))
+    if labels == "named":
+        return values, {name: drawn[:, i] for i, name in enumerate(job.label_names)}
+    return values, drawn
 
 
 def write(
     folder: str | os.PathLike[str],
-    model: str | os.PathLike[str],
+    model: str | os.PathLike[str] | Mix,
     /,
     *,
     paths: int,
@@ -136,6 +143,8 @@ def write(
     first, paths, chunk = _extent(job, first_path, paths, chunk)
     if format == "parquet" and (taken := {"path", "values"} & set(job.label_names)):
         raise ValueError(f"the parameter {min(taken)} has the name of another column; rename it")
+    if format == "parquet" and job.dtype == BF16:
+        raise ValueError("Parquet has no bf16; write f16, or NPY")
     shards = _shards.shards_of(job, first, paths, chunk, format)
     # A worker may have another working directory.
     place = Path(folder).absolute()

@@ -10,10 +10,11 @@ static const struct {
     const char *name;
     size_t size;
 } dtypes[] = {
-    [HST_F64] = {"f64", 8}, [HST_F32] = {"f32", 4},   [HST_I8] = {"i8", 1},
-    [HST_I16] = {"i16", 2}, [HST_I32] = {"i32", 4},   [HST_I64] = {"i64", 8},
-    [HST_U8] = {"u8", 1},   [HST_U16] = {"u16", 2},   [HST_U32] = {"u32", 4},
-    [HST_U64] = {"u64", 8}, [HST_BOOL] = {"bool", 1},
+    [HST_F64] = {"f64", 8},   [HST_F32] = {"f32", 4},   [HST_I8] = {"i8", 1},
+    [HST_I16] = {"i16", 2},   [HST_I32] = {"i32", 4},   [HST_I64] = {"i64", 8},
+    [HST_U8] = {"u8", 1},     [HST_U16] = {"u16", 2},   [HST_U32] = {"u32", 4},
+    [HST_U64] = {"u64", 8},   [HST_BOOL] = {"bool", 1}, [HST_F16] = {"f16", 2},
+    [HST_BF16] = {"bf16", 2},
 };
 
 size_t hst_dtype_size(hst_dtype dtype)
@@ -125,7 +126,7 @@ static hst_status check_buffer(const hst_array *array, span bytes, const char *r
     return HST_OK;
 }
 
-hst_status hst_array_check(const hst_array *array, const char *role, hst_error *error)
+hst_status hst_array_check_any(const hst_array *array, const char *role, hst_error *error)
 {
     HST_TRY(check_form(array, role, error));
     if (is_empty(array))
@@ -147,6 +148,14 @@ hst_status hst_array_check(const hst_array *array, const char *role, hst_error *
         return HST_OK;
     return array->device->backend->memory->check(array->device, array->data, bytes.low, bytes.high,
                                                  role, error);
+}
+
+hst_status hst_array_check(const hst_array *array, const char *role, hst_error *error)
+{
+    if (array && hst_dtype_is_half(array->dtype))
+        return HST_FAIL(error, HST_INVALID, "%s is %s; convert it to f32 or f64", role,
+                        hst_dtype_name(array->dtype));
+    return hst_array_check_any(array, role, error);
 }
 
 bool hst_arrays_overlap(const hst_array *a, const hst_array *b)

@@ -8,6 +8,13 @@
  * as far as the driver can tell, in its GPU's memory. `role`, such as "the output", begins the
  * message. The other calls here take only views that have passed. */
 hst_status hst_array_check(const hst_array *array, const char *role, hst_error *error);
+/* The same, but it also takes f16 and bf16, which nothing computes with. */
+hst_status hst_array_check_any(const hst_array *array, const char *role, hst_error *error);
+
+static inline bool hst_dtype_is_half(hst_dtype dtype)
+{
+    return dtype == HST_F16 || dtype == HST_BF16;
+}
 
 bool hst_array_on_host(const hst_array *array);
 

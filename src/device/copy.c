@@ -321,8 +321,8 @@ static hst_status copy_views(const hst_array *to, const hst_array *from, hst_str
 
 static hst_status check_pair(const hst_array *to, const hst_array *from, hst_error *error)
 {
-    HST_TRY(hst_array_check(to, "the copy's target", error));
-    HST_TRY(hst_array_check(from, "the copy's source", error));
+    HST_TRY(hst_array_check_any(to, "the copy's target", error));
+    HST_TRY(hst_array_check_any(from, "the copy's source", error));
     if (to->dtype != from->dtype)
         return HST_FAIL(error, HST_INVALID, "cannot copy %s to %s", hst_dtype_name(from->dtype),
                         hst_dtype_name(to->dtype));

@@ -193,3 +193,13 @@ hst_status hst_timeline_follow(hst_stream *follower, hst_stream *stream, uint64_
     hst_unlock(&stream->lock);
     return status;
 }
+
+hst_status hst_timeline_join(hst_stream *stream, hst_stream *side, hst_status status,
+                             hst_error *error)
+{
+    hst_status joined = hst_timeline_follow(stream, side, hst_timeline_issue(side),
+                                            status == HST_OK ? error : NULL);
+    if (joined != HST_OK)
+        hst_stream_wait(side, NULL);
+    return status == HST_OK ? joined : status;
+}

@@ -18,7 +18,7 @@ hst_status hst_check_real_type(hst_dtype dtype, hst_error *error)
 hst_status hst_rows_of_input(const hst_array *array, const char *role, const hst_device *device,
                              hst_dtype dtype, hst_array *rows, hst_error *error)
 {
-    HST_TRY(hst_array_check(array, role, error));
+    HST_TRY(hst_array_check_any(array, role, error));
     if (array->dtype != dtype)
         return HST_FAIL(error, HST_INVALID, "%s is %s, but the plan is for %s", role,
                         hst_dtype_name(array->dtype), hst_dtype_name(dtype));

@@ -1,7 +1,8 @@
 hurstle_add_objects(hurstle_simulate block.c catalogue.c plan.c run.c values.c sinks/selection.c
   noise/fgn/amplitudes.c noise/fgn/blend.c noise/fgn/cpu.c noise/fgn/fgn.c noise/fgn/gpu.c
   noise/fgn/gpu_amplitudes.c noise/fgn/spectrum.c
-  parameters/curve.c parameters/draw.c parameters/setup.c parameters/value.c parameters/value_text.c
+  parameters/curve.c parameters/draw.c parameters/inner.c parameters/setup.c
+  parameters/value.c parameters/value_text.c
   stepped/cpu.c stepped/gpu.c stepped/overlap.c stepped/scanner.c stepped/stepped.c)
 hurstle_add_vector_objects(hurstle_simulate
   noise/fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
@@ -15,6 +16,8 @@ hurstle_add_objects(hurstle_gradient gradient.c dual/cpu.c dual/dual.c dual/gpu.
   noise/fgn/tangent.c parameters/nudge.c sinks/cotangent.c)
 hurstle_add_kernels(hurstle_gradient_kernels sinks/draw_sums.cl)
 
+add_subdirectory(finish)
+add_subdirectory(mix)
 add_subdirectory(own)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Models.cmake)

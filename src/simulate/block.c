@@ -11,7 +11,7 @@ hst_status hst_block_read(const hst_simulation *plan, const hst_values *values,
                           hst_array *block, hst_error *error)
 {
     int64_t components = (int64_t)plan->selection.component_count;
-    HST_TRY(hst_array_check(array, role, error));
+    HST_TRY(hst_array_check_any(array, role, error));
     if (array->rank > 3 || (components > 1 && array->rank < 3) ||
         (array->rank == 3 && array->shape[1] != components))
         return HST_FAIL(error, HST_INVALID,
@@ -27,7 +27,8 @@ hst_status hst_block_read(const hst_simulation *plan, const hst_values *values,
         first.strides[1] = array->strides[2];
     }
     HST_TRY((is_output ? hst_rows_of_output : hst_rows_of_input)(
-        &first, role, plan->device, plan->setup.grid.dtype, block, error));
+        &first, role, plan->device, is_output ? plan->finish.dtype : plan->setup.grid.dtype, block,
+        error));
     if (block->shape[1] != plan->selection.length)
         return HST_FAIL(error, HST_INVALID,
                         "%s's rows have %" PRId64 " values, but a path has %" PRId64, role,
@@ -81,7 +82,7 @@ hst_status hst_check_indices(const hst_values *values, const char *unit, uint64_
         /* With a position, only the GPU knows where the run starts. */
         if (values->position)
             element = ((uint64_t)count - 1) / sharing;
-        if (drawn->array.data && element >= (uint64_t)drawn->array.shape[0])
+        if (hst_drawn_has_end(drawn) && element >= (uint64_t)drawn->array.shape[0])
             return HST_FAIL(error, HST_INVALID,
                             "%s %" PRIu64 " needs element %" PRIu64
                             " of the array for %s, which has only %" PRId64,

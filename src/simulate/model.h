@@ -36,6 +36,7 @@ typedef struct hst_model_needs {
     int64_t burn_in; /* steps taken and dropped before a noise's first value */
     double *table;   /* handed to the steps in their precision; the driver frees it */
     int64_t table_size;
+    bool is_linear; /* in the numbers of lists and curves, and the steps read those by table_at */
     size_t component_count;
     const char *const *components;
     bool lacks_noises; /* with these parameters the model's driving noises are not made */

@@ -4,8 +4,10 @@
 #include "base/error.h"
 #include "numeric/gpu/fft_kernel.h"
 #include "numeric/rows.h"
+#include "simulate/mix/mix.h"
 #include "simulate/noise/fgn/fgn.h"
 #include "simulate/own/own.h"
+#include "simulate/parameters/inner.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -131,6 +133,8 @@ static hst_status find_model(hst_simulation_options *options, hst_simulation *pl
 static hst_status fill_plan(hst_simulation_options *options, hst_simulation *plan, hst_error *error)
 {
     HST_TRY(find_model(options, plan, error));
+    if (!plan->own)
+        HST_TRY(hst_inner_split(options, &plan->setup, &plan->inner, error));
     plan->model = (const hst_model *)plan->setup.model;
     HST_TRY(read_draws(options, plan, error));
     HST_TRY(hst_setup_read(&plan->setup, options->parameters, options->parameter_count, error));
@@ -143,6 +147,22 @@ static hst_status fill_plan(hst_simulation_options *options, hst_simulation *pla
     if (hst_device_limits_of(plan->device)->kind != HST_DEVICE_CPU)
         HST_TRY(hst_fft_check_device(plan->device, setup->grid.dtype, error));
     return hst_values_plan(plan, error);
+}
+
+/* All that comes before the finish works in f32 or f64. */
+static hst_status plan_with_finish(hst_simulation_options *options, hst_simulation *plan,
+                                   hst_error *error)
+{
+    hst_finish *finish = &plan->finish;
+    *finish = (hst_finish){plan->device, options->dtype, .standardize = options->standardize != 0};
+    options->dtype = hst_finish_working_type(options->dtype);
+    if (finish->standardize && options->events)
+        return HST_FAIL(error, HST_INVALID, "event times cannot be standardized");
+    bool is_mix = options->mix || options->mix_count;
+    HST_TRY(is_mix ? hst_mix_plan(options, plan, error) : fill_plan(options, plan, error));
+    finish->components = (int64_t)plan->selection.component_count;
+    finish->length = plan->selection.length;
+    return is_mix || hst_finish_changes_values(finish) ? hst_finish_build(finish, error) : HST_OK;
 }
 
 hst_status hst_simulation_create(hst_device *device, const hst_simulation_options *options,
@@ -160,7 +180,7 @@ hst_status hst_simulation_create(hst_device *device, const hst_simulation_option
         return HST_FAIL_MEMORY(error, "a simulation");
     plan->device = device;
     hst_mutex_init(&plan->lock);
-    hst_status status = fill_plan(&own, plan, error);
+    hst_status status = plan_with_finish(&own, plan, error);
     if (status == HST_OK)
         *simulation = plan;
     else
@@ -173,13 +193,14 @@ hst_status hst_simulation_describe(const hst_simulation *simulation, hst_simulat
 {
     if (!simulation)
         return HST_FAIL_NULL(error, "the simulation");
+    const hst_mix *mix = simulation->mix;
     const hst_simulation_info full = {
         .model = simulation->setup.model,
         .length = simulation->selection.length,
         .component_count = simulation->selection.component_count,
         .components = simulation->selection.components,
-        .label_count = (size_t)simulation->setup.label_count,
-        .labels = simulation->labels,
+        .label_count = (size_t)(mix ? mix->label_count : simulation->setup.label_count),
+        .labels = mix ? mix->label_names : simulation->labels,
         .paths_per_draw = simulation->setup.paths_per_draw,
         .draw_count = simulation->setup.draw_count,
     };
@@ -206,5 +227,7 @@ void hst_simulation_free(hst_simulation *simulation)
     free(simulation->selection.marks);
     hst_setup_free(&simulation->setup);
     hst_own_free(simulation->own);
+    hst_inner_free(simulation->inner);
+    hst_mix_free(simulation->mix);
     free(simulation);
 }

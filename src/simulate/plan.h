@@ -3,6 +3,7 @@
 #define HST_SIMULATE_PLAN_H
 
 #include "base/thread.h"
+#include "simulate/finish/finish.h"
 #include "simulate/sinks/selection.h"
 #include "simulate/values.h"
 
@@ -26,12 +27,15 @@ enum { HST_KEPT_FORMS = 16 };
 struct hst_simulation {
     hst_device *device;
     const hst_model *model;
-    struct hst_own *own; /* a user's model, which holds `model`; else NULL */
+    struct hst_own *own;     /* a user's model, which holds `model`; else NULL */
+    struct hst_inner *inner; /* the same, for ranges inside lists and curves */
     hst_setup setup;
     bool antithetic;
     hst_selection selection;
     const char *labels[HST_MAX_PARAMETERS];
     hst_values values;
+    struct hst_mix *mix; /* a mix has no model, values or drivers of its own; else NULL */
+    hst_finish finish;   /* its `dtype` is the output's */
 
     /* The list only grows, under the lock, so it is read without. */
     hst_mutex lock;

@@ -4,16 +4,16 @@
 #include "device/array.h"
 #include "numeric/rows.h"
 #include "simulate/block.h"
+#include "simulate/mix/mix.h"
 
 #include <inttypes.h>
 
-static hst_status run_in_reach(const hst_simulation *plan, const hst_values *values,
-                               uint64_t first_path, const hst_array *block, hst_stream *stream,
-                               hst_error *error)
+static hst_status run_driver(const hst_simulation *plan, const hst_values *values,
+                             uint64_t first_path, const hst_array *block, hst_stream *stream,
+                             hst_error *error)
 {
     hst_paths paths = {values->seed, first_path, hst_block_first_component(block),
                        block->strides[1], .values = values};
-    HST_TRY(hst_array_use(block, stream, error));
     HST_TRY(values->driver->run(values->driver, &paths, stream, error));
     /* A noise alone is NaN already, through its exponent. */
     if (!values->may_be_invalid || !hst_simulation_needs_steps(plan, values))
@@ -21,6 +21,36 @@ static hst_status run_in_reach(const hst_simulation *plan, const hst_values *val
     hst_draws draws = {values->seed, first_path, (uint64_t)plan->setup.paths_per_draw,
                        block->shape[0], .spacing = 1};
     return hst_drawn_mark_invalid(values, draws, block, stream, error);
+}
+
+static hst_status run_finished(const hst_simulation *plan, const hst_values *values,
+                               uint64_t first_path, const hst_array *block, hst_stream *stream,
+                               hst_error *error)
+{
+    HST_SCOPED(buffer) scratch = NULL;
+    hst_array made = *block;
+    if (hst_dtype_is_half(block->dtype))
+        HST_TRY(
+            hst_finish_scratch(&plan->finish, block->shape[0], 0, stream, &scratch, &made, error));
+    HST_TRY(run_driver(plan, values, first_path, &made, stream, error));
+    return hst_finish_run(&plan->finish, &made, NULL, block, stream, error);
+}
+
+static hst_status run_in_reach(const hst_simulation *plan, const hst_values *values,
+                               uint64_t first_path, const hst_array *block, hst_stream *stream,
+                               hst_error *error)
+{
+    HST_TRY(hst_array_use(block, stream, error));
+    if (plan->mix)
+        return hst_mix_run(plan, values, first_path, block, stream, error);
+    if (!hst_finish_changes_values(&plan->finish))
+        return run_driver(plan, values, first_path, block, stream, error);
+    int64_t at_once = hst_finish_batch_paths(&plan->finish, 1);
+    for (int64_t done = 0; done < block->shape[0]; done += at_once) {
+        hst_array part = hst_rows_slice(block, done, at_once);
+        HST_TRY(run_finished(plan, values, first_path + (uint64_t)done, &part, stream, error));
+    }
+    return HST_OK;
 }
 
 static hst_status run_staged(const hst_simulation *plan, const hst_values *values,
@@ -72,7 +102,7 @@ static hst_status label_draws(const hst_simulation *plan, const hst_values *valu
     const hst_setup *setup = values->setup;
     hst_array rows;
     HST_TRY(hst_rows_of_output(out, "the output", plan->device, setup->grid.dtype, &rows, error));
-    int labels = 0;
+    int labels = plan->mix ? plan->mix->label_count : 0;
     for (int i = 0; i < setup->label_count; i++)
         labels += !setup->values[setup->labels[i]].is_scalar;
     if (rows.shape[1] != labels)
@@ -85,7 +115,8 @@ static hst_status label_draws(const hst_simulation *plan, const hst_values *valu
         hst_array part = hst_rows_slice(&rows, done, hst_rows_a_stage(&rows));
         hst_draws draws = {values->seed, values->first_path + (uint64_t)done * sharing, sharing,
                            .spacing = sharing, .shows_invalid = true};
-        HST_TRY(label_part(values, draws, &part, stream, error));
+        HST_TRY(plan->mix ? hst_mix_run_labels(plan, values, draws, &part, stream, error)
+                          : label_part(values, draws, &part, stream, error));
     }
     return HST_OK;
 }

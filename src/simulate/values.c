@@ -2,8 +2,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "device/array.h"
+#include "simulate/mix/mix.h"
 #include "simulate/noise/fgn/fgn.h"
 #include "simulate/own/own.h"
+#include "simulate/parameters/inner.h"
 #include "simulate/parameters/portable/draw_group.h"
 #include "simulate/plan.h"
 #include "simulate/stepped/portable/launch.h"
@@ -73,6 +75,7 @@ static hst_status read_value(opening *self, const hst_parameter *given, int plac
     hst_value *value = &setup->values[place];
     *value = (hst_value){0};
     self->values->owned.places |= 1U << place;
+    HST_TRY(hst_inner_check_replaced(setup, place, error));
     if (!array || hst_array_on_host(array))
         return hst_value_read(info, given, setup->paths_per_draw, value, error);
     HST_TRY(hst_array_check(array, info->name, error));
@@ -140,6 +143,8 @@ static hst_status prepare(const hst_model *model, hst_values *values, hst_error 
     hst_status status =
         model->prepare ? model->prepare(values->setup->lows, values->setup, &values->needs, error)
                        : HST_OK;
+    if (status == HST_OK && values->setup->inner_count > 0)
+        status = hst_inner_add_slopes(values->setup, &values->needs, error);
     values->owned.table = values->needs.table;
     return status;
 }
@@ -221,8 +226,9 @@ static hst_status describe_label(const opening *self, int label, hst_error *erro
     const hst_parameter_info *info = setup->model->parameters[place];
     const hst_value *value = &setup->values[place];
     hst_dtype dtype = setup->grid.dtype;
-    *drawn = (hst_drawn){hst_drawn_hash(info->name), value->low, value->high,
+    *drawn = (hst_drawn){hst_drawn_hash(info->name), value->low, value->high, .law = value->law,
                          .is_of_run = self->stream != NULL};
+    HST_TRY(hst_law_check(info->name, value, dtype, error));
     if (value->is_unseen) {
         drawn->low = last_valid(info->lower, info->lower_open, info->upper, dtype);
         drawn->high = last_valid(info->upper, info->upper_open, info->lower, dtype);
@@ -231,7 +237,7 @@ static hst_status describe_label(const opening *self, int label, hst_error *erro
     }
     if (self->in_place[place]) {
         drawn->array = *self->in_place[place];
-    } else if (value->form == HST_VALUE_ARRAY) {
+    } else if (value->numbers) {
         HST_TRY(hst_gpu_send_reals(values->device, value->numbers, value->count, dtype,
                                    self->stream, &values->owned.arrays[label], error));
         drawn->array = hst_buffer_matrix(values->owned.arrays[label], dtype, value->count, 1);
@@ -268,7 +274,7 @@ static hst_status place_on_device(const opening *self, hst_error *error)
     hst_values *values = self->values;
     for (int label = 0; label < values->setup->label_count; label++) {
         HST_TRY(describe_label(self, label, error));
-        values->may_be_invalid |= values->position && values->drawn[label].array.data;
+        values->may_be_invalid |= values->position && hst_drawn_has_end(&values->drawn[label]);
     }
     values->may_be_invalid |= self->has_unseen;
     if (!values->reals)
@@ -356,6 +362,8 @@ static hst_status open_values(opening *self, const hst_simulation_inputs *inputs
         (hst_values){plan->device,   &plan->setup,         planned->needs,
                      planned->reals, .seed = inputs->seed, .first_path = inputs->first_path};
     HST_TRY(read_position(self, inputs, error));
+    if (plan->mix)
+        return hst_mix_check_parameters(inputs->parameter_count, error);
     hst_status status = HST_OK;
     if (inputs->parameter_count > 0 && plan->own) {
         hst_own_given given = {0};

@@ -206,7 +206,7 @@ def test_a_default_may_be_spelt_out_but_labels_keep_their_order():
 @pytest.mark.parametrize(
     ("edit", "saying"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"stream_version": 2}, "stream_version is 2"),
         ({"format": "other"}, "not a manifest"),
         ({"shards": []}, "list of shards"),

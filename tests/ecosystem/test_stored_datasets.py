@@ -86,7 +86,7 @@ def test_a_parameter_that_is_newer_than_the_manifest_had_its_default(stored):
 @pytest.mark.parametrize(
     ("member", "saying"),
     [
-        ("version", "version 99, and this release reads 1; upgrade hurstle"),
+        ("version", "version 99, and this release reads 2; upgrade hurstle"),
         ("stream_version", "stream_version is 99 there and 1 here"),
     ],
 )

@@ -40,10 +40,12 @@ static void check_range(const hst_parameter_info *info, double number)
 static hst_bytes spell(const hst_value *value)
 {
     hst_bytes text = {0};
-    REQUIRE(hst_bytes_print(&text, "%s", ""));
+    const char *const laws[] = {
+        [LAW_UNIFORM] = "", [LAW_LOG_UNIFORM] = "log:", [LAW_CHOICE] = "choice:"};
+    REQUIRE(hst_bytes_print(&text, "%s", laws[value->law]));
     if (!value->numbers)
         REQUIRE(hst_bytes_print(&text, "%.17g", value->low));
-    if (value->form == HST_VALUE_RANGE)
+    if (value->form == HST_VALUE_RANGE && !value->numbers)
         REQUIRE(hst_bytes_print(&text, "..%.17g", value->high));
     for (int64_t i = 0; value->numbers && i < value->count; i++) {
         const char *mark = value->form == HST_VALUE_CURVE && i % 2 ? ":" : ",";

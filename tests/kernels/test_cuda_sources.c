@@ -10,6 +10,7 @@ extern const char hst_source_fft_middle[], hst_source_fgn_single_block[], hst_so
     hst_source_fgn_origin[], hst_source_fgn_last[], hst_source_diff_direct[],
     hst_source_diff_fused[], hst_source_diff_survey[], hst_source_diff_sweep[],
     hst_source_draw_values[], hst_source_fgn_amplitudes[];
+extern const char hst_source_finish_paths[], hst_source_mix_places[], hst_source_mix_labels[];
 
 static const hst_device_limits H100 = {
     .kind = HST_DEVICE_CUDA, .max_threads = 1024, .max_shared_bytes = 232448};
@@ -35,6 +36,9 @@ static const struct {
     {hst_source_fgn_first, "-DSUMMED=0" OWN_HURST, HST_FFT_ROWS, 10, 10},
     {hst_source_fgn_last, "-DSUMMED=0" OWN_HURST, HST_FFT_COLUMNS, 6, 6},
     {hst_source_fgn_amplitudes, "-DTHREADS=64 -DSTORED=float", HST_FFT_ALONE, 0, 0},
+    {hst_source_finish_paths, "-DTHREADS=64 -DSTANDARDIZE=1", HST_FFT_ALONE, 0, 0},
+    {hst_source_mix_places, "-DTHREADS=256", HST_FFT_ALONE, 0, 0},
+    {hst_source_mix_labels, "-DTHREADS=256", HST_FFT_ALONE, 0, 0},
     {hst_source_draw_values, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
     {hst_source_fgn_origin, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=9", HST_FFT_ALONE, 0, 0},

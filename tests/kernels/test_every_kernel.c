@@ -32,7 +32,12 @@ static void stepping_kernels_run(void **state)
 {
     (void)state;
     const hst_parameter hurst = {"hurst", .text = "0.2..0.4"};
+    const hst_simulation_options member = {sizeof member, "fgn", &hurst, .parameter_count = 1};
     const hst_simulation_options cases[] = {
+        {.mix = (const hst_simulation_options *[]){&member, &member},
+         .mix_count = 2,
+         .steps = 37,
+         .standardize = 1},
         {.model = "fou",
          .parameters = &hurst,
          .parameter_count = 1,

@@ -175,7 +175,7 @@ def test_a_plan_is_made_once_and_old_ones_go(monkeypatch):
         ("fbm", {"shard": (3, 3)}, ValueError, "index is 3"),
         ("fbm", {"component": 3}, TypeError, "component must be"),
         ("fbm", {"at": []}, ValueError, "at has the shape"),
-        ("fbm", {"dtype": "f16"}, ValueError, "dtype is 'f16'"),
+        ("fbm", {"dtype": "i4"}, ValueError, "dtype is 'i4'"),
         ("fbm", {"device": 0}, TypeError, "device must be a name"),
         ("fbm", {"labels": True}, ValueError, "labels needs"),
         ("fbm", {"hurst": "0.1..0.2", "labels": "l.csv"}, TypeError, "True or False, not 'l.csv'"),

@@ -21,5 +21,6 @@ set(environment HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache HURSTLE_TEST_MODE
 set_tests_properties(scan_sample.opencl PROPERTIES
   SKIP_RETURN_CODE 77 TIMEOUT 1200 LABELS long ENVIRONMENT "${environment}")
 
+hurstle_add_test(mix DEVICES)
 hurstle_add_test(own DEVICES)
 hurstle_label_tests(long paths.opencl law.opencl simulation.opencl own.opencl values.opencl)

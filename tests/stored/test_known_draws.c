@@ -1,10 +1,12 @@
-/* A stage's draws and a range's labels, for good, and each release's image of that stage. The
- * answers were worked out from the formulas of docs/randomness.md, without the library. */
+/* A stage's draws and the labels of ranges and mixes, for good, and each release's image of that
+ * stage. The answers were worked out from the formulas of docs/randomness.md, without the library.
+ */
 #include "base/file.h"
 #include "stored/job.h"
 #include "support/device.h"
 
 #include <glob.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,6 +106,58 @@ static void check_labels(hst_dtype dtype)
     free(found);
 }
 
+static void check_mix(hst_dtype dtype)
+{
+    enum { ROWS = 6, LABELS = 4 };
+    static const double labels[ROWS][LABELS] = {
+        {0, 0.3, 1, NAN},
+        {1, NAN, 0.18016290468145907, 0.35114180491655134},
+        {1, NAN, 0.7137258102538989, 0.18341973298811354},
+        {1, NAN, 0.08732335028654836, 0.20239923123153858},
+        {1, NAN, 0.02092629260335019, 0.2436935998557601},
+        {1, NAN, 0.02120190398871687, 0.14734367848723195},
+    };
+    test_job noise;
+    test_job series;
+    test_job_parse(&noise, "fgn hurst=choice:0.1,0.3,0.7");
+    test_job_parse(&series, "ar sigma=log:0.01..1 ar=0.2,0.125..0.375");
+    const hst_simulation_options options = {
+        .size = sizeof options,
+        .steps = 8,
+        .dtype = dtype,
+        .mix = (const hst_simulation_options *[]){&noise.options, &series.options},
+        .mix_count = 2,
+        .mix_weights = (double[]){2, 1.7}};
+    HST_SCOPED(simulation) plan = NULL;
+    assert_ok(hst_simulation_create(device, &options, &plan, &test_error));
+    union {
+        float narrow[ROWS][LABELS];
+        double wide[ROWS][LABELS];
+    } found;
+    hst_array out = hst_array_matrix(&found, NULL, dtype, ROWS, LABELS);
+    assert_ok(hst_simulation_label(plan, UINT64_C(0xFEDCBA9876543210), UINT32_MAX - 1, &out, NULL,
+                                   &test_error));
+    for (int row = 0; row < ROWS; row++) {
+        for (int i = 0; i < LABELS; i++) {
+            double label = dtype == HST_F32 ? found.narrow[row][i] : found.wide[row][i];
+            if (isnan(labels[row][i]))
+                assert_true(isnan(label));
+            else
+                assert_near(label, labels[row][i], 8 * test_epsilon(dtype) * labels[row][i]);
+        }
+    }
+}
+
+static void a_mix_gives_the_labels_that_it_gave(void **state)
+{
+    (void)state;
+    for (int level = 0; test_use_level(device, level); level++) {
+        check_mix(HST_F64);
+        if (!test_compiles_slowly(device))
+            check_mix(HST_F32);
+    }
+}
+
 static void ranges_give_the_labels_that_they_gave(void **state)
 {
     (void)state;
@@ -120,6 +174,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_stage_draws_what_it_drew),
         cmocka_unit_test(stored_images_run_and_later_ones_are_refused),
         cmocka_unit_test(ranges_give_the_labels_that_they_gave),
+        cmocka_unit_test(a_mix_gives_the_labels_that_it_gave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,20 +65,19 @@ static hst_status read_parameter(model_arguments *model, const char *argument,
     return read_array(parameter->text + 1, &model->arrays[index], error);
 }
 
-static hst_status read_times(model_arguments *model, hst_error *error)
+/* `what` begins the refusal, as in "--at takes times". */
+static hst_status read_numbers(const char *text, const char *what, double **numbers, size_t *count,
+                               hst_error *error)
 {
-    const char *text = model->times_text;
-    model->times = hst_zeroed((int64_t)strlen(text) + 1, sizeof(double), "the times", error);
-    if (!model->times)
+    *numbers = hst_zeroed((int64_t)strlen(text) + 1, sizeof(double), "a list of numbers", error);
+    if (!*numbers)
         return HST_OUT_OF_MEMORY;
-    model->options.times = model->times;
     for (const char *at = text; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
         char argument[64];
         int length = (int)strcspn(at, ",");
         if (snprintf(argument, sizeof argument, "%.*s", length, at) >= (int)sizeof argument ||
-            !hst_number_parse(argument, &model->times[model->options.time_count++]))
-            return HST_FAIL(error, HST_INVALID, "--at takes times between commas, not '%.*s'",
-                            length, at);
+            !hst_number_parse(argument, &(*numbers)[(*count)++]))
+            return HST_FAIL(error, HST_INVALID, "%s between commas, not '%.*s'", what, length, at);
     }
     return HST_OK;
 }
@@ -99,17 +98,83 @@ static hst_status join_components(model_arguments *model, hst_error *error)
 }
 
 /* No built-in model's name has a dot or a slash. */
-static hst_status read_model(model_arguments *model, const char *argument, hst_error *error)
+static bool is_file(const char *argument)
+{
+    return strpbrk(argument, "./") && !strchr(argument, '=');
+}
+
+/* The words from `first` up to `end` are MODEL name=value ... */
+static hst_status read_model(model_arguments *model, const model_arguments *whole,
+                             const word_list *operands, int64_t first, int64_t end,
+                             const option_spec *spec, hst_error *error)
+{
+    static const char COMPONENT[] = "component=";
+    if (is_file(operands->words[first])) {
+        model->options.model_file = operands->words[first];
+        model->options.model_options = &whole->program;
+    } else {
+        model->options.model = operands->words[first];
+    }
+    model->parameters = calloc((size_t)(end - first), sizeof *model->parameters);
+    model->arrays = calloc((size_t)(end - first), sizeof *model->arrays);
+    if (!model->parameters || !model->arrays)
+        return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
+    model->options.parameters = model->parameters;
+    for (int64_t i = first + 1; i < end; i++) {
+        const char *word = operands->words[i];
+        if (model != whole && strncmp(word, COMPONENT, strlen(COMPONENT)) == 0)
+            model->options.components = word + strlen(COMPONENT);
+        else
+            HST_TRY(read_parameter(model, word, spec, error));
+    }
+    return HST_OK;
+}
+
+static int64_t end_of_model(const word_list *operands, int64_t first)
+{
+    while (first < operands->count && strcmp(operands->words[first], "+") != 0)
+        first++;
+    return first;
+}
+
+static hst_status read_mix(model_arguments *mix, const word_list *operands, const option_spec *spec,
+                           hst_error *error)
+{
+    int64_t most = operands->count / 2 + 1;
+    if (!(mix->members = hst_zeroed(most, sizeof *mix->members, "the mix", error)) ||
+        !(mix->member_options = hst_zeroed(most, sizeof(void *), "the mix", error)))
+        return HST_OUT_OF_MEMORY;
+    mix->options.mix = mix->member_options;
+    for (int64_t first = 0, end = 0; first <= operands->count; first = end + 1) {
+        end = end_of_model(operands, first);
+        if (end == first)
+            return HST_FAIL(error, HST_INVALID, "+ must stand between two models, as in gbm + ou");
+        model_arguments *member = &mix->members[mix->options.mix_count];
+        mix->member_options[mix->options.mix_count++] = &member->options;
+        member->options.size = sizeof member->options;
+        HST_TRY(read_model(member, mix, operands, first, end, spec, error));
+    }
+    if (!mix->weights_text)
+        return HST_OK;
+    size_t count = 0;
+    HST_TRY(
+        read_numbers(mix->weights_text, "--weights takes numbers", &mix->weights, &count, error));
+    mix->options.mix_weights = mix->weights;
+    if (count != mix->options.mix_count)
+        return HST_FAIL(error, HST_INVALID,
+                        "--weights must have one number for each model, which is %zu, not %zu",
+                        mix->options.mix_count, count);
+    return HST_OK;
+}
+
+static hst_status check_build_flags(const model_arguments *model, hst_error *error)
 {
     const build_flags *build = &model->build;
-    if (strpbrk(argument, "./") && !strchr(argument, '=')) {
-        model->program = build_options(build);
-        model->options.model_file = argument;
-        model->options.model_options = &model->program;
-        return HST_OK;
-    }
-    model->options.model = argument;
-    if (build->defines.count || build->folders.count || build->checks || build->certificates)
+    bool has_file = model->options.model_file != NULL;
+    for (size_t i = 0; i < model->options.mix_count; i++)
+        has_file |= model->members[i].options.model_file != NULL;
+    if (!has_file &&
+        (build->defines.count || build->folders.count || build->checks || build->certificates))
         return HST_FAIL(
             error, HST_INVALID,
             "-D, -I, --checks and --certificate are for a model's file, such as model.c");
@@ -119,14 +184,15 @@ static hst_status read_model(model_arguments *model, const char *argument, hst_e
 hst_status model_arguments_foresee(const model_arguments *model, foreseen_draws *draws,
                                    hst_error *error)
 {
-    *draws = (foreseen_draws){0};
+    *draws = (foreseen_draws){.may_vary = model->options.mix_count > 0};
     const hst_model_info *info = NULL;
     if (model->options.model)
         HST_TRY(hst_model_find(model->options.model, &info, error));
     for (size_t i = 0; i < model->options.parameter_count; i++) {
         const hst_array *array = model->parameters[i].array;
         if (!array) {
-            draws->may_vary |= strstr(model->parameters[i].text, "..") != NULL;
+            const char *text = model->parameters[i].text;
+            draws->may_vary |= strstr(text, "..") || strstr(text, "choice:");
             continue;
         }
         const hst_parameter_info *known =
@@ -142,7 +208,7 @@ hst_status model_arguments_foresee(const model_arguments *model, foreseen_draws 
     return HST_OK;
 }
 
-hst_status model_arguments_spare(const model_arguments *model, const char *path, hst_error *error)
+static hst_status spare_one(const model_arguments *model, const char *path, hst_error *error)
 {
     const char *file = model->options.model_file;
     if (file && path && output_replaces(path, file))
@@ -156,25 +222,32 @@ hst_status model_arguments_spare(const model_arguments *model, const char *path,
     return HST_OK;
 }
 
+hst_status model_arguments_spare(const model_arguments *model, const char *path, hst_error *error)
+{
+    for (size_t i = 0; i < model->options.mix_count; i++)
+        HST_TRY(spare_one(&model->members[i], path, error));
+    return spare_one(model, path, error);
+}
+
 hst_status model_arguments_read(model_arguments *model, const word_list *operands,
                                 const option_spec *spec, hst_error *error)
 {
     if (operands->count == 0)
         return HST_FAIL(error, HST_INVALID, "simulate needs a model; 'hurstle models' lists them");
-    HST_TRY(read_model(model, operands->words[0], error));
-    model->parameters = calloc((size_t)operands->count, sizeof *model->parameters);
-    model->arrays = calloc((size_t)operands->count, sizeof *model->arrays);
-    if (!model->parameters || !model->arrays)
-        return HST_FAIL(error, HST_OUT_OF_MEMORY, "out of memory for the parameters");
-    model->options.parameters = model->parameters;
-    for (int64_t i = 1; i < operands->count; i++)
-        HST_TRY(read_parameter(model, operands->words[i], spec, error));
+    model->program = build_options(&model->build);
+    if (model->weights_text || end_of_model(operands, 0) < operands->count)
+        HST_TRY(read_mix(model, operands, spec, error));
+    else
+        HST_TRY(read_model(model, model, operands, 0, operands->count, spec, error));
+    HST_TRY(check_build_flags(model, error));
     if (model->times_text)
-        HST_TRY(read_times(model, error));
+        HST_TRY(read_numbers(model->times_text, "--at takes times", &model->times,
+                             &model->options.time_count, error));
+    model->options.times = model->times;
     return model->component_names.count ? join_components(model, error) : HST_OK;
 }
 
-void model_arguments_free(model_arguments *model)
+static void free_parameters(model_arguments *model)
 {
     for (size_t i = 0; i < model->options.parameter_count; i++) {
         free((char *)model->parameters[i].name);
@@ -182,6 +255,16 @@ void model_arguments_free(model_arguments *model)
     }
     free(model->parameters);
     free(model->arrays);
+}
+
+void model_arguments_free(model_arguments *model)
+{
+    free_parameters(model);
+    for (size_t i = 0; i < model->options.mix_count; i++)
+        free_parameters(&model->members[i]);
+    free(model->members);
+    free(model->member_options);
+    free(model->weights);
     free(model->times);
     free(model->components);
     word_list_free(&model->component_names);

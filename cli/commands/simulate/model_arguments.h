@@ -8,6 +8,7 @@
 typedef struct model_arguments {
     hst_simulation_options options;
     const char *times_text;
+    const char *weights_text;
     word_list component_names;
     build_flags build;
 
@@ -16,10 +17,13 @@ typedef struct model_arguments {
     hst_array *arrays;
     double *times;
     char *components;
+    struct model_arguments *members; /* options.mix_count of them */
+    const hst_simulation_options **member_options;
+    double *weights;
 } model_arguments;
 
-/* Completes `options` from MODEL name=value ..., `times_text`, `component_names` and `build`.
- * Call model_arguments_free on failure too. */
+/* Completes `options` from MODEL name=value ... [+ MODEL ...], and the members above. Call
+ * model_arguments_free on failure too. */
 hst_status model_arguments_read(model_arguments *model, const word_list *operands,
                                 const option_spec *spec, hst_error *error);
 void model_arguments_free(model_arguments *model);

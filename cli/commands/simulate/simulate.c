@@ -32,6 +32,7 @@ typedef struct simulate_run {
     const char *labels_path;
     const char *plot_path;
     int precision;
+    bool standardize;
     compute on;
     destination where;
 
@@ -44,6 +45,12 @@ typedef struct simulate_run {
     hst_stream *stream;
     hst_buffer *batches[2];
 } simulate_run;
+
+/* That of the steps and the labels. */
+static hst_dtype working_type(const simulate_run *r)
+{
+    return r->model.options.dtype == HST_F64 ? HST_F64 : HST_F32;
+}
 
 static hst_status check_bytes(const simulate_run *r, const npy_header *layout, hst_error *error)
 {
@@ -86,11 +93,22 @@ static hst_status check_extent(const simulate_run *r, npy_header *smallest, hst_
     return check_bytes(r, smallest, error);
 }
 
+static hst_status check_precision(const simulate_run *r, hst_error *error)
+{
+    hst_dtype dtype = r->model.options.dtype;
+    if (dtype != working_type(r) && (r->to.is_csv || r->plot_path))
+        return HST_FAIL(error, HST_INVALID,
+                        "--dtype %s is only for NPY, with no --plot; give -o FILE.npy, or take f32",
+                        hst_dtype_name(dtype));
+    return HST_OK;
+}
+
 /* Planning a long path takes seconds and gigabytes, so all other checks come first. */
 static hst_status prepare(simulate_run *r, hst_error *error)
 {
     hst_simulation_options *options = &r->model.options;
-    options->dtype = r->precision == 0 ? HST_F32 : HST_F64;
+    options->dtype = (const hst_dtype[]){HST_F32, HST_F64, HST_F16, HST_BF16}[r->precision];
+    options->standardize = r->standardize;
     npy_header smallest;
     foreseen_draws draws;
     HST_TRY(check_extent(r, &smallest, error));
@@ -98,8 +116,9 @@ static hst_status prepare(simulate_run *r, hst_error *error)
     int64_t sharing = options->paths_per_draw ? options->paths_per_draw : 1 + options->antithetic;
     HST_TRY(check_draws(r, draws.count, sharing, error));
     HST_TRY(sink_reserve(&r->to, &r->where, &smallest, error));
+    HST_TRY(check_precision(r, error));
     if (r->labels_path)
-        HST_TRY(labels_reserve(&r->drawn, r->labels_path, options->dtype, draws.may_vary, error));
+        HST_TRY(labels_reserve(&r->drawn, r->labels_path, working_type(r), draws.may_vary, error));
     return r->plot_path ? output_open(&r->plot, r->plot_path, error) : HST_OK;
 }
 
@@ -321,19 +340,25 @@ hst_status command_simulate(char **argv, hst_error *error)
          .count = &options->paths_per_draw},
         {"--labels", "FILE", "write the drawn parameters, as NPY or CSV", .text = &r.labels_path},
         {"--plot", "FILE.svg", "draw some paths over bands of quantiles", .text = &r.plot_path},
-        {"--dtype", "f32|f64", "the precision (default f64)", .choice = &r.precision},
+        {"--weights", "W1,W2,...", "how often each model of a mix is taken (default: equally)",
+         .text = &r.model.weights_text},
+        {"--standardize", NULL, "give each path the mean 0 and the standard deviation 1",
+         .given = &r.standardize},
+        {"--dtype", "f32|f64|f16|bf16", "the precision (default f64)", .choice = &r.precision},
         BUILD_FLAGS(&r.model.build),
         DESTINATION_FLAGS(&r.where),
         COMPUTE_FLAGS(&r.on),
     };
     const option_spec spec = {
         .command = "simulate",
-        .usage = "MODEL [name=value ...] [FLAGS]",
+        .usage = "MODEL [name=value ...] [+ MODEL [name=value ...] ...] [FLAGS]",
         .description =
             "Simulates paths of a model. 'hurstle models' lists the models, and 'hurstle "
-            "models MODEL'\ntheir parameters. MODEL may also be a Stage C file with an HST_MODEL. "
-            "For example:\n\n"
-            "  hurstle simulate fbm hurst=0.1 --steps 4096 --paths 1000 -o paths.npy",
+            "models MODEL'\ntheir parameters. MODEL may also be a Stage C file with an HST_MODEL.\n"
+            "With + between several, each path takes one of them. For example:\n\n"
+            "  hurstle simulate fbm hurst=0.1 --steps 4096 --paths 1000 -o paths.npy\n"
+            "  hurstle simulate fgn hurst=0.05..0.95 + garch --weights 3,1 --paths 1000 -o "
+            "paths.npy",
         .flags = flags,
         .flag_count = HST_COUNT(flags),
         .max_operands = INT64_MAX,

@@ -16,7 +16,7 @@ import numpy as np
 from hurstle import _core
 from hurstle._interop import cuda as _cuda
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import CODES, MAX_INTEGER, flag
+from hurstle._runtime.keywords import CODES, MAX_INTEGER, OUTPUT_CODES, flag
 from hurstle._runtime.plans import retrying
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Shape: TypeAlias = tuple[int, ...]
 
 DLPACK_CPU, DLPACK_CUDA, DLPACK_OPENCL = 1, 2, 4
-DLPACK_KINDS = {"i": 0, "u": 1, "f": 2, "b": 6}
+DLPACK_KINDS = {"i": 0, "u": 1, "f": 2, "V": 4, "b": 6}  # the only record is bfloat16
 DLPACK_VERSION = (1, 0)
 DLPACK_READ_ONLY, DLPACK_COPIED = 1, 2
 
@@ -84,13 +84,7 @@ class Array:
     def __new__(cls, values: Any, device: str = "cuda") -> Array:
         from hurstle._interop.exchange import borrow
 
-        source = borrow("values", values)
-        device = _devices.open_device(device)
-        if device == "cpu":
-            raise ValueError("an Array is for a GPU; on the CPU, use NumPy")
-        array = allocate(source.shape, source.dtype, device)
-        _core.copy(view(array), view(source))
-        return array
+        return copy_to(borrow("values", values), device)
 
     @property
     def shape(self) -> Shape:
@@ -121,8 +115,9 @@ class Array:
     def __repr__(self) -> str:
         return f"<hurstle.Array {self._shape} of {self._dtype} on {self.device}>"
 
-    def __reduce__(self) -> tuple[type[Array], tuple[NDArray[Any], str]]:
-        return Array, (self.__array__(), self.device)
+    def __reduce__(self) -> tuple[Any, tuple[NDArray[Any], str]]:
+        # The class would widen 16-bit values, as every input is.
+        return Array if self._dtype in CODES else copy_to, (self.__array__(), self.device)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is not None and not flag("copy", copy):
@@ -226,6 +221,16 @@ def allocate(shape: Shape, dtype: np.dtype[Any], device: str) -> Array:
     return over(Memory(device, data, buffer, None), 0, dtype, shape, packed_strides(shape))
 
 
+def copy_to(source: Values, device: str) -> Array:
+    """Pickles of 16-bit arrays name this function."""
+    device = _devices.open_device(device)
+    if device == "cpu":
+        raise ValueError("an Array is for a GPU; on the CPU, use NumPy")
+    array = allocate(source.shape, source.dtype, device)
+    _core.copy(view(array), view(source))
+    return array
+
+
 def empty(shape: Shape, dtype: np.dtype[Any], home: str | None) -> Values:
     """On the GPU `home`, or else on the host."""
     return allocate(shape, dtype, home) if home else retrying(np.empty, shape, dtype)
@@ -246,6 +251,18 @@ def move_axis(values: Values, source: int, destination: int) -> Values:
     return over(values._memory, values._offset, values.dtype, shape, strides)
 
 
+def columns_of(matrix: Values) -> list[Values]:
+    """Each is packed, and on a GPU has memory of its own."""
+    if not isinstance(matrix, Array):
+        return list(np.ascontiguousarray(matrix.T))
+    layout = (matrix.dtype, matrix.shape[:1], matrix._strides[:1])
+    step = matrix._strides[1] * matrix.dtype.itemsize
+    return [
+        copy_to(over(matrix._memory, matrix._offset + i * step, *layout), matrix.device)
+        for i in range(matrix.shape[1])
+    ]
+
+
 def part(values: Values, start: int, stop: int) -> Values:
     """`values[start:stop]`."""
     if not isinstance(values, Array):
@@ -260,5 +277,5 @@ def view(values: Values) -> _core._View:
     if not isinstance(values, Array):
         return values
     block = values._memory
-    layout = (CODES[values._dtype], values._shape, values._strides)
+    layout = (OUTPUT_CODES[values._dtype], values._shape, values._strides)
     return (block.data, values._offset, block.device, block.buffer, *layout)

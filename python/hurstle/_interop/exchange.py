@@ -13,7 +13,7 @@ from hurstle._interop import cuda as _cuda
 from hurstle._interop.array import Array, Memory, Shape, Values
 from hurstle._interop.mappings import maps_same_bytes
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import CODES, F32, F64
+from hurstle._runtime.keywords import BF16, CODES, DTYPES, F32, F64, OUTPUT_CODES
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 DLPACK_PINNED, DLPACK_MANAGED = 3, 13
 ON_HOST = (_array.DLPACK_CPU, DLPACK_PINNED)
 ON_CUDA = (_array.DLPACK_CUDA, DLPACK_MANAGED)
-DLPACK_DTYPES = {(_array.DLPACK_KINDS[each.kind], 8 * each.itemsize, 1): each for each in CODES}
+DLPACK_DTYPES = {(_array.DLPACK_KINDS[each.kind], 8 * each.itemsize, 1): each for each in DTYPES}
 
 
 class _HostMemory:
@@ -39,9 +39,10 @@ def host_array(
     if 0 in shape:
         return np.empty(shape, dtype)
     steps = tuple(stride * dtype.itemsize for stride in strides)
-    return np.asarray(
-        _HostMemory(owner, data=(data, read_only), typestr=dtype.str, shape=shape, strides=steps)
-    )
+    layout: dict[str, object] = {"typestr": dtype.str, "shape": shape, "strides": steps}
+    if dtype is BF16:
+        layout["descr"] = dtype.descr
+    return np.asarray(_HostMemory(owner, data=(data, read_only), **layout))
 
 
 def _capsule(x: Any, stream: int | None) -> object:
@@ -92,7 +93,7 @@ def _from_dlpack(name: str, x: Any, writes: bool) -> Values:
     if writes and tensor["flags"] & (_array.DLPACK_READ_ONLY | _array.DLPACK_COPIED):
         raise ValueError(f"{name} is read-only")
     dtype = DLPACK_DTYPES.get(tensor["dtype"])
-    if dtype is None:
+    if dtype is None or not (writes or dtype in CODES):
         what = getattr(x, "dtype", f"DLPack's type {tensor['dtype']}")
         raise TypeError(f"{name} holds {what}; convert it to float32 or float64")
     owner, data, shape = tensor["owner"], tensor["data"], tensor["shape"]
@@ -112,7 +113,7 @@ def _from_cuda_interface(name: str, x: object, interface: dict[str, Any], writes
     steps = interface.get("strides")
     if writes and read_only:
         raise ValueError(f"{name} is read-only")
-    if dtype not in CODES:
+    if dtype not in (OUTPUT_CODES if writes else CODES):
         raise TypeError(f"{name} holds {dtype}; convert it to float32 or float64")
     if interface.get("mask") is not None:
         raise ValueError(f"{name} has a mask; fill its missing values with NaN")
@@ -173,7 +174,7 @@ def borrow_output(name: str, x: Any) -> Values:
         mark_written(x)
     if values is None:
         raise TypeError(f"{name} must be an array, not {type(x).__name__}")
-    if values.dtype not in CODES:
+    if values.dtype not in OUTPUT_CODES:
         raise TypeError(f"{name} holds {values.dtype}, which hurstle cannot write")
     if isinstance(values, Array):
         return values

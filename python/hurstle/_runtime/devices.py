@@ -11,7 +11,7 @@ import numpy as np
 
 from hurstle import _core
 from hurstle._interop import cuda as _cuda
-from hurstle._runtime.keywords import CODES, MAX_INTEGER, integer
+from hurstle._runtime.keywords import MAX_INTEGER, OUTPUT_CODES, integer
 from hurstle._runtime.pickles import Pickled
 
 KINDS = ("cpu", "cuda", "opencl")
@@ -80,7 +80,12 @@ def _choose(
 ) -> str:
     job |= {"series": math.prod(shape[:-1]), "length": shape[-1]}
     job = {key: min(each, MAX_INTEGER) if type(each) is int else each for key, each in job.items()}
-    job |= {"kind": JOBS.index(kind), "dtype": CODES[dtype], "home": home, "may_repeat": True}
+    job |= {
+        "kind": JOBS.index(kind),
+        "dtype": OUTPUT_CODES[dtype],
+        "home": home,
+        "may_repeat": True,
+    }
     if not home and (name.startswith("cuda") or (name == "auto" and _core.job_repays_gpu(job))):
         _cuda.load_compilers()
     device = _core.device_choose(name, job)

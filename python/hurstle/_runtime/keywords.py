@@ -11,10 +11,16 @@ import numpy as np
 MAX_INTEGER = 2**63 - 1
 MAX_UNSIGNED = 2**64 - 1
 
-# In the order of hst_dtype.
-DTYPES = tuple(map(np.dtype, ("f8", "f4", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "?")))
-CODES = {dtype: code for code, dtype in enumerate(DTYPES)}
-F64, F32 = DTYPES[:2]
+_NUMBERS = tuple(map(np.dtype, ("f8", "f4", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "?")))
+F64, F32 = _NUMBERS[:2]
+F16 = np.dtype("f2")
+# NumPy has no bfloat16. A record holds the bits, and cannot be taken for an integer.
+BF16 = np.dtype([("bfloat16", "u2")])
+# In the order of hst_dtype. The library computes with those in CODES, and also writes the last two.
+DTYPES = (*_NUMBERS, F16, BF16)
+CODES = {dtype: code for code, dtype in enumerate(_NUMBERS)}
+OUTPUT_CODES = {dtype: code for code, dtype in enumerate(DTYPES)}
+PATH_TYPES = {F64: "f64", F32: "f32", F16: "f16", BF16: "bf16"}
 
 
 def integer(name: str, value: Any, least: int = 1, most: int = MAX_INTEGER) -> int:
@@ -59,13 +65,41 @@ def choice(name: str, value: object, words: Sequence[str]) -> int:
     return words.index(value)
 
 
-def precision(dtype: Any) -> np.dtype[Any]:
+_SPELLINGS = {
+    **dict.fromkeys(("f64", "f8", "float64", "float", "torch.float64"), F64),
+    **dict.fromkeys(("f32", "f4", "float32", "torch.float32"), F32),
+    **dict.fromkeys(("f16", "f2", "float16", "torch.float16"), F16),
+    **dict.fromkeys(("bf16", "bfloat16", "torch.bfloat16", str(BF16)), BF16),
+}
+
+
+def _spelt(dtype: Any) -> np.dtype[Any] | None:
     """Takes the command's names, NumPy's types, and PyTorch's."""
     if dtype is F64 or dtype is F32:
         return dtype
-    name = dtype if type(dtype) is str else getattr(dtype, "__name__", None) or str(dtype)
-    if name in ("f64", "f8", "float64", "float", "torch.float64"):
-        return F64
-    if name in ("f32", "f4", "float32", "torch.float32"):
-        return F32
-    raise ValueError(f"dtype is {dtype!r}; it must be 'f32' or 'f64', or such a NumPy type")
+    return _SPELLINGS.get(
+        dtype if type(dtype) is str else getattr(dtype, "__name__", None) or str(dtype)
+    )
+
+
+def precision(dtype: Any) -> np.dtype[Any]:
+    """A type to compute in."""
+    found = _spelt(dtype)
+    if found is None or found.itemsize < F32.itemsize:
+        raise ValueError(f"dtype is {dtype!r}; it must be 'f32' or 'f64', or such a NumPy type")
+    return found
+
+
+def path_type(dtype: Any) -> np.dtype[Any]:
+    """A type that simulated paths may have."""
+    found = _spelt(dtype)
+    if found is None:
+        raise ValueError(
+            f"dtype is {dtype!r}; it must be 'f32' or 'f64', 'f16' or 'bf16', or such a NumPy type"
+        )
+    return found
+
+
+def working_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """That in which paths of `dtype` are stepped and labelled."""
+    return F32 if dtype.itemsize < F32.itemsize else dtype

@@ -12,8 +12,9 @@ import numpy as np
 from hurstle import _core
 from hurstle._interop.array import Values, empty, home_of
 from hurstle._runtime import devices as _devices
-from hurstle._runtime.keywords import MAX_UNSIGNED, integer, precision
+from hurstle._runtime.keywords import MAX_UNSIGNED, PATH_TYPES, integer, path_type
 from hurstle._runtime.plans import retrying
+from hurstle._simulation.mix import Members, Mix
 from hurstle._simulation.models import models
 from hurstle._simulation.options import Options, checked_options
 from hurstle._simulation.own_model import OwnModel
@@ -39,11 +40,27 @@ def defaults_of(identity: Any) -> dict[str, Any]:
     return {each.name: each.default for each in models(identity).parameters}
 
 
-def _identity(model: str | OwnModel) -> Any:
+def _revision(model: str | OwnModel | Members) -> int:
+    return models(model).revision if isinstance(model, str) else 1
+
+
+def _identity(model: str | OwnModel | Members) -> Any:
     """What tells the model from any other."""
     if isinstance(model, str):
         return model
-    return {"sha256": model.sha256()}
+    if isinstance(model, OwnModel):
+        return {"sha256": model.sha256()}
+    members = [
+        {
+            "model": _identity(each.model),
+            "revision": _revision(each.model),
+            "parameters": {name: _plain(value) for name, value in each.parameters},
+            "component": each.components,
+            "weight": weight,
+        }
+        for each, weight in zip(model.members, model.weights, strict=True)
+    ]
+    return {"mix": members}
 
 
 class Job:
@@ -51,7 +68,7 @@ class Job:
 
     def __init__(
         self,
-        model: Path,
+        model: Path | Mix,
         /,
         *,
         seed: int,
@@ -66,6 +83,7 @@ class Job:
         noise: bool = False,
         antithetic: bool = False,
         paths_per_draw: int | None = None,
+        standardize: bool = False,
         **parameters: Any,
     ) -> None:
         for name in ("paths", "first_path", "shard", "labels", "out"):
@@ -79,7 +97,7 @@ class Job:
             )
         self.seed = integer("seed", seed, 0, MAX_UNSIGNED)
         self.device = device
-        self.dtype = precision(dtype)
+        self.dtype = path_type(dtype)
         self.options = checked_options(
             model,
             parameters,
@@ -93,6 +111,7 @@ class Job:
             events=events,
             component=component,
             noise=noise,
+            standardize=standardize,
         )
         # On the CPU, since the process that plans may have no GPU, or may be about to fork.
         plan = plan_for("cpu", self.options)
@@ -149,7 +168,7 @@ class Job:
         return {
             "stream_version": _core.stream_version,
             "model": identity,
-            "revision": models(identity).revision if isinstance(identity, str) else 1,
+            "revision": _revision(options.model),
             "parameters": defaults_of(identity) | given,
             "seed": self.seed,
             "steps": options.steps,
@@ -161,8 +180,9 @@ class Job:
             "noise": options.noise,
             "antithetic": options.antithetic,
             "paths_per_draw": self.paths_per_draw,
+            "standardize": options.standardize or None,
             "labels": list(self.label_names),
-            "dtype": f"f{8 * self.dtype.itemsize}",
+            "dtype": PATH_TYPES[self.dtype],
             "device": self.device.partition(":")[0],
         }
 

@@ -22,7 +22,8 @@ from hurstle import _core
 from hurstle._simulation.job import defaults_of
 
 FORMAT = "hurstle-shards"
-VERSION = 1
+# Only standardised paths need version 2: a reader of version 1 would finish them with plain ones.
+VERSIONS = (1, 2)
 JSON_NAME = "_manifest.json"
 # Polars takes every file in a folder for Parquet, so there the manifest is a table with no rows,
 # which has the JSON in its metadata.
@@ -127,10 +128,10 @@ def _parse(file: Path, content: bytes) -> dict[str, Any]:
         raise ValueError(f"{file} is not a manifest: {fault}") from None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise ValueError(f"{file} is not a manifest: its format is not {FORMAT!r}")
-    if saved.get("version") != VERSION:
+    if saved.get("version") not in VERSIONS:
         raise ValueError(
             f"{file} is a manifest of version {saved.get('version')!r}, and this release reads "
-            f"{VERSION}; upgrade hurstle"
+            f"{VERSIONS[-1]}; upgrade hurstle"
         )
     return saved
 
@@ -178,7 +179,8 @@ def claim(
         file = folder / (JSON_NAME if schema is None else PARQUET_NAME)
         if stray := next(filter(SHARD_NAME.fullmatch, names), None):
             raise ValueError(f"{folder} has {stray} but no {file.name}; give another folder")
-        head = {"format": FORMAT, "version": VERSION, "release": _core.version}
+        version = VERSIONS[bool(settings["standardize"])]
+        head = {"format": FORMAT, "version": version, "release": _core.version}
         write = functools.partial(_write, head | settings | {"shards": listing}, schema)
         with contextlib.suppress(FileExistsError):
             _create(file, write, replace=False)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import keyword
 import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from hurstle._runtime.keywords import CODES, F64, flag, integer, positive
+from hurstle._runtime.keywords import F64, OUTPUT_CODES, flag, integer, positive, working_type
+from hurstle._simulation.mix import Member, Members, Mix, read_mix
 from hurstle._simulation.own_model import OwnModel, read_model
 from hurstle._simulation.parameters import (
     FrozenArray,
+    Parameters,
     freeze,
-    parameter_value,
+    joined_components,
+    named_parameters,
 )
 from hurstle._stages.source import Path
 
@@ -25,8 +27,8 @@ if TYPE_CHECKING:
 class Options(NamedTuple):
     """All that a plan depends on but its device. A count that was not given is 0."""
 
-    model: str | OwnModel
-    parameters: tuple[tuple[str, float | str | FrozenArray], ...]
+    model: str | OwnModel | Members
+    parameters: Parameters
     steps: int
     horizon: float
     dtype: int  # an hst_dtype
@@ -37,38 +39,18 @@ class Options(NamedTuple):
     events: int
     components: str | None
     noise: bool
+    standardize: bool = False
 
     def for_binding(self) -> dict[str, Any]:
-        members = self._asdict() | {
-            "parameters": tuple((name, _thawed(value), False) for name, value in self.parameters),
-            "times": _thawed(self.times),
-        }
-        if isinstance(own := self.model, OwnModel):
-            members |= {
-                "model": None,
-                "model_name": os.fsencode(own.name),
-                "model_source": own.text,
-                "model_includes": own.includes,
-            }
-        return members
+        return self._asdict() | _for_binding(self) | {"times": _thawed(self.times)}
 
     def for_pickle(self) -> dict[str, Any]:
         """Only Python's types and NumPy's, so that a pickle names none of our private classes."""
-        return self._asdict() | {
-            "model": self.model._asdict() if isinstance(self.model, OwnModel) else self.model,
-            "parameters": {name: _thawed(value) for name, value in self.parameters},
-            "times": _thawed(self.times),
-        }
+        return self._asdict() | _for_pickle(self) | {"times": _thawed(self.times)}
 
     @classmethod
     def from_pickle(cls, members: dict[str, Any]) -> Options:
-        model = members["model"]
-        frozen = {
-            "model": model if isinstance(model, str) else OwnModel(**model),
-            "parameters": tuple((name, _frozen(x)) for name, x in members["parameters"].items()),
-            "times": _frozen(members["times"]),
-        }
-        return cls(**members | frozen)
+        return cls(**_from_pickle(members) | {"times": _frozen(members["times"])})
 
     def min_length(self) -> int:
         """No model gives a path fewer values."""
@@ -85,8 +67,11 @@ class Options(NamedTuple):
         }
 
     def may_vary(self) -> bool:
-        """False only if no parameter is a range or an array."""
-        return any(isinstance(x, FrozenArray) or ".." in str(x) for _, x in self.parameters)
+        """False only if there are no labels."""
+        return isinstance(self.model, Members) or any(
+            isinstance(x, FrozenArray) or ".." in str(x) or "choice:" in str(x)
+            for _, x in self.parameters
+        )
 
     def array_bytes(self) -> int:
         values = (self.times, *(value for _, value in self.parameters))
@@ -101,8 +86,47 @@ def _frozen(value: Any) -> Any:
     return freeze("an array", value) if isinstance(value, np.ndarray) else value
 
 
+def _for_binding(options: Options | Member) -> dict[str, Any]:
+    """The model and its parameters."""
+    model = options.model
+    members: dict[str, Any] = {
+        "model": model if isinstance(model, str) else None,
+        "parameters": tuple((name, _thawed(value), False) for name, value in options.parameters),
+    }
+    if isinstance(model, Members):
+        members["mix"] = tuple(each._asdict() | _for_binding(each) for each in model.members)
+        members["mix_weights"] = np.array(model.weights, F64)
+    elif isinstance(model, OwnModel):
+        members["model_name"] = os.fsencode(model.name)
+        members["model_source"] = model.text
+        members["model_includes"] = model.includes
+    return members
+
+
+def _for_pickle(options: Options | Member) -> dict[str, Any]:
+    model: Any = options.model
+    if isinstance(model, Members):
+        members = [each._asdict() | _for_pickle(each) for each in model.members]
+        model = {"members": members, "weights": model.weights}
+    elif isinstance(model, OwnModel):
+        model = model._asdict()
+    return {"model": model, "parameters": {name: _thawed(x) for name, x in options.parameters}}
+
+
+def _from_pickle(members: dict[str, Any]) -> dict[str, Any]:
+    model = members["model"]
+    if isinstance(model, dict) and "members" in model:
+        model = Members(
+            tuple(Member(**_from_pickle(x)) for x in model["members"]), model["weights"]
+        )
+    elif isinstance(model, dict):
+        model = OwnModel(**model)
+    parameters = tuple((name, _frozen(x)) for name, x in members["parameters"].items())
+    return members | {"model": model, "parameters": parameters}
+
+
 def checked_options(
-    model: Path,
+    model: Path | Mix,
     parameters: Mapping[str, Any],
     *,
     steps: int,
@@ -115,34 +139,34 @@ def checked_options(
     events: int | None,
     component: str | Sequence[str] | None,
     noise: bool,
+    standardize: bool = False,
 ) -> Options:
     """Takes the keywords of `simulate`, of which `steps` and `dtype` are already checked."""
-    read = read_model(model, dtype)
-    named = []
-    for name, value in parameters.items():
-        if name[-1:] == "_" and keyword.iskeyword(name[:-1]):
-            name = name[:-1]
-        named.append((name, value if type(value) is float else parameter_value(read, name, value)))
+    read: str | OwnModel | Members
+    if not isinstance(model, Mix):
+        read = own = read_model(model, working_type(dtype))
+        named = named_parameters(own, parameters)
+    elif parameters:
+        raise TypeError(f"with a Mix, give {next(iter(parameters))} to one of its models")
+    else:
+        read, named = read_mix(model, working_type(dtype)), ()
     times = None if at is None else freeze("at", at)
     if times and (len(times.shape) > 1 or not times.data):
         raise ValueError(f"at has the shape {times.shape}; it must be one time or a list of them")
-    if component is not None and not isinstance(component, str):
-        if not isinstance(component, Sequence) or not component:
-            raise TypeError(f"component must be a name or a list of names, not {component!r}")
-        component = ",".join(component)
     # Calling the class would first gather the keywords in a dict, which is slower.
     return Options.__new__(
         Options,
         model=read,
-        parameters=tuple(named),
+        parameters=named,
         steps=steps,
         horizon=positive("horizon", horizon),
-        dtype=CODES[dtype],
+        dtype=OUTPUT_CODES[dtype],
         paths_per_draw=0 if paths_per_draw is None else integer("paths_per_draw", paths_per_draw),
         antithetic=flag("antithetic", antithetic),
         every=0 if every is None else integer("every", every),
         times=times,
         events=0 if events is None else integer("events", events),
-        components=component,
+        components=joined_components(component),
         noise=flag("noise", noise),
+        standardize=flag("standardize", standardize),
     )

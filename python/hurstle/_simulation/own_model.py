@@ -53,12 +53,16 @@ def with_includes(name: str, text: str, dtype: np.dtype[Any]) -> OwnModel:
     return OwnModel(name, text, includes)
 
 
+def is_built_in(model: Path) -> bool:
+    return isinstance(model, str) and "." not in model and "/" not in model and "\n" not in model
+
+
 def read_model(model: Path, dtype: np.dtype[Any]) -> str | OwnModel:
     """A string with a line break is source, and one with a dot or a slash names a file."""
+    if isinstance(model, str) and is_built_in(model):
+        return model
     if isinstance(model, str) and "\n" in model:
         return with_includes("source", model, dtype)
-    if isinstance(model, str) and "." not in model and "/" not in model:
-        return model
     if not isinstance(model, str | os.PathLike):
         raise TypeError(f"the model must be a name such as 'fbm', or a file, not {model!r}")
     name = os.path.abspath(model)

@@ -9,6 +9,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from hurstle._runtime.keywords import working_type
 from hurstle._simulation.job import Job
 from hurstle._simulation.manifest import Manifest
 
@@ -65,13 +66,16 @@ def _parquet_is_complete(file: Path, rows: int, schema: Any) -> bool:
 
 
 def _is_complete(folder: Path, job: Job, shard: Shard, schema: Any) -> bool:
-    files = {shard.file: job.path_shape, shard.labels_file: (len(job.label_names),)}
+    files = {
+        shard.file: (job.path_shape, job.dtype),
+        shard.labels_file: ((len(job.label_names),), working_type(job.dtype)),
+    }
     try:
         if schema is not None:
             return _parquet_is_complete(folder / shard.file, shard.paths, schema)
         return all(
-            _npy_is_complete(folder / name, (shard.paths, *shape), job.dtype)
-            for name, shape in files.items()
+            _npy_is_complete(folder / name, (shard.paths, *shape), dtype)
+            for name, (shape, dtype) in files.items()
             if name
         )
     except (PermissionError, MemoryError):
@@ -99,7 +103,8 @@ def _write_labels(job: Job, shard: Shard, stream: IO[bytes]) -> None:
 
 def _write_npy(job: Job, shard: Shard, stream: IO[bytes]) -> None:
     shape = (shard.paths, *job.path_shape)
-    header = {"descr": job.dtype.str, "fortran_order": False, "shape": shape}
+    descr = np.lib.format.dtype_to_descr(job.dtype)
+    header = {"descr": descr, "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(stream, header)
     for piece in _pieces(job, shard):
         stream.write(job.paths(*piece).data)

@@ -7,12 +7,22 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from hurstle import _core
-from hurstle._interop.array import Values, empty, home_of, part, view
+from hurstle._interop.array import Values, columns_of, empty, home_of, part, view
 from hurstle._interop.exchange import borrow_output, check_output
 from hurstle._runtime import devices as _devices
 from hurstle._runtime import plans as _plans
-from hurstle._runtime.keywords import F64, MAX_INTEGER, MAX_UNSIGNED, flag, integer, precision
+from hurstle._runtime.keywords import (
+    F64,
+    MAX_INTEGER,
+    MAX_UNSIGNED,
+    PATH_TYPES,
+    flag,
+    integer,
+    path_type,
+    working_type,
+)
 from hurstle._runtime.running import Pace, interruptibly, run_rows
+from hurstle._simulation.mix import Mix
 from hurstle._simulation.options import Options, checked_options
 from hurstle._stages.source import Path
 
@@ -77,21 +87,27 @@ def fill_paths(plan: Plan, seed: int, first: int, values: Values, fills_out: boo
     run_rows(plan.pace, paths, work, row_values=path_values, fills_out=fills_out)
 
 
+def checked_labels(labels: object) -> bool | Literal["named"]:
+    return "named" if isinstance(labels, str) and labels == "named" else flag("labels", labels)
+
+
 def draw_labels(plan: Plan, seed: int, first: int, paths: int, like: Values) -> Values:
     if not plan.labels:
         raise ValueError(NO_LABELS)
     begin = first // plan.paths_per_draw
     draws = (first + paths - 1) // plan.paths_per_draw + 1 - begin if paths else 0
-    labels = empty((draws, len(plan.labels)), like.dtype, home_of(like))
+    labels = empty((draws, len(plan.labels)), working_type(like.dtype), home_of(like))
     _core.simulation_label(plan.handle, seed, begin, view(labels))
     return labels
 
 
 @overload
-def simulate(model: Path, /, *, labels: Literal[True], **keywords: Any) -> tuple[Any, Any]: ...
+def simulate(
+    model: Path | Mix, /, *, labels: Literal[True, "named"], **keywords: Any
+) -> tuple[Any, Any]: ...
 @overload
 def simulate(
-    model: Path,
+    model: Path | Mix,
     /,
     *,
     device: Literal["auto", "cpu"] = "auto",
@@ -100,9 +116,9 @@ def simulate(
     **keywords: Any,
 ) -> NDArray[Any]: ...
 @overload
-def simulate(model: Path, /, **keywords: Any) -> Any: ...
+def simulate(model: Path | Mix, /, **keywords: Any) -> Any: ...
 def simulate(
-    model: Path,
+    model: Path | Mix,
     /,
     *,
     steps: int = 1024,
@@ -118,7 +134,8 @@ def simulate(
     noise: bool = False,
     antithetic: bool = False,
     paths_per_draw: int | None = None,
-    labels: bool = False,
+    standardize: bool = False,
+    labels: bool | Literal["named"] = False,
     dtype: Any = None,
     device: str = "auto",
     out: Any = None,
@@ -131,10 +148,10 @@ def simulate(
     CUDA: then it is an `Array` that stays there.
 
     Args:
-        model: A name; or a model of your own in Stage C, as a file or as text.
+        model: A name; a model of your own in Stage C, as a file or as text; or a `Mix`.
         parameters: The model's own. Each is a number; a list, `ar=[0.5, -0.2]`; a curve,
-            `xi0={0: 0.04, 1: 0.05}`; a range, `hurst=Uniform(0.05, 0.45)`; an array with a number
-            for each draw of the whole data set; or the command's text for one of these.
+            `xi0={0: 0.04, 1: 0.05}`; a `Uniform`, `LogUniform` or `Choice` to draw from; an array
+            with a number for each draw of the whole data set; or the command's text for one.
         paths: By default 1, or as many as `out` holds.
         horizon: The time of the last step.
         seed: Path `i` depends on the seed and `i`, not on how a job is split. With None one is
@@ -147,14 +164,17 @@ def simulate(
         noise: Add the noises that drive the model, as the last components.
         antithetic: Paths `2q` and `2q + 1` have opposite noise.
         paths_per_draw: Path `i` takes draw `i // paths_per_draw` of its ranges and arrays.
+        standardize: Give each component of each path the mean 0 and the standard deviation 1.
         labels: Return `(paths, labels)`. The labels are `(draws, k)`: the values of the ranges and
-            arrays, in the order given, from the first path's draw to the last's.
-        dtype: "f32" or "f64", or such a type. By default f64, or that of `out`.
+            arrays, in the order given, from the first path's draw to the last's. With "named" they
+            are a dict from each name to its column.
+        dtype: "f64", "f32", "f16" or "bf16", or such a type. By default f64, or that of `out`.
+            The last two are f32 paths, rounded, with f32 labels.
         device: "auto", "cpu", "cuda[:i]" or "opencl[:i]".
         out: An array of any library, on the host or a GPU, to fill and return.
     """
     steps = integer("steps", steps)
-    labels = flag("labels", labels)
+    labels = checked_labels(labels)
     values = None if out is None else borrow_output("out", out)
     if paths is not None:
         paths = integer("paths", paths, 0)
@@ -164,9 +184,9 @@ def simulate(
         paths = 1
     first = integer("first_path", first_path, 0, MAX_UNSIGNED - max(paths - 1, 0))
     if dtype is None:
-        dtype = F64 if values is None or values.dtype.kind != "f" else values.dtype
+        dtype = F64 if values is None or values.dtype not in PATH_TYPES else values.dtype
     else:
-        dtype = precision(dtype)
+        dtype = path_type(dtype)
     options = checked_options(
         model,
         parameters,
@@ -180,6 +200,7 @@ def simulate(
         events=events,
         component=component,
         noise=noise,
+        standardize=standardize,
     )
     if type(device) is not str:
         device = _devices.device_name(device)
@@ -202,7 +223,9 @@ def simulate(
     else:
         result = out
         check_output("out", values, dtype, shape)
-    drawn = draw_labels(plan, seed, first, paths, values) if labels else None
+    drawn: Any = draw_labels(plan, seed, first, paths, values) if labels else None
+    if labels == "named":
+        drawn = dict(zip(plan.labels, columns_of(drawn), strict=True))
     if paths <= plan.pace.quick_rows:
         _plans.retrying(_core.simulation_run, plan.handle, seed, first, view(values))
     else:

@@ -14,14 +14,15 @@ from hurstle._features.fit import METHODS, WARMUPS, options_of, window_of
 from hurstle._interop.exchange import common_home, mark_written, snapshot
 from hurstle._runtime import devices as _devices
 from hurstle._runtime.keywords import (
-    CODES,
     MAX_INTEGER,
     MAX_UNSIGNED,
+    OUTPUT_CODES,
     choice,
     integer,
-    precision,
+    path_type,
     real,
 )
+from hurstle._simulation.mix import Mix
 from hurstle._simulation.options import checked_options
 from hurstle._simulation.simulate import seed_or_drawn
 from hurstle._stages.pipeline_run import Builder, Run, Step
@@ -78,7 +79,7 @@ class Pipeline:
     @classmethod
     def simulate(
         cls,
-        model: Path,
+        model: Path | Mix,
         /,
         *,
         batch: int,
@@ -95,6 +96,7 @@ class Pipeline:
         noise: bool = False,
         antithetic: bool = False,
         paths_per_draw: int | None = None,
+        standardize: bool = False,
         dtype: Any = "f64",
         device: str = "auto",
         depth: int = 5,
@@ -106,7 +108,7 @@ class Pipeline:
         values. The rest is as for `hurstle.simulate`, and so are the paths.
         """
         steps = integer("steps", steps)
-        dtype = precision(dtype)
+        dtype = path_type(dtype)
         options = checked_options(
             model,
             parameters,
@@ -120,6 +122,7 @@ class Pipeline:
             events=events,
             component=component,
             noise=noise,
+            standardize=standardize,
         )
         count = 0 if paths is None else integer("paths", paths)
         path_options = {
@@ -200,7 +203,7 @@ class Pipeline:
         choice("warmup", warmup or "nan", WARMUPS[:2])
 
         def add(builder: Builder) -> None:
-            dtype = 0 if builder.dtype is None else CODES[builder.dtype]
+            dtype = 0 if builder.dtype is None else OUTPUT_CODES[builder.dtype]
             values = max_length or (builder.length if expanding else 0)
             _core.pipeline_add_diff(
                 builder.handle, options | {"dtype": dtype, "length": values}, code

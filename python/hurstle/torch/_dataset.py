@@ -14,14 +14,16 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from hurstle._interop.array import Values
 from hurstle._interop.exchange import borrow_output
 from hurstle._runtime.devices import set_threads
-from hurstle._runtime.keywords import F32, MAX_UNSIGNED, integer
+from hurstle._runtime.keywords import BF16, F16, F32, F64, MAX_UNSIGNED, integer, working_type
 from hurstle._runtime.pickles import FORMAT_KEY, opened, versioned
 from hurstle._simulation import pickle_v1
 from hurstle._simulation.job import Job
+from hurstle._simulation.mix import Mix
 
 pickle_v1.register_classes()
 
 _PICKLE_FORMAT = 2
+_TYPES = {F64: torch.float64, F32: torch.float32, F16: torch.float16, BF16: torch.bfloat16}
 # The indices that a loop over an endless dataset has to itself. Saved positions depend on it.
 _ENDLESS_PATHS = 1 << 48
 _MAX_WORKERS = 256
@@ -30,7 +32,7 @@ _MAX_LOCAL_RANKS = 64
 
 
 class Batch(NamedTuple):
-    """`labels` has a row for each path, and a column for each parameter that is a range or array.
+    """`labels` has a row for each path, and a column for each of the dataset's `label_names`.
 
     `position` is the same on every rank. A new dataset that is given it goes on after this batch.
     """
@@ -84,7 +86,8 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
 
     Args:
         keywords: The model's parameters, and `steps`, `horizon`, `every`, `at`, `events`,
-            `component`, `noise`, `antithetic` and `paths_per_draw`, as `hurstle.simulate` has them.
+            `component`, `noise`, `antithetic`, `paths_per_draw` and `standardize`, as
+            `hurstle.simulate` has them.
         batch: Paths in a batch.
         seed: The same on every rank. Give a validation set another.
         batches: How many each rank gets in an epoch. With None an epoch is endless.
@@ -96,7 +99,7 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
 
     def __init__(
         self,
-        model: str | os.PathLike[str],
+        model: str | os.PathLike[str] | Mix,
         /,
         *,
         batch: int,
@@ -137,6 +140,11 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
         self._job = Job.__new__(Job)
         self._job.__setstate__(job)
         self._loops.share_memory_()
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        """The parameters that are drawn or are arrays, in order. A `Mix` has "model" first."""
+        return self._job.label_names
 
     def __len__(self) -> int:
         """The batches in a whole epoch."""
@@ -186,13 +194,14 @@ class PathDataset(IterableDataset[Batch]):  # type: ignore[misc, unused-ignore]
         job = self._job
         paths = torch.empty(
             (self._batch, *job.path_shape),
-            dtype=torch.float32 if job.dtype == F32 else torch.float64,
+            dtype=_TYPES[job.dtype],
             device=job.device if job.device.startswith("cuda") else "cpu",
         )
         values = borrow_output("paths", paths)
         job.fill(first, values)
         if not job.label_names:
-            return Batch(paths, paths.new_empty((self._batch, 0)), position)
+            labels = paths.new_empty((self._batch, 0), dtype=_TYPES[working_type(job.dtype)])
+            return Batch(paths, labels, position)
         return Batch(paths, self._labels(first, values), position)
 
     def _labels(self, first: int, like: Values) -> torch.Tensor:

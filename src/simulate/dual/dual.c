@@ -18,6 +18,12 @@ hst_status hst_dual_check(const hst_simulation *plan, hst_error *error)
     if (kind_of(plan) == HST_DEVICE_OPENCL)
         return HST_FAIL(error, HST_UNSUPPORTED,
                         "OpenCL gives no gradients of a simulation; use the CPU or CUDA");
+    const char *refused = plan->mix                  ? "a mix"
+                          : plan->finish.standardize ? "standardized paths"
+                          : plan->inner              ? "ranges inside lists and curves"
+                                                     : NULL;
+    if (refused)
+        return HST_FAIL(error, HST_INVALID, "there are no gradients of %s", refused);
     return HST_OK;
 }
 

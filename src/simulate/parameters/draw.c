@@ -8,6 +8,7 @@
 #include "simulate/parameters/portable/draw_group.h"
 #include "simulate/values.h"
 
+#include <float.h>
 #include <math.h>
 
 extern const char hst_source_draw_values[];
@@ -23,6 +24,27 @@ uint32_t hst_drawn_hash(const char *name)
     for (; *name; name++)
         hash = (hash ^ (unsigned char)*name) * 0x01000193U;
     return hash;
+}
+
+hst_status hst_law_check(const char *name, const hst_value *value, hst_dtype dtype,
+                         hst_error *error)
+{
+    /* Half of the low end must be a normal number. */
+    double least = 2 * (dtype == HST_F32 ? FLT_MIN : DBL_MIN);
+    double most = dtype == HST_F32 ? FLT_MAX : DBL_MAX;
+    if (value->law == LAW_LOG_UNIFORM && (value->low < least || value->high > most))
+        return HST_FAIL(error, HST_INVALID,
+                        "the log-uniform range of %s runs from %.15g to %.15g; it must be above 0, "
+                        "and within what %s holds",
+                        name, value->low, value->high, hst_dtype_name(dtype));
+    if (value->law == LAW_CHOICE && value->count > INT32_MAX)
+        return HST_FAIL(error, HST_INVALID, "%s has over 2^31 - 1 choices", name);
+    return HST_OK;
+}
+
+double hst_law_octaves(int law, double low, double high)
+{
+    return law == LAW_LOG_UNIFORM ? log2(high) - log2(low) : 0;
 }
 
 static void draw_item(const void *tables, const void *arguments, int64_t item, void *scratch)
@@ -45,7 +67,9 @@ static hst_status fill_on_cpu(const hst_values *values, int label, hst_draws dra
                         drawn->high,
                         drawn->array.data,
                         drawn->is_of_run ? values->first_path / draws.paths_per_draw : 0,
-                        hst_rows_address(out, 0)};
+                        hst_rows_address(out, 0),
+                        drawn->law,
+                        (uint32_t)drawn->array.shape[0]};
     HST_TRY(hst_array_use(out, stream, error));
     HST_TRY(hst_cpu_job_use(drawn->array.buffer, stream, error));
     hst_cpu_job job = {.run = draw_item,
@@ -80,6 +104,7 @@ static hst_draw_label describe_label(const hst_values *values, int label, bool s
     return (hst_draw_label){
         .low = hst_real_bits(drawn->low, dtype),
         .high = hst_real_bits(drawn->high, dtype),
+        .octaves = hst_real_bits(hst_law_octaves(drawn->law, drawn->low, drawn->high), dtype),
         .stand_in = hst_real_bits(stand_in, dtype),
         .offset = hst_element_offset(&drawn->array),
         .stride = drawn->array.strides[0],
@@ -87,6 +112,7 @@ static hst_draw_label describe_label(const hst_values *values, int label, bool s
         .name_hash = drawn->name_hash,
         .element_bits = drawn->array.data ? 8 * (int)hst_dtype_size(drawn->array.dtype) : 0,
         .is_of_run = drawn->is_of_run,
+        .law = drawn->law,
     };
 }
 

@@ -15,10 +15,24 @@ typedef struct hst_drawn {
     double low; /* a range's ends, or the least and the most that an array may hold */
     double high;
     hst_array array; /* on the device, with one axis; its `data` is NULL for a range */
+    int law;         /* with LAW_CHOICE the array holds the choices */
     bool is_of_run;  /* the array starts at the run's first draw, not at draw 0 */
 } hst_drawn;
 
+/* Whether it has only so many draws. */
+static inline bool hst_drawn_has_end(const hst_drawn *drawn)
+{
+    return drawn->array.data && drawn->law != LAW_CHOICE;
+}
+
 uint32_t hst_drawn_hash(const char *name);
+
+/* Refuses a law that the type cannot draw from. */
+hst_status hst_law_check(const char *name, const hst_value *value, hst_dtype dtype,
+                         hst_error *error);
+
+/* The third number of LAW_LOG_UNIFORM. */
+double hst_law_octaves(int law, double low, double high);
 
 /* Column i is for path `first_path + i * spacing`. */
 typedef struct hst_draws {
@@ -58,6 +72,8 @@ typedef struct hst_draw_row {
     const void *array;
     uint64_t first_draw; /* of the array */
     void *out;
+    int law;
+    uint32_t choices;
 } hst_draw_row;
 
 typedef void hst_draw_function(const hst_draw_row *row, int64_t first, int64_t end);

@@ -16,6 +16,7 @@ void THIS_VARIANT(hst_draw_values)(const hst_draw_row *row, int64_t first, int64
     const hst_draws *draws = &row->draws;
     const real *array = row->array;
     real *out = row->out;
+    real octaves = (real)hst_law_octaves(row->law, row->low, row->high);
     for (int64_t at = first; at < end; at += LANES) {
         uint64_t draw[LANES];
         philox_block bits = philox_counter(PURPOSE_PARAMETER, vsplat_word(row->name_hash), 0);
@@ -26,9 +27,13 @@ void THIS_VARIANT(hst_draw_values)(const hst_draw_row *row, int64_t first, int64
             bits.word[3][i] = (uint32_t)(draw[i] >> 32);
         }
         bits = philox(bits, draws->seed);
-        for (int i = 0; i < LANES && at + i < end; i++)
+        for (int i = 0; i < LANES && at + i < end; i++) {
+            uint32_t random = (uint32_t)bits.word[0][i];
+            uint64_t element = row->law == LAW_CHOICE ? choice_index(row->choices, random)
+                                                      : draw[i] - row->first_draw;
             out[at + i] =
-                array ? array[draw[i] - row->first_draw]
-                      : range_value((real)row->low, (real)row->high, (uint32_t)bits.word[0][i]);
+                array ? array[element]
+                      : drawn_value(row->law, (real)row->low, (real)row->high, octaves, random);
+        }
     }
 }

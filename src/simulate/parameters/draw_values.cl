@@ -49,12 +49,13 @@ INLINE bool draw_column(const hst_draw_group *group, GLOBAL const uint64_t *posi
             continue;
         real low = real_of_bits(label->low);
         real high = real_of_bits(label->high);
-        if (label->element_bits) {
-            values[i] = element_of(arrays[i], label, draw - (label->is_of_run ? run_draw : 0));
-        } else {
-            philox_block bits = philox_counter(PURPOSE_PARAMETER, label->name_hash, draw);
-            values[i] = range_value(low, high, philox(bits, seed).word[0]);
-        }
+        uint32_t bits =
+            philox(philox_counter(PURPOSE_PARAMETER, label->name_hash, draw), seed).word[0];
+        uint64_t element = label->law == LAW_CHOICE ? choice_index((uint32_t)label->count, bits)
+                                                    : draw - (label->is_of_run ? run_draw : 0);
+        values[i] = label->element_bits
+                        ? element_of(arrays[i], label, element)
+                        : drawn_value(label->law, low, high, real_of_bits(label->octaves), bits);
         is_valid &= values[i] >= low && values[i] <= high;
         UNROLL
         for (int j = 0; j < GROUP_LIMITS; j++)

@@ -1,6 +1,7 @@
 #include "simulate/parameters/setup.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/size.h"
 #include "base/spelling.h"
 #include "base/text.h"
@@ -102,6 +103,59 @@ void hst_setup_free(hst_setup *setup)
         free(setup->values[i].numbers);
 }
 
+/* The ranges of one value follow each other. */
+static bool begins_value(const hst_setup *setup, int inner)
+{
+    return inner == 0 || setup->inner[inner].place != setup->inner[inner - 1].place;
+}
+
+hst_status hst_setup_fill_inner(const hst_setup *setup, const double *numbers, hst_setup *filled,
+                                hst_error *error)
+{
+    *filled = *setup;
+    numbers += (int)setup->model->parameter_count - setup->inner_count;
+    for (int i = 0; i < setup->inner_count; i++) {
+        const hst_value *given = &setup->values[setup->inner[i].place];
+        hst_value *value = &filled->values[setup->inner[i].place];
+        if (begins_value(setup, i)) {
+            value->numbers = hst_allocate(given->count, sizeof(double));
+            if (!value->numbers) {
+                filled->inner_count = i;
+                return HST_FAIL_MEMORY(error, "a parameter");
+            }
+            memcpy(value->numbers, given->numbers, (size_t)given->count * sizeof(double));
+        }
+        value->numbers[setup->inner[i].index] = numbers[i];
+    }
+    return HST_OK;
+}
+
+void hst_setup_free_inner(hst_setup *filled)
+{
+    for (int i = 0; i < filled->inner_count; i++)
+        if (begins_value(filled, i))
+            free(filled->values[filled->inner[i].place].numbers);
+}
+
+bool hst_setup_has_inner(const hst_setup *setup, const char *name)
+{
+    for (int i = 0; i < setup->inner_count; i++)
+        if (strcmp(setup->model->parameters[setup->inner[i].place]->name, name) == 0)
+            return true;
+    return false;
+}
+
+static hst_status check_filled(const hst_setup *setup, hst_check *check, const double *numbers,
+                               hst_error *error)
+{
+    hst_setup filled;
+    hst_status status = hst_setup_fill_inner(setup, numbers, &filled, error);
+    if (status == HST_OK)
+        status = check(numbers, &filled, error);
+    hst_setup_free_inner(&filled);
+    return status;
+}
+
 static hst_status say_where(const hst_setup *setup, int64_t draw, bool has_ranges,
                             hst_status status, hst_error *error)
 {
@@ -132,7 +186,8 @@ static hst_status check_corners(const hst_setup *setup, hst_check *check, int64_
             else
                 numbers[setup->labels[i]] = corner >> bit++ & 1 ? value->high : value->low;
         }
-        HST_TRY(check(numbers, setup, error));
+        HST_TRY(setup->inner_count ? check_filled(setup, check, numbers, error)
+                                   : check(numbers, setup, error));
     }
     return HST_OK;
 }

@@ -10,7 +10,14 @@
 #include "simulate/parameters/curve.h"
 #include "simulate/parameters/value.h"
 
-enum { HST_MAX_PARAMETERS = 24 };
+enum { HST_MAX_PARAMETERS = 24, HST_MAX_INNER = 12 };
+
+/* A range inside a list or a curve (inner.h) stands for `numbers[index]` of the value at `place`.
+ */
+typedef struct hst_inner_place {
+    int place;
+    int index;
+} hst_inner_place;
 
 typedef struct hst_setup {
     const hst_model_info *model;
@@ -23,6 +30,8 @@ typedef struct hst_setup {
     int label_count;
     int labels[HST_MAX_PARAMETERS]; /* the values that vary, in the order given */
     int64_t draw_count;             /* the shortest array's length, or 0 */
+    int inner_count;                /* they are the model's last parameters */
+    hst_inner_place inner[HST_MAX_INNER];
 } hst_setup;
 
 /* Fills the values of a setup whose other members are set. Free it after a failure too. */
@@ -48,6 +57,14 @@ typedef hst_status hst_check(const void *values, const hst_setup *setup, hst_err
 
 /* Runs a model's check on the arrays' elements and the corners of the ranges. */
 hst_status hst_setup_check(const hst_setup *setup, hst_check *check, hst_error *error);
+
+/* A copy of `setup` whose lists and curves have the inner ranges' values among `numbers`. Free it
+ * after a failure too. */
+hst_status hst_setup_fill_inner(const hst_setup *setup, const double *numbers, hst_setup *filled,
+                                hst_error *error);
+void hst_setup_free_inner(hst_setup *filled);
+
+bool hst_setup_has_inner(const hst_setup *setup, const char *name);
 
 typedef struct hst_list {
     int64_t count;

@@ -93,6 +93,8 @@ static hst_status check_numbers(const hst_parameter_info *info, const hst_value 
         char where[96];
         if (is_curve)
             hst_format(where, sizeof where, " at time %g", numbers[i - 1]);
+        else if (value->form == HST_VALUE_RANGE)
+            hst_format(where, sizeof where, " in one of its choices");
         else if (value->form == HST_VALUE_LIST)
             hst_format(where, sizeof where, " in place %" PRId64 " of its list", i + 1);
         else
@@ -157,8 +159,8 @@ hst_status hst_value_read(const hst_parameter_info *info, const hst_parameter *g
     if (!value->numbers)
         return check_ends(info, value, error);
     HST_TRY(check_numbers(info, value, paths_per_draw, error));
-    value->low = value->high = value->form == HST_VALUE_ARRAY ? value->numbers[0] : 1;
-    for (int64_t i = 0; value->form == HST_VALUE_ARRAY && i < value->count; i++) {
+    value->low = value->high = hst_value_varies(value) ? value->numbers[0] : 1;
+    for (int64_t i = 0; hst_value_varies(value) && i < value->count; i++) {
         value->low = value->numbers[i] < value->low ? value->numbers[i] : value->low;
         value->high = value->numbers[i] > value->high ? value->numbers[i] : value->high;
     }
@@ -168,7 +170,7 @@ hst_status hst_value_read(const hst_parameter_info *info, const hst_parameter *g
 bool hst_values_equal(const hst_value *a, const hst_value *b)
 {
     return a->form == b->form && a->low == b->low && a->high == b->high && a->count == b->count &&
-           a->is_unseen == b->is_unseen &&
+           a->law == b->law && a->is_unseen == b->is_unseen &&
            (a->numbers == b->numbers ||
             memcmp(a->numbers, b->numbers, (size_t)a->count * sizeof *a->numbers) == 0);
 }

@@ -2,11 +2,13 @@
 #ifndef HST_SIMULATE_PARAMETERS_VALUE_H
 #define HST_SIMULATE_PARAMETERS_VALUE_H
 
+#include "simulate/parameters/portable/law.h"
+
 #include <hurstle/simulate.h>
 
 typedef enum hst_value_form {
     HST_VALUE_NUMBER, /* or a choice's position */
-    HST_VALUE_RANGE,
+    HST_VALUE_RANGE,  /* drawn by its `law` */
     HST_VALUE_ARRAY,
     HST_VALUE_LIST,
     HST_VALUE_CURVE,
@@ -17,8 +19,10 @@ typedef struct hst_value {
     /* The least and the most that a path can get; 1 for a list or a curve. */
     double low;
     double high;
-    double *numbers; /* of an array or a list, or a curve's pairs; the owner frees them */
+    double
+        *numbers; /* of an array, a list or LAW_CHOICE, or a curve's pairs; the owner frees them */
     int64_t count;
+    int law;
     bool is_scalar; /* an array with no axes, which is not a label */
     /* It lies on a GPU and is not read. It then stands as a range of one valid number. */
     bool is_unseen;

@@ -1,4 +1,5 @@
-/* A parameter's text: a number, LOW..HIGH, A,B,..., TIME:VALUE,... or a choice, in any locale. */
+/* A parameter's text: a number, [log:]LOW..HIGH, choice:A,B,..., A,B,..., TIME:VALUE,... or a
+ * choice's name, in any locale. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -60,31 +61,42 @@ static hst_status refuse_text(const hst_parameter_info *info, const char *text, 
                     info->per_path ? ", or a range LOW..HIGH" : "", table, text);
 }
 
-static hst_status read_text(const hst_parameter_info *info, const char *text, locale_t plain,
+static bool take_prefix(const char **text, const char *prefix)
+{
+    bool has_prefix = strncmp(*text, prefix, strlen(prefix)) == 0;
+    *text += has_prefix ? strlen(prefix) : 0;
+    return has_prefix;
+}
+
+static hst_status read_text(const hst_parameter_info *info, const char *whole, locale_t plain,
                             hst_value *value, hst_error *error)
 {
+    const char *text = whole;
+    bool is_choice = take_prefix(&text, "choice:");
     const char *dots = strstr(text, "..");
     bool is_list = info->kind == HST_PARAMETER_LIST && (strchr(text, ',') || !text[0]);
     bool is_read = false;
-    if (dots) {
+    if (dots && !is_choice) {
         value->form = HST_VALUE_RANGE;
+        value->law = take_prefix(&text, "log:") ? LAW_LOG_UNIFORM : LAW_UNIFORM;
         /* A third dot could belong to either number. */
         is_read = dots[2] != '.' && read_number(text, (size_t)(dots - text), plain, &value->low) &&
                   read_number(dots + 2, strlen(dots + 2), plain, &value->high);
-    } else if (is_list || (info->kind == HST_PARAMETER_CURVE && strchr(text, ':'))) {
-        value->form = is_list ? HST_VALUE_LIST : HST_VALUE_CURVE;
-        value->count = text[0] != 0;
+    } else if (is_choice || is_list || (info->kind == HST_PARAMETER_CURVE && strchr(text, ':'))) {
+        value->form = is_choice ? HST_VALUE_RANGE : is_list ? HST_VALUE_LIST : HST_VALUE_CURVE;
+        value->law = is_choice ? LAW_CHOICE : LAW_UNIFORM;
+        value->count = is_choice || text[0] != 0;
         for (const char *at = text; *at; at++)
             value->count += *at == ',' || *at == ':';
         value->numbers = hst_allocate(value->count, sizeof(double));
         if (!value->numbers)
             return HST_FAIL_MEMORY(error, "a parameter");
-        is_read = read_numbers(text, plain, value);
+        is_read = !dots && read_numbers(text, plain, value);
     } else {
         is_read = read_number(text, strlen(text), plain, &value->low);
         value->high = value->low;
     }
-    return is_read ? HST_OK : refuse_text(info, text, error);
+    return is_read ? HST_OK : refuse_text(info, whole, error);
 }
 
 hst_status hst_value_from_text(const hst_parameter_info *info, const char *text, hst_value *value,

@@ -11,6 +11,8 @@
 /* How far a time may lie from the grid, in steps. It lets 0.3333333 stand for a third. */
 static const double ON_GRID = 1e-3;
 
+const char hst_first_component[] = "the first";
+
 static hst_status mark_time(const hst_setup *setup, double time, int64_t first, int32_t *mark,
                             hst_error *error)
 {
@@ -125,7 +127,9 @@ hst_status hst_selection_read(const hst_simulation_options *options, const hst_s
                         setup->events ? "'s events have" : " is driven by");
     for (size_t i = 0; i < HST_MAX_OUTPUTS; i++)
         selection->places[i] = -1;
-    for (const char *name = options->components; name;) {
+    const char *names =
+        options->components == hst_first_component ? needs->components[0] : options->components;
+    for (const char *name = names; name;) {
         size_t length = strcspn(name, ",");
         HST_TRY(keep_named(setup, needs, outputs + extras, name, length, selection, error));
         name = name[length] ? name + length + 1 : NULL;

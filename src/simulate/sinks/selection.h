@@ -18,6 +18,9 @@ typedef struct hst_selection {
     const char *components[HST_MAX_OUTPUTS];
 } hst_selection;
 
+/* As the options' `components`, this very string keeps a model's first, whatever its name. */
+extern const char hst_first_component[];
+
 /* Fills a zeroed selection. The caller frees `marks`, also after a failure. */
 hst_status hst_selection_read(const hst_simulation_options *options, const hst_setup *setup,
                               const hst_model_needs *needs, hst_selection *selection,

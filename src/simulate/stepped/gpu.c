@@ -62,10 +62,11 @@ int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtyp
     int threads = shape->scan.run ? hst_scanner_defines(&shape->scan, own, sizeof own)
                                   : stepper_defines(shape, dtype, own, sizeof own);
     hst_format(text, size,
-               "-DMODEL=%s -DPARAMETERS=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
+               "-DMODEL=%s -DPARAMETERS=%d -DINNER=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
                "-DNORMALS=%d -DEMBEDDED=%d -DORDER=%d -DCOMPENSATED=%d -DPOSITIONED=%d %s",
-               model, shape->parameters, shape->components, shape->outputs, shape->normals,
-               shape->embedded, shape->order, shape->compensated, shape->positioned, own);
+               model, shape->parameters, shape->inner, shape->components, shape->outputs,
+               shape->normals, shape->embedded, shape->order, shape->compensated, shape->positioned,
+               own);
     return threads;
 }
 

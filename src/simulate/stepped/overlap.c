@@ -35,11 +35,6 @@ bool hst_overlap_suits(const hst_stepped *self, const hst_step_batch *batch)
     return self->sides[0] && batch->launch.paths >= 2 * slice_paths(self);
 }
 
-static hst_status follow(hst_stream *follower, hst_stream *leader, hst_error *error)
-{
-    return hst_timeline_follow(follower, leader, hst_timeline_issue(leader), error);
-}
-
 static hst_status run_slices(const hst_stepped *self, const hst_step_batch *batch,
                              hst_stream *stream, hst_error *error)
 {
@@ -48,7 +43,7 @@ static hst_status run_slices(const hst_stepped *self, const hst_step_batch *batc
         int64_t to = hst_min(from + length, batch->launch.paths);
         hst_stream *side = self->sides[from / length % HST_STEP_SIDES];
         HST_TRY(hst_stepped_fill_noise(self, batch, from, to, stream, error));
-        HST_TRY(follow(side, stream, error));
+        HST_TRY(hst_timeline_follow(side, stream, hst_timeline_issue(stream), error));
         HST_TRY(hst_stepped_run_gpu(self, batch, from, to, side, error));
     }
     return HST_OK;
@@ -58,11 +53,7 @@ hst_status hst_overlap_run(const hst_stepped *self, const hst_step_batch *batch,
                            hst_error *error)
 {
     hst_status status = run_slices(self, batch, stream, error);
-    for (int i = 0; i < HST_STEP_SIDES; i++) {
-        hst_status joined = follow(stream, self->sides[i], status == HST_OK ? error : NULL);
-        if (joined != HST_OK)
-            hst_stream_wait(self->sides[i], NULL);
-        status = status == HST_OK ? joined : status;
-    }
+    for (int i = 0; i < HST_STEP_SIDES; i++)
+        status = hst_timeline_join(stream, self->sides[i], status, error);
     return status;
 }

@@ -94,8 +94,10 @@ static hst_status take_steps(const hst_stepped *self, const hst_step_batch *batc
 
 _Static_assert(LAUNCH_PARAMETERS == HST_MAX_PARAMETERS, "a launch holds every parameter");
 
-static void set_parameters(const hst_setup *setup, hst_step_launch *launch)
+static void set_parameters(const hst_values *values, hst_step_launch *launch)
 {
+    const hst_setup *setup = values->setup;
+    launch->table_size = values->needs.table_size / (setup->inner_count + 1);
     for (size_t i = 0; i < setup->model->parameter_count; i++) {
         launch->labels[i] = hst_setup_label_of(setup, (int64_t)i);
         launch->values[i] = hst_real_bits(setup->lows[i], setup->grid.dtype);
@@ -109,7 +111,7 @@ hst_status hst_stepped_open_batch(const hst_stepped *self, const hst_paths *path
     *batch =
         (hst_step_batch){.launch = self->launch, .values = paths->values, .rows = &paths->rows};
     hst_step_launch *launch = &batch->launch;
-    set_parameters(setup, launch);
+    set_parameters(paths->values, launch);
     launch->seed = paths->seed;
     launch->first_path = paths->first_path;
     launch->paths = paths->rows.shape[0];
@@ -211,6 +213,7 @@ static hst_step_shape shape_of(const hst_simulation *plan, const hst_values *val
     const hst_grid *grid = &plan->setup.grid;
     const hst_device_limits *limits = hst_device_limits_of(plan->device);
     hst_step_shape shape = {.parameters = (int)plan->setup.model->parameter_count,
+                            .inner = plan->setup.inner_count,
                             .components = (int)needs->component_count,
                             .outputs = plan->selection.output_count,
                             .normals = needs->normals,

@@ -24,6 +24,7 @@ typedef struct hst_scan_shape {
 /* The counts that a GPU's kernel is compiled for. */
 typedef struct hst_step_shape {
     int parameters;
+    int inner; /* how many of those, the last, are ranges inside lists and curves */
     int components;
     int outputs; /* with the driving noises, if any is kept */
     int normals;

@@ -52,6 +52,8 @@ INLINE step_input tile_input(const step_tile *tile, const step_group *group, int
     step_input in = tile->input;
     uint32_t index = tile->count ? (uint32_t)(tile->first + step) : START_INDEX;
     in.index += tile->first + (int)step;
+    in.inner_count = tile->shape.inner;
+    in.inner = group->parameters + (tile->shape.parameters - tile->shape.inner);
     in.normal = group->normals + step * tile->shape.normals;
     in.noise = group->noise + step * tile->shape.embedded;
     in.random = draws_at(&group->path, PURPOSE_SAMPLER, vsplat_word(index));

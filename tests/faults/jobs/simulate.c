@@ -107,6 +107,23 @@ hst_status simulate_own(job_run *run)
     return simulate(run, options, PATHS);
 }
 
+hst_status simulate_mix(job_run *run)
+{
+    const hst_parameter drawn[] = {{"sigma", .text = "choice:1,2"}, {"ar", .text = "0.1..0.2,0.3"}};
+    const hst_simulation_options members[] = {
+        {sizeof members[0], "ar", drawn, .parameter_count = 2},
+        {sizeof members[0], .model = "gbm"},
+    };
+    const hst_simulation_options options = {
+        .steps = 16,
+        .times = (double[]){0.5, 0.75, 1},
+        .time_count = 3,
+        .mix = (const hst_simulation_options *[]){&members[0], &members[1]},
+        .mix_count = 2,
+        .standardize = 1};
+    return simulate(run, options, 9);
+}
+
 hst_status simulate_every_model(job_run *run)
 {
     for (size_t i = 0; i < hst_model_count(); i++)

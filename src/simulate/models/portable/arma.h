@@ -67,6 +67,8 @@ static inline hst_status arma_check(arma_terms terms, const hst_setup *setup, hs
 {
     int64_t order = arma_order(&terms);
     HST_TRY(lags_check_order(order, error));
+    HST_TRY(lags_check_inner(setup, "ar", terms.ar.plain, error));
+    HST_TRY(lags_check_inner(setup, "seasonal_ar", terms.ar.seasonal, error));
     double ar[ARMA_ROWS * MAX_LAGS] = {0};
     arma_fill_rows(terms.ar, terms.period, order, ar);
     double plain = terms.ar.plain.scale;
@@ -95,6 +97,7 @@ static inline hst_status arma_prepare(arma_terms terms, hst_model_needs *needs, 
 {
     int64_t order = arma_order(&terms);
     needs->order = (int)order;
+    needs->is_linear = true;
     bool is_moving_average = arma_degree(terms.ar, terms.period) == 0;
     needs->affine.is_affine &= order == 1 || (is_moving_average && order <= SCAN_SHORTEST_RUN);
     needs->affine.levels += (int)terms.sums;
@@ -113,9 +116,11 @@ typedef struct arma {
 } arma;
 
 /* Coefficient i of (1 + plain P(L)) (1 + seasonal S(L)) - 1. */
-INLINE lanes arma_product(table_pointer rows, int order, int i, lanes plain, lanes seasonal)
+INLINE lanes arma_product(const step_input *in, int row, int i, lanes plain, lanes seasonal)
 {
-    return plain * rows[i] + seasonal * (rows[order + i] + plain * rows[2 * order + i]);
+    int64_t at = (int64_t)row * in->order + i;
+    return plain * table_at(in, at) + seasonal * (table_at(in, at + in->order) +
+                                                  plain * table_at(in, at + in->order + in->order));
 }
 
 /* Takes the autoregression down from m + 1 lags to m, and the highest backward error out of M.
@@ -141,12 +146,11 @@ INLINE void arma_start_seasonal(arma *filter, step_input *in, lanes ar, lanes ma
                                 lanes seasonal_ma)
 {
     int order = in->order;
-    table_pointer ma_rows = in->table + (int64_t)ARMA_ROWS * order;
     arma work;
     work.tap[0] = vsplat(1);
     for (int i = 0; i < order; i++) {
-        work.partial[i] = -arma_product(in->table, order, i, -ar, -seasonal_ar);
-        work.tap[i + 1] = arma_product(ma_rows, order, i, ma, seasonal_ma);
+        work.partial[i] = -arma_product(in, 0, i, -ar, -seasonal_ar);
+        work.tap[i + 1] = arma_product(in, ARMA_ROWS, i, ma, seasonal_ma);
     }
     lanes variance = vsplat(1);
     for (int m = order - 1; m >= 0; m--) {

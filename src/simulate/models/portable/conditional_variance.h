@@ -100,6 +100,7 @@ static inline hst_status variance_prepare(variance_terms terms, hst_check *forge
     int64_t order = variance_order(&terms);
     HST_TRY(lags_check_order(order, error));
     needs->order = (int)order;
+    needs->is_linear = true;
     needs->affine.is_affine &= order == 1;
     HST_TRY(lags_choose_burn_in(setup, forgets, needs, error));
     HST_TRY(hst_needs_add_table(needs, 3 * order, error));
@@ -123,8 +124,9 @@ typedef struct variance_filter {
 INLINE lanes variance_lag(const step_input *in, int i, lanes of_alpha, lanes of_gamma,
                           lanes of_beta)
 {
-    table_pointer shapes = in->table + 3 * (int64_t)i;
-    return shapes[0] * of_alpha + (shapes[1] * of_gamma + shapes[2] * of_beta);
+    int64_t at = 3 * (int64_t)i;
+    return table_at(in, at) * of_alpha +
+           (table_at(in, at + 1) * of_gamma + table_at(in, at + 2) * of_beta);
 }
 
 /* The same, summed over the lags. */

@@ -92,7 +92,7 @@ INLINE void hull_white_rate_start(hull_white_rate *rate, const step_input *in, l
     rate->forward = forward;
     rate->mean = long_sum_of(r0);
     rate->mean_integral = rate->convexity = long_sum_of(vsplat(0));
-    out[0] = vselect(forward != 0, forward * in->table[0], r0);
+    out[0] = vselect(forward != 0, forward * table_at(in, 0), r0);
     out[1] = vsplat(0);
 }
 
@@ -100,14 +100,15 @@ INLINE void hull_white_rate_drift(hull_white_rate *rate, const step_input *in)
 {
     table_pointer cuts = in->table + 2 * ((int64_t)in->steps + 1);
     int64_t at = PIECE_SIZE * (in->index + (int64_t)first_lane(vsplat(cuts[in->index])));
+    int64_t first = 3 * (int64_t)in->steps + 2;
     for (real is_last = 0; is_last == 0; at += PIECE_SIZE) {
         GLOBAL const real *piece = cuts + (in->steps + at);
         ou_kernel moments = rate->factor.moments;
         if (piece[PIECE_SHARE] != 1)
             moments = ou_kernel_at(moments.x * piece[PIECE_SHARE]);
         real span = in->dt * piece[PIECE_SHARE];
-        lanes inflow = rate->theta * span * piece[PIECE_MEAN];
-        lanes ramp = rate->theta * span * piece[PIECE_RISE] * moments.decay;
+        lanes inflow = rate->theta * span * table_at(in, first + at + PIECE_MEAN);
+        lanes ramp = rate->theta * span * table_at(in, first + at + PIECE_RISE) * moments.decay;
         lanes mean = rate->mean.high;
         long_sum_add(&rate->mean_integral, EVERY_LANE,
                      span * (mean * moments.decay + inflow * moments.area - ramp * moments.bend));
@@ -130,11 +131,10 @@ INLINE void hull_white_rate_step(hull_white_rate *rate, const step_input *in, la
     long_sum_add(&rate->convexity, EVERY_LANE, in->dt / 2 * (mean * mean + scatter * scatter));
     bond_volatility_step(&rate->bond, &rate->factor);
 
-    GLOBAL const real *curve = rate_curve_row(in);
     mask is_fitted = rate->forward != 0;
-    lanes fitted = rate->forward * curve[0] + rate->bond.value * rate->bond.value / 2;
+    lanes fitted = rate->forward * rate_curve_level(in) + rate->bond.value * rate->bond.value / 2;
     out[0] = rate->factor.process.x.high + vselect(is_fitted, fitted, rate->mean.high);
-    lanes fitted_integral = rate->forward * curve[1] + rate->convexity.high;
+    lanes fitted_integral = rate->forward * rate_curve_integral(in) + rate->convexity.high;
     out[1] =
         rate->factor.integral.high + vselect(is_fitted, fitted_integral, rate->mean_integral.high);
 }

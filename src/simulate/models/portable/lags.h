@@ -134,6 +134,19 @@ static inline void lags_limit_size(const hst_setup *setup, const char *name, dou
     }
 }
 
+/* Checks see only the corners of ranges. Past two lags, a series that is stationary at all of those
+ * need not be so between them, unless the coefficients are this small. */
+static inline hst_status lags_check_inner(const hst_setup *setup, const char *name, lag_list list,
+                                          hst_error *error)
+{
+    if (list.shape.count > 2 && hst_setup_has_inner(setup, name) && lag_list_size(list) >= 1)
+        return HST_FAIL(error, HST_INVALID,
+                        "the sizes of %s add up to %.15g; with ranges among over two lags that "
+                        "must be under 1, so that every draw is stationary",
+                        name, lag_list_size(list));
+    return HST_OK;
+}
+
 /* Gives lags_gain, or refuses what is not safely stationary. It overwrites `ar`. */
 static inline hst_status lags_check_stationary(const hst_setup *setup, double *ar, int order,
                                                const char *names, double *gain, hst_error *error)

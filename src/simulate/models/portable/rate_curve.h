@@ -12,6 +12,7 @@ static inline hst_status rate_curve_tabulate(const hst_setup *setup, const char 
 {
     hst_curve curve = hst_setup_curve(setup, name);
     HST_TRY(hst_needs_add_table(needs, 2 * (setup->grid.steps + 1) + extra, error));
+    needs->is_linear = true;
     double integral = 0;
     for (int64_t i = 0; i <= setup->grid.steps; i++) {
         double time = (double)i * setup->dt;
@@ -24,10 +25,15 @@ static inline hst_status rate_curve_tabulate(const hst_setup *setup, const char 
 
 #else
 
-/* The table's row at the end of this step. */
-INLINE table_pointer rate_curve_row(const step_input *in)
+/* Both are at the end of this step. */
+INLINE lanes rate_curve_level(const step_input *in)
 {
-    return in->table + 2 * ((int64_t)in->index + 1);
+    return table_at(in, 2 * ((int64_t)in->index + 1));
+}
+
+INLINE lanes rate_curve_integral(const step_input *in)
+{
+    return table_at(in, 2 * ((int64_t)in->index + 1) + 1);
 }
 
 #endif

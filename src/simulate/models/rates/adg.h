@@ -112,19 +112,20 @@ MODEL_START(adg)
 {
     s->quadratic = vsplat(0);
     s->integral = long_sum_of(vsplat(0));
-    table_pointer row = in->table + 2 * ((int64_t)in->steps + 1);
+    int64_t row = 2 * ((int64_t)in->steps + 1);
     GPU_UNROLL
     for (int i = 0; i < in->order; i++, row += ADG_LISTS) {
         adg_factor *factor = &s->factors[i];
-        lanes kappa = p->kappa * row[0];
-        factor->process = reverting_from(p->x0 * row[3], kappa, p->theta * row[1], in->dt);
-        factor->deviation = p->sigma * row[2] * reverting_deviation(kappa, in->dt);
-        factor->b = p->b * row[4];
-        factor->c = p->c * row[5];
+        lanes kappa = p->kappa * table_at(in, row);
+        factor->process = reverting_from(p->x0 * table_at(in, row + 3), kappa,
+                                         p->theta * table_at(in, row + 1), in->dt);
+        factor->deviation = p->sigma * table_at(in, row + 2) * reverting_deviation(kappa, in->dt);
+        factor->b = p->b * table_at(in, row + 4);
+        factor->c = p->c * table_at(in, row + 5);
         s->quadratic += adg_term(factor);
         out[2 + i] = factor->process.x.high;
     }
-    out[0] = s->quadratic + p->phi * in->table[0];
+    out[0] = s->quadratic + p->phi * table_at(in, 0);
     out[1] = vsplat(0);
 }
 
@@ -139,9 +140,8 @@ MODEL_STEP(adg)
     }
     lanes integral = accumulate(in, &s->integral, in->dt / 2 * (s->quadratic + quadratic));
     s->quadratic = quadratic;
-    table_pointer curve = rate_curve_row(in);
-    out[0] = quadratic + p->phi * curve[0];
-    out[1] = integral + p->phi * curve[1];
+    out[0] = quadratic + p->phi * rate_curve_level(in);
+    out[1] = integral + p->phi * rate_curve_integral(in);
 }
 
 MODEL_SCAN(adg)

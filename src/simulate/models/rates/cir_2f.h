@@ -54,7 +54,7 @@ MODEL_START(cir_2f)
     s->inflow =
         p->theta1 * (in->dt - 2 * s->first_weight) + p->theta2 * (in->dt - 2 * s->second_weight);
     s->integral = long_sum_of(vsplat(0));
-    out[0] = p->x01 + p->x02 + p->shift * in->table[0];
+    out[0] = p->x01 + p->x02 + p->shift * table_at(in, 0);
     out[1] = vsplat(0);
     out[2] = p->x01;
     out[3] = p->x02;
@@ -67,9 +67,8 @@ MODEL_STEP(cir_2f)
     lanes second = cir_factor_step(&s->second, in);
     accumulate(in, &s->integral,
                before + s->first_weight * first + s->second_weight * second + s->inflow);
-    GLOBAL const real *curve = rate_curve_row(in);
-    out[0] = first + second + p->shift * curve[0];
-    out[1] = s->integral.high + p->shift * curve[1];
+    out[0] = first + second + p->shift * rate_curve_level(in);
+    out[1] = s->integral.high + p->shift * rate_curve_integral(in);
     out[2] = first;
     out[3] = second;
 }

@@ -61,7 +61,7 @@ MODEL_START(hull_white_2f)
     s->own_rho = p->rho * ou_kernel_overlap(s->first.moments, s->second.moments);
     s->own_complement = vsqrt((1 - s->own_rho) * (1 + s->own_rho));
     s->convexity = long_sum_of(vsplat(0));
-    out[0] = p->forward * in->table[0];
+    out[0] = p->forward * table_at(in, 0);
     out[1] = out[2] = out[3] = vsplat(0);
 }
 
@@ -83,11 +83,11 @@ MODEL_STEP(hull_white_2f)
     bond_volatility_step(&s->first_bond, &s->first);
     bond_volatility_step(&s->second_bond, &s->second);
 
-    table_pointer curve = rate_curve_row(in);
-    lanes shift = p->forward * curve[0] +
+    lanes shift = p->forward * rate_curve_level(in) +
                   hull_white_2f_variance(s->first_bond.value, s->second_bond.value, p->rho) / 2;
     out[0] = s->first.process.x.high + s->second.process.x.high + shift;
-    out[1] = s->first.integral.high + s->second.integral.high + p->forward * curve[1] + convexity;
+    out[1] = s->first.integral.high + s->second.integral.high +
+             p->forward * rate_curve_integral(in) + convexity;
     out[2] = s->first.process.x.high;
     out[3] = s->second.process.x.high;
 }

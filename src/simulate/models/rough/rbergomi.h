@@ -19,16 +19,18 @@ static hst_status rbergomi_check(const void *values, const hst_setup *setup, hst
     return check_price(p->s0, p->mu, setup, error);
 }
 
-/* The table has the curve's root and ln t at each time of the grid. */
+/* The table has the curve's root, or with ranges inside the curve itself, and ln t at each time. */
 static hst_status rbergomi_prepare(const void *values, const hst_setup *setup,
                                    hst_model_needs *needs, hst_error *error)
 {
     (void)values;
     hst_curve curve = hst_setup_curve(setup, "xi0");
     needs->order = volterra_order((double)setup->grid.steps);
+    needs->is_linear = true;
     HST_TRY(hst_needs_add_table(needs, 2 * (setup->grid.steps + 1), error));
     for (int64_t i = 0; i <= setup->grid.steps; i++) {
-        needs->table[2 * i] = sqrt(hst_curve_at(curve, (double)i * setup->dt));
+        double level = hst_curve_at(curve, (double)i * setup->dt);
+        needs->table[2 * i] = setup->inner_count ? level : sqrt(level);
         needs->table[2 * i + 1] = i ? log((double)i * setup->dt) : 0;
     }
     return HST_OK;
@@ -54,15 +56,23 @@ typedef struct rbergomi_state {
     lanes log_return, volatility, level, complement;
 } rbergomi_state;
 
+INLINE lanes rbergomi_curve_root(const step_input *in, int64_t point)
+{
+    if (INNER_COUNT(in) == 0)
+        return vsplat(in->table[2 * point]);
+    return vsqrt(vmax(table_at(in, 2 * point), vsplat(0)));
+}
+
 MODEL_START(rbergomi)
 {
     rough_noise_start(&s->half_exponent, in, p->hurst, p->eta * vsqrt(p->hurst / 2));
     s->log_return = vsplat(0);
     s->level = vsqrt(p->xi0);
-    s->volatility = s->level * in->table[0];
+    lanes root = rbergomi_curve_root(in, 0);
+    s->volatility = s->level * root;
     s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
     out[0] = p->s0;
-    out[1] = p->xi0 * (in->table[0] * in->table[0]);
+    out[1] = p->xi0 * (root * root);
 }
 
 MODEL_STEP(rbergomi)
@@ -74,7 +84,7 @@ MODEL_STEP(rbergomi)
     table_pointer at_end = in->table + 2 * (int64_t)(in->index + 1);
     lanes noise = rough_noise_step(&s->half_exponent, in, in->normal[0], in->normal[2]);
     lanes correction = p->eta * p->eta / 4 * vexp(p->hurst * (2 * at_end[1]));
-    s->volatility = s->level * at_end[0] * vexp(noise - correction);
+    s->volatility = s->level * rbergomi_curve_root(in, in->index + 1) * vexp(noise - correction);
     out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->volatility * s->volatility;
 }

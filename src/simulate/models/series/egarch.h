@@ -26,6 +26,7 @@ static hst_status egarch_check(const void *values, const hst_setup *setup, hst_e
     variance_terms terms = egarch_terms(p, setup);
     int64_t order = terms.beta.shape.count;
     HST_TRY(lags_check_order(order, error));
+    HST_TRY(lags_check_inner(setup, "beta", terms.beta, error));
     double beta[MAX_LAGS];
     for (int64_t i = 0; i < order; i++)
         beta[i] = lag_list_at(terms.beta, i);

@@ -25,6 +25,7 @@ static hst_status bergomi_prepare(const void *values, const hst_setup *setup,
 {
     (void)values;
     hst_curve curve = hst_setup_curve(setup, "xi0");
+    needs->is_linear = true;
     HST_TRY(hst_needs_add_table(needs, setup->grid.steps + 1, error));
     for (int64_t i = 0; i <= setup->grid.steps; i++)
         needs->table[i] = hst_curve_at(curve, (double)i * setup->dt);
@@ -53,7 +54,7 @@ MODEL_START(bergomi)
 {
     ou_kernel moments = ou_kernel_at(p->kappa * in->dt);
     s->log_return = s->exponent = s->variance = vsplat(0);
-    s->v = p->xi0 * in->table[0];
+    s->v = p->xi0 * table_at(in, 0);
     s->complement = vsqrt((1 - p->rho) * (1 + p->rho));
     s->pull = -vexpm1(-moments.x);
     s->near = p->eta * in->root_dt * moments.decay;
@@ -72,7 +73,8 @@ MODEL_STEP(bergomi)
 
     s->exponent += s->near * in->normal[0] + s->residual * in->normal[2] - s->pull * s->exponent;
     s->variance += vfma(-s->fading, s->variance, s->step_variance);
-    s->v = p->xi0 * in->table[in->index + 1] * vexp(s->exponent - s->variance / 2);
+    s->v =
+        p->xi0 * vmax(table_at(in, in->index + 1), vsplat(0)) * vexp(s->exponent - s->variance / 2);
     out[0] = p->s0 * vexp(s->log_return);
     out[1] = s->v;
 }

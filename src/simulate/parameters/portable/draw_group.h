@@ -8,6 +8,7 @@
 typedef struct hst_draw_label {
     uint64_t low; /* a range's ends, or the least and the most that an array may hold */
     uint64_t high;
+    uint64_t octaves;
     uint64_t stand_in; /* for a path whose values are not valid */
     uint64_t weights[GROUP_LIMITS];
     int64_t offset; /* in elements, as is the stride */
@@ -16,7 +17,7 @@ typedef struct hst_draw_label {
     uint32_t name_hash;
     int element_bits; /* 0 for a range */
     int is_of_run;
-    int padding;
+    int law;
 } hst_draw_label;
 
 /* Column i is for path `first_path + i * spacing`. */

@@ -41,8 +41,9 @@ typedef struct hst_step_launch {
     int64_t component_stride;
     int64_t noise_rows;
     int64_t noise_stride;
-    int steps; /* of the grid */
-    int last;  /* steps to take, with the burn-in */
+    int64_t table_size; /* without the slopes that follow it */
+    int steps;          /* of the grid */
+    int last;           /* steps to take, with the burn-in */
     int burn_in;
     int every;
     int mark_count;

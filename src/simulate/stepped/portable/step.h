@@ -25,11 +25,37 @@ typedef struct step_input {
     real root_dt;
     real horizon;
     table_pointer table;
+    /* For table_at: the path's values of the ranges inside lists and curves. */
+    int64_t table_size;
+#if !defined(INNER)
+    int inner_count;
+    const lanes *inner;
+#elif INNER
+    lanes inner[INNER];
+#endif
     const lanes *normal; /* this step's standard normals; not at the start */
     const lanes *noise;  /* its embedded noises */
     draws random;        /* a stream of the step's own, or the start's */
     vcomplex drawn;      /* see MODEL_DRAW */
 } step_input;
+
+#if defined(INNER)
+#define INNER_COUNT(in) INNER
+#else
+#define INNER_COUNT(in) ((in)->inner_count)
+#endif
+
+/* An entry of the table that depends on the numbers of a list or a curve (parameters/inner.h). */
+INLINE lanes table_at(const step_input *in, int64_t index)
+{
+    lanes entry = vsplat(in->table[index]);
+#if !defined(INNER) || INNER
+    GPU_UNROLL
+    for (int i = 0; i < INNER_COUNT(in); i++)
+        entry = vfma(in->inner[i], vsplat(in->table[index + (i + 1) * in->table_size]), entry);
+#endif
+    return entry;
+}
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names */
 #define PARAMETER_MEMBER(name, form, summary) lanes name;
@@ -99,6 +125,7 @@ INLINE step_input launch_input(const hst_step_launch *launch, GLOBAL const real 
     in.root_dt = reals[REALS_ROOT_DT];
     in.horizon = reals[REALS_HORIZON];
     in.table = reals + REALS_TABLE;
+    in.table_size = launch->table_size;
     return in;
 }
 

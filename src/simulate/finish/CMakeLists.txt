@@ -1,0 +1,3 @@
+hurstle_add_objects(hurstle_finish finish.c)
+hurstle_add_vector_objects(hurstle_finish finish_lanes.c)
+hurstle_add_kernels(hurstle_finish_kernels finish_paths.cl)
