@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "numeric/cpu/ranges.h"
 #include "numeric/real_fft.h"
 
 #include <inttypes.h>
@@ -90,6 +91,21 @@ void *hst_filter_gains(const hst_filter *filter)
     return table;
 }
 
+typedef struct padded_weights {
+    const hst_filter *filter;
+    int64_t size;
+    double *values;
+} padded_weights;
+
+/* The inverse transform's 1 / size is folded in here. */
+static void pad_weights(void *context, int64_t from, int64_t to)
+{
+    const padded_weights own = *(const padded_weights *)context;
+    const double scale = 1 / (double)own.size;
+    for (int64_t k = from; k < to; k++)
+        own.values[k] = k < own.filter->window ? own.filter->weights[k] * scale : 0;
+}
+
 hst_status hst_filter_spectrum(const hst_filter *filter, int64_t size, double **spectrum,
                                hst_error *error)
 {
@@ -97,9 +113,7 @@ hst_status hst_filter_spectrum(const hst_filter *filter, int64_t size, double **
     if (!values)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a spectrum of %" PRId64 " values",
                         size);
-    /* The inverse transform's 1 / size is folded in here. */
-    for (int64_t k = 0; k < size; k++)
-        values[k] = k < filter->window ? filter->weights[k] / (double)size : 0;
+    hst_for_ranges(size, 1, pad_weights, &(padded_weights){filter, size, values});
     hst_status status = hst_real_fft(values, size, error);
     if (status == HST_OK)
         *spectrum = values;

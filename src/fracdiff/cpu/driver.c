@@ -17,6 +17,7 @@ enum {
     TERMS_A_TRANSFORM = 12000,
     DIRECT_SPAN = 1 << 13,
     MIN_BITS = 8,
+    ROWS_AHEAD = 8,
 };
 
 typedef struct cpu_driver {
@@ -165,6 +166,10 @@ static void order_spectrum(void *context, int64_t from, int64_t to)
     int row_bits = hst_log2_up(fft->rows);
     for (int64_t row = from; row < to; row++) {
         int64_t first = hst_reverse_bits(row, row_bits) * lanes;
+        int64_t soon = hst_reverse_bits(row + ROWS_AHEAD, row_bits) * lanes;
+        const double *terms = spectrum + 2 * hst_min(soon, fft->size - soon - lanes);
+        for (int64_t i = 0; i <= 2 * lanes; i += 8)
+            __builtin_prefetch(terms + i);
         for (int64_t lane = 0; lane < lanes; lane++) {
             hst_complex term = hst_real_fft_term(spectrum, fft->size, first + lane);
             hst_store_real(tables->spectrum, fft->variant.dtype, 2 * row * lanes + lane, term.re);

@@ -177,12 +177,14 @@ typedef struct forward_arrays {
     vcomplex *rows;
 } forward_arrays;
 
+/* In the order of their places, so that each thread is the first to touch pages of its own. */
 static void load_blocks(void *context, int64_t from, int64_t to)
 {
     const forward_arrays own = *(const forward_arrays *)context;
     const hst_fft *fft = own.fft;
     int block_bits = hst_log2_up(fft->rows / LANES);
-    for (int64_t block = from; block < to; block++) {
+    for (int64_t place = from; place < to; place++) {
+        int64_t block = hst_reverse_bits(place, block_bits);
         vcomplex v[LANES] = {0};
         for (int k1 = 0; k1 < LANES; k1++) {
             for (int lane = 0; lane < LANES; lane++) {
@@ -191,7 +193,7 @@ static void load_blocks(void *context, int64_t from, int64_t to)
             }
         }
         fft_block_to_rows(fft, block, v);
-        fft_store_reversed(fft, hst_reverse_bits(block, block_bits), v, own.rows);
+        fft_store_reversed(fft, place, v, own.rows);
     }
 }
 
