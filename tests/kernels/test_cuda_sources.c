@@ -6,10 +6,9 @@
 
 #include <stdio.h>
 
-extern const char hst_source_fft_middle[], hst_source_fgn_single_block[], hst_source_fgn_first[],
-    hst_source_fgn_origin[], hst_source_fgn_last[], hst_source_diff_direct[],
-    hst_source_diff_fused[], hst_source_diff_survey[], hst_source_diff_sweep[],
-    hst_source_draw_values[], hst_source_fgn_amplitudes[];
+extern const char hst_source_fft_middle[], hst_source_fgn_single_block[], hst_source_fgn_sweeps[],
+    hst_source_diff_direct[], hst_source_diff_fused[], hst_source_diff_survey[],
+    hst_source_diff_sweep[], hst_source_draw_values[], hst_source_fgn_amplitudes[];
 extern const char hst_source_finish_paths[], hst_source_mix_places[], hst_source_mix_labels[];
 
 static const hst_device_limits H100 = {
@@ -26,21 +25,14 @@ static const struct {
     int max_bits;
 } kernels[] = {
     {hst_source_fft_middle, "", HST_FFT_COLUMNS, 5, 10},
-    {hst_source_fgn_single_block, "-DSUMMED=0" ONE_HURST, HST_FFT_ROWS, 5, 14},
-    {hst_source_fgn_single_block, "-DSUMMED=1" ONE_HURST, HST_FFT_ROWS, 5, 14},
-    {hst_source_fgn_first, "-DSUMMED=0" ONE_HURST, HST_FFT_ROWS, 10, 12},
-    {hst_source_fgn_first, "-DSUMMED=1" ONE_HURST, HST_FFT_ROWS, 10, 12},
-    {hst_source_fgn_last, "-DSUMMED=0" ONE_HURST, HST_FFT_COLUMNS, 4, 10},
-    {hst_source_fgn_last, "-DSUMMED=1" ONE_HURST, HST_FFT_COLUMNS, 4, 10},
-    {hst_source_fgn_single_block, "-DSUMMED=1" OWN_HURST, HST_FFT_ROWS, 11, 11},
-    {hst_source_fgn_first, "-DSUMMED=0" OWN_HURST, HST_FFT_ROWS, 10, 10},
-    {hst_source_fgn_last, "-DSUMMED=0" OWN_HURST, HST_FFT_COLUMNS, 6, 6},
+    {hst_source_fgn_single_block, "-DSUMMED=0" ONE_HURST, HST_FFT_GROUPED, 5, 14},
+    {hst_source_fgn_single_block, "-DSUMMED=1" ONE_HURST, HST_FFT_GROUPED, 5, 14},
+    {hst_source_fgn_single_block, "-DSUMMED=1" OWN_HURST, HST_FFT_GROUPED, 11, 11},
     {hst_source_fgn_amplitudes, "-DTHREADS=64 -DSTORED=float", HST_FFT_ALONE, 0, 0},
     {hst_source_finish_paths, "-DTHREADS=64 -DSTANDARDIZE=1", HST_FFT_ALONE, 0, 0},
     {hst_source_mix_places, "-DTHREADS=256", HST_FFT_ALONE, 0, 0},
     {hst_source_mix_labels, "-DTHREADS=256", HST_FFT_ALONE, 0, 0},
     {hst_source_draw_values, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
-    {hst_source_fgn_origin, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=9", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_fused, "", HST_FFT_ALONE, 10, 14},
     {hst_source_diff_survey, "-DTHREADS=128 -DGROUP=4096", HST_FFT_ALONE, 0, 0},
@@ -75,6 +67,28 @@ static void every_kernel_compiles_at_every_shape(void **state)
                     compile(k, dtype, bits, 90);
 }
 
+static void compile_sweeps(hst_dtype dtype, int bits, const char *defines, int architecture)
+{
+    char shape_defines[256];
+    char options[512];
+    hst_fft_tiling tiling = hst_fft_tiling_for(&H100, dtype, bits);
+    hst_fft_shape_defines(&tiling.first, shape_defines, sizeof shape_defines);
+    snprintf(options, sizeof options,
+             "-DREAL_BITS=%zu %s -DSIZE_BITS=%d -DLAST_SIZE=%d -DRELAYS=%d -DSUMMED=%d %s",
+             8 * hst_dtype_size(dtype), shape_defines, bits, 1 << tiling.last.bits,
+             architecture >= 80 && tiling.middle_count == 0, bits % 2, defines);
+    assert_ok(hst_nvrtc_check(hst_source_fgn_sweeps, options, architecture, &test_error));
+}
+
+static void the_sweeps_of_noise_compile_from_the_shortest_to_the_longest(void **state)
+{
+    (void)state;
+    for (hst_dtype dtype = HST_F64; dtype <= HST_F32; dtype++)
+        for (int bits = 15; bits <= 27; bits += 3)
+            compile_sweeps(dtype, bits, bits == 18 ? OWN_HURST : ONE_HURST, 90);
+    compile_sweeps(HST_F32, 15, ONE_HURST, 75);
+}
+
 static void every_kernel_compiles_for_an_older_card(void **state)
 {
     (void)state;
@@ -88,7 +102,9 @@ int main(void)
         printf("skipped: %s\n", test_error.message);
         return TEST_SKIPPED;
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles_at_every_shape),
-                                       cmocka_unit_test(every_kernel_compiles_for_an_older_card)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kernel_compiles_at_every_shape),
+        cmocka_unit_test(the_sweeps_of_noise_compile_from_the_shortest_to_the_longest),
+        cmocka_unit_test(every_kernel_compiles_for_an_older_card)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,7 +10,7 @@
 
 extern const char hst_source_fft_middle[];
 
-enum { MAX_ARGUMENTS = 24, MIN_BLOCK_BITS = 10 };
+enum { MAX_ARGUMENTS = 32, MIN_BLOCK_BITS = 10 };
 
 hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_error *error)
 {
@@ -27,10 +27,9 @@ hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_e
     return HST_OK;
 }
 
-/* For each pass after the first, the twiddles of each of its stages, as fft_stage reads them. */
-static hst_status upload_twiddles(hst_device *device, hst_fft_kernel *kernel, hst_error *error)
+hst_status hst_fft_upload_twiddles(hst_device *device, const hst_fft_shape *shape,
+                                   hst_buffer **twiddles, hst_error *error)
 {
-    const hst_fft_shape *shape = &kernel->shape;
     int64_t size = hst_power_of_two(shape->bits);
     size_t point_bytes = 2 * hst_dtype_size(shape->dtype);
     void *table = hst_allocate(size, point_bytes);
@@ -45,7 +44,7 @@ static hst_status upload_twiddles(hst_device *device, hst_fft_kernel *kernel, hs
                 hst_store_complex(table, shape->dtype, count++, hst_twiddle(j, 2 * reach * span));
     }
     int64_t bytes = hst_max(count, 1) * (int64_t)point_bytes;
-    hst_status status = hst_gpu_upload(device, table, bytes, &kernel->twiddles, error);
+    hst_status status = hst_gpu_upload(device, table, bytes, twiddles, error);
     free(table);
     return status;
 }
@@ -61,7 +60,7 @@ hst_status hst_fft_kernel_create(hst_device *device, hst_fft_shape shape, const 
     hst_fft_shape_defines(&shape, shape_defines, sizeof shape_defines);
     HST_TRY(hst_gpu_kernel_build(device, source, name, shape.dtype, &kernel->launch.kernel, error,
                                  "%s %s", shape_defines, defines));
-    return upload_twiddles(device, kernel, error);
+    return hst_fft_upload_twiddles(device, &shape, &kernel->twiddles, error);
 }
 
 void hst_fft_kernel_free(hst_fft_kernel *kernel)

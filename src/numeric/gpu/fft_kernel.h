@@ -14,6 +14,10 @@ typedef struct hst_fft_kernel {
 /* Refuses a device that lacks the precision, or is too small for these kernels. */
 hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_error *error);
 
+/* For each pass after the first, the twiddles of each of its stages, as fft_stage reads them. */
+hst_status hst_fft_upload_twiddles(hst_device *device, const hst_fft_shape *shape,
+                                   hst_buffer **twiddles, hst_error *error);
+
 /* After a failure, or when zeroed, `kernel` may still be freed. */
 hst_status hst_fft_kernel_create(hst_device *device, hst_fft_shape shape, const char *source,
                                  const char *name, const char *defines, hst_fft_kernel *kernel,

@@ -48,6 +48,14 @@ static int points_per_thread(hst_dtype dtype, int bits)
     return 1 << hst_min(bits, 4);
 }
 
+/* Half of a thread's registers hold its points. */
+static int resident_blocks(const hst_fft_shape *shape)
+{
+    int registers = (int)hst_max(64, shape->points * (int64_t)hst_dtype_size(shape->dtype));
+    return (int)hst_max(1, REGISTERS_PER_MULTIPROCESSOR / registers /
+                               hst_max(128, hst_fft_shape_threads(shape)));
+}
+
 hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype, int bits,
                                 hst_fft_layout layout)
 {
@@ -57,12 +65,17 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
         .points = points_per_thread(dtype, bits),
         .batch = 1,
         .columns = layout == HST_FFT_COLUMNS,
+        .grouped = layout == HST_FFT_GROUPED,
     };
+    bool has_rows = layout == HST_FFT_ROWS || shape.grouped;
+    /* Fewer warps then wait for each other. */
+    if (shape.grouped && dtype == HST_F32 && bits >= 11)
+        shape.points = 32;
     /* With a whole row to each thread, the writes would not coalesce. */
-    if (layout == HST_FFT_ROWS && bits == 5)
+    if (has_rows && bits == 5)
         shape.points = 8;
     int threads = hst_fft_shape_threads(&shape);
-    if (layout == HST_FFT_ROWS)
+    if (has_rows)
         shape.batch = (int)hst_max(1, 128 / threads);
     /* Take many columns at once: an unaligned row wastes a memory sector at each end of the batch.
      */
@@ -72,10 +85,7 @@ hst_fft_shape hst_fft_shape_for(const hst_device_limits *limits, hst_dtype dtype
     shape.split = hst_fft_shape_shared_bytes(&shape) > shared_limit(limits);
     while (shape.batch > 1 && !fits(limits, &shape))
         shape.batch /= 2;
-    /* Half of a thread's registers hold its points. */
-    int registers = (int)hst_max(64, shape.points * (int64_t)hst_dtype_size(dtype));
-    shape.resident = (int)hst_max(1, REGISTERS_PER_MULTIPROCESSOR / registers /
-                                         hst_max(128, hst_fft_shape_threads(&shape)));
+    shape.resident = resident_blocks(&shape);
     return shape;
 }
 
@@ -95,9 +105,9 @@ void hst_fft_shape_defines(const hst_fft_shape *shape, char *text, size_t size)
 {
     snprintf(text, size,
              "-DFFT_BITS=%d -DFFT_SIZE=%d -DFFT_POINTS=%d -DFFT_BATCH=%d "
-             "-DFFT_RESIDENT=%d -DFFT_COLUMNS=%d -DFFT_SPLIT=%d",
+             "-DFFT_RESIDENT=%d -DFFT_COLUMNS=%d -DFFT_SPLIT=%d -DFFT_GROUPED=%d",
              shape->bits, 1 << shape->bits, shape->points, shape->batch, shape->resident,
-             shape->columns, shape->split);
+             shape->columns, shape->split, shape->grouped);
 }
 
 /* Rows of 2^10 points are the fastest, but up to 2^12 save a sweep over columns. A sweep over
@@ -108,12 +118,39 @@ int hst_fft_row_bits(const hst_device_limits *limits, hst_dtype dtype, int size_
     return (int)hst_min(wanted, hst_min(hst_fft_block_bits(limits, dtype), size_bits - 4));
 }
 
+static int tile_bits_for(const hst_device_limits *limits, hst_dtype dtype)
+{
+    return (int)hst_min(hst_fft_block_bits(limits, dtype), dtype == HST_F32 ? 13 : 12);
+}
+
 int hst_fft_cut(const hst_device_limits *limits, hst_dtype dtype, int bits, int fewest,
                 int sweep_bits[HST_FFT_MAX_SWEEPS])
 {
-    int64_t widest = hst_min(hst_fft_block_bits(limits, dtype), dtype == HST_F32 ? 13 : 12);
+    int64_t widest = tile_bits_for(limits, dtype);
     int count = (int)hst_max(fewest, hst_divide_up(bits, widest - COLUMN_BATCH_BITS));
     for (int i = 0; i < count; i++)
         sweep_bits[i] = (bits + count - 1 - i) / count;
     return count;
+}
+
+hst_fft_tiling hst_fft_tiling_for(const hst_device_limits *limits, hst_dtype dtype, int size_bits)
+{
+    int tile_bits = tile_bits_for(limits, dtype);
+    int point_bits = tile_bits > 12 ? 5 : 4;
+    hst_fft_shape tile = {dtype, tile_bits, 1 << point_bits, .batch = 1};
+    tile.split = hst_fft_shape_shared_bytes(&tile) > shared_limit(limits);
+    tile.resident = resident_blocks(&tile);
+
+    hst_fft_tiling tiling = {.first = tile, .last = tile};
+    /* Rows of two passes are the fastest, while they leave a tile sixteen columns or more. */
+    bool has_short_rows = size_bits - 2 * point_bits <= tile_bits - 4;
+    tiling.first.bits =
+        (int)hst_min(has_short_rows ? 2 * point_bits : tile_bits, size_bits - point_bits);
+    tiling.middle_count =
+        hst_fft_cut(limits, dtype, size_bits - tiling.first.bits, 1, tiling.middle_bits) - 1;
+    tiling.last.bits = tiling.middle_bits[tiling.middle_count];
+    tiling.first.batch = 1 << (tile_bits - tiling.first.bits);
+    tiling.last.batch = 1 << (tile_bits - tiling.last.bits);
+    tiling.first.grouped = tiling.last.columns = true;
+    return tiling;
 }

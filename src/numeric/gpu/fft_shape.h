@@ -13,11 +13,13 @@ typedef struct hst_fft_shape {
     int resident;
     bool columns;
     bool split;
+    bool grouped;
 } hst_fft_shape;
 
 typedef enum hst_fft_layout {
     HST_FFT_ALONE,   /* one transform a block */
     HST_FFT_ROWS,    /* several, each on consecutive threads */
+    HST_FFT_GROUPED, /* rows whose points may start on any thread, as noise that is drawn does */
     HST_FFT_COLUMNS, /* several, which are neighbouring columns in memory */
 } hst_fft_layout;
 
@@ -46,5 +48,16 @@ enum { HST_FFT_MAX_SWEEPS = 8 };
  */
 int hst_fft_cut(const hst_device_limits *limits, hst_dtype dtype, int bits, int fewest,
                 int sweep_bits[HST_FFT_MAX_SWEEPS]);
+
+/* The sweeps of a long transform whose first, over rows, and last, over columns, are in one kernel.
+ * A block takes a tile of as many points in either. */
+typedef struct hst_fft_tiling {
+    hst_fft_shape first;
+    int middle_count;
+    int middle_bits[HST_FFT_MAX_SWEEPS];
+    hst_fft_shape last;
+} hst_fft_tiling;
+
+hst_fft_tiling hst_fft_tiling_for(const hst_device_limits *limits, hst_dtype dtype, int size_bits);
 
 #endif

@@ -144,7 +144,7 @@ static hst_status send_planes(const fgn_driver *self, const double *amplitudes, 
     embedding.amplitudes = amplitudes;
     int64_t planes = hst_max(1, embedding.terms);
     int64_t bytes = planes * embedding.size * (int64_t)hst_dtype_size(embedding.dtype);
-    bool on_cpu = !self->transform->first;
+    bool on_cpu = !self->transform->order;
     if (on_cpu && !*buffer)
         HST_TRY(hst_buffer_create(self->device, bytes, NULL, buffer, error));
     char *laid_out =
@@ -165,10 +165,10 @@ static hst_status send_planes(const fgn_driver *self, const double *amplitudes, 
 static hst_status fill_fixed(const fgn_driver *self, const hst_fgn *noise, table *made,
                              hst_stream *stream, hst_error *error)
 {
-    const hst_fft_shape *first = self->transform->first;
-    if (first && !noise->embedded->covariance && !noise->tangent &&
+    const struct hst_slot_order *order = self->transform->order;
+    if (order && !noise->embedded->covariance && !noise->tangent &&
         hst_device_limits_of(self->device)->has_f64)
-        return hst_fgn_amplitudes_gpu(self->device, &self->embedding, first, made->hurst,
+        return hst_fgn_amplitudes_gpu(self->device, &self->embedding, order, made->hurst,
                                       made->deviation, stream, &made->buffer, error);
     double *amplitudes = NULL;
     hst_status status = hst_fgn_amplitudes(noise, made->hurst, made->deviation,

@@ -13,7 +13,6 @@
 #ifndef HST_SIMULATE_NOISE_FGN_FGN_H
 #define HST_SIMULATE_NOISE_FGN_FGN_H
 
-#include "numeric/gpu/fft_shape.h"
 #include "simulate/values.h"
 
 /* The size of the embedding for the noises of these values. */
@@ -87,14 +86,15 @@ struct hst_transform {
      */
     void (*lay_out)(const hst_transform *transform, const hst_embedding *embedding, int64_t plane,
                     void *table);
-    const hst_fft_shape *first; /* of a GPU's first kernel, which sets that order; else NULL */
+    const struct hst_slot_order *order; /* on a GPU; else NULL */
 };
 
 /* Makes what `lay_out` would of fGn's amplitudes, on a GPU that has f64. It waits only with no
  * stream. The caller frees the buffer, also after a failure. */
 hst_status hst_fgn_amplitudes_gpu(hst_device *device, const hst_embedding *embedding,
-                                  const hst_fft_shape *first, double hurst, double deviation,
-                                  hst_stream *stream, hst_buffer **amplitudes, hst_error *error);
+                                  const struct hst_slot_order *order, double hurst,
+                                  double deviation, hst_stream *stream, hst_buffer **amplitudes,
+                                  hst_error *error);
 
 static inline double hst_embedding_amplitude(const hst_embedding *embedding, int64_t plane,
                                              int64_t k)

@@ -2,7 +2,7 @@
 #include "simulate/noise/fgn/noise.clh"
 
 FFT_KERNEL void fgn_single_block(GLOBAL const vcomplex *RESTRICT twiddles,
-                                 GLOBAL const vcomplex *RESTRICT amplitudes, philox_keys keys,
+                                 GLOBAL const real *RESTRICT amplitudes, philox_keys keys,
                                  uint64_t first_transform, GLOBAL real *RESTRICT out,
                                  int64_t offset, int64_t stride, int64_t first_row, int64_t rows,
                                  int length POSITION_PARAMETERS BLEND_PARAMETERS)
@@ -10,17 +10,16 @@ FFT_KERNEL void fgn_single_block(GLOBAL const vcomplex *RESTRICT twiddles,
     FFT_SHARED(cells);
     vcomplex v[FFT_POINTS];
     uint32_t index = BLOCK * FFT_BATCH + FFT_MEMBER;
-    draw_noise(v, amplitudes + FFT_THREAD, BLEND_OF(index), MOVED_KEYS,
-               MOVED_TRANSFORM + PAIR_OF(index), FFT_THREAD, FFT_THREADS, FFT_BITS);
+    vcomplex drift = draw_noise(v, amplitudes, BLEND_OF(index), MOVED_KEYS,
+                                MOVED_TRANSFORM + PAIR_OF(index), 0, FFT_BITS);
     vcomplex origin = vcomplex_of(0, 0);
-    vcomplex drift = origin;
 #if SUMMED
     STATIC_SHARED vcomplex origins[FFT_BATCH];
     STATIC_SHARED vcomplex drifts[FFT_BATCH];
     if (FFT_THREAD == 0)
-        drifts[FFT_MEMBER] = drift_of(v[0]);
+        drifts[FFT_MEMBER] = drift;
 #endif
-    fft(v, cells, twiddles);
+    fft_later_passes(FFT_LAYOUT, v, cells, twiddles);
 #if SUMMED
     if (FFT_THREAD == 0)
         origins[FFT_MEMBER] = v[0];

@@ -10,17 +10,21 @@
 #include "simulate/noise/fgn/fgn.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define INLINE static inline
+#include "simulate/noise/fgn/portable/slot.h"
 
 extern const char hst_source_fgn_single_block[];
-extern const char hst_source_fgn_first[];
-extern const char hst_source_fgn_origin[];
-extern const char hst_source_fgn_last[];
+extern const char hst_source_fgn_sweeps[];
 
 enum {
     TRANSFORMS_PER_LAUNCH = 1 << 22,
     WORK_BYTES = 512 << 20,
-    ORIGIN_THREADS = 128,
+    /* A smaller cache would lose the points before they are read. */
+    MIN_RELAY_CACHE_BYTES = 32 << 20,
 };
 
 typedef struct gpu_driver {
@@ -29,10 +33,11 @@ typedef struct gpu_driver {
     bool summed;
     int size_bits;
     int64_t point_bytes;
-    hst_fft_kernel first; /* or the whole transform */
+    hst_fft_kernel first; /* the whole transform, or its first and last sweeps */
     hst_fft_middle middle;
-    hst_gpu_kernel origin;
-    hst_fft_kernel last;
+    hst_buffer *last_twiddles;
+    int64_t lag;
+    hst_slot_order order;
 } gpu_driver;
 
 /* Some of a run's transforms. */
@@ -87,6 +92,11 @@ static bool is_long(const gpu_driver *self)
     return self->first.shape.bits < self->size_bits;
 }
 
+static int64_t tiles_of(const gpu_driver *self)
+{
+    return hst_power_of_two(self->size_bits - self->first.shape.bits) / self->first.shape.batch;
+}
+
 static hst_status run_single_block(const gpu_driver *self, const batch *part, hst_stream *stream,
                                    hst_error *error)
 {
@@ -100,45 +110,63 @@ static hst_status run_single_block(const gpu_driver *self, const batch *part, hs
                                  stream, error);
 }
 
+/* Which blocks of the sweeps a launch has, and their buffers, as fgn_sweeps.cl names them. */
+typedef struct sweep_blocks {
+    hst_buffer *work[2];
+    hst_buffer *drifts;
+    hst_buffer *finished;
+    uint32_t tiles;
+    uint32_t lag;
+} sweep_blocks;
+
+static hst_status launch_sweeps(const gpu_driver *self, const batch *part,
+                                const sweep_blocks *blocks, uint32_t first, uint32_t count,
+                                hst_stream *stream, hst_error *error)
+{
+    hst_argument arguments[] = {HST_BUFFER(self->last_twiddles),
+                                HST_BUFFER(part->spectrum->amplitudes),
+                                HST_VALUE(part->keys),
+                                HST_VALUE(part->first_transform),
+                                HST_BUFFER(blocks->work[0]),
+                                HST_BUFFER(blocks->drifts),
+                                HST_BUFFER(blocks->finished),
+                                HST_VALUE(first),
+                                HST_VALUE(blocks->tiles),
+                                HST_VALUE(blocks->lag),
+                                OUTPUT_ARGUMENTS(part),
+                                POSITION_ARGUMENTS(part),
+                                BLEND_ARGUMENTS(part)};
+    return hst_fft_kernel_launch(&self->first, (int64_t)count * self->first.shape.batch, arguments,
+                                 USED_COUNT(arguments, part), stream, error);
+}
+
 static hst_status run_sweeps(const gpu_driver *self, const batch *part, hst_stream *stream,
                              hst_error *error)
 {
     HST_SCOPED(buffer) points = NULL;
     HST_SCOPED(buffer) spare = NULL;
-    HST_SCOPED(buffer) origins = NULL;
     HST_SCOPED(buffer) drifts = NULL;
+    HST_SCOPED(buffer) finished = NULL;
     int64_t bytes = part->count * self->point_bytes;
+    int64_t counter_bytes = part->count * (int64_t)sizeof(uint32_t);
     HST_TRY(hst_buffer_create(self->device, bytes << self->size_bits, stream, &points, error));
     if (self->middle.count > 0)
         HST_TRY(hst_buffer_create(self->device, bytes << self->size_bits, stream, &spare, error));
-    HST_TRY(hst_buffer_create(self->device, bytes, stream, &origins, error));
     HST_TRY(hst_buffer_create(self->device, bytes, stream, &drifts, error));
+    HST_TRY(hst_buffer_create(self->device, counter_bytes, stream, &finished, error));
 
-    int first_bits = self->first.shape.bits;
-    hst_argument first[] = {HST_BUFFER(part->spectrum->amplitudes),
-                            HST_VALUE(part->keys),
-                            HST_VALUE(part->first_transform),
-                            HST_BUFFER(points),
-                            HST_BUFFER(drifts),
-                            HST_VALUE(self->size_bits),
-                            POSITION_ARGUMENTS(part),
-                            BLEND_ARGUMENTS(part)};
-    HST_TRY(hst_fft_kernel_launch(&self->first, part->count << (self->size_bits - first_bits),
-                                  first, USED_COUNT(first, part), stream, error));
-    hst_buffer *work[2] = {points, spare};
-    HST_TRY(hst_fft_middle_run(&self->middle, part->count, self->size_bits, first_bits, work,
-                               stream, error));
-    int span_bits = self->size_bits - self->last.shape.bits;
-    hst_argument origin[] = {HST_BUFFER(work[0]), HST_BUFFER(origins), HST_VALUE(self->size_bits),
-                             HST_VALUE(span_bits)};
-    if (self->summed)
-        HST_TRY(hst_gpu_kernel_launch(&self->origin, part->count, origin, HST_COUNT(origin), stream,
-                                      error));
-    hst_argument last[] = {HST_BUFFER(work[0]),    HST_BUFFER(origins),
-                           HST_BUFFER(drifts),     HST_VALUE(self->size_bits),
-                           OUTPUT_ARGUMENTS(part), POSITION_ARGUMENTS(part)};
-    return hst_fft_kernel_launch(&self->last, part->count << span_bits, last, HST_COUNT(last),
-                                 stream, error);
+    uint32_t tiles = (uint32_t)(part->count * tiles_of(self));
+    sweep_blocks blocks = {
+        {points, spare}, drifts, finished, tiles, (uint32_t)hst_min(self->lag, tiles)};
+    if (blocks.lag < tiles) {
+        HST_TRY(hst_buffer_fill(finished, 0, counter_bytes, &(uint32_t){0}, sizeof(uint32_t),
+                                stream, error));
+        return launch_sweeps(self, part, &blocks, 0, tiles + blocks.lag, stream, error);
+    }
+    HST_TRY(launch_sweeps(self, part, &blocks, 0, tiles, stream, error));
+    HST_TRY(hst_fft_middle_run(&self->middle, part->count, self->size_bits, self->first.shape.bits,
+                               blocks.work, stream, error));
+    return launch_sweeps(self, part, &blocks, tiles, tiles, stream, error);
 }
 
 static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *stream,
@@ -183,33 +211,38 @@ static void destroy(hst_driver *driver)
     gpu_driver *self = (gpu_driver *)driver;
     hst_fft_kernel_free(&self->first);
     hst_fft_middle_free(&self->middle);
-    hst_fft_kernel_free(&self->last);
+    hst_buffer_free(self->last_twiddles);
     free(self);
 }
 
-/* In the order that the first kernel reads them: column by column, k beside k + size / 2.
- * They are scaled for binary_pair. */
+/* They are scaled for binary_polar. */
 static void lay_out(const hst_transform *transform, const hst_embedding *embedding, int64_t plane,
                     void *table)
 {
-    const gpu_driver *self = (const gpu_driver *)transform;
-    int64_t half = embedding->size / 2;
-    int64_t columns = embedding->size >> self->first.shape.bits;
-    int64_t rows = half / columns;
+    const hst_slot_order order = *transform->order;
+    int64_t bytes = embedding->size * (int64_t)hst_dtype_size(embedding->dtype);
+    void *slots = memset((char *)table + plane * bytes, 0, (size_t)bytes);
+    int rows = 1 << order.row_bits;
     double gain = sqrt(2 * M_LN2);
-    /* A few columns at a time, so that both sides of the transposition use whole cache lines. */
-    int64_t width = hst_min(columns, 8);
-    for (int64_t left = 0; left < columns; left += width) {
-        for (int64_t row = 0; row < rows; row++) {
-            for (int64_t column = left; column < left + width; column++) {
-                int64_t k = row * columns + column;
-                hst_complex pair = {gain * hst_embedding_amplitude(embedding, plane, k),
-                                    gain * hst_embedding_amplitude(embedding, plane, k + half)};
-                hst_store_complex(table, embedding->dtype, plane * half + column * rows + row,
-                                  pair);
+    /* A few rows at a time, so that the transposition reads whole cache lines. */
+    for (int top = 0; top <= rows; top += 8) {
+        for (int entry = 0; entry < 1 << order.entry_bits; entry++) {
+            for (int row = top; row < top + 8 && row <= rows; row++) {
+                double amplitude =
+                    hst_embedding_amplitude(embedding, plane, row + (int64_t)entry * rows);
+                hst_store_real(slots, embedding->dtype, slot_of(order, row, entry),
+                               gain * amplitude);
             }
         }
     }
+}
+
+/* A block's columns should be ready when it comes to them, and still be in the cache. So the lag is
+ * half of the blocks that run at once, or a little over a transform where that is more. */
+static int64_t relay_lag(const gpu_driver *self, const hst_device_limits *limits)
+{
+    int64_t running = (int64_t)limits->multiprocessors * self->first.shape.resident;
+    return hst_max(running / 2, tiles_of(self) + running / 16);
 }
 
 static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding, hst_error *error)
@@ -217,28 +250,26 @@ static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding
     hst_dtype dtype = embedding->dtype;
     hst_device *device = self->device;
     const hst_device_limits *limits = hst_device_limits_of(device);
-    char defines[96];
-    hst_format(defines, sizeof defines, "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d -DPOSITIONED=%d",
-               self->summed, embedding->component, embedding->terms, embedding->positioned);
+    char defines[160];
+    size_t used = (size_t)snprintf(
+        defines, sizeof defines, "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d -DPOSITIONED=%d",
+        self->summed, embedding->component, embedding->terms, embedding->positioned);
     if (self->size_bits <= hst_fft_block_bits(limits, dtype))
         return hst_fft_kernel_create(
-            device, hst_fft_shape_for(limits, dtype, self->size_bits, HST_FFT_ROWS),
+            device, hst_fft_shape_for(limits, dtype, self->size_bits, HST_FFT_GROUPED),
             hst_source_fgn_single_block, "fgn_single_block", defines, &self->first, error);
 
-    int first_bits = hst_fft_row_bits(limits, dtype, self->size_bits);
-    int sweep_bits[HST_FFT_MAX_SWEEPS];
-    int sweeps = hst_fft_cut(limits, dtype, self->size_bits - first_bits, 1, sweep_bits);
-    HST_TRY(hst_fft_kernel_create(device,
-                                  hst_fft_shape_for(limits, dtype, first_bits, HST_FFT_ROWS),
-                                  hst_source_fgn_first, "fgn_first", defines, &self->first, error));
-    HST_TRY(hst_fft_middle_create(device, dtype, sweep_bits, sweeps - 1, &self->middle, error));
-    self->origin.threads = ORIGIN_THREADS;
-    if (self->summed)
-        HST_TRY(hst_gpu_kernel_build(device, hst_source_fgn_origin, "fgn_origin", dtype,
-                                     &self->origin.kernel, error, "-DTHREADS=%d", ORIGIN_THREADS));
-    return hst_fft_kernel_create(
-        device, hst_fft_shape_for(limits, dtype, sweep_bits[sweeps - 1], HST_FFT_COLUMNS),
-        hst_source_fgn_last, "fgn_last", defines, &self->last, error);
+    hst_fft_tiling tiling = hst_fft_tiling_for(limits, dtype, self->size_bits);
+    bool relays = limits->kind == HST_DEVICE_CUDA && limits->cache_bytes >= MIN_RELAY_CACHE_BYTES &&
+                  tiling.middle_count == 0;
+    hst_format(defines + used, sizeof defines - used, " -DSIZE_BITS=%d -DLAST_SIZE=%d -DRELAYS=%d",
+               self->size_bits, 1 << tiling.last.bits, relays);
+    HST_TRY(hst_fft_kernel_create(device, tiling.first, hst_source_fgn_sweeps, "fgn_sweeps",
+                                  defines, &self->first, error));
+    self->lag = relays ? relay_lag(self, limits) : INT64_MAX;
+    HST_TRY(hst_fft_upload_twiddles(device, &tiling.last, &self->last_twiddles, error));
+    return hst_fft_middle_create(device, dtype, tiling.middle_bits, tiling.middle_count,
+                                 &self->middle, error);
 }
 
 hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding,
@@ -248,16 +279,20 @@ hst_status hst_fgn_plan_gpu(hst_device *device, const hst_embedding *embedding,
     if (!self)
         return HST_FAIL(error, HST_OUT_OF_MEMORY, "no memory for a simulation");
     *self = (gpu_driver){
-        .transform = {{run, destroy}, lay_out, &self->first.shape},
+        .transform = {{run, destroy}, lay_out, &self->order},
         .device = device,
         .summed = embedding->summed,
         .size_bits = hst_log2_up(embedding->size),
         .point_bytes = 2 * (int64_t)hst_dtype_size(embedding->dtype),
     };
     hst_status status = build_kernels(self, embedding, error);
-    if (status == HST_OK)
-        *transform = &self->transform;
-    else
+    if (status != HST_OK) {
         destroy(&self->transform.driver);
-    return status;
+        return status;
+    }
+    const hst_fft_shape *first = &self->first.shape;
+    self->order = (hst_slot_order){self->size_bits - first->bits, first->bits - 1,
+                                   hst_log2_up(first->points)};
+    *transform = &self->transform;
+    return HST_OK;
 }
