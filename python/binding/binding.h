@@ -78,12 +78,23 @@ typedef struct simulation_request {
 int simulation_request_from(PyObject *dict, void *request);
 void simulation_request_release(simulation_request *request);
 
+typedef struct build_request {
+    const char *text; /* NULL to read the file that the options name */
+    hst_program_options options;
+} build_request;
+
+/* A dict of hst_program_options. Release it after a failure too. */
+int build_request_from(PyObject *dict, void *request);
+void build_request_release(build_request *request);
+hst_status build_request_run(const build_request *request, hst_device *device,
+                             hst_program **program, hst_error *error);
+
 /* The tuple (program, index). */
 int stage_from(PyObject *tuple, void *stage);
 
 extern PyMethodDef device_functions[], dlpack_functions[], file_functions[], fit_functions[],
     footprint_functions[], live_functions[], measure_functions[], model_functions[],
     table_functions[], pipeline_functions[], simulate_functions[], stage_functions[],
-    verify_functions[];
+    verify_functions[], operation_functions[], xla_functions[], diff_functions[];
 
 #endif

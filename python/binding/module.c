@@ -71,11 +71,11 @@ PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void)
 {
-    PyMethodDef *const tables[] = {device_functions,   dlpack_functions,    file_functions,
-                                   fit_functions,      footprint_functions, live_functions,
-                                   table_functions,    measure_functions,   model_functions,
-                                   pipeline_functions, simulate_functions,  stage_functions,
-                                   verify_functions};
+    PyMethodDef *const tables[] = {
+        device_functions,    dlpack_functions,    file_functions,     fit_functions,
+        footprint_functions, live_functions,      table_functions,    measure_functions,
+        model_functions,     pipeline_functions,  simulate_functions, stage_functions,
+        verify_functions,    operation_functions, xla_functions,      diff_functions};
     PyObject *module = PyModule_Create(&definition);
     bool is_good =
         module && PyModule_AddStringConstant(module, "version", hst_version()) == 0 &&

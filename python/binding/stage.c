@@ -2,11 +2,6 @@
  * threads may share a stage. */
 #include "fields.h"
 
-typedef struct build_request {
-    const char *text; /* NULL to read the file that the options name */
-    hst_program_options options;
-} build_request;
-
 static const field request_fields[] = {
     FIELD(build_request, text),
     FIELD_NAMED("name", build_request, options.name),
@@ -71,14 +66,33 @@ static int device_or_none_from(PyObject *name, void *device)
     return name == Py_None || device_from(name, device);
 }
 
-static PyObject *build(hst_device *device, const char *text, const hst_program_options *options)
+int build_request_from(PyObject *dict, void *request)
+{
+    *(build_request *)request = (build_request){.options.size = sizeof(hst_program_options)};
+    return fields_read(dict, request_fields, request);
+}
+
+void build_request_release(build_request *request)
+{
+    PyMem_Free((void *)request->options.files);
+    PyMem_Free((void *)request->options.defines);
+    PyMem_Free((void *)request->options.include_folders);
+}
+
+hst_status build_request_run(const build_request *request, hst_device *device,
+                             hst_program **program, hst_error *error)
+{
+    const hst_program_options *options = &request->options;
+    return request->text ? hst_program_build(device, request->text, options, program, error)
+                         : hst_program_build_file(device, options->name, options, program, error);
+}
+
+static PyObject *build(hst_device *device, const build_request *request)
 {
     hst_program *program;
     hst_error error;
     hst_status status;
-    WITHOUT_GIL(status,
-                text ? hst_program_build(device, text, options, &program, &error)
-                     : hst_program_build_file(device, options->name, options, &program, &error));
+    WITHOUT_GIL(status, build_request_run(request, device, &program, &error));
     return status == HST_OK ? describe_program(program) : raise_error(&error);
 }
 
@@ -88,13 +102,9 @@ static PyObject *program_build(PyObject *module, PyObject *arguments)
     PyObject *options;
     if (!PyArg_ParseTuple(arguments, "O&O", device_or_none_from, &device, &options))
         return NULL;
-    build_request request = {.options.size = sizeof request.options};
-    PyObject *program = fields_read(options, request_fields, &request)
-                            ? build(device, request.text, &request.options)
-                            : NULL;
-    PyMem_Free((void *)request.options.files);
-    PyMem_Free((void *)request.options.defines);
-    PyMem_Free((void *)request.options.include_folders);
+    build_request request;
+    PyObject *program = build_request_from(options, &request) ? build(device, &request) : NULL;
+    build_request_release(&request);
     return program;
 }
 

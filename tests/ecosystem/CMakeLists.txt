@@ -2,7 +2,7 @@ if(NOT TARGET hurstle_python)
   return()
 endif()
 
-# These need PyTorch, Dask or MPI, and are skipped without them. `make test-ecosystem` installs them.
+# These are skipped without PyTorch, JAX, Dask or MPI, which `make test-ecosystem` installs.
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python HURSTLE_COMMAND=$<TARGET_FILE:hurstle>
   HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache OMP_NUM_THREADS=1)

@@ -1,5 +1,7 @@
 """The package is on PYTHONPATH, and HURSTLE_COMMAND is the command."""
 
+import importlib
+
 import pytest
 
 SKIPPED = 77
@@ -8,6 +10,12 @@ SKIPPED = 77
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(params=["torch-cpu", "torch-cuda", "jax-cpu", "jax-cuda"])
+def fw(request):
+    """A framework on a device."""
+    return importlib.import_module("frameworks").framework(request.param)
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import sys
 
 import pytest
 
@@ -27,4 +28,6 @@ def need(is_there, what, group="ecosystem"):
 
 def need_modules(*names):
     for name in names:
+        if name == "jax" and sys.version_info < (3, 12):
+            pytest.skip("JAX 0.11 needs Python 3.12", allow_module_level=True)
         need(importlib.util.find_spec(name), f"{name}, which 'make test-ecosystem' installs")

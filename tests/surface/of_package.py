@@ -21,10 +21,20 @@ def definition(module, name):
     for node in reversed(statements(module)):
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
             return module, node
+        if isinstance(node, ast.Assign) and ast.unparse(node) == f"{name} = _operators.{name}":
+            return shared_operator(name)
         is_ours = isinstance(node, ast.ImportFrom) and node.module.startswith("hurstle.")
         if is_ours and name in (alias.name for alias in node.names):
             return definition(node.module.removeprefix("hurstle."), name)
     raise LookupError(f"{module} has no {name}")
+
+
+def shared_operator(name):
+    """A framework's module gives these as bound methods."""
+    module, kind = definition("_operators.front", "Operators")
+    (method,) = (node for node in kind.body if getattr(node, "name", None) == name)
+    del (method.args.posonlyargs or method.args.args)[0]
+    return module, method
 
 
 def is_public(name):

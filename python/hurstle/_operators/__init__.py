@@ -1,0 +1,1 @@
+"""What the operators of PyTorch and JAX share: all but the calls to those frameworks."""
