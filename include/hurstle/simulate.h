@@ -224,8 +224,8 @@ typedef struct hst_simulation_inputs {
     uint64_t first_path;
 
     /* These replace the plan's for this run, in any form that leaves the output's shape as it is.
-     * An array's first element belongs to the run's first draw. Host memory is read before the call
-     * returns, and the device's in the order of the stream. */
+     * An array's first element belongs to the run's first draw, unless `whole_arrays` is set. Host
+     * memory is read before the call returns, and the device's in the order of the stream. */
     const hst_parameter *parameters;
     size_t parameter_count;
 
@@ -233,6 +233,8 @@ typedef struct hst_simulation_inputs {
      * plan's device it is read when the work runs, so a replayed CUDA graph can make new paths. */
     const hst_array *seed_offset;
     const hst_array *path_offset;
+
+    int64_t whole_arrays; /* 1 if the arrays here start at draw 0, as a plan's do */
 } hst_simulation_inputs;
 
 /* As hst_simulation_run, with values of its own. The paths are those of a plan that was made with

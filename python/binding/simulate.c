@@ -149,32 +149,36 @@ static PyObject *simulation_describe(PyObject *module, PyObject *capsule)
     return dict;
 }
 
-typedef hst_status filler(hst_simulation *simulation, uint64_t seed, uint64_t first,
+typedef hst_status filler(hst_simulation *simulation, const hst_simulation_inputs *inputs,
                           const hst_array *out, hst_stream *stream, hst_error *error);
 
 static PyObject *fill(filler *function, PyObject *arguments)
 {
     hst_simulation *simulation;
-    uint64_t seed, first;
+    hst_simulation_inputs inputs = {.size = sizeof inputs, .whole_arrays = 1};
+    named_values values;
     view out;
-    if (!PyArg_ParseTuple(arguments, "O&KKO&", simulation_from, &simulation, &seed, &first,
-                          output_from, &out))
+    if (!PyArg_ParseTuple(arguments, "O&O&KKO&", simulation_from, &simulation, named_values_from,
+                          &values, &inputs.seed, &inputs.first_path, output_from, &out))
         return NULL;
+    inputs.parameters = values.parameters;
+    inputs.parameter_count = values.count;
     hst_error error;
     hst_status status;
-    WITHOUT_GIL(status, function(simulation, seed, first, &out.array, NULL, &error));
+    WITHOUT_GIL(status, function(simulation, &inputs, &out.array, NULL, &error));
+    named_values_release(&values);
     view_release(&out);
     return none_unless(status, &error);
 }
 
 static PyObject *simulation_run(PyObject *module, PyObject *arguments)
 {
-    return fill(hst_simulation_run, arguments);
+    return fill(hst_simulation_run_with, arguments);
 }
 
 static PyObject *simulation_label(PyObject *module, PyObject *arguments)
 {
-    return fill(hst_simulation_label, arguments);
+    return fill(hst_simulation_label_with, arguments);
 }
 
 PyMethodDef simulate_functions[] = {

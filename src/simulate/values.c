@@ -26,6 +26,7 @@ typedef struct opening {
     bool may_read_device;
     bool must_read_device;
     bool has_unseen;
+    bool starts_at_run;                            /* the arrays that are given do */
     const hst_array *in_place[HST_MAX_PARAMETERS]; /* the arrays that the GPU reads as they lie */
 } opening;
 
@@ -120,7 +121,7 @@ static hst_status read_setup(opening *self, const hst_parameter *given, size_t c
         if (!setup->values[places[i]].is_scalar)
             hst_setup_note(setup, places[i]);
     }
-    bool has_arrays = setup->draw_count > 0;
+    bool has_arrays = self->starts_at_run && setup->draw_count > 0;
     for (int i = 0; i < planned->label_count; i++) {
         int place = planned->labels[i];
         if (is_replaced(values, place))
@@ -227,7 +228,7 @@ static hst_status describe_label(const opening *self, int label, hst_error *erro
     const hst_value *value = &setup->values[place];
     hst_dtype dtype = setup->grid.dtype;
     *drawn = (hst_drawn){hst_drawn_hash(info->name), value->low, value->high, .law = value->law,
-                         .is_of_run = self->stream != NULL};
+                         .is_of_run = self->starts_at_run};
     HST_TRY(hst_law_check(info->name, value, dtype, error));
     if (value->is_unseen) {
         drawn->low = last_valid(info->lower, info->lower_open, info->upper, dtype);
@@ -361,6 +362,7 @@ static hst_status open_values(opening *self, const hst_simulation_inputs *inputs
     *self->values =
         (hst_values){plan->device,   &plan->setup,         planned->needs,
                      planned->reals, .seed = inputs->seed, .first_path = inputs->first_path};
+    self->starts_at_run = !inputs->whole_arrays;
     HST_TRY(read_position(self, inputs, error));
     if (plan->mix)
         return hst_mix_check_parameters(inputs->parameter_count, error);

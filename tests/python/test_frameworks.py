@@ -181,6 +181,21 @@ def test_we_do_not_reuse_memory_that_another_stream_is_still_reading(with_stream
             del doubled
 
 
+def test_a_tensor_of_parameters_is_read_where_it_lies_and_checked(cuda):
+    torch = need("torch")
+    hurst = torch.linspace(0.1, 0.9, 10, device="cuda")[::2]
+    keywords = {"steps": 32, "seed": 1, "dtype": "f32"}
+    for _ in range(2):
+        out = hurstle.simulate("fgn", hurst=hurst, out=torch.empty(5, 32).cuda(), **keywords)
+        on_host = hurst.cpu().numpy()
+        expected = hurstle.simulate("fgn", hurst=on_host, paths=5, device="cuda", **keywords)
+        assert torch.equal(out, torch.from_dlpack(expected))
+        hurst *= 0.9
+    hurst[3] = 1
+    with pytest.raises(ValueError, match="hurst is 1 for path 3"):
+        hurstle.simulate("fgn", hurst=hurst, out=out, **keywords)
+
+
 def test_we_wait_for_jaxs_own_stream(cuda):
     jax = need("jax")
     slow = jax.jit(lambda x: jax.lax.fori_loop(0, 20_000, lambda _, y: y[:, ::-1] + 1, x))

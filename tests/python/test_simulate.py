@@ -143,12 +143,62 @@ def test_a_plan_is_made_once_and_old_ones_go(monkeypatch):
     for seed in range(3):
         hurstle.simulate("fgn", steps=8, paths=1 + seed, seed=seed)
     assert len(made) == 1
-    for hurst in np.linspace(0.1, 0.9, 300):
-        hurstle.simulate("fgn", hurst=hurst, steps=4, seed=0)
+    for steps in range(9, 309):
+        hurstle.simulate("gn", steps=steps, seed=0)
         hurstle.simulate("fgn", steps=8, seed=0)
     assert len(made) == 301
-    hurstle.simulate("fgn", hurst=0.1, steps=4, seed=0)
+    hurstle.simulate("gn", steps=9, seed=0)
     assert len(made) == 302
+
+
+WALK = """#include <hurstle/stage.h>
+HST_MODEL void walk(hst_real x[1], const hst_real dw[1], hst_real t, hst_real dt, hst_real rate)
+{ x[0] += rate * dt + dw[0]; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("model", "values"),
+    [
+        ("fbm", lambda x: {"hurst": x, "sigma": 1 + x}),
+        ("fou", lambda x: {"hurst": Uniform(x / 2, x), "x0": np.arange(9) * x}),
+        ("rbergomi", lambda x: {"xi0": {0: x / 9, 1: x / 7}, "rho": -x}),
+        ("ar", lambda x: {"ar": [x / 2, -x / 3]}),
+        ("garch", lambda x: {"alpha": 0.01, "beta": np.linspace(x, 0.9899, 9)}),
+        ("stationary", lambda x: {"autocovariance": np.array([1, x / 3])}),
+        (WALK, lambda x: {"rate": x, "x0": np.full(9, x)}),
+    ],
+)
+def test_new_values_need_no_new_plan_and_give_a_new_plans_paths(monkeypatch, model, values):
+    def make(x, **keywords):
+        return hurstle.simulate(model, steps=16, seed=1, device="cpu", **keywords, **values(x))
+
+    expected = {}
+    for x in (0.2, 0.45, 0.81):
+        hurstle.trim_memory()
+        expected[x] = make(x, paths=9)
+    monkeypatch.delattr(_core, "simulation_create")
+    for x, paths in expected.items():
+        assert_array_equal(make(x, paths=9), paths)
+        assert_array_equal(make(x, paths=3, first_path=2), paths[2:5])
+
+
+def test_labels_follow_new_values():
+    for low in (0.1, 0.6):
+        starts = low * np.arange(4)
+        keywords = {"hurst": Uniform(low, low + 0.1), "x0": starts, "paths_per_draw": 2}
+        paths, labels = hurstle.simulate(
+            "fou", steps=4, paths=4, first_path=3, seed=1, labels=True, **keywords
+        )
+        assert ((low <= labels[:, 0]) & (labels[:, 0] <= low + 0.1)).all()
+        assert_array_equal(labels[:, 1], starts[1:])
+        assert_array_equal(paths[:, 0], starts[[1, 2, 2, 3]])
+
+
+def test_a_new_value_is_checked_though_its_plan_is_known():
+    hurstle.simulate("garch", alpha=0.1, steps=4, seed=1)
+    with pytest.raises(ValueError, match="must be below 1"):
+        hurstle.simulate("garch", alpha=0.2, steps=4, seed=1)
 
 
 @pytest.mark.parametrize(

@@ -207,6 +207,9 @@ static void an_array_starts_at_the_runs_first_draw(void **state)
     assert_ok(hst_simulation_label_with(plan, &inputs, &out, NULL, &test_error));
     for (int i = 0; i < 6; i++)
         assert_near(labels[i / 2][i % 2], all[2 + i / 2], 0);
+    hst_simulation_inputs from_start = inputs_of(&planned[1], 1, 5);
+    from_start.whole_arrays = 1;
+    expect_same(run(plan, from_start, stream), run(plan, inputs, NULL));
     part.shape[0] = 2;
     expect_refusal(plan, inputs, "needs element 2 of the array for hurst");
     hst_buffer_free(part.buffer);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +56,35 @@ def _capsule(x: Any, stream: int | None) -> object:
 def _is_tensor(x: object) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(x, torch.Tensor)
+
+
+@functools.cache
+def _tensor_dtypes() -> dict[Any, np.dtype[Any]]:
+    torch = sys.modules["torch"]
+    return {torch.float32: F32, torch.float64: F64}
+
+
+@functools.cache
+def _card(index: int) -> str:
+    return _devices.open_device(f"cuda:{index}")
+
+
+def _from_plain_cuda_tensor(x: Any, writes: bool) -> Array | None:
+    """DLPack takes ten times as long. None for anything that needs its checks, or for a current
+    stream that ours must be made to follow."""
+    torch = sys.modules.get("torch")
+    if torch is None or type(x) is not torch.Tensor or not x.is_cuda:
+        return None
+    dtype = _tensor_dtypes().get(x.dtype)
+    if dtype is None or x.requires_grad or x.is_neg() or x.layout is not torch.strided:
+        return None
+    index = x.get_device()
+    if torch._C._cuda_getCurrentRawStream(index):
+        return None
+    if writes:
+        torch.autograd.graph.increment_version(x)
+    memory = Memory(_card(index), x.data_ptr(), None, x)
+    return _array.over(memory, 0, dtype, tuple(x.shape), x.stride())
 
 
 def _from_tensor(name: str, x: Any, writes: bool) -> Values:
@@ -160,6 +190,8 @@ def borrow(name: str, x: Any) -> Values:
     """Anything like an array, to read. It is copied only if the library could not address it."""
     if type(x) is np.ndarray and x.dtype in CODES and x.flags.aligned:
         return x
+    if (plain := _from_plain_cuda_tensor(x, False)) is not None:
+        return plain
     values = _share(name, x, False)
     if isinstance(values, Array):
         return values
@@ -170,6 +202,8 @@ def borrow_output(name: str, x: Any) -> Values:
     """An array to write in place."""
     values: Values | None = x
     if type(x) is not np.ndarray:
+        if (plain := _from_plain_cuda_tensor(x, True)) is not None:
+            return plain
         values = _share(name, x, True)
         mark_written(x)
     if values is None:

@@ -52,6 +52,11 @@ class Options(NamedTuple):
     def from_pickle(cls, members: dict[str, Any]) -> Options:
         return cls(**_from_pickle(members) | {"times": _frozen(members["times"])})
 
+    def with_parameters(self, parameters: Mapping[str, Any]) -> Options:
+        if isinstance(self.model, Members):
+            raise TypeError(f"with a Mix, give {next(iter(parameters))} to one of its models")
+        return self._replace(parameters=named_parameters(self.model, parameters))
+
     def min_length(self) -> int:
         """No model gives a path fewer values."""
         if self.times:

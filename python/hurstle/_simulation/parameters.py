@@ -85,6 +85,10 @@ def _text(name: str, value: Any) -> str:
     return f"{law}{real(name, value.low)!r}..{real(name, value.high)!r}"
 
 
+def is_array(value: object) -> bool:
+    return hasattr(value, "__array__") or hasattr(value, "__dlpack__")
+
+
 def parameter_value(model: str | OwnModel, name: str, value: Any) -> float | str | FrozenArray:
     """A number, an array, or the command's text for a range, a list, a curve or a choice."""
     if isinstance(value, str):
@@ -112,7 +116,7 @@ def parameter_value(model: str | OwnModel, name: str, value: Any) -> float | str
                 "NumPy array with a number for each path"
             )
         return ",".join(_text(name, number) for number in value)
-    if not any(hasattr(value, way) for way in ("__array__", "__dlpack__")):
+    if not is_array(value):
         raise TypeError(f"{name} must be a number, Uniform, list, dict or array, not {value!r}")
     array = freeze(name, value)
     return array if array.shape else float(np.frombuffer(array.data)[0])

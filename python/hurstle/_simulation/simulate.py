@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from hurstle import _core
 from hurstle._interop.array import Values, columns_of, empty, home_of, part, view
@@ -24,19 +25,34 @@ from hurstle._runtime.keywords import (
 from hurstle._runtime.running import Pace, interruptibly, run_rows
 from hurstle._simulation.mix import Mix
 from hurstle._simulation.options import Options, checked_options
+from hurstle._simulation.run_values import NO_VALUES, Given, RunValues, run_values
 from hurstle._stages.source import Path
 
 if TYPE_CHECKING:
+    import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
 NO_LABELS = "labels needs a parameter that is a Uniform or an array"
+GRID = (
+    "horizon",
+    "every",
+    "at",
+    "events",
+    "component",
+    "noise",
+    "antithetic",
+    "paths_per_draw",
+    "standardize",
+)
 
 
 class Plan:
     __slots__ = ("draws", "handle", "labels", "pace", "path_shape", "paths_per_draw")
 
-    def __init__(self, device: str, options: Options) -> None:
-        self.handle = _core.simulation_create(device, options.for_binding())
+    def __init__(self, device: str, options: Options, given: Given) -> None:
+        request = options.for_binding()
+        request["parameters"] += given
+        self.handle = _core.simulation_create(device, request)
         info = _core.simulation_describe(self.handle)
         length, components = info["length"], info["component_count"]
         self.path_shape = (length,) if components == 1 else (components, length)
@@ -46,10 +62,13 @@ class Plan:
         self.pace = Pace()
 
 
-def plan_for(device: str, options: Options) -> Plan:
-    plan: Plan | None = _plans.find(key := ("simulate", device, options))
+def plan_for(device: str, options: Options, values: RunValues = NO_VALUES) -> Plan:
+    """It serves any values of the same forms, which each run must then bring."""
+    plan: Plan | None = _plans.find(key := ("simulate", device, options, values.forms))
     if plan is None:
-        plan, size = interruptibly(lambda: _plans.measured(lambda: Plan(device, options)))
+        plan, size = interruptibly(
+            lambda: _plans.measured(lambda: Plan(device, options, values.given))
+        )
         _plans.keep(key, plan, size + options.array_bytes())
     return plan
 
@@ -74,10 +93,12 @@ def _shard(shard: object, first: int, paths: int) -> tuple[int, int]:
     return first + begin, end - begin
 
 
-def fill_paths(plan: Plan, seed: int, first: int, values: Values, fills_out: bool) -> None:
+def fill_paths(
+    plan: Plan, seed: int, first: int, values: Values, fills_out: bool, given: Given = ()
+) -> None:
     def work(start: int, stop: int) -> None:
         batch = part(values, start, stop)
-        _plans.retrying(_core.simulation_run, plan.handle, seed, first + start, view(batch))
+        _plans.retrying(_core.simulation_run, plan.handle, given, seed, first + start, view(batch))
 
     paths = len(values)
     if plan.draws and first + paths > plan.draws * plan.paths_per_draw:
@@ -91,14 +112,60 @@ def checked_labels(labels: object) -> bool | Literal["named"]:
     return "named" if isinstance(labels, str) and labels == "named" else flag("labels", labels)
 
 
-def draw_labels(plan: Plan, seed: int, first: int, paths: int, like: Values) -> Values:
+def draw_labels(
+    plan: Plan, seed: int, first: int, paths: int, like: Values, given: Given = ()
+) -> Values:
     if not plan.labels:
         raise ValueError(NO_LABELS)
     begin = first // plan.paths_per_draw
     draws = (first + paths - 1) // plan.paths_per_draw + 1 - begin if paths else 0
     labels = empty((draws, len(plan.labels)), working_type(like.dtype), home_of(like))
-    _core.simulation_label(plan.handle, seed, begin, view(labels))
+    _core.simulation_label(plan.handle, given, seed, first, view(labels))
     return labels
+
+
+class _Request(NamedTuple):
+    """What follows from the keywords that a loop does not usually change."""
+
+    options: Options  # without the parameters
+    device: str
+    paths: int
+    dtype: np.dtype[Any]
+    most_paths: int
+
+
+def _request(
+    model: Path | Mix,
+    dtype: Any,
+    device: str,
+    out: tuple[np.dtype[Any], str | None, tuple[int, ...]] | None,
+    is_shard: bool,
+    *grid: Any,
+) -> _Request:
+    """`out` is its type, its GPU, and its count of paths if it has an axis for them."""
+    steps, paths, *rest = grid
+    steps = integer("steps", steps)
+    if paths is not None:
+        paths = integer("paths", paths, 0)
+    else:
+        paths = out[2][0] if out and out[2] and not is_shard else 1
+    if dtype is None:
+        dtype = F64 if out is None or out[0] not in PATH_TYPES else out[0]
+    else:
+        dtype = path_type(dtype)
+    options = checked_options(
+        model, {}, steps=steps, dtype=dtype, **dict(zip(GRID, rest, strict=True))
+    )
+    # Choose by the size of the unsharded job, so that every shard gets the same kind of device.
+    job = options.outline() | {"is_shard": is_shard}
+    chosen = _devices.choose(device, "simulate", (paths, steps), dtype, out and out[1], **job)
+    most_paths = MAX_INTEGER // max(1, options.min_length() * dtype.itemsize)
+    return _Request(options, chosen, paths, dtype, most_paths)
+
+
+# With `typed`, True does not pass for the 1 of an earlier call.
+_known_request = functools.lru_cache(_plans.MAX_PLANS, typed=True)(_request)
+os.register_at_fork(after_in_child=_known_request.cache_clear)
 
 
 @overload
@@ -173,49 +240,50 @@ def simulate(
         device: "auto", "cpu", "cuda[:i]" or "opencl[:i]".
         out: An array of any library, on the host or a GPU, to fill and return.
     """
-    steps = integer("steps", steps)
     labels = checked_labels(labels)
     values = None if out is None else borrow_output("out", out)
-    if paths is not None:
-        paths = integer("paths", paths, 0)
-    elif values is not None and values.ndim > 1 and shard is None:
-        paths = len(values)
-    else:
-        paths = 1
-    first = integer("first_path", first_path, 0, MAX_UNSIGNED - max(paths - 1, 0))
-    if dtype is None:
-        dtype = F64 if values is None or values.dtype not in PATH_TYPES else values.dtype
-    else:
-        dtype = path_type(dtype)
-    options = checked_options(
-        model,
-        parameters,
-        steps=steps,
-        horizon=horizon,
-        dtype=dtype,
-        paths_per_draw=paths_per_draw,
-        antithetic=antithetic,
-        every=every,
-        at=at,
-        events=events,
-        component=component,
-        noise=noise,
-        standardize=standardize,
-    )
+    held = None if values is None else (values.dtype, home_of(values), values.shape[:-1][:1])
     if type(device) is not str:
         device = _devices.device_name(device)
-    # Choose by the size of the unsharded job, so that every shard gets the same kind of device.
-    job = options.outline() | {"is_shard": shard is not None}
-    chosen = _devices.choose(device, "simulate", (paths, steps), dtype, home_of(values), **job)
+    grid = (
+        steps,
+        paths,
+        horizon,
+        every,
+        at,
+        events,
+        component,
+        noise,
+        antithetic,
+        paths_per_draw,
+        standardize,
+    )
+    # A file or an array may have changed since the last call.
+    is_constant = type(model) is str and model.isidentifier() and at is None
+    try:
+        request = (_known_request if is_constant else _request)(
+            model, dtype, device, held, shard is not None, *grid
+        )
+    except TypeError:
+        # A keyword cannot be hashed, or else this raises again.
+        request = None
+    options, chosen, paths, dtype, most_paths = request or _request(
+        model, dtype, device, held, shard is not None, *grid
+    )
+    first = integer("first_path", first_path, 0, MAX_UNSIGNED - max(paths - 1, 0))
     if shard is not None:
         first, paths = _shard(shard, first, paths)
     # Refuse before planning, which for a long path takes seconds and gigabytes.
-    if paths * options.min_length() * dtype.itemsize > MAX_INTEGER:
+    if paths > most_paths:
         raise ValueError(f"{paths} paths of {steps} steps take more than 2^63 - 1 bytes")
-    if labels and not options.may_vary():
+    brought = run_values(options.model, parameters, paths) if parameters else NO_VALUES
+    if brought is None:
+        options, brought = options.with_parameters(parameters), NO_VALUES
+    if labels and not (options.may_vary() or brought.may_vary()):
         raise ValueError(NO_LABELS)
     seed = seed_or_drawn(seed)
-    plan = plan_for(chosen, options)
+    plan = plan_for(chosen, options, brought)
+    given = brought.given
 
     shape = (paths, *plan.path_shape)
     if values is None:
@@ -223,11 +291,11 @@ def simulate(
     else:
         result = out
         check_output("out", values, dtype, shape)
-    drawn: Any = draw_labels(plan, seed, first, paths, values) if labels else None
+    drawn: Any = draw_labels(plan, seed, first, paths, values, given) if labels else None
     if labels == "named":
         drawn = dict(zip(plan.labels, columns_of(drawn), strict=True))
     if paths <= plan.pace.quick_rows:
-        _plans.retrying(_core.simulation_run, plan.handle, seed, first, view(values))
+        _plans.retrying(_core.simulation_run, plan.handle, given, seed, first, view(values))
     else:
-        fill_paths(plan, seed, first, values, out is not None)
+        fill_paths(plan, seed, first, values, out is not None, given)
     return (result, drawn) if labels else result

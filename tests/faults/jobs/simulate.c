@@ -49,6 +49,22 @@ hst_status simulate_long_path(job_run *run)
     return simulate(run, (hst_simulation_options){.model = "fbm", .steps = 1 << 14}, 1);
 }
 
+/* A run that replaces each kind of value, in a form that its plan has not met. */
+static hst_status replace_values(job_run *run, const char *model, const hst_parameter *given,
+                                 size_t count)
+{
+    double values[PATHS][17];
+    HST_SCOPED(simulation) plan = NULL;
+    hst_simulation_options options = {
+        .size = sizeof options, .model = model, .steps = 16, .components = count > 1 ? "s" : NULL};
+    hst_simulation_inputs inputs = {sizeof inputs, .parameters = given, .parameter_count = count};
+    hst_array out = hst_array_matrix(values, NULL, HST_F64, PATHS, 17);
+    STEP(hst_simulation_create(run->device, &options, &plan, &run->error));
+    STEP(hst_simulation_run_with(plan, &inputs, &out, NULL, &run->error));
+    job_keep(run, values, sizeof values);
+    return HST_OK;
+}
+
 hst_status simulate_stepped(job_run *run)
 {
     double exponents[PATHS] = {0.1, 0.2, 0.3};
@@ -62,6 +78,9 @@ hst_status simulate_stepped(job_run *run)
                                     .times = (double[]){0.5, 1},
                                     .time_count = 2};
     HST_TRY(simulate(run, rough, PATHS));
+    HST_TRY(replace_values(run, "rbergomi", parameters, 2));
+    HST_TRY(replace_values(run, "fbm", parameters, 1));
+    HST_TRY(replace_values(run, "fbm", &(hst_parameter){"hurst", .value = 0.3}, 1));
     return simulate(run, (hst_simulation_options){.model = "fou", .steps = 16, .noise = true},
                     PATHS);
 }
