@@ -19,6 +19,8 @@ MODELS = {
 }
 MIX = Mix(MODELS)
 CHANNELS = 16
+# On a GPU, this many small batches take about as long to make as one.
+BATCHES_A_CALL = 20
 
 
 class HurstReader(nn.Module):  # type: ignore[misc, unused-ignore]
@@ -71,17 +73,20 @@ def main() -> None:
     optimiser = torch.optim.Adam(network.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=options.batches)
     making, began = 0.0, clock(device)
-    for first in range(0, options.batches * batch, batch):
+    total = options.batches * batch
+    for first in range(0, total, BATCHES_A_CALL * batch):
+        count = min(BATCHES_A_CALL * batch, total - first)
         asked = clock(device)  # only this measurement waits for the device
-        paths, labels = ht.simulate(MIX, paths=batch, seed=options.seed, first_path=first, **job)
+        paths, labels = ht.simulate(MIX, paths=count, seed=options.seed, first_path=first, **job)
         making += clock(device) - asked
-        optimiser.zero_grad()
-        nn.functional.mse_loss(network(paths), true_hurst(labels)).backward()
-        optimiser.step()
-        schedule.step()
+        for noise, hurst in zip(paths.split(batch), true_hurst(labels).split(batch), strict=True):
+            optimiser.zero_grad()
+            nn.functional.mse_loss(network(noise), hurst).backward()
+            optimiser.step()
+            schedule.step()
     seconds = clock(device) - began
 
-    print(f"trained on {options.batches * batch} paths in {seconds:.1f} s on {device}")
+    print(f"trained on {total} paths in {seconds:.1f} s on {device}")
     print(f"share of that time spent making data: {making / seconds:.1%}")
     print(f"root mean square error in H, on {len(test)} new paths, of {' and '.join(MODELS)}:")
     whittle = ht.estimate(test, method="whittle", increments=False).d + 0.5

@@ -221,7 +221,7 @@ def test_a_new_seed_compiles_nothing_more(device):
 
 def step(d, x, position=0):
     """A little of everything, forward and backward."""
-    noise = ht.simulate("fou", hurst=d, steps=511, paths=64, seed=1, first_path=position)
+    noise = ht.simulate("fgn", hurst=d, steps=512, paths=64, seed=1, first_path=position)
     features = ht.diff(x + noise, d, window=32, warmup="partial")
     levels = ht.undiff(features, 0.2, window=32, warmup="partial")
     scaled, _ = ht.run_stage(SCALE, features.detach(), by=0.5, shift=1, seed=0)

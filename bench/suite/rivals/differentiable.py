@@ -41,9 +41,12 @@ def _by_fft(lib: Library, x: Any, weights: Any) -> Any:
 
 
 def _toeplitz(lib: Library, weights: Any, rows: int, columns: int, shift: int) -> Any:
-    lags = lib.arange(columns)[None, :] - lib.arange(rows)[:, None] + shift
-    inside = (lags >= 0) & (lags < len(weights))
-    return weights[lib.xp.clip(lags, 0, len(weights) - 1)] * inside
+    """By reading copies of one row askew, since a gather's gradient would be a slow scatter."""
+    size = rows + columns
+    lags = (lib.arange(size) + rows) % size - rows + shift
+    row = weights[lib.xp.clip(lags, 0, len(weights) - 1)] * ((lags >= 0) & (lags < len(weights)))
+    copies = lib.xp.broadcast_to(row, (rows, size)).reshape(-1)
+    return copies[:-rows].reshape(rows, size - 1)[:, :columns]
 
 
 def _by_matrix(lib: Library, x: Any, weights: Any) -> Any:
