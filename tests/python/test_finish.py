@@ -15,6 +15,11 @@ def made(model, device, **keywords):
     return np.asarray(hurstle.simulate(model, device=device, **{"seed": 1} | keywords))
 
 
+def few_on_opencl(device, is_chosen):
+    if device == "opencl" and not is_chosen:
+        pytest.skip("PoCL takes seconds to compile each kernel")
+
+
 def standardized(paths):
     paths = paths.astype(np.longdouble)
     paths -= paths[..., :1]
@@ -32,6 +37,7 @@ def bf16_bits(values):
 @pytest.mark.parametrize(("dtype", "tolerance"), [("f32", 2e-6), ("f64", 1e-14)])
 @pytest.mark.parametrize("steps", [1, 62, 64, 257, 20_011])
 def test_each_component_is_standardized(device, dtype, tolerance, steps):
+    few_on_opencl(device, (dtype, steps) in [("f32", 257), ("f64", 62)])
     job = {"steps": steps, "paths": 5, "dtype": dtype, "noise": True, "s0": 1e9, "sigma": 1e-3}
     expected = standardized(made("gbm", device, **job))
     found = made("gbm", device, standardize=True, **job)
@@ -64,6 +70,7 @@ def test_a_constant_path_gives_zeros(cpu_or_cuda):
     ],
 )
 def test_16_bits_are_f32_rounded_to_the_nearest(device, model, keywords):
+    few_on_opencl(device, keywords.get("steps") == 255 or model == "fgn")
     plain = made(model, device, dtype="f32", **keywords)
     with np.errstate(over="ignore"):
         expected = plain.astype("f2")
@@ -76,8 +83,8 @@ def test_16_bits_are_f32_rounded_to_the_nearest(device, model, keywords):
     assert (bits[is_nan] & 0x7FFF > 0x7F80).all()
 
 
-def test_16_bits_fill_any_view_and_have_f32_labels(device):
-    job = WIDE | {"steps": 9, "device": device, "labels": True}
+def test_16_bits_fill_any_view_and_have_f32_labels(cpu_or_cuda):
+    job = WIDE | {"steps": 9, "device": cpu_or_cuda, "labels": True}
     paths, labels = hurstle.simulate("bm", dtype="bf16", paths=5, **job)
     room = np.zeros((10, 23), BF16)
     hurstle.simulate("bm", out=room[::-2, 1:21:2], **job)

@@ -24,6 +24,11 @@ MODELS: dict[str, dict[str, Any]] = {
     "rbergomi": {"hurst": Uniform(0.05, 0.4), "component": "s"},
 }
 MIX = hurstle.Mix(MODELS)
+FINISHED: list[tuple[str, Any, dict[str, Any]]] = [
+    ("`fgn`", "fgn", {"hurst": 0.3}),
+    ("`gbm`", "gbm", {}),
+    ("The mix", MIX, {}),
+]
 
 Call = Callable[[], Any]
 
@@ -74,8 +79,7 @@ def _mixes(device: str, batches: list[int]) -> None:
 def _finishes(device: str, batches: list[int]) -> None:
     print("\n| Work | Paths | `f32`, µs | `bf16` | `f32`, standardised | `bf16`, standardised |")
     print("| --- " * 6 + "|")
-    works = (("`fgn`", "fgn", {"hurst": 0.3}), ("`gbm`", "gbm", {}), ("The mix", MIX, {}))
-    for name, model, parameters in works:
+    for name, model, parameters in FINISHED:
         for paths in batches:
             times = (
                 seconds_of(call_of(model, paths, device, dtype, standardize=flag, **parameters))

@@ -128,9 +128,10 @@ hst_status simulate_own(job_run *run)
 
 hst_status simulate_mix(job_run *run)
 {
-    const hst_parameter drawn[] = {{"sigma", .text = "choice:1,2"}, {"ar", .text = "0.1..0.2,0.3"}};
+    const hst_parameter drawn[] = {{"omega", .text = "choice:1,2"},
+                                   {"beta", .text = "0.1..0.2,0.3"}};
     const hst_simulation_options members[] = {
-        {sizeof members[0], "ar", drawn, .parameter_count = 2},
+        {sizeof members[0], "garch", drawn, .parameter_count = 2},
         {sizeof members[0], .model = "gbm"},
     };
     const hst_simulation_options options = {

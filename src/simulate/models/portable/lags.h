@@ -99,7 +99,12 @@ static inline hst_status lags_choose_burn_in(const hst_setup *setup, hst_check *
 {
     hst_setup trial = *setup;
     double *burn_in = &trial.lows[hst_setup_value(setup, "burn_in") - setup->values];
-    while (*burn_in >= DEFAULT_BURN_IN && hst_setup_check(&trial, forgets, NULL) != HST_OK) {
+    while (*burn_in >= DEFAULT_BURN_IN) {
+        hst_status status = hst_setup_check(&trial, forgets, NULL);
+        if (status == HST_OK)
+            break;
+        if (status != HST_INVALID)
+            return HST_FAIL_MEMORY(error, "a parameter");
         if (*burn_in == MAX_BURN_IN)
             return HST_FAIL(error, HST_INVALID,
                             "%s is so near a unit root that it does not forget its start in the "
