@@ -163,6 +163,11 @@ static void a_graph_keeps_its_memory_until_it_is_destroyed(void **state)
     void *before = address_of_scratch(stream);
 
     driver->capture = 1;
+    driver->fault = 12345;
+    hst_buffer *none = NULL;
+    assert_fails(hst_buffer_create(device, MIB, stream, &none, &test_error), HST_DEVICE_FAULT,
+                 "cuUserObjectCreate");
+    driver->fault = 0;
     void *captured = address_of_scratch(stream);
     assert_ptr_not_equal(captured, before);
     assert_ptr_equal(address_of_scratch(stream), captured);

@@ -148,7 +148,9 @@ static void calls_in_flight_fail_apart(void **state)
         assert_ok(hst_call_launch(fails, round % 2 ? first : second, &test_error));
         assert_ok(hst_call_launch(passes, first, &test_error));
     }
+    assert_true(hst_call_can_fail(passes));
     assert_ok(hst_call_wait(passes, &test_error));
+    assert_false(hst_call_can_fail(passes));
     assert_fails(hst_call_wait(fails, &test_error), HST_DEVICE_FAULT, "y = 0, x = 1");
     assert_int_equal(good.after, 6);
     assert_int_equal(bad.after, 2);

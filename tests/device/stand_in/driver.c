@@ -213,6 +213,8 @@ CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *statu
 CUresult cuUserObjectCreate(CUuserObject *object, void *context, CUhostFn end, unsigned references,
                             unsigned flags)
 {
+    if (stand_in.fault)
+        return stand_in.fault;
     *object = (CUuserObject)&stand_in;
     stand_in.end_graph = end;
     stand_in.graph_context = context;

@@ -8,7 +8,7 @@
 typedef struct stand_in_state {
     _Atomic long free_bytes;
     _Atomic int calls;    /* that need a context */
-    unsigned fault;       /* what a stream's wait gives */
+    unsigned fault;       /* what a stream's wait gives, and watching a graph */
     unsigned query_fault; /* and what a query of it gives */
     _Atomic int waits;    /* for a stream */
     uint64_t capture;     /* the number of the capture that every stream but NULL is in, or 0 */
