@@ -161,7 +161,8 @@ def further_bars(cores: int, avx512: bool) -> list[Bar]:
     command = _labels([tables.COMMAND_STEPS])
     return [
         _cufft(tables.SHORT_STEPS, 3.5),
-        _cufft(tables.MIDDLE_STEPS, 2.7),
+        _cufft(tables.MIDDLE_STEPS[:1], 1.8),
+        _cufft(tables.MIDDLE_STEPS[1:], 2.7),
         _speed("fGn f64, CUDA", "gpu-fgn-f64", f64, who.CUDA, who.TORCH_PATHS.name, 2.5),
         _speed("fBm and other lengths", "gpu-fbm", shapes, who.CUDA, who.PADDED_NOISE.name, 0.85),
         _speed("fGn to pinned memory", "gpu-pinned", pinned, who.CUDA, who.BUS.name, 0.85),

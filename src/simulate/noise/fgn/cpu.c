@@ -108,8 +108,9 @@ static void lay_out_blocks(void *context, int64_t from, int64_t to)
     const hst_fft *fft = self->fft;
     int64_t lanes = hst_variant_lanes(fft->variant);
     int block_bits = hst_log2_up(fft->rows / lanes);
-    for (int64_t block = from; block < to; block++) {
-        int64_t at = hst_reverse_bits(block, block_bits) * lanes * lanes;
+    for (int64_t place = from; place < to; place++) {
+        int64_t block = hst_reverse_bits(place, block_bits);
+        int64_t at = place * lanes * lanes;
         for (int64_t k1 = 0; k1 < lanes; k1++, at += lanes) {
             int64_t k = k1 * fft->rows + block * lanes;
             if (k1 < lanes / 2)

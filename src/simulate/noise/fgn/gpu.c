@@ -242,7 +242,7 @@ static void lay_out(const hst_transform *transform, const hst_embedding *embeddi
 static int64_t relay_lag(const gpu_driver *self, const hst_device_limits *limits)
 {
     int64_t running = (int64_t)limits->multiprocessors * self->first.shape.resident;
-    return hst_max(running / 2, tiles_of(self) + running / 16);
+    return hst_max(running / 2, tiles_of(self) + running / 8);
 }
 
 static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding, hst_error *error)
