@@ -78,8 +78,8 @@ HST_API const char *hst_diff_method_name(const hst_diff *diff);
  *     overflows. Skipped values do not count towards the warm-up, so a series that has too few
  *     others is all NaN.
  * stream: the work is queued on it; with NULL it is done when the call returns. The call also waits
- *     with the "fft" method on a GPU, and with `log` or a rule for missing values other than to
- *     propagate, which the host applies.
+ *     with the "fft" method on a GPU, and with `log` or HST_MISSING_ERROR, to learn whether a value
+ *     is refused. On the CPU it waits with any rule for missing values but to propagate.
  * Returns HST_INVALID for series shorter than a fixed window, unless the warm-up is partial, and
  * for a value that `log` or `missing` refuses. Then `out` may be partly written. */
 HST_API hst_status hst_diff_run(hst_diff *diff, const hst_array *in, const hst_array *out,
@@ -167,8 +167,8 @@ typedef struct hst_inverse hst_inverse;
 
 /* Plans the inverse of differencing.
  *
- * device: whose streams and arrays the plan takes. The work is done on the CPU's threads, so a plan
- *     on a GPU copies the arrays to the host and back.
+ * device: whose streams and arrays the plan takes. Differences in host memory are inverted there,
+ *     unless the run is queued.
  * options: those that made the differences. Their `length` and `method` are not used.
  * inverse: gets the plan, which the caller frees. It keeps its tables and scratch between runs.
  * Returns HST_INVALID for options that make no sense. */

@@ -129,15 +129,17 @@ HST_API void hst_fit_free(hst_fit *fit);
  * out      of the table's type, and shaped as hst_table's `is_wide` says. If the rows need no
  *          arranging, or it is wide, it may be shorter along time, and gets the last results
  * history  in the options, must end before the panel starts; the warm-up then lies in it
- * stream   rows that need no arranging, with no history or refits, stay where they lie and are
- *          queued as hst_diff_run queues them. Results that are queued, or on a GPU, get no
- *          warnings. Any other panel passes through the host, and the call blocks */
+ * stream   rows that need no arranging, with no refits, and no history unless it is beside them on
+ *          a GPU, stay where they lie and are queued as hst_diff_run queues them. Results that are
+ *          queued, or on a GPU, get no warnings. Any other panel passes through the host, and the
+ *          call blocks */
 HST_API hst_status hst_fit_transform(const hst_fit *fit, const hst_panel *panel,
                                      const hst_panel_options *options, const hst_array *out,
                                      hst_stream *stream, hst_error *error);
 
 /* Turns a panel of differences back into levels, in `out`, which is as for hst_fit_transform. It
- * needs the options' history, unless the warm-up is partial. Blocking. */
+ * needs the options' history, unless the warm-up is partial. Blocking. Arrays that are all on the
+ * options' GPU, and need no arranging, are inverted there. */
 HST_API hst_status hst_fit_invert(const hst_fit *fit, const hst_panel *panel,
                                   const hst_panel_options *options, const hst_array *out,
                                   hst_stream *stream, hst_error *error);

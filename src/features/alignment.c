@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "features/on_device.h"
 #include "features/periods.h"
 #include "features/table/gaps.h"
 #include "features/warmup.h"
@@ -202,7 +203,7 @@ static hst_status align_by_position(const aligner *a, int64_t *start)
     HST_TRY(start_by_labels(a, start));
     if (*start > 0)
         return HST_OK;
-    *start = hst_start_by_warmup(a->call, a->pairing);
+    HST_TRY(hst_start_by_warmup(a->call, a->pairing, start));
     hst_diagnostic about = hst_about(HST_CODE_PLACED_BY_POSITION, -1, -1, (double)*start);
     if (*start == steps)
         return HST_NOTE_THAT(
@@ -230,10 +231,11 @@ static hst_status align_history(aligner *a, hst_pairing *pairing)
         HST_TRY(align_by_time(a));
     if (!result->has_history)
         return HST_OK;
-    HST_TRY(hst_call_fetch(a->call));
     /* Forecasts may be named after their model, but later levels are named as earlier ones. */
     a->call->needs_names = !a->are_differences;
     HST_TRY(hst_pair_with_history(a->call, a->are_differences, pairing));
+    if (a->instants[INPUT] || !hst_call_is_on_device(a->call, pairing))
+        HST_TRY(hst_call_fetch(a->call));
     if (a->instants[INPUT])
         return HST_OK;
     if (!options->has_start)

@@ -15,7 +15,8 @@ typedef struct hst_alignment {
 } hst_alignment;
 
 /* Pairs and lines up all that a call is given. A history of levels must end before a panel of them
- * starts; one of differences may overlap it. It fetches the arrays if there is a history. Call
+ * starts; one of differences may overlap it. It fetches the arrays if there is a history,
+ * unless hst_call_is_on_device. Call
  * hst_alignment_free and hst_pairing_free on failure too. */
 hst_status hst_align(hst_call *call, const hst_fit *fit, bool are_differences, hst_pairing *pairing,
                      hst_alignment *alignment);

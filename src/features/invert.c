@@ -1,9 +1,11 @@
-/* Turns a panel of differences back into levels. A block has three matrices on the axis that the
- * panel shares with its history: the differences, the levels that are known, and the result. */
+/* Turns a panel of differences back into levels. Rows that need no arranging are used where they
+ * lie. For others a block has three matrices on the axis that the panel shares with its history:
+ * the differences, the levels that are known, and the result. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
 #include "base/text.h"
+#include "features/on_device.h"
 #include "features/periods.h"
 #include "features/warmup.h"
 #include "fracdiff/inverse.h"
@@ -46,13 +48,11 @@ static bool is_partial(const inversion *v, const hst_fit_order *order)
            (order->expanding || v->call.options.warmup == HST_WARMUP_PARTIAL);
 }
 
-/* A series without enough levels is emptied, so that it does not stop the others. */
-static void check_start(const inversion *v, int64_t series, hst_run differences, hst_run known)
+static void count_levels(const inversion *v, int64_t series, int64_t levels)
 {
     const hst_fit_order *order = hst_paired_order(&v->pairing, series);
     series_outcome *outcome = &v->outcomes[series];
-    outcome->levels = hst_inverse_levels_before(v->call.options.missing, v->call.options.log,
-                                                differences, known, 0);
+    outcome->levels = levels;
     for (int64_t period = 0; order && !is_partial(v, order) && period < v->pairing.fit->periods;
          period++) {
         int64_t id = hst_paired_plan(&v->pairing, series, period);
@@ -60,20 +60,26 @@ static void check_start(const inversion *v, int64_t series, hst_run differences,
             hst_max(outcome->needed, id < 0 ? 0 : v->pairing.fit->planned[id]->span - 1);
     }
     outcome->lacks_levels = outcome->levels < outcome->needed;
-    for (int64_t i = 0; outcome->lacks_levels && i < differences.count; i++)
-        hst_run_set(differences, i, NAN);
 }
 
-static hst_status run_plan(const inversion *v, int64_t id, const inverse_block *block, int64_t from,
-                           int64_t begin, int64_t end, hst_error *error)
+static void check_starts(const inversion *v, int64_t first, const inverse_block *block,
+                         int64_t start)
 {
-    hst_array differences = hst_matrix_columns(&block->differences, begin, end);
-    hst_array known = hst_matrix_columns(&block->known, from, end);
-    hst_array levels = hst_matrix_columns(&block->levels, begin, end);
+    const hst_panel_options *options = &v->call.options;
+    for (int64_t i = 0; i < block->differences.shape[0]; i++)
+        count_levels(v, first + i,
+                     hst_inverse_levels_before(options->missing, options->log,
+                                               hst_run_of_row(&block->differences, i),
+                                               hst_run_of_row(&block->known, i), start));
+}
+
+static hst_status run_plan(const inversion *v, int64_t id, const inverse_block *block,
+                           int64_t start, hst_error *error)
+{
     void *plan = NULL;
     HST_TRY(hst_fit_plan_acquire(v->plans, id, &plan, error));
-    hst_status status =
-        hst_inverse_run(plan, &differences, &known, begin - from, &levels, NULL, error);
+    hst_status status = hst_inverse_run(plan, &block->differences, &block->known, start,
+                                        &block->levels, NULL, error);
     hst_fit_plan_release(v->plans, plan);
     return status;
 }
@@ -88,11 +94,14 @@ static hst_status run_periods(const inversion *v, int64_t series, const inverse_
     for (int64_t period = -1, begin = 0; period < v->pairing.fit->periods; period++) {
         int64_t end = hst_period_start(&v->call, &v->pairing, &v->alignment, period + 1);
         int64_t id = period < 0 ? -1 : hst_paired_plan(&v->pairing, series, period);
-        if (id >= 0 && begin < end)
-            HST_TRY(run_plan(v, id, row,
-                             hst_reach_back((hst_track){known, NULL, end}, begin,
-                                            v->pairing.fit->planned[id]->span),
-                             begin, end, error));
+        if (id >= 0 && begin < end) {
+            int64_t from = hst_reach_back((hst_track){known, NULL, end}, begin,
+                                          v->pairing.fit->planned[id]->span);
+            const inverse_block part = {hst_matrix_columns(&row->differences, begin, end),
+                                        hst_matrix_columns(&row->known, from, end),
+                                        hst_matrix_columns(&row->levels, begin, end)};
+            HST_TRY(run_plan(v, id, &part, begin - from, error));
+        }
         for (; begin < end; begin++)
             hst_run_set(id < 0 ? levels : known, begin,
                         hst_run_get(id < 0 ? known : levels, begin));
@@ -103,36 +112,62 @@ static hst_status run_periods(const inversion *v, int64_t series, const inverse_
 /* Differences that start with the history, or just after its warm-up, are most likely its own.
  * Their first level has little rounding, so one far from the history's shows that the fit is not
  * theirs. With differences between its levels, it shows that the history has lost rows. */
-static void review(const inversion *v, int64_t series, hst_run differences, hst_run known,
-                   hst_run levels)
+static void review(const inversion *v, int64_t series, const hst_inverse_survey *survey,
+                   int64_t length)
 {
     series_outcome *outcome = &v->outcomes[series];
     const hst_fit_order *order = hst_paired_order(&v->pairing, series);
-    double size = 0;
-    bool is_far = false;
-    bool has_passed_history = false;
-    for (int64_t i = 0; order && i < differences.count; i++) {
-        double level = hst_run_get(levels, i);
-        double history = hst_run_get(known, i);
-        size = outcome->has_difference ? size : fmax(size, fabs(history));
-        if (isnan(hst_run_get(differences, i)))
-            continue;
-        if (!outcome->overlaps)
-            is_far = fabs(level - history) > TOLERANCE * size;
-        if (!outcome->has_difference)
-            outcome->misses_history =
-                is_far && (hst_placed(&v->alignment.input, 0) == 0 ||
-                           outcome->levels < order->span || v->alignment.is_by_labels);
-        outcome->has_more_rows |= is_far && has_passed_history && !isnan(history);
-        has_passed_history |= isnan(history);
-        outcome->has_difference = true;
-        outcome->is_lost |= !isfinite(level);
-        outcome->overlaps |= !isnan(history);
+    if (!order)
+        return;
+    outcome->has_difference = survey->first_present < length;
+    outcome->overlaps = survey->first_overlap < length;
+    outcome->is_lost = survey->is_lost;
+    bool is_far = outcome->overlaps && fabs(survey->miss) > TOLERANCE * survey->size;
+    outcome->misses_history = is_far && survey->first_overlap == survey->first_present &&
+                              (hst_placed(&v->alignment.input, 0) == 0 ||
+                               outcome->levels < order->span || v->alignment.is_by_labels);
+    outcome->has_more_rows = is_far && survey->first_alone < survey->last_overlap;
+}
+
+static void review_rows(const inversion *v, int64_t first, const inverse_block *block,
+                        int64_t start)
+{
+    for (int64_t i = 0; i < block->differences.shape[0]; i++) {
+        hst_inverse_survey survey = hst_inverse_survey_of(hst_run_of_row(&block->differences, i),
+                                                          hst_run_of_row(&block->known, i), start,
+                                                          hst_run_of_row(&block->levels, i));
+        review(v, first + i, &survey, block->differences.shape[1]);
     }
 }
 
-static hst_status run_block(void *context, int64_t first, int64_t count, void *scratch,
-                            hst_error *error)
+/* A series that lacks levels has the whole call refused, so its results do not matter. */
+static hst_status run_in_place(void *context, int64_t first, int64_t count, void *scratch,
+                               hst_error *error)
+{
+    (void)scratch;
+    const inversion *v = context;
+    const hst_call *call = &v->call;
+    int64_t start = v->alignment.input.shift;
+    for (int64_t end = first + count, run = 0; first < end; first += run) {
+        run = hst_paired_run(&v->pairing, first, end - first);
+        const inverse_block some = {hst_columns_matrix(&call->values, first, run),
+                                    v->alignment.has_history
+                                        ? hst_columns_matrix(&call->history, first, run)
+                                        : hst_array_matrix(NULL, NULL, call->values.dtype, run, 0),
+                                    hst_columns_matrix(&call->out, first, run)};
+        check_starts(v, first, &some, start);
+        int64_t id = hst_paired_plan(&v->pairing, first, 0);
+        if (id < 0)
+            hst_fill_with_nan(&some.levels);
+        else
+            HST_TRY(run_plan(v, id, &some, start, error));
+        review_rows(v, first, &some, start);
+    }
+    return HST_OK;
+}
+
+static hst_status run_gathered(void *context, int64_t first, int64_t count, void *scratch,
+                               hst_error *error)
 {
     const inversion *v = context;
     const hst_call *call = &v->call;
@@ -142,9 +177,11 @@ static hst_status run_block(void *context, int64_t first, int64_t count, void *s
                                hst_block_matrix(call, scratch, 2, count, width)};
     hst_panel_read(call->panel, &call->values, first, &v->alignment.input, &all.differences);
     hst_paired_read_history(call, &v->pairing, first, &v->alignment.history, &all.known);
+    check_starts(v, first, &all, 0);
+    /* A series without enough levels is emptied, so that it does not stop the others. */
     for (int64_t i = 0; i < count; i++)
-        check_start(v, first + i, hst_run_of_row(&all.differences, i),
-                    hst_run_of_row(&all.known, i));
+        if (v->outcomes[first + i].lacks_levels)
+            hst_run_fill(hst_run_of_row(&all.differences, i), NAN);
     for (int64_t done = 0, run = 0; done < count; done += run) {
         run = hst_paired_run(&v->pairing, first + done, count - done);
         const inverse_block some = {hst_rows_slice(&all.differences, done, run),
@@ -154,15 +191,13 @@ static hst_status run_block(void *context, int64_t first, int64_t count, void *s
         if (v->pairing.periods)
             HST_TRY(run_periods(v, first + done, &some, error));
         else if (id >= 0)
-            HST_TRY(run_plan(v, id, &some, 0, 0, width, error));
+            HST_TRY(run_plan(v, id, &some, 0, error));
     }
     if (v->pairing.periods) {
         hst_fill_with_nan(&all.known);
         hst_paired_read_history(call, &v->pairing, first, &v->alignment.history, &all.known);
     }
-    for (int64_t i = 0; i < count; i++)
-        review(v, first + i, hst_run_of_row(&all.differences, i), hst_run_of_row(&all.known, i),
-               hst_run_of_row(&all.levels, i));
+    review_rows(v, first, &all, 0);
     hst_panel_write(call->panel, &call->out, first, &v->alignment.input, &all.levels);
     return HST_OK;
 }
@@ -228,6 +263,32 @@ static hst_status report_series(inversion *v, int64_t series)
     return HST_OK;
 }
 
+static bool has_every_result(const inversion *v)
+{
+    return v->call.out.shape[v->call.out.rank - 1] == v->call.panel->info.steps;
+}
+
+/* It also finds the cause of whatever a GPU refuses. */
+static hst_status invert_on_host(inversion *v, const hst_fit *fit)
+{
+    hst_call *call = &v->call;
+    HST_TRY(hst_call_fetch(call));
+    HST_TRY(hst_device_open("cpu", &call->options.device, call->to.error));
+    if (call->panel->has_stray_rows)
+        hst_fill_with_nan(&call->out);
+    /* The levels are counted here, so the plans need not. */
+    hst_diff_options shared = hst_fit_diff_options(&call->options, call->values.dtype, 0);
+    shared.warmup = HST_WARMUP_PARTIAL;
+    HST_TRY(
+        hst_fit_plans_borrow(fit, call->options.device, &shared, true, &v->plans, call->to.error));
+    bool is_in_place =
+        hst_call_is_plain(call, &v->pairing) && has_every_result(v) && !v->alignment.columns;
+    const hst_blocks blocks = {v->alignment.length, is_in_place ? 0 : 3, false,
+                               is_in_place ? run_in_place : run_gathered, v};
+    hst_status status = hst_call_run_blocks(call, &blocks);
+    return status == HST_INVALID ? locate_refusal(v) : status;
+}
+
 static hst_status invert(inversion *v, const hst_fit *fit)
 {
     hst_call *call = &v->call;
@@ -242,20 +303,19 @@ static hst_status invert(inversion *v, const hst_fit *fit)
                               order->span - 1);
     }
     HST_TRY(hst_panel_check_density(call->panel, &call->to));
-    HST_TRY(hst_call_fetch(call));
-    if (call->panel->has_stray_rows)
-        hst_fill_with_nan(&call->out);
     if (!(v->outcomes = hst_zeroed(count, sizeof *v->outcomes, "the series", call->to.error)))
         return HST_OUT_OF_MEMORY;
-    /* The levels have been counted here, so the plans need not. */
-    hst_diff_options shared = hst_fit_diff_options(&call->options, call->values.dtype, 0);
-    shared.warmup = HST_WARMUP_PARTIAL;
-    HST_TRY(
-        hst_fit_plans_borrow(fit, call->options.device, &shared, true, &v->plans, call->to.error));
-    hst_status status =
-        hst_call_run_blocks(call, &(hst_blocks){v->alignment.length, 3, false, run_block, v});
-    if (status != HST_OK)
-        return status == HST_INVALID ? locate_refusal(v) : status;
+    HST_SCOPED(buffer) surveys = NULL;
+    if (hst_call_is_on_device(call, &v->pairing) && has_every_result(v))
+        HST_TRY(hst_device_invert(call, &v->pairing, v->alignment.has_history,
+                                  v->alignment.input.shift, &surveys));
+    const hst_inverse_survey *found = hst_buffer_data(surveys);
+    for (int64_t series = 0; found && series < count; series++) {
+        count_levels(v, series, found[series].levels);
+        review(v, series, &found[series], call->panel->info.steps);
+    }
+    if (!found)
+        HST_TRY(invert_on_host(v, fit));
     bool overlaps = false;
     for (int64_t series = 0; series < count; series++) {
         overlaps |= v->outcomes[series].overlaps;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "device/array.h"
+#include "features/on_device.h"
 #include "features/periods.h"
 #include "features/warmup.h"
 #include "features/yield.h"
@@ -157,6 +158,36 @@ static hst_status plan_ahead(const transformation *t, int64_t width)
     return HST_OK;
 }
 
+static hst_status run_plans(transformation *t, const hst_fit *fit, bool is_in_place)
+{
+    hst_call *call = &t->call;
+    int64_t width =
+        t->alignment.input.is_compact ? hst_panel_longest_key(call->panel) : t->alignment.length;
+    const hst_diff_options shared = hst_fit_diff_options(&call->options, call->values.dtype, width);
+    HST_TRY(
+        hst_fit_plans_borrow(fit, call->options.device, &shared, false, &t->plans, call->to.error));
+    HST_TRY(plan_ahead(t, width));
+    const hst_blocks blocks = {width, is_in_place ? 0 : 2, is_in_place && fit->plan_count == 1,
+                               is_in_place ? run_in_place : run_gathered, t};
+    return hst_call_run_blocks(call, &blocks);
+}
+
+/* A history is joined to the values, so that they are one array whose last results are wanted. */
+static hst_status run_on_device(transformation *t, const hst_fit *fit)
+{
+    hst_call *call = &t->call;
+    const hst_array values = call->values;
+    HST_SCOPED(buffer) joined = NULL;
+    if (t->alignment.has_history)
+        HST_TRY(hst_device_join_history(call, &joined, &call->values));
+    bool is_done = false;
+    hst_status status = hst_device_transform(call, &t->pairing, &is_done);
+    if (status == HST_OK && !is_done)
+        status = run_plans(t, fit, true);
+    call->values = values;
+    return status;
+}
+
 static hst_status transform(transformation *t, const hst_fit *fit)
 {
     hst_call *call = &t->call;
@@ -170,7 +201,10 @@ static hst_status transform(transformation *t, const hst_fit *fit)
                                     call->options.missing == HST_MISSING_SKIP;
     if (!t->alignment.input.is_compact)
         HST_TRY(hst_panel_check_density(panel, &call->to));
-    if (!is_in_place)
+    bool is_on_device = hst_call_is_on_device(call, &t->pairing) &&
+                        (!t->alignment.has_history ||
+                         t->alignment.input.shift == call->options.history->info.steps);
+    if (!is_in_place && !is_on_device)
         HST_TRY(hst_call_fetch(call));
     if (panel->has_stray_rows)
         hst_fill_with_nan(&call->out);
@@ -179,15 +213,7 @@ static hst_status transform(transformation *t, const hst_fit *fit)
               hst_zeroed(panel->info.series, sizeof *t->yields, "the series", call->to.error)))
         return HST_OUT_OF_MEMORY;
 
-    int64_t width =
-        t->alignment.input.is_compact ? hst_panel_longest_key(panel) : t->alignment.length;
-    const hst_diff_options shared = hst_fit_diff_options(&call->options, call->values.dtype, width);
-    HST_TRY(
-        hst_fit_plans_borrow(fit, call->options.device, &shared, false, &t->plans, call->to.error));
-    HST_TRY(plan_ahead(t, width));
-    const hst_blocks blocks = {width, is_in_place ? 0 : 2, is_in_place && fit->plan_count == 1,
-                               is_in_place ? run_in_place : run_gathered, t};
-    hst_status status = hst_call_run_blocks(call, &blocks);
+    hst_status status = is_on_device ? run_on_device(t, fit) : run_plans(t, fit, is_in_place);
     if (status != HST_OK)
         return status == HST_INVALID ? locate_refusal(t) : status;
     for (int64_t series = 0; t->yields && series < panel->info.series; series++) {

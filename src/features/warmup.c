@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/size.h"
+#include "device/array.h"
 #include "features/alignment.h"
+#include "features/on_device.h"
 #include "features/table/gaps.h"
 
 int64_t hst_reach_back(hst_track row, int64_t end, int64_t count)
@@ -58,61 +60,91 @@ static int64_t first_present(hst_track track)
 /* The first partial sum is the first level, and the second is the next less d times that, which
  * forecasts would be only by chance. Where that shows nothing, the lengths must agree too. */
 static bool starts_with_partial_sums(const hst_call *call, const hst_fit_order *order,
-                                     hst_track differences, hst_track levels, int64_t first)
+                                     const hst_inverse_survey *start, bool are_equally_long)
 {
     double tolerance =
         call->values.dtype == HST_F32 || call->history.dtype == HST_F32 ? 1e-5 : 1e-12;
     double before = 0;
     bool has_shown = false;
-    for (int64_t i = first; i < hst_min(first + 2, hst_min(levels.count, differences.count)); i++) {
-        double level = hst_track_value(levels, i);
-        level = call->options.log ? log(level) : level;
-        double error = fabs(hst_track_value(differences, i) - (level - order->d * before));
-        if (i > first && isnan(error))
+    for (int i = 0; i < 2; i++) {
+        double level = call->options.log ? log(start->known[i]) : start->known[i];
+        double error = fabs(start->differences[i] - (level - order->d * before));
+        if (i > 0 && isnan(error))
             break;
         if (!(error <= tolerance * (fabs(level) + fabs(order->d * before))))
             return false;
-        has_shown = i > first && (level != 0 || before != 0);
+        has_shown = i > 0 && (level != 0 || before != 0);
         before = order->span == 1 ? 0 : level;
     }
-    return first < levels.count && (has_shown || levels.count == differences.count);
+    return has_shown || are_equally_long;
 }
 
-/* Our own output starts with a warm-up, of missing values or of partial sums. */
-static bool starts_with_warmup(const hst_call *call, const hst_pairing *pairing, int64_t warmup)
+static hst_inverse_survey survey_start(hst_track differences, hst_track levels)
+{
+    hst_inverse_survey start = {.first_present = first_present(differences)};
+    for (int64_t i = 0, at = start.first_present; i < 2; i++, at++) {
+        start.differences[i] = at < differences.count ? hst_track_value(differences, at) : NAN;
+        start.known[i] = at < levels.count ? hst_track_value(levels, at) : NAN;
+    }
+    return start;
+}
+
+/* Our own output starts with a warm-up, of missing values or of partial sums. `surveys` is NULL if
+ * the values are on the host. */
+static bool starts_with_warmup(const hst_call *call, const hst_pairing *pairing,
+                               const hst_inverse_survey *surveys, int64_t warmup)
 {
     for (int64_t series = 0; series < call->panel->info.series; series++) {
         const hst_fit_order *order = hst_paired_order(pairing, series);
-        hst_track differences = hst_panel_track(call->panel, &call->values, series);
-        int64_t first = order ? first_present(differences) : differences.count;
-        if (first == differences.count || (warmup > 0 && first >= warmup))
+        hst_track differences = {.count = call->panel->info.steps};
+        hst_track levels = {.count = call->options.history->info.steps};
+        if (!order)
             continue;
-        hst_track levels =
-            hst_panel_track(call->options.history, &call->history, pairing->in_history[series]);
-        if (!starts_with_partial_sums(call, order, differences, levels, first))
+        if (!surveys) {
+            differences = hst_panel_track(call->panel, &call->values, series);
+            levels =
+                hst_panel_track(call->options.history, &call->history, pairing->in_history[series]);
+        }
+        hst_inverse_survey start = surveys ? surveys[series] : survey_start(differences, levels);
+        int64_t first = start.first_present;
+        if (first != differences.count && (warmup == 0 || first < warmup) &&
+            !starts_with_partial_sums(call, order, &start, levels.count == differences.count))
             return false;
     }
     return true;
 }
 
-int64_t hst_start_by_warmup(const hst_call *call, const hst_pairing *pairing)
+/* The warm-up that is dropped from the history's own differences. */
+static int64_t warmup_with_gaps(const hst_call *call, const hst_pairing *pairing)
 {
     const hst_panel *history = call->options.history;
     int64_t steps = history->info.steps;
+    for (int64_t series = 0; series < call->panel->info.series; series++)
+        steps = hst_min(steps, first_result(call, pairing, series, history, &call->history,
+                                            pairing->in_history[series]));
+    return steps;
+}
+
+hst_status hst_start_by_warmup(hst_call *call, const hst_pairing *pairing, int64_t *start)
+{
+    int64_t steps = call->options.history->info.steps;
     int64_t warmup = INT64_MAX;
-    int64_t with_gaps = steps;
     for (int64_t series = 0; series < call->panel->info.series; series++) {
         const hst_fit_order *order = hst_paired_order(pairing, series);
         warmup = order ? hst_min(warmup, hst_max(0, order->span - 1)) : warmup;
-        if (call->options.drops_warmup)
-            with_gaps =
-                hst_min(with_gaps, first_result(call, pairing, series, history, &call->history,
-                                                pairing->in_history[series]));
     }
-    int64_t dropped = steps - call->panel->info.steps;
-    if (call->options.drops_warmup && (dropped == with_gaps || dropped == warmup))
-        return dropped;
-    return starts_with_warmup(call, pairing, warmup) ? 0 : steps;
+    *start = steps - call->panel->info.steps;
+    if (call->options.drops_warmup && *start == warmup)
+        return HST_OK;
+    if (call->options.drops_warmup && *start >= 0 && call->options.missing != HST_MISSING_PROPAGATE)
+        HST_TRY(hst_call_fetch(call));
+    if (call->options.drops_warmup && *start >= 0 && *start == warmup_with_gaps(call, pairing))
+        return HST_OK;
+    HST_SCOPED(buffer) surveys = NULL;
+    if (!hst_array_on_host(&call->values))
+        HST_TRY(hst_device_survey(call, &surveys));
+    *start = starts_with_warmup(call, pairing, hst_buffer_data(surveys), warmup) ? 0 : steps;
+    return HST_OK;
 }
 
 static void mark_warmup(const hst_call *call, const hst_pairing *pairing, int64_t *steps,

@@ -6,7 +6,7 @@
 
 /* The history's step at which a call's differences start, to judge by their length and their first
  * values. The arrays have been fetched. */
-int64_t hst_start_by_warmup(const hst_call *call, const hst_pairing *pairing);
+hst_status hst_start_by_warmup(hst_call *call, const hst_pairing *pairing, int64_t *start);
 
 /* The column before `end` from which a row has `count` values, or 0 if it has fewer. No result from
  * `end` on depends on an earlier column, under a span of that many. */

@@ -4,7 +4,9 @@
 
 #include "fracdiff/request.h"
 
-/* On a resolved stream. It waits only to refuse. */
+/* Both work on a resolved stream, and need no plan. Unless the request gives NaN, they wait if
+ * there is anything that they could refuse. */
+hst_status hst_diff_queue(const hst_diff_request *request, hst_stream *stream, hst_error *error);
 hst_status hst_diff_queue_pull_back(const hst_diff_request *request, hst_stream *stream,
                                     hst_error *error);
 

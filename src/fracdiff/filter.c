@@ -58,6 +58,7 @@ static hst_diff_layout lay_out(const hst_filter_rows *rows, int64_t window, int6
         .pieces = from < to ? hst_divide_up(to - origin, span) : 0,
         .window = window,
         .halo = hst_filter_halo(window),
+        .begin = rows->begin,
     };
 }
 

@@ -5,7 +5,10 @@
 #include "base/size.h"
 #include "device/array.h"
 #include "fracdiff/diff.h"
+#include "fracdiff/gpu/run.h"
 #include "fracdiff/options.h"
+#include "fracdiff/portable/growth.h"
+#include "fracdiff/recursion.h"
 #include "fracdiff/weights.h"
 #include "numeric/rows.h"
 
@@ -84,11 +87,33 @@ static hst_status open_request(hst_inverse *inverse, const hst_array *in, const 
                : HST_OK;
 }
 
+static hst_status find_growth(const hst_diff_request *request, bool *may_grow, hst_error *error)
+{
+    int64_t steps = request->in.shape[1];
+    if (CANNOT_GROW(request->options.d, steps))
+        return HST_OK;
+    hst_recursion recursion;
+    hst_status status = hst_recursion_create(&request->options, request->window,
+                                             request->start + steps, &recursion, error);
+    if (status == HST_OK)
+        *may_grow =
+            hst_recursion_check_growth(&recursion, &request->options, steps, NULL) != HST_OK;
+    hst_recursion_free(&recursion);
+    return status;
+}
+
 static hst_status invert(const hst_diff_request *request, hst_stream *stream, hst_error *error)
 {
     if (request->in.shape[0] == 0 || (request->in.shape[1] == 0 && !hst_is_given(&request->levels)))
         return HST_OK;
-    return hst_request_run_on_host(request, hst_inverse_on_cpu, stream, error);
+    bool is_refused = !hst_inverse_suits_gpu(request);
+    /* A GPU finds the growth only as it writes. */
+    if (!is_refused && request->kept)
+        HST_TRY(find_growth(request, &is_refused, error));
+    if (!is_refused)
+        HST_TRY(hst_inverse_run_on_gpu(request, NULL, &is_refused, stream, error));
+    return is_refused ? hst_request_run_on_host(request, hst_inverse_on_cpu, stream, error)
+                      : HST_OK;
 }
 
 static hst_status run(hst_inverse *inverse, const hst_diff_inputs *inputs, bool gives_nan,
@@ -147,11 +172,8 @@ static hst_status pull_back_to_d(const hst_diff_request *done, const hst_array *
         HST_TRY(hst_buffer_create(done->device, series * length * (int64_t)hst_dtype_size(dtype),
                                   stream, &joined, error));
         request.in = hst_buffer_matrix(joined, dtype, series, length);
-        const hst_array from[] = {hst_matrix_columns(&done->history, 0, done->start), done->levels};
-        const hst_array to[] = {hst_matrix_columns(&request.in, 0, done->start),
-                                hst_matrix_columns(&request.in, done->start, length)};
-        for (size_t i = 0; i < HST_COUNT(to); i++)
-            HST_TRY(hst_array_copy(&to[i], &from[i], stream, error));
+        const hst_array before = hst_matrix_columns(&done->history, 0, done->start);
+        HST_TRY(hst_rows_join(&request.in, &before, &done->levels, stream, error));
     }
     return hst_diff_queue_pull_back(&request, stream, error);
 }

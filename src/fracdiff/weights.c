@@ -30,6 +30,15 @@ static hst_status too_large(const hst_diff_options *options, hst_error *error)
                     options->dtype == HST_F32 ? "f32" : "f64");
 }
 
+/* For 0 < d < 1, |w[k]| is (k - d / 2)^(-1 - d) / |gamma(-d)|, with an error that moves the k of a
+ * given weight by under 1 / 8k. It gives 0 where that leaves the count in doubt. */
+static int64_t count_by_formula(double d, double threshold)
+{
+    double k = d > 0 && d < 1 ? pow(-threshold * tgamma(-d), -1 / (1 + d)) + d / 2 : 0;
+    bool is_sure = k > 16 && k < HST_MAX_THRESHOLD_WINDOW && fabs(k - rint(k)) > 0.5 / k;
+    return is_sure ? (int64_t)k + 1 : 0;
+}
+
 static hst_status count_by_threshold(const hst_diff_options *options, int64_t *count,
                                      hst_error *error)
 {
@@ -37,6 +46,8 @@ static hst_status count_by_threshold(const hst_diff_options *options, int64_t *c
     if (!(threshold > 0 && threshold <= 1))
         return HST_FAIL(error, HST_INVALID, "threshold is %g; it must be in (0, 1]", threshold);
     double d = options->d - (double)integer_order_of(options);
+    if ((*count = count_by_formula(d, threshold)) > 0)
+        return HST_OK;
     long double weight = 1;
     for (*count = 1; *count <= HST_MAX_THRESHOLD_WINDOW; ++*count) {
         weight = next_weight(weight, d, *count);

@@ -116,6 +116,15 @@ hst_status hst_rows_copy_now(const hst_array *to, const hst_array *from, hst_str
     return hst_rows_finish(hst_array_copy(to, from, stream, error), NULL, stream, error);
 }
 
+hst_status hst_rows_join(const hst_array *to, const hst_array *before, const hst_array *after,
+                         hst_stream *stream, hst_error *error)
+{
+    const hst_array first = hst_matrix_columns(to, 0, before->shape[1]);
+    const hst_array second = hst_matrix_columns(to, before->shape[1], to->shape[1]);
+    HST_TRY(hst_array_copy(&first, before, stream, error));
+    return hst_array_copy(&second, after, stream, error);
+}
+
 hst_status hst_rows_fetch(const hst_array *rows, hst_stream *stream, hst_array *fetched,
                           hst_error *error)
 {

@@ -57,6 +57,10 @@ hst_status hst_rows_fetch(const hst_array *rows, hst_stream *stream, hst_array *
 hst_status hst_rows_copy_now(const hst_array *to, const hst_array *from, hst_stream *stream,
                              hst_error *error);
 
+/* Copies `before` and then `after` along the rows of `to`. */
+hst_status hst_rows_join(const hst_array *to, const hst_array *before, const hst_array *after,
+                         hst_stream *stream, hst_error *error);
+
 /* New packed rows in host memory, with the shape of `rows`. Free their buffer after. */
 hst_status hst_rows_create_like(const hst_array *rows, hst_array *made, hst_error *error);
 

@@ -8,4 +8,4 @@ endforeach()
 hurstle_add_test(diff_round_trips DEVICES LIBRARIES test_fracdiff_support)
 set_tests_properties(diff_round_trips.cpu diff_round_trips.cuda diff_round_trips.opencl
   PROPERTIES LABELS slow)
-hurstle_label_tests(long diff_methods.opencl diff_guard.opencl)
+hurstle_label_tests(long diff_methods.opencl diff_guard.opencl diff_inputs.opencl)

@@ -39,6 +39,8 @@ static const trial trials[] = {
     {{.window = 90, .whole_first = true, PARTIAL}, 701, 0, .orders = {1.3, 0.6, 1.6, 1.1}},
     {{.expanding = true}, 700, 0, .orders = {0.45, 1.2, 0.3, -0.3}},
     {{.window = 64, .dtype = HST_F32}, 1024, 63, .orders = {0.35}},
+    {{.window = 200, .whole_first = true}, 1300, 5, .orders = {1.2, 0.4, 1.1, 1.3}},
+    {{.window = 30, .missing = HST_MISSING_SKIP}, 17001, 5, .orders = {0.7}},
     {{.window = 500, PARTIAL, .dtype = HST_F32}, 2400, 0, .orders = {0.35, 0.1, 0.9, 0.5}},
 };
 
@@ -223,7 +225,7 @@ static void check_filter(const trial *given)
 static void the_filter_and_its_gradients_match_the_reference(void **state)
 {
     (void)state;
-    for (int i = 0; i < COUNT(trials); i++)
+    for (int i = 0; i < COUNT(trials); i += test_compiles_slowly(device) ? 5 : 1)
         check_filter(&trials[i]);
 }
 
@@ -328,7 +330,7 @@ static void check_inverse(const trial *given)
 static void the_inverse_and_its_gradients_match_the_reference(void **state)
 {
     (void)state;
-    for (int i = 0; i < COUNT(trials); i++)
+    for (int i = 0; i < COUNT(trials); i += test_compiles_slowly(device) ? 5 : 1)
         check_inverse(&trials[i]);
 }
 

@@ -129,6 +129,29 @@ static void long_series_match_their_steps(void **state)
     free(x);
 }
 
+/* A GPU packs the steps for a window that no block's transform holds. */
+static void a_long_window_steps_over_gaps(void **state)
+{
+    (void)state;
+    enum { LENGTH = 30011, KEPT = 25000 };
+    hst_device *cpu = NULL;
+    assert_ok(hst_device_open("cpu", &cpu, &test_error));
+    double *x = walks_with_gaps(HST_F64, LENGTH);
+    hst_diff_options options = {.d = 0.5, .expanding = true, .log = true, .length = LENGTH};
+    for (hst_missing rule = test_compiles_slowly(device); rule <= HST_MISSING_FFILL; rule++) {
+        options.missing = rule;
+        options.method = HST_DIFF_AUTO;
+        double *found = test_diff(device, options, x, ROWS, LENGTH, KEPT);
+        options.method = device == cpu ? HST_DIFF_DIRECT : HST_DIFF_AUTO;
+        double *expected = test_diff(cpu, options, x, ROWS, LENGTH, KEPT);
+        for (int i = 0; i < ROWS * KEPT; i++)
+            assert_same(found[i], expected[i], 1e-12);
+        free(expected);
+        free(found);
+    }
+    free(x);
+}
+
 static void the_first_bad_value_is_named(void **state)
 {
     (void)state;
@@ -252,6 +275,7 @@ int main(int argc, char **argv)
     device = test_device_open(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_series_match_their_steps),
+        cmocka_unit_test(a_long_window_steps_over_gaps),
         cmocka_unit_test(the_first_bad_value_is_named),
         cmocka_unit_test(a_state_is_the_latest_steps),
         cmocka_unit_test(logs_are_within_an_ulp),

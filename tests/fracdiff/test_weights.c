@@ -101,9 +101,27 @@ static void bad_options_are_refused(void **state)
     refuse((hst_diff_options){.dtype = HST_U8}, "f32 or f64");
 }
 
+/* The count comes from a formula where that is sure of it. */
+static void a_threshold_keeps_exactly_the_weights_that_reach_it(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int i = 0; i < 2000; i++) {
+        hst_diff_options options = {sizeof options, .d = 0.5 + 0.499 * test_uniform(&seed),
+                                    .threshold = pow(10, 2 * test_uniform(&seed) - 3)};
+        int64_t expected = 0;
+        for (long double weight = 1; fabsl(weight) >= options.threshold; expected++)
+            weight *= (expected - (long double)options.d) / (expected + 1);
+        int64_t window = 0;
+        assert_ok(hst_diff_window(&options, &window, &test_error));
+        assert_int_equal(window, expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_threshold_keeps_exactly_the_weights_that_reach_it),
         cmocka_unit_test(a_threshold_gives_its_window),
         cmocka_unit_test(weights_match_the_gamma_form),
         cmocka_unit_test(whole_differences_multiply_the_cut_remainder),

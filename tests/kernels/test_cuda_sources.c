@@ -9,11 +9,15 @@
 extern const char hst_source_fft_middle[], hst_source_fgn_single_block[], hst_source_fgn_sweeps[],
     hst_source_diff_direct[], hst_source_diff_fused[], hst_source_diff_survey[],
     hst_source_diff_sweep[], hst_source_draw_values[], hst_source_fgn_amplitudes[];
+extern const char hst_source_diff_gaps[], hst_source_diff_weights[], hst_source_diff_spectrum[],
+    hst_source_diff_gradient[], hst_source_diff_gradient_fused[], hst_source_diff_inverse[],
+    hst_source_diff_inverse_survey[];
 extern const char hst_source_finish_paths[], hst_source_mix_places[], hst_source_mix_labels[];
 
 static const hst_device_limits H100 = {
     .kind = HST_DEVICE_CUDA, .max_threads = 1024, .max_shared_bytes = 232448};
 
+#define SKIPS "-DLOG=1 -DGAPS=1 -DWINDOWS=1"
 #define ONE_HURST " -DCOMPONENT=0 -DTERMS=0"
 #define OWN_HURST " -DCOMPONENT=1 -DTERMS=10"
 
@@ -35,6 +39,13 @@ static const struct {
     {hst_source_draw_values, "-DTHREADS=128", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=9", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_fused, "", HST_FFT_ALONE, 10, 14},
+    {hst_source_diff_fused, SKIPS, HST_FFT_ALONE, 10, 10},
+    {hst_source_diff_gradient_fused, SKIPS, HST_FFT_ALONE, 10, 10},
+    {hst_source_diff_spectrum, "", HST_FFT_ALONE, 10, 10},
+    {hst_source_diff_weights, "-DTHREADS=64 -DTABLE=0", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_gaps, "-DTHREADS=256 -DLOG=0 -DGAPS=2 -DWINDOWS=0", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_gradient, "-DTHREADS=128 -DRESULTS=9 -DSUM_THREADS=256", HST_FFT_ALONE, 0, 0},
+    {hst_source_diff_inverse_survey, "-DTHREADS=128 -DELEMENT=real", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_survey, "-DTHREADS=128 -DGROUP=4096", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_direct, "-DTHREADS=128 -DRESULTS=17", HST_FFT_ALONE, 0, 0},
     {hst_source_diff_sweep, "-DSWEEP=FIRST -DGROUP=4096", HST_FFT_COLUMNS, 4, 10},
@@ -65,6 +76,16 @@ static void every_kernel_compiles_at_every_shape(void **state)
             for (int bits = kernels[k].min_bits; bits <= kernels[k].max_bits; bits++)
                 if (bits <= hst_fft_block_bits(&H100, dtype))
                     compile(k, dtype, bits, 90);
+}
+
+/* It works in f64, whatever its arrays hold. */
+static void the_inverse_compiles(void **state)
+{
+    (void)state;
+    const char *options[] = {"-DREAL_BITS=64 -DELEMENT=double -DRESULTS=3 -DFAR=0 -DBACKWARD=0",
+                             "-DREAL_BITS=64 -DELEMENT=float -DRESULTS=9 -DFAR=1 -DBACKWARD=1"};
+    for (int i = 0; i < COUNT(options); i++)
+        assert_ok(hst_nvrtc_check(hst_source_diff_inverse, options[i], i ? 90 : 75, &test_error));
 }
 
 static void compile_sweeps(hst_dtype dtype, int bits, const char *defines, int architecture)
@@ -104,6 +125,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_compiles_at_every_shape),
+        cmocka_unit_test(the_inverse_compiles),
         cmocka_unit_test(the_sweeps_of_noise_compile_from_the_shortest_to_the_longest),
         cmocka_unit_test(every_kernel_compiles_for_an_older_card)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Callable, Hashable
 from typing import Any, Literal
@@ -34,6 +35,12 @@ FEW_PRODUCTS = 10**8
 NO_ROWS = np.zeros(0, bool)
 
 
+@functools.lru_cache(plans.MAX_PLANS)
+def _pace_on_gpu(*_work: Hashable) -> Pace:
+    """New orders share what is known of a call's time, since a GPU plans nothing for them."""
+    return Pace()
+
+
 class Plan:
     """A fit with the options of one kind of call. The fit keeps the library's plans for it."""
 
@@ -46,8 +53,10 @@ class Plan:
         self.options = options
         self.key = key  # to keep it under, once its first call has shown its size
         self.pace = Pace()
-        if options.get("device", "cpu") == "cpu" and length <= SHORT_LENGTH:
-            longest = orders_in(_core.fit_describe(self.fit))["span"].max() or length
+        longest = int(orders_in(_core.fit_describe(self.fit))["span"].max()) or length
+        if options.get("device", "cpu") != "cpu":
+            self.pace = _pace_on_gpu(*options.items(), length, (longest >> 10).bit_length())
+        elif length <= SHORT_LENGTH:
             self.pace.quick_rows = FEW_PRODUCTS / (min(longest, length) + 100)
 
 
@@ -125,6 +134,13 @@ def _target(table: Table, out: Any) -> Any:
     return None if out is None else borrow_output("out", out)
 
 
+def _hashable(d: Any, table: Table) -> Hashable:
+    """A number, or an array's array of orders, as part of a key; None for any other `d`."""
+    if type(d) is np.ndarray and d.dtype.kind == "f" and not table.source:
+        return (d.shape, d.dtype, d.tobytes())
+    return d if type(d) in (float, int) else None
+
+
 def device_for(
     name: str, values: Values, home: str | None, cut: dict[str, Any], method: str
 ) -> str:
@@ -199,9 +215,10 @@ def diff(
         raise ValueError('criterion, fit_until and refit_every need d="auto"')
 
     # What "auto" means changes with a fork.
-    keywords = (d, threshold, window, type(window), flags, warmup, missing, method, device)
+    orders = _hashable(d, table)
+    keywords = (orders, threshold, window, type(window), flags, warmup, missing, method, device)
     key = (keywords, values.shape, values.dtype, table.source is None, home, os.getpid())
-    is_plain = fit is None and type(d) in (float, int)
+    is_plain = fit is None and orders is not None
     plan = plans.find(key) if is_plain else None
     if plan is None:
         cut = window_of(threshold, window, expanding, whole_first)
@@ -248,9 +265,10 @@ def undiff(
     axis: int | None = None,
     out: Any = None,
 ) -> Any:
-    """Turns differences back into levels, as `hurstle diff --inverse` does. It runs on the CPU.
+    """Turns differences back into levels, as `hurstle diff --inverse` does.
 
-    Give it the keywords that made the differences, or their fit. The result is like `y`. There is
+    Give it the keywords that made the differences, or their fit. The result is like `y`, and is
+    made on the GPU that holds `y` and the history, if one does. There is
     a warning if `y` starts long after the history ends, or if it starts with the history's warm-up
     and its first level is not the history's, as when `log` is forgotten.
 
@@ -266,7 +284,7 @@ def undiff(
     options = options_of(log, missing, warmup, expanding) | {
         "allows_empty": not table.source,
         "needs_all": hasattr(d, "keys"),
-        "device": "cpu",
+        "device": table.home or "cpu",
     }
     cut = window_of(threshold, window, expanding, whole_first)
     plan = plan_for(contents_of(table, d, fit, cut, bool(log)), options, table)

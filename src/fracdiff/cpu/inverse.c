@@ -169,6 +169,39 @@ static double value_or_nan(hst_run run, int64_t index)
     return index >= 0 && index < run.count ? hst_run_get(run, index) : NAN;
 }
 
+static bool overlaps(hst_run in, hst_run history, int64_t start, int64_t t)
+{
+    return !isnan(hst_run_get(in, t)) && !isnan(hst_run_get(history, start + t));
+}
+
+hst_inverse_survey hst_inverse_survey_of(hst_run in, hst_run history, int64_t start, hst_run levels)
+{
+    hst_inverse_survey survey = {.first_alone = in.count};
+    int64_t shared = hst_min(in.count, history.count - start);
+    while (survey.first_present < in.count && isnan(hst_run_get(in, survey.first_present)))
+        survey.first_present++;
+    for (int64_t t = survey.first_present; t < in.count; t++)
+        if (!isfinite(hst_run_get(levels, t)) && !isnan(hst_run_get(in, t)))
+            survey.is_lost = true;
+    int64_t first = survey.first_present;
+    int64_t last = shared - 1;
+    while (first < shared && !overlaps(in, history, start, first))
+        first++;
+    while (last > first && !overlaps(in, history, start, last))
+        last--;
+    survey.first_overlap = first < shared ? first : in.count;
+    survey.last_overlap = first < shared ? last : -1;
+    if (first >= shared)
+        return survey;
+    survey.miss = hst_run_get(levels, first) - hst_run_get(history, start + first);
+    for (int64_t at = 0; at <= start + survey.first_present; at++)
+        survey.size = fmax(survey.size, fabs(hst_run_get(history, at)));
+    for (int64_t t = survey.first_present; t < last && survey.first_alone == in.count; t++)
+        if (isnan(hst_run_get(history, start + t)) && !isnan(hst_run_get(in, t)))
+            survey.first_alone = t;
+    return survey;
+}
+
 /* Inverts the finite differences in a row from `t`, up to CHUNK of them, and gives their count. */
 static int64_t take_differences(hst_recursion *recursion, bool takes_log, hst_run in, int64_t t,
                                 hst_run out, double *last)
@@ -196,7 +229,11 @@ static void invert_series(const inversion *job, int64_t row, hst_recursion *recu
     hst_run out = hst_run_of_row(&call->out, row);
     double last = NAN;
     hst_recursion_restart(recursion);
-    for (int64_t t = -call->start; t < in.count;) {
+    /* Of the history, only the last window counts. */
+    int64_t from = call->start;
+    for (int64_t wanted = call->window; from > 0 && wanted > 0;)
+        wanted -= !isnan(hst_run_get(history, --from));
+    for (int64_t t = from - call->start; t < in.count;) {
         double difference = value_or_nan(in, t);
         double known = isfinite(difference) ? NAN : value_or_nan(history, call->start + t);
         if (isnan(known) && !isnan(difference)) {

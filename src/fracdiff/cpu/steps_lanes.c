@@ -4,6 +4,8 @@
 #include "base/size.h"
 #include "numeric/cpu/elementary.h"
 
+#include "fracdiff/portable/log.h"
+
 /* A log is one long chain of operations, so several are worked out side by side. */
 enum { CHUNK = 512, CHAINS = 4, GROUP = CHAINS * LANES };
 
@@ -37,35 +39,12 @@ static hst_census census(const void *given, int64_t count)
     return found;
 }
 
-/* R / s^2 below, as the polynomial in s^2 through it at Chebyshev's nodes on [0, 0.0295]. */
-#if REAL_BITS == 32
-static const real log_series[] = {0.66666685F, 0.39988778F, 0.29580053F};
-#else
-static const real log_series[] = {0.666666666666667,   0.39999999999899444, 0.2857142862600327,
-                                  0.22222211130259878, 0.18182889455674947, 0.15331710618210773,
-                                  0.1461658542488862};
-#endif
-
-/* With x = 2^e (1 + f) and s = f / (2 + f), ln(1 + f) = 2s + s R for R = 2 s^2 / 3 + 2 s^4 / 5 +
- * ..., and 2s = f - s f. Taking f out, which is exact, leaves the rounding in a small correction.
- * The high part of ln 2 is short, so that its product with e is exact too. */
 INLINE lanes log_of_normal(lanes x)
 {
     words rounding = (words)vsplat(1) - (words)vsplat(REAL(M_SQRT1_2));
     words exponent = (((words)x + rounding) >> MANTISSA_BITS) - EXPONENT_BIAS;
     lanes f = (lanes)((words)x - (exponent << MANTISSA_BITS)) - 1;
-    lanes e = vfrom_int32(exponent);
-    lanes s = f / (2 + f);
-    lanes square = s * s;
-    lanes series = vsplat(log_series[HST_COUNT(log_series) - 1]);
-    UNROLL
-    for (int term = (int)HST_COUNT(log_series) - 2; term >= 0; term--)
-        series = vfma(series, square, vsplat(log_series[term]));
-    lanes small = vfma(s, vfma(series, square, -f), e * LN2_LOW);
-    /* The large terms' sum, and what it rounds away, so that only the last addition rounds. */
-    lanes large = vfma(e, vsplat(LN2_HIGH), f);
-    lanes lost = vfma(e, vsplat(LN2_HIGH), -large) + f;
-    return large + (lost + small);
+    return log_of_parts(vfrom_int32(exponent), f, f / (2 + f));
 }
 
 #define MIN_NORMAL ((lanes)vsplat_word((word)1 << MANTISSA_BITS))

@@ -10,7 +10,7 @@ void diff_survey(GLOBAL const real *RESTRICT in, hst_diff_layout layout, uint32_
     STATIC_SHARED uint32_t found[3];
     uint32_t member = BLOCK / group_count;
     uint32_t ceiling = next_ceiling(states + member, round);
-    piece own = piece_locate(layout, first_piece + member);
+    piece own = piece_locate(layout, 0, 0, first_piece + member);
     int start = (int)(BLOCK % group_count) * GROUP + THREAD;
     uint32_t top = 0;
     int first = FAR;
@@ -47,7 +47,7 @@ void diff_link(hst_diff_layout layout, uint32_t first_piece, uint32_t group_coun
 {
     STATIC_SHARED int lasts[THREADS];
     STATIC_SHARED uint32_t found[3];
-    piece own = piece_locate(layout, first_piece + BLOCK);
+    piece own = piece_locate(layout, 0, 0, first_piece + BLOCK);
     groups += (int64_t)BLOCK * group_count;
     int share = ((int)group_count + THREADS - 1) / THREADS;
     int end = min((THREAD + 1) * share, (int)group_count);

@@ -58,7 +58,7 @@ FFT_KERNEL void diff_sweep(GLOBAL const vcomplex *RESTRICT twiddles, GLOBAL vcom
     vcomplex v[FFT_POINTS];
     sweep_place place = sweep_locate(size_bits);
     round_state state = states[place.transform];
-    piece own = piece_locate(layout, first_piece + place.transform);
+    piece own = piece_locate(layout, 0, 0, first_piece + place.transform);
     real level = round_level(in, own, state);
     UNROLL
     for (int i = 0; i < FFT_POINTS; i++) {
@@ -117,8 +117,7 @@ INLINE void store_results(const vcomplex *v, sweep_place place, round_state stat
         UNROLL
         for (int i = 0; i < FFT_POINTS; i++) {
             int index = first + ((i * FFT_THREADS) << place.column_bits);
-            real gain =
-                is_between(index, own.from, own.high) ? piece_gain(gains, layout, own, index) : 0;
+            real gain = is_between(index, own.from, own.high) ? piece_gain(gains, own, index) : 0;
             results[i] = vfma(level, gain, (part ? v[i].re : v[i].im) * round_scale(state, 1));
         }
         UNROLL
@@ -150,7 +149,7 @@ diff_sweep(GLOBAL const vcomplex *RESTRICT twiddles, GLOBAL const vcomplex *REST
     fft(v, cells, twiddles);
     twist(v, spectrum + (1 << size_bits));
     round_state state = states[place.transform];
-    piece own = piece_locate(layout, first_piece + place.transform);
+    piece own = piece_locate(layout, 0, 0, first_piece + place.transform);
     real level = round_level(in, own, state);
     groups += (int64_t)place.transform * group_count;
     if (state.ceiling && state.has_gaps)

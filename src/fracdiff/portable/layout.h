@@ -19,6 +19,8 @@
 #define DIRECT_HEAD 256
 /* Halos and pieces start at multiples of this, which is a multiple of every vector's width. */
 #define PIECE_ALIGNMENT 16
+/* A GPU's table for a transform in one block: the spectrum, then a twist for each thread. */
+#define SPECTRUM_ENTRIES(size) ((size) + (size) / 16)
 
 /* Offsets and strides count elements. A position is an index along a row of the input, and
  * `out_offset` is where position 0 would be. */
@@ -35,6 +37,23 @@ typedef struct hst_diff_layout {
     int64_t pieces; /* in a series */
     int64_t window;
     int64_t halo;
+    /* The rest is for a GPU alone. */
+    int64_t begin;        /* the position of the output's first column */
+    int64_t skips_warmup; /* results are wanted only from a series' first full window */
+    int64_t table_stride; /* from one series' weights or gains to the next's; 0 if they share */
+    int64_t window_offset;
+    int64_t window_stride;
+    int64_t map_offset; /* of the first row of places, after each series' hst_gap_state */
 } hst_diff_layout;
+
+/* What a stretch of a series holds. A position that it lacks is NO_POSITION, or -1 for `last`. */
+typedef struct hst_gap_state {
+    int present;
+    int first;
+    int last;
+    int first_gap;
+} hst_gap_state;
+
+#define NO_POSITION 0x7FFFFFFF
 
 #endif

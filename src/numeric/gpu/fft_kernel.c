@@ -27,6 +27,7 @@ hst_status hst_fft_check_device(const hst_device *device, hst_dtype dtype, hst_e
     return HST_OK;
 }
 
+/* fracdiff/gpu/diff_weights.cl makes the same table on the device. */
 hst_status hst_fft_upload_twiddles(hst_device *device, const hst_fft_shape *shape,
                                    hst_buffer **twiddles, hst_error *error)
 {
@@ -49,17 +50,24 @@ hst_status hst_fft_upload_twiddles(hst_device *device, const hst_fft_shape *shap
     return status;
 }
 
-hst_status hst_fft_kernel_create(hst_device *device, hst_fft_shape shape, const char *source,
-                                 const char *name, const char *defines, hst_fft_kernel *kernel,
-                                 hst_error *error)
+hst_status hst_fft_kernel_build(hst_device *device, hst_fft_shape shape, const char *source,
+                                const char *name, const char *defines, hst_fft_kernel *kernel,
+                                hst_error *error)
 {
     *kernel = (hst_fft_kernel){.shape = shape, .launch.threads = hst_fft_shape_threads(&shape)};
     if (hst_device_limits_of(device)->kind == HST_DEVICE_CUDA)
         kernel->launch.shared_bytes = (size_t)hst_fft_shape_shared_bytes(&shape);
     char shape_defines[256];
     hst_fft_shape_defines(&shape, shape_defines, sizeof shape_defines);
-    HST_TRY(hst_gpu_kernel_build(device, source, name, shape.dtype, &kernel->launch.kernel, error,
-                                 "%s %s", shape_defines, defines));
+    return hst_gpu_kernel_build(device, source, name, shape.dtype, &kernel->launch.kernel, error,
+                                "%s %s", shape_defines, defines);
+}
+
+hst_status hst_fft_kernel_create(hst_device *device, hst_fft_shape shape, const char *source,
+                                 const char *name, const char *defines, hst_fft_kernel *kernel,
+                                 hst_error *error)
+{
+    HST_TRY(hst_fft_kernel_build(device, shape, source, name, defines, kernel, error));
     return hst_fft_upload_twiddles(device, &shape, &kernel->twiddles, error);
 }
 

@@ -24,6 +24,11 @@ hst_status hst_fft_kernel_create(hst_device *device, hst_fft_shape shape, const 
                                  hst_error *error);
 void hst_fft_kernel_free(hst_fft_kernel *kernel);
 
+/* The same with no twiddles, for a caller that has them. */
+hst_status hst_fft_kernel_build(hst_device *device, hst_fft_shape shape, const char *source,
+                                const char *name, const char *defines, hst_fft_kernel *kernel,
+                                hst_error *error);
+
 /* Launches enough blocks for `transforms` of the block's size. */
 hst_status hst_fft_kernel_launch(const hst_fft_kernel *kernel, int64_t transforms,
                                  const hst_argument *arguments, size_t count, hst_stream *stream,

@@ -82,6 +82,35 @@ hst_status diff_in_ticks(job_run *run)
     return with_plan(run, options, run_in_blocks);
 }
 
+hst_status diff_with_orders(job_run *run)
+{
+    enum { LEVELS, DIFFERENCES, RESULTS, GRADIENT, MATRICES };
+    double values[MATRICES][VALUES];
+    hst_array rows[MATRICES];
+    for (int i = 0; i < MATRICES; i++)
+        rows[i] = rows_of(values[i]);
+    job_walk(values[LEVELS], VALUES);
+    values[LEVELS][LENGTH / 2] = NAN;
+    double slope = 0;
+    const hst_array total = {&slope, .dtype = HST_F64};
+    const hst_array orders = {(double[]){0.3, 0.6}, .dtype = HST_F64, .rank = 1, {SERIES}, {1}};
+    const hst_diff_inputs inputs = {sizeof inputs, .orders = &orders};
+    const hst_diff_options options = {sizeof options, .window = 20, .missing = HST_MISSING_SKIP};
+    HST_SCOPED(diff) diff = NULL;
+    HST_SCOPED(inverse) inverse = NULL;
+    STEP(hst_diff_create(run->device, &options, &diff, &run->error));
+    STEP(hst_inverse_create(run->device, &options, &inverse, &run->error));
+    STEP(hst_diff_run_with(diff, &inputs, &rows[LEVELS], &rows[DIFFERENCES], NULL, &run->error));
+    STEP(hst_inverse_run_with(inverse, &inputs, &rows[DIFFERENCES], &rows[LEVELS], 0,
+                              &rows[RESULTS], NULL, &run->error));
+    STEP(hst_inverse_pull_back(inverse, &inputs, &rows[DIFFERENCES], &rows[LEVELS], 0,
+                               &rows[RESULTS], &rows[LEVELS], &rows[GRADIENT], NULL, &total, NULL,
+                               &run->error));
+    job_keep(run, values, sizeof values);
+    job_keep(run, &slope, sizeof slope);
+    return HST_OK;
+}
+
 hst_status diff_and_invert(job_run *run)
 {
     double levels[VALUES];

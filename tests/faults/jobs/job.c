@@ -21,6 +21,7 @@ const job jobs[] = {
     {JOB(diff_by_fft)},
     {JOB(diff_expanding)},
     {JOB(diff_in_ticks)},
+    {JOB(diff_with_orders)},
     {JOB(diff_and_invert), .is_host_only = true},
     {JOB(estimate_memory), .is_host_only = true},
     {JOB(test_unit_roots)},

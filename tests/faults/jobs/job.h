@@ -65,6 +65,7 @@ hst_status diff_directly(job_run *run);
 hst_status diff_by_fft(job_run *run);
 hst_status diff_expanding(job_run *run);
 hst_status diff_in_ticks(job_run *run);
+hst_status diff_with_orders(job_run *run);
 hst_status diff_and_invert(job_run *run);
 
 hst_status estimate_memory(job_run *run);
