@@ -37,7 +37,7 @@ static const regime REGIMES[] = {
     {"arch", {{"alpha", .value = 0.99}}},
     {"egarch", {{"beta", .text = "-0.99..0.99"}}},
     {"vasicek", {{"kappa", .text = "0..3000"}}},
-    {"hull_white", {{"theta", .text = "0:0.01,0.3:0.05,0.3001:-0.02,0.77:0.1"}, {"a", .value = 2}}},
+    {"hull_white", {{"theta", .text = "0:0.01,2:0.1"}, {"a", .value = 2}}},
     {"hull_white", {{"forward", .text = "0:0.01,1:0.05"}, {"sigma", .value = 0.3}}},
     {"hull_white_2f", {{"sigma1", .value = 0.3}, {"a", .value = 9}}},
     {"hjm", {{"sigma", .value = 0.2}}},

@@ -59,7 +59,7 @@ int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtyp
                         size_t size)
 {
     char own[128];
-    int threads = shape->scan.run ? hst_scanner_defines(&shape->scan, own, sizeof own)
+    int threads = shape->scan.run ? hst_scanner_defines(shape, dtype, own, sizeof own)
                                   : stepper_defines(shape, dtype, own, sizeof own);
     hst_format(text, size,
                "-DMODEL=%s -DPARAMETERS=%d -DINNER=%d -DCOMPONENTS=%d -DOUTPUTS=%d "
@@ -80,10 +80,10 @@ hst_status hst_stepped_build_gpu(hst_stepped *self, hst_error *error)
                             self->variant.dtype, defines, sizeof defines);
     if (plan->own)
         return hst_own_build_gpu(plan->own, plan->device, defines, &self->kernel.kernel, error);
-    /* As in OpenCL, an f32 quotient or root may be two units out. Rounding one exactly takes a
-     * branch, across which a step's other work cannot be scheduled. */
+    /* As in OpenCL, an f32 quotient or root may be two units out, and a subnormal is 0. Being exact
+     * takes a branch, across which a step's other work cannot be scheduled. */
     const char *rounding =
-        limits->kind == HST_DEVICE_CUDA ? "--prec-div=false --prec-sqrt=false" : "";
+        limits->kind == HST_DEVICE_CUDA ? "--prec-div=false --prec-sqrt=false --ftz=true" : "";
     return hst_gpu_kernel_build(plan->device, plan->model->gpu_source,
                                 self->shape.scan.run ? "scanner" : "stepper", self->variant.dtype,
                                 &self->kernel.kernel, error, "%s %s", defines, rounding);

@@ -10,6 +10,8 @@ enum {
     SHARE_PATHS = 240,
     /* The least noise in a slice, which makes the cost of a launch negligible. */
     SHARE_BYTES = 768 << 10,
+    /* The scanner fills the card by itself, so it gains by reading a slice from the cache. */
+    CACHED_BYTES = 186 << 10,
 };
 
 hst_status hst_overlap_create(hst_stepped *self, bool is_short, hst_error *error)
@@ -25,7 +27,9 @@ hst_status hst_overlap_create(hst_stepped *self, bool is_short, hst_error *error
 
 static int64_t slice_paths(const hst_stepped *self)
 {
-    int64_t share = hst_max(SHARE_PATHS, SHARE_BYTES / hst_stepped_noise_bytes(self));
+    int64_t bytes = hst_stepped_noise_bytes(self);
+    int64_t share = self->shape.scan.run ? hst_max(1, CACHED_BYTES / bytes)
+                                         : hst_max(SHARE_PATHS, SHARE_BYTES / bytes);
     return hst_round_up(share * hst_device_limits_of(self->plan->device)->multiprocessors,
                         HST_STEP_SLICE_PATHS);
 }

@@ -88,7 +88,7 @@ hst_scan_shape hst_scan_choose(const hst_step_shape *shape, int64_t steps, hst_d
 /* The definitions that the model's kernel is compiled with, and the threads of its blocks. */
 int hst_stepped_defines(const char *model, const hst_step_shape *shape, hst_dtype dtype, char *text,
                         size_t size);
-int hst_scanner_defines(const hst_scan_shape *scan, char *text, size_t size);
+int hst_scanner_defines(const hst_step_shape *shape, hst_dtype dtype, char *text, size_t size);
 hst_status hst_stepped_build_gpu(hst_stepped *self, hst_error *error);
 /* Steps rows `from` up to `to`. The batch's buffers are not marked as used on `stream`. */
 hst_status hst_stepped_run_gpu(const hst_stepped *self, const hst_step_batch *batch, int64_t from,

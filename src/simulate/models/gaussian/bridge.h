@@ -37,6 +37,7 @@ MODEL_STEP(bridge)
 
 MODEL_SCAN(bridge)
 {
+    scan->slopes_vary = true;
     scan_reverting(scan, 0, s, vsplat(1 / (real)(in->steps - in->index)));
 }
 

@@ -116,6 +116,7 @@ static inline hst_status variance_prepare(variance_terms terms, hst_check *forge
 typedef struct variance_filter {
     lanes omega;
     lanes persistence; /* the share of E h that the past gives it */
+    lanes newest[3];   /* the shapes at the first lag, which a scan would load in each pass */
     lanes level;
     lanes pending[MAX_LAGS]; /* what the past adds to each later level */
 } variance_filter;
@@ -127,6 +128,13 @@ INLINE lanes variance_lag(const step_input *in, int i, lanes of_alpha, lanes of_
     int64_t at = 3 * (int64_t)i;
     return table_at(in, at) * of_alpha +
            (table_at(in, at + 1) * of_gamma + table_at(in, at + 2) * of_beta);
+}
+
+INLINE lanes variance_newest(const variance_filter *filter, lanes of_alpha, lanes of_gamma,
+                             lanes of_beta)
+{
+    return vfma(filter->newest[0], of_alpha,
+                filter->newest[1] * of_gamma + filter->newest[2] * of_beta);
 }
 
 /* The same, summed over the lags. */
@@ -148,6 +156,9 @@ INLINE void variance_filter_start(variance_filter *filter, const step_input *in,
     lanes mean =
         (omega + variance_lags(in, alpha_offset, vsplat(0), vsplat(0))) / (1 - filter->persistence);
     filter->omega = omega;
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        filter->newest[i] = table_at(in, i);
     filter->level = mean;
     lanes later = vsplat(0);
     GPU_UNROLL
@@ -164,7 +175,7 @@ INLINE void variance_filter_step(variance_filter *filter, const step_input *in, 
 {
     lanes of_beta = beta * filter->level;
     filter->level =
-        (filter->omega + filter->pending[0]) + variance_lag(in, 0, of_alpha, of_gamma, of_beta);
+        (filter->omega + filter->pending[0]) + variance_newest(filter, of_alpha, of_gamma, of_beta);
     GPU_UNROLL
     for (int i = 1; i < in->order; i++)
         filter->pending[i - 1] =
@@ -176,7 +187,7 @@ INLINE void variance_filter_scale(variance_filter *filter, const step_input *in,
                                   lanes of_gamma, lanes beta)
 {
     lanes level = filter->level;
-    filter->level = vfma(variance_lag(in, 0, of_alpha, of_gamma, beta), level,
+    filter->level = vfma(variance_newest(filter, of_alpha, of_gamma, beta), level,
                          filter->omega + filter->pending[0]);
     GPU_UNROLL
     for (int i = 1; i < in->order; i++)
@@ -185,10 +196,11 @@ INLINE void variance_filter_scale(variance_filter *filter, const step_input *in,
 }
 
 /* For one lag. The arguments are those of variance_filter_scale. */
-INLINE void variance_filter_scan(variance_filter *filter, const step_input *in, lanes of_alpha,
-                                 lanes of_gamma, lanes beta, scan_visit *scan)
+INLINE void variance_filter_scan(variance_filter *filter, lanes of_alpha, lanes of_gamma,
+                                 lanes beta, scan_visit *scan)
 {
-    scan_scaled(scan, 0, &filter->level, variance_lag(in, 0, of_alpha, of_gamma, beta));
+    scan->slopes_vary = true;
+    scan_scaled(scan, 0, &filter->level, variance_newest(filter, of_alpha, of_gamma, beta));
     scan_forgets(scan, filter->persistence);
 }
 

@@ -19,8 +19,8 @@
       "the forward rates f(0, t) to reprice, in place of theta and r0; 0 is none, and 0:0 is a " \
       "flat curve at 0")
 
-/* A straight piece of theta within a step. The forward curve's table is followed by the count of
- * knots inside the steps before each, and then by the pieces. */
+/* A straight piece of theta within a step. The pieces follow the forward curve's table. The order
+ * is 1 if a knot cuts some step, and otherwise each step has the piece of its own index. */
 #define PIECE_SHARE 0 /* of the step */
 #define PIECE_MEAN 1
 #define PIECE_RISE 2
@@ -44,12 +44,10 @@ static inline hst_status hull_white_rate_prepare(const void *values, const hst_s
     (void)values;
     hst_curve theta = hst_setup_curve(setup, "theta");
     int64_t steps = setup->grid.steps;
-    HST_TRY(rate_curve_tabulate(setup, "forward", steps + PIECE_SIZE * (steps + theta.count), needs,
-                                error));
-    double *cuts = needs->table + 2 * (steps + 1);
-    double *piece = cuts + steps;
+    HST_TRY(
+        rate_curve_tabulate(setup, "forward", PIECE_SIZE * (steps + theta.count), needs, error));
+    double *piece = needs->table + 2 * (steps + 1);
     double from = 0;
-    double cut_count = 0;
     for (int64_t step = 0, knot = 0; step < steps; piece += PIECE_SIZE) {
         while (knot < theta.count && theta.pairs[2 * knot] <= from)
             knot++;
@@ -60,12 +58,11 @@ static inline hst_status hull_white_rate_prepare(const void *values, const hst_s
         piece[PIECE_MEAN] = hst_curve_at(theta, (from + to) / 2);
         piece[PIECE_RISE] = hst_curve_at(theta, to) - hst_curve_at(theta, from);
         piece[PIECE_IS_LAST] = to == end;
-        cut_count += to != end;
+        needs->order |= to != end;
         step += to == end;
-        if (to == end && step < steps)
-            cuts[step] = cut_count;
         from = to;
     }
+    needs->is_short = needs->affine.is_affine = needs->order == 0;
     return HST_OK;
 }
 
@@ -80,6 +77,7 @@ typedef struct hull_white_rate {
     lanes sigma, theta, forward;
     long_sum mean, mean_integral; /* under theta */
     long_sum convexity;           /* half the variance of the integral */
+    int64_t piece;                /* the next one */
 } hull_white_rate;
 
 INLINE void hull_white_rate_start(hull_white_rate *rate, const step_input *in, lanes a, lanes sigma,
@@ -92,30 +90,38 @@ INLINE void hull_white_rate_start(hull_white_rate *rate, const step_input *in, l
     rate->forward = forward;
     rate->mean = long_sum_of(r0);
     rate->mean_integral = rate->convexity = long_sum_of(vsplat(0));
+    rate->piece = 0;
     out[0] = vselect(forward != 0, forward * table_at(in, 0), r0);
     out[1] = vsplat(0);
 }
 
+INLINE void hull_white_add(long_sum *sum, lanes term)
+{
+    if (SCANNED)
+        sum->high += term;
+    else
+        long_sum_add(sum, EVERY_LANE, term);
+}
+
 INLINE void hull_white_rate_drift(hull_white_rate *rate, const step_input *in)
 {
-    table_pointer cuts = in->table + 2 * ((int64_t)in->steps + 1);
-    int64_t at = PIECE_SIZE * (in->index + (int64_t)first_lane(vsplat(cuts[in->index])));
-    int64_t first = 3 * (int64_t)in->steps + 2;
-    for (real is_last = 0; is_last == 0; at += PIECE_SIZE) {
-        GLOBAL const real *piece = cuts + (in->steps + at);
+    if (in->order == 0)
+        rate->piece = in->index;
+    for (real is_last = 0; is_last == 0; rate->piece++) {
+        int64_t at = 2 * ((int64_t)in->steps + 1) + PIECE_SIZE * rate->piece;
+        table_pointer piece = in->table + at;
         ou_kernel moments = rate->factor.moments;
-        if (piece[PIECE_SHARE] != 1)
+        if (in->order > 0 && piece[PIECE_SHARE] != 1)
             moments = ou_kernel_at(moments.x * piece[PIECE_SHARE]);
         real span = in->dt * piece[PIECE_SHARE];
-        lanes inflow = rate->theta * span * table_at(in, first + at + PIECE_MEAN);
-        lanes ramp = rate->theta * span * table_at(in, first + at + PIECE_RISE) * moments.decay;
+        lanes inflow = rate->theta * span * table_at(in, at + PIECE_MEAN);
+        lanes ramp = rate->theta * span * table_at(in, at + PIECE_RISE) * moments.decay;
         lanes mean = rate->mean.high;
-        long_sum_add(&rate->mean_integral, EVERY_LANE,
-                     span * (mean * moments.decay + inflow * moments.area - ramp * moments.bend));
-        long_sum_add(&rate->mean, EVERY_LANE,
-                     inflow * moments.decay + ramp * (moments.x * moments.bend) -
-                         mean * (moments.x * moments.decay));
-        is_last = piece[PIECE_IS_LAST];
+        hull_white_add(&rate->mean_integral,
+                       span * (mean * moments.decay + inflow * moments.area - ramp * moments.bend));
+        hull_white_add(&rate->mean, inflow * moments.decay + ramp * (moments.x * moments.bend) -
+                                        mean * (moments.x * moments.decay));
+        is_last = in->order > 0 ? piece[PIECE_IS_LAST] : 1;
     }
 }
 
@@ -128,7 +134,7 @@ INLINE void hull_white_rate_step(hull_white_rate *rate, const step_input *in, la
 
     lanes mean = bond_volatility_mean(rate->bond, &rate->factor);
     lanes scatter = bond_volatility_scatter(rate->bond, &rate->factor);
-    long_sum_add(&rate->convexity, EVERY_LANE, in->dt / 2 * (mean * mean + scatter * scatter));
+    hull_white_add(&rate->convexity, in->dt / 2 * (mean * mean + scatter * scatter));
     bond_volatility_step(&rate->bond, &rate->factor);
 
     mask is_fitted = rate->forward != 0;

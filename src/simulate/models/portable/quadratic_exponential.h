@@ -16,9 +16,9 @@ typedef struct qe_variate {
     lanes martingale;
 } qe_variate;
 
-/* weight ln(1 + x) - pole / (1 + x). A short step's x is so small that a few terms of each series
- * are right to rounding, and they need no division. */
-INLINE lanes qe_correction(lanes x, lanes weight, lanes pole)
+/* ln(1 + x) / 2 - pole / (1 + x). A short step's x is so small that a few terms of each series are
+ * right to rounding, and they need no division. */
+INLINE lanes qe_short_correction(lanes x, lanes pole)
 {
     const int terms = REAL_BITS == 32 ? 4 : 6;
     lanes log_over_x = vsplat(1 / (real)terms);
@@ -28,35 +28,38 @@ INLINE lanes qe_correction(lanes x, lanes weight, lanes pole)
         log_over_x = 1 / (real)term - x * log_over_x;
         inverse = 1 - x * inverse;
     }
-    lanes value = weight * x * log_over_x - pole * inverse;
-    mask is_large = vabs(x) > (REAL_BITS == 32 ? REAL(0x1p-6) : REAL(0x1p-9));
-    if (vany(is_large)) {
-        /* What 1 + x rounds away is the same at each step, and would be a drift in the price. */
-        lanes room = 1 + x;
-        lanes log_room = vlog_finite(room) + (x - (room - 1));
-        value = vselect(is_large, weight * log_room - pole / room, value);
-    }
-    return value;
+    return x * log_over_x / 2 - pole * inverse;
 }
 
+/* weight ln(1 + x) - pole / (1 + x). */
+INLINE lanes qe_correction(lanes x, lanes weight, lanes pole)
+{
+    /* What 1 + x rounds away is the same at each step, and would be a drift in the price. */
+    lanes room = 1 + x;
+    return weight * (vlog_finite(room) + (x - (room - 1))) - pole / room;
+}
+
+/* The work that leads from one variate to the next is kept short, and has one branch: a small
+ * batch on a GPU takes as long as that chain. */
 INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt, lanes z)
 {
     lanes inverse = 1 / vmax(mean, vsplat(TINY));
-    lanes ratio = unit_variance * inverse;
-    lanes psi = vmin(xi * xi * ratio * inverse, vsplat(1 / TINY));
+    lanes psi = vmin(xi * xi * (unit_variance * inverse) * inverse, vsplat(1 / TINY));
     mask is_wide = psi > REAL(1.5);
 
-    lanes q = vsqrt(vmax(1 - psi / 2, vsplat(REAL(0.25))));
-    lanes part = ratio / (2 + 2 * q);
-    lanes alpha = 2 * vsqrt(mean * q * part);
+    /* m sqrt(1 - psi / 2) */
+    lanes root = vsqrt(vmax(vfma(mean, mean, xi * xi / -2 * unit_variance), vsplat(0)));
+    lanes part = unit_variance / 2 / (vmax(mean, vsplat(TINY)) + root);
+    lanes alpha = vsqrt(4 * root * part);
     lanes beta = xi * part;
     lanes deviation = vfma(alpha, z, beta * (z * z - 1));
     lanes excess = vmax(-2 * tilt * beta, vsplat(REAL(-0.999)));
     qe_variate next = {vmax(vfma(xi, deviation, mean), vsplat(0)), xi * deviation,
                        tilt * (deviation + beta)};
     lanes pole = (tilt * alpha) * (tilt * alpha) / 2;
-    lanes log_weight = vsplat(REAL(0.5));
-    if (vany(is_wide)) {
+    mask is_long = is_wide | (vabs(excess) > (REAL_BITS == 32 ? REAL(0x1p-6) : REAL(0x1p-9)));
+    lanes correction = vsplat(0);
+    if (vany(is_long)) {
         lanes size = (psi + 1) / 2;
         lanes rarity = vmax(size * normal_tail(z), vsplat(TINY));
         lanes value = mean * size * vmax(-vlog_finite(rarity), vsplat(0));
@@ -65,11 +68,11 @@ INLINE qe_variate qe_draw(lanes mean, lanes unit_variance, lanes xi, lanes tilt,
         next.value = vselect(is_wide, value, next.value);
         next.excess = vselect(is_wide, value - mean, next.excess);
         next.martingale = vselect(is_wide, slope * value, next.martingale);
-        excess = vselect(is_wide, vmax(slope * mean / wide_room, vsplat(REAL(-0.999))), excess);
-        log_weight = vselect(is_wide, vsplat(-1), log_weight);
-        pole = vselect(is_wide, vsplat(0), pole);
+        correction = qe_correction(
+            vselect(is_wide, vmax(slope * mean / wide_room, vsplat(REAL(-0.999))), excess),
+            vselect(is_wide, vsplat(-1), vsplat(REAL(0.5))), vselect(is_wide, vsplat(0), pole));
     }
-    next.martingale += qe_correction(excess, log_weight, pole);
+    next.martingale += vselect(is_long, correction, qe_short_correction(excess, pole));
     return next;
 }
 

@@ -153,16 +153,16 @@ typedef struct hjm_state {
     long_sum earned; /* what the shifts have added to the integral */
 } hjm_state;
 
-INLINE lanes hjm_rate(const hjm_parameters *p, GLOBAL const real *parts, lanes shift)
+INLINE lanes hjm_rate(const hjm_parameters *p, table_pointer parts, lanes shift)
 {
     return vfma(p->forward, vsplat(parts[0]), vfma(p->sigma, p->sigma * parts[1], shift));
 }
 
 /* Moves the shifts to the time of `row`, and gives the rates there. */
-INLINE void hjm_move(hjm_state *s, const hjm_parameters *p, const step_input *in,
-                     GLOBAL const real *row, lanes shock, lanes *out)
+INLINE void hjm_move(hjm_state *s, const hjm_parameters *p, const step_input *in, table_pointer row,
+                     lanes shock, lanes *out)
 {
-    GLOBAL const real *cells = row + HJM_HEAD;
+    table_pointer cells = row + HJM_HEAD;
     lanes earned = vsplat(0);
     lanes current = vsplat(0);
     GPU_UNROLL

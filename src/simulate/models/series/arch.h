@@ -58,7 +58,7 @@ MODEL_STEP(arch)
 MODEL_SCAN(arch)
 {
     lanes z = in->normal[0];
-    variance_filter_scan(s, in, p->alpha * z * z, vsplat(0), vsplat(0), scan);
+    variance_filter_scan(s, p->alpha * z * z, vsplat(0), vsplat(0), scan);
 }
 
 #endif

@@ -91,7 +91,7 @@ MODEL_STEP(egarch)
 
 MODEL_SCAN(egarch)
 {
-    variance_filter_scan(s, in, vsplat(0), vsplat(0), p->beta, scan);
+    variance_filter_scan(s, vsplat(0), vsplat(0), p->beta, scan);
 }
 
 #endif

@@ -61,7 +61,7 @@ MODEL_STEP(garch)
 MODEL_SCAN(garch)
 {
     lanes z = in->normal[0];
-    variance_filter_scan(s, in, p->alpha * z * z, vsplat(0), p->beta, scan);
+    variance_filter_scan(s, p->alpha * z * z, vsplat(0), p->beta, scan);
 }
 
 #endif

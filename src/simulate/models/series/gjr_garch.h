@@ -78,7 +78,7 @@ MODEL_SCAN(gjr_garch)
 {
     lanes z = in->normal[0];
     lanes fall = vmin(z, vsplat(0));
-    variance_filter_scan(s, in, p->alpha * z * z, p->gamma * fall * fall, p->beta, scan);
+    variance_filter_scan(s, p->alpha * z * z, p->gamma * fall * fall, p->beta, scan);
 }
 
 #endif

@@ -68,6 +68,7 @@ typedef struct scan_visit {
     lanes memory;   /* see scan_forgets */
     lanes *values;
     lanes *slopes;
+    bool slopes_vary; /* a model must set it if any changes from step to step */
 } scan_visit;
 
 INLINE real scan_keep(uint64_t keeps, int member)
