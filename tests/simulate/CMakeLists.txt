@@ -17,7 +17,7 @@ set(environment HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache
 set_tests_properties(catalogue_sample.opencl PROPERTIES
   SKIP_RETURN_CODE 77 TIMEOUT 1200 LABELS long ENVIRONMENT "${environment}")
 add_test(NAME scan_sample.opencl COMMAND test_scan opencl)
-set(environment HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache HURSTLE_TEST_MODELS=fou,garch,vasicek)
+set(environment HURSTLE_CACHE=${PROJECT_BINARY_DIR}/test-cache HURSTLE_TEST_MODELS=garch,fvasicek)
 set_tests_properties(scan_sample.opencl PROPERTIES
   SKIP_RETURN_CODE 77 TIMEOUT 1200 LABELS long ENVIRONMENT "${environment}")
 
