@@ -39,12 +39,8 @@ HST_API hst_status hst_device_open_for(const char *name, int64_t values, hst_dev
 typedef enum hst_job_kind {
     HST_JOB_SIMULATE = 0,
     HST_JOB_DIFF = 1,
-    HST_JOB_INVERSE = 2,
-    HST_JOB_UNITROOT = 3,
-    HST_JOB_ESTIMATE = 4,
-    HST_JOB_ORDER = 5,
-    HST_JOB_STAGE = 6,    /* it is taken to do little work on each value */
-    HST_JOB_PIPELINE = 7, /* stages whose copies overlap their work */
+    HST_JOB_STAGE = 2,    /* it is taken to do little work on each value */
+    HST_JOB_PIPELINE = 3, /* stages whose copies overlap their work */
 } hst_job_kind;
 
 /* A job in outline, which is all that the choice of its device rests on. */
@@ -53,8 +49,8 @@ typedef struct hst_job {
     hst_job_kind kind;
     hst_dtype dtype;
     hst_device *home; /* the GPU that holds any of its arrays; NULL if all are on the host */
-    /* The name of its model, estimator or test, or "direct" for that method of differencing. NULL
-     * or an unknown name is a usual one. */
+    /* The name of its model, or "direct" for that method of differencing. NULL or an unknown name
+     * is a usual one. */
     const char *method;
     int64_t series;     /* or paths */
     int64_t length;     /* values in a series, or steps */

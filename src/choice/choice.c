@@ -66,8 +66,7 @@ static bool repays_gpu(const hst_job *job)
 {
     hst_cost cost = hst_cost_of(job);
     double threads = job->is_shard ? hst_machine_online_cores() : hst_pool_threads();
-    return cost.gpu_speed > 0 &&
-           gpu_seconds(job, &cost, threads) < cpu_seconds(job, &cost, threads);
+    return gpu_seconds(job, &cost, threads) < cpu_seconds(job, &cost, threads);
 }
 
 bool hst_job_repays_gpu(const hst_job *job)
@@ -105,8 +104,7 @@ hst_status hst_device_choose(const char *name, const hst_job *job, hst_device **
     if (repays_gpu(&own)) {
         HST_TRY(hst_device_open(name, device, error));
         /* Nobody asked for this GPU, so its lack of f64 is no reason to fail. */
-        bool measures = own.kind >= HST_JOB_UNITROOT && own.kind <= HST_JOB_ORDER;
-        if ((own.dtype != HST_F64 && !measures) || hst_device_limits_of(*device)->has_f64)
+        if (own.dtype != HST_F64 || hst_device_limits_of(*device)->has_f64)
             return HST_OK;
     }
     return hst_device_open("cpu", device, error);

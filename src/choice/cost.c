@@ -15,7 +15,7 @@ typedef struct tier {
 
 /* For a step in f32. */
 static const double usual_step = 5;
-static const tier model_tiers[] = {
+static const tier tiers[] = {
     {2.4, " gn wn bm bridge gbm ou ar ma arima "},
     {10, " cfgn cfbm mbm rbergomi heston bates renewal_fou ig hull_white_2f hjm arfima "},
     {20, " rough_heston regime_gbm three_halves double_heston nig stable_sub "},
@@ -28,22 +28,14 @@ static const double f64_over_f32 = 2.1;
 static const int64_t usual_window = 300;
 static const int64_t longest_cached_window = 1 << 17;
 
-/* The estimators that a GPU has. */
-static const tier estimator_tiers[] = {{25, " whittle lw "}, {100, " auto "}};
-
-static double look_up(const tier *tiers, size_t count, const char *name)
+static double step_nanoseconds(const char *name)
 {
     size_t length = name ? strlen(name) : 0;
-    for (size_t i = 0; length > 0 && i < count; i++)
+    for (size_t i = 0; length > 0 && i < HST_COUNT(tiers); i++)
         for (const char *at = tiers[i].names + 1; (at = strstr(at, name)); at++)
             if (at[-1] == ' ' && at[length] == ' ')
                 return tiers[i].nanoseconds;
-    return 0;
-}
-
-static bool is_method(const hst_job *job, const char *name)
-{
-    return job->method && strcmp(job->method, name) == 0;
+    return usual_step;
 }
 
 static hst_cost of_simulation(const hst_job *job, double value_bytes)
@@ -53,12 +45,11 @@ static hst_cost of_simulation(const hst_job *job, double value_bytes)
     if (job->method)
         hst_model_find(job->method, &info, NULL);
     const hst_model *model = info ? (const hst_model *)info : &own;
-    double step = look_up(model_tiers, HST_COUNT(model_tiers), job->method);
+    double step = step_nanoseconds(job->method);
     double components =
         job->components ? (double)job->components : (double)model->info.component_count;
     hst_cost cost = {
-        .seconds =
-            1e-9 * (step > 0 ? step : usual_step) * (job->dtype == HST_F64 ? f64_over_f32 : 1),
+        .seconds = 1e-9 * step * (job->dtype == HST_F64 ? f64_over_f32 : 1),
         .gpu_speed = 1000,
         .out_bytes = value_bytes * (double)job->series * components *
                      (double)(job->kept ? job->kept : job->length),
@@ -77,7 +68,7 @@ static hst_cost of_filter(const hst_job *job, double value_bytes, double bytes)
 {
     int64_t window = hst_min(job->window ? job->window : usual_window, job->length);
     hst_cost cost = {3.5e-9, 1000, bytes, bytes, 0, 0};
-    if (is_method(job, "direct")) {
+    if (job->method && strcmp(job->method, "direct") == 0) {
         cost.seconds = 3e-9 + 0.06e-9 * (double)window;
     } else if (window > longest_cached_window) {
         cost.seconds = 45e-9;
@@ -94,20 +85,11 @@ hst_cost hst_cost_of(const hst_job *job)
 {
     double value_bytes = (double)hst_dtype_size(job->dtype);
     double bytes = value_bytes * (double)job->series * (double)job->length;
-    double estimator = look_up(estimator_tiers, HST_COUNT(estimator_tiers), job->method);
     switch (job->kind) {
     case HST_JOB_SIMULATE:
         return of_simulation(job, value_bytes);
     case HST_JOB_DIFF:
         return of_filter(job, value_bytes, bytes);
-    case HST_JOB_INVERSE:
-        return (hst_cost){20e-9, 0, bytes, bytes, 1, 0};
-    case HST_JOB_UNITROOT:
-        return (hst_cost){is_method(job, "kpss") ? 10e-9 : 30e-9, 0, bytes, 0, 1, 1};
-    case HST_JOB_ESTIMATE:
-        return (hst_cost){1e-9 * estimator, 0, bytes, 0, 1, 1};
-    case HST_JOB_ORDER:
-        return (hst_cost){1000e-9, 0, bytes, 0, 1, 1};
     case HST_JOB_STAGE:
         return (hst_cost){0.5e-9 * value_bytes, 500, bytes, bytes, 0, 0};
     case HST_JOB_PIPELINE:

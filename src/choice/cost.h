@@ -6,7 +6,7 @@
 
 typedef struct hst_cost {
     double seconds;   /* of one thread of the CPU, for each value */
-    double gpu_speed; /* in such threads, when it is full; 0 if only the CPU does the work */
+    double gpu_speed; /* in such threads, when it is full */
     double in_bytes;  /* that would cross the bus */
     double out_bytes;
     /* The time of a series' values that follow one another, as a multiple of `seconds`. Each is 0

@@ -82,7 +82,7 @@ static void a_bad_job_is_refused(void **state)
 {
     (void)state;
     hst_device *device = NULL;
-    hst_job job = job_of(HST_JOB_ORDER, NULL, INT64_MAX, -1);
+    hst_job job = job_of(HST_JOB_DIFF, NULL, INT64_MAX, -1);
     assert_fails(hst_device_choose("auto", &job, &device, &test_error), HST_INVALID, "negative");
     job = job_of(99, NULL, 1, 1);
     assert_fails(hst_device_choose("cpu", &job, &device, &test_error), HST_INVALID, "out of range");

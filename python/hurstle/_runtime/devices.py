@@ -15,7 +15,7 @@ from hurstle._runtime.keywords import MAX_INTEGER, OUTPUT_CODES, integer
 from hurstle._runtime.pickles import Pickled
 
 KINDS = ("cpu", "cuda", "opencl")
-JOBS = ("simulate", "diff", "inverse", "unitroot", "estimate", "order", "stage", "pipeline")
+JOBS = ("simulate", "diff", "stage", "pipeline")
 MAX_CHOICES = 1024
 
 opened = {"cpu"}
