@@ -8,9 +8,10 @@ dropped; a piece that cannot be divided finishes in the background, with the arr
 from __future__ import annotations
 
 import _thread
+import functools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from time import perf_counter
 from typing import TypeVar
 
@@ -31,6 +32,19 @@ class Pace:
 
     def __init__(self) -> None:
         self.quick_rows = 0.0
+
+
+@functools.lru_cache(maxsize=1024)
+def _known_pace(*_key: int) -> Pace:
+    return Pace()
+
+
+def pace_of(length: int, *kind_of_work: Hashable) -> Pace:
+    """Lengths within a doubling share one, so a loop over unlike series needs no second thread.
+
+    Only a hash of the kind is kept, since that may hold large arrays.
+    """
+    return _known_pace(length.bit_length(), hash(kind_of_work))
 
 
 def acquire(lock: _thread.LockType | threading.Semaphore) -> None:

@@ -22,7 +22,7 @@ from hurstle._runtime.keywords import (
     path_type,
     working_type,
 )
-from hurstle._runtime.running import Pace, interruptibly, run_rows
+from hurstle._runtime.running import Pace, pace_of, run_rows
 from hurstle._simulation.mix import Mix
 from hurstle._simulation.options import Options, checked_options
 from hurstle._simulation.run_values import NO_VALUES, Given, RunValues, run_values
@@ -49,7 +49,7 @@ GRID = (
 class Plan:
     __slots__ = ("draws", "handle", "labels", "pace", "path_shape", "paths_per_draw")
 
-    def __init__(self, device: str, options: Options, given: Given) -> None:
+    def __init__(self, device: str, options: Options, given: Given, pace: Pace) -> None:
         request = options.for_binding()
         request["parameters"] += given
         self.handle = _core.simulation_create(device, request)
@@ -59,18 +59,25 @@ class Plan:
         self.labels: tuple[str, ...] = info["labels"]
         self.paths_per_draw: int = info["paths_per_draw"]
         self.draws: int = info["draw_count"]
-        self.pace = Pace()
+        self.pace = pace
 
 
 def plan_for(device: str, options: Options, values: RunValues = NO_VALUES) -> Plan:
     """It serves any values of the same forms, which each run must then bring."""
     plan: Plan | None = _plans.find(key := ("simulate", device, options, values.forms))
-    if plan is None:
-        plan, size = interruptibly(
-            lambda: _plans.measured(lambda: Plan(device, options, values.given))
-        )
-        _plans.keep(key, plan, size + options.array_bytes())
-    return plan
+    if plan is not None:
+        return plan
+    kind = (options._replace(steps=0), values.forms)
+    # A GPU may have to compile for any new length.
+    is_cpu = device == "cpu"
+    planning, running = (pace_of(options.steps, kind, i) if is_cpu else Pace() for i in range(2))
+    made: list[tuple[Plan, int]] = []
+
+    def create(_start: int, _stop: int) -> None:
+        made.append(_plans.measured(lambda: Plan(device, options, values.given, running)))
+
+    run_rows(planning, 1, create, row_values=None)
+    return _plans.keep(key, made[0][0], made[0][1] + options.array_bytes())
 
 
 def seed_or_drawn(seed: int | None) -> int:
