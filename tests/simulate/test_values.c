@@ -314,6 +314,9 @@ static void a_position_moves_the_seed_and_the_first_path(void **state)
     hst_simulation_options options = options_of("fbm", NULL, 0);
     check_position(options, NULL, 0);
     check_position(options, given, 1);
+    hst_array exponents = on_device((double[PATHS]){0.1, 0.7, 0.3, 0.9, 0.5}, HST_F64, PATHS);
+    check_position(options, &(hst_parameter){"hurst", .array = &exponents}, 1);
+    hst_buffer_free(exponents.buffer);
     options.antithetic = true;
     check_position(options, given, 2);
     options.antithetic = false;

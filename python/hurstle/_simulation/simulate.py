@@ -171,7 +171,7 @@ def _request(
 
 
 # With `typed`, True does not pass for the 1 of an earlier call.
-_known_request = functools.lru_cache(_plans.MAX_PLANS, typed=True)(_request)
+_known_request: Any = functools.lru_cache(_plans.MAX_PLANS, typed=True)(_request)
 os.register_at_fork(after_in_child=_known_request.cache_clear)
 
 

@@ -3,6 +3,7 @@
 #include "base/size.h"
 #include "numeric/cpu/ranges.h"
 #include "simulate/noise/fgn/fgn.h"
+#include "simulate/noise/fgn/portable/blend_terms.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,7 +23,8 @@ enum { UNSEEN_VALUES = 1 << 22, FEWEST_UNSEEN = 5, MOST_UNSEEN = 14 };
 /* A long embedding's amplitudes change faster with the exponent. */
 int hst_blend_terms(hst_dtype dtype, int64_t size)
 {
-    return dtype == HST_F32 ? 8 + 2 * (size > 4096) : 16 + 2 * (size > 4096);
+    return dtype == HST_F32 ? (size > 4096 ? BLEND_LONG_F32_TERMS : 8)
+                            : (size > 4096 ? MAX_TERMS : 16);
 }
 
 /* The panel of a parameter as a device rounds it, which may err to the side of `direction`. */
@@ -67,6 +69,9 @@ static void interpolate(void *context, int64_t from, int64_t to)
         for (int term = 0; term < self->terms; term++)
             memcpy(values[term], self->planes + term * self->count + k, bytes);
         multiply(self->to_chebyshev, self->terms, values, coefficients);
+        for (int term = BLEND_TERMS_FROM(self->terms, k, 2 * (self->count - 1)); term < self->terms;
+             term++)
+            memset(coefficients[term], 0, sizeof coefficients[term]);
         multiply(self->to_powers, self->terms, coefficients, values);
         for (int term = 0; term < self->terms; term++)
             memcpy(self->planes + term * self->count + k, values[term], bytes);

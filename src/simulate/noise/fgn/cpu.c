@@ -56,7 +56,7 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     cpu_driver *self = (cpu_driver *)driver;
     const hst_fft *fft = &self->tables.fft;
     const hst_spectrum *spectrum = paths->spectrum;
-    const char *exponents = hst_buffer_data(spectrum->exponents);
+    const char *exponents = spectrum->exponents.data;
     cpu_arguments arguments = {*paths, hst_buffer_data(spectrum->amplitudes), spectrum->blend,
                                exponents};
     HST_TRY(hst_cpu_job_use(spectrum->amplitudes, stream, error));

@@ -5,7 +5,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "device/array.h"
 #include "numeric/cpu/job.h"
+#include "numeric/rows.h"
 #include "simulate/noise/fgn/spectrum.h"
 
 #include <float.h>
@@ -250,21 +252,54 @@ static hst_status find_table(fgn_driver *self, const hst_values *values, hst_str
     return status;
 }
 
+/* Whether a GPU's transform can take its rows' exponents straight from their array. */
+static bool reads_in_place(const fgn_driver *self, const hst_values *values, const hst_drawn *drawn)
+{
+    if (hst_array_on_host(&drawn->array) || !self->is_path || !hst_drawn_has_end(drawn) ||
+        drawn->array.dtype != self->embedding.dtype)
+        return false;
+    return (drawn->array.strides[0] == 0 || values->setup->paths_per_draw == 1) &&
+           (drawn->is_of_run || !values->position);
+}
+
+/* The caller frees `made`, also after a failure. */
+static hst_status find_exponents(const fgn_driver *self, const hst_paths *paths,
+                                 hst_spectrum *spectrum, hst_stream *stream, hst_buffer **made,
+                                 hst_error *error)
+{
+    const hst_values *values = paths->values;
+    int label = hst_values_exponent_label(values);
+    const hst_drawn *drawn = &values->drawn[label];
+    int64_t rows = paths->rows.shape[0];
+    spectrum->least = -INFINITY;
+    spectrum->most = INFINITY;
+    if (reads_in_place(self, values, drawn)) {
+        uint64_t first = paths->first_path - (drawn->is_of_run ? values->first_path : 0);
+        spectrum->exponents = drawn->array.strides[0]
+                                  ? hst_rows_slice(&drawn->array, (int64_t)first, rows)
+                                  : drawn->array;
+        spectrum->least = drawn->low;
+        spectrum->most = drawn->high;
+        return hst_array_use(&drawn->array, stream, error);
+    }
+    hst_draws draws = {paths->seed,
+                       paths->first_path,
+                       (uint64_t)values->setup->paths_per_draw,
+                       rows,
+                       .spacing = 1U << paths->pair_shift,
+                       .shows_invalid = self->is_path};
+    HST_TRY(hst_drawn_make(values, label, 1, draws, stream, made, error));
+    spectrum->exponents = hst_buffer_matrix(*made, self->embedding.dtype, rows, 1);
+    return HST_OK;
+}
+
 static hst_status run_transform(const fgn_driver *self, const hst_paths *paths,
                                 hst_spectrum *spectrum, hst_stream *stream, hst_error *error)
 {
     const hst_values *values = paths->values;
     HST_SCOPED(buffer) exponents = NULL;
-    hst_draws draws = {paths->seed,
-                       paths->first_path,
-                       (uint64_t)values->setup->paths_per_draw,
-                       paths->rows.shape[0],
-                       .spacing = 1U << paths->pair_shift,
-                       .shows_invalid = self->is_path};
     if (self->embedding.terms)
-        HST_TRY(hst_drawn_make(values, hst_values_exponent_label(values), 1, draws, stream,
-                               &exponents, error));
-    spectrum->exponents = exponents;
+        HST_TRY(find_exponents(self, paths, spectrum, stream, &exponents, error));
     hst_paths own = *paths;
     own.spectrum = spectrum;
     /* With a position, the kernels shift once they have added it. */

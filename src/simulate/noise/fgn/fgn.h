@@ -64,7 +64,10 @@ hst_status hst_blend_fill(const hst_fgn *noise, int64_t size, int panel, int ter
 typedef struct hst_spectrum {
     hst_buffer *amplitudes; /* planes as `lay_out` leaves them */
     hst_blend blend;
-    hst_buffer *exponents; /* the parameter for each row, or NULL if it does not vary */
+    /* The parameter for each row, and its valid ends. `data` is NULL if it does not vary. */
+    hst_array exponents;
+    double least;
+    double most;
 } hst_spectrum;
 
 /* What the CPU's or a GPU's transform is made for. */

@@ -50,6 +50,9 @@ typedef struct batch {
     int64_t offset;
     int length;
     const hst_spectrum *spectrum;
+    int64_t exponent_offset;
+    hst_real_argument least;
+    hst_real_argument most;
     hst_real_argument shift;
     hst_real_argument log_step;
     hst_real_argument sigma;
@@ -59,15 +62,18 @@ typedef struct batch {
 } batch;
 
 /* These come last, and are left out where the exponent is fixed. */
-enum { BLEND_ARGUMENT_COUNT = 8 };
-#define BLEND_ARGUMENTS(part)                                                            \
-    HST_BUFFER((part)->spectrum->exponents), HST_VALUE((part)->first_row),               \
-        HST_VALUE((part)->rows->shape[0]), HST_REAL((part)->shift, (part)->rows->dtype), \
-        HST_REAL((part)->log_step, (part)->rows->dtype),                                 \
-        HST_REAL((part)->sigma, (part)->rows->dtype),                                    \
+enum { BLEND_ARGUMENT_COUNT = 12 };
+#define BLEND_ARGUMENTS(part)                                                                      \
+    HST_MEMORY(&(part)->spectrum->exponents), HST_VALUE((part)->exponent_offset),                  \
+        HST_VALUE((part)->spectrum->exponents.strides[0]),                                         \
+        HST_REAL((part)->least, (part)->rows->dtype), HST_REAL((part)->most, (part)->rows->dtype), \
+        HST_VALUE((part)->first_row), HST_VALUE((part)->rows->shape[0]),                           \
+        HST_REAL((part)->shift, (part)->rows->dtype),                                              \
+        HST_REAL((part)->log_step, (part)->rows->dtype),                                           \
+        HST_REAL((part)->sigma, (part)->rows->dtype),                                              \
         HST_VALUE((part)->spectrum->blend.first_panel), HST_VALUE((part)->spectrum->blend.panels)
 #define USED_COUNT(list, part) \
-    (HST_COUNT(list) - ((part)->spectrum->exponents ? 0 : BLEND_ARGUMENT_COUNT))
+    (HST_COUNT(list) - ((part)->spectrum->exponents.data ? 0 : BLEND_ARGUMENT_COUNT))
 
 #define POSITION_ARGUMENTS(part) \
     HST_BUFFER((part)->position), HST_VALUE((part)->first_path), HST_VALUE((part)->pair_shift)
@@ -182,7 +188,7 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     /* With a position, the kernels add the first path themselves. */
     uint64_t first_path = position ? 0 : paths->first_path;
     int64_t skipped = (int64_t)(first_path % 2);
-    int64_t indices_per_pair = spectrum->exponents ? 2 : 1;
+    int64_t indices_per_pair = spectrum->exponents.data ? 2 : 1;
     at_once = hst_max(1, at_once / indices_per_pair);
     for (int64_t done = 0; done < count; done += at_once) {
         batch part = {
@@ -194,6 +200,9 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
             .offset = hst_element_offset(&paths->rows),
             .length = (int)paths->rows.shape[1],
             .spectrum = spectrum,
+            .exponent_offset = hst_element_offset(&spectrum->exponents),
+            .least = hst_real_of(spectrum->least, paths->rows.dtype),
+            .most = hst_real_of(spectrum->most, paths->rows.dtype),
             .shift = hst_real_of(spectrum->blend.shift, paths->rows.dtype),
             .log_step = hst_real_of(spectrum->blend.log_step, paths->rows.dtype),
             .sigma = hst_real_of(spectrum->blend.sigma, paths->rows.dtype),

@@ -1,8 +1,11 @@
 /* The coefficients of portable/series.h, and its values on the CPU. */
 #include "simulate/noise/fgn/spectrum.h"
 
+#include "base/size.h"
 #include "numeric/cpu/elementary.h"
 #include "simulate/noise/fgn/portable/eigenvalue.h"
+
+enum { STRIP = 32 };
 
 /* The integral is by the trapezoid rule in u, where n x = exp(u - exp(-u)). */
 enum { NODES = 48, NODE_VECTORS = NODES / LANES };
@@ -112,9 +115,29 @@ void THIS_VARIANT(hst_fgn_expand)(double hurst, int64_t size, hst_fgn_series *se
 void THIS_VARIANT(hst_fgn_evaluate)(void *context, int64_t from, int64_t to)
 {
     const hst_fgn_evaluation work = *(const hst_fgn_evaluation *)context;
-    for (int64_t k = from * HST_FGN_ITEM; k < to * HST_FGN_ITEM; k += LANES) {
-        lanes low = k < LOW_FREQUENCIES ? load_lanes(work.series.low_tails + k) : vsplat(0);
-        lanes value = fgn_eigenvalue(&work.series, counting_from(k), low, work.summed);
-        store_lanes(work.out + k, work.as_roots ? work.scale * vsqrt(value) : value);
+    const hst_fgn_series *series = &work.series;
+    for (int64_t first = from * HST_FGN_ITEM; first < to * HST_FGN_ITEM;
+         first += (int64_t)STRIP * LANES) {
+        int64_t count = hst_min(STRIP, (to * HST_FGN_ITEM - first) / LANES);
+        lanes ks[STRIP];
+        lanes sines[STRIP];
+        lanes values[STRIP];
+        for (int64_t i = 0; i < count; i++) {
+            ks[i] = counting_from(first + i * LANES);
+            values[i] = vlog_finite(fgn_frequency(series, ks[i]));
+        }
+        for (int64_t i = 0; i < count; i++)
+            values[i] = fgn_power(series, values[i]);
+        for (int64_t i = 0; i < count; i++) {
+            lanes angle = M_PI * fgn_frequency(series, ks[i]);
+            sines[i] = angle * alternating_series(angle * angle, 1, SINE_TERMS);
+        }
+        for (int64_t i = 0, k = first; i < count; i++, k += LANES) {
+            lanes low = k < LOW_FREQUENCIES ? load_lanes(series->low_tails + k) : vsplat(0);
+            values[i] = fgn_eigenvalue(series, ks[i], sines[i], values[i], low, work.summed);
+        }
+        for (int64_t i = 0; i < count; i++)
+            store_lanes(work.out + first + i * LANES,
+                        work.as_roots ? work.scale * vsqrt(values[i]) : values[i]);
     }
 }
