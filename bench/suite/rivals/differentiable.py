@@ -85,9 +85,10 @@ def rbergomi(
 
 
 def diff(convolve: Callable[..., Any], lib: Library, window: int, x: Any, d: Any) -> Any:
-    """With partial sums for the warm-up."""
-    lags = lib.arange(window - 1) + 1.0
-    weights = lib.xp.concatenate([lib.zeros(1) + 1, lib.xp.cumprod((lags - 1 - d) / lags, 0)])
+    """For 0 < d < 1, with partial sums. PyTorch's cumprod would wait in its backward pass."""
+    xp, lags = lib.xp, lib.arange(window - 1) + 1.0
+    later = -xp.exp(xp.cumsum(xp.log(abs(lags - 1 - d) / lags), 0))
+    weights = xp.concatenate([lib.zeros(1) + 1, later])
     return convolve(lib, x, weights)
 
 
