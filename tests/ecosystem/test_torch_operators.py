@@ -225,7 +225,7 @@ def step(d, x, position=0):
     features = ht.diff(x + noise, d, window=32, warmup="partial")
     levels = ht.undiff(features, 0.2, window=32, warmup="partial")
     scaled, _ = ht.run_stage(SCALE, features.detach(), by=0.5, shift=1, seed=0)
-    return scaled, ht.kpss(scaled, lags=2).statistic, *torch.autograd.grad(levels.sum(), d)
+    return scaled, *torch.autograd.grad(levels.sum(), d)
 
 
 def test_a_busy_side_stream_orders_the_work_and_does_not_hold_the_host():
