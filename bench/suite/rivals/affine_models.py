@@ -97,7 +97,9 @@ def rbergomi(on: Framework, paths: int, steps: int) -> Paths:
         weights = on.constant(np.triu(kernel[np.arange(steps) - np.arange(steps)[:, None]]))
     else:
         weights = on.xp.fft.rfft(on.constant(kernel), 2 * steps)
-    level = on.constant(math.log(xi0) - eta**2 / 2 * (np.arange(1, steps + 1) / steps) ** (2 * hurst))
+    level = on.constant(
+        math.log(xi0) - eta**2 / 2 * (np.arange(1, steps + 1) / steps) ** (2 * hurst)
+    )
     scale = eta * math.sqrt(2 * hurst) / steps**hurst
 
     def make(normal: Callable[..., Any]) -> tuple[Any, ...]:
@@ -107,7 +109,9 @@ def rbergomi(on: Framework, paths: int, steps: int) -> Paths:
             past = z[0] @ weights
         else:
             past = xp.fft.irfft(xp.fft.rfft(z[0], 2 * steps) * weights)[:, :steps]
-        variance = xp.exp(scale * (past + (1 - power) / power / math.sqrt(2 * hurst) * z[2]) + level)
+        variance = xp.exp(
+            scale * (past + (1 - power) / power / math.sqrt(2 * hurst) * z[2]) + level
+        )
         before = on.delayed(variance, 1, xi0) / steps
         shocks = rho * z[0] + math.sqrt(1 - rho**2) * z[1]
         return xp.exp(xp.cumsum(xp.sqrt(before) * shocks - before / 2, -1)), variance

@@ -58,13 +58,17 @@ class Torch:
 
     def rival(self, model: str, paths: int, steps: int, calls: int) -> Run:
         make = MODELS[model](self, paths, steps)
-        return self.captured(lambda: make(lambda *shape: self.xp.randn(shape, device="cuda"))[0], calls)
+        return self.captured(
+            lambda: make(lambda *shape: self.xp.randn(shape, device="cuda"))[0], calls
+        )
 
     def ours(self, model: str, paths: int, steps: int, calls: int) -> Run:
         simulate = importlib.import_module("hurstle.torch").simulate
 
         def call() -> Any:
-            made = simulate(model, paths=paths, steps=steps, seed=1, dtype=self.xp.float32, device="cuda")
+            made = simulate(
+                model, paths=paths, steps=steps, seed=1, dtype=self.xp.float32, device="cuda"
+            )
             return made[:, 0] if made.ndim == 3 else made
 
         return self.captured(call, calls)
@@ -124,7 +128,8 @@ def main() -> None:
     only = os.environ.get("HURSTLE_BENCH_MODELS")
     names = only.split(",") if only else [model.name for model in hurstle.models()]
     report.start_table(
-        "Small batches, f32, on the stream (us)", ["Model", "Paths x steps", *makers, "Over the better"]
+        "Small batches, f32, on the stream (us)",
+        ["Model", "Paths x steps", *makers, "Over the better"],
     )
     for model in names:
         for paths, steps in SHAPES if model in MODELS else SHAPES[:1]:
