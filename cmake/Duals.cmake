@@ -12,6 +12,10 @@ function(hurstle_find_cplusplus)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
   set(CMAKE_REQUIRED_DEFINITIONS ${HURSTLE_DUAL_FLAGS})
   unset(CMAKE_C_STANDARD)
+  # It may have been installed since.
+  if(NOT HURSTLE_HAS_CPLUSPLUS)
+    unset(HURSTLE_HAS_CPLUSPLUS CACHE)
+  endif()
   check_c_source_compiles("template <class T> struct dual { T value; };" HURSTLE_HAS_CPLUSPLUS)
   if(NOT HURSTLE_HAS_CPLUSPLUS)
     message(WARNING "${CMAKE_C_COMPILER} cannot compile C++ (install g++), so built-in models "

@@ -14,6 +14,12 @@ ROOT = Path(__file__).resolve().parent.parent
 C_FAMILY = (".c", ".h", ".hpp", ".cl", ".clh", ".cu", ".cuh")
 MODELS = Path("src/simulate/models")
 WRONG_ON_PURPOSE = "tests/prove/kernels/unsafe/"
+# The unit is mostly C, which these checks of C++ do not suit.
+DUAL_TIDY = (
+    "--config-file=.clang-tidy",
+    "--checks=-misc-non-private-member-variables-in-classes,-misc-const-correctness,"
+    "-portability-simd-intrinsics",
+)
 GCC_ONLY_FLAGS = "-fschedule-insns -fsched-pressure"
 
 
@@ -40,6 +46,12 @@ def model_units(build: Path, files: list[Path]) -> list[str]:
     return [str(folder / f"models_{f}_{unit}.c") for f in families for unit in ("table", "lanes")]
 
 
+def dual_units(build: Path, files: list[Path]) -> list[str]:
+    """The C++ headers are compiled only in this unit, with the differentiable models."""
+    unit = build.resolve() / "src" / "simulate" / "dual_models_lanes.c"
+    return [str(unit)] if any(file.suffix == ".hpp" for file in files) else []
+
+
 def commands_for(files: list[Path], build: Path, database: str) -> list[list[str]]:
     def named(*suffixes: str) -> list[str]:
         return [str(file) for file in files if file.suffix in suffixes]
@@ -60,6 +72,7 @@ def commands_for(files: list[Path], build: Path, database: str) -> list[list[str
         [tool + names for tool, names in batches if names]
         + [[*tidy, name] for name in units]
         + [[*tidy, "--config-file=.clang-tidy", name] for name in model_units(build, files)]
+        + [[*tidy, *DUAL_TIDY, name] for name in dual_units(build, files)]
     )
 
 

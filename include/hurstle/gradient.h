@@ -21,9 +21,10 @@ typedef struct hst_gradient hst_gradient;
  *   gradient    receives the plan, for hst_gradient_free; NULL after a failure
  *
  * Returns HST_OK, or
- *   HST_INVALID      a parameter is unknown or not differentiable; the message names it and says
- * why HST_UNSUPPORTED  the device is OpenCL, the paths are a mix, standardised or of 16 bits, or
- * the library was built with no C++ compiler and the device is the CPU or a failure of memory. */
+ *   HST_INVALID      a parameter is unknown or not differentiable, and the message names it and
+ *                    says why; or the plan has a mix, standardises, or has a range inside a list
+ *   HST_UNSUPPORTED  the device is OpenCL, or it is the CPU and the build had no C++ compiler
+ * or a failure of memory. */
 HST_API hst_status hst_gradient_create(hst_simulation *simulation,
                                        const hst_gradient_options *options, hst_gradient **gradient,
                                        hst_error *error);
@@ -34,13 +35,15 @@ HST_API hst_status hst_gradient_create(hst_simulation *simulation,
  *
  *   gradient   the plan
  *   inputs     those that made the paths, as for hst_simulation_run_with
- *   cotangent  has the type and shape of that run's output, with any strides, in host memory or on
- *              the plan's device. A value whose weight is 0 adds nothing, even if it has overflowed
+ *   cotangent  has the shape and type of that run's output, or f32 for 16 bits, with any strides,
+ *              in host memory or on the plan's device. A value whose weight is 0 adds nothing, even
+ *              if it has overflowed
  *   results    an array for each of the options' parameters, in their order, which is overwritten.
  *              It is f32 or f64, lies as the cotangent may, and has the parameter's shape:
  *                a number or an array  () or (1) for the sum over all paths, or (draws) for each
- * draw from that of the first path to that of the last a list                (numbers) a curve
- * (points, 2), for their times and values stream     as for hst_simulation_run_with
+ * draw from that of the first path to that of the last; any
+ *                                      elements past that are 0 a list                (numbers) a
+ * curve (points, 2), for their times and values stream     as for hst_simulation_run_with
  *
  * Returns HST_OK, or
  *   HST_INVALID  an array does not fit, or a list or curve has no derivative at these values

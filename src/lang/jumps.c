@@ -130,9 +130,10 @@ static void read_block(search *in, const hst_ir_stmt *block)
             gather(in, result_of(in, in->function), value);
         if (stmt->kind == HST_IR_CALL)
             read_call(in, stmt);
-        const hst_ir_stmt *const blocks[] = {stmt->init, stmt->head, stmt->body, stmt->step,
-                                             stmt->otherwise};
-        for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        enum { BLOCKS = 5 };
+        const hst_ir_stmt *const blocks[BLOCKS] = {stmt->init, stmt->head, stmt->body, stmt->step,
+                                                   stmt->otherwise};
+        for (size_t i = 0; i < BLOCKS; i++)
             read_block(in, blocks[i]);
         for (const hst_ir_case *label = stmt->cases; label; label = label->next)
             read_block(in, label->body);

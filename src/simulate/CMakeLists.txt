@@ -8,7 +8,8 @@ hurstle_add_vector_objects(hurstle_simulate
   noise/fgn/cpu_lanes.c parameters/draw_lanes.c stepped/cpu_lanes.c)
 hurstle_add_vector_objects(hurstle_spectrum F64_ONLY noise/fgn/spectrum_lanes.c)
 hurstle_add_kernels(hurstle_simulate_kernels
-  noise/fgn/fgn_amplitudes.cl noise/fgn/fgn_single_block.cl noise/fgn/fgn_sweeps.cl
+  noise/fgn/fgn_amplitudes.cl noise/fgn/fgn_blend.cl noise/fgn/fgn_single_block.cl
+  noise/fgn/fgn_sweeps.cl
   parameters/draw_values.cl)
 hurstle_add_objects(hurstle_gradient gradient.c dual/cpu.c dual/dual.c dual/gpu.c dual/pass.c
   noise/fgn/tangent.c parameters/nudge.c sinks/cotangent.c)

@@ -101,7 +101,7 @@ hst_status hst_simulation_driver(hst_simulation *plan, const hst_values *values,
     const hst_form form = {
         .is_stepped = values->is_dual || hst_simulation_needs_steps(plan, values),
         .is_positioned = values->position != NULL,
-        .exponent_varies = hst_values_exponent_label(values) >= 0,
+        .exponent_varies = (hst_values_exponent_label(values) >= 0) + hst_fgn_blends_once(values),
         .has_covariance = needs->embedded.covariance != NULL,
         .embedding_size = needs->embedded.count > 0 ? hst_fgn_size(values) : 0,
         .burn_in = needs->burn_in,

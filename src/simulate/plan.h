@@ -13,7 +13,7 @@
 typedef struct hst_form {
     int64_t is_stepped;
     int64_t is_positioned;
-    int64_t exponent_varies;
+    int64_t exponent_varies; /* 2 if only from run to run, on a GPU */
     int64_t has_covariance;
     int64_t embedding_size;
     int64_t burn_in;

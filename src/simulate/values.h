@@ -29,6 +29,8 @@ typedef struct hst_values {
      * HST_TANGENT_COVARIANCE + i. */
     bool is_dual;
     int64_t noise_tangent;
+    /* The steps read nothing that varies but that derivative, which is NaN if it is not valid. */
+    bool is_noise_alone;
 
     /* What they do not borrow. */
     struct {

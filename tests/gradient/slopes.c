@@ -241,21 +241,21 @@ static void compare(const test_setting *setting, const char *name, int index, te
     free(draws);
 }
 
-void test_gradients_match(hst_device *device, const test_setting *given, const char *const *names,
+void test_gradients_match(hst_device *device, const test_setting *setting, const char *const *names,
                           int count, int64_t paths, hst_dtype dtype)
 {
-    test_setting setting = *given;
-    setting.options.dtype = dtype;
-    test_block cotangent = test_cotangent(&setting, paths);
+    test_setting typed = *setting;
+    typed.options.dtype = dtype;
+    test_block cotangent = test_cotangent(&typed, paths);
     double *totals[TEST_MAX_NUMBERS];
     double *draws[TEST_MAX_NUMBERS];
-    test_gradients(device, &setting, names, count, cotangent, false, totals);
-    test_gradients(device, &setting, names, count, cotangent, true, draws);
+    test_gradients(device, &typed, names, count, cotangent, false, totals);
+    test_gradients(device, &typed, names, count, cotangent, true, draws);
     for (int i = 0; i < count; i++) {
         double numbers[TEST_MAX_NUMBERS];
-        int length = test_setting_numbers(&setting, names[i], numbers);
+        int length = test_setting_numbers(&typed, names[i], numbers);
         for (int index = 0; index < length; index++)
-            compare(&setting, names[i], index, cotangent, totals[i][index],
+            compare(&typed, names[i], index, cotangent, totals[i][index],
                     length == 1 ? draws[i] : NULL);
         free(totals[i]);
         free(draws[i]);

@@ -2,6 +2,7 @@
  * the stepper, and a long one of an affine model the scanner. */
 #include "gradient/slopes.h"
 
+#include "device/device.h"
 #include "support/device.h"
 
 #include <math.h>
@@ -101,7 +102,8 @@ static void each_form_of_output_and_draw_is_followed(void **state)
         check(options, "hurst=0.1..0.4 xi0=0.02..0.1", UINT64_MAX - PATHS, PATHS, HST_F64);
     }
     check((hst_simulation_options){.model = "fbm", .steps = 1}, "", 1, 1, HST_F64);
-    check((hst_simulation_options){.model = "fou", .steps = 40000}, "", 0, 3, HST_F64);
+    check((hst_simulation_options){.model = "fou", .steps = 40000}, "hurst=0.1..0.9", 0, 3,
+          HST_F32);
 }
 
 typedef struct plans {
@@ -126,8 +128,8 @@ static void free_plans(plans made)
 }
 
 /* Every weight is `*weight`, and all is in host memory. */
-static hst_status run(plans made, hst_simulation_inputs inputs, double *weight, int64_t paths,
-                      int64_t length, double *results, int64_t count)
+static hst_status run(plans made, hst_simulation_inputs inputs, void *weight, int64_t paths,
+                      int64_t length, void *results, int64_t count)
 {
     inputs.size = sizeof inputs;
     const hst_array cotangent = {.data = weight, .rank = 2, .shape = {paths, length}};
@@ -199,6 +201,40 @@ static void values_may_come_with_the_run(void **state)
     free_plans(open);
 }
 
+/* A GPU's value is not read by a queued call, so only its result can show that it is not valid. */
+static void a_queued_run_gives_nan_for_a_bad_value_on_a_gpu(void **state)
+{
+    (void)state;
+    if (hst_device_limits_of(device)->kind == HST_DEVICE_CPU)
+        skip();
+    hst_stream *stream = NULL;
+    assert_ok(hst_stream_create(device, &stream, &test_error));
+    const char *const models[] = {"fgn", "fou"};
+    for (int i = 0; i < 2 * COUNT(models); i++) {
+        plans made =
+            plan((hst_simulation_options){.model = models[i / 2], .steps = 8}, "", "hurst");
+        hst_array number = test_rows_create(device, HST_F32, 1, 1, &(double){i % 2 ? 1.5 : 0.7});
+        number.rank = 0;
+        hst_simulation_inputs inputs = {.size = sizeof inputs,
+                                        .parameters = &(hst_parameter){"hurst", .array = &number},
+                                        .parameter_count = 1};
+        const hst_array ones = {.data = &(double){1}, .rank = 2, .shape = {3, 8 + i / 2}};
+        double found = 0;
+        double expected = 0;
+        assert_ok(hst_gradient_run(made.gradient, &inputs, &ones, &(hst_array){.data = &found},
+                                   stream, &test_error));
+        assert_ok(hst_stream_wait(stream, &test_error));
+        assert_ok(run(made, (hst_simulation_inputs){0}, ones.data, 3, ones.shape[1], &expected, 0));
+        if (i % 2)
+            assert_true(isnan(found));
+        else
+            assert_near(found, expected, 1e-6 * fabs(expected));
+        hst_buffer_free(number.buffer);
+        free_plans(made);
+    }
+    hst_stream_free(stream);
+}
+
 static void assert_refused(const char *model, const char *name, hst_status status,
                            const char *words)
 {
@@ -265,6 +301,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(each_form_of_output_and_draw_is_followed),
         cmocka_unit_test(sums_carry_across_batches_and_repeat_exactly),
         cmocka_unit_test(values_may_come_with_the_run),
+        cmocka_unit_test(a_queued_run_gives_nan_for_a_bad_value_on_a_gpu),
         cmocka_unit_test(what_has_no_unbiased_gradient_is_refused_by_name),
         cmocka_unit_test(arrays_that_do_not_fit_are_refused),
     };

@@ -8,7 +8,8 @@
 
 extern const char hst_source_fft_middle[], hst_source_fgn_single_block[], hst_source_fgn_sweeps[],
     hst_source_diff_direct[], hst_source_diff_fused[], hst_source_diff_survey[],
-    hst_source_diff_sweep[], hst_source_draw_values[], hst_source_fgn_amplitudes[];
+    hst_source_diff_sweep[], hst_source_draw_values[], hst_source_fgn_amplitudes[],
+    hst_source_fgn_blend[];
 extern const char hst_source_diff_gaps[], hst_source_diff_weights[], hst_source_diff_spectrum[],
     hst_source_diff_gradient[], hst_source_diff_gradient_fused[], hst_source_diff_inverse[],
     hst_source_diff_inverse_survey[];
@@ -32,6 +33,7 @@ static const struct {
     {hst_source_fgn_single_block, "-DSUMMED=0" ONE_HURST, HST_FFT_GROUPED, 5, 14},
     {hst_source_fgn_single_block, "-DSUMMED=1" ONE_HURST, HST_FFT_GROUPED, 5, 14},
     {hst_source_fgn_single_block, "-DSUMMED=1" OWN_HURST, HST_FFT_GROUPED, 11, 11},
+    {hst_source_fgn_blend, "-DTHREADS=64 -DTERMS=8 -DGIVEN=float", HST_FFT_ALONE, 0, 0},
     {hst_source_fgn_amplitudes, "-DTHREADS=64 -DSTORED=float", HST_FFT_ALONE, 0, 0},
     {hst_source_finish_paths, "-DTHREADS=64 -DSTANDARDIZE=1", HST_FFT_ALONE, 0, 0},
     {hst_source_mix_places, "-DTHREADS=256", HST_FFT_ALONE, 0, 0},

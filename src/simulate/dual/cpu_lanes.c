@@ -48,7 +48,7 @@ static void open_directions(dual_group *group, const lanes *parameters, lanes **
         for (int64_t i = 0; i < count; i++) {
             memory->parameters[2 * i] = parameters[i];
             memory->parameters[2 * i + 1] =
-                vsplat(pass->directions[d].place == i && pass->directions[d].number < 0);
+                vsplat(pass->directions[d].place == i && pass->directions[d].number < 0 ? 1 : 0);
         }
     }
 }

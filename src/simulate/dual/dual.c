@@ -31,6 +31,8 @@ hst_status hst_dual_open(hst_simulation *plan, hst_values *values, const hst_dua
                          hst_dual *dual, hst_error *error)
 {
     *dual = (hst_dual){.plan = plan, .values = values, .pass = pass};
+    values->is_noise_alone = !pass->has_noise_values && values->setup->label_count == 1 &&
+                             hst_values_exponent_label(values) == 0;
     for (int i = 0, copy = pass->has_noise_values; i < pass->count; i++)
         if (pass->noise_tangents[i])
             dual->noise_tangents[copy++] = pass->noise_tangents[i];

@@ -45,7 +45,7 @@ hst_status hst_dual_run_gpu(const hst_dual *dual, const hst_step_batch *batch,
 /* Whether the library has this built-in model's dual steps for the CPU. */
 bool hst_dual_has_cpu_steps(const hst_model *model);
 
-/* The definitions that kernels.clh is compiled with, and the threads of its blocks. */
-int hst_dual_defines(const hst_dual *dual, bool scans, char *text, size_t size);
+/* The definitions that kernels.clh is compiled with. */
+void hst_dual_defines(const hst_dual *dual, bool scans, char *text, size_t size);
 
 #endif

@@ -6,6 +6,27 @@
 
 #include "numeric/dual/functions.hpp"
 
+/* A thread has a tangent for each of a pass's DIRECTIONS, or else for just that of its block's row.
+ */
+#if DIRECTIONS > TANGENTS
+#define DIRECTION_OF(tangent) ((int)blockIdx.y)
+#else
+#define DIRECTION_OF(tangent) (tangent)
+#endif
+
+/* Sets the tangents whose directions have their bits in `moving`, to what `slope` gives for each.
+ */
+template <class Slope> INLINE dual with_tangents(dual number, uint32_t moving, Slope slope)
+{
+    UNROLL
+    for (int i = 0; i < TANGENTS; i++) {
+        bool moves = moving >> DIRECTION_OF(i) & 1;
+        number.set(i, DIRECTIONS > TANGENTS ? moving != 0 : moves,
+                   vsplat(moves ? slope(DIRECTION_OF(i)) : 0));
+    }
+    return number;
+}
+
 class table_pointer
 {
     const real *entry;
@@ -30,11 +51,8 @@ class table_pointer
     METHOD dual operator[](int64_t index) const
     {
         const real *found = (*this + index).entry;
-        dual result = found[0];
-        UNROLL
-        for (int i = 0; i < TABLE_TANGENTS; i++)
-            result.set(i, true, vsplat(found[1 + i]));
-        return result;
+        return with_tangents(found[0], (1U << TABLE_TANGENTS) - 1,
+                             [=](int direction) { return found[1 + direction]; });
     }
 };
 

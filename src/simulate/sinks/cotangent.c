@@ -125,7 +125,7 @@ static hst_status contract_batch(const hst_dual *dual, const hst_array *block, i
         HST_TRY(hst_dual_run(dual, &paths, &(hst_dual_sink){block->strides[2], contractions},
                              stream, error));
     }
-    if (count > 0 && values->may_be_invalid)
+    if (count > 0 && values->may_be_invalid && !values->is_noise_alone)
         HST_TRY(mark_invalid(dual, &paths, contractions, stream, error));
     return sum_by_draw(dual, contractions, done, count, results, stream, error);
 }

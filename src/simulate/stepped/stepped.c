@@ -121,7 +121,7 @@ hst_status hst_stepped_open_batch(const hst_stepped *self, const hst_paths *path
     launch->noise_rows = noise_rows_for(batch, launch->paths);
     hst_draws draws = {launch->seed, launch->first_path, (uint64_t)setup->paths_per_draw,
                        launch->paths, .spacing = 1};
-    if (setup->label_count > 0)
+    if (setup->label_count > 0 && !paths->values->is_noise_alone)
         HST_TRY(hst_drawn_make(batch->values, 0, setup->label_count, draws, stream, &batch->drawn,
                                error));
     if (self->shape.embedded > 0)

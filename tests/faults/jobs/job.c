@@ -16,6 +16,7 @@ const job jobs[] = {
     {JOB(simulate_events)},
     {JOB(simulate_own)},
     {JOB(simulate_mix)},
+    {JOB(simulate_gradients)},
     {JOB(simulate_every_model), .is_host_only = true},
     {JOB(diff_directly)},
     {JOB(diff_by_fft)},

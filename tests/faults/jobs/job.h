@@ -59,6 +59,7 @@ hst_status simulate_in_slices(job_run *run);
 hst_status simulate_events(job_run *run);
 hst_status simulate_own(job_run *run);
 hst_status simulate_mix(job_run *run);
+hst_status simulate_gradients(job_run *run);
 hst_status simulate_every_model(job_run *run);
 
 hst_status diff_directly(job_run *run);

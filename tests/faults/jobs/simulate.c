@@ -111,13 +111,15 @@ hst_status simulate_events(job_run *run)
                     PATHS);
 }
 
+static const char walk[] = "#include <hurstle/stage.h>\n"
+                           "HST_MODEL void walk(hst_real x[1], const hst_real dw[1], hst_real t,\n"
+                           "                    hst_real dt, hst_real size)\n"
+                           "{ HST_ASSERT(t < 2); x[0] += size * dw[0]; }\n";
+
 hst_status simulate_own(job_run *run)
 {
     hst_simulation_options options = {
-        .model_source = "#include <hurstle/stage.h>\n"
-                        "HST_MODEL void walk(hst_real x[1], const hst_real dw[1], hst_real t,\n"
-                        "                    hst_real dt, hst_real size)\n"
-                        "{ HST_ASSERT(t < 2); x[0] += size * dw[0]; }\n",
+        .model_source = walk,
         .model_options =
             &(hst_program_options){sizeof(hst_program_options), .checks = HST_CHECKS_ALL},
         .parameters = &(hst_parameter){"size", .text = "1..2"},
@@ -142,6 +144,48 @@ hst_status simulate_mix(job_run *run)
         .mix_count = 2,
         .standardize = 1};
     return simulate(run, options, 9);
+}
+
+/* In the options' one parameter, whose gradient has so many rows and columns. */
+static hst_status pull_back(job_run *run, hst_simulation_options options, int64_t rows,
+                            int64_t columns)
+{
+    HST_SCOPED(simulation) plan = NULL;
+    HST_SCOPED(gradient) gradient = NULL;
+    double slopes[4] = {0};
+    options.size = sizeof options;
+    options.parameter_count = 1;
+    options.steps = 8;
+    const hst_gradient_options wanted = {sizeof wanted, &options.parameters->name, 1};
+    hst_simulation_info info = {.size = sizeof info};
+    STEP(hst_simulation_create(run->device, &options, &plan, &run->error));
+    STEP(hst_simulation_describe(plan, &info, &run->error));
+    STEP(hst_gradient_create(plan, &wanted, &gradient, &run->error));
+    const hst_simulation_inputs inputs = {.size = sizeof inputs};
+    const hst_array ones = {.data = &(double){1}, .rank = 2, .shape = {PATHS, info.length}};
+    hst_array result = hst_array_matrix(slopes, NULL, HST_F64, rows, columns);
+    result.rank = (int)columns;
+    STEP(hst_gradient_run(gradient, &inputs, &ones, &result, NULL, &run->error));
+    job_keep(run, slopes, sizeof slopes);
+    return HST_OK;
+}
+
+hst_status simulate_gradients(job_run *run)
+{
+    if (hst_device_limits_of(run->device)->kind == HST_DEVICE_OPENCL)
+        return simulate_noise(run);
+    const hst_parameter given[] = {{"hurst", .value = 0.3},
+                                   {"hurst", .text = "0:0.3,1:0.4"},
+                                   {"autocovariance", .text = "1,0.3"},
+                                   {"size", .value = 1}};
+    HST_TRY(
+        pull_back(run, (hst_simulation_options){.model = "fou", .parameters = given}, PATHS, 1));
+    HST_TRY(
+        pull_back(run, (hst_simulation_options){.model = "mbm", .parameters = given + 1}, 2, 2));
+    HST_TRY(pull_back(run, (hst_simulation_options){.model = "stationary", .parameters = given + 2},
+                      2, 1));
+    return pull_back(run, (hst_simulation_options){.model_source = walk, .parameters = given + 3},
+                     1, 1);
 }
 
 hst_status simulate_every_model(job_run *run)

@@ -49,6 +49,13 @@ int64_t hst_fgn_size(const hst_values *values)
                                   needs->embedded.at_start + needs->embedded.padding);
 }
 
+bool hst_fgn_blends_once(const hst_values *values)
+{
+    int label = hst_values_exponent_label(values);
+    return label >= 0 && values->setup->values[values->setup->labels[label]].is_scalar &&
+           hst_device_limits_of(values->device)->kind != HST_DEVICE_CPU;
+}
+
 static hst_status step_deviation(const hst_fgn *noise, double sigma, double hurst,
                                  double *deviation, hst_error *error)
 {
@@ -252,11 +259,17 @@ static hst_status find_table(fgn_driver *self, const hst_values *values, hst_str
     return status;
 }
 
+/* Whether an exponent that is not valid gives NaN. Steps need a valid noise in its place. */
+static bool shows_invalid(const fgn_driver *self, const hst_values *values)
+{
+    return self->is_path || values->noise_tangent;
+}
+
 /* Whether a GPU's transform can take its rows' exponents straight from their array. */
 static bool reads_in_place(const fgn_driver *self, const hst_values *values, const hst_drawn *drawn)
 {
-    if (hst_array_on_host(&drawn->array) || !self->is_path || !hst_drawn_has_end(drawn) ||
-        drawn->array.dtype != self->embedding.dtype)
+    if (hst_array_on_host(&drawn->array) || !shows_invalid(self, values) ||
+        !hst_drawn_has_end(drawn) || drawn->array.dtype != self->embedding.dtype)
         return false;
     return (drawn->array.strides[0] == 0 || values->setup->paths_per_draw == 1) &&
            (drawn->is_of_run || !values->position);
@@ -287,7 +300,7 @@ static hst_status find_exponents(const fgn_driver *self, const hst_paths *paths,
                        (uint64_t)values->setup->paths_per_draw,
                        rows,
                        .spacing = 1U << paths->pair_shift,
-                       .shows_invalid = self->is_path};
+                       .shows_invalid = shows_invalid(self, values)};
     HST_TRY(hst_drawn_make(values, label, 1, draws, stream, made, error));
     spectrum->exponents = hst_buffer_matrix(*made, self->embedding.dtype, rows, 1);
     return HST_OK;
@@ -298,8 +311,14 @@ static hst_status run_transform(const fgn_driver *self, const hst_paths *paths,
 {
     const hst_values *values = paths->values;
     HST_SCOPED(buffer) exponents = NULL;
-    if (self->embedding.terms)
+    HST_SCOPED(buffer) blended = NULL;
+    if (hst_fgn_blends_once(values)) {
+        HST_TRY(hst_blend_gpu(values, &self->embedding, spectrum, shows_invalid(self, values),
+                              stream, &blended, error));
+        *spectrum = (hst_spectrum){.amplitudes = blended};
+    } else if (self->embedding.terms) {
         HST_TRY(find_exponents(self, paths, spectrum, stream, &exponents, error));
+    }
     hst_paths own = *paths;
     own.spectrum = spectrum;
     /* With a position, the kernels shift once they have added it. */
@@ -352,10 +371,12 @@ hst_status hst_fgn_plan(hst_device *device, const hst_values *values, int compon
     bool on_cpu = hst_device_limits_of(device)->kind == HST_DEVICE_CPU;
     hst_blend blend;
     table *held = NULL;
+    hst_embedding transformed = self->embedding;
+    transformed.terms = hst_fgn_blends_once(values) ? 0 : terms;
     /* Values that are refused are so before anything is compiled. */
     hst_status status = describe_need(self, values, &blend, &(table){0}, error);
     if (status == HST_OK)
-        status = (on_cpu ? hst_fgn_plan_cpu : hst_fgn_plan_gpu)(device, &self->embedding,
+        status = (on_cpu ? hst_fgn_plan_cpu : hst_fgn_plan_gpu)(device, &transformed,
                                                                 &self->transform, error);
     if (status == HST_OK)
         status = find_table(self, values, NULL, &blend, &held, error);

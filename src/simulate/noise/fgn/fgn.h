@@ -99,6 +99,16 @@ hst_status hst_fgn_amplitudes_gpu(hst_device *device, const hst_embedding *embed
                                   double deviation, hst_stream *stream, hst_buffer **amplitudes,
                                   hst_error *error);
 
+/* Whether the exponent is one number on a GPU. Its amplitudes are then blended once, not by each
+ * path, and the transform is that of a fixed one. */
+bool hst_fgn_blends_once(const hst_values *values);
+
+/* Does so, into a plane that the caller frees, also after a failure. An exponent that is not valid
+ * gives NaN, or else a valid one stands in. */
+hst_status hst_blend_gpu(const hst_values *values, const hst_embedding *embedding,
+                         const hst_spectrum *spectrum, bool shows_invalid, hst_stream *stream,
+                         hst_buffer **amplitudes, hst_error *error);
+
 static inline double hst_embedding_amplitude(const hst_embedding *embedding, int64_t plane,
                                              int64_t k)
 {
