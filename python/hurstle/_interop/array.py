@@ -243,10 +243,10 @@ def home_of(values: Values | None) -> str | None:
 def move_axis(values: Values, source: int, destination: int) -> Values:
     if source == destination:
         return values
-    if not isinstance(values, Array):
-        return np.moveaxis(values, source, destination)
     order = list(range(values.ndim))
     order.insert(destination % values.ndim, order.pop(source))
+    if not isinstance(values, Array):
+        return values.transpose(order)
     shape, strides = (tuple(each[i] for i in order) for each in (values.shape, values._strides))
     return over(values._memory, values._offset, values.dtype, shape, strides)
 
