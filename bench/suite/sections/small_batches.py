@@ -49,7 +49,7 @@ class Torch:
         with self.xp.cuda.graph(graph):
             results = [call() for _ in range(calls)]
 
-        def run() -> Any:
+        def run(_owner_of_its_inputs: Run = call) -> Any:
             graph.replay()
             self.xp.cuda.synchronize()
             return results[-1]

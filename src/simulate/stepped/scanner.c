@@ -49,10 +49,10 @@ hst_scan_shape hst_scan_choose(const hst_step_shape *shape, int64_t steps, hst_d
     hst_scan_shape scan = {.run = run_steps(shape, dtype),
                            .levels = (int)hst_max(shape->affine.levels, noises > 0),
                            .members = members + noises};
-    /* Taking a segment and applying the maps of those before it then cost about the same. */
+    /* Taking a segment and applying the maps of the groups before it then cost about the same. */
     if (steps > LONGEST_UNSEGMENTED)
-        scan.segment =
-            (int)hst_max(SHORTEST_SEGMENT << !is_light, hst_power_of_two(hst_log2_up(steps) / 2));
+        scan.segment = (int)hst_max(SHORTEST_SEGMENT << !is_light,
+                                    hst_power_of_two(hst_log2_up(steps / LONGEST_RUN) / 2));
     return scan;
 }
 
@@ -62,7 +62,7 @@ static int64_t shared_bytes(const hst_step_shape *shape, hst_dtype dtype, int64_
     const hst_scan_shape *scan = &shape->scan;
     int64_t teams = threads * scan->run / SCAN_TILE_STEPS;
     int64_t cells = hst_max(shape->outputs, shape->embedded) * threads * (scan->run + 1);
-    int64_t maps = (scan->members + 1) * (2 * threads + 8 * teams);
+    int64_t maps = (scan->members + 1) * (2 * threads + 10 * teams);
     return (cells + maps) * (int64_t)hst_dtype_size(dtype);
 }
 
@@ -115,10 +115,11 @@ hst_status hst_scanner_run(const hst_stepped *self, const hst_step_batch *batch,
     int64_t segments = scan->segment ? hst_divide_up(launch.last, scan->segment) : 1;
     HST_SCOPED(buffer) maps = NULL;
     if (is_worth_splitting(self, to - from, segments)) {
-        launch.segments = (int)segments;
+        int64_t groups = hst_divide_up(segments, teams);
+        launch.segments = (int)(groups * teams);
         launch.level = 0;
-        blocks = (to - from) * hst_divide_up(segments, teams);
-        int64_t numbers = 2 * ((to - from) * scan->members * segments + 1);
+        blocks = (to - from) * groups;
+        int64_t numbers = 2 * (blocks * (teams + 1) * scan->members + 1);
         HST_TRY(hst_buffer_create(self->plan->device,
                                   numbers * (int64_t)hst_dtype_size(self->variant.dtype), stream,
                                   &maps, error));

@@ -56,7 +56,7 @@ typedef struct hst_step_launch {
     int interleave; /* the distance between the rows of one block */
     int spread;     /* the stepper has 2^spread threads a path */
     int segment;    /* the steps in one of the scanner's segments, a power of two */
-    int segments;   /* that each path is split into */
+    int segments;   /* that each path is split into: 1, or enough to fill its blocks */
     int level;      /* whose maps a split launch leaves; past the last, it writes the paths */
     /* Each parameter's row of drawn values, or else -1 and the bits of its one value. */
     int labels[LAUNCH_PARAMETERS];
