@@ -44,9 +44,11 @@ static void every_marked_parameter_matches_its_difference(void **state)
 
 static void check_cases(const char *const cases[][2], int count, hst_dtype dtype)
 {
+    const char *only = getenv("HURSTLE_TEST_MODELS");
     for (int i = 0; i < count; i++)
-        check((hst_simulation_options){.model = cases[i][0], .steps = SHORT}, cases[i][1], 0, PATHS,
-              dtype);
+        if (!only || strstr(only, cases[i][0]))
+            check((hst_simulation_options){.model = cases[i][0], .steps = SHORT}, cases[i][1], 0,
+                  PATHS, dtype);
 }
 
 static void lists_and_curves_have_a_gradient_in_each_number(void **state)
@@ -85,22 +87,38 @@ static void special_values_keep_their_slopes(void **state)
     check_cases(cases, COUNT(cases), HST_F32);
 }
 
-static void each_form_of_output_and_draw_is_followed(void **state)
+static void check_draws(int64_t steps)
+{
+    hst_simulation_options options = {.model = "cfbm", .steps = steps, .noise = true};
+    check(options, "hurst=0.1..0.9 rho=-0.5..0.5", 3, PATHS, HST_F64);
+    options.antithetic = true;
+    options.paths_per_draw = 6;
+    options.every = 5;
+    check(options, "hurst=0.2..0.4", 7, PATHS, HST_F64);
+}
+
+static void draws_pairs_and_noises_are_followed(void **state)
+{
+    (void)state;
+    check_draws(40);
+    check_draws(1200);
+}
+
+static void chosen_components_and_times_are_followed(void **state)
 {
     (void)state;
     for (int64_t steps = 40; steps <= 1200; steps *= 30) {
-        hst_simulation_options options = {.model = "cfbm", .steps = steps, .noise = true};
-        check(options, "hurst=0.1..0.9 rho=-0.5..0.5", 3, PATHS, HST_F64);
-        options.antithetic = true;
-        options.paths_per_draw = 6;
-        options.every = 5;
-        check(options, "hurst=0.2..0.4", 7, PATHS, HST_F64);
-        options = (hst_simulation_options){.model = "rbergomi", .steps = steps};
+        hst_simulation_options options = {.model = "rbergomi", .steps = steps};
         options.components = "v,w1";
         options.times = (double[]){0, 0.25, 0.5};
         options.time_count = 3;
         check(options, "hurst=0.1..0.4 xi0=0.02..0.1", UINT64_MAX - PATHS, PATHS, HST_F64);
     }
+}
+
+static void the_shortest_and_long_paths_are_followed(void **state)
+{
+    (void)state;
     check((hst_simulation_options){.model = "fbm", .steps = 1}, "", 1, 1, HST_F64);
     check((hst_simulation_options){.model = "fou", .steps = 40000}, "hurst=0.1..0.9", 0, 3,
           HST_F32);
@@ -298,7 +316,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_marked_parameter_matches_its_difference),
         cmocka_unit_test(lists_and_curves_have_a_gradient_in_each_number),
         cmocka_unit_test(special_values_keep_their_slopes),
-        cmocka_unit_test(each_form_of_output_and_draw_is_followed),
+        cmocka_unit_test(draws_pairs_and_noises_are_followed),
+        cmocka_unit_test(chosen_components_and_times_are_followed),
+        cmocka_unit_test(the_shortest_and_long_paths_are_followed),
         cmocka_unit_test(sums_carry_across_batches_and_repeat_exactly),
         cmocka_unit_test(values_may_come_with_the_run),
         cmocka_unit_test(a_queued_run_gives_nan_for_a_bad_value_on_a_gpu),

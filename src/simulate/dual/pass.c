@@ -13,8 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A list's tangent is live in each of the lags that a thread keeps in registers. */
-enum { LAGS_PER_PASS = 32 };
+/* The most tangents times the model's order. A larger state takes minutes to compile for CUDA. A
+ * list's tangent is also live in each lag, and so takes registers. */
+enum { ORDERS_PER_PASS = 96, LAGS_PER_PASS = 32 };
 
 hst_status hst_direction_check(const hst_simulation *plan, int place, hst_error *error)
 {
@@ -88,7 +89,8 @@ bool hst_dual_pass_add(hst_dual_pass *pass, const hst_values *values, hst_direct
     const hst_parameter_info *const *infos = values->setup->model->parameters;
     int64_t noise_tangent = noise_tangent_of(values, direction);
     int lists = infos[direction.place]->kind == HST_PARAMETER_LIST;
-    bool is_full = pass->count == HST_MAX_TANGENTS;
+    bool is_full = pass->count == HST_MAX_TANGENTS ||
+                   (pass->count > 0 && (pass->count + 1) * values->needs.order > ORDERS_PER_PASS);
     for (int i = 0; i < pass->count; i++) {
         lists += infos[pass->directions[i].place]->kind == HST_PARAMETER_LIST;
         is_full |= hst_min(noise_tangent, pass->noise_tangents[i]) >= HST_TANGENT_COVARIANCE;

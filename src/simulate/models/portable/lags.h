@@ -2,7 +2,13 @@
 #ifndef HST_SIMULATE_MODELS_PORTABLE_LAGS_H
 #define HST_SIMULATE_MODELS_PORTABLE_LAGS_H
 
+/* A kernel on dual numbers has room for only its own, or its state would take gigabytes of stack.
+ */
+#if defined(TANGENTS) && defined(ORDER)
+#define MAX_LAGS (ORDER + 1)
+#else
 #define MAX_LAGS 96
+#endif
 
 #define COEFFICIENT BETWEEN(-1e6, 1e6)
 #define DEFAULT_BURN_IN 1000

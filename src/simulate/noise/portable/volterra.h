@@ -10,7 +10,12 @@
 #ifndef HST_SIMULATE_NOISE_PORTABLE_VOLTERRA_H
 #define HST_SIMULATE_NOISE_PORTABLE_VOLTERRA_H
 
+/* A kernel on dual numbers has room for only its own, which compiles much sooner. */
+#if defined(TANGENTS) && defined(ORDER)
+#define VOLTERRA_MAX_FACTORS (ORDER + 1)
+#else
 #define VOLTERRA_MAX_FACTORS 28
+#endif
 
 #define ROUGH_HURST_PARAMETER(P, standard)       \
     P(hurst, NUMBER(standard, BETWEEN(1e-6, 1)), \
