@@ -21,7 +21,7 @@ INLINE lanes normal_radius(words a)
     lanes wrap = WHERE(offset < 0, vsplat(REAL(0x1p32)));
     words rounding = (words)vsplat(1) - (words)vsplat(REAL(M_SQRT1_2));
     words exponent = ((words)(offset + wrap) + rounding) >> MANTISSA_BITS;
-    lanes scale = (lanes)((2 * EXPONENT_BIAS - exponent) << MANTISSA_BITS);
+    lanes scale = (lanes)(((word)2 * EXPONENT_BIAS - exponent) << MANTISSA_BITS);
     lanes f = vfma(offset, scale, vfma(wrap, scale, vsplat(-1)));
     lanes s = f / (2 + f);
     lanes series = vsplat(REAL(-4.0 / (2 * LOG_TERMS - 1)));
