@@ -25,6 +25,7 @@ enum {
     RESIDENT_WARPS = 16,
     /* A model of a higher order has a long step, and a large state. */
     LIGHT_ORDER = 2,
+    LIGHT_TANGENTS = 4,
 };
 
 _Static_assert(SCANNER_RUN / 2 >= SCAN_SHORTEST_RUN, "a model's scan may count on such a run");
@@ -55,10 +56,13 @@ static void scanner_defines(const hst_dual *dual, char *text, size_t size)
                (int)hst_max(affine->levels, noises > 0), affine->members + shape->order + noises);
 }
 
-/* With many members a scan has no registers for every direction, so each has a block. */
+/* A large scan has no registers for every direction, and would take minutes to compile. So each has
+ * a block. */
 static int blocks_per_path(const hst_dual *dual, bool scans)
 {
-    return scans && dual->drivers[0]->shape.order > LIGHT_ORDER ? dual->pass->count : 1;
+    bool is_light = dual->drivers[0]->shape.order <= LIGHT_ORDER &&
+                    dual->values->needs.affine.levels <= 1 && dual->pass->count <= LIGHT_TANGENTS;
+    return scans && !is_light ? dual->pass->count : 1;
 }
 
 void hst_dual_defines(const hst_dual *dual, bool scans, char *text, size_t size)
