@@ -136,6 +136,11 @@ int hst_fft_cut(const hst_device_limits *limits, hst_dtype dtype, int bits, int 
 hst_fft_tiling hst_fft_tiling_for(const hst_device_limits *limits, hst_dtype dtype, int size_bits)
 {
     int tile_bits = tile_bits_for(limits, dtype);
+    hst_fft_shape largest = {dtype, tile_bits, points_per_thread(dtype, tile_bits), .batch = 1};
+    /* Half the tile needs half the barriers of a split one, if it still leaves sixteen columns. */
+    if (hst_fft_shape_shared_bytes(&largest) > shared_limit(limits) && tile_bits > 11 &&
+        size_bits <= 2 * (tile_bits - 1) - 4)
+        tile_bits--;
     int point_bits = tile_bits > 12 ? 5 : 4;
     hst_fft_shape tile = {dtype, tile_bits, 1 << point_bits, .batch = 1};
     tile.split = hst_fft_shape_shared_bytes(&tile) > shared_limit(limits);
