@@ -263,9 +263,12 @@ static hst_status report_series(inversion *v, int64_t series)
     return HST_OK;
 }
 
-static bool has_every_result(const inversion *v)
+/* Whether the differences are consecutive steps beside the history, and each has a place in `out`.
+ */
+static bool is_lined_up(const inversion *v)
 {
-    return v->call.out.shape[v->call.out.rank - 1] == v->call.panel->info.steps;
+    return !v->alignment.columns &&
+           v->call.out.shape[v->call.out.rank - 1] == v->call.panel->info.steps;
 }
 
 /* It also finds the cause of whatever a GPU refuses. */
@@ -281,8 +284,10 @@ static hst_status invert_on_host(inversion *v, const hst_fit *fit)
     shared.warmup = HST_WARMUP_PARTIAL;
     HST_TRY(
         hst_fit_plans_borrow(fit, call->options.device, &shared, true, &v->plans, call->to.error));
-    bool is_in_place =
-        hst_call_is_plain(call, &v->pairing) && has_every_result(v) && !v->alignment.columns;
+    /* Where time runs down the rows, gathering pays unless it is mostly of unused history. */
+    bool is_in_place = hst_call_is_plain(call, &v->pairing) && is_lined_up(v) &&
+                       (call->values.strides[call->values.rank - 1] == 1 ||
+                        v->alignment.input.shift > call->panel->info.steps);
     const hst_blocks blocks = {v->alignment.length, is_in_place ? 0 : 3, false,
                                is_in_place ? run_in_place : run_gathered, v};
     hst_status status = hst_call_run_blocks(call, &blocks);
@@ -306,7 +311,7 @@ static hst_status invert(inversion *v, const hst_fit *fit)
     if (!(v->outcomes = hst_zeroed(count, sizeof *v->outcomes, "the series", call->to.error)))
         return HST_OUT_OF_MEMORY;
     HST_SCOPED(buffer) surveys = NULL;
-    if (hst_call_is_on_device(call, &v->pairing) && has_every_result(v))
+    if (hst_call_is_on_device(call, &v->pairing) && is_lined_up(v))
         HST_TRY(hst_device_invert(call, &v->pairing, v->alignment.has_history,
                                   v->alignment.input.shift, &surveys));
     const hst_inverse_survey *found = hst_buffer_data(surveys);

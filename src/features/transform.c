@@ -135,7 +135,7 @@ static hst_status check_length(const transformation *t)
 {
     int64_t needed = INT64_MAX;
     int64_t count = t->pairing.in_fit ? t->call.panel->info.series : 1;
-    for (int64_t series = 0; series < count; series++) {
+    for (int64_t series = 0; series < count && needed > t->alignment.length; series++) {
         const hst_fit_order *order = hst_paired_order(&t->pairing, series);
         needed = order ? hst_min(needed, hst_steps_needed(&t->call.options, order)) : needed;
     }

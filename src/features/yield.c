@@ -19,11 +19,6 @@ void hst_yield_count(hst_yield *yield, hst_missing rule, hst_run values, hst_run
     }
 }
 
-int64_t hst_steps_needed(const hst_panel_options *options, const hst_fit_order *order)
-{
-    return options->warmup == HST_WARMUP_PARTIAL || order->expanding ? 1 : order->span;
-}
-
 hst_status hst_refuse_short(const hst_call *call, int64_t span, int64_t steps)
 {
     return HST_REFUSE(&call->to, hst_about(HST_CODE_SHORTER_THAN_WINDOW, -1, -1, (double)steps),

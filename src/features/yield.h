@@ -19,7 +19,10 @@ hst_status hst_yield_judge(hst_call *call, int64_t series, const hst_fit_order *
                            hst_yield yield);
 
 /* The steps that a result needs. */
-int64_t hst_steps_needed(const hst_panel_options *options, const hst_fit_order *order);
+static inline int64_t hst_steps_needed(const hst_panel_options *options, const hst_fit_order *order)
+{
+    return options->warmup == HST_WARMUP_PARTIAL || order->expanding ? 1 : order->span;
+}
 
 /* Refuses `steps` as too few for a window of `span`. */
 hst_status hst_refuse_short(const hst_call *call, int64_t span, int64_t steps);

@@ -44,6 +44,12 @@ static const trial trials[] = {
     {{.window = 500, PARTIAL, .dtype = HST_F32}, 2400, 0, .orders = {0.35, 0.1, 0.9, 0.5}},
 };
 
+/* Where compiling is slow: the first, and one that has every option of overlap-save. */
+static int next_trial(int index)
+{
+    return !test_compiles_slowly(device) ? index + 1 : index == 0 ? 5 : COUNT(trials);
+}
+
 /* A trial's arrays. */
 typedef struct arrays {
     trial given;
@@ -225,7 +231,7 @@ static void check_filter(const trial *given)
 static void the_filter_and_its_gradients_match_the_reference(void **state)
 {
     (void)state;
-    for (int i = 0; i < COUNT(trials); i += test_compiles_slowly(device) ? 5 : 1)
+    for (int i = 0; i < COUNT(trials); i = next_trial(i))
         check_filter(&trials[i]);
 }
 
@@ -330,7 +336,7 @@ static void check_inverse(const trial *given)
 static void the_inverse_and_its_gradients_match_the_reference(void **state)
 {
     (void)state;
-    for (int i = 0; i < COUNT(trials); i += test_compiles_slowly(device) ? 5 : 1)
+    for (int i = 0; i < COUNT(trials); i = next_trial(i))
         check_inverse(&trials[i]);
 }
 

@@ -64,6 +64,11 @@ def test_a_series_that_is_shorter_than_its_window_has_no_results(gpu):
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-10)
 
 
+def test_the_orders_may_lie_on_the_device(gpu):
+    found = hurstle.diff(hurstle.Array(PRICES, gpu), hurstle.Array(ORDERS, gpu))
+    np.testing.assert_allclose(found, hurstle.diff(PRICES, ORDERS), rtol=0, atol=1e-10)
+
+
 def differences(x, **keywords):
     return hurstle.diff(x, device="cpu", **SHORT, **keywords)
 

@@ -22,8 +22,14 @@ from hurstle._features.fit import (
 )
 from hurstle._features.measure import search
 from hurstle._features.table import Table, run, with_history
-from hurstle._interop.array import Values, empty, move_axis, view
-from hurstle._interop.exchange import borrow_output, check_output, common_home, refuse_overlap
+from hurstle._interop.array import Array, Values, empty, move_axis, view
+from hurstle._interop.exchange import (
+    borrow,
+    borrow_output,
+    check_output,
+    common_home,
+    refuse_overlap,
+)
 from hurstle._interop.labels import Choice
 from hurstle._runtime import devices, plans
 from hurstle._runtime.keywords import choice, flag, integer
@@ -134,6 +140,12 @@ def _target(table: Table, out: Any) -> Any:
     return None if out is None else borrow_output("out", out)
 
 
+def _on_host(d: Any) -> Any:
+    """Orders on a GPU are few, and the host finds their windows."""
+    is_on_gpu = isinstance(d, Array) or hasattr(d, "__cuda_array_interface__")
+    return np.asarray(borrow("d", d)) if is_on_gpu else d
+
+
 def _hashable(d: Any, table: Table) -> Hashable:
     """A number, or an array's array of orders, as part of a key; None for any other `d`."""
     if type(d) is np.ndarray and d.dtype.kind == "f" and not table.source:
@@ -215,6 +227,7 @@ def diff(
         raise ValueError('criterion, fit_until and refit_every need d="auto"')
 
     # What "auto" means changes with a fork.
+    d = _on_host(d)
     orders = _hashable(d, table)
     keywords = (orders, threshold, window, type(window), flags, warmup, missing, method, device)
     key = (keywords, values.shape, values.dtype, table.source is None, home, os.getpid())
@@ -287,7 +300,7 @@ def undiff(
         "device": table.home or "cpu",
     }
     cut = window_of(threshold, window, expanding, whole_first)
-    plan = plan_for(contents_of(table, d, fit, cut, bool(log)), options, table)
+    plan = plan_for(contents_of(table, _on_host(d), fit, cut, bool(log)), options, table)
     place: dict[str, Any] = {} if start is None else {"start": integer("start", start, 0)}
     if (target := _target(table, out)) is None:
         return apply(_core.fit_invert, plan, table, past, **place)

@@ -53,17 +53,19 @@ hst_order_layout hst_order_layout_of(const hst_diff_request *request)
     {                                            \
         text " -DWINDOWS=0", text " -DWINDOWS=1" \
     }
-#define WITH_GAPS(text)                                                 \
-    {                                                                   \
-        WITH_WINDOWS(text " -DGAPS=0"), WITH_WINDOWS(text " -DGAPS=1"), \
-            WITH_WINDOWS(text " -DGAPS=2")                              \
+#define WITH_GAPS(text)                                                    \
+    {                                                                      \
+        WITH_WINDOWS(text " -DGAPS=0"), WITH_WINDOWS(text " -DGAPS=1"),    \
+            WITH_WINDOWS(text " -DGAPS=2"), WITH_WINDOWS(text " -DGAPS=3") \
     }
 
 const char *hst_steps_defines(const hst_diff_request *request)
 {
-    static const char *const defines[2][3][2] = {WITH_GAPS("-DLOG=0"), WITH_GAPS("-DLOG=1")};
-    return defines[request->options.log][hst_has_gaps(request) ? request->options.missing : 0]
-                  [hst_is_given(&request->windows)];
+    static const char *const defines[2][4][2] = {WITH_GAPS("-DLOG=0"), WITH_GAPS("-DLOG=1")};
+    int gaps = hst_has_gaps(request) ? (int)request->options.missing : 0;
+    if (gaps == HST_MISSING_SKIP && request->in.shape[1] <= UINT16_MAX)
+        gaps = 3;
+    return defines[request->options.log][gaps][hst_is_given(&request->windows)];
 }
 
 static bool is_in_reach(const hst_gpu_job *job, const hst_diff_request *request,

@@ -132,6 +132,11 @@ FFT_KERNEL void diff_fused(GLOBAL const vcomplex *RESTRICT twiddles,
     STATIC_SHARED piece kept;
     vcomplex v[FFT_POINTS];
     piece own = piece_locate(layout, windows, map, BLOCK);
+    if (layout.table_stride) {
+        spectrum += own.series * (int64_t)SPECTRUM_ENTRIES(FFT_SIZE);
+        for (int at = 4 * THREAD; at < SPECTRUM_ENTRIES(FFT_SIZE); at += 4 * FFT_THREADS)
+            PREFETCH(spectrum + at);
+    }
     if ((GAPS || WINDOWS) && own.from == own.high)
         return;
     real first = piece_read(in, map, own, own.from);
@@ -153,8 +158,6 @@ FFT_KERNEL void diff_fused(GLOBAL const vcomplex *RESTRICT twiddles,
     raise_shared(&not_quietest, ~quietest);
 
     int zero = (int)layout.span & 1; /* the span is even */
-    if (layout.table_stride)
-        spectrum += own.series * (int64_t)SPECTRUM_ENTRIES(FFT_SIZE);
     twist(v, spectrum + FFT_SIZE);
     convolve(v, cells, twiddles, spectrum, zero);
     twist(v, spectrum + FFT_SIZE + zero);

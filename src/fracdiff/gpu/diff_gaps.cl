@@ -41,6 +41,9 @@ INLINE void find_gaps(SHARED uint32_t *gaps, SHARED int *counts, GLOBAL const re
     UNROLL
     for (int i = 0; i < ITEMS; i++)
         values[i] = THREAD + i * THREADS < end - tile ? in[tile + THREAD + i * THREADS] : 1;
+    int ahead = TILE + THREAD * ITEMS;
+    if (ahead < end - tile)
+        PREFETCH(in + tile + ahead);
     int left = end - tile - 32 * THREAD;
     BARRIER();
     if (THREAD < WORDS)
@@ -80,7 +83,7 @@ void diff_gaps(GLOBAL const real *RESTRICT in, GLOBAL real *RESTRICT out, hst_di
     uint32_t series = BLOCK / (uint32_t)layout.pieces;
     int segment = (int)(BLOCK - series * (uint32_t)layout.pieces);
     int end = (int)min(layout.length, (segment + 1) * layout.span);
-    GLOBAL int *places = map + layout.map_offset + series * layout.length;
+    GLOBAL map_entry *places = (GLOBAL map_entry *)map + map_row(layout, series);
     in += layout.in_offset + series * layout.in_stride;
     int64_t row = layout.out_offset + series * layout.out_stride;
     hst_gap_state state = {0, NO_POSITION, -1, NO_POSITION};

@@ -11,7 +11,7 @@ INLINE real source_step(source from, real value)
 #include "fracdiff/gpu/direct.clh"
 
 /* A block a piece, which is one tile. With `first_filter` 1 it gives only the gradient in d. */
-KERNEL(THREADS, (REAL_BITS == 32 ? 1024 : 640) / THREADS)
+KERNEL(THREADS, (RESULTS > 9 ? 512 : REAL_BITS == 32 ? 1024 : 640) / THREADS)
 void diff_gradient(GLOBAL const real *RESTRICT weights, GLOBAL const real *RESTRICT in,
                    GLOBAL real *RESTRICT out, hst_diff_layout layout,
                    GLOBAL const int64_t *RESTRICT windows, GLOBAL const int *RESTRICT map,

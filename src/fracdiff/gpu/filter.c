@@ -43,6 +43,10 @@ hst_gpu_filter hst_gpu_filter_shape(hst_device *device, const hst_filter *filter
         self.threads = 32;
     if (filter->dtype == HST_F32 && length >= 4L * DIRECT_THREADS * NARROW_RESULTS)
         self.results = NARROW_RESULTS;
+    if (filter->dtype == HST_F32 && self.threads > 32 && length <= 64L * NARROW_RESULTS) {
+        self.threads = 64;
+        self.results = NARROW_RESULTS;
+    }
     self.span = tile_of(&self);
     int64_t longest = TERMS_A_TRANSFORM / hst_round_up(hst_min(length, INT32_MAX), self.span);
     self.wants_fft = hst_filter_wants_fft(filter, hst_max(longest, LONGEST_DIRECT_WINDOW));
@@ -75,6 +79,7 @@ static hst_status build_direct(const hst_gpu_filter *self, const char *name, con
 
 hst_status hst_gpu_filter_build(hst_gpu_filter *self, const char *defines, hst_error *error)
 {
+    self->direct_tile = tile_of(self);
     HST_TRY(build_direct(self, "diff_direct", defines, &self->direct, error));
     if (self->bits == 0)
         return HST_OK;
@@ -85,6 +90,15 @@ hst_status hst_gpu_filter_build(hst_gpu_filter *self, const char *defines, hst_e
                              "diff_fused", defines, &self->fused, error);
     self->fused.twiddles = twiddles;
     return status;
+}
+
+hst_status hst_gpu_filter_narrow_head(hst_gpu_filter *self, const char *defines, hst_error *error)
+{
+    hst_gpu_filter narrow = *self;
+    narrow.threads = 32;
+    narrow.results = DIRECT_RESULTS;
+    self->direct_tile = tile_of(&narrow);
+    return build_direct(&narrow, "diff_direct", defines, &self->direct, error);
 }
 
 int64_t hst_gpu_filter_pieces(const hst_gpu_filter *self, int64_t length)
@@ -121,7 +135,8 @@ static hst_status run_direct(const hst_gpu_filter *self, const hst_filter_rows *
                              const hst_gpu_steps *steps, int missing, hst_stream *stream,
                              hst_error *error)
 {
-    hst_diff_layout layout = with_steps(hst_filter_head(rows, self->window, tile_of(self)), steps);
+    hst_diff_layout layout =
+        with_steps(hst_filter_head(rows, self->window, self->direct_tile), steps);
     if (layout.pieces == 0)
         return HST_OK;
     hst_argument arguments[] = {HST_BUFFER(self->weights), STEP_ARGUMENTS(rows, layout, steps),

@@ -15,6 +15,7 @@ typedef struct hst_gpu_filter {
     bool wants_fft;
     int bits;     /* of overlap-save's transform; 0 if it has none */
     int64_t span; /* results in a piece of the body */
+    int64_t direct_tile;
     hst_gpu_kernel direct;
     hst_gpu_kernel redo;
     hst_fft_kernel fused;
@@ -40,6 +41,9 @@ hst_fft_shape hst_gpu_filter_fft_shape(const hst_gpu_filter *self);
 
 /* `defines` are piece.clh's. Any twiddles stay. */
 hst_status hst_gpu_filter_build(hst_gpu_filter *self, const char *defines, hst_error *error);
+
+/* After that, for many series' heads of partial sums before a transform: a warp takes each. */
+hst_status hst_gpu_filter_narrow_head(hst_gpu_filter *self, const char *defines, hst_error *error);
 
 /* The most pieces that a series of this length has, in any launch. */
 int64_t hst_gpu_filter_pieces(const hst_gpu_filter *self, int64_t length);

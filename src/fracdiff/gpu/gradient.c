@@ -9,10 +9,11 @@
 extern const char hst_source_diff_gradient[];
 extern const char hst_source_diff_gradient_fused[];
 
-enum { THREADS = 128, SHORT_THREADS = 32, RESULTS = 9, SUM_THREADS = 256 };
+enum { SUM_THREADS = 256 };
 
 typedef struct pull_back {
     int threads;
+    int results;
     hst_fft_shape shape; /* with no bits for the direct sum */
     int64_t span;
     int64_t tiles;   /* pieces in a series */
@@ -26,7 +27,7 @@ static hst_status build(const hst_diff_request *request, const pull_back *job, c
     return hst_gpu_kernel_build(request->device, hst_source_diff_gradient, name,
                                 request->options.dtype, &kernel->kernel, error,
                                 "-DTHREADS=%d -DRESULTS=%d -DSUM_THREADS=%d %s", job->threads,
-                                RESULTS, SUM_THREADS, hst_steps_defines(request));
+                                job->results, SUM_THREADS, hst_steps_defines(request));
 }
 
 static hst_status unfill(const hst_gpu_part *part, hst_diff_layout layout)
@@ -129,14 +130,16 @@ hst_status hst_diff_pull_back_on_gpu(const hst_diff_request *request, bool *is_r
                                      hst_stream *stream, hst_error *error)
 {
     int64_t length = request->in.shape[1];
-    pull_back job = {.threads = length <= THREADS * RESULTS / 2 ? SHORT_THREADS : THREADS};
+    pull_back job = {0};
     job.weights = hst_max(1, hst_min(request->window, length));
     const hst_filter wanted = {request->options.dtype, request->options.method, job.weights,
                                .length = length};
     hst_gpu_filter filter = hst_gpu_filter_shape(request->device, &wanted);
     if (filter.bits > 0)
         job.shape = hst_gpu_filter_fft_shape(&filter);
-    job.span = filter.bits > 0 ? filter.span : (int64_t)job.threads * RESULTS;
+    job.threads = filter.threads;
+    job.results = filter.results;
+    job.span = filter.span;
     job.tiles = hst_divide_up(length, job.span);
     HST_SCOPED(buffer) shares = NULL;
     HST_TRY(hst_buffer_create(request->device,

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+enum { MANY_SERIES = 1024 };
+
 typedef struct filtering {
     const hst_diff *plan; /* with no driver unless its tables are used */
     hst_gpu_filter filter;
@@ -109,6 +111,8 @@ hst_status hst_diff_run_on_gpu(const hst_diff_request *request, const hst_diff *
     job.weights = job.filter.bits > 0 ? own.window : hst_min(own.window, length);
     HST_TRY(hst_fft_check_device(own.device, options->dtype, error));
     HST_TRY(hst_gpu_filter_build(&job.filter, hst_steps_defines(&own), error));
+    if (outline.partial && job.filter.bits > 0 && own.in.shape[0] >= MANY_SERIES)
+        HST_TRY(hst_gpu_filter_narrow_head(&job.filter, hst_steps_defines(&own), error));
     const hst_gpu_job work = {run_part, &job, true,
                               options->log || options->missing == HST_MISSING_ERROR,
                               scratch_of_a_series(&job, &own)};
