@@ -106,7 +106,8 @@ static order_set survey_orders(const hst_call *call, const hst_pairing *pairing,
         set.mixes_kinds |= order->expanding != set.first->expanding;
         set.largest = fabs(order->d) > set.largest ? fabs(order->d) : set.largest;
         set.takes_whole |= order->whole_first && order->d >= 1;
-        set.takes_none |= !order->whole_first && (order->d < 0 || order->d > 1 || window == 1);
+        set.takes_none |=
+            !order->whole_first && (order->d < 0 || order->d > 1 || (order->d == 1 && window == 1));
     }
     set.mixes_kinds |= !set.first || (set.takes_whole && set.takes_none);
     return set;

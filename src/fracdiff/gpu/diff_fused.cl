@@ -139,6 +139,9 @@ FFT_KERNEL void diff_fused(GLOBAL const vcomplex *RESTRICT twiddles,
     }
     if ((GAPS || WINDOWS) && own.from == own.high)
         return;
+    /* The values lie near where they would with no gaps, so they can come while the map does. */
+    for (int at = own.low + 8 * THREAD; SKIPS && at < own.high; at += 8 * FFT_THREADS)
+        PREFETCH(in + own.in + at);
     real first = piece_read(in, map, own, own.from);
     if (is_inner(own) && !GAPS)
         load_piece(v, in, map, own, first, true);

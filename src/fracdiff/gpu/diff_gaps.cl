@@ -6,9 +6,11 @@
 #define ITEMS 8
 #define TILE (THREADS * ITEMS)
 #define WORDS (TILE / 32)
+/* A thread's bit, and the word that has it for each of its items. */
+#define LANE ((uint32_t)THREAD % 32)
+#define WORD_OF(item) ((uint32_t)THREAD / 32 + (item) * (THREADS / 32))
 
 #if defined(__CUDACC__)
-#define atomic_or atomicOr
 #define popcount __popc
 #define clz __clz
 #endif
@@ -38,27 +40,47 @@ INLINE void find_gaps(SHARED uint32_t *gaps, SHARED int *counts, GLOBAL const re
                       int end, int refuses_gaps, GLOBAL int *refused)
 {
     real values[ITEMS];
+    int left = end - tile - THREAD;
+    in += tile + THREAD;
     UNROLL
     for (int i = 0; i < ITEMS; i++)
-        values[i] = THREAD + i * THREADS < end - tile ? in[tile + THREAD + i * THREADS] : 1;
-    int ahead = TILE + THREAD * ITEMS;
-    if (ahead < end - tile)
-        PREFETCH(in + tile + ahead);
-    int left = end - tile - 32 * THREAD;
+        values[i] = i * THREADS < left ? in[i * THREADS] : NAN;
     BARRIER();
+#if !defined(__CUDACC__)
     if (THREAD < WORDS)
-        gaps[THREAD] = left >= 32 ? 0 : 0xFFFFFFFFU << max(left, 0);
+        gaps[THREAD] = 0;
     BARRIER();
+#endif
     bool refuses = false;
     UNROLL
     for (int i = 0; i < ITEMS; i++) {
-        refuses |= (LOG && values[i] <= 0) || (refuses_gaps && isnan(values[i]));
-        if (GAPS && isnan(values[i]))
-            atomic_or(gaps + (THREAD + i * THREADS) / 32, 1U << THREAD % 32);
+        refuses |= LOG && values[i] <= 0;
+        refuses |= !GAPS && refuses_gaps && isnan(values[i]) && i * THREADS < left;
+#if defined(__CUDACC__)
+        uint32_t bits = __ballot_sync(0xFFFFFFFFU, isnan(values[i]));
+        if (LANE == 0)
+            gaps[WORD_OF(i)] = bits;
+#else
+        if (isnan(values[i]))
+            atomic_or(gaps + WORD_OF(i), 1U << LANE);
+#endif
     }
     if (refuses)
         *refused = 1;
     BARRIER();
+#if defined(__CUDACC__) && WORDS == 64
+    if (THREAD < 32) {
+        int second = popcount(~gaps[2 * THREAD + 1]);
+        int count = popcount(~gaps[2 * THREAD]) + second;
+        UNROLL
+        for (int reach = 1; reach < 32; reach *= 2) {
+            int before = __shfl_up_sync(0xFFFFFFFFU, count, reach);
+            count += THREAD >= reach ? before : 0;
+        }
+        counts[2 * THREAD + 1] = count - second;
+        counts[2 * THREAD + 2] = count;
+    }
+#else
     if (THREAD < WORDS) {
         int count = 0;
         UNROLL
@@ -66,6 +88,7 @@ INLINE void find_gaps(SHARED uint32_t *gaps, SHARED int *counts, GLOBAL const re
             count += word <= THREAD ? (int)popcount(~gaps[word]) : 0;
         counts[THREAD + 1] = count;
     }
+#endif
     if (THREAD == 0)
         counts[0] = 0;
     BARRIER();
@@ -103,15 +126,19 @@ void diff_gaps(GLOBAL const real *RESTRICT in, GLOBAL real *RESTRICT out, hst_di
         if (state.first_gap == NO_POSITION && present < size)
             state.first_gap = tile + first_bit(gaps, 0);
         bool writes = GAPS && !counts_only && state.first_gap != NO_POSITION;
-        for (int at = THREAD; writes && at < size; at += THREADS) {
-            uint32_t bits = gaps[at / 32];
-            uint32_t bit = 1U << THREAD % 32;
-            if (SKIPS && !(bits & bit))
-                places[state.present + counts[at / 32] + (int)popcount(~bits & (bit - 1))] =
-                    tile + at;
-            else if (FILLS && (bits & bit) && tile + at > state.first)
+        UNROLL
+        for (int i = 0; i < ITEMS; i++) {
+            int at = THREAD + i * THREADS;
+            uint32_t values = writes ? ~gaps[WORD_OF(i)] : 0;
+            bool is_value = values >> LANE & 1;
+            if (SKIPS && is_value)
+                places[(uint32_t)(state.present + counts[WORD_OF(i)]) +
+                       popcount(values & ((1U << LANE) - 1))] = tile + at;
+            if (is_value || !writes || at >= size)
+                continue;
+            if (FILLS && tile + at > state.first)
                 places[tile + at] = last_present(gaps, tile, at, state.last);
-            else if ((bits & bit) && tile + at >= layout.begin)
+            else if (tile + at >= layout.begin)
                 out[row + tile + at] = filler;
         }
         state.present += present;
