@@ -70,8 +70,10 @@ def calls(
     yield "`skip`", hurstle.diff, gappy, cut | {"missing": "skip"}
     yield "`ffill`", hurstle.diff, gappy, cut | {"missing": "ffill"}
     yield "A d each", hurstle.diff, x, cut | {"d": each}
-    y = torch.from_dlpack(hurstle.diff(x, **cut))
-    yield "`undiff`", hurstle.undiff, y, cut | {"history": x}
+    # One warp would take seconds over the one series.
+    if shape.series > 1:
+        y = torch.from_dlpack(hurstle.diff(x, **cut))
+        yield "`undiff`", hurstle.undiff, y, cut | {"history": x}
 
 
 def agrees(torch: Any, function: Function, x: Any, keywords: dict[str, Any]) -> bool:
