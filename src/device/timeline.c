@@ -170,18 +170,9 @@ hst_status hst_timeline_wait(hst_stream *stream, uint64_t ticket, hst_error *err
     return HST_OK;
 }
 
-hst_status hst_timeline_follow(hst_stream *follower, hst_stream *stream, uint64_t ticket,
-                               hst_error *error)
+hst_status hst_timeline_queue_wait(hst_stream *follower, hst_stream *stream, uint64_t ticket,
+                                   hst_error *error)
 {
-    if (hst_timeline_poll(stream, ticket))
-        return HST_OK;
-    /* It is for the caller to launch a graph after the work that came before its capture. */
-    if (follower->is_captured && follower->native == stream->native)
-        return HST_OK;
-    /* A graph cannot wait for a fence outside it, nor a stream for a fence inside one. */
-    if (follower->device != stream->device || is_inline(follower) || follower->is_captured ||
-        !hst_timeline_can_wait(stream))
-        return hst_timeline_wait(stream, ticket, error);
     hst_status status = HST_OK;
     hst_lock(&stream->lock);
     if (!hst_timeline_has_passed(stream, ticket)) {
@@ -194,11 +185,26 @@ hst_status hst_timeline_follow(hst_stream *follower, hst_stream *stream, uint64_
     return status;
 }
 
+hst_status hst_timeline_follow(hst_stream *follower, hst_stream *stream, uint64_t ticket,
+                               hst_error *error)
+{
+    if (hst_timeline_poll(stream, ticket))
+        return HST_OK;
+    /* It is for the caller to launch a graph after the work that came before its capture. */
+    if (follower->is_captured && follower->native == stream->native)
+        return HST_OK;
+    /* A graph cannot wait for a fence outside it, nor a stream for a fence inside one. */
+    if (follower->device != stream->device || is_inline(follower) || follower->is_captured ||
+        !hst_timeline_can_wait(stream))
+        return hst_timeline_wait(stream, ticket, error);
+    return hst_timeline_queue_wait(follower, stream, ticket, error);
+}
+
 hst_status hst_timeline_join(hst_stream *stream, hst_stream *side, hst_status status,
                              hst_error *error)
 {
-    hst_status joined = hst_timeline_follow(stream, side, hst_timeline_issue(side),
-                                            status == HST_OK ? error : NULL);
+    hst_status joined = hst_timeline_queue_wait(stream, side, hst_timeline_issue(side),
+                                                status == HST_OK ? error : NULL);
     if (joined != HST_OK)
         hst_stream_wait(side, NULL);
     return status == HST_OK ? joined : status;

@@ -50,8 +50,12 @@ hst_status hst_timeline_wait(hst_stream *stream, uint64_t ticket, hst_error *err
 hst_status hst_timeline_follow(hst_stream *follower, hst_stream *stream, uint64_t ticket,
                                hst_error *error);
 
-/* Makes later work on `stream` wait for all that is queued on `side`, or else waits for it here.
- * It is called after a failure too, and gives `status` if that is one. */
+/* The same for two streams of one GPU, without first asking the driver whether it is needed. */
+hst_status hst_timeline_queue_wait(hst_stream *follower, hst_stream *stream, uint64_t ticket,
+                                   hst_error *error);
+
+/* Makes later work on a GPU's `stream` wait for all that is queued on `side`, or else waits for it
+ * here. It is called after a failure too, and gives `status` if that is one. */
 hst_status hst_timeline_join(hst_stream *stream, hst_stream *side, hst_status status,
                              hst_error *error);
 

@@ -8,6 +8,7 @@
 #include "simulate/noise/fgn/fgn.h"
 #include "simulate/own/own.h"
 #include "simulate/parameters/inner.h"
+#include "simulate/sinks/element.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -83,7 +84,8 @@ static hst_status add_driver(hst_simulation *plan, const hst_values *values, con
                              hst_driver **driver, bool *is_kept, hst_error *error)
 {
     HST_TRY(form->is_stepped ? hst_stepped_plan(plan, values, driver, error)
-                             : hst_fgn_plan(plan->device, values, 0, true, driver, error));
+                             : hst_fgn_plan(plan->device, values, 0, true, hst_element_type(plan),
+                                            driver, error));
     int count = atomic_load(&plan->form_count);
     *is_kept = count < HST_KEPT_FORMS;
     if (*is_kept) {
@@ -162,7 +164,7 @@ static hst_status plan_with_finish(hst_simulation_options *options, hst_simulati
     HST_TRY(is_mix ? hst_mix_plan(options, plan, error) : fill_plan(options, plan, error));
     finish->components = (int64_t)plan->selection.component_count;
     finish->length = plan->selection.length;
-    return is_mix || hst_finish_changes_values(finish) ? hst_finish_build(finish, error) : HST_OK;
+    return is_mix || hst_needs_finish(plan) ? hst_finish_build(finish, error) : HST_OK;
 }
 
 hst_status hst_simulation_create(hst_device *device, const hst_simulation_options *options,

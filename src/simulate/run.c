@@ -5,6 +5,7 @@
 #include "numeric/rows.h"
 #include "simulate/block.h"
 #include "simulate/mix/mix.h"
+#include "simulate/sinks/element.h"
 
 #include <inttypes.h>
 
@@ -43,7 +44,7 @@ static hst_status run_in_reach(const hst_simulation *plan, const hst_values *val
     HST_TRY(hst_array_use(block, stream, error));
     if (plan->mix)
         return hst_mix_run(plan, values, first_path, block, stream, error);
-    if (!hst_finish_changes_values(&plan->finish))
+    if (!hst_needs_finish(plan))
         return run_driver(plan, values, first_path, block, stream, error);
     int64_t at_once = hst_finish_batch_paths(&plan->finish, 1);
     for (int64_t done = 0; done < block->shape[0]; done += at_once) {

@@ -65,12 +65,15 @@ def test_a_constant_path_gives_zeros(cpu_or_cuda):
         ("fgn", {"steps": 100, "paths": 7, "first_path": 1}),
         ("fbm", {"steps": 20_000, "paths": 3}),
         ("heston", {"steps": 100, "paths": 300}),
+        ("gbm", {"steps": 64, "paths": 70_001}),
+        ("fou", {"steps": 1000, "paths": 37, "every": 4, "hurst": hurstle.Uniform(0.2, 0.7)}),
+        ("fgn", {"steps": 9000, "paths": 3, "hurst": hurstle.Uniform(0.2, 0.7)}),
         ("heston", {"steps": 100, "paths": 3, "every": 5, "standardize": True}),
         ("poisson", {"events": 20, "paths": 3}),
     ],
 )
 def test_16_bits_are_f32_rounded_to_the_nearest(device, model, keywords):
-    few_on_opencl(device, keywords.get("steps") == 255 or model == "fgn")
+    few_on_opencl(device, (model, keywords.get("steps")) in [("fgn", 100), ("gbm", 64)])
     plain = made(model, device, dtype="f32", **keywords)
     with np.errstate(over="ignore"):
         expected = plain.astype("f2")

@@ -31,8 +31,14 @@ INLINE words f16_bits(lanes value)
 
 INLINE words bf16_bits(lanes value)
 {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    unsigned short bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
     words bits = float_bits(vselect(vabs(value) >= 0, value, vsplat(NAN)));
     return (bits + 0x7FFFU + (bits >> 16 & 1U)) >> 16;
+#endif
 }
 
 #endif

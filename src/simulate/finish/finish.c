@@ -4,6 +4,7 @@
 #include "device/cpu/pool.h"
 #include "numeric/cpu/job.h"
 #include "simulate/finish/work.h"
+#include "simulate/sinks/element.h"
 
 extern const char hst_source_finish_paths[];
 
@@ -40,13 +41,10 @@ hst_status hst_finish_build(hst_finish *finish, hst_error *error)
     while (2 * threads <= most && INT64_C(2) * threads * THREAD_VALUES <= finish->length)
         threads *= 2;
     finish->kernel.threads = threads;
-    const char *rounding = finish->dtype == HST_F16    ? " -DHALF_BITS=f16_bits"
-                           : finish->dtype == HST_BF16 ? " -DHALF_BITS=bf16_bits"
-                                                       : "";
     return hst_gpu_kernel_build(finish->device, hst_source_finish_paths, "finish_paths",
                                 finish->variant.dtype, &finish->kernel.kernel, error,
                                 "-DTHREADS=%d -DSTANDARDIZE=%d%s", threads, finish->standardize,
-                                rounding);
+                                hst_element_define(finish->dtype));
 }
 
 /* Long rows start at whole lines of memory, which GPUs write fastest. */

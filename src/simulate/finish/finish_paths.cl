@@ -1,9 +1,9 @@
-/* Finishes a piece of one row in each block. STANDARDIZE is 0 or 1, and then a piece is a row.
- * HALF_BITS names the rounding to 16 bits, if there is any. */
+/* Finishes a piece of one row in each block. STANDARDIZE is 0 or 1, and then a piece is a row. */
 #include "numeric/gpu/prelude.clh"
 
 #include "numeric/gpu/elementary.clh"
 #include "simulate/finish/portable/launch.h"
+#include "simulate/sinks/element.clh"
 
 #define TEAM THREADS
 #define TILE 8
@@ -41,19 +41,10 @@ INLINE real team_reduce(real value, int is_sum, SHARED real *cells)
 #define team_max(value, cells) team_reduce(value, 0, cells)
 #include "simulate/finish/portable/standard.h"
 
-#ifdef HALF_BITS
-#include "numeric/portable/half.h"
-typedef unsigned short element;
-#define ELEMENT_OF(value) ((element)HALF_BITS(value))
-#else
-typedef real element;
-#define ELEMENT_OF(value) (value)
-#endif
-
 /* `from` may be `to`. */
 KERNEL(THREADS, 1)
 void finish_paths(hst_finish_launch launch, GLOBAL const int *RESTRICT places,
-                  GLOBAL const real *from, GLOBAL element *to)
+                  GLOBAL const real *from, GLOBAL path_element *to)
 {
     STATIC_SHARED real cells[THREADS + GROUPS];
     uint32_t row = BLOCK / launch.pieces;
@@ -67,7 +58,7 @@ void finish_paths(hst_finish_launch launch, GLOBAL const int *RESTRICT places,
     standard scores = standard_of(from, length, cells);
 #endif
     /* Start before the row, so that no warp's write straddles two lines of memory. */
-    int start = THREAD - (int)((size_t)to / sizeof(element) % 32);
+    int start = THREAD - (int)((size_t)to / sizeof *to % 32);
     for (; start < length; start += TILE * THREADS) {
         real values[TILE];
         UNROLL

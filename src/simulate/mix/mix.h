@@ -23,7 +23,7 @@ typedef struct hst_mix {
     hst_buffer *numbers;
     hst_gpu_kernel place;
     hst_gpu_kernel label;
-    /* On CUDA the members run side by side, since a share alone may not fill the card. */
+    /* On CUDA members may run side by side, since a share alone may not fill the card. */
     hst_stream *sides[HST_MIX_SIDES];
     int order[MIX_MAX_MEMBERS]; /* in which they start */
     int serial_count;

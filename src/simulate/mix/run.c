@@ -9,7 +9,12 @@
 
 #include <inttypes.h>
 
-enum { MAX_SLICES = 256, MAX_MOVED_PATHS_PER_DRAW = 1 << 16 };
+enum {
+    MAX_SLICES = 256,
+    MAX_MOVED_PATHS_PER_DRAW = 1 << 16,
+    /* In a smaller batch, a side stream costs the host more than a scanned model takes. */
+    MIN_APART_VALUES = 1 << 22,
+};
 
 typedef struct batch {
     const hst_simulation *plan;
@@ -161,7 +166,8 @@ static hst_status run_member(const batch *b, int index, hst_stream *stream, hst_
     return hst_finish_run(finish, &made, &places, b->out, stream, error);
 }
 
-static hst_status run_side_by_side(const batch *b, hst_stream *stream, hst_error *error)
+/* The first `apart` members in order go on side streams, and the rest on `stream`. */
+static hst_status run_members(const batch *b, int apart, hst_stream *stream, hst_error *error)
 {
     const hst_mix *mix = b->plan->mix;
     bool is_used[HST_MIX_SIDES] = {false};
@@ -171,11 +177,12 @@ static hst_status run_side_by_side(const batch *b, hst_stream *stream, hst_error
         int side = i % HST_MIX_SIDES;
         if (paths_of(b, mix->order[i]) == 0)
             continue;
-        if (!is_used[side])
-            status = hst_timeline_follow(mix->sides[side], stream, placed, error);
-        is_used[side] = true;
+        if (i < apart && !is_used[side]) {
+            status = hst_timeline_queue_wait(mix->sides[side], stream, placed, error);
+            is_used[side] = true;
+        }
         if (status == HST_OK)
-            status = run_member(b, mix->order[i], mix->sides[side], error);
+            status = run_member(b, mix->order[i], i < apart ? mix->sides[side] : stream, error);
     }
     for (int side = 0; side < HST_MIX_SIDES; side++)
         if (is_used[side])
@@ -186,18 +193,16 @@ static hst_status run_side_by_side(const batch *b, hst_stream *stream, hst_error
 static hst_status run_batch(batch *b, hst_stream *stream, hst_error *error)
 {
     const hst_mix *mix = b->plan->mix;
+    hst_mix_range_function *find_ranges =
+        HST_PICK_VARIANT(hst_mix_range_function, hst_mix_find_ranges, b->work.variant);
     if (b->values->position)
         bound_ranges(mix, &b->work);
     else
-        HST_PICK_VARIANT(hst_mix_range_function, hst_mix_find_ranges, b->work.variant)
-    (&b->work.launch, mix->ends, &b->work.ranges);
+        find_ranges(&b->work.launch, mix->ends, &b->work.ranges);
     HST_TRY(find_places(b, stream, error));
-    if (mix->sides[0] && !hst_stream_is_captured(stream))
-        return run_side_by_side(b, stream, error);
-    for (int i = 0; i < mix->count; i++)
-        if (paths_of(b, i) > 0)
-            HST_TRY(run_member(b, i, stream, error));
-    return HST_OK;
+    int apart = hst_array_count(b->out) < MIN_APART_VALUES ? mix->serial_count : mix->count;
+    bool has_sides = mix->sides[0] && !hst_stream_is_captured(stream);
+    return run_members(b, has_sides ? apart : 0, stream, error);
 }
 
 /* A member may make an unused draw between two blocks, so no batch spans two large ones. */

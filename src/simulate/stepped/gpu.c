@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "simulate/own/own.h"
 #include "simulate/plan.h"
+#include "simulate/sinks/element.h"
 
 enum {
     LONGEST_TILE = 32,
@@ -86,7 +87,8 @@ hst_status hst_stepped_build_gpu(hst_stepped *self, hst_error *error)
         limits->kind == HST_DEVICE_CUDA ? "--prec-div=false --prec-sqrt=false --ftz=true" : "";
     return hst_gpu_kernel_build(plan->device, plan->model->gpu_source,
                                 self->shape.scan.run ? "scanner" : "stepper", self->variant.dtype,
-                                &self->kernel.kernel, error, "%s %s", defines, rounding);
+                                &self->kernel.kernel, error, "%s %s%s", defines, rounding,
+                                hst_element_define(hst_element_type(plan)));
 }
 
 /* A path gets as many threads as leave the card's schedulers time to spare. */

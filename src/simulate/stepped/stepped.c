@@ -197,7 +197,8 @@ static hst_status build(hst_stepped *self, const hst_values *values, hst_error *
 {
     const hst_model_needs *needs = &values->needs;
     for (int i = 0; i < self->shape.embedded; i++)
-        HST_TRY(hst_fgn_plan(self->plan->device, values, i, false, &self->embedded[i], error));
+        HST_TRY(hst_fgn_plan(self->plan->device, values, i, false, self->variant.dtype,
+                             &self->embedded[i], error));
     HST_TRY(upload_integers(self, error));
     if (values->is_dual)
         return HST_OK;

@@ -352,7 +352,7 @@ static void destroy(hst_driver *driver)
 }
 
 hst_status hst_fgn_plan(hst_device *device, const hst_values *values, int component, bool is_path,
-                        hst_driver **driver, hst_error *error)
+                        hst_dtype written, hst_driver **driver, hst_error *error)
 {
     fgn_driver *self = malloc(sizeof *self);
     if (!self)
@@ -364,7 +364,7 @@ hst_status hst_fgn_plan(hst_device *device, const hst_values *values, int compon
         .driver = {run, destroy},
         .device = device,
         .embedding = {dtype, values->needs.embedded.summed, values->position != NULL, size,
-                      component, .terms = terms},
+                      component, .terms = terms, .written = written},
         .is_path = is_path,
     };
     hst_mutex_init(&self->lock);

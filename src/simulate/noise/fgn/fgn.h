@@ -19,9 +19,10 @@
 int64_t hst_fgn_size(const hst_values *values);
 
 /* The driver of embedded noise `component`, which with `is_path` is times the parameter sigma. It
- * takes any values of the same form (plan.h). */
+ * takes any values of the same form (plan.h). Only on a GPU may the type `written` be of 16 bits.
+ */
 hst_status hst_fgn_plan(hst_device *device, const hst_values *values, int component, bool is_path,
-                        hst_driver **driver, hst_error *error);
+                        hst_dtype written, hst_driver **driver, hst_error *error);
 
 /* Narrows the valid values of an exponent that is not seen to those that the tables will hold. */
 void hst_fgn_narrow_exponent(const hst_values *values, double *low, double *high);
@@ -78,6 +79,7 @@ typedef struct hst_embedding {
     int64_t size;
     int component;
     int terms;
+    hst_dtype written;
     const double *amplitudes; /* for `lay_out`: 0 to size / 2 of each plane */
 } hst_embedding;
 

@@ -3,7 +3,7 @@
 
 FFT_KERNEL void fgn_single_block(GLOBAL const vcomplex *RESTRICT twiddles,
                                  GLOBAL const real *RESTRICT amplitudes, philox_keys keys,
-                                 uint64_t first_transform, GLOBAL real *RESTRICT out,
+                                 uint64_t first_transform, GLOBAL path_element *RESTRICT out,
                                  int64_t offset, int64_t stride, int64_t first_row, int64_t rows,
                                  int length POSITION_PARAMETERS BLEND_PARAMETERS)
 {

@@ -27,8 +27,8 @@ FFT_KERNEL void fgn_sweeps(GLOBAL const vcomplex *RESTRICT twiddles,
                            GLOBAL const real *RESTRICT amplitudes, philox_keys keys,
                            uint64_t first_transform, GLOBAL vcomplex *work, GLOBAL vcomplex *drifts,
                            GLOBAL uint32_t *finished, uint32_t first_block, uint32_t tiles,
-                           uint32_t lag, GLOBAL real *RESTRICT out, int64_t offset, int64_t stride,
-                           int64_t first_row, int64_t rows,
+                           uint32_t lag, GLOBAL path_element *RESTRICT out, int64_t offset,
+                           int64_t stride, int64_t first_row, int64_t rows,
                            int length POSITION_PARAMETERS BLEND_PARAMETERS)
 {
     FFT_SHARED(cells);

@@ -8,6 +8,7 @@
 #include "numeric/portable/philox_keys.h"
 #include "numeric/twiddle.h"
 #include "simulate/noise/fgn/fgn.h"
+#include "simulate/sinks/element.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -47,6 +48,7 @@ typedef struct batch {
     uint64_t first_transform;
     int64_t count;
     int64_t first_row; /* -1 if the first path is the second of its pair */
+    hst_dtype dtype;   /* of the transform */
     int64_t offset;
     int length;
     const hst_spectrum *spectrum;
@@ -65,12 +67,10 @@ typedef struct batch {
 enum { BLEND_ARGUMENT_COUNT = 12 };
 #define BLEND_ARGUMENTS(part)                                                                      \
     HST_MEMORY(&(part)->spectrum->exponents), HST_VALUE((part)->exponent_offset),                  \
-        HST_VALUE((part)->spectrum->exponents.strides[0]),                                         \
-        HST_REAL((part)->least, (part)->rows->dtype), HST_REAL((part)->most, (part)->rows->dtype), \
-        HST_VALUE((part)->first_row), HST_VALUE((part)->rows->shape[0]),                           \
-        HST_REAL((part)->shift, (part)->rows->dtype),                                              \
-        HST_REAL((part)->log_step, (part)->rows->dtype),                                           \
-        HST_REAL((part)->sigma, (part)->rows->dtype),                                              \
+        HST_VALUE((part)->spectrum->exponents.strides[0]), HST_REAL((part)->least, (part)->dtype), \
+        HST_REAL((part)->most, (part)->dtype), HST_VALUE((part)->first_row),                       \
+        HST_VALUE((part)->rows->shape[0]), HST_REAL((part)->shift, (part)->dtype),                 \
+        HST_REAL((part)->log_step, (part)->dtype), HST_REAL((part)->sigma, (part)->dtype),         \
         HST_VALUE((part)->spectrum->blend.first_panel), HST_VALUE((part)->spectrum->blend.panels)
 #define USED_COUNT(list, part) \
     (HST_COUNT(list) - ((part)->spectrum->exponents.data ? 0 : BLEND_ARGUMENT_COUNT))
@@ -190,6 +190,7 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
     int64_t skipped = (int64_t)(first_path % 2);
     int64_t indices_per_pair = spectrum->exponents.data ? 2 : 1;
     at_once = hst_max(1, at_once / indices_per_pair);
+    hst_dtype dtype = hst_finish_working_type(paths->rows.dtype);
     for (int64_t done = 0; done < count; done += at_once) {
         batch part = {
             .rows = &paths->rows,
@@ -197,15 +198,16 @@ static hst_status run(hst_driver *driver, const hst_paths *paths, hst_stream *st
             .first_transform = first_path / 2 + (uint64_t)done,
             .count = indices_per_pair * hst_min(at_once, count - done),
             .first_row = 2 * done - skipped,
+            .dtype = dtype,
             .offset = hst_element_offset(&paths->rows),
             .length = (int)paths->rows.shape[1],
             .spectrum = spectrum,
             .exponent_offset = hst_element_offset(&spectrum->exponents),
-            .least = hst_real_of(spectrum->least, paths->rows.dtype),
-            .most = hst_real_of(spectrum->most, paths->rows.dtype),
-            .shift = hst_real_of(spectrum->blend.shift, paths->rows.dtype),
-            .log_step = hst_real_of(spectrum->blend.log_step, paths->rows.dtype),
-            .sigma = hst_real_of(spectrum->blend.sigma, paths->rows.dtype),
+            .least = hst_real_of(spectrum->least, dtype),
+            .most = hst_real_of(spectrum->most, dtype),
+            .shift = hst_real_of(spectrum->blend.shift, dtype),
+            .log_step = hst_real_of(spectrum->blend.log_step, dtype),
+            .sigma = hst_real_of(spectrum->blend.sigma, dtype),
             .position = position ? position : spectrum->amplitudes,
             .first_path = paths->first_path,
             .pair_shift = paths->pair_shift,
@@ -259,10 +261,11 @@ static hst_status build_kernels(gpu_driver *self, const hst_embedding *embedding
     hst_dtype dtype = embedding->dtype;
     hst_device *device = self->device;
     const hst_device_limits *limits = hst_device_limits_of(device);
-    char defines[160];
-    size_t used = (size_t)snprintf(
-        defines, sizeof defines, "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d -DPOSITIONED=%d",
-        self->summed, embedding->component, embedding->terms, embedding->positioned);
+    char defines[192];
+    size_t used = (size_t)snprintf(defines, sizeof defines,
+                                   "-DSUMMED=%d -DCOMPONENT=%d -DTERMS=%d -DPOSITIONED=%d%s",
+                                   self->summed, embedding->component, embedding->terms,
+                                   embedding->positioned, hst_element_define(embedding->written));
     if (self->size_bits <= hst_fft_block_bits(limits, dtype))
         return hst_fft_kernel_create(
             device, hst_fft_shape_for(limits, dtype, self->size_bits, HST_FFT_GROUPED),
