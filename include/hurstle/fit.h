@@ -38,6 +38,7 @@ typedef struct hst_panel_options {
     bool history_chooses; /* a series that the history lacks is left NaN with a note, not refused */
     bool allows_empty;    /* it is no refusal if no series has a result */
     bool allows_short;    /* nor if the panel has fewer steps than a window */
+    bool omits_notes; /* the report gets only warnings and refusals, which saves a text a series */
 
     /* Called now and then on the calling thread, with the share that is done. False cancels the
      * call, which gives HST_CANCELLED. */

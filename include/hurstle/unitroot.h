@@ -60,8 +60,8 @@ typedef struct hst_unitroot_plan hst_unitroot_plan;
 
 /* Plans a test.
  *
- * device: whose streams and arrays the plan takes. The work is done in f64 on the CPU's threads, so
- *     a plan on a GPU copies the series to the host.
+ * device: whose streams and arrays the plan takes. The work is done in f64 where the series lie,
+ *     but a GPU leaves some to the host: see docs/estimation.md.
  * plan: gets the plan, which the caller frees. It keeps its tables and scratch between runs.
  * Returns HST_INVALID for options that make no sense. */
 HST_API hst_status hst_unitroot_plan_create(hst_device *device, const hst_unitroot_options *options,

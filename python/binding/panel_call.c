@@ -41,6 +41,7 @@ int panel_call_from(PyObject *dict, void *result)
         FIELD(hst_panel_options, method),
         FIELD(hst_panel_options, allows_empty),
         FIELD(hst_panel_options, allows_short),
+        FIELD(hst_panel_options, omits_notes),
         FIELD(hst_panel_options, needs_all),
         FIELD_WITH("history", hst_panel_options, history, panel_from),
         FIELD_WITH("start", hst_panel_options, size, start_from),

@@ -11,6 +11,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* A series has one block of a GPU, which is about as fast as a core. Past this length memory allows
+ * too few blocks to beat the host. */
+enum { MAX_BLOCKING_LENGTH = 1 << 18 };
 
 struct hst_measure_plan {
     const hst_measure_kind *kind;
@@ -72,6 +77,16 @@ void hst_measure_free(hst_measure_plan *plan)
         hst_shared_release(&plan->shared);
 }
 
+hst_row hst_row_of(const hst_array *rows, int64_t row, bool skips_missing, bool takes_log)
+{
+    return (hst_row){rows->shape[1] > 0 ? hst_rows_address(rows, row) : NULL,
+                     rows->shape[1],
+                     rows->strides[1],
+                     rows->dtype == HST_F32,
+                     skips_missing,
+                     takes_log};
+}
+
 static hst_status measure_group(const void *context, int64_t task, void *workspace,
                                 hst_error *error)
 {
@@ -109,6 +124,39 @@ static hst_status run_on_host(hst_measure_plan *plan, const hst_array *rows, voi
     return status;
 }
 
+/* False unless the rows are on a GPU that can measure them. */
+static bool make_job(const hst_measure_plan *plan, const hst_array *rows, int64_t max_length,
+                     hst_team_job *job)
+{
+    if (hst_array_on_host(rows) || !hst_device_limits_of(plan->device)->has_f64 ||
+        rows->shape[0] > INT32_MAX || rows->shape[1] > max_length)
+        return false;
+    *job = hst_team_job_start(rows);
+    return plan->kind->describe_job(plan->options, job);
+}
+
+static hst_status run_on_gpu(const hst_measure_plan *plan, hst_team_job *job, const hst_array *rows,
+                             char *results, hst_stream *stream, hst_error *error)
+{
+    const hst_measure_kind *kind = plan->kind;
+    int64_t bytes = rows->shape[0] * kind->fields * (int64_t)sizeof(double);
+    HST_SCOPED(buffer) on_device = NULL;
+    HST_SCOPED(buffer) on_host = NULL;
+    HST_TRY(hst_buffer_create(plan->device, bytes, stream, &on_device, error));
+    HST_TRY(hst_buffer_create_pinned(plan->device, bytes, &on_host, error));
+    hst_array out = hst_buffer_matrix(on_device, HST_F64, rows->shape[0], kind->fields);
+    hst_status status = hst_team_job_queue(job, plan->device, rows, &out, stream, error);
+    if (status == HST_OK)
+        status = hst_buffer_copy(on_host, 0, on_device, 0, bytes, stream, error);
+    /* The results' pages come in while the GPU works. */
+    memset(results, 0, (size_t)rows->shape[0] * kind->result_bytes);
+    HST_TRY(hst_rows_finish(status, NULL, stream, error));
+    const double *fields = hst_buffer_data(on_host);
+    for (int64_t row = 0; row < rows->shape[0]; row++)
+        kind->unpack(fields + row * kind->fields, results + (size_t)row * kind->result_bytes);
+    return HST_OK;
+}
+
 static hst_status check_input(const hst_measure_plan *plan, const hst_array *series,
                               hst_array *rows, hst_error *error)
 {
@@ -129,6 +177,14 @@ hst_status hst_measure_run(hst_measure_plan *plan, const hst_array *series, void
         return HST_OK;
     if (!results)
         return HST_FAIL_NULL(error, "the array of results");
+    hst_team_job job;
+    if (!curves && make_job(plan, &rows, MAX_BLOCKING_LENGTH, &job)) {
+        hst_error why;
+        hst_status status = run_on_gpu(plan, &job, &rows, results, stream, &why);
+        /* A GPU with no compiler still has the host. */
+        if (status != HST_UNSUPPORTED)
+            return status == HST_OK ? HST_OK : HST_FAIL(error, status, "%s", why.message);
+    }
     HST_TRY(hst_stream_wait(stream, error));
     return run_on_host(plan, &rows, results, curves, stream, error);
 }
@@ -167,6 +223,8 @@ static void release_queued(void *context)
 static hst_status queue_on_cpu(hst_measure_plan *plan, const hst_array *rows, const hst_array *out,
                                hst_stream *stream, hst_error *error)
 {
+    HST_TRY(hst_array_use(rows, stream, error));
+    HST_TRY(hst_array_use(out, stream, error));
     queued_call *call = malloc(sizeof *call);
     if (!call)
         return HST_FAIL_MEMORY(error, "queued work");
@@ -222,10 +280,14 @@ hst_status hst_measure_queue(hst_measure_plan *plan, const hst_array *series, co
     HST_TRY(hst_stream_resolve(plan->device, stream, &resolved, error));
     if (rows.shape[0] == 0)
         return HST_OK;
-    HST_TRY(hst_array_use(&rows, resolved, error));
-    HST_TRY(hst_array_use(&fields, resolved, error));
-    hst_status status = is_on_cpu(plan) ? queue_on_cpu(plan, &rows, &fields, resolved, error)
-                                        : fill_through_host(plan, &rows, &fields, resolved, error);
+    hst_team_job job;
+    hst_status status;
+    if (is_on_cpu(plan))
+        status = queue_on_cpu(plan, &rows, &fields, resolved, error);
+    else if (make_job(plan, &rows, HST_TEAM_MAX_LENGTH, &job))
+        status = hst_team_job_queue(&job, plan->device, &rows, &fields, resolved, error);
+    else
+        status = fill_through_host(plan, &rows, &fields, resolved, error);
     return hst_rows_finish(status, stream, resolved, error);
 }
 

@@ -2,6 +2,8 @@
 #ifndef HST_ESTIMATE_MEASURE_H
 #define HST_ESTIMATE_MEASURE_H
 
+#include "estimate/gpu/launch.h"
+#include "estimate/portable/series.h"
 #include "numeric/cpu/workspaces.h"
 
 #include <hurstle/array.h>
@@ -16,6 +18,8 @@ typedef struct hst_row_group {
     void *curves; /* may be NULL */
 } hst_row_group;
 
+hst_row hst_row_of(const hst_array *rows, int64_t row, bool skips_missing, bool takes_log);
+
 typedef struct hst_measure_kind {
     const char *options_name;
     size_t options_bytes;
@@ -23,6 +27,9 @@ typedef struct hst_measure_kind {
     size_t result_bytes;
     int fields; /* the reals of a result, up to HST_MEASURE_MAX_FIELDS */
     void (*pack)(const void *result, double *fields);
+    void (*unpack)(const double *fields, void *result);
+    /* Fills in a job that has been started. False if only the host has the method. */
+    bool (*describe_job)(const void *options, hst_team_job *job);
     size_t workspace_bytes;
     void (*clear_workspace)(void *workspace);
     int64_t copies;        /* a workspace's size, in units of a few copies of a series */

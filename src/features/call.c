@@ -72,7 +72,8 @@ hst_status hst_call_open(hst_call *call, const hst_fit *fit, const hst_panel *pa
     if (options)
         HST_TRY(hst_options_read(options, &call->options, sizeof call->options, "hst_panel_options",
                                  error));
-    call->to = (hst_reporter){call->options.report, panel, .error = error};
+    call->to = (hst_reporter){call->options.report, panel, .error = error,
+                              .omits_notes = call->options.omits_notes};
     HST_TRY(resolve(call, fit ? hst_fit_describe(fit) : NULL));
     if (panel)
         call->values = panel->table.values;

@@ -48,7 +48,8 @@ hst_status hst_call_close(hst_call *call, hst_status status);
 
 static inline hst_reporter hst_history_reporter(const hst_call *call)
 {
-    return (hst_reporter){call->to.report, call->options.history, true, call->to.error};
+    return (hst_reporter){call->to.report, call->options.history, true, call->to.error,
+                          call->to.omits_notes};
 }
 
 /* Works on `count` series from `first`. `scratch` is the thread's own. */

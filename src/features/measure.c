@@ -4,12 +4,15 @@
 #include "base/error.h"
 #include "base/size.h"
 #include "base/text.h"
+#include "device/array.h"
 #include "numeric/rows.h"
 
 #include <inttypes.h>
 
 /* Noise on a smoother path gives estimates below this. */
 #define SUSPECT_HURST 0.05
+/* A copy from a GPU takes as long to start as to move this many values. */
+enum { VALUES_A_FETCH = 1 << 14 };
 
 typedef struct measuring {
     hst_call *call;
@@ -70,18 +73,48 @@ hst_status hst_call_measure(hst_call *call, int64_t steps, bool is_on_calendar,
                             is_in_place ? measure_in_place : measure_gathered, &m});
 }
 
+/* Refuses a value that has no log, and counts those that are not NaN. */
+static hst_status count_present(const hst_call *call, int64_t series, hst_track track,
+                                int64_t steps, int64_t *present)
+{
+    for (int64_t i = 0; i < track.count && hst_track_step(track, i) < steps; i++) {
+        double value = hst_track_value(track, i);
+        HST_TRY(hst_check_value(&call->options, &call->to, series, hst_track_row(track, i), value));
+        *present += !isnan(value);
+    }
+    return HST_OK;
+}
+
+/* From a GPU it fetches only that series, until so many have failed that one copy of all is
+ * quicker. */
+static hst_status inspect(hst_call *call, int64_t series, int64_t steps, int64_t *present)
+{
+    const hst_panel *panel = call->panel;
+    if (hst_array_on_host(&call->values) || panel->cells ||
+        call->verdict.failed >= hst_array_count(&call->values) / VALUES_A_FETCH) {
+        HST_TRY(hst_call_fetch(call));
+        return count_present(call, series, hst_panel_track(panel, &call->values, series), steps,
+                             present);
+    }
+    hst_array row = hst_columns_matrix(&call->values, series, 1);
+    hst_array fetched;
+    hst_stream *stream = NULL;
+    HST_TRY(hst_stream_resolve(row.device, call->stream, &stream, call->to.error));
+    hst_status status = hst_rows_fetch(&row, stream, &fetched, call->to.error);
+    if (status == HST_OK)
+        status = count_present(call, series, hst_panel_track(panel, &fetched, 0), steps, present);
+    hst_rows_release(&row, &fetched);
+    return status;
+}
+
 hst_status hst_call_judge(hst_call *call, int64_t series, int64_t steps, hst_series_status status,
                           const char *too_short, const char *degenerate)
 {
     call->verdict.tried++;
     if (status == HST_SERIES_OK)
         return HST_OK;
-    HST_TRY(hst_call_fetch(call));
-    HST_TRY(hst_call_check_series(call, series, steps, false));
-    hst_track track = hst_panel_track(call->panel, &call->values, series);
     int64_t present = 0;
-    for (int64_t i = 0; i < track.count && hst_track_step(track, i) < steps; i++)
-        present += !isnan(hst_track_value(track, i));
+    HST_TRY(inspect(call, series, steps, &present));
     hst_diagnostic about = hst_about(HST_CODE_NO_VALUES, series, -1, (double)present);
     char cause[HST_CAUSE_SIZE] = "no values";
     if (status == HST_SERIES_TOO_SHORT) {

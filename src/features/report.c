@@ -159,7 +159,7 @@ static hst_status refuse(hst_report *report, hst_diagnostic item, hst_error *err
 hst_status hst_diagnose(const hst_reporter *to, hst_severity severity, hst_diagnostic about,
                         const char *format, ...)
 {
-    if (!to->report && severity != HST_REFUSAL)
+    if ((!to->report && severity != HST_REFUSAL) || (to->omits_notes && severity == HST_NOTE))
         return HST_OK;
     char cause[HST_MESSAGE_SIZE];
     va_list arguments;

@@ -12,6 +12,7 @@ typedef struct hst_reporter {
     const hst_panel *panel;
     bool is_of_history;
     hst_error *error;
+    bool omits_notes;
 } hst_reporter;
 
 /* What a diagnostic is about. A `name` stands for a series that the panel does not have. */

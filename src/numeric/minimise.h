@@ -2,6 +2,8 @@
 #ifndef HST_NUMERIC_MINIMISE_H
 #define HST_NUMERIC_MINIMISE_H
 
+#include "numeric/portable/brent.h"
+
 typedef struct hst_search {
     double (*function)(void *context, double x);
     void *context;
@@ -9,11 +11,6 @@ typedef struct hst_search {
     double upper;
     double tolerance; /* of x */
 } hst_search;
-
-typedef struct hst_minimum {
-    double x; /* exactly `lower` or `upper` when the minimum is there */
-    double value;
-} hst_minimum;
 
 /* The local minimum that lies downhill from `start`, by strides that begin at `step` and grow. */
 hst_minimum hst_minimise_from(const hst_search *search, double start, double step);

@@ -69,14 +69,17 @@ static hst_array rows_of_call(const plans *all, int64_t call)
                             LONGEST - call * 2 % 3 * 250);
 }
 
-static void assert_as_in_one_call(const plans *all, const hst_array *rows, const answers *found)
+/* `rows` are on the host, and `measured` are the same where the measures took them. */
+static void assert_as_in_one_call(const plans *all, const hst_array *rows,
+                                  const hst_array *measured, const answers *found)
 {
     answers *expected = all->answers + CALLS;
     hst_array levels = matrix_like(rows, expected->levels);
     assert_false(found->has_failed);
-    assert_ok(hst_estimate_run(&estimate_options, rows, expected->estimates, NULL, &test_error));
-    assert_ok(hst_unitroot_run(&unitroot_options, rows, expected->tests, &test_error));
-    assert_ok(hst_order_find(&order_options, rows, expected->orders, NULL, &test_error));
+    assert_ok(
+        hst_estimate_run(&estimate_options, measured, expected->estimates, NULL, &test_error));
+    assert_ok(hst_unitroot_run(&unitroot_options, measured, expected->tests, &test_error));
+    assert_ok(hst_order_find(&order_options, measured, expected->orders, NULL, &test_error));
     assert_ok(hst_diff_invert(&diff_options, rows, NULL, 0, &levels, &test_error));
     for (int64_t i = 0; i < rows->shape[0]; i++) {
         assert_near(found->estimates[i].d, expected->estimates[i].d, 0);
@@ -111,7 +114,7 @@ static void one_plan_serves_many_shapes_and_threads(void **state)
         hst_parallel_for(CALLS, workers, run_call, all);
         for (int64_t call = 0; call < CALLS; call++) {
             hst_array rows = rows_of_call(all, call);
-            assert_as_in_one_call(all, &rows, all->answers + call);
+            assert_as_in_one_call(all, &rows, &rows, all->answers + call);
         }
     }
 }
@@ -148,7 +151,7 @@ static void runs_follow_the_work_on_their_stream(void **state)
     double *levels = test_rows_take(&out);
     memcpy(found->levels, levels, sizeof found->levels);
     hst_array on_host = matrix_like(&rows, all->values);
-    assert_as_in_one_call(all, &on_host, found);
+    assert_as_in_one_call(all, &on_host, &rows, found);
     free(levels);
     hst_buffer_free(rows.buffer);
 }

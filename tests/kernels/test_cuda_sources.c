@@ -119,6 +119,18 @@ static void every_kernel_compiles_for_an_older_card(void **state)
         compile(k, HST_F32, kernels[k].min_bits, 75);
 }
 
+static void the_measures_compile(void **state)
+{
+    (void)state;
+    extern const char hst_source_unitroot_rows[], hst_source_memory_rows[], hst_source_order_rows[];
+    const char *const sources[] = {hst_source_unitroot_rows, hst_source_memory_rows,
+                                   hst_source_order_rows};
+    const char *options = "-DREAL_BITS=64 -DTEAM_THREADS=128 -DTEAM_RESIDENT=5 -DTEAM_TILE=1024 "
+                          "-DTEAM_JOIN_DOUBLES=128 -DTEAM_FAST_DOUBLES=2560";
+    for (int i = 0; i < COUNT(sources); i++)
+        assert_ok(hst_nvrtc_check(sources[i], options, i == 0 ? 75 : 90, &test_error));
+}
+
 int main(void)
 {
     if (hst_nvrtc_check("", NULL, 90, &test_error) == HST_UNSUPPORTED) {
@@ -129,6 +141,7 @@ int main(void)
         cmocka_unit_test(every_kernel_compiles_at_every_shape),
         cmocka_unit_test(the_inverse_compiles),
         cmocka_unit_test(the_sweeps_of_noise_compile_from_the_shortest_to_the_longest),
+        cmocka_unit_test(the_measures_compile),
         cmocka_unit_test(every_kernel_compiles_for_an_older_card)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

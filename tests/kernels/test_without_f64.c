@@ -22,6 +22,20 @@ static void it_runs_f32(void **state)
     free(expected);
 }
 
+static void the_host_does_its_measures(void **state)
+{
+    (void)state;
+    const double values[] = {1, 3, 2, 5, 4, 4, 7, 5};
+    const hst_unitroot_options options = {sizeof options, .test = HST_UNITROOT_KPSS};
+    hst_array rows[] = {test_rows_create(device, HST_F32, 1, COUNT(values), values),
+                        hst_array_matrix((void *)values, NULL, HST_F64, 1, COUNT(values))};
+    hst_unitroot_result results[2];
+    for (int i = 0; i < 2; i++)
+        assert_ok(hst_unitroot_run(&options, &rows[i], &results[i], &test_error));
+    assert_near(results[0].statistic, results[1].statistic, 0);
+    hst_buffer_free(rows[0].buffer);
+}
+
 static void it_refuses_f64(void **state)
 {
     (void)state;
@@ -40,6 +54,7 @@ int main(void)
     setenv("HURSTLE_OPENCL_NO_F64", "1", 1);
     device = test_device_open(2, (char *[]){"", "opencl"});
     const struct CMUnitTest tests[] = {cmocka_unit_test(it_runs_f32),
+                                       cmocka_unit_test(the_host_does_its_measures),
                                        cmocka_unit_test(it_refuses_f64)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "numeric/zeta.h"
+#include "numeric/portable/zeta.h"
 #include "support/check.h"
 
 static void agrees_with_mpmath(void **state)
@@ -10,8 +10,13 @@ static void agrees_with_mpmath(void **state)
         {12.2, 1.5, 0.007121215380117902}, {37, 1.5, 3.052273299677652e-7},
         {3, 1000, 5.0050024999991667e-7},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
-        assert_near(hst_hurwitz_zeta(cases[i][0], cases[i][1]) / cases[i][2], 1, 2e-15);
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        double values[18];
+        for (int later = 0; later < 18 && cases[i][0] - 2 * later > 1; later++) {
+            hst_hurwitz_zetas(cases[i][0] - 2 * later, cases[i][1], later + 1, values);
+            assert_near(values[later] / cases[i][2], 1, 2e-15);
+        }
+    }
 }
 
 int main(void)

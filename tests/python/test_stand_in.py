@@ -25,6 +25,11 @@ X = walk(3, 80)
 OTHER_STREAM = 0x7000
 
 
+def fetched_estimate(x):
+    """By a method that has no kernel, so that the series are copied to the host."""
+    return hurstle.estimate(x, method="elw").d
+
+
 @pytest.fixture
 def waits():
     hurstle.trim_memory()
@@ -78,7 +83,7 @@ def test_we_wait_before_we_touch_what_another_stream_may_be_writing(waits):
     expected = {"version": 3, "shape": (3, 80), "typestr": "<f8", "strides": None, "stream": None}
     assert interface.items() >= expected.items() and waits.value == 0
     assert ctypes.string_at(interface["data"][0], X.nbytes) == X.tobytes()
-    for use in (np.asarray, hurstle.adf, lambda x: x.__dlpack__(stream=OTHER_STREAM)):
+    for use in (np.asarray, fetched_estimate, lambda x: x.__dlpack__(stream=OTHER_STREAM)):
         waits.value = 0
         use(x)
         assert waits.value > 0
@@ -103,13 +108,13 @@ def test_an_empty_array_has_no_address():
 @pytest.mark.parametrize("device", [(2, 0), (13, 0)], ids=["device", "managed"])
 def test_a_producer_is_told_our_stream(version, device):
     producer = Producer(X[::2], version, device)
-    assert_array_equal(hurstle.adf(producer).statistic, hurstle.adf(X[::2]).statistic)
+    assert_array_equal(fetched_estimate(producer), fetched_estimate(X[::2]))
     assert (producer.streams, producer.deletions) == ([1], 1)
 
 
 def test_the_stream_of_an_array_interface_is_waited_for():
     given = WithInterface(X[::2], stream=OTHER_STREAM)
-    assert_array_equal(hurstle.adf(given).statistic, hurstle.adf(X[::2]).statistic)
+    assert_array_equal(fetched_estimate(given), fetched_estimate(X[::2]))
     assert ctypes.c_size_t.in_dll(DRIVER, "last_named_stream").value == OTHER_STREAM
     out = WithInterface(np.zeros_like(X))
     assert hurstle.undiff(X, 1, expanding=True, out=out) is out

@@ -114,6 +114,14 @@ def _callers_level() -> int:
     return level
 
 
+def logger_of_notes() -> Any:
+    """The package's logger, or None if it would drop them."""
+    # Whoever listens has imported it.
+    logging = sys.modules.get("logging")
+    logger = logging and logging.getLogger("hurstle")
+    return logger if logging and logger and logger.isEnabledFor(logging.INFO) else None
+
+
 def tell(reported: list[dict[str, Any]], namer: Namer) -> list[Diagnostic]:
     """Raises a refusal. Otherwise it gives a warning, or logs a note, for each code."""
     items = list(map(_diagnostic, reported))
@@ -124,13 +132,11 @@ def tell(reported: list[dict[str, Any]], namer: Namer) -> list[Diagnostic]:
     by_code: dict[tuple[str, str], list[Diagnostic]] = {}
     for item in items:
         by_code.setdefault((item.code, item.severity), []).append(item)
-    # Whoever listens has imported it.
-    logging = sys.modules.get("logging")
     for (_, severity), group in by_code.items():
         if severity == "warning":
             warning = DataWarning(_message(group, namer))
             warning.diagnostics = group
             warnings.warn(warning, stacklevel=_callers_level())
-        elif logging and (logger := logging.getLogger("hurstle")).isEnabledFor(logging.INFO):
+        elif logger := logger_of_notes():
             logger.info("%s", _message(group, namer), extra={"diagnostics": group})
     return items

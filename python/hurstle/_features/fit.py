@@ -25,6 +25,7 @@ CRITERIA = ("adf", "kpss", "memory", "adf-memory")
 WARMUP_PARTIAL = 2
 
 STATUSES = _core.series_statuses()
+STATUS_TEXTS = np.array(STATUSES)
 RECORDS = {name: np.dtype(layout) for name, layout in _core.record_layouts().items()}
 
 
@@ -165,16 +166,22 @@ def orders_in(contents: Contents) -> Any:
     return np.frombuffer(contents["orders"], RECORDS["order"])
 
 
-def members_of(kind: str, data: bytes | bytearray, shape: tuple[int, ...]) -> dict[str, Any]:
-    """Records as a result's members: scalars for one series, and otherwise arrays of `shape`."""
+def members_of(
+    kind: str, data: bytes | bytearray, shape: tuple[int, ...], **terms: int
+) -> dict[str, Any]:
+    """Records as a result's members: scalars for one series, and otherwise arrays of `shape`.
+
+    A member that is named in `terms` keeps only so many of its values.
+    """
     dtype = RECORDS[kind]
     found = np.frombuffer(data, dtype)
     if not shape:
         members = dict(zip(dtype.names or (), found.item(), strict=True))
+        members |= {name: members[name][:count].tolist() for name, count in terms.items()}
         return members | {"status": STATUSES[members["status"]]}
     found = found.reshape(shape)
-    members = {name: found[name].copy() for name in dtype.names or ()}
-    return members | {"status": np.array(STATUSES)[members["status"]]}
+    members = {name: found[name][..., : terms.get(name)].copy() for name in dtype.names or ()}
+    return members | {"status": STATUS_TEXTS.take(members["status"])}
 
 
 def labels_of(table: Table) -> dict[str, Any]:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
 
 from hurstle import _core
-from hurstle._features.diagnostics import tell
+from hurstle._features.diagnostics import logger_of_notes, tell
 from hurstle._features.fit import CRITERIA, Contents, labels_of, members_of, options_of, order_of
 from hurstle._features.results import Estimate, Order, UnitRoot
 from hurstle._features.table import Table, run
 from hurstle._interop.labels import Choice
 from hurstle._runtime.keywords import choice, flag, integer
-from hurstle._runtime.running import Pace
+from hurstle._runtime.running import pace_of
 
 ESTIMATORS = tuple(_core.estimators())
+ESTIMATOR_TEXTS = np.array(ESTIMATORS)
 MAX_TERMS = 8
 ADF, KPSS = range(2)
 DEFAULT_LAGS, FIXED_LAGS, FIRST_RULE = range(3)
@@ -53,18 +54,13 @@ def kpss_options(regression: str, lags: int | None) -> dict[str, Any]:
     return how | {"lag_rule": FIXED_LAGS, "lags": integer("lags", lags, 0)}
 
 
-@functools.lru_cache(maxsize=256)
-def _pace(*kind_of_work: Hashable) -> Pace:
-    return Pace()
-
-
 def _measure(
     function: Callable[..., Any], how: dict[str, Any], table: Table, options: dict[str, Any]
 ) -> Any:
     shape = table.values.shape
     if not math.prod(shape[:-1]):
         raise ValueError(f"x has no series: its shape is {shape}, with time last")
-    pace = _pace(function, shape[-1], *how.values())
+    pace = pace_of(shape[-1], function, table.home, *how.values())
     # `table` keeps an array on a GPU alive while a call that was interrupted goes on.
     call = functools.partial(lambda held, *given: function(how, held.panel, *given), table)
     result, reported = run(pace, math.prod(shape[:-1]), call, (), options)
@@ -124,14 +120,11 @@ def estimate(
     """
     how = estimate_options(method, increments, bandwidth, ar, ma)
     table, options = _open(x, axis, by, time, log, missing)
-    members = members_of(
-        "estimate", _measure(_core.estimate, how, table, options), table.outer_shape
-    )
-    for name, count in (("ar", ar), ("ar_se", ar), ("ma", ma), ("ma_se", ma)):
-        terms = members[name][..., :count]
-        members[name] = terms if table.outer_shape else terms.tolist()
+    options["omits_notes"] = logger_of_notes() is None
+    records = _measure(_core.estimate, how, table, options)
+    members = members_of("estimate", records, table.outer_shape, ar=ar, ar_se=ar, ma=ma, ma_se=ma)
     used = members["method_used"]
-    members["method_used"] = np.array(ESTIMATORS)[used] if table.outer_shape else ESTIMATORS[used]
+    members["method_used"] = ESTIMATOR_TEXTS.take(used) if table.outer_shape else ESTIMATORS[used]
     return Estimate(method, **labels_of(table), **members)
 
 

@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "estimate/memory/curve.h"
 #include "numeric/descend.h"
-#include "numeric/nested_fit.h"
+#include "numeric/portable/nested_fit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,12 +35,12 @@ typedef struct likelihood {
     hst_complex *turns; /* exp(i w) */
     double *shape;
     hst_nested_fit regression;
+    double room[];
 } likelihood;
 
 static void destroy(void *context)
 {
     likelihood *fit = context;
-    hst_nested_fit_free(&fit->regression);
     free(fit->log_gains);
     free(fit);
 }
@@ -48,11 +48,13 @@ static void destroy(void *context)
 static hst_status create(const hst_prepared *sample, void **made, hst_error *error)
 {
     int64_t count = sample->frequencies;
-    likelihood *fit = *made = calloc(1, sizeof *fit);
+    size_t room = (size_t)hst_nested_fit_room(PARAMETERS) * sizeof(double);
+    likelihood *fit = *made = calloc(1, sizeof *fit + room);
     if (fit)
         fit->log_gains = hst_allocate(count, 4 * sizeof(double));
-    if (!fit || !fit->log_gains || !hst_nested_fit_create(PARAMETERS, &fit->regression))
+    if (!fit || !fit->log_gains)
         return HST_FAIL_MEMORY(error, "the estimator's tables");
+    fit->regression = hst_nested_fit_in(sample->team, PARAMETERS, fit->room);
     fit->sample = sample;
     fit->p = sample->options.ar_order;
     fit->q = sample->options.ma_order;

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "estimate/memory/curve.h"
-#include "estimate/memory/local_whittle.h"
+#include "estimate/memory/portable/local_whittle.h"
 #include "numeric/minimise.h"
 
 #include <math.h>
@@ -52,8 +52,8 @@ static hst_status create(const hst_prepared *sample, void **made, hst_error *err
     tables->logs = tables->weights + sample->length;
     tables->tapered_logs = tables->logs + count;
     tables->power = tables->tapered_logs + count;
-    hst_centred_logs(count, 1, tables->logs);
-    hst_centred_logs(count, 1.5, tables->tapered_logs);
+    hst_centred_logs(sample->team, count, 1, tables->logs);
+    hst_centred_logs(sample->team, count, 1.5, tables->tapered_logs);
     tables->mean_log_frequency = log(2 * M_PI / (double)sample->length) - tables->logs[0];
     return hst_real_plan_create(size, &tables->plan, error);
 }
@@ -74,8 +74,8 @@ static double first_estimate(const elw_tables *tables)
         hst_complex tapered = {terms[j].re - next.re, terms[j].im - next.im};
         tables->power[j] = tapered.re * tapered.re + tapered.im * tapered.im;
     }
-    return 1 + hst_local_whittle(tables->power, tables->tapered_logs, sample->frequencies, 0,
-                                 HST_LOCAL_MIN_D - 1, HST_LOCAL_MAX_D - 1);
+    return 1 + hst_local_whittle(sample->team, tables->power, tables->tapered_logs,
+                                 sample->frequencies, 0, HST_LOCAL_MIN_D - 1, HST_LOCAL_MAX_D - 1);
 }
 
 static void transform_padded(const elw_tables *tables, const double *values, double *terms)
@@ -114,7 +114,7 @@ static double objective(void *context, double d)
     double first_share = (1 - cos(4 * M_PI * fmin(fmax(d, 0.5), 0.75))) / 2;
     difference(tables, d, first_share * sample->values[0]);
     const double *parts = (const double *)(hst_fourier_run(&sample->fourier, tables->filtered) + 1);
-    return log(sample->sums->dot(parts, parts, 2 * sample->frequencies)) -
+    return log(team_dot(sample->team, parts, parts, 2 * sample->frequencies)) -
            2 * d * tables->mean_log_frequency;
 }
 
@@ -156,7 +156,7 @@ static hst_series_status estimate(const hst_prepared *sample, void *context,
                                   hst_estimate_result *result, hst_estimate_curve *curve)
 {
     elw_tables *tables = context;
-    result->se = hst_local_whittle_error(tables->logs, sample->frequencies);
+    result->se = hst_local_whittle_error(sample->team, tables->logs, sample->frequencies);
     double start = first_estimate(tables);
     transform_padded(tables, sample->values, tables->spectrum);
     result->d = nearest_minimum(tables, start, result->se);

@@ -96,9 +96,10 @@ static double sperio_error(const hst_prepared *sample, const sperio_tables *tabl
     double variance = 0;
     for (int64_t k = 0; k < reach; k++) {
         double covariance = (2 * terms[k].re - 1) / (double)sample->length;
-        variance += (k > 0 ? 2 : 1) * covariance * sample->sums->dot(work, work + k, count - k);
+        variance +=
+            (k > 0 ? 2 : 1) * covariance * team_dot(sample->team, work, work + k, count - k);
     }
-    return sqrt(variance) / sample->sums->dot(work, work, count);
+    return sqrt(variance) / team_dot(sample->team, work, work, count);
 }
 
 static void destroy_sperio(void *context)

@@ -3,19 +3,21 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "estimate/memory/portable/local_whittle.h"
 
 #include <inttypes.h>
 
 enum { MIN_BANDWIDTH = 3 };
 
-/* It chooses among the others, in choice.c. */
 static const hst_method automatic = {"auto", .bandwidth_power = 1};
+static const hst_method whittle = {"whittle", 1, .assumes_noise = true};
+static const hst_method local_whittle = {"lw", .bandwidth_power = HST_LOCAL_BANDWIDTH_POWER};
 
 static const hst_method *const methods[] = {
-    [HST_ESTIMATOR_WHITTLE] = &hst_method_whittle,
+    [HST_ESTIMATOR_WHITTLE] = &whittle,
     [HST_ESTIMATOR_WHITTLE_NOISE] = &hst_method_whittle_noise,
     [HST_ESTIMATOR_ARFIMA] = &hst_method_arfima,
-    [HST_ESTIMATOR_LW] = &hst_method_lw,
+    [HST_ESTIMATOR_LW] = &local_whittle,
     [HST_ESTIMATOR_ELW] = &hst_method_elw,
     [HST_ESTIMATOR_GPH] = &hst_method_gph,
     [HST_ESTIMATOR_SPERIO] = &hst_method_sperio,

@@ -1,24 +1,8 @@
-/* What an estimator is given, and the table of estimators. */
+/* The table of estimators. */
 #ifndef HST_ESTIMATE_MEMORY_METHOD_H
 #define HST_ESTIMATE_MEMORY_METHOD_H
 
-#include "numeric/cpu/sums.h"
-#include "numeric/fourier.h"
-
-#include <hurstle/estimate.h>
-
-/* A series and its periodogram. Index j is the frequency 2 pi (j + 1) / length. */
-typedef struct hst_prepared {
-    hst_estimate_options options; /* with the method and `increments` that are in use */
-    const hst_sums *sums;
-    int64_t length;
-    int64_t frequencies; /* those that the method uses, which may be none */
-    double *values;      /* less their mean, and divided by `unit` so that no square overflows */
-    double unit;
-    double *power;       /* |X[j + 1]|^2 / length, whose mean is the variance of `values` */
-    double min_power;    /* anything below it is rounding */
-    hst_fourier fourier; /* gives the terms from 0 to frequencies + 1, or to length / 2 */
-} hst_prepared;
+#include "estimate/memory/portable/prepared.h"
 
 typedef struct hst_method {
     const char *name;
@@ -28,16 +12,15 @@ typedef struct hst_method {
      * be destroyed. A method with no `destroy` has one allocation, or with no `create`, none. */
     hst_status (*create)(const hst_prepared *sample, void **tables, hst_error *error);
     void (*destroy)(void *tables);
-    /* Sets d and whatever else it knows, and the curve unless it is NULL. */
+    /* Sets d and whatever else it knows, and the curve unless it is NULL. NULL for the methods
+     * that portable/memory.h runs itself. */
     hst_series_status (*estimate)(const hst_prepared *sample, void *tables,
                                   hst_estimate_result *result, hst_estimate_curve *curve);
     bool assumes_noise; /* it measures only d < 1/2, so a path must be differenced for it */
 } hst_method;
 
-extern const hst_method hst_method_whittle;
 extern const hst_method hst_method_whittle_noise;
 extern const hst_method hst_method_arfima;
-extern const hst_method hst_method_lw;
 extern const hst_method hst_method_elw;
 extern const hst_method hst_method_gph;
 extern const hst_method hst_method_sperio;

@@ -9,33 +9,34 @@
  * The ratio r is profiled out for each H. There may be several minima, so both searches start on a
  * grid. Noise and a very low H look alike, which leaves a long, bent ridge in the likelihood that
  * the curvature at its top does not show. So the standard error is the longer arm of the 95%
- * likelihood-ratio interval, over 1.96. */
+ * likelihood-ratio interval, over 1.96.
+ *
+ * That takes some 600 values of the likelihood, so its sums run over the nodes of octaves.h. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "estimate/memory/curve.h"
-#include "estimate/memory/fgn_spectrum.h"
+#include "estimate/memory/noise_sums.h"
+#include "estimate/memory/portable/fgn_spectrum.h"
 #include "numeric/minimise.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HURST_POINTS = 12, RATIO_POINTS = 11, REACH_ROUNDS = 3, MAX_PROBES = 256, ROWS = 8 };
+enum { HURST_POINTS = 12, RATIO_POINTS = 11, REACH_ROUNDS = 3, MAX_PROBES = 256 };
+enum { WIDEST_VECTOR = 8 };
 #define MIN_LOG_RATIO (-16.0)
 #define MAX_LOG_RATIO 24.0
 #define DEVIATIONS 1.96
 
-/* Each row has a value for every k from 1 to n, and room for one more. */
 typedef struct likelihood {
     const hst_prepared *sample;
+    const hst_noise_sums *sums;
     hst_fourier fourier; /* of length 2 (n + 1) */
-    double *noise;
-    double *signal;
-    double *constant; /* the transform of a series of ones */
-    double *constant_squares;
-    double *squares;  /* of the series' transform */
-    double *products; /* of the two transforms */
-    double *weights;  /* 1 / (f + r g); two rows, for it also holds the padded series */
+    double *constant;    /* the transform of a series of ones, at each k from 1 to n */
+    double *work;        /* as long as the transform */
+    hst_octaves octaves;
+    hst_noise_nodes nodes;
     int probe_count;
     hst_minimum probes[MAX_PROBES]; /* every H that has been tried */
 } likelihood;
@@ -44,8 +45,43 @@ static void destroy(void *context)
 {
     likelihood *fit = context;
     hst_fourier_free(&fit->fourier);
-    free(fit->noise);
+    free(fit->constant);
     free(fit);
+}
+
+/* The frequency with this index, in cycles a step. */
+static double frequency_at(const hst_prepared *sample, double index)
+{
+    return (index + 1) / (2 * (double)(sample->length + 1));
+}
+
+static double noise_at(const hst_prepared *sample, double x)
+{
+    return sample->options.increments ? 4 * sin(M_PI * x) * sin(M_PI * x) : 1;
+}
+
+/* The nodes of no weight, of which there is at least one, are at w = pi. */
+static void place_nodes(likelihood *fit)
+{
+    hst_noise_nodes *nodes = &fit->nodes;
+    int64_t length = fit->sample->length;
+    hst_octaves_start(length, &fit->octaves);
+    nodes->count = (int)hst_round_up(fit->octaves.count + 1, WIDEST_VECTOR);
+    for (int i = 0; i < nodes->count; i++) {
+        double x = i < fit->octaves.count ? frequency_at(fit->sample, fit->octaves.places[i]) : 0.5;
+        nodes->log_x[i] = log(x);
+        nodes->log_rest[i] = log1p(-x);
+        nodes->from_middle[i] = (x - 0.5) * (x - 0.5);
+        nodes->sine_squares[i] = sin(M_PI * x) * sin(M_PI * x);
+        nodes->noise[i] = noise_at(fit->sample, x);
+    }
+    for (int64_t k = 0; k < length; k++) {
+        fit->constant[k] = k % 2 ? 0 : 1 / tan(M_PI * frequency_at(fit->sample, (double)k));
+        fit->work[k] = 1;
+        fit->work[length + k] = fit->constant[k] * fit->constant[k];
+    }
+    hst_octaves_reduce(&fit->octaves, fit->work, nodes->ones);
+    hst_octaves_reduce(&fit->octaves, fit->work + length, nodes->constant_squares);
 }
 
 static hst_status create(const hst_prepared *sample, void **made, hst_error *error)
@@ -53,53 +89,54 @@ static hst_status create(const hst_prepared *sample, void **made, hst_error *err
     int64_t room = sample->length + 1;
     likelihood *fit = *made = calloc(1, sizeof *fit);
     if (fit)
-        fit->noise = hst_allocate(room, ROWS * sizeof(double));
-    if (!fit || !fit->noise)
+        fit->constant = hst_allocate(room, 3 * sizeof(double));
+    if (!fit || !fit->constant)
         return HST_FAIL_MEMORY(error, "the estimator's tables");
     fit->sample = sample;
-    fit->signal = fit->noise + room;
-    fit->constant = fit->signal + room;
-    fit->constant_squares = fit->constant + room;
-    fit->squares = fit->constant_squares + room;
-    fit->products = fit->squares + room;
-    fit->weights = fit->products + room;
-    for (int64_t k = 0; k < sample->length; k++) {
-        double half = M_PI_2 * (double)(k + 1) / (double)room;
-        fit->noise[k] = sample->options.increments ? 4 * sin(half) * sin(half) : 1;
-        fit->constant[k] = k % 2 ? 0 : 1 / tan(half);
-        fit->constant_squares[k] = fit->constant[k] * fit->constant[k];
-    }
+    fit->sums = hst_noise_sums_pick();
+    fit->work = fit->constant + room;
+    place_nodes(fit);
     return hst_fourier_create(2 * room, room, &fit->fourier, error);
 }
 
-static void transform(const likelihood *fit)
+static void transform(likelihood *fit)
 {
     int64_t length = fit->sample->length;
-    double *padded = fit->weights;
-    memset(padded, 0, (size_t)fit->fourier.length * sizeof *padded);
-    memcpy(padded + 1, fit->sample->values, (size_t)length * sizeof *padded);
-    const hst_complex *terms = hst_fourier_run(&fit->fourier, padded) + 1;
+    double *work = fit->work;
+    memset(work, 0, (size_t)fit->fourier.length * sizeof *work);
+    memcpy(work + 1, fit->sample->values, (size_t)length * sizeof *work);
+    const hst_complex *terms = hst_fourier_run(&fit->fourier, work) + 1;
     double scale = -sqrt(2 / (double)(length + 1));
     for (int64_t k = 0; k < length; k++) {
         double term = scale * terms[k].im;
-        fit->squares[k] = term * term;
-        fit->products[k] = term * fit->constant[k];
+        work[k] = term * term;
+        work[length + k] = term * fit->constant[k];
     }
+    hst_octaves_reduce(&fit->octaves, work, fit->nodes.squares);
+    hst_octaves_reduce(&fit->octaves, work + length, fit->nodes.products);
+}
+
+/* With a geometric mean of 1 over the frequencies and pi. */
+static void set_signal(likelihood *fit, double hurst)
+{
+    hst_noise_nodes *nodes = &fit->nodes;
+    double series[HST_ALIAS_TERMS];
+    hst_alias_series(2 * hurst + 1, series);
+    fit->sums->fill_signal(nodes, 2 * hurst + 1, series, HST_ALIAS_TERMS);
+    double logs = fit->sums->totals(nodes, 0).logs + log(nodes->signal[nodes->count - 1]);
+    double factor = exp(-logs / (double)(fit->sample->length + 1));
+    for (int i = 0; i < nodes->count; i++)
+        nodes->signal[i] *= factor;
 }
 
 /* -2 log likelihood, with the multiple of the spectrum that fits best as `level`. */
 static double deviance(const likelihood *fit, double ratio, double *level)
 {
-    const hst_sums *sums = fit->sample->sums;
-    int64_t count = fit->sample->length;
-    for (int64_t k = 0; k < count; k++)
-        fit->weights[k] = 1 / (fit->signal[k] + ratio * fit->noise[k]);
-    double precision = sums->dot(fit->weights, fit->constant_squares, count);
-    double cross = sums->dot(fit->weights, fit->products, count);
-    double squares = sums->dot(fit->weights, fit->squares, count) - cross * cross / precision;
-    *level = squares / (double)(count - 1);
-    return (double)(count - 1) * log(*level) + log(precision) -
-           (double)count * hst_mean_log(fit->weights, count);
+    hst_noise_totals totals = fit->sums->totals(&fit->nodes, ratio);
+    double freedom = (double)(fit->sample->length - 1);
+    *level =
+        (totals.squares - totals.products * totals.products / totals.constant_squares) / freedom;
+    return freedom * log(*level) + log(totals.constant_squares) + totals.logs;
 }
 
 static double at_log_ratio(void *context, double log_ratio)
@@ -110,7 +147,7 @@ static double at_log_ratio(void *context, double log_ratio)
 
 static hst_minimum best_log_ratio(likelihood *fit, double hurst)
 {
-    hst_fgn_spectrum_shape(hurst, fit->fourier.length, fit->signal);
+    set_signal(fit, hurst);
     hst_search search = {at_log_ratio, fit, MIN_LOG_RATIO, MAX_LOG_RATIO, .tolerance = 1e-4};
     return hst_minimise_grid(&search, RATIO_POINTS);
 }
@@ -127,7 +164,7 @@ static double at_hurst(void *context, double hurst)
 static double without_noise(void *context, double hurst)
 {
     likelihood *fit = context;
-    hst_fgn_spectrum_shape(hurst, fit->fourier.length, fit->signal);
+    set_signal(fit, hurst);
     return at_log_ratio(fit, -INFINITY);
 }
 
@@ -164,17 +201,21 @@ static double reach(likelihood *fit, hst_minimum best, double side)
 }
 
 /* The periodogram, and its mean under the model, with the leak. */
-static void draw(const likelihood *fit, double level, double ratio, hst_estimate_curve *curve)
+static void draw(const likelihood *fit, double hurst, double level, double ratio,
+                 hst_estimate_curve *curve)
 {
     const hst_prepared *sample = fit->sample;
     double length = (double)sample->length;
-    double *fitted = fit->weights;
+    double *signal = fit->work;
+    double *fitted = signal + sample->length + 1;
+    hst_fgn_spectrum_shape(sample->team, hurst, fit->fourier.length, signal);
     for (int64_t j = 0; j < sample->frequencies; j++) {
         /* The nearest of the sine transform's frequencies. */
         int64_t k = llround(2 * (double)(j + 1) * (length + 1) / length) - 1;
         k = k < sample->length ? k : sample->length - 1;
-        double leak = sample->options.increments ? (2 - fit->noise[k]) / length : 0;
-        fitted[j] = level * (fit->signal[k] + ratio * (fit->noise[k] + leak));
+        double noise = noise_at(sample, frequency_at(sample, (double)k));
+        double leak = sample->options.increments ? (2 - noise) / length : 0;
+        fitted[j] = level * (signal[k] + ratio * (noise + leak));
     }
     hst_curve_of_spectrum(sample, sample->power, fitted, curve);
 }
@@ -204,7 +245,7 @@ static hst_series_status estimate(const hst_prepared *sample, void *tables,
     deviance(fit, ratio, &level);
     result->noise = sample->unit * sqrt(level * ratio);
     if (curve)
-        draw(fit, level, ratio, curve);
+        draw(fit, best.x, level, ratio, curve);
     return HST_SERIES_OK;
 }
 

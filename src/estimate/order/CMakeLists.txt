@@ -1,1 +1,1 @@
-hurstle_add_objects(hurstle_order criterion.c order.c scan.c)
+hurstle_add_objects(hurstle_order order.c scan.c)

@@ -3,10 +3,13 @@
 
 #include "base/error.h"
 #include "estimate/measure.h"
+#include "estimate/order/portable/room.h"
 #include "estimate/order/scan.h"
 #include "estimate/portable/fields.h"
 
 #include <inttypes.h>
+
+extern const char hst_source_order_rows[];
 
 static hst_status check_options(const void *given, hst_error *error)
 {
@@ -43,6 +46,39 @@ static void pack(const void *result, double *fields)
     hst_order_pack(result, fields);
 }
 
+static void unpack(const double *fields, void *result)
+{
+    *(hst_order_result *)result = (hst_order_result){
+        .status = (hst_series_status)fields[HST_ORDER_STATUS],
+        .whole_first = fields[HST_ORDER_D] > 1,
+        .memory_warning = fields[HST_ORDER_MEMORY_WARNING] != 0,
+        .d = fields[HST_ORDER_D],
+        .window = (int64_t)fields[HST_ORDER_WINDOW],
+        .rows = (int64_t)fields[HST_ORDER_ROWS],
+        .correlation = fields[HST_ORDER_CORRELATION],
+        .adf = hst_unitroot_unpack(fields + HST_ORDER_ADF),
+        .kpss = hst_unitroot_unpack(fields + HST_ORDER_KPSS),
+        .memory = fields[HST_ORDER_MEMORY],
+        .memory_se = fields[HST_ORDER_MEMORY_SE],
+    };
+}
+
+static bool describe_job(const void *given, hst_team_job *job)
+{
+    const hst_order_options *options = given;
+    const hst_estimate_options memory = {.method = HST_ESTIMATOR_LW};
+    hst_team_launch *launch = &job->launch;
+    job->source = hst_source_order_rows;
+    launch->skips_missing = options->skip_missing;
+    launch->takes_log = options->log;
+    launch->method = options->criterion;
+    launch->span = options->window;
+    hst_team_job_add_fitter(job, &memory, launch->length - hst_longest_window(launch) + 1);
+    launch->common_room += hst_longest_window(launch) * HST_WEIGHTS_STRIDE;
+    launch->team_room = hst_search_layout_of(launch).end;
+    return true;
+}
+
 static const hst_measure_kind kind = {
     .options_name = "hst_order_options",
     .options_bytes = sizeof(hst_order_options),
@@ -50,6 +86,8 @@ static const hst_measure_kind kind = {
     .result_bytes = sizeof(hst_order_result),
     .fields = HST_ORDER_FIELDS,
     .pack = pack,
+    .unpack = unpack,
+    .describe_job = describe_job,
     .workspace_bytes = sizeof(hst_scan),
     .clear_workspace = clear_workspace,
     .copies = 1,

@@ -2,10 +2,9 @@
 #ifndef HST_ESTIMATE_PORTABLE_FIELDS_H
 #define HST_ESTIMATE_PORTABLE_FIELDS_H
 
-#include <hurstle/estimate.h>
-#include <hurstle/order.h>
+#include "estimate/portable/records.h"
 
-static inline void hst_estimate_pack(const hst_estimate_result *result, double *fields)
+TEAM_INLINE void hst_estimate_pack(const hst_estimate_result *result, double *fields)
 {
     fields[HST_ESTIMATE_STATUS] = result->status;
     fields[HST_ESTIMATE_D] = result->d;
@@ -20,7 +19,7 @@ static inline void hst_estimate_pack(const hst_estimate_result *result, double *
     fields[HST_ESTIMATE_POOR_FIT] = result->poor_fit;
 }
 
-static inline void hst_unitroot_pack(const hst_unitroot_result *result, double *fields)
+TEAM_INLINE void hst_unitroot_pack(const hst_unitroot_result *result, double *fields)
 {
     fields[HST_UNITROOT_STATUS] = result->status;
     fields[HST_UNITROOT_STATISTIC] = result->statistic;
@@ -29,7 +28,18 @@ static inline void hst_unitroot_pack(const hst_unitroot_result *result, double *
     fields[HST_UNITROOT_NOBS] = (double)result->nobs;
 }
 
-static inline void hst_order_pack(const hst_order_result *result, double *fields)
+#if ON_HOST
+TEAM_INLINE hst_unitroot_result hst_unitroot_unpack(const double *fields)
+{
+    return (hst_unitroot_result){.status = (hst_series_status)fields[HST_UNITROOT_STATUS],
+                                 .statistic = fields[HST_UNITROOT_STATISTIC],
+                                 .p_value = fields[HST_UNITROOT_P_VALUE],
+                                 .lags = (int64_t)fields[HST_UNITROOT_LAGS],
+                                 .nobs = (int64_t)fields[HST_UNITROOT_NOBS]};
+}
+#endif
+
+TEAM_INLINE void hst_order_pack(const hst_order_result *result, double *fields)
 {
     fields[HST_ORDER_STATUS] = result->status;
     fields[HST_ORDER_D] = result->d;

@@ -1,1 +1,1 @@
-hurstle_add_objects(hurstle_unitroot adf.c design.c kpss.c sample.c unitroot.c)
+hurstle_add_objects(hurstle_unitroot unitroot.c)

@@ -5,17 +5,17 @@
 #include "base/memory.h"
 #include "estimate/measure.h"
 #include "estimate/portable/fields.h"
-#include "estimate/unitroot/tests.h"
+#include "estimate/unitroot/portable/test.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct test_workspace {
-    int64_t length;    /* of the rows that it was made for */
-    double *values;    /* NULL until all is made */
-    double *work;      /* for KPSS */
-    hst_design design; /* for ADF */
+    int64_t length; /* of the rows that it was made for */
+    double *room;
 } test_workspace;
+
+extern const char hst_source_unitroot_rows[];
 
 static hst_status check_options(const void *given, hst_error *error)
 {
@@ -46,26 +46,7 @@ static hst_status check_options(const void *given, hst_error *error)
 
 static void clear_workspace(void *workspace)
 {
-    test_workspace *own = workspace;
-    free(own->values);
-    free(own->work);
-    hst_design_free(&own->design);
-    *own = (test_workspace){0};
-}
-
-static bool reserve(const hst_unitroot_options *options, int64_t length, test_workspace *own)
-{
-    if (own->values && length == own->length)
-        return true;
-    clear_workspace(own);
-    own->length = length;
-    if (options->test == HST_UNITROOT_KPSS)
-        own->work = hst_allocate(length, sizeof(double));
-    if (options->test == HST_UNITROOT_KPSS
-            ? own->work != NULL
-            : hst_design_create(length, hst_adf_max_lags(options, length), &own->design))
-        own->values = hst_allocate(length, sizeof(double));
-    return own->values != NULL;
+    free(((test_workspace *)workspace)->room);
 }
 
 static hst_status test_group(const void *given, const hst_row_group *group, void *workspace,
@@ -74,18 +55,17 @@ static hst_status test_group(const void *given, const hst_row_group *group, void
     const hst_unitroot_options *options = given;
     test_workspace *own = workspace;
     hst_unitroot_result *results = (hst_unitroot_result *)group->results + group->first;
-    if (!reserve(options, group->rows.shape[1], own))
+    int64_t length = group->rows.shape[1];
+    if (!own->room || length != own->length) {
+        free(own->room);
+        *own =
+            (test_workspace){length, hst_allocate(hst_test_room(options, length), sizeof(double))};
+    }
+    if (!own->room)
         return HST_FAIL_MEMORY(error, "the test's regression");
-    for (int64_t row = 0; row < group->rows.shape[0]; row++) {
-        hst_sample sample;
-        hst_series_status status = hst_sample_read(&group->rows, row, options->skip_missing,
-                                                   options->log, own->values, &sample);
-        if (status != HST_SERIES_OK)
-            results[row] = hst_untested(status);
-        else if (options->test == HST_UNITROOT_ADF)
-            results[row] = hst_adf(options, &sample, &own->design);
-        else
-            results[row] = hst_kpss(options, &sample, hst_sums_pick(), own->work);
+    for (int64_t i = 0; i < group->rows.shape[0]; i++) {
+        hst_row row = hst_row_of(&group->rows, i, options->skip_missing, options->log);
+        results[i] = hst_test_row(hst_sums_pick(), options, row, own->room);
     }
     return HST_OK;
 }
@@ -95,6 +75,28 @@ static void pack(const void *result, double *fields)
     hst_unitroot_pack(result, fields);
 }
 
+static void unpack(const double *fields, void *result)
+{
+    *(hst_unitroot_result *)result = hst_unitroot_unpack(fields);
+}
+
+static bool describe_job(const void *given, hst_team_job *job)
+{
+    const hst_unitroot_options *options = given;
+    hst_team_launch *launch = &job->launch;
+    job->source = hst_source_unitroot_rows;
+    launch->skips_missing = options->skip_missing;
+    launch->takes_log = options->log;
+    launch->method = options->test;
+    launch->regression = options->regression;
+    launch->lag_rule = options->lag_rule;
+    launch->span = options->lags;
+    launch->team_room = hst_test_room(options, launch->length);
+    /* The kernel counts the cells of the regression's matrix in an int. */
+    return options->test == HST_UNITROOT_KPSS ||
+           hst_adf_max_lags(options, launch->length) < INT16_MAX;
+}
+
 static const hst_measure_kind kind = {
     .options_name = "hst_unitroot_options",
     .options_bytes = sizeof(hst_unitroot_options),
@@ -102,6 +104,8 @@ static const hst_measure_kind kind = {
     .result_bytes = sizeof(hst_unitroot_result),
     .fields = HST_UNITROOT_FIELDS,
     .pack = pack,
+    .unpack = unpack,
+    .describe_job = describe_job,
     .workspace_bytes = sizeof(test_workspace),
     .clear_workspace = clear_workspace,
     .copies = 1,

@@ -1,1 +1,2 @@
 hurstle_add_test(estimate DEVICES)
+hurstle_add_test(octaves)

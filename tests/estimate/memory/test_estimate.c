@@ -62,8 +62,40 @@ static void series_on_the_device(void **state)
     hst_estimate_options options = options_of(HST_ESTIMATOR_WHITTLE);
     hst_estimate_result results[SERIES];
     assert_ok(hst_estimate_run(&options, &series, results, NULL, &test_error));
-    for (int i = 0; i < SERIES; i++)
-        assert_same(results[i], estimate_one(options, values[i], LENGTH, NULL));
+    for (int i = 0; i < SERIES; i++) {
+        hst_estimate_result alone;
+        hst_array row = hst_buffer_matrix(buffer, HST_F64, 1, LENGTH);
+        row.offset = i * (int64_t)sizeof values[0];
+        assert_ok(hst_estimate_run(&options, &row, &alone, NULL, &test_error));
+        assert_same(results[i], alone);
+        hst_estimate_result on_host = estimate_one(options, values[i], LENGTH, NULL);
+        assert_near(alone.d, on_host.d, 1e-8);
+        assert_near(alone.hurst, on_host.hurst, 1e-8);
+        assert_near(alone.se, on_host.se, 1e-8);
+        assert_true(alone.n == on_host.n && alone.method == on_host.method &&
+                    alone.poor_fit == on_host.poor_fit);
+        assert_true(alone.increments == on_host.increments && isnan(alone.noise) &&
+                    isnan(alone.period));
+    }
+}
+
+/* A trend puts its first estimate several stretches of the search away from the minimum. */
+static void exact_local_whittle_does_not_depend_on_the_scale(void **state)
+{
+    (void)state;
+    enum { COUNT = 40, SHORT = 100 };
+    double values[COUNT][SHORT];
+    fill(values[0], (int64_t)COUNT * SHORT);
+    for (int i = 0; i < COUNT; i++) {
+        double tripled[SHORT];
+        for (int t = 0; t < SHORT; t++) {
+            values[i][t] += 1000 * t;
+            tripled[t] = 3 * values[i][t];
+        }
+        hst_estimate_options options = options_of(HST_ESTIMATOR_ELW);
+        assert_near(estimate_one(options, tripled, SHORT, NULL).d,
+                    estimate_one(options, values[i], SHORT, NULL).d, 1e-5);
+    }
 }
 
 static void types_and_strides_do_not_matter(void **state)
@@ -280,6 +312,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(bandwidths_and_orders_need_enough_values),
         cmocka_unit_test(a_curve_runs_through_its_points_in_the_series_units),
         cmocka_unit_test(zeroed_options_find_a_path_and_flag_a_poor_fit),
+        cmocka_unit_test(exact_local_whittle_does_not_depend_on_the_scale),
         cmocka_unit_test(bad_calls_are_refused),
     };
     int failures = cmocka_run_group_tests(on_devices, NULL, NULL);

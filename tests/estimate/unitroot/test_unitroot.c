@@ -30,14 +30,24 @@ static void assert_as_alone(const hst_array *series, double *values)
         hst_unitroot_result results[SERIES];
         assert_ok(hst_unitroot_run(&both_tests[test], series, results, &test_error));
         for (int64_t row = 0; row < SERIES; row++) {
-            hst_unitroot_result alone = test_one(&both_tests[test], values + row * LENGTH, LENGTH);
+            hst_unitroot_result on_host =
+                test_one(&both_tests[test], values + row * LENGTH, LENGTH);
+            hst_unitroot_result alone = on_host;
+            if (series->device) {
+                hst_array one = test_rows_create(device, HST_F64, 1, LENGTH, values + row * LENGTH);
+                assert_ok(hst_unitroot_run(&both_tests[test], &one, &alone, &test_error));
+                hst_buffer_free(one.buffer);
+            }
+            assert_near(alone.statistic, on_host.statistic, 1e-8);
+            assert_near(alone.p_value, on_host.p_value, 1e-8);
+            assert_true(alone.lags == on_host.lags && alone.nobs == on_host.nobs);
             assert_int_equal(alone.status, HST_SERIES_OK);
             assert_same_test(&results[row], &alone);
         }
     }
 }
 
-static void a_result_does_not_depend_on_the_type_the_device_or_the_threads(void **state)
+static void a_result_does_not_depend_on_the_type_the_batch_or_the_threads(void **state)
 {
     (void)state;
     double *values = test_walks(SERIES, LENGTH, 1, 1);
@@ -158,7 +168,7 @@ int main(int argc, char **argv)
 {
     device = test_device_open(argc, argv);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_result_does_not_depend_on_the_type_the_device_or_the_threads),
+        cmocka_unit_test(a_result_does_not_depend_on_the_type_the_batch_or_the_threads),
         cmocka_unit_test(time_may_run_backwards_down_the_columns),
         cmocka_unit_test(a_nan_is_a_status_unless_it_is_skipped),
         cmocka_unit_test(every_short_series_has_a_result_or_is_too_short),

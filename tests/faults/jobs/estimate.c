@@ -24,7 +24,7 @@ hst_status estimate_memory(job_run *run)
     return HST_OK;
 }
 
-/* The series are on the device, and have to be fetched. */
+/* The series are on the device. */
 hst_status test_unit_roots(job_run *run)
 {
     double levels[VALUES];
@@ -39,6 +39,31 @@ hst_status test_unit_roots(job_run *run)
         STEP(hst_unitroot_run(&options, &series, results, &run->error));
         for (int i = 0; i < SERIES; i++)
             job_keep(run, &results[i].statistic, sizeof results[i].statistic);
+    }
+    return HST_OK;
+}
+
+/* One method has kernels, and the other goes through the host. */
+hst_status queue_estimates(job_run *run)
+{
+    double levels[VALUES];
+    double fields[SERIES * HST_ESTIMATE_FIELDS];
+    job_walk(levels, VALUES);
+    HST_SCOPED(buffer) in = NULL;
+    HST_SCOPED(buffer) out = NULL;
+    STEP(hst_buffer_create(run->device, sizeof levels, NULL, &in, &run->error));
+    STEP(hst_buffer_create(run->device, sizeof fields, NULL, &out, &run->error));
+    STEP(hst_buffer_write(in, 0, levels, sizeof levels, NULL, &run->error));
+    hst_array series = hst_buffer_matrix(in, HST_F64, SERIES, LENGTH);
+    hst_array results = hst_buffer_matrix(out, HST_F64, SERIES, HST_ESTIMATE_FIELDS);
+    for (int i = 0; i < 2; i++) {
+        hst_estimate_options options = {sizeof options,
+                                        .method = i ? HST_ESTIMATOR_LW : HST_ESTIMATOR_GPH};
+        HST_SCOPED(estimate_plan) plan = NULL;
+        STEP(hst_estimate_plan_create(run->device, &options, &plan, &run->error));
+        STEP(hst_estimate_plan_queue(plan, &series, &results, NULL, &run->error));
+        STEP(hst_buffer_read(out, 0, fields, sizeof fields, NULL, &run->error));
+        job_keep(run, fields, sizeof fields);
     }
     return HST_OK;
 }

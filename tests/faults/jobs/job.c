@@ -26,6 +26,7 @@ const job jobs[] = {
     {JOB(diff_and_invert), .is_host_only = true},
     {JOB(estimate_memory), .is_host_only = true},
     {JOB(test_unit_roots)},
+    {JOB(queue_estimates)},
     {JOB(find_least_order), .is_host_only = true},
     {JOB(arrange_tables), .is_host_only = true},
     {JOB(walk_long_table), .is_host_only = true},

@@ -71,6 +71,7 @@ hst_status diff_and_invert(job_run *run);
 
 hst_status estimate_memory(job_run *run);
 hst_status test_unit_roots(job_run *run);
+hst_status queue_estimates(job_run *run);
 hst_status find_least_order(job_run *run);
 
 hst_status arrange_tables(job_run *run);
