@@ -48,17 +48,23 @@ static bool is_partial(const inversion *v, const hst_fit_order *order)
            (order->expanding || v->call.options.warmup == HST_WARMUP_PARTIAL);
 }
 
-static void count_levels(const inversion *v, int64_t series, int64_t levels)
+static int64_t levels_needed(const inversion *v, int64_t series)
 {
     const hst_fit_order *order = hst_paired_order(&v->pairing, series);
-    series_outcome *outcome = &v->outcomes[series];
-    outcome->levels = levels;
+    int64_t needed = 0;
     for (int64_t period = 0; order && !is_partial(v, order) && period < v->pairing.fit->periods;
          period++) {
         int64_t id = hst_paired_plan(&v->pairing, series, period);
-        outcome->needed =
-            hst_max(outcome->needed, id < 0 ? 0 : v->pairing.fit->planned[id]->span - 1);
+        needed = hst_max(needed, id < 0 ? 0 : v->pairing.fit->planned[id]->span - 1);
     }
+    return needed;
+}
+
+static void count_levels(const inversion *v, int64_t series, int64_t levels)
+{
+    series_outcome *outcome = &v->outcomes[series];
+    outcome->levels = levels;
+    outcome->needed = hst_max(outcome->needed, levels_needed(v, series));
     outcome->lacks_levels = outcome->levels < outcome->needed;
 }
 
@@ -66,11 +72,14 @@ static void check_starts(const inversion *v, int64_t first, const inverse_block 
                          int64_t start)
 {
     const hst_panel_options *options = &v->call.options;
-    for (int64_t i = 0; i < block->differences.shape[0]; i++)
+    for (int64_t i = 0; i < block->differences.shape[0]; i++) {
+        const hst_fit_order *order = hst_paired_order(&v->pairing, first + i);
+        int64_t enough = hst_max(levels_needed(v, first + i), order ? order->span : 0);
         count_levels(v, first + i,
                      hst_inverse_levels_before(options->missing, options->log,
                                                hst_run_of_row(&block->differences, i),
-                                               hst_run_of_row(&block->known, i), start));
+                                               hst_run_of_row(&block->known, i), start, enough));
+    }
 }
 
 static hst_status run_plan(const inversion *v, int64_t id, const inverse_block *block,

@@ -14,9 +14,10 @@ hst_order_work hst_inverse_on_cpu;
 hst_workspaces hst_inverse_workspaces(void);
 
 /* How many levels stand before a series' first difference, with `start` as for hst_inverse_run.
- * INT64_MAX if it needs none: it has no difference, or starts with its first partial sum. */
+ * INT64_MAX if it needs none: it has no difference, or starts with its first partial sum. The
+ * count stops once it is over `enough`. */
 int64_t hst_inverse_levels_before(hst_missing rule, bool takes_log, hst_run in, hst_run history,
-                                  int64_t start);
+                                  int64_t start, int64_t enough);
 
 /* The first present difference, and what a survey has only if it is wanted whole. It leaves out
  * `size` and `first_alone` where they could not matter: with no overlap, or none after the latter.

@@ -40,14 +40,14 @@ static int64_t first_finite(hst_run run)
 
 /* A first partial sum is the first level itself, which tells it from a full window's result. */
 int64_t hst_inverse_levels_before(hst_missing rule, bool takes_log, hst_run in, hst_run history,
-                                  int64_t start)
+                                  int64_t start, int64_t enough)
 {
     int64_t first = first_finite(in);
     if (first == in.count)
         return INT64_MAX;
     int64_t levels = 0;
     double last = NAN;
-    for (int64_t t = 0; t < start + first; t++) {
+    for (int64_t t = 0; t < start + first && levels <= enough; t++) {
         double level = t < history.count ? hst_run_get(history, t) : NAN;
         levels += hst_missing_step(rule, &level, &last) && !isnan(level);
     }
@@ -59,9 +59,9 @@ int64_t hst_inverse_levels_before(hst_missing rule, bool takes_log, hst_run in, 
 
 static hst_status check_beginning(const hst_diff_request *call, int64_t row, hst_error *error)
 {
-    int64_t levels = hst_inverse_levels_before(call->options.missing, call->options.log,
-                                               hst_run_of_row(&call->in, row),
-                                               hst_run_of_row(&call->history, row), call->start);
+    int64_t levels = hst_inverse_levels_before(
+        call->options.missing, call->options.log, hst_run_of_row(&call->in, row),
+        hst_run_of_row(&call->history, row), call->start, call->window - 1);
     if (levels >= call->window - 1)
         return HST_OK;
     char name[40] = "";
