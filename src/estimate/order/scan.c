@@ -20,13 +20,11 @@ bool hst_scan_reserve(const hst_order_options *options, int64_t series, int64_t 
         return true;
     hst_scan_free(scan);
     const hst_estimate_options memory = {0};
-    *scan = (hst_scan){
-        .scanner.tester.memory = hst_fitter_start(&memory, HST_ESTIMATOR_LW, false),
-        .options = *options,
-        .length = length,
-        .series = hst_allocate(length, (size_t)series * sizeof(double)),
-        .room = hst_allocate(hst_scanner_room(length), sizeof(double)),
-    };
+    scan->scanner.tester.memory = hst_fitter_start(&memory, HST_ESTIMATOR_LW, false);
+    scan->options = *options;
+    scan->length = length;
+    scan->series = hst_allocate(length, (size_t)series * sizeof(double));
+    scan->room = hst_allocate(hst_scanner_room(length), sizeof(double));
     if (!scan->series || !scan->room)
         return false;
     hst_scanner_place(hst_sums_pick(), options->criterion, options->window, length, scan->room,
@@ -41,6 +39,7 @@ void hst_scan_free(hst_scan *scan)
     hst_diff_free(scan->plan);
     free(scan->series);
     free(scan->room);
+    *scan = (hst_scan){0};
 }
 
 static hst_status make_plan(hst_scan *scan, const hst_order_search *one, int order,
