@@ -16,7 +16,7 @@ from suite import report
 from suite.rivals import differentiable as rivals
 
 PATHS, STEPS, WINDOW = (256, 65_536), 1024, 64
-ROUNDS, ROUND_SECONDS = 3, 0.005
+ROUNDS, ROUND_SECONDS, SLOW_SECONDS = 3, 0.005, 0.05
 MIN_SPEED, MAX_HOST_MICROSECONDS = 3, 25
 OURS = "hurstle"
 
@@ -159,7 +159,10 @@ def seconds_of(way: Way) -> float:
         way.wait(results)
         return (perf_counter() - start) / calls
 
-    calls = max(2, round(ROUND_SECONDS / timed(2)))
+    once = timed(1)
+    if once > SLOW_SECONDS:
+        return once
+    calls = max(2, round(ROUND_SECONDS / once))
     return statistics.median(timed(calls) for _ in range(ROUNDS))
 
 
