@@ -69,7 +69,7 @@ static hst_array rows_of_call(const plans *all, int64_t call)
                             LONGEST - call * 2 % 3 * 250);
 }
 
-/* `rows` are on the host, and `measured` are the same where the measures took them. */
+/* `rows` are on the host, and `measured` are the same where the plans took them. */
 static void assert_as_in_one_call(const plans *all, const hst_array *rows,
                                   const hst_array *measured, const answers *found)
 {
@@ -80,7 +80,14 @@ static void assert_as_in_one_call(const plans *all, const hst_array *rows,
         hst_estimate_run(&estimate_options, measured, expected->estimates, NULL, &test_error));
     assert_ok(hst_unitroot_run(&unitroot_options, measured, expected->tests, &test_error));
     assert_ok(hst_order_find(&order_options, measured, expected->orders, NULL, &test_error));
-    assert_ok(hst_diff_invert(&diff_options, rows, NULL, 0, &levels, &test_error));
+    hst_array out = measured->device
+                        ? test_rows_create(device, HST_F64, rows->shape[0], rows->shape[1], NULL)
+                        : levels;
+    assert_ok(hst_diff_invert(&diff_options, measured, NULL, 0, &out, &test_error));
+    if (measured->device) {
+        assert_ok(hst_array_copy(&levels, &out, NULL, &test_error));
+        hst_buffer_free(out.buffer);
+    }
     for (int64_t i = 0; i < rows->shape[0]; i++) {
         assert_near(found->estimates[i].d, expected->estimates[i].d, 0);
         assert_near(found->estimates[i].se, expected->estimates[i].se, 0);

@@ -27,7 +27,7 @@ OTHER_STREAM = 0x7000
 
 def fetched_estimate(x):
     """By a method that has no kernel, so that the series are copied to the host."""
-    return hurstle.estimate(x, method="elw").d
+    return hurstle.estimate(x, method="elw", increments=True).d
 
 
 @pytest.fixture
