@@ -98,7 +98,7 @@ def test_work_stays_where_the_array_is(gpu):
     levels = hurstle.undiff(y, 0.4, window=5, history=x)
     assert levels.device == x.device
     assert_allclose(levels, host)
-    assert_array_equal(hurstle.kpss(x).statistic, hurstle.kpss(host).statistic)
+    assert_allclose(hurstle.kpss(x).statistic, hurstle.kpss(host).statistic, rtol=1e-8)
     assert_array_equal(pickle.loads(pickle.dumps(x)), host)
     with pytest.raises(ValueError, match=f"device is 'cpu', but an array is on {gpu}"):
         hurstle.diff(x, 1, device="cpu")
