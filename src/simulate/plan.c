@@ -109,6 +109,10 @@ hst_status hst_simulation_driver(hst_simulation *plan, const hst_values *values,
         .burn_in = needs->burn_in,
         .order = needs->order,
         .normals = needs->normals,
+        .components = (int64_t)needs->component_count,
+        .has_noise_at_start = needs->embedded.at_start,
+        .is_short = needs->is_short,
+        .scan_levels = needs->affine.is_affine ? needs->affine.levels : -1,
         .dual = values->is_dual + hst_min(values->noise_tangent, HST_TANGENT_COVARIANCE),
     };
     *is_kept = true;

@@ -19,7 +19,11 @@ typedef struct hst_form {
     int64_t burn_in;
     int64_t order;
     int64_t normals;
-    int64_t dual; /* 0 for paths; else 1 plus the kind of the noise's tangent */
+    int64_t components;
+    int64_t has_noise_at_start;
+    int64_t is_short;
+    int64_t scan_levels; /* -1 if it is not affine */
+    int64_t dual;        /* 0 for paths; else 1 plus the kind of the noise's tangent */
 } hst_form;
 
 enum { HST_KEPT_FORMS = 16 };

@@ -164,10 +164,10 @@ static void refuse(hst_simulation_options options, const char *words)
 
 static void refuse_parameter(const char *name, double value, const char *words)
 {
-    hst_parameter given[] = {{name, .value = value}, {"sigma", .value = 1}};
+    hst_parameter given = {name, .value = value};
     refuse(
         (hst_simulation_options){
-            .model = "fgn", .parameters = given, .parameter_count = 2, .steps = 8},
+            .model = "fgn", .parameters = &given, .parameter_count = 1, .steps = 8},
         words);
 }
 
@@ -179,7 +179,11 @@ static void bad_options_are_refused(void **state)
     refuse_parameter("hurst", NAN, "nan");
     refuse_parameter("sigma", -1, "sigma is -1; it must be in [0, 1e+12]");
     refuse_parameter("sigma", INFINITY, "sigma is inf");
-    refuse_parameter("sigma", 2, "sigma is given twice");
+    hst_parameter twice[] = {{"sigma", .value = 2}, {"sigma", .value = 1}};
+    refuse(
+        (hst_simulation_options){
+            .model = "fgn", .parameters = twice, .parameter_count = 2, .steps = 8},
+        "sigma is given twice");
     refuse_parameter("H", 0.5, "no parameter 'H'; it has hurst, sigma; did you mean 'hurst'?");
     refuse_parameter(NULL, 0.5, "NULL");
     refuse((hst_simulation_options){.model = "fbn", .steps = 8},

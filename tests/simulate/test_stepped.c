@@ -141,6 +141,12 @@ static void a_large_batch_is_the_same_as_small_ones(void **state)
     };
     for (int i = 0; i < COUNT(cases); i++)
         check_against_parts(cases[i], 2048 + 39, 63);
+    /* Between these sizes a path has each number of threads. Some of the lengths align its rows. */
+    for (int64_t paths = 1500; paths < 50000; paths *= 2)
+        for (int64_t steps = 33; steps < 35; steps++)
+            check_against_parts(
+                (hst_simulation_options){.model = "bergomi", .steps = steps, .noise = true}, paths,
+                paths - 9);
 }
 
 /* The fewest paths, in steps of 1,000, that the plan would step beside its noise. */

@@ -399,12 +399,37 @@ static void threads_may_run_one_plan_with_their_own_values(void **state)
     }
 }
 
+/* Each pair has the same order, but is scanned along time in different ways. */
+static void a_run_is_scanned_as_its_own_values_need(void **state)
+{
+    (void)state;
+    const hst_parameter cases[][2][3] = {
+        {{{"d", .value = 0}, {"ar", .value = 0.5}, {"ma", .value = 0}},
+         {{"d", .value = 2}, {"ar", .value = 0.5}, {"ma", .value = 0}}},
+        {{{"d", .value = 0}, {"ar", .value = 0}, {"ma", .text = "0.5,0.2"}},
+         {{"d", .value = 0}, {"ar", .text = "0.7,0.2"}, {"ma", .value = 0}}},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        test_block blocks[2];
+        for (int planned = 0; planned < 2; planned++) {
+            hst_simulation_options options = options_of("arima", cases[i][planned], 3);
+            options.steps = on_cpu() ? 2100 : 800;
+            HST_SCOPED(simulation) plan = plan_of(options);
+            assert_ok(try_run(plan, inputs_of(cases[i][1], 3, 0), NULL, &blocks[planned]));
+        }
+        assert_near(test_share_near(blocks[0], blocks[1], 0, 0), 1, 0);
+        free(blocks[0].values);
+        free(blocks[1].values);
+    }
+}
+
 int main(int argc, char **argv)
 {
     device = test_device_open(argc, argv);
     if (hst_stream_create(device, &stream, &test_error) != HST_OK)
         return 1;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_run_is_scanned_as_its_own_values_need),
         cmocka_unit_test(a_value_gives_the_same_paths_with_the_plan_or_the_run),
         cmocka_unit_test(a_persistent_series_gets_its_longer_burn_in),
         cmocka_unit_test(paths_do_not_depend_on_earlier_runs),

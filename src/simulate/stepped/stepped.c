@@ -227,8 +227,8 @@ static hst_step_shape shape_of(const hst_simulation *plan, const hst_values *val
     bool is_cpu = limits->kind == HST_DEVICE_CPU;
     if (!values->is_dual && (!is_cpu || plan->model->scans_on_cpu))
         shape.scan = hst_scan_choose(&shape, needs->burn_in + grid->steps, grid->dtype, is_cpu);
-    shape.compensated =
-        grid->dtype == HST_F32 && grid->steps > MAX_UNCOMPENSATED_STEPS && !shape.scan.run;
+    shape.compensated = grid->dtype == HST_F32 && grid->steps > MAX_UNCOMPENSATED_STEPS &&
+                        (is_cpu || !shape.scan.run);
     return shape;
 }
 
