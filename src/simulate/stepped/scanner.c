@@ -70,7 +70,11 @@ static int64_t shared_bytes(const hst_step_shape *shape, hst_dtype dtype, int64_
  */
 static int resident_threads(const hst_step_shape *shape, hst_dtype dtype)
 {
-    if (dtype == HST_F64)
+    /* A plain sum is bound by its writes, whose partial lines leave the cache if more rows are
+     * open. */
+    bool is_plain =
+        shape->order == 0 && shape->affine.levels > 0 && shape->affine.members <= MAX_LIGHT_MEMBERS;
+    if (dtype == HST_F64 || is_plain)
         return BUSY_THREADS;
     bool is_lean =
         shape->is_short && shape->scan.run < LONGEST_RUN && shape->scan.members <= MAX_LEAN_MEMBERS;
