@@ -22,14 +22,14 @@ TEAM_KERNEL void make_tables(hst_team_launch launch, GLOBAL double *scratch, int
 {
     TEAM_SHARED(cells);
     hst_table_places places = {launch, common_room(scratch)};
-    make_common_tables((hst_team)cells, &places, options_of(&launch), BLOCK, blocks, is_second);
+    make_common_tables(team_of(cells), &places, options_of(&launch), BLOCK, blocks, is_second);
 }
 
 TEAM_KERNEL void measure_rows(hst_team_launch launch, GLOBAL double *scratch,
                               GLOBAL const float *in, GLOBAL float *out)
 {
     TEAM_SHARED(cells);
-    hst_team team = (hst_team)cells;
+    hst_team team = team_of(cells);
     hst_table_places places = {launch, common_room(scratch)};
     GLOBAL double *room = team_room(&launch, scratch);
     hst_memory memory;

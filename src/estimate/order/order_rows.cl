@@ -76,7 +76,7 @@ TEAM_KERNEL void make_tables(hst_team_launch launch, GLOBAL double *scratch, int
 {
     TEAM_SHARED(cells);
     hst_table_places places = {launch, common_room(scratch)};
-    make_common_tables((hst_team)cells, &places, memory_options(), BLOCK, blocks, is_second);
+    make_common_tables(team_of(cells), &places, memory_options(), BLOCK, blocks, is_second);
     GLOBAL double *weights = places.common + hst_common_tables(&launch, 2);
     int64_t window = hst_longest_window(&launch);
     EACH(order, BLOCK == 0 && !is_second ? HST_ORDER_ONE : 0) {
@@ -110,7 +110,7 @@ TEAM_KERNEL void measure_rows(hst_team_launch launch, GLOBAL double *scratch,
                               GLOBAL const float *in, GLOBAL float *out)
 {
     TEAM_SHARED(cells);
-    hst_team team = (hst_team)cells;
+    hst_team team = team_of(cells);
     hst_table_places places = {launch, common_room(scratch)};
     hst_search_layout at = hst_search_layout_of(&launch);
     GLOBAL double *room = team_room(&launch, scratch);

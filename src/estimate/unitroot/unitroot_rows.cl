@@ -7,7 +7,7 @@ TEAM_KERNEL void measure_rows(hst_team_launch launch, GLOBAL double *scratch,
                               GLOBAL const float *in, GLOBAL float *out)
 {
     TEAM_SHARED(cells);
-    hst_team team = (hst_team)cells;
+    hst_team team = team_of(cells);
     hst_unitroot_options options = {(int)launch.method, (int)launch.regression,
                                     (int)launch.lag_rule, launch.span};
     for (int64_t series; (series = take_series(team, scratch)) < launch.series;) {
