@@ -114,7 +114,8 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
 {
     check_capture(NULL);
     long was_free = atomic_fetch_sub(&stand_in.free_bytes, (long)bytes);
-    size_t *block = was_free >= (long)bytes ? malloc(HEAD + bytes) : NULL;
+    /* No kernel fills it, and what a job reads back must not depend on the host's heap. */
+    size_t *block = was_free >= (long)bytes ? calloc(HEAD + bytes, 1) : NULL;
     if (!block) {
         stand_in.free_bytes += (long)bytes;
         return CUDA_ERROR_OUT_OF_MEMORY;

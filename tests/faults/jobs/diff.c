@@ -101,9 +101,10 @@ hst_status diff_with_orders(job_run *run)
     STEP(hst_diff_create(run->device, &options, &diff, &run->error));
     STEP(hst_inverse_create(run->device, &options, &inverse, &run->error));
     STEP(hst_diff_run_with(diff, &inputs, &rows[LEVELS], &rows[DIFFERENCES], NULL, &run->error));
-    STEP(hst_inverse_run_with(inverse, &inputs, &rows[DIFFERENCES], &rows[LEVELS], 0,
+    /* The levels come first, so the call is valid whatever a stand-in gave as differences. */
+    STEP(hst_inverse_run_with(inverse, &inputs, &rows[DIFFERENCES], &rows[LEVELS], LENGTH,
                               &rows[RESULTS], NULL, &run->error));
-    STEP(hst_inverse_pull_back(inverse, &inputs, &rows[DIFFERENCES], &rows[LEVELS], 0,
+    STEP(hst_inverse_pull_back(inverse, &inputs, &rows[DIFFERENCES], &rows[LEVELS], LENGTH,
                                &rows[RESULTS], &rows[LEVELS], &rows[GRADIENT], NULL, &total, NULL,
                                &run->error));
     job_keep(run, values, sizeof values);

@@ -1,5 +1,5 @@
 /* A stand-in for NVRTC. Its PTX has no code, only an entry for each kernel of the source: a
- * function that returns void and comes straight after a word with KERNEL or __global__ in it. */
+ * function that returns void, with KERNEL or __global__ before it in its declaration. */
 #include "device/cuda/driver.h"
 
 #include <stdio.h>
@@ -9,7 +9,7 @@
 #define DECLARE(result, name, parameters) result name parameters;
 HST_NVRTC_FUNCTIONS(DECLARE)
 
-enum { PTX_SIZE = 4096, REACH = 48 };
+enum { PTX_SIZE = 4096 };
 
 struct _nvrtcProgram {
     char ptx[PTX_SIZE];
@@ -41,8 +41,11 @@ nvrtcResult nvrtcGetSupportedArchs(int *architectures)
 
 static bool is_kernel(const char *source, const char *at)
 {
-    size_t reach = at - source < REACH ? (size_t)(at - source) : REACH;
-    return memmem(at - reach, reach, "KERNEL", 6) || memmem(at - reach, reach, "__global__", 10);
+    const char *start = at;
+    while (start > source && !strchr(";{}#", start[-1]))
+        start--;
+    size_t size = (size_t)(at - start);
+    return memmem(start, size, "KERNEL", 6) || memmem(start, size, "__global__", 10);
 }
 
 nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *source, const char *name,
