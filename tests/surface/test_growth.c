@@ -238,13 +238,17 @@ typedef struct sized {
     const void *sample;
 } sized;
 
-#define SIZED(type, use, first_lacking, ...)                                   \
-    {                                                                          \
-#type, use, sizeof(type), offsetof(type, first_lacking), &(const type) \
-        {                                                                      \
-            __VA_ARGS__                                                        \
-        }                                                                      \
+#define OLDER_AT(older, type, use, ...)                \
+    {                                                  \
+#type, use, sizeof(type), older, &(const type) \
+        {                                              \
+            __VA_ARGS__                                \
+        }                                              \
     }
+#define SIZED(type, use, first_lacking, ...) \
+    OLDER_AT(offsetof(type, first_lacking), type, use, __VA_ARGS__)
+/* For a struct that needs every member that it has. */
+#define WHOLLY_SIZED(type, use, ...) OLDER_AT(sizeof(type), type, use, __VA_ARGS__)
 
 static const sized options[] = {
     SIZED(hst_diff_options, diff_window, expanding, .d = 0.5, .window = 3),
@@ -265,10 +269,8 @@ static const sized options[] = {
     SIZED(hst_simulation_options, simulation_create, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_simulation_options, add_simulation, horizon, .model = "fgn", .steps = 4),
     SIZED(hst_simulation_inputs, simulation_run_with, parameters, .seed = 1),
-    /* It needs every member that it has. */
-    {"hst_gradient_options", gradient_create, sizeof(hst_gradient_options),
-     sizeof(hst_gradient_options),
-     &(const hst_gradient_options){.parameters = (const char *[]){"hurst"}, .parameter_count = 1}},
+    WHOLLY_SIZED(hst_gradient_options, gradient_create, .parameters = (const char *[]){"hurst"},
+                 .parameter_count = 1),
     SIZED(hst_pipeline_options, pipeline_create, depth, .depth = 2),
     SIZED(hst_job, device_choose, is_shard, .series = 1),
     SIZED(hst_path_options, add_paths, batch, .paths = 1),
