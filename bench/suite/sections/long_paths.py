@@ -60,7 +60,7 @@ def _row(label: str, job: Job, cores: int) -> None:
 
 
 def main(scale: float) -> None:
-    cores = hurstle.devices()[0].multiprocessors
+    cores = hurstle.devices()[0].multiprocessors or 1
     steps = max(16, round(scale * STEPS))
     series = np.random.default_rng(1).normal(size=steps)
     jobs: dict[str, Job] = {

@@ -40,6 +40,10 @@ def _garch(random: np.random.Generator, steps: int) -> Values:
     return path
 
 
+def _ours(model: str, steps: int) -> Values:
+    return hurstle.simulate(model, steps=steps, seed=1, device="cpu")
+
+
 def _milliseconds(job: Callable[[], Values]) -> float:
     return 1e3 * statistics.median(timeit.repeat(job, number=1, repeat=RUNS))
 
@@ -61,7 +65,7 @@ def main(scale: float) -> None:
     )
     for model, (name, rival) in rivals.items():
         jobs: list[Callable[[], Values]] = [
-            partial(hurstle.simulate, model, steps=steps, seed=1, device="cpu"),
+            partial(_ours, model, steps),
             partial(rival, steps),
         ]
         paths = [job().ravel() for job in jobs]
