@@ -74,6 +74,38 @@ static bool jumps_in(const hst_ir_expr *expr, int operand)
     }
 }
 
+/* Whether it is a call of fabs, or has one as a factor. */
+static bool has_magnitude(const hst_ir_expr *expr)
+{
+    if (expr->op == HST_IR_BUILTIN)
+        return expr->builtin == HST_IR_FABS;
+    bool is_product = expr->op == HST_IR_CONVERT || expr->op == HST_IR_NEGATE ||
+                      expr->op == HST_IR_MULTIPLY || expr->op == HST_IR_DIVIDE;
+    for (int i = 0; is_product && i < expr->operand_count; i++)
+        if (has_magnitude(expr->operands[i]))
+            return true;
+    return false;
+}
+
+/* z / fabs(z) and fabs(z) / z are a sign. A parameter as the divisor is only a scale. */
+static bool may_be_sign(const search *in, const hst_ir_expr *expr)
+{
+    if (expr->op != HST_IR_DIVIDE || !has_magnitude(expr))
+        return false;
+    const hst_ir_expr *divisor = expr->operands[1];
+    const hst_ir_expr *place = divisor->op == HST_IR_LOAD ? divisor->operands[0] : divisor;
+    return in->function != in->step || place->op != HST_IR_VARIABLE ||
+           place->variable->is_assigned || place->variable->storage == HST_IR_TABLE ||
+           (int)place->variable->id >= in->step->parameter_count;
+}
+
+static void note_jump(search *in, const hst_ir_expr *expr, hst_input_set inputs)
+{
+    for (int input = 0; input < HST_JUMP_INPUTS; input++)
+        if (inputs >> input & 1 && !in->jumps[input])
+            in->jumps[input] = expr;
+}
+
 static hst_input_set read_value(search *in, const hst_ir_expr *expr)
 {
     if (!expr)
@@ -91,11 +123,12 @@ static hst_input_set read_value(search *in, const hst_ir_expr *expr)
     hst_input_set smooth = 0;
     for (int i = 0; i < expr->operand_count; i++) {
         hst_input_set operand = read_value(in, expr->operands[i]);
-        if (!jumps_in(expr, i))
+        if (may_be_sign(in, expr))
+            note_jump(in, expr, smooth & operand);
+        if (jumps_in(expr, i))
+            note_jump(in, expr, operand);
+        else
             smooth |= operand;
-        for (int input = 0; jumps_in(expr, i) && input < HST_JUMP_INPUTS; input++)
-            if (operand >> input & 1 && !in->jumps[input])
-                in->jumps[input] = expr;
     }
     return smooth;
 }

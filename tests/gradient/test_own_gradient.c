@@ -111,6 +111,9 @@ static void a_parameter_that_moves_a_jump_is_refused(void **state)
     assert_jumps("x[0] += is_low(x[1]);", "b");
     assert_jumps("hst_real v[2] = {0}; put(v, x[0]); x[1] += floor(v[0]);", "a");
     assert_jumps("x[1] += copysign(x[1], x[0]); x[0] = fmax(x[0], 0); x[0] += dw[1];", "a hurst");
+    assert_jumps("x[1] += dt * x[0] / fabs(x[0]);", "a");
+    assert_jumps("x[0] += -fabs(x[1]) * dt / x[1];", "b");
+    assert_jumps("x[0] += fabs(x[0]) / b + x[0] / (1 + fabs(x[0]));", "");
     /* b reaches the conversion only in the next step. */
     assert_jumps("x[1] += (int)fmin(fabs(x[0]), 9); x[0] = x[1];", "a b");
     assert_jumps("HST_ASSERT(x[0] < 9 && b > 0); if (t > 0.5) x[0] = fabs(x[1] + dw[0]);", "");
