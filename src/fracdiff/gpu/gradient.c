@@ -126,13 +126,23 @@ static hst_status add_shares(const hst_diff_request *request, const pull_back *j
     return status;
 }
 
+/* Built by NVIDIA's OpenCL in f32, diff_gradient_fused gives wrong sums on an H100, though CUDA's
+ * build and Oclgrind's are right. The cause is not known, so no OpenCL driver is trusted with it.
+ */
+static hst_diff_method method_of(const hst_diff_request *request)
+{
+    bool is_opencl = hst_device_limits_of(request->device)->kind == HST_DEVICE_OPENCL;
+    return is_opencl && request->options.dtype == HST_F32 ? HST_DIFF_DIRECT
+                                                          : request->options.method;
+}
+
 hst_status hst_diff_pull_back_on_gpu(const hst_diff_request *request, bool *is_refused,
                                      hst_stream *stream, hst_error *error)
 {
     int64_t length = request->in.shape[1];
     pull_back job = {0};
     job.weights = hst_max(1, hst_min(request->window, length));
-    const hst_filter wanted = {request->options.dtype, request->options.method, job.weights,
+    const hst_filter wanted = {request->options.dtype, method_of(request), job.weights,
                                .length = length};
     hst_gpu_filter filter = hst_gpu_filter_shape(request->device, &wanted);
     if (filter.bits > 0)
