@@ -128,6 +128,14 @@ hst_status hst_call_close(hst_call *call, hst_status status)
     return status;
 }
 
+hst_status hst_call_progress(const hst_call *call, double done, hst_error *error)
+{
+    const hst_panel_options *options = &call->options;
+    if (options->progress && !options->progress(options->context, done))
+        return HST_FAIL(error, HST_CANCELLED, "the call was cancelled");
+    return HST_OK;
+}
+
 typedef struct block_loop {
     const hst_call *call;
     const hst_blocks *blocks;
@@ -141,19 +149,18 @@ typedef struct block_loop {
 static void run_block(void *context, int64_t index, int worker)
 {
     block_loop *loop = context;
-    const hst_panel_options *options = &loop->call->options;
     int64_t series = loop->call->panel->info.series;
     int64_t first = index * loop->series_a_block;
     if (loop->has_failed)
         return;
     hst_error error;
-    hst_status status =
-        worker == 0 && options->progress &&
-                !options->progress(options->context, (double)first / (double)series)
-            ? HST_FAIL(&error, HST_CANCELLED, "the call was cancelled")
-            : loop->blocks->work(loop->blocks->context, first,
-                                 hst_min(loop->series_a_block, series - first),
-                                 loop->scratch + worker * loop->scratch_bytes, &error);
+    hst_status status = worker == 0
+                            ? hst_call_progress(loop->call, (double)first / (double)series, &error)
+                            : HST_OK;
+    if (status == HST_OK)
+        status = loop->blocks->work(loop->blocks->context, first,
+                                    hst_min(loop->series_a_block, series - first),
+                                    loop->scratch + worker * loop->scratch_bytes, &error);
     if (status != HST_OK && !atomic_exchange(&loop->has_failed, true))
         loop->status = HST_FAIL(loop->call->to.error, status, "%s", error.message);
 }

@@ -52,6 +52,9 @@ static inline hst_reporter hst_history_reporter(const hst_call *call)
                           call->to.omits_notes};
 }
 
+/* Tells the options' `progress` the share that is done, and gives HST_CANCELLED if it says so. */
+hst_status hst_call_progress(const hst_call *call, double done, hst_error *error);
+
 /* Works on `count` series from `first`. `scratch` is the thread's own. */
 typedef hst_status hst_block_work(void *context, int64_t first, int64_t count, void *scratch,
                                   hst_error *error);

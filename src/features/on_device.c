@@ -166,6 +166,7 @@ hst_status hst_device_transform(const hst_call *call, const hst_pairing *pairing
                !hst_gpu_needs_plan(options->device, call->values.dtype, set.window);
     if (!*is_done)
         return HST_OK;
+    HST_TRY(hst_call_progress(call, 0, error));
     hst_stream *stream = NULL;
     HST_TRY(hst_stream_resolve(options->device, call->stream, &stream, error));
     hst_diff_request request = request_of(call, &set, length);
@@ -215,6 +216,7 @@ hst_status hst_device_invert(const hst_call *call, const hst_pairing *pairing, b
         request.history = matrix_of(call, &call->history);
     if (!hst_inverse_suits_gpu(&request))
         return HST_OK;
+    HST_TRY(hst_call_progress(call, 0, call->to.error));
     hst_stream *stream = NULL;
     HST_TRY(hst_stream_resolve(request.device, call->stream, &stream, call->to.error));
     HST_SCOPED(buffer) orders = NULL;

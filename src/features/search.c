@@ -31,7 +31,6 @@ static hst_status search_rows(void *context, int64_t first, const hst_array *row
                               hst_stream *stream, hst_error *error)
 {
     const searching *s = context;
-    const hst_panel_options *options = &s->call.options;
     int64_t count = rows->shape[0];
     for (int64_t search = 0; search < s->searches; search++) {
         bool has_curves = s->options.curves && search == s->searches - 1;
@@ -41,8 +40,8 @@ static hst_status search_rows(void *context, int64_t first, const hst_array *row
         hst_array rest = hst_rows_slice(&seen, drawn, count);
         double done = ((double)first + (double)(count * search) / (double)s->searches) /
                       (double)s->call.panel->info.series;
-        if (search > 0 && options->progress && !options->progress(options->context, done))
-            return HST_FAIL(error, HST_CANCELLED, "the call was cancelled");
+        if (search > 0)
+            HST_TRY(hst_call_progress(&s->call, done, error));
         if (drawn > 0)
             HST_TRY(hst_order_plan_run(s->plan, &some, s->latest, s->options.curves + first, stream,
                                        error));
