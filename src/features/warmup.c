@@ -89,11 +89,25 @@ static hst_inverse_survey survey_start(hst_track differences, hst_track levels)
     return start;
 }
 
-/* Our own output starts with a warm-up, of missing values or of partial sums. `surveys` is NULL if
- * the values are on the host. */
-static bool starts_with_warmup(const hst_call *call, const hst_pairing *pairing,
-                               const hst_inverse_survey *surveys, int64_t warmup)
+/* The shortest of the series' warm-ups that have `least` steps or more. */
+static int64_t shortest_warmup(const hst_call *call, const hst_pairing *pairing, int64_t least)
 {
+    int64_t shortest = INT64_MAX;
+    for (int64_t series = 0; series < call->panel->info.series; series++) {
+        const hst_fit_order *order = hst_paired_order(pairing, series);
+        int64_t warmup = order ? hst_max(0, order->span - 1) : -1;
+        shortest = warmup >= least ? hst_min(shortest, warmup) : shortest;
+    }
+    return shortest;
+}
+
+/* Our own output starts with a warm-up, of missing values or of partial sums. A series that has no
+ * warm-up starts with the sums, whatever the others do. `surveys` is NULL if the values are on the
+ * host. */
+static bool starts_with_warmup(const hst_call *call, const hst_pairing *pairing,
+                               const hst_inverse_survey *surveys)
+{
+    int64_t warmup = shortest_warmup(call, pairing, 1);
     for (int64_t series = 0; series < call->panel->info.series; series++) {
         const hst_fit_order *order = hst_paired_order(pairing, series);
         hst_track differences = {.count = call->panel->info.steps};
@@ -107,7 +121,7 @@ static bool starts_with_warmup(const hst_call *call, const hst_pairing *pairing,
         }
         hst_inverse_survey start = surveys ? surveys[series] : survey_start(differences, levels);
         int64_t first = start.first_present;
-        if (first != differences.count && (warmup == 0 || first < warmup) &&
+        if (first != differences.count && (order->span <= 1 || first < warmup) &&
             !starts_with_partial_sums(call, order, &start, levels.count == differences.count))
             return false;
     }
@@ -128,13 +142,8 @@ static int64_t warmup_with_gaps(const hst_call *call, const hst_pairing *pairing
 hst_status hst_start_by_warmup(hst_call *call, const hst_pairing *pairing, int64_t *start)
 {
     int64_t steps = call->options.history->info.steps;
-    int64_t warmup = INT64_MAX;
-    for (int64_t series = 0; series < call->panel->info.series; series++) {
-        const hst_fit_order *order = hst_paired_order(pairing, series);
-        warmup = order ? hst_min(warmup, hst_max(0, order->span - 1)) : warmup;
-    }
     *start = steps - call->panel->info.steps;
-    if (call->options.drops_warmup && *start == warmup)
+    if (call->options.drops_warmup && *start == shortest_warmup(call, pairing, 0))
         return HST_OK;
     if (call->options.drops_warmup && *start >= 0 && call->options.missing != HST_MISSING_PROPAGATE)
         HST_TRY(hst_call_fetch(call));
@@ -143,7 +152,7 @@ hst_status hst_start_by_warmup(hst_call *call, const hst_pairing *pairing, int64
     HST_SCOPED(buffer) surveys = NULL;
     if (!hst_array_on_host(&call->values))
         HST_TRY(hst_device_survey(call, &surveys));
-    *start = starts_with_warmup(call, pairing, hst_buffer_data(surveys), warmup) ? 0 : steps;
+    *start = starts_with_warmup(call, pairing, hst_buffer_data(surveys)) ? 0 : steps;
     return HST_OK;
 }
 

@@ -188,6 +188,15 @@ def test_undiff_lines_the_history_up(keywords):
     assert_allclose(out, X[:, 300:])
 
 
+@pytest.mark.parametrize("missing", ["propagate", "skip", "ffill"])
+@pytest.mark.parametrize("orders", [[0, 0.5, 1], [0.5, 0.7, 0]], ids=str)
+def test_a_series_with_no_warmup_does_not_make_forecasts_of_the_others(orders, missing):
+    keywords = {"d": orders, "missing": missing, "threshold": 1e-3}
+    y = hurstle.diff(X, **keywords)
+    assert_allclose(hurstle.undiff(y, history=X, **keywords), X)
+    assert_allclose(hurstle.undiff(y[:, 200:], history=X[:, :200], **keywords), X[:, 200:])
+
+
 def test_partial_sums_need_no_history_and_others_do():
     for keywords in ({"expanding": True}, {"window": 20, "warmup": "partial"}):
         assert_allclose(hurstle.undiff(hurstle.diff(X, 0.4, **keywords), 0.4, **keywords), X)
