@@ -87,7 +87,9 @@ HST_API hst_status hst_diff_run(hst_diff *diff, const hst_array *in, const hst_a
 
 /* The orders that come with a run, in place of the plan's. The window stays the plan's: under
  * `whole_first`, floor(d) of it goes to the whole differences. Each array has rank 0 or 1, with one
- * element or one for each series, and is in host memory or on the plan's device. */
+ * element or one for each series, and is in host memory or on the plan's device. Like a run's other
+ * arrays, and unlike a simulation's parameters, host memory may be read only when the queued work
+ * runs: keep it, unchanged, until that is done. */
 typedef struct hst_diff_inputs {
     size_t size; /* sizeof(hst_diff_inputs) */
     double d;

@@ -395,6 +395,26 @@ static void what_is_refused_gives_no_number_on_a_stream(void **state)
     assert_int_equal(finite_results(logs, true, usual, late, "needs 2 levels"), 0);
 }
 
+static void orders_are_read_in_the_order_of_the_stream(void **state)
+{
+    (void)state;
+    const hst_diff_options options = {sizeof options, .window = 2, PARTIAL};
+    HST_SCOPED(diff) plan = NULL;
+    assert_ok(hst_diff_create(device, &options, &plan, &test_error));
+    double d = 1;
+    hst_array later = vector_on_device((double[]){0.25}, HST_F64, 1);
+    hst_array in = test_rows_create(device, HST_F64, 1, 2, (double[]){8, 5});
+    hst_array out = test_rows_create(device, HST_F64, 1, 2, NULL);
+    const hst_diff_inputs inputs = {sizeof inputs, .orders = &(hst_array){&d, .dtype = HST_F64}};
+    assert_ok(hst_buffer_read(later.buffer, 0, &d, sizeof d, stream, &test_error));
+    assert_ok(hst_diff_run_with(plan, &inputs, &in, &out, stream, &test_error));
+    double *y = take(&out);
+    assert_near(y[1], 3, 1e-14);
+    free(y);
+    free(take(&in));
+    hst_buffer_free(later.buffer);
+}
+
 static void bad_inputs_are_refused(void **state)
 {
     (void)state;
@@ -432,6 +452,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_filter_and_its_gradients_match_the_reference),
         cmocka_unit_test(the_inverse_and_its_gradients_match_the_reference),
         cmocka_unit_test(what_is_refused_gives_no_number_on_a_stream),
+        cmocka_unit_test(orders_are_read_in_the_order_of_the_stream),
         cmocka_unit_test(bad_inputs_are_refused),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
