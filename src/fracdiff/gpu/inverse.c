@@ -16,6 +16,8 @@ enum {
     /* A GPU sums a window that covers its series directly, and the CPU by FFT. The CPU is faster
      * for series that are this long, and so many times as long as they are many. */
     LONG_SERIES = 16384,
+    /* A warp steps a series some forty times as slowly as a core does. */
+    FEW_SERIES = 32,
     STEPS_A_SERIES = 256,
 };
 
@@ -28,8 +30,8 @@ typedef struct inversion {
 bool hst_inverse_suits_gpu(const hst_diff_request *request)
 {
     int64_t length = request->start + request->in.shape[1];
-    bool is_long = request->window >= length && length > LONG_SERIES &&
-                   length / STEPS_A_SERIES > request->in.shape[0];
+    int64_t few = request->window >= length ? length / STEPS_A_SERIES : FEW_SERIES;
+    bool is_long = length > LONG_SERIES && request->in.shape[0] < few;
     return hst_gpu_takes(request, true) &&
            (request->gives_nan || !(is_long || hst_array_on_host(&request->in)));
 }

@@ -21,7 +21,7 @@ INLINE blend_place blend_locate(lanes parameter, real shift, real log_step, real
     place.panel = vmax(vsplat(0), vmin(vfloor(u) - (real)first_panel, vsplat((real)(panels - 1))));
     place.offset = 2 * (u - (place.panel + (real)first_panel)) - 1;
     /* The first factor is 1, or NaN for the NaN that stands for an invalid exponent. */
-    place.scale = (hurst - hurst + 1) * sigma * vexp(hurst * log_step);
+    place.scale = (0 * hurst + 1) * sigma * vexp(hurst * log_step);
     return place;
 }
 
