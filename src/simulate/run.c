@@ -112,9 +112,11 @@ static hst_status label_draws(const hst_simulation *plan, const hst_values *valu
                         rows.shape[1], labels);
     int64_t count = labels > 0 ? rows.shape[0] : 0;
     HST_TRY(hst_check_indices(values, "draw", values->first_path / sharing, count, 1, error));
+    /* From inside a draw, the last row's path could pass 2^64. */
+    uint64_t first = values->first_path - (values->position ? 0 : values->first_path % sharing);
     for (int64_t done = 0; done < count; done += hst_rows_a_stage(&rows)) {
         hst_array part = hst_rows_slice(&rows, done, hst_rows_a_stage(&rows));
-        hst_draws draws = {values->seed, values->first_path + (uint64_t)done * sharing, sharing,
+        hst_draws draws = {values->seed, first + (uint64_t)done * sharing, sharing,
                            .spacing = sharing, .shows_invalid = true};
         HST_TRY(plan->mix ? hst_mix_run_labels(plan, values, draws, &part, stream, error)
                           : label_part(values, draws, &part, stream, error));
