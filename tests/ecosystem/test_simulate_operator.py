@@ -145,6 +145,20 @@ def test_a_biased_gradient_is_refused_by_name(fw):
         fw.get(fw.grad(lambda xi: fw.simulate("rough_heston", xi=xi, **GRID).sum())(fw.put(0.3)))
 
 
+def test_an_array_inside_a_list_of_lags_is_refused(fw):
+    with pytest.raises(TypeError, match="several lags has no gradient here"):
+        fw.grad(lambda first: fw.simulate("ar", ar=[first, 0.1], **GRID).sum())(fw.put(0.5))
+
+
+def test_a_long_burn_in_makes_a_path_the_same_in_any_batch(fw):
+    def first_path(other, **keywords):
+        given = GRID | {"paths": 2, "alpha": 0.05, "beta": fw.put([0.8, other])} | keywords
+        return fw.get(fw.simulate("garch", **given))[0]
+
+    assert not np.allclose(first_path(0.8), first_path(0.949))
+    assert_allclose(first_path(0.8, burn_in=16_000), first_path(0.949, burn_in=16_000))
+
+
 def test_a_bad_value_is_an_error_unless_only_the_card_can_see_it(fw):
     fw.simulate("fgn", hurst=0.5, **GRID)
     with pytest.raises(fw.refusal, match=r"hurst is 1\.5"):
@@ -167,6 +181,9 @@ def test_a_bad_value_is_an_error_unless_only_the_card_can_see_it(fw):
         ({"hurst": [0.3, 0.4]}, TypeError, "takes no list"),
         ({"hurst": object()}, TypeError, "takes no object"),
         ({"labels": True}, ValueError, "labels needs"),
+        ({"labels": "named"}, TypeError, 'no labels="named"; give True'),
+        ({"shard": (0, 2)}, TypeError, "no shard; give each its own first_path"),
+        ({"out": np.zeros((6, 32))}, TypeError, "takes no out"),
         ({"paths": -1}, ValueError, "paths is -1"),
         ({"steps": 1.0}, TypeError, "steps must be"),
         ({"seed": np.array(0.5)}, TypeError, "seed must be"),

@@ -134,6 +134,42 @@ def test_an_exported_layer_opens_with_no_cache(device):
     assert_close(torch.export.load(stored).module()(x), layer(x), **EXACTLY)
 
 
+@pytest.mark.parametrize("d", [0.4, [0.2, 0.4]])
+def test_an_exported_layer_takes_any_batch_and_length(d, device):
+    layer = ht.FractionalDiff(d, window=5).to(device)
+    sizes = {0: torch.export.Dim("batch"), 2: torch.export.Dim("time", min=8)}
+    example = torch.randn(3, 2, 20, device=device)
+    exported = torch.export.export(layer, (example,), dynamic_shapes=(sizes,)).module()
+    for shape in ((2, 2, 8), (5, 2, 33)):
+        x = torch.randn(shape, device=device)
+        assert_close(exported(x), layer(x), **EXACTLY)
+
+
+def test_a_compiled_function_takes_one_mix_after_another(device):
+    def batch(mix):
+        return ht.simulate(mix, steps=4, paths=8, seed=1, device=device)
+
+    compiled = torch.compile(batch, fullgraph=True, backend="aot_eager")
+    for high, weight in ((0.2, 1), (0.5, 3), (0.9, 9)):
+        mix = hurstle.Mix({"fgn": {"hurst": hurstle.Uniform(0.1, high)}, "gn": {}}, [weight, 2])
+        assert_close(compiled(mix), batch(mix), **EXACTLY)
+
+
+def test_a_mix_refuses_a_tensor_that_needs_a_gradient():
+    with pytest.raises(TypeError, match=r"a Mix has no gradient; give hurst\.detach"):
+        ht.simulate(hurstle.Mix({"fgn": {"hurst": leaf(0.3, "cpu")}}))
+
+
+def test_a_vectorised_jacobian_is_refused_for_one_that_works():
+    def features(x):
+        return ht.diff(x, 0.4, window=3, warmup="drop")
+
+    x, jacobian = torch.tensor(prices(6)), torch.autograd.functional.jacobian
+    with pytest.raises(NotImplementedError, match=r"use torch\.func\.jacrev"):
+        jacobian(features, x, vectorize=True)
+    assert_close(torch.func.jacrev(features)(x), jacobian(features, x))
+
+
 def test_a_layer_learns_each_channels_order(device):
     x = torch.tensor(prices(4, 2, 60), dtype=torch.float32, device=device).log()
     orders = torch.tensor([0.2, 0.7], device=device)

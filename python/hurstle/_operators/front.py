@@ -78,6 +78,10 @@ class Operators(ABC, Generic[A]):
     ) -> list[A]:
         """Runs the operation `text_for(*key)` on `device`, or else where the inputs are."""
 
+    def merged(self, array: Any, shape: tuple[int, ...]) -> Any:
+        """With its first axes made one."""
+        return array.reshape(shape)
+
     def paths(
         self,
         model: Any,
@@ -94,6 +98,12 @@ class Operators(ABC, Generic[A]):
             position: The count of paths, the seed, the first path, and the offsets of those two.
             keywords: Those of simulation.describe from `steps`.
         """
+        if "shard" in parameters:
+            raise TypeError("the operator takes no shard; give each its own first_path and paths")
+        if "out" in parameters:
+            raise TypeError("the operator takes no out; its results are always new")
+        if isinstance(labels, str) and labels == "named":
+            raise TypeError('the operator takes no labels="named"; give True, for one array')
         paths, seed, first, seed_offset, path_offset = position
         paths = integer("paths", paths, 0)
         seed = integer("seed", seed, 0, MAX_UNSIGNED)
@@ -139,7 +149,7 @@ class Operators(ABC, Generic[A]):
             return self.call(key, inputs, integers, numbers)[0]
         outer = inputs[0].shape[:-1]
         rows = math.prod(outer)
-        flat = [x.reshape(rows, *x.shape[len(outer) :]) if x.ndim else x for x in inputs]
+        flat = [self.merged(x, (rows, *x.shape[len(outer) :])) if x.ndim else x for x in inputs]
         result: Any = self.call(key, flat, integers, numbers)[0]
         shaped: A = result.reshape(*outer, result.shape[-1])
         return shaped
@@ -176,8 +186,10 @@ class Operators(ABC, Generic[A]):
                 "whole_first: those would make the window depend on its values"
             )
         orders: Any = self.reals("d", d)[0]
-        if orders.ndim and orders.shape != inputs[0].shape[:-1]:
-            orders = self._spread(orders, tuple(inputs[0].shape[:-1]))
+        series = tuple(inputs[0].shape[:-1])
+        # Tuples of unlike lengths still compare their sizes, which would constrain a dynamic one.
+        if orders.ndim and (orders.ndim != len(series) or tuple(orders.shape) != series):
+            orders = self._spread(orders, series)
         key = (name, dtype, None, True, has_history, *keywords)
         return self._on_series(key, [*inputs, orders], integers, [])
 

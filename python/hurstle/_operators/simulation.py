@@ -17,7 +17,7 @@ from hurstle._simulation.mix import Mix, read_mix
 from hurstle._simulation.models import models
 from hurstle._simulation.options import checked_options
 from hurstle._simulation.own_model import read_model
-from hurstle._simulation.parameters import Choice, LogUniform, Uniform
+from hurstle._simulation.parameters import Choice, LogUniform, Uniform, is_array
 from hurstle._simulation.simulate import NO_LABELS
 
 NUMBER, ARRAY, FIXED = "na-"
@@ -45,6 +45,12 @@ def frozen(value: Any) -> Any:
         return ("array", frozen(value.tolist()))
     if isinstance(value, numbers.Real):
         return float(value)
+    if is_array(value):
+        raise TypeError(
+            "simulate takes the framework's array only as a whole parameter: not inside a list, a "
+            "dict, a range or a Mix, nor for a setting. Give numbers there. A list of several lags "
+            "has no gradient here, since an array of one axis is one value for each path"
+        )
     raise TypeError(f"simulate takes no {type(value).__name__} there")
 
 

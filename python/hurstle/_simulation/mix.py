@@ -44,6 +44,9 @@ def _entry(entry: object) -> tuple[Path, dict[str, Any]]:
 
 def _member(model: Path, keywords: dict[str, Any], dtype: np.dtype[Any]) -> Member:
     parameters = dict(keywords)
+    for name, value in parameters.items():
+        if getattr(value, "requires_grad", False):
+            raise TypeError(f"a Mix has no gradient; give {name}.detach(), or the model by itself")
     components = joined_components(parameters.pop("component", None))
     read = read_model(model, dtype)
     return Member(read, named_parameters(read, parameters), components)

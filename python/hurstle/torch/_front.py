@@ -22,7 +22,8 @@ def _constant(value: Any) -> Any:
         return tuple([_constant(each) for each in value])
     if isinstance(value, int | float) and not isinstance(value, bool):
         return torch.fx.experimental.symbolic_shapes.guard_scalar(value)
-    return value if value is None or isinstance(value, bool | str | bytes) else frozen(value)
+    is_plain = value is None or isinstance(value, bool | str | bytes)
+    return value if is_plain else _constant(frozen(value))
 
 
 def _named_type(dtype: Any) -> int:
@@ -55,6 +56,10 @@ class TorchOperators(Operators[torch.Tensor]):
 
     def broadcast(self, array: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
         return array.expand(shape)
+
+    def merged(self, array: Any, shape: tuple[int, ...]) -> Any:
+        # torch.export cannot prove the stride of merged axes that lie before a dynamic one.
+        return (array.flatten() if torch.compiler.is_exporting() else array).reshape(shape)
 
     def detached(self, array: torch.Tensor) -> torch.Tensor:
         return array.detach()

@@ -39,6 +39,11 @@ def _keep(ctx: Any, call: _Call, inputs: Sequence[Any], results: Sequence[Any]) 
 
 
 def _gradients(ctx: Any, needs: Sequence[bool], cotangent: torch.Tensor) -> list[Any]:
+    if torch._C._functorch.is_legacy_batchedtensor(cotangent):
+        raise NotImplementedError(
+            "hurstle's operators take neither vectorize=True nor is_grads_batched=True; "
+            "use torch.func.jacrev or torch.vmap"
+        )
     wanted = tuple([index for index, is_needed in enumerate(needs) if is_needed])
     backward = operation_for(ctx.call.operation.backward(wanted))
     cotangent = cotangent.float() if cotangent.element_size() < 4 else cotangent
