@@ -89,6 +89,43 @@ def test_a_model_of_ones_own_has_gradients(fw):
     assert_allclose(fw.get(fw.grad(last)(fw.put(1.0))), 1 - math.exp(-2))
 
 
+TWO_STATES = """#include <hurstle/stage.h>
+HST_MODEL void pair(hst_real x[2], const hst_real dw[1], hst_real t, hst_real dt)
+{
+    x[0] += 2 * x[1] * dt + dw[0];
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("shape", "others", "slope"),
+    [
+        ((), {}, 18),
+        ((6,), {}, 3),
+        ((6, 2), {}, [1, 2]),
+        ((1, 2), {}, [6, 12]),
+        ((6,), {"x0_0": 5.0}, 2),
+    ],
+)
+def test_the_start_of_several_states_has_a_gradient(fw, shape, others, slope):
+    def last(x0):
+        return fw.simulate(TWO_STATES, x0=x0, **others, **GRID)[:, 0, -1].sum()
+
+    found = fw.get(fw.grad(last)(fw.put(np.ones(shape))))
+    assert_allclose(found, np.broadcast_to(slope, shape))
+
+
+@pytest.mark.parametrize("shape", [(6,), (6, 2)])
+def test_the_start_of_several_states_is_the_plain_functions(fw, shape):
+    x0 = np.random.default_rng(1).random(shape)
+    batch = fw.compile(lambda x0: fw.simulate(TWO_STATES, x0=x0, labels=True, **GRID))
+    expected = hurstle.simulate(TWO_STATES, x0=x0, labels=True, **GRID)
+    for found, wanted in zip(batch(fw.put(x0)), expected, strict=True):
+        assert_allclose(fw.get(found), wanted, atol=1e-11)
+    with pytest.raises(ValueError, match=r"\(draws, 2\)"):
+        fw.simulate(TWO_STATES, x0=fw.put(np.ones((6, 3))), **GRID)
+
+
 def test_an_edited_model_is_read_again(fw):
     source = "#include <hurstle/stage.h>\nHST_MODEL void drift(hst_real x[1], const hst_real dw[1],"
     for rate in (1, 2):

@@ -1,5 +1,6 @@
 """The functions of hurstle.torch and hurstle.jax, which sort their arguments into an operation's
-settings and its operands. torch.compile traces all of this file but `text_for`, so it stays plain.
+settings and its operands. torch.compile traces all of this file but `text_for` and
+`start_count`, so it stays plain.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from hurstle._operators.measures import ORDER_OWN_FIELDS, TEST_FIELDS, Estimate,
 from hurstle._operators.operation import Settings, signed, text_of
 from hurstle._operators.simulation import ARRAY, FIXED, NUMBER, frozen
 from hurstle._runtime.keywords import MAX_INTEGER, MAX_UNSIGNED, integer
+from hurstle._simulation.mix import Mix
 from hurstle._stages.stage import Stage
 
 A = TypeVar("A")
@@ -109,6 +111,8 @@ class Operators(ABC, Generic[A]):
         seed = integer("seed", seed, 0, MAX_UNSIGNED)
         first = integer("first_path", first, 0, MAX_UNSIGNED)
         code = self.path_type(dtype)
+        if self.is_array(parameters.get("x0")) and not isinstance(model, Mix):
+            parameters = self._each_start(parameters, simulation.start_count(frozen(model), code))
         roles, named, inputs, reals = "", [], [], []
         for name, value in parameters.items():
             if isinstance(value, float):
@@ -140,6 +144,24 @@ class Operators(ABC, Generic[A]):
         if not labels:
             return results[0]
         return results[0], self.detached(results[1]) if has_arrays else results[1]
+
+    def _each_start(self, parameters: dict[str, Any], count: int) -> dict[str, Any]:
+        """Shares `x0` out as the library would, but where the framework sees it, for a gradient."""
+        if count == 1:
+            return parameters
+        x0: Any = self.reals("x0", parameters["x0"])[0]
+        if x0.ndim > 2 or (x0.ndim == 2 and x0.shape[1] not in (1, count)):
+            raise ValueError(f"the array for x0 must have the shape (draws) or (draws, {count})")
+        starts = self.columns(x0) if x0.ndim == 2 and x0.shape[1] == count else (x0,) * count
+        shared = {}
+        for name, value in parameters.items():
+            if name != "x0":
+                shared[name] = value
+                continue
+            for state, start in enumerate(starts):
+                if f"x0_{state}" not in parameters:
+                    shared[f"x0_{state}"] = start
+        return shared
 
     def _on_series(
         self, key: tuple[Any, ...], inputs: list[Any], integers: list[int], numbers: list[float]

@@ -16,7 +16,7 @@ from hurstle._runtime.keywords import CODES, DTYPES, flag, integer, working_type
 from hurstle._simulation.mix import Mix, read_mix
 from hurstle._simulation.models import models
 from hurstle._simulation.options import checked_options
-from hurstle._simulation.own_model import read_model
+from hurstle._simulation.own_model import OwnModel, read_model, state_count
 from hurstle._simulation.parameters import Choice, LogUniform, Uniform, is_array
 from hurstle._simulation.simulate import NO_LABELS
 
@@ -74,6 +74,14 @@ def contents(model: Any, dtype: int) -> Hashable:
     members = read_mix(model, working_type(DTYPES[dtype]))
     # A mix keeps its members if none is a file.
     return None if members is model._read else members
+
+
+def start_count(model: Any, dtype: int) -> int:
+    """How many parameters `x0` stands for: one for each state of a model of one's own."""
+    working = working_type(DTYPES[dtype])
+    read = read_model(model, working)
+    count = state_count(read, 8 * working.itemsize) if isinstance(read, OwnModel) else None
+    return count or 1
 
 
 def _literal(value: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import os
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,15 +28,19 @@ class OwnModel(NamedTuple):
         return hashlib.sha256(b"\0".join(texts)).hexdigest()
 
 
-def _read_includes(name: str, text: str, bits: int) -> tuple[bytes, ...] | None:
+def _program(name: str, text: str, bits: int) -> dict[str, Any]:
     options = {
         "name": os.fsencode(name),
         "text": text,
         "defines": (b"HST_REAL_BITS=%d" % bits,),
         "checks": CHECKS.index("none"),
     }
+    return _core.program_build(None, options)
+
+
+def _read_includes(name: str, text: str, bits: int) -> tuple[bytes, ...] | None:
     try:
-        return tuple(_core.program_build(None, options)["files"][2:])
+        return tuple(_program(name, text, bits)["files"][2:])
     except ValueError:
         return None
 
@@ -51,6 +56,17 @@ def with_includes(name: str, text: str, dtype: np.dtype[Any]) -> OwnModel:
     bits = 8 * dtype.itemsize
     includes = () if _is_one_file(name, text, bits) else _read_includes(name, text, bits)
     return OwnModel(name, text, includes)
+
+
+@functools.lru_cache(maxsize=16)
+def state_count(model: OwnModel, bits: int) -> int | None:
+    """The N of the step's `x[N]`. None unless the file's functions leave no doubt of it."""
+    counts = set()
+    for stage in _program(model.name, model.text, bits)["stages"]:
+        for first in stage["parameters"][:1]:
+            if found := re.fullmatch(r"(?:float|double) \w+\[(\d+)\]", first["declaration"]):
+                counts.add(int(found[1]))
+    return counts.pop() if len(counts) == 1 else None
 
 
 def is_built_in(model: Path) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from hurstle._operators.front import F32, F64, Operators, text_for
-from hurstle._operators.simulation import frozen
+from hurstle._operators.simulation import frozen, start_count
 from hurstle._runtime.keywords import OUTPUT_CODES, path_type
 from hurstle._simulation.mix import Mix
 from hurstle._stages.source import Path
@@ -31,7 +31,7 @@ def _named_type(dtype: Any) -> int:
 
 
 # What torch.compiler.assume_constant_result does, less the seconds of importing the compiler.
-for _function in (text_for, _named_type):
+for _function in (text_for, start_count, _named_type):
     _function._dynamo_marked_constant = True  # type: ignore[attr-defined, union-attr, unused-ignore]
 
 
