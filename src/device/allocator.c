@@ -415,6 +415,8 @@ void hst_buffer_free(hst_buffer *buffer)
     hst_allocator *allocator = buffer->device->allocators[buffer->kind];
     list evicted = {0};
     hst_lock(&allocator->lock);
+    /* Read now: dropping the last use of a stream frees it. */
+    bool is_captured = buffer->home && buffer->home->is_captured;
     for (int i = 0; i < buffer->use_count; i++)
         buffer->uses[i].ticket = hst_timeline_issue(buffer->uses[i].stream);
     /* A block that crossed streams will need their fences, which are best recorded now. */
@@ -425,7 +427,7 @@ void hst_buffer_free(hst_buffer *buffer)
     allocator->info.used_bytes -= buffer->capacity;
     cache(allocator, buffer);
     /* The driver may wait for the whole device before it frees, which a capture does not allow. */
-    if (!buffer->home || !buffer->home->is_captured)
+    if (!is_captured)
         evict(allocator, cache_limit(allocator, buffer->device), false, &evicted);
     hst_unlock(&allocator->lock);
     destroy_all(&evicted, NULL);
